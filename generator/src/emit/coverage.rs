@@ -1,0 +1,27 @@
+//! The page that lists each command with its wrappers, or the reason why it has none.
+
+use super::{MARKER, docs};
+use crate::plan::Plan;
+
+pub fn page(plan: &Plan<'_>) -> String {
+    let summary = plan.summary();
+    let mut page = format!(
+        "<!-- {MARKER}. Do not edit. -->\n\n# Coverage\n\n{} of {} commands have a wrapper. Each has its raw pointer in `Functions::raw()`.\n",
+        summary.wrapped, summary.commands
+    );
+    for module in plan.modules.iter().filter(|module| !module.commands.is_empty()) {
+        page += &format!("\n## `{}`\n\n| Command | Wrappers |\n|---|---|\n", module.name);
+        for command in &module.commands {
+            let wrappers = match &command.forms {
+                Ok(forms) => forms
+                    .iter()
+                    .map(|form| format!("`{}`", form.name))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+                Err(reason) => format!("Raw only. {}", docs::plain(reason)),
+            };
+            page += &format!("| `{}` | {wrappers} |\n", command.name);
+        }
+    }
+    page
+}

@@ -1,0 +1,31 @@
+//! Tokens to formatted text.
+
+use proc_macro2::TokenStream;
+
+pub fn render(tokens: TokenStream) -> String {
+    let file = syn::parse2(tokens).expect("the emitters write valid Rust");
+    with_blank_lines(&prettyplease::unparse(&file))
+}
+
+/// prettyplease writes no blank lines. This puts one before each item that follows another.
+fn with_blank_lines(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len() + text.len() / 16);
+    let mut previous = "";
+    for line in text.lines() {
+        let (before, now) = (previous.trim_start(), line.trim_start());
+        let ends_item = !before.starts_with("//")
+            && (before.ends_with(['}', ';']) || before.starts_with("#!["));
+        let ends_header = before.starts_with("//!") && !now.starts_with("//!");
+        let starts_item =
+            ["///", "#[", "impl", "unsafe impl"].iter().any(|start| now.starts_with(start));
+        let leaves_attributes = before.starts_with("#![") && !now.starts_with("#![");
+        let continues_impls = before.starts_with("unsafe impl") && now.starts_with("unsafe impl");
+        if ends_header || leaves_attributes || (ends_item && starts_item && !continues_impls) {
+            spaced.push('\n');
+        }
+        spaced.push_str(line);
+        spaced.push('\n');
+        previous = line;
+    }
+    spaced
+}

@@ -1,0 +1,254 @@
+//! Rust names for C names.
+
+use clbind_registry::{Interface, Overlay};
+
+const KEYWORDS: &[&str] = &[
+    "_", "Self", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue",
+    "crate", "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if",
+    "impl", "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub",
+    "ref", "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
+];
+
+/// What generated code itself names beside a registry's items.
+const TAKEN_BY_ITEMS: &[&str] = &[
+    "Call",
+    "Cow",
+    "CStr",
+    "Data",
+    "EXTENSION",
+    "Err",
+    "Error",
+    "Extension",
+    "Extent",
+    "Failure",
+    "From",
+    "Functions",
+    "HostForms",
+    "Input",
+    "Key",
+    "Library",
+    "NAME",
+    "NoUninit",
+    "None",
+    "Ok",
+    "Option",
+    "Plain",
+    "Pod",
+    "Properties",
+    "PropertyList",
+    "REVISION",
+    "Raw",
+    "Reply",
+    "Result",
+    "Send",
+    "Shape",
+    "Some",
+    "String",
+    "Sync",
+    "Vec",
+    "Version",
+    "Zeroable",
+    "Default",
+    "alloc",
+    "bool",
+    "bytemuck",
+    "c_char",
+    "c_void",
+    "commands",
+    "constants",
+    "core",
+    "f32",
+    "f64",
+    "fmt",
+    "i16",
+    "i32",
+    "i64",
+    "i8",
+    "info",
+    "isize",
+    "linked",
+    "marshal",
+    "properties",
+    "ptr",
+    "query",
+    "str",
+    "sys",
+    "types",
+    "u16",
+    "u32",
+    "u64",
+    "u8",
+    "usize",
+    "vectors",
+    "zeroed",
+];
+
+/// Modules, features and files that a crate has whatever its extensions.
+const TAKEN_BY_MODULES: &[&str] = &[
+    "alloc",
+    "bytemuck",
+    "core",
+    "core_api",
+    "default",
+    "experimental",
+    "lib",
+    "libloading",
+    "link",
+    "loader",
+    "main",
+    "properties",
+    "query",
+    "std",
+    "support",
+    "sys",
+];
+
+/// A wrapper's own variables and the functions that it calls.
+const TAKEN_BY_WRAPPERS: &[&str] = &[
+    "call",
+    "extent",
+    "forms",
+    "function",
+    "key",
+    "needed",
+    "result",
+    "shape",
+    "size_of_val",
+    "status",
+    "zeroed",
+];
+
+pub const CORE_MODULE: &str = "core_api";
+
+pub fn is_keyword(name: &str) -> bool {
+    KEYWORDS.contains(&name)
+}
+
+/// Whether a C name can be a Rust item's. A lower-case constant would capture variables.
+pub fn is_free_for_item(name: &str, is_constant: bool) -> bool {
+    !is_keyword(name)
+        && !TAKEN_BY_ITEMS.contains(&name)
+        && (!is_constant || name.starts_with(|c: char| c.is_ascii_uppercase()))
+}
+
+/// Whether a name is free for a function, in the form that Rust's lints want.
+pub fn is_method(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(is_allowed)
+        && !name.contains("__")
+        && !is_keyword(name)
+}
+
+/// An extension's name in lower case without `cl_`.
+pub fn module(extension: &str) -> String {
+    let lower = extension.to_lowercase();
+    lower.strip_prefix("cl_").unwrap_or(&lower).to_owned()
+}
+
+pub fn is_free_for_module(name: &str) -> bool {
+    is_method(name) && !TAKEN_BY_MODULES.contains(&name)
+}
+
+pub fn field(name: &str) -> String {
+    if is_keyword(name) { format!("{name}_") } else { name.to_owned() }
+}
+
+pub fn parameter(name: &str) -> String {
+    match snake_case(name, &[]) {
+        name if is_method(&name) && !TAKEN_BY_WRAPPERS.contains(&name.as_str()) => name,
+        name if name.starts_with(|c: char| c.is_ascii_lowercase()) => format!("{name}_"),
+        name => format!("param_{name}"),
+    }
+}
+
+/// The name without the suffix of the vendor whose extension `owner` is.
+fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
+    let vendor = owner.name.split('_').nth(1).filter(|_| owner.core.is_none()).unwrap_or_default();
+    match name.split_at_checked(name.len().saturating_sub(vendor.len())) {
+        Some((stem, suffix))
+            if suffix.eq_ignore_ascii_case(vendor) && suffix.starts_with(char::is_uppercase) =>
+        {
+            stem.trim_end_matches('_')
+        }
+        _ => name,
+    }
+}
+
+pub fn wrapper(command: &str, owner: &Interface, overlay: &Overlay) -> String {
+    let stem = without_vendor(command, owner);
+    snake_case(stem.strip_prefix("cl").unwrap_or(stem), &overlay.words().collect::<Vec<_>>())
+}
+
+/// The part of a key's name after `prefix`, or else after `CL_`.
+fn key_stem<'a>(key: &'a str, prefix: &str) -> &'a str {
+    let after = |prefix: &str| {
+        key.strip_prefix(prefix)
+            .filter(|rest| !prefix.is_empty() && rest.starts_with(char::is_alphabetic))
+    };
+    after(prefix).or(after("CL_")).unwrap_or(key)
+}
+
+pub fn query_key(key: &str, prefix: &str, owner: &Interface) -> String {
+    camel_case(key_stem(without_vendor(key, owner), prefix))
+}
+
+/// The keys of all vendors meet in one builder, so they keep their suffixes.
+pub fn property_setter(key: &str, prefix: &str) -> String {
+    key_stem(key, prefix).to_lowercase()
+}
+
+/// The type that stands for the object of a query: `DeviceInfo` for `cl_device_info`.
+pub fn query_object(key_type: &str) -> String {
+    camel_case(key_type.strip_prefix("cl_").unwrap_or(key_type))
+}
+
+pub fn is_type(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.chars().all(|c| c.is_ascii_alphanumeric())
+        && !is_keyword(name)
+}
+
+fn camel_case(name: &str) -> String {
+    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..].to_lowercase();
+    name.split('_').filter(|word| !word.is_empty()).map(capitalised).collect()
+}
+
+/// Splits an ASCII name at its capitals, keeping acronyms, `2D` and the given `words` whole.
+fn snake_case(name: &str, words: &[(&str, &str)]) -> String {
+    let known = |rest: &str| {
+        words
+            .iter()
+            .filter(|word| !word.0.is_empty() && rest.starts_with(word.0))
+            .max_by_key(|word| word.0.len())
+    };
+    let mut parts = Vec::new();
+    let mut rest = name.trim_start_matches('_');
+    while !rest.is_empty() {
+        let bytes = rest.as_bytes();
+        let starts_word = |at: usize| {
+            let before_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+            match (bytes[at - 1], bytes[at]) {
+                (_, b'_') => true,
+                (before, b'A'..=b'Z') => {
+                    before.is_ascii_lowercase() || before_lower || known(&rest[at..]).is_some()
+                }
+                (before, b'0'..=b'9') => {
+                    !before.is_ascii_digit() && bytes.get(at + 1) == Some(&b'D')
+                }
+                _ => false,
+            }
+        };
+        let (length, part) = match known(rest) {
+            Some((word, snake)) => (word.len(), (*snake).to_owned()),
+            None => {
+                let length = (1..bytes.len()).find(|at| starts_word(*at)).unwrap_or(bytes.len());
+                (length, rest[..length].to_lowercase())
+            }
+        };
+        parts.push(part);
+        rest = rest[length..].trim_start_matches('_');
+    }
+    parts.join("_")
+}

@@ -1,0 +1,116 @@
+//! The core versions and extensions that a selection asks for, with those that they depend on.
+
+use crate::{Selection, names};
+use clbind_registry::{Diagnostic, Interface, Model, Result, Version, suggestion};
+use std::collections::{HashMap, HashSet};
+
+/// Real extensions depend on others three deep.
+const MAX_DEPTH: usize = 64;
+
+/// Returns at least one interface, in the order of the registry.
+pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a Interface>> {
+    let registry = model.registry();
+    let mut walk = Walk {
+        model,
+        by_name: registry
+            .interfaces
+            .iter()
+            .map(|interface| (interface.name.as_str(), interface))
+            .collect(),
+        chosen: HashSet::new(),
+        path: Vec::new(),
+    };
+    let newest =
+        selection.core.as_deref().map(|text| core_version(model, selection, text)).transpose()?;
+    let by_module: HashMap<String, &Interface> = registry
+        .extensions()
+        .map(|extension| (names::module(&extension.name), extension))
+        .collect();
+    for name in &selection.extensions {
+        let module = names::module(name.trim());
+        let unknown = || {
+            let hint = suggestion(&module, by_module.keys().map(String::as_str));
+            selection.error(name, format!("the registry has no extension `{name}`{hint}"))
+        };
+        walk.choose(by_module.get(&module).ok_or_else(unknown)?)?;
+    }
+    for interface in &registry.interfaces {
+        let is_wanted = match (interface.core, newest) {
+            (Some(version), Some(newest)) => version <= newest,
+            _ => selection.all,
+        };
+        if is_wanted {
+            walk.choose(interface)?;
+        }
+    }
+    if walk.chosen.is_empty() {
+        return Err(Diagnostic::new(
+            "nothing is selected: name an extension or a core version, or ask for all",
+        ));
+    }
+    Ok(registry
+        .interfaces
+        .iter()
+        .filter(|interface| walk.chosen.contains(interface.name.as_str()))
+        .collect())
+}
+
+fn core_version(model: &Model, selection: &Selection, text: &str) -> Result<Version> {
+    let known: Vec<Version> =
+        model.registry().interfaces.iter().filter_map(|interface| interface.core).collect();
+    text.parse().ok().filter(|version| known.contains(version)).ok_or_else(|| {
+        let known: Vec<String> = known.iter().map(Version::to_string).collect();
+        selection.error(
+            text,
+            format!("the registry has no core version `{text}`; it has {}", known.join(", ")),
+        )
+    })
+}
+
+/// The extensions that `interface` needs. Of alternatives, the one with the fewest counts; core
+/// versions bring only what is referred to.
+pub fn needed_extensions(interface: &Interface) -> Vec<&str> {
+    fn extensions(names: &[String]) -> Vec<&str> {
+        names.iter().map(String::as_str).filter(|name| !name.starts_with("CL_VERSION_")).collect()
+    }
+    interface.depends.iter().map(|names| extensions(names)).min_by_key(Vec::len).unwrap_or_default()
+}
+
+struct Walk<'a> {
+    model: &'a Model,
+    by_name: HashMap<&'a str, &'a Interface>,
+    chosen: HashSet<&'a str>,
+    path: Vec<&'a str>,
+}
+
+impl<'a> Walk<'a> {
+    fn choose(&mut self, interface: &'a Interface) -> Result<()> {
+        let (name, location) = (interface.name.as_str(), &interface.location);
+        if self.chosen.contains(name) {
+            return Ok(());
+        }
+        if let Some(defect) = self.model.registry().defects.get(name) {
+            return Err(defect.clone());
+        }
+        if let Some(start) = self.path.iter().position(|step| *step == name) {
+            return Err(location.error(format!(
+                "circular dependency: {} -> {name}",
+                self.path[start..].join(" -> ")
+            )));
+        }
+        if self.path.len() == MAX_DEPTH {
+            return Err(
+                location.error(format!("dependencies go deeper than the limit of {MAX_DEPTH}"))
+            );
+        }
+        self.path.push(name);
+        for needed in needed_extensions(interface) {
+            let dangling =
+                || location.error(format!("`{name}` depends on `{needed}`, which is not declared"));
+            self.choose(self.by_name.get(needed).ok_or_else(dangling)?)?;
+        }
+        self.path.pop();
+        self.chosen.insert(name);
+        Ok(())
+    }
+}

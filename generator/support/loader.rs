@@ -1,0 +1,84 @@
+//! Opens an OpenCL library at run time.
+
+extern crate std;
+
+use super::library::Library;
+use core::{ffi::c_void, fmt, ptr};
+use std::{
+    boxed::Box,
+    path::Path,
+    string::{String, ToString},
+    vec::Vec,
+};
+
+/// Where systems keep the library. The versioned name comes first, because the other is often only
+/// in development packages.
+const NAMES: &[&str] = if cfg!(windows) {
+    &["OpenCL.dll"]
+} else if cfg!(target_vendor = "apple") {
+    &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.1.dylib", "libOpenCL.dylib"]
+} else if cfg!(all(target_os = "android", target_pointer_width = "64")) {
+    &["libOpenCL.so", "/vendor/lib64/libOpenCL.so", "/system/vendor/lib64/libOpenCL.so"]
+} else if cfg!(target_os = "android") {
+    &["libOpenCL.so", "/vendor/lib/libOpenCL.so", "/system/vendor/lib/libOpenCL.so"]
+} else {
+    &["libOpenCL.so.1", "libOpenCL.so"]
+};
+
+/// No OpenCL library could be opened. It prints each name that was tried, and why it failed.
+#[derive(Clone, Debug)]
+pub struct OpenError {
+    attempts: Vec<(String, String)>,
+}
+
+impl Library {
+    /// Opens the system's ICD loader, which stays loaded until the process ends.
+    pub fn open() -> Result<Self, OpenError> {
+        // SAFETY: these names are the system's OpenCL, which is trusted as if it were linked.
+        unsafe { Self::open_first(NAMES.iter().map(Path::new)) }
+    }
+
+    /// Opens the library at `path`, which stays loaded until the process ends.
+    ///
+    /// # Safety
+    ///
+    /// Opening a library runs its code. It must be an implementation of OpenCL or an ICD loader.
+    pub unsafe fn open_path(path: impl AsRef<Path>) -> Result<Self, OpenError> {
+        unsafe { Self::open_first([path.as_ref()].into_iter()) }
+    }
+
+    unsafe fn open_first<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<Self, OpenError> {
+        let mut attempts = Vec::new();
+        for path in paths {
+            let cause = match unsafe { libloading::Library::new(path) } {
+                Ok(library) => {
+                    // Tables keep its pointers, and drivers do not survive unloading.
+                    let library: &'static libloading::Library = Box::leak(Box::new(library));
+                    let library = unsafe {
+                        Self::from_fn(|name| {
+                            library
+                                .get::<*mut c_void>(name.to_bytes_with_nul())
+                                .map_or(ptr::null_mut(), |symbol| *symbol)
+                        })
+                    };
+                    if !library.symbol(c"clGetPlatformIDs").is_null() {
+                        return Ok(library);
+                    }
+                    "it does not export clGetPlatformIDs".to_string()
+                }
+                Err(error) => error.to_string(),
+            };
+            attempts.push((path.display().to_string(), cause));
+        }
+        Err(OpenError { attempts })
+    }
+}
+
+impl fmt::Display for OpenError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("no OpenCL library could be opened; install an ICD loader and a driver, or give the library's path")?;
+        self.attempts.iter().try_for_each(|(name, cause)| write!(f, "\n  tried {name}: {cause}"))
+    }
+}
+
+impl core::error::Error for OpenError {}

@@ -1,0 +1,114 @@
+//! Rust values as the pointers that C takes.
+
+extern crate alloc;
+
+use super::{call::Call, error::Result};
+use alloc::{borrow::Cow, string::String, vec::Vec};
+use core::{
+    ffi::{CStr, c_char, c_void},
+    ptr,
+};
+
+/// Plain data that a driver copies: a value or a slice whose type has no padding.
+///
+/// It is implemented for every [`bytemuck::NoUninit`] type and for slices of them. Numbers, arrays,
+/// handles and the vector types are such types; for a struct of your own, derive `NoUninit`. Pass a
+/// `Vec` as `&vec[..]`, and addresses as `usize`.
+pub trait Data: sealed::Data {}
+
+impl<T: sealed::Data + ?Sized> Data for T {}
+
+mod sealed {
+    pub trait Data {}
+
+    impl<T: bytemuck::NoUninit> Data for T {}
+
+    impl<T: bytemuck::NoUninit> Data for [T] {}
+}
+
+/// An empty slice dangles, and drivers want null with a count of zero.
+#[inline]
+pub fn slice<T>(values: &[T]) -> *const T {
+    if values.is_empty() { ptr::null() } else { values.as_ptr() }
+}
+
+#[inline]
+pub fn slice_mut<T>(values: &mut [T]) -> *mut T {
+    if values.is_empty() { ptr::null_mut() } else { values.as_mut_ptr() }
+}
+
+#[inline]
+pub fn optional_slice<T>(values: Option<&[T]>) -> *const T {
+    values.map_or(ptr::null(), slice)
+}
+
+#[inline]
+pub fn optional_slice_mut<T>(values: Option<&mut [T]>) -> *mut T {
+    values.map_or(ptr::null_mut(), slice_mut)
+}
+
+#[inline]
+pub fn optional<T>(value: Option<&T>) -> *const T {
+    value.map_or(ptr::null(), ptr::from_ref)
+}
+
+#[inline]
+pub fn optional_mut<T>(value: Option<&mut T>) -> *mut T {
+    value.map_or(ptr::null_mut(), ptr::from_mut)
+}
+
+#[inline]
+pub fn optional_string(text: Option<&CStr>) -> *const c_char {
+    text.map_or(ptr::null(), CStr::as_ptr)
+}
+
+#[inline]
+pub fn data<T: ?Sized>(value: &T) -> *const c_void {
+    if size_of_val(value) == 0 { ptr::null() } else { ptr::from_ref(value).cast() }
+}
+
+#[inline]
+pub fn strings(texts: &[&CStr]) -> Vec<*const c_char> {
+    texts.iter().map(|text| text.as_ptr()).collect()
+}
+
+/// The pointers and lengths of byte strings. A length of zero tells a driver to look for a NUL, so
+/// an empty string points to one.
+pub fn buffers<B: AsRef<[u8]>, C>(buffers: &[B]) -> (Vec<*const C>, Vec<usize>) {
+    let parts = buffers.iter().map(|buffer| match buffer.as_ref() {
+        [] => (c"".as_ptr().cast::<C>(), 0),
+        bytes => (bytes.as_ptr().cast::<C>(), bytes.len()),
+    });
+    parts.unzip()
+}
+
+/// Pointers into `value`, at each of which there is room for a pointer.
+pub fn offsets<T: ?Sized>(
+    call: Call,
+    argument: &'static str,
+    value: &T,
+    offsets: &[usize],
+) -> Result<Vec<*const c_void>> {
+    let locate = |offset: &usize| {
+        call.covers(argument, size_of_val(value), offset.checked_add(size_of::<usize>()))?;
+        Ok(data(value).wrapping_byte_add(*offset))
+    };
+    offsets.iter().map(locate).collect()
+}
+
+/// The text before the first NUL.
+#[inline]
+pub fn text(characters: &[c_char]) -> Cow<'_, str> {
+    let bytes: &[u8] = bytemuck::cast_slice(characters);
+    String::from_utf8_lossy(CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes))
+}
+
+/// Turns an address into a function pointer.
+///
+/// # Safety
+///
+/// `F` must be a function pointer type, and `address` null or a function of that type.
+#[inline]
+pub unsafe fn function<F>(address: *mut c_void) -> Option<F> {
+    unsafe { core::mem::transmute_copy(&address) }
+}

@@ -1,0 +1,218 @@
+//! Evaluates constant expressions by C's rules. Signed overflow wraps, as in GCC and Clang.
+
+use super::{Expr, Parsed, Primitive};
+use std::fmt;
+
+/// A number with its C type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    /// An integer.
+    Int {
+        /// The number, within the range of its type.
+        value: i128,
+        /// The width of its type.
+        bits: u32,
+        /// Whether its type has a sign.
+        signed: bool,
+    },
+    /// A `float`.
+    Float(f32),
+    /// A `double`.
+    Double(f64),
+}
+
+/// What the names in an expression mean.
+pub trait Scope {
+    /// The width of a pointer: 32 or 64.
+    fn pointer_bits(&self) -> u32;
+    /// The value of a constant.
+    fn constant(&self, name: &str) -> Option<Value>;
+    /// The primitive that a type name stands for.
+    fn primitive(&self, name: &str) -> Option<Primitive>;
+}
+
+impl Value {
+    fn wrapping(value: i128, bits: u32, signed: bool) -> Self {
+        let shifted = value << (128 - bits);
+        let value = if signed {
+            shifted >> (128 - bits)
+        } else {
+            (shifted as u128 >> (128 - bits)) as i128
+        };
+        Self::Int { value, bits, signed }
+    }
+
+    /// The number, if it is an integer.
+    pub fn integer(self) -> Option<i128> {
+        match self {
+            Self::Int { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    fn real(self) -> f64 {
+        match self {
+            Self::Int { value, .. } => value as f64,
+            Self::Float(value) => value.into(),
+            Self::Double(value) => value,
+        }
+    }
+
+    /// The result of a C cast.
+    pub(crate) fn convert(self, to: Primitive, pointer_bits: u32) -> Parsed<Self> {
+        let whole = self.integer().unwrap_or(self.real() as i128);
+        match to {
+            Primitive::Int { bits, signed } => Ok(Self::wrapping(whole, bits, signed)),
+            Primitive::Size { signed } => Ok(Self::wrapping(whole, pointer_bits, signed)),
+            Primitive::Float => Ok(Self::Float(self.real() as f32)),
+            Primitive::Double => Ok(Self::Double(self.real())),
+            Primitive::Void | Primitive::Char => {
+                Err("a cast to `void` or `char` has no portable value".into())
+            }
+        }
+    }
+
+    /// Integer promotion: anything narrower than `int` becomes one.
+    fn promoted(self) -> Self {
+        match self {
+            Self::Int { value, bits: ..32, .. } => Self::Int { value, bits: 32, signed: true },
+            _ => self,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int { value: value @ 256.., .. } => write!(f, "{value:#X}"),
+            Self::Int { value, .. } => write!(f, "{value}"),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Double(value) => write!(f, "{value:?}"),
+        }
+    }
+}
+
+impl Expr {
+    /// The value that a C compiler gives the expression.
+    pub fn evaluate(&self, scope: &dyn Scope) -> Parsed<Value> {
+        match self {
+            Self::Number(text) => literal(text),
+            Self::Bit(position @ ..64) => Ok(Value::wrapping(1 << position, 64, false)),
+            Self::Bit(position) => Err(format!("bit {position} does not fit 64 bits")),
+            Self::Name(name) if name == "SIZE_MAX" => {
+                Ok(Value::wrapping(-1, scope.pointer_bits(), false))
+            }
+            Self::Name(name) => {
+                scope.constant(name).ok_or_else(|| format!("`{name}` is not a constant"))
+            }
+            Self::Unary(sign, operand) => unary(*sign, operand.evaluate(scope)?.promoted()),
+            Self::Binary(left, operator, right) => binary(
+                left.evaluate(scope)?.promoted(),
+                operator.symbol(),
+                right.evaluate(scope)?.promoted(),
+            ),
+            Self::Cast(name, operand) => {
+                let to = scope
+                    .primitive(name)
+                    .ok_or_else(|| format!("`{name}` is not a number type"))?;
+                operand.evaluate(scope)?.convert(to, scope.pointer_bits())
+            }
+            Self::ByPointerWidth(both) => {
+                both[usize::from(scope.pointer_bits() == 64)].evaluate(scope)
+            }
+        }
+    }
+}
+
+pub(super) fn literal(text: &str) -> Parsed<Value> {
+    let invalid = || format!("`{text}` is not a number that C accepts");
+    let lower = text.to_ascii_lowercase();
+    let hex = lower.strip_prefix("0x");
+    if hex.is_none() && lower.contains(['.', 'e']) {
+        let real = match lower.strip_suffix('f') {
+            Some(digits) => digits.parse().map(Value::Float),
+            None => lower.parse().map(Value::Double),
+        };
+        return real.map_err(|_| invalid());
+    }
+    let body = hex.unwrap_or(&lower);
+    let (digits, suffix) = body.split_at(body.find(['u', 'l']).unwrap_or(body.len()));
+    let radix = if hex.is_some() {
+        16
+    } else if digits.starts_with('0') {
+        8
+    } else {
+        10
+    };
+    let value = i128::from(u64::from_str_radix(digits, radix).map_err(|_| invalid())?);
+    if !["", "u", "l", "ul", "lu", "ll", "ull", "llu"].contains(&suffix) {
+        return Err(invalid());
+    }
+    let allowed = |&(bits, signed): &(u32, bool)| {
+        let sign_allowed =
+            if signed { !suffix.contains('u') } else { suffix.contains('u') || radix != 10 };
+        sign_allowed && (bits == 64 || !suffix.contains('l'))
+    };
+    [(32, true), (32, false), (64, true), (64, false)]
+        .into_iter()
+        .filter(allowed)
+        .map(|(bits, signed)| Value::wrapping(value, bits, signed))
+        .find(|candidate| candidate.integer() == Some(value))
+        .ok_or_else(invalid)
+}
+
+fn unary(sign: char, operand: Value) -> Parsed<Value> {
+    match (sign, operand) {
+        ('+', _) => Ok(operand),
+        ('-', Value::Int { value, bits, signed }) => Ok(Value::wrapping(-value, bits, signed)),
+        ('-', Value::Float(value)) => Ok(Value::Float(-value)),
+        ('-', Value::Double(value)) => Ok(Value::Double(-value)),
+        (_, Value::Int { value, bits, signed }) => Ok(Value::wrapping(!value, bits, signed)),
+        _ => Err(format!("`{sign}` needs an integer")),
+    }
+}
+
+fn binary(left: Value, operator: &str, right: Value) -> Parsed<Value> {
+    let (
+        Value::Int { value: a, bits, signed },
+        Value::Int { value: b, bits: b_bits, signed: b_signed },
+    ) = (left, right)
+    else {
+        return real_binary(left, operator, right);
+    };
+    if matches!(operator, "<<" | ">>") {
+        if !(0..i128::from(bits)).contains(&b) {
+            return Err(format!("a {bits}-bit value cannot be shifted by {b}"));
+        }
+        return Ok(Value::wrapping(if operator == "<<" { a << b } else { a >> b }, bits, signed));
+    }
+    // The wider type wins, and between equals the unsigned one.
+    let (bits, unsigned) = (bits, !signed).max((b_bits, !b_signed));
+    let common = |value| Value::wrapping(value, bits, !unsigned);
+    let [a, b] = [a, b].map(|value| common(value).integer().unwrap_or_default());
+    Ok(common(match operator {
+        "/" | "%" if b == 0 => return Err("division by zero".into()),
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a.wrapping_mul(b),
+        "/" => a / b,
+        "%" => a % b,
+        "&" => a & b,
+        "^" => a ^ b,
+        _ => a | b,
+    }))
+}
+
+fn real_binary(left: Value, operator: &str, right: Value) -> Parsed<Value> {
+    let is_double = matches!(left, Value::Double(_)) || matches!(right, Value::Double(_));
+    let ty = if is_double { Primitive::Double } else { Primitive::Float };
+    let (a, b) = (left.convert(ty, 64)?.real(), right.convert(ty, 64)?.real());
+    let result = match operator {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        _ => return Err(format!("`{operator}` needs integers")),
+    };
+    Value::Double(result).convert(ty, 64)
+}

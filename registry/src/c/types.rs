@@ -1,0 +1,202 @@
+//! C types, and how C writes them.
+
+use super::Expr;
+use std::fmt;
+
+/// A type that C or `<stdint.h>` defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    /// `void`.
+    Void,
+    /// `char`, whose sign depends on the target.
+    Char,
+    /// An integer of fixed width.
+    Int {
+        /// Its width.
+        bits: u32,
+        /// Whether it has a sign.
+        signed: bool,
+    },
+    /// An integer as wide as a pointer.
+    Size {
+        /// Whether it has a sign.
+        signed: bool,
+    },
+    /// `float`.
+    Float,
+    /// `double`.
+    Double,
+}
+
+impl Primitive {
+    /// The primitive called `name`. `long` is none: its width differs between 64-bit targets.
+    pub fn named(name: &str) -> Option<Self> {
+        let int = |bits, signed| Self::Int { bits, signed };
+        Some(match name {
+            "void" => Self::Void,
+            "char" => Self::Char,
+            "int8_t" | "signed char" => int(8, true),
+            "uint8_t" | "unsigned char" => int(8, false),
+            "int16_t" | "short" => int(16, true),
+            "uint16_t" | "unsigned short" => int(16, false),
+            "int32_t" | "int" => int(32, true),
+            "uint32_t" | "unsigned int" => int(32, false),
+            "int64_t" | "long long" => int(64, true),
+            "uint64_t" | "unsigned long long" => int(64, false),
+            "intptr_t" | "ptrdiff_t" => Self::Size { signed: true },
+            "size_t" | "uintptr_t" => Self::Size { signed: false },
+            "float" => Self::Float,
+            "double" => Self::Double,
+            _ => return None,
+        })
+    }
+
+    /// Whether it holds whole numbers.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Char | Self::Int { .. } | Self::Size { .. })
+    }
+}
+
+/// A C type.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    /// A primitive, a typedef or `struct tag`.
+    Named(String),
+    /// A pointer.
+    Pointer {
+        /// What it points to.
+        to: Box<Type>,
+        /// Whether that is `const`.
+        read_only: bool,
+    },
+    /// An array, and its length if it has one.
+    Array(Box<Type>, Option<Expr>),
+    /// A function. A callback is a pointer to one.
+    Function(Box<Signature>),
+}
+
+/// A function's parameters and result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signature {
+    /// The type that it returns.
+    pub result: Type,
+    /// Its parameters, with arrays and functions adjusted to pointers.
+    pub params: Vec<Declaration>,
+}
+
+/// A name with its type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declaration {
+    /// The name; empty where C allows none.
+    pub name: String,
+    /// The type.
+    pub ty: Type,
+}
+
+/// A member of a struct.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Member {
+    /// An ordinary field.
+    Field(Declaration),
+    /// An anonymous union.
+    Union(Vec<Declaration>),
+}
+
+impl Member {
+    /// The fields that share this member's place.
+    pub fn fields(&self) -> &[Declaration] {
+        match self {
+            Self::Field(field) => std::slice::from_ref(field),
+            Self::Union(fields) => fields,
+        }
+    }
+}
+
+impl Type {
+    /// The name, if the type is nothing more.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Named(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether it is `void`.
+    pub fn is_void(&self) -> bool {
+        self.name() == Some("void")
+    }
+
+    /// What a pointer points to, and whether that is `const`.
+    pub fn pointee(&self) -> Option<(&Type, bool)> {
+        match self {
+            Self::Pointer { to, read_only } => Some((to, *read_only)),
+            _ => None,
+        }
+    }
+
+    /// Adds the names of the types and constants that it is built from, primitives aside.
+    pub fn references<'a>(&'a self, names: &mut Vec<&'a str>) {
+        match self {
+            Self::Named(name) if Primitive::named(name).is_some() => {}
+            Self::Named(name) => names.push(name),
+            Self::Pointer { to, .. } => to.references(names),
+            Self::Array(element, length) => {
+                element.references(names);
+                length.iter().for_each(|length| length.references(names));
+            }
+            Self::Function(signature) => signature.references(names),
+        }
+    }
+
+    /// The C declaration of `name` with this type.
+    pub fn declare(&self, name: &str) -> String {
+        self.spell(name.to_owned(), false)
+    }
+
+    fn spell(&self, inner: String, is_const: bool) -> String {
+        let qualifier = if is_const { "const " } else { "" };
+        match self {
+            Self::Named(name) => format!("{qualifier}{name} {inner}").trim_end().to_owned(),
+            Self::Pointer { to, read_only } => {
+                let pointer = format!("*{qualifier}{inner}");
+                match **to {
+                    Self::Array(..) | Self::Function(_) => {
+                        to.spell(format!("({pointer})"), *read_only)
+                    }
+                    _ => to.spell(pointer, *read_only),
+                }
+            }
+            Self::Array(element, length) => {
+                let length = length.as_ref().map(Expr::to_string).unwrap_or_default();
+                element.spell(format!("{inner}[{length}]"), is_const)
+            }
+            Self::Function(signature) => signature.declare(&inner),
+        }
+    }
+}
+
+impl Signature {
+    /// The C prototype of a function called `name`, without the semicolon.
+    pub fn declare(&self, name: &str) -> String {
+        let params: Vec<String> = self.params.iter().map(Declaration::to_string).collect();
+        let params = if params.is_empty() { "void".to_owned() } else { params.join(", ") };
+        self.result.declare(&format!("{name}({params})"))
+    }
+
+    pub(crate) fn references<'a>(&'a self, names: &mut Vec<&'a str>) {
+        self.result.references(names);
+        self.params.iter().for_each(|param| param.ty.references(names));
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.declare(""))
+    }
+}
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.ty.declare(&self.name))
+    }
+}

@@ -1,0 +1,331 @@
+//! Compares two registries.
+
+use crate::{
+    Definition, Interface, Item, Model,
+    c::{Declaration, Member, Type},
+};
+use serde::Serialize;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+/// The differences between two registries. It prints as a report and serialises as data.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The differences, by kind and name.
+    pub changes: Vec<Change>,
+}
+
+/// What a change is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A core version or an extension.
+    Extension,
+    /// A function.
+    Command,
+    /// A constant or a macro.
+    Constant,
+    /// A struct.
+    Struct,
+    /// Any other type.
+    Type,
+}
+
+/// What happened to a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Only the old registry has it.
+    Removed,
+    /// Both have it, differently.
+    Changed,
+    /// Only the new registry has it.
+    Added,
+}
+
+/// One difference.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// What it is about.
+    pub kind: Kind,
+    /// What happened.
+    pub action: Action,
+    /// The C name.
+    pub name: String,
+    /// The old declaration or revision.
+    pub old: Option<String>,
+    /// The new declaration or revision.
+    pub new: Option<String>,
+    /// For a removed constant, the new ones that may have taken its place.
+    pub successors: Vec<String>,
+    /// Whether code that uses the name may stop compiling.
+    pub breaks_callers: bool,
+    /// Whether code built for one registry misbehaves with a driver built for the other.
+    pub breaks_abi: bool,
+}
+
+/// A name as one registry has it. Two of them are compared field by field.
+struct View {
+    kind: Kind,
+    shown: String,
+    /// What a caller's source code depends on.
+    source: String,
+    /// What compiled code depends on.
+    abi: String,
+    /// The extensions whose modules export it.
+    owners: BTreeSet<String>,
+}
+
+impl Diff {
+    /// Compares `old` with `new`.
+    pub fn between(old: &Model, new: &Model) -> Self {
+        let (before, after) = (views(old), views(new));
+        let names: BTreeSet<&str> = before.keys().chain(after.keys()).copied().collect();
+        let added: Vec<&str> =
+            after.keys().copied().filter(|name| !before.contains_key(name)).collect();
+        let mut changes = Vec::new();
+        for name in names {
+            let (was, is) = (before.get(name), after.get(name));
+            let (view, action, breaks_callers, breaks_abi) = match (was, is) {
+                (Some(was), Some(is)) => {
+                    let has_moved = !was.owners.is_subset(&is.owners);
+                    if was.shown == is.shown && was.abi == is.abi && !has_moved {
+                        continue;
+                    }
+                    (is, Action::Changed, has_moved || was.source != is.source, was.abi != is.abi)
+                }
+                (Some(was), None) => (was, Action::Removed, true, false),
+                (None, Some(is)) => (is, Action::Added, false, false),
+                (None, None) => continue,
+            };
+            let show_owners = matches!((was, is), (Some(was), Some(is)) if was.owners != is.owners);
+            let show = |view: &View| match show_owners {
+                true => format!(
+                    "{} (in {})",
+                    view.shown,
+                    Vec::from_iter(view.owners.iter().cloned()).join(", ")
+                ),
+                false => view.shown.clone(),
+            };
+            let successors = if action == Action::Removed {
+                successors(name, old, new, &added)
+            } else {
+                Vec::new()
+            };
+            let (old, new) = (was.map(show), is.map(show));
+            changes.push(Change {
+                kind: view.kind,
+                action,
+                name: name.to_owned(),
+                old,
+                new,
+                successors,
+                breaks_callers,
+                breaks_abi,
+            });
+        }
+        changes.sort_by_key(|change| (change.kind, change.action));
+        Self { changes }
+    }
+}
+
+/// New constants that have the removed one's value, or its name with a word put in front.
+fn successors(name: &str, old: &Model, new: &Model, added: &[&str]) -> Vec<String> {
+    let Some(removed) = old.constant(name) else { return Vec::new() };
+    // Small values and single bits recur everywhere.
+    let is_distinctive =
+        removed.value.integer().is_some_and(|value| value.abs() >= 1000 && value.count_ones() > 1);
+    let tail = name.trim_start_matches("CL");
+    let follows = |candidate: &&&str| {
+        new.constant(candidate).is_some_and(|constant| {
+            candidate.ends_with(tail)
+                || (is_distinctive && constant.value.integer() == removed.value.integer())
+        })
+    };
+    added.iter().filter(follows).map(|name| (*name).to_owned()).collect()
+}
+
+fn views(model: &Model) -> BTreeMap<&str, View> {
+    let registry = model.registry();
+    let is_declared =
+        |name: &str| model.deprecated(name).is_none() && !registry.defects.contains_key(name);
+    let items = registry.items.values().map(|item| (item.name.as_str(), item_view(model, item)));
+    let interfaces = registry
+        .interfaces
+        .iter()
+        .map(|interface| (interface.name.as_str(), interface_view(interface)));
+    items.chain(interfaces).filter(|(name, _)| is_declared(name)).collect()
+}
+
+fn interface_view(interface: &Interface) -> View {
+    let mut shown = match (interface.core, interface.revision) {
+        (Some(version), _) => format!("OpenCL {version}"),
+        (None, Some(revision)) => format!("revision {revision}"),
+        (None, None) => "no revision".to_owned(),
+    };
+    if interface.experimental {
+        shown.push_str(", experimental");
+    }
+    View {
+        kind: Kind::Extension,
+        shown,
+        source: String::new(),
+        abi: String::new(),
+        owners: BTreeSet::new(),
+    }
+}
+
+fn item_view(model: &Model, item: &Item) -> View {
+    let name = &item.name;
+    let (kind, shown, source, abi) = match &item.definition {
+        Definition::Constant(_) => match model.constant(name) {
+            Some(constant) => {
+                let source = format!("{:?}", model.registry().primitive(&constant.type_name));
+                (
+                    Kind::Constant,
+                    format!("{} {}", constant.type_name, constant.value),
+                    source,
+                    constant.value.to_string(),
+                )
+            }
+            None => (Kind::Constant, String::new(), String::new(), String::new()),
+        },
+        Definition::Macro { params, body } => (
+            Kind::Constant,
+            format!("({}) {body}", params.join(", ")),
+            params.len().to_string(),
+            String::new(),
+        ),
+        Definition::Command(signature) => {
+            let ty = Type::Function(Box::new(signature.clone()));
+            (
+                Kind::Command,
+                signature.declare(name),
+                shape(model, &ty, false),
+                shape(model, &ty, true),
+            )
+        }
+        Definition::Struct(members) => {
+            let each = |describe: &dyn Fn(&Member) -> String| {
+                members.iter().map(describe).collect::<Vec<_>>().join("; ")
+            };
+            let fields = |member: &Member, describe: &dyn Fn(&Declaration) -> String| {
+                BTreeSet::from_iter(member.fields().iter().map(describe))
+                    .into_iter()
+                    .collect::<Vec<_>>()
+                    .join(" or ")
+            };
+            let shown = each(&|member| fields(member, &Declaration::to_string));
+            let source = each(&|member| {
+                fields(member, &|field| {
+                    format!("{} {}", shape(model, &field.ty, false), field.name)
+                })
+            });
+            (
+                Kind::Struct,
+                format!("{{ {shown} }}"),
+                source,
+                each(&|member| fields(member, &|field| shape(model, &field.ty, true))),
+            )
+        }
+        definition => {
+            let ty = Type::Named(name.clone());
+            let shown = match definition {
+                Definition::Alias(target) => target.to_string(),
+                Definition::Vector { element, lanes } => format!("{lanes} of {element}"),
+                Definition::Handle => "handle".to_owned(),
+                _ => "opaque".to_owned(),
+            };
+            (Kind::Type, shown, shape(model, &ty, false), shape(model, &ty, true))
+        }
+    };
+    let owner = |interface: &Interface| {
+        if interface.core.is_some() { "core".to_owned() } else { interface.name.clone() }
+    };
+    View {
+        kind,
+        shown,
+        source,
+        abi,
+        owners: model.requirements(name).map(|(interface, _)| owner(interface)).collect(),
+    }
+}
+
+/// A type without its aliases and names. For the ABI, all pointers are alike and sign is nothing.
+fn shape(model: &Model, ty: &Type, for_abi: bool) -> String {
+    use crate::c::Primitive;
+    let registry = model.registry();
+    match registry.underlying(ty) {
+        Type::Named(name) => match Primitive::named(name) {
+            Some(Primitive::Int { bits, .. }) if for_abi => format!("int{bits}"),
+            Some(Primitive::Size { .. }) if for_abi => "pointer".to_owned(),
+            Some(primitive) => format!("{primitive:?}"),
+            None if for_abi && registry.definition_of(ty) == Some(&Definition::Handle) => {
+                "pointer".to_owned()
+            }
+            None => name.clone(),
+        },
+        // Behind a name, a callback is compared where that name is.
+        Type::Pointer { to, .. } if ty.name().is_some() && matches!(**to, Type::Function(_)) => {
+            ty.to_string()
+        }
+        Type::Pointer { to, .. } if for_abi && !matches!(**to, Type::Function(_)) => {
+            "pointer".to_owned()
+        }
+        Type::Pointer { to, read_only } => format!("*{read_only} {}", shape(model, to, for_abi)),
+        Type::Array(element, length) => {
+            format!("{}[{:?}]", shape(model, element, for_abi), model.array_length(length.as_ref()))
+        }
+        Type::Function(signature) => {
+            let params: Vec<String> =
+                signature.params.iter().map(|param| shape(model, &param.ty, for_abi)).collect();
+            format!("{}({})", shape(model, &signature.result, for_abi), params.join(","))
+        }
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for group in self.changes.chunk_by(|a, b| a.kind == b.kind) {
+            writeln!(f, "{:?}s", group[0].kind)?;
+            group.iter().try_for_each(|change| write!(f, "{change}"))?;
+            writeln!(f)?;
+        }
+        let count =
+            |test: fn(&Change) -> bool| self.changes.iter().filter(|change| test(change)).count();
+        writeln!(
+            f,
+            "{} added, {} removed, {} changed; {} break callers, {} break the ABI",
+            count(|change| change.action == Action::Added),
+            count(|change| change.action == Action::Removed),
+            count(|change| change.action == Action::Changed),
+            count(|change| change.breaks_callers),
+            count(|change| change.breaks_abi),
+        )
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mark = match (self.breaks_callers, self.breaks_abi) {
+            (true, true) => " [breaks callers and the ABI]",
+            (true, false) => " [breaks callers]",
+            (false, true) => " [breaks the ABI]",
+            (false, false) => "",
+        };
+        let name = &self.name;
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => {
+                writeln!(f, "  changed {name}{mark}\n      old: {old}\n      new: {new}")?
+            }
+            (Some(old), None) => writeln!(f, "  removed {name}: {old}{mark}")?,
+            (None, new) => writeln!(f, "  added   {name}: {}", new.as_deref().unwrap_or_default())?,
+        }
+        self.successors.iter().try_for_each(|successor| writeln!(f, "      see: {successor}"))
+    }
+}

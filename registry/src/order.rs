@@ -1,0 +1,180 @@
+//! Orders the declarations so that each follows those it is built from, and finds the ones that
+//! cannot be built.
+
+use crate::{
+    Definition, Diagnostic, Item, Registry,
+    c::{Member, Primitive, Type},
+};
+use std::collections::{HashMap, HashSet};
+
+/// Real chains of definitions are five long.
+const MAX_CHAIN: usize = 64;
+
+/// Returns the usable names in order, and records the rest as defects.
+pub(crate) fn check(registry: &mut Registry) -> Vec<String> {
+    let mut walk = Walk { registry, outcomes: HashMap::new(), path: Vec::new(), order: Vec::new() };
+    for item in registry.items.values() {
+        // The outcome is recorded.
+        _ = walk.visit(item);
+    }
+    let Walk { outcomes, order, .. } = walk;
+    let defects: Vec<_> = outcomes
+        .into_iter()
+        .filter_map(|(name, outcome)| Some((name.to_owned(), outcome.err()?)))
+        .collect();
+    registry.defects.extend(defects);
+    order
+}
+
+struct Walk<'a> {
+    registry: &'a Registry,
+    /// The length of each item's longest chain, or its defect.
+    outcomes: HashMap<&'a str, Result<usize, Diagnostic>>,
+    path: Vec<&'a str>,
+    order: Vec<String>,
+}
+
+impl<'a> Walk<'a> {
+    fn visit(&mut self, item: &'a Item) -> Result<usize, Diagnostic> {
+        let name = item.name.as_str();
+        if let Some(outcome) = self.outcomes.get(name) {
+            return outcome.clone();
+        }
+        if let Some(start) = self.path.iter().position(|step| *step == name) {
+            let cycle = self.path[start..].join(" -> ");
+            return Err(item.location.error(format!("circular reference: {cycle} -> {name}")));
+        }
+        let too_long = || {
+            item.location.error(format!(
+                "`{name}`: a chain of definitions is longer than the limit of {MAX_CHAIN}"
+            ))
+        };
+        if self.path.len() == MAX_CHAIN {
+            return Err(too_long());
+        }
+        self.path.push(name);
+        let outcome = self
+            .build(item)
+            .and_then(|length| if length > MAX_CHAIN { Err(too_long()) } else { Ok(length) });
+        self.path.pop();
+        if outcome.is_ok() {
+            self.order.push(item.name.clone());
+        }
+        self.outcomes.insert(name, outcome.clone());
+        outcome
+    }
+
+    fn build(&mut self, item: &'a Item) -> Result<usize, Diagnostic> {
+        if let Some(defect) = self.registry.defects.get(&item.name) {
+            return Err(defect.clone());
+        }
+        let pointed_to = only_pointed_to(&item.definition);
+        let mut longest = 0;
+        for name in item.definition.references() {
+            match (self.registry.items.get(name), self.registry.defects.get(name)) {
+                (_, Some(defect)) => return Err(defect.clone()),
+                (None, None) => {
+                    return Err(item.location.error(format!(
+                        "`{}` refers to `{name}`, which is not declared",
+                        item.name
+                    )));
+                }
+                (Some(_), None) if pointed_to.contains(name) => {}
+                (Some(part), None) => longest = longest.max(self.visit(part)?),
+            }
+        }
+        self.registry
+            .check_shape(&item.definition)
+            .map_err(|cause| item.location.error(format!("`{}`: {cause}", item.name)))?;
+        Ok(longest + 1)
+    }
+}
+
+/// A struct may point to itself.
+fn only_pointed_to(definition: &Definition) -> HashSet<&str> {
+    let Definition::Struct(members) = definition else { return HashSet::new() };
+    let (mut pointed_to, mut held) = (Vec::new(), Vec::new());
+    for field in members.iter().flat_map(Member::fields) {
+        field.ty.references(if field.ty.pointee().is_some() { &mut pointed_to } else { &mut held });
+    }
+    let held: HashSet<&str> = held.into_iter().collect();
+    pointed_to.into_iter().filter(|name| !held.contains(name)).collect()
+}
+
+impl Registry {
+    /// Follows aliases to the type that they stand for.
+    pub fn underlying<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
+        for _ in 0..MAX_CHAIN {
+            match ty.name().and_then(|name| self.items.get(name)).map(|item| &item.definition) {
+                Some(Definition::Alias(target)) => ty = target,
+                _ => break,
+            }
+        }
+        ty
+    }
+
+    /// The primitive that a type name stands for.
+    pub fn primitive(&self, name: &str) -> Option<Primitive> {
+        match self.items.get(name).map(|item| &item.definition) {
+            Some(Definition::Alias(target)) => Primitive::named(self.underlying(target).name()?),
+            _ => Primitive::named(name),
+        }
+    }
+
+    /// The definition behind a named type, aliases aside.
+    pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
+        self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
+    }
+
+    /// Refuses what parses but that C would not compile.
+    fn check_shape(&self, definition: &Definition) -> Result<(), String> {
+        match definition {
+            Definition::Alias(ty) => self.check_type(ty, ty.name().is_none()),
+            Definition::Struct(members) if members.is_empty() => {
+                Err("the struct has no members".into())
+            }
+            Definition::Struct(members) => {
+                let mut names = HashSet::new();
+                members.iter().flat_map(Member::fields).try_for_each(|field| {
+                    match names.insert(&field.name) {
+                        true => self.check_type(&field.ty, true),
+                        false => Err(format!("two members are called `{}`", field.name)),
+                    }
+                })
+            }
+            Definition::Vector { element, .. } => match self.primitive(element) {
+                Some(Primitive::Int { .. } | Primitive::Float | Primitive::Double) => Ok(()),
+                _ => Err(format!("`{element}` is not a number of fixed width")),
+            },
+            Definition::Command(signature) => self.check_signature(signature),
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks a type. One that `is_held` by value must have a size.
+    pub(crate) fn check_type(&self, ty: &Type, is_held: bool) -> Result<(), String> {
+        match ty {
+            Type::Named(name) if Primitive::named(name).is_none() && !self.is_type(name) => {
+                Err(format!("`{name}` is not a type"))
+            }
+            Type::Named(_) if !is_held => Ok(()),
+            Type::Named(_)
+                if !self.underlying(ty).is_void()
+                    && self.definition_of(ty) != Some(&Definition::Opaque) =>
+            {
+                Ok(())
+            }
+            Type::Pointer { to, .. } => match &**to {
+                Type::Function(signature) => self.check_signature(signature),
+                to => self.check_type(to, false),
+            },
+            Type::Array(element, Some(_)) => self.check_type(element, true),
+            _ => Err(format!("`{ty}` has no size")),
+        }
+    }
+
+    fn check_signature(&self, signature: &crate::c::Signature) -> Result<(), String> {
+        self.check_type(&signature.result, !signature.result.is_void())?;
+        signature.params.iter().try_for_each(|param| self.check_type(&param.ty, true))
+    }
+}

@@ -1,0 +1,201 @@
+//! The facts that cl.xml leaves out, read from TOML files.
+
+mod format;
+
+pub(crate) use format::Property;
+pub use format::{Command, Deprecated, Extension, Returns, Role};
+
+use crate::{Diagnostic, Location, Result, Source};
+use format::{File, List, Query};
+use std::{collections::BTreeMap, fs, path::Path};
+use toml::Spanned;
+
+const FORMAT: u32 = 1;
+const BUILTIN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/overlay.rs"));
+
+/// A fact, and the line that states it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Entry<T> {
+    /// The fact.
+    pub value: T,
+    /// Where it is stated.
+    pub location: Location,
+    /// Whether it comes from a file that was added with [`Overlay::extend`].
+    pub is_added: bool,
+}
+
+pub(crate) type Entries<T, K = String> = BTreeMap<K, Entry<T>>;
+
+/// The merged facts of several overlay files.
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    pub(crate) retaining_flags: Entries<()>,
+    pub(crate) words: Entries<String>,
+    pub(crate) types: Entries<String>,
+    pub(crate) vectors: Entries<Vec<u32>>,
+    /// From a constant's name, or a prefix and `*`, to its type.
+    pub(crate) constants: Entries<String>,
+    /// From today's name to the former one.
+    pub(crate) former_names: Entries<String>,
+    pub(crate) deprecated: Entries<Deprecated>,
+    pub(crate) extensions: Entries<Extension>,
+    pub(crate) commands: Entries<Command>,
+    pub(crate) query_prefixes: Entries<String>,
+    pub(crate) queries: Entries<Query, (String, String)>,
+    pub(crate) lists: Entries<List>,
+    pub(crate) properties: Entries<Property, (String, String)>,
+}
+
+impl Overlay {
+    /// The overlay for the Khronos registry that is compiled into this crate.
+    pub fn builtin() -> Result<Self> {
+        Self::merge(
+            BUILTIN.iter().map(|(name, text)| Ok(Source::new(&format!("overlay/{name}"), *text))),
+        )
+    }
+
+    /// Reads the `.toml` files of a folder.
+    pub fn read_folder(folder: &Path) -> Result<Self> {
+        let mut paths: Vec<_> = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+            .map_err(|error| {
+                Diagnostic::new(format!("cannot read {}: {error}", folder.display()))
+            })?;
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+        paths.sort();
+        Self::merge(paths.iter().map(Source::read))
+    }
+
+    fn merge(sources: impl Iterator<Item = Result<Source>>) -> Result<Self> {
+        let mut overlay = Self::default();
+        for source in sources {
+            overlay.add(Reader { source: &source?, is_added: false })?;
+        }
+        Ok(overlay)
+    }
+
+    /// Adds a file, whose entries replace earlier ones of the same name.
+    pub fn extend(&mut self, source: &Source) -> Result<()> {
+        self.add(Reader { source, is_added: true })
+    }
+
+    /// How to wrap a command.
+    pub fn command(&self, name: &str) -> Option<&Entry<Command>> {
+        self.commands.get(name)
+    }
+
+    /// Facts about an extension.
+    pub fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
+        self.extensions.get(name)
+    }
+
+    /// What a constant was called in older releases.
+    pub fn former_name(&self, name: &str) -> Option<&str> {
+        self.former_names.get(name).map(|entry| entry.value.as_str())
+    }
+
+    /// Parts of command names that do not split at their capitals, each with its snake case.
+    pub fn words(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.words.iter().map(|(word, entry)| (word.as_str(), entry.value.as_str()))
+    }
+
+    fn add(&mut self, reader: Reader<'_>) -> Result<()> {
+        reader.check_format()?;
+        let file: File = reader.source.parse_toml()?;
+        reader.put(
+            &mut self.retaining_flags,
+            file.retaining_flags.into_iter().map(|flag| (flag, ())),
+        )?;
+        reader.put(&mut self.words, file.words)?;
+        reader.put(&mut self.types, file.types)?;
+        reader.put(&mut self.vectors, file.vectors)?;
+        for (ty, names) in file.constants {
+            reader.put(
+                &mut self.constants,
+                names.into_iter().map(|name| (name, ty.get_ref().clone())),
+            )?;
+        }
+        reader.put(&mut self.former_names, file.former_names)?;
+        reader.put(&mut self.deprecated, file.deprecated)?;
+        reader.put(&mut self.extensions, file.extensions)?;
+        reader.put(&mut self.commands, file.commands)?;
+        reader.put(&mut self.query_prefixes, file.query_prefixes)?;
+        reader.put(&mut self.lists, file.lists)?;
+        reader.put_keys(&mut self.queries, file.queries)?;
+        reader.put_keys(&mut self.properties, file.properties)
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    is_added: bool,
+}
+
+impl Reader<'_> {
+    /// Runs before the fields are read, which a later format may have changed.
+    fn check_format(&self) -> Result<()> {
+        #[derive(serde::Deserialize)]
+        struct Header {
+            format: Option<Spanned<u32>>,
+        }
+        // The files that ship with this version are of its format.
+        if !self.is_added {
+            return Ok(());
+        }
+        match self.source.parse_toml::<Header>()?.format {
+            Some(format) if *format.get_ref() != FORMAT => {
+                Err(self.source.location(format.span().start).error(format!(
+                    "this version reads overlay format {FORMAT}, not {format}; update clbind-gen"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn put<T>(
+        &self,
+        entries: &mut Entries<T>,
+        table: impl IntoIterator<Item = (Spanned<String>, T)>,
+    ) -> Result<()> {
+        table.into_iter().try_for_each(|(name, value)| {
+            self.insert(entries, name.get_ref().clone(), &name, value)
+        })
+    }
+
+    fn put_keys<T>(
+        &self,
+        entries: &mut Entries<T, (String, String)>,
+        tables: format::Table<format::Table<format::Short<T>>>,
+    ) -> Result<()> {
+        for (group, table) in tables {
+            for (name, value) in table {
+                self.insert(
+                    entries,
+                    (group.get_ref().clone(), name.get_ref().clone()),
+                    &name,
+                    value.0,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn insert<K: Ord, T>(
+        &self,
+        entries: &mut Entries<T, K>,
+        key: K,
+        name: &Spanned<String>,
+        value: T,
+    ) -> Result<()> {
+        let location = self.source.location(name.span().start);
+        match entries
+            .insert(key, Entry { value, location: location.clone(), is_added: self.is_added })
+        {
+            Some(first) if !self.is_added => {
+                Err(location.error(format!("`{name}` is already described at {}", first.location)))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The elements of cl.xml to a [`Registry`]. Unknown elements and attributes are passed over.
+
+use crate::{
+    Definition, Interface, Registry, Requirement, Result, Source, Version,
+    c::{self, Declaration, Expr, Parsed, Type},
+    depends,
+    xml::{self, Element},
+};
+use std::collections::HashSet;
+
+impl Registry {
+    /// Reads cl.xml and, after it, any files in the same format that add to it.
+    pub fn parse(sources: &[Source]) -> Result<Self> {
+        let mut registry = Self::default();
+        let mut interface_names = HashSet::new();
+        for source in sources {
+            let root = xml::parse(source, "registry")?;
+            let types = || root.named("types").flat_map(|types| types.named("type"));
+            // Types come first: expressions need them to recognise casts.
+            let is_macro = |element: &&Element<'_>| c_text(element).trim_start().starts_with('#');
+            types()
+                .filter(|element| !is_macro(element))
+                .for_each(|element| registry.read_type(element));
+            for element in root.named("enums").flat_map(|group| group.named("enum")) {
+                let value = registry.read_value(element).map(Definition::Constant);
+                registry.declare(&name_of(element), &element.location, value);
+            }
+            types().filter(is_macro).for_each(|element| registry.read_type(element));
+            for element in root.named("commands").flat_map(|commands| commands.named("command")) {
+                let name = element.named("proto").next().map(name_of).unwrap_or_default();
+                registry.declare(&name, &element.location, read_command(element));
+            }
+            let extensions =
+                root.named("extensions").flat_map(|extensions| extensions.named("extension"));
+            for element in root.named("feature").chain(extensions) {
+                if element.attribute("supported") != Some("disabled") {
+                    registry.read_interface(element, &mut interface_names);
+                }
+            }
+            if registry.interfaces.is_empty() {
+                return Err(root
+                    .location
+                    .error("the registry declares no core version and no extension"));
+            }
+        }
+        Ok(registry)
+    }
+
+    fn read_type(&mut self, element: &Element<'_>) {
+        let name = name_of(element);
+        let text = c_text(element);
+        let same_name = |(declared, definition): (String, Definition)| {
+            if declared == name {
+                Ok(definition)
+            } else {
+                Err(format!("the C text declares `{declared}`"))
+            }
+        };
+        let definition = match element.attribute("category") {
+            _ if c::Primitive::named(&name).is_some() => return,
+            // Headers, and types from them, which the overlay describes.
+            Some("include") => return,
+            _ if text.trim().is_empty() && element.named("member").next().is_none() => return,
+            Some("struct") => read_members(element).map(Definition::Struct),
+            _ if text.trim_start().starts_with('#') => {
+                c::parse_define(&text, &|name| self.is_type(name)).and_then(same_name)
+            }
+            _ => c::parse_typedef(&text).and_then(same_name),
+        };
+        self.declare(&name, &element.location, definition);
+    }
+
+    fn read_value(&self, element: &Element<'_>) -> Parsed<Expr> {
+        match (
+            element.attribute("value").or(element.attribute("alias")),
+            element.attribute("bitpos"),
+        ) {
+            (Some(value), _) => Expr::parse(value, &|name| self.is_type(name)),
+            (None, Some(position)) => position
+                .parse()
+                .map(Expr::Bit)
+                .map_err(|_| format!("`{position}` is no bit position")),
+            (None, None) => Err("it has neither `value` nor `bitpos`".into()),
+        }
+    }
+
+    fn read_interface(&mut self, element: &Element<'_>, names: &mut HashSet<String>) {
+        let name = name_of(element);
+        let mut causes = Vec::new();
+        if !c::is_identifier(&name) {
+            causes.push("the name is not a C identifier".to_owned());
+        }
+        if !names.insert(name.to_lowercase()) {
+            causes.push("it is declared twice".to_owned());
+        }
+        let mut version = |text: &str| text.parse().map_err(|cause| causes.push(cause)).ok();
+        let is_core = element.name == "feature";
+        let unreadable = Version { major: u16::MAX, minor: 0, patch: None };
+        let core = is_core.then(|| {
+            version(element.attribute("number").unwrap_or_default()).unwrap_or(unreadable)
+        });
+        let revision = element.attribute("revision").and_then(version);
+        // Before v3.0.16 the attribute was `requires`, a list of names that are all needed.
+        let depends = element.attribute("depends").map(str::to_owned);
+        let depends =
+            depends.or(element.attribute("requires").map(|names| names.replace(',', "+")));
+        let depends = depends.filter(|text| !text.is_empty()).map(|text| depends::parse(&text));
+        let depends = depends.and_then(|parsed| {
+            parsed.map_err(|cause| causes.push(format!("`depends`: {cause}"))).ok()
+        });
+        let interface_name = |attribute| {
+            element.attribute(attribute).filter(|name| c::is_identifier(name)).map(str::to_owned)
+        };
+        let mut requires = Vec::new();
+        read_requirements(element, &mut requires);
+        if let Some(cause) = causes.first() {
+            self.defects.insert(name.clone(), element.location.error(format!("`{name}`: {cause}")));
+        }
+        self.interfaces.push(Interface {
+            name,
+            location: element.location.clone(),
+            core,
+            revision,
+            experimental: ["experimental", "provisional"]
+                .iter()
+                .any(|flag| element.attribute(flag) == Some("true")),
+            ratified: element.attribute("ratified").is_some(),
+            depends: depends.unwrap_or_default(),
+            promoted_to: interface_name("promotedto"),
+            obsoleted_by: interface_name("obsoletedby"),
+            requires,
+        });
+    }
+}
+
+fn c_text(element: &Element<'_>) -> String {
+    element.text(&["type", "name", "enum"])
+}
+
+fn name_of(element: &Element<'_>) -> String {
+    let child = || element.named("name").next().map(|name| name.text(&[]).trim().to_owned());
+    element.attribute("name").map(str::to_owned).or_else(child).unwrap_or_default()
+}
+
+fn read_members(element: &Element<'_>) -> Parsed<Vec<c::Member>> {
+    let mut members = Vec::new();
+    for member in element.named("member") {
+        // Releases before v3.0.6 put `__extension__`, under an `#ifdef`, before an anonymous union.
+        let text = c_text(member);
+        let is_guarded = text.contains("__extension__");
+        let declaration =
+            text.split_once("#endif").filter(|_| is_guarded).map_or(&*text, |parts| parts.1);
+        members.extend(c::parse_members(declaration)?);
+    }
+    Ok(members)
+}
+
+fn read_command(element: &Element<'_>) -> Parsed<Definition> {
+    let proto = element.named("proto").next().ok_or("it has no <proto>")?;
+    let params: Vec<String> = element.named("param").map(c_text).collect();
+    match Declaration::parse(&format!("{}({})", c_text(proto), params.join("\n,")))?.ty {
+        Type::Function(signature)
+            if signature.params.iter().all(|param| !param.name.is_empty()) =>
+        {
+            Ok(Definition::Command(*signature))
+        }
+        Type::Function(_) => Err("a parameter has no name".into()),
+        _ => Err("it does not declare a function".into()),
+    }
+}
+
+/// Conditions are passed over: they only guard C headers against redefinition or other platforms.
+fn read_requirements(parent: &Element<'_>, requires: &mut Vec<Requirement>) {
+    for block in parent.named("require") {
+        // A type's name comes first, so a long heading need not be copied to every requirement.
+        let heading: String =
+            block.attribute("comment").unwrap_or_default().chars().take(256).collect();
+        let deprecated_in = heading
+            .split_once("deprecated in OpenCL ")
+            .and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+        for element in block.children() {
+            let name = name_of(element);
+            let is_header = name.ends_with(".h") || name == "stdint";
+            let is_builtin =
+                element.name == "type" && (is_header || c::Primitive::named(&name).is_some());
+            if matches!(element.name.as_str(), "type" | "enum" | "command") && !is_builtin {
+                requires.push(Requirement {
+                    name,
+                    location: element.location.clone(),
+                    deprecated_in,
+                    heading: heading.clone(),
+                });
+            }
+        }
+        read_requirements(block, requires);
+    }
+}

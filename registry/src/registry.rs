@@ -1,0 +1,200 @@
+//! What one release of cl.xml declares.
+
+use crate::{
+    Diagnostic, Location,
+    c::{Expr, Member, Signature, Type},
+};
+use std::{collections::BTreeMap, fmt, str::FromStr};
+
+/// The declarations, core versions and extensions of a registry.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Registry {
+    /// Every type, constant, macro and command, by its C name.
+    pub items: BTreeMap<String, Item>,
+    /// The core versions and extensions, in the order of the file.
+    pub interfaces: Vec<Interface>,
+    /// Declarations that cannot be used, by name. They matter only to a selection that needs them.
+    pub defects: BTreeMap<String, Diagnostic>,
+}
+
+/// A declaration.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Item {
+    /// Its C name.
+    pub name: String,
+    /// What it is.
+    pub definition: Definition,
+    /// Where it is declared.
+    pub location: Location,
+    /// Its place among the declarations, as they were read.
+    pub order: usize,
+}
+
+/// What a name stands for.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Definition {
+    /// A `typedef`.
+    Alias(Type),
+    /// A pointer to a struct that only the driver knows.
+    Handle,
+    /// A type that can only be pointed to.
+    Opaque,
+    /// A struct.
+    Struct(Vec<Member>),
+    /// A vector type, aligned to its size.
+    Vector {
+        /// The type of one lane.
+        element: String,
+        /// The number of lanes.
+        lanes: u32,
+    },
+    /// A constant, or a macro without parameters.
+    Constant(Expr),
+    /// A macro with parameters.
+    Macro {
+        /// Their names.
+        params: Vec<String>,
+        /// Its value.
+        body: Expr,
+    },
+    /// A function of the API.
+    Command(Signature),
+}
+
+impl Definition {
+    /// Whether the name is a type's.
+    pub fn is_type(&self) -> bool {
+        !matches!(self, Self::Constant(_) | Self::Macro { .. } | Self::Command(_))
+    }
+
+    /// The names that the definition is built from.
+    pub fn references(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        match self {
+            Self::Handle | Self::Opaque => {}
+            Self::Alias(ty) => ty.references(&mut names),
+            Self::Struct(members) => {
+                members
+                    .iter()
+                    .flat_map(Member::fields)
+                    .for_each(|field| field.ty.references(&mut names));
+            }
+            Self::Vector { element, .. } => names.push(element.as_str()),
+            Self::Constant(value) => value.references(&mut names),
+            Self::Macro { params, body } => {
+                body.references(&mut names);
+                names.retain(|name| !params.iter().any(|param| param == name));
+            }
+            Self::Command(signature) => signature.references(&mut names),
+        }
+        names
+    }
+}
+
+/// A core version or an extension.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Interface {
+    /// Its name, such as `CL_VERSION_1_2` or `cl_khr_icd`.
+    pub name: String,
+    /// Where it is declared.
+    pub location: Location,
+    /// The version number, if this is a core version.
+    pub core: Option<Version>,
+    /// The extension's revision. Releases before v3.0.16 have none.
+    pub revision: Option<Version>,
+    /// Whether the extension may still change incompatibly.
+    pub experimental: bool,
+    /// Whether Khronos has ratified the extension.
+    pub ratified: bool,
+    /// What it depends on: all the names of any one of these lists.
+    pub depends: Vec<Vec<String>>,
+    /// The core version or extension that took it over.
+    pub promoted_to: Option<String>,
+    /// The core version or extension that made it obsolete.
+    pub obsoleted_by: Option<String>,
+    /// The items that it brings.
+    pub requires: Vec<Requirement>,
+}
+
+/// An item that a core version or an extension brings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Requirement {
+    /// The item's name.
+    pub name: String,
+    /// Where it is required.
+    pub location: Location,
+    /// The core version that deprecated it.
+    pub deprecated_in: Option<Version>,
+    /// The heading over it, which often names a constant's type.
+    pub(crate) heading: String,
+}
+
+/// A version number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    /// The first number.
+    pub major: u16,
+    /// The second number.
+    pub minor: u16,
+    /// The third number; core versions have none.
+    pub patch: Option<u16>,
+}
+
+impl FromStr for Version {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers: Result<Vec<u16>, _> = text.split('.').map(str::parse).collect();
+        match numbers.as_deref() {
+            Ok(&[major, minor]) => Ok(Self { major, minor, patch: None }),
+            Ok(&[major, minor, patch]) => Ok(Self { major, minor, patch: Some(patch) }),
+            _ => Err(format!("`{text}` is not a version such as 1.2")),
+        }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.major, self.minor)?;
+        self.patch.map_or(Ok(()), |patch| write!(f, ".{patch}"))
+    }
+}
+
+impl Registry {
+    /// The extensions, in the order of the file.
+    pub fn extensions(&self) -> impl Iterator<Item = &Interface> {
+        self.interfaces.iter().filter(|interface| interface.core.is_none())
+    }
+
+    pub(crate) fn is_type(&self, name: &str) -> bool {
+        self.items.get(name).is_some_and(|item| item.definition.is_type())
+    }
+
+    /// Adds a declaration, or its defect. A second one under the same name must agree with the first.
+    pub(crate) fn declare(
+        &mut self,
+        name: &str,
+        location: &Location,
+        definition: Result<Definition, String>,
+    ) {
+        let defect = match (definition, self.items.get(name)) {
+            _ if !crate::c::is_identifier(name) => "the name is not a C identifier".to_owned(),
+            (Err(cause), _) => cause,
+            (Ok(definition), Some(first)) if definition == first.definition => return,
+            (Ok(_), Some(first)) => format!("declared differently at {}", first.location),
+            (Ok(definition), None) => {
+                let order = self.items.len();
+                let item =
+                    Item { name: name.to_owned(), definition, location: location.clone(), order };
+                self.items.insert(name.to_owned(), item);
+                return;
+            }
+        };
+        self.defects.insert(name.to_owned(), location.error(format!("`{name}`: {defect}")));
+    }
+}

@@ -1,0 +1,72 @@
+//! Input files.
+
+use crate::{Diagnostic, Location, Result};
+use serde::de::DeserializeOwned;
+use std::{fs::File, io::Read, path::Path, sync::Arc};
+
+/// Thirty times the largest real registry.
+pub(crate) const MAX_BYTES: u64 = 16 << 20;
+
+/// The text of an input file, with the name that messages give it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: Arc<str>,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Text that is already in memory.
+    pub fn new(name: &str, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+        Self { name: name.into(), text, line_starts }
+    }
+
+    /// Reads a UTF-8 file of at most 16 MiB.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+        Self::from_bytes(&name, bytes)
+    }
+
+    pub(crate) fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        if bytes.len() as u64 > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            return Err(Diagnostic::new(format!("{name}: larger than the limit of {limit} MiB")));
+        }
+        String::from_utf8(bytes).map(|text| Self::new(name, text)).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
+            Location { file: name.into(), line }.error("not UTF-8 text; save the file as UTF-8")
+        })
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The SHA-256 of the text, in hexadecimal.
+    pub fn sha256(&self) -> String {
+        let hash = hmac_sha256::Hash::hash(self.text.as_bytes());
+        hash.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    /// The line that holds the byte at `offset`.
+    pub fn location(&self, offset: usize) -> Location {
+        let line = 1 + self.line_starts.partition_point(|start| *start <= offset);
+        Location { file: self.name.clone(), line }
+    }
+
+    /// Reads the text as TOML.
+    pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            self.location(offset).error(error.message().trim_end())
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! Adds to a registry the declarations that only the overlay has: foreign types, vector types and
+//! released names that Khronos has dropped.
+
+use crate::{
+    Definition, Diagnostic, Interface, Location, Overlay, Registry, Requirement,
+    c::{self, Declaration, Expr, Parsed, Type},
+    overlay::Deprecated,
+};
+use std::collections::BTreeSet;
+
+pub(crate) fn declare_types(registry: &mut Registry, overlay: &Overlay) {
+    for (name, entry) in &overlay.types {
+        if !registry.items.contains_key(name) {
+            let definition = match entry.value.as_str() {
+                "opaque" => Ok(Definition::Opaque),
+                text => {
+                    Declaration::parse(text).map(|declaration| Definition::Alias(declaration.ty))
+                }
+            };
+            registry.declare(name, &entry.location, definition);
+        }
+    }
+    for (element, entry) in &overlay.vectors {
+        for &lanes in &entry.value {
+            let name = format!("{element}{lanes}");
+            let definition = match lanes {
+                // As in the headers, where the two are one type.
+                3 => Ok(Definition::Alias(Type::Named(format!("{element}4")))),
+                2 | 4 | 8 | 16 => Ok(Definition::Vector { element: element.clone(), lanes }),
+                _ => Err("a vector has 2, 3, 4, 8 or 16 lanes".to_owned()),
+            };
+            if registry.items.contains_key(element) && !registry.items.contains_key(&name) {
+                registry.declare(&name, &entry.location, definition);
+                require(registry, &name, &entry.location, |interface| {
+                    interface.core.is_some_and(|core| (core.major, core.minor) == (1, 0))
+                });
+            }
+        }
+    }
+}
+
+/// Declares the overlay's deprecated names that the registry lacks, and returns them.
+pub(crate) fn keep_deprecated(
+    registry: &mut Registry,
+    overlay: &Overlay,
+    report: &mut impl FnMut(bool, Diagnostic),
+) -> BTreeSet<String> {
+    let mut kept = BTreeSet::new();
+    for (name, entry) in &overlay.deprecated {
+        let Deprecated { replacement, owners, .. } = &entry.value;
+        let is_known =
+            |name: &String| registry.interfaces.iter().any(|interface| interface.name == *name);
+        let exists = registry.items.contains_key(name) || is_known(name);
+        let outcome =
+            if exists { Ok(()) } else { declare(registry, name, &entry.value, &entry.location) };
+        match outcome {
+            Err(cause) => {
+                report(entry.is_added, entry.location.error(format!("`{name}`: {cause}")))
+            }
+            Ok(()) if exists => {}
+            Ok(()) => _ = kept.insert(name.clone()),
+        }
+        if registry.items.contains_key(name) {
+            let has_replacement = |interface: &Interface| {
+                interface.requires.iter().any(|item| Some(&item.name) == replacement.as_ref())
+            };
+            require(registry, name, &entry.location, |interface| {
+                owners.contains(&interface.name) || (!exists && has_replacement(interface))
+            });
+        }
+    }
+    // A dropped extension may be declared after the names that it owns.
+    for (name, entry) in &overlay.deprecated {
+        for owner in &entry.value.owners {
+            if !registry.interfaces.iter().any(|interface| interface.name == *owner) {
+                report(
+                    entry.is_added,
+                    entry.location.error(format!("the registry has no `{owner}`")),
+                );
+            } else if registry.items.contains_key(name) {
+                require(registry, name, &entry.location, |interface| interface.name == *owner);
+            }
+        }
+    }
+    kept
+}
+
+fn declare(
+    registry: &mut Registry,
+    name: &str,
+    entry: &Deprecated,
+    location: &Location,
+) -> Parsed<()> {
+    let definition = match (&entry.declaration, &entry.replacement) {
+        (Some(text), _) => parse_declaration(registry, text)?,
+        (None, Some(replacement)) if registry.items.contains_key(replacement) => {
+            match &registry.items[replacement].definition {
+                Definition::Constant(_) => Definition::Constant(Expr::Name(replacement.clone())),
+                definition if definition.is_type() => {
+                    Definition::Alias(Type::Named(replacement.clone()))
+                }
+                definition => definition.clone(),
+            }
+        }
+        (None, replacement) => {
+            return declare_extension(registry, name, replacement.as_deref(), location);
+        }
+    };
+    registry.declare(name, location, Ok(definition));
+    Ok(())
+}
+
+fn parse_declaration(registry: &Registry, text: &str) -> Parsed<Definition> {
+    match text.trim_start() {
+        text if text.starts_with('#') => {
+            Ok(c::parse_define(text, &|name| registry.is_type(name))?.1)
+        }
+        text if text.starts_with("typedef") => Ok(c::parse_typedef(text)?.1),
+        text => match Declaration::parse(text)?.ty {
+            Type::Function(signature) => Ok(Definition::Command(*signature)),
+            _ => Err("`declaration` must be a #define, a typedef or a prototype".into()),
+        },
+    }
+}
+
+/// A renamed extension is a copy of its replacement; a withdrawn one starts empty.
+fn declare_extension(
+    registry: &mut Registry,
+    name: &str,
+    replacement: Option<&str>,
+    location: &Location,
+) -> Parsed<()> {
+    let blank = Interface {
+        name: name.to_owned(),
+        location: location.clone(),
+        core: None,
+        revision: None,
+        experimental: false,
+        ratified: false,
+        depends: Vec::new(),
+        promoted_to: None,
+        obsoleted_by: None,
+        requires: Vec::new(),
+    };
+    let interface = match replacement {
+        _ if !c::is_identifier(name) => return Err("the name is not a C identifier".into()),
+        None if name.starts_with("cl_") => blank,
+        None => return Err("it needs a `replacement` or a `declaration`".into()),
+        Some(replacement) => {
+            let found = registry.extensions().find(|extension| extension.name == replacement);
+            let found = found.ok_or_else(|| format!("the registry has no `{replacement}`"))?;
+            Interface { name: blank.name, location: blank.location, ..found.clone() }
+        }
+    };
+    registry.interfaces.push(interface);
+    Ok(())
+}
+
+fn require(
+    registry: &mut Registry,
+    name: &str,
+    location: &Location,
+    by: impl Fn(&Interface) -> bool,
+) {
+    for interface in &mut registry.interfaces {
+        if by(interface) && !interface.requires.iter().any(|item| item.name == name) {
+            let requirement = Requirement {
+                name: name.to_owned(),
+                location: location.clone(),
+                deprecated_in: None,
+                heading: String::new(),
+            };
+            interface.requires.push(requirement);
+        }
+    }
+}

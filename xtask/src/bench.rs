@@ -1,0 +1,3 @@
+pub fn run(_: &crate::Project) -> crate::Result<()> {
+    todo!()
+}

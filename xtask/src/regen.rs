@@ -1,0 +1,47 @@
+//! `cargo xtask regen`.
+
+use crate::{Project, Result};
+use clbind_gen::{
+    Input, Output, Selection,
+    registry::{Overlay, Source},
+};
+
+pub const FOLDER: &str = "generated";
+
+/// Reads the checkout's overlay from disk, so that an edit counts without a rebuild.
+pub fn load(project: &Project, registry: Source) -> Result<(Input, Selection)> {
+    let selection = Selection::read(&project.root.join("xtask").join("selection.toml"))?;
+    let overlay = Overlay::read_folder(&project.root.join("registry").join("overlay"))?;
+    Ok((Input::with_overlay(registry, overlay, &selection)?, selection))
+}
+
+pub fn run(project: &Project, check: bool) -> Result<()> {
+    let pin = project.pin()?;
+    let (input, selection) = load(project, pin.find(&project.search)?)?;
+    let output = clbind_gen::generate(&input.strict(true), &selection)?;
+    output.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    println!("cl.xml {}: {}", pin.tag, output.summary);
+    write(project, &output, check)
+}
+
+pub fn write(project: &Project, output: &Output, check: bool) -> Result<()> {
+    let mut changes = output.compare(&project.root.join(FOLDER))?;
+    let foreign = changes.sweep("src")?;
+    let foreign: String = foreign
+        .iter()
+        .map(|path| format!("  {FOLDER}/{path} was not generated; delete it or move it\n"))
+        .collect();
+    if check && !(changes.is_empty() && foreign.is_empty()) {
+        return Err(format!(
+            "{FOLDER}/ is not up to date:\n{changes}{foreign}Run `cargo xtask regen`."
+        )
+        .into());
+    }
+    changes.apply()?;
+    eprint!("{foreign}");
+    match changes.counts() {
+        (0, 0) => println!("{FOLDER}/ is up to date: {} files", output.files.len()),
+        (written, removed) => println!("{FOLDER}/: {written} files written, {removed} removed"),
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! `cargo xtask test` and `cargo xtask example`.
+
+use crate::{Project, Result, tools};
+use std::{collections::BTreeSet, fs};
+
+/// The older releases that the generator is tested on: tag, commit and SHA-256.
+const OLDER_RELEASES: [[&str; 3]; 2] = [
+    [
+        "v3.0.14",
+        "8a5ddd4101834b5e376d286fd1a8c02d5c235e7a",
+        "fd2fd3a759b82dd59fb2914c1516070c5bc7bd10cd5c710a2dc3daf0e269ebfc",
+    ],
+    [
+        "v3.0.19",
+        "85da0d12c298ffa9eefd2adb1864f2c8193cbe3e",
+        "eb5178c428da9e77ede6350bc74ab302890a8e321a44cd84dbf54ea16bdd6946",
+    ],
+];
+
+pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
+    fetch_registries(project)?;
+    let mut cargo = project.cargo();
+    tools::use_drivers(project, &mut cargo)?;
+    tools::CLANG.provide(project);
+    tools::OLDEST_RUST.provide(project);
+    let skips = tools::folder(project).join("skipped.txt");
+    fs::create_dir_all(tools::folder(project))?;
+    fs::write(&skips, "")?;
+    let outcome = crate::run(
+        cargo
+            .args(["test", "--workspace", "--no-fail-fast"])
+            .args(arguments)
+            .env("CLBIND_SKIPS", &skips),
+    );
+    let skipped = fs::read_to_string(skips)?;
+    let skipped: BTreeSet<&str> = skipped.lines().collect();
+    println!("Skipped tests: {}", skipped.len());
+    skipped.iter().for_each(|line| println!("  {line}"));
+    outcome
+}
+
+pub fn example(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
+    let mut cargo = project.cargo();
+    tools::use_drivers(project, &mut cargo)?;
+    crate::run(
+        cargo
+            .args(["run", "--quiet", "--package", "clbind-tests", "--example", name, "--"])
+            .args(arguments),
+    )
+}
+
+/// A release that cannot be had is reported here, and again by the tests that it holds up.
+fn fetch_registries(project: &Project) -> Result<()> {
+    let pinned = project.pin()?;
+    let mut wanted = vec![(pinned.clone(), project.search.clone())];
+    for [tag, commit, sha256] in OLDER_RELEASES {
+        let (mut pin, mut search) = (pinned.clone(), project.search.clone());
+        (pin.tag, pin.commit, pin.sha256) = (tag.into(), commit.into(), sha256.into());
+        (search.named, search.cache) =
+            (None, Some(tools::folder(project).join("registry").join(tag).join("cl.xml")));
+        wanted.push((pin, search));
+    }
+    for error in wanted.iter().filter_map(|(pin, search)| pin.find(search).err()) {
+        eprintln!("warning: {error}");
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! Installs drivers and tools from conda-forge into `.tools/`, where the tests look for them.
+
+use crate::{Project, Result, output};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+/// A conda environment: its folder and its packages.
+pub struct Tool(&'static str, &'static [&'static str]);
+
+pub const POCL: Tool = Tool(
+    "pocl",
+    &["pocl-cpu=7.1", "ocl-icd=2.3.4", "opencl-headers=2025.06.13", "clinfo=3.0.21.02.21"],
+);
+/// Apart from PoCL, because the two need different versions of hwloc.
+pub const INTEL: Tool = Tool("intel", &["intel-opencl-rt=2026.2.0"]);
+pub const CLANG: Tool = Tool("clang", &["clang-19=19.1.7", "libclang=19.1.7"]);
+pub const OLDEST_RUST: Tool = Tool(
+    "rust",
+    &[
+        "rust=1.85",
+        "rust-std-x86_64-pc-windows-msvc=1.85",
+        "rust-std-aarch64-apple-darwin=1.85",
+        "rust-std-i686-linux-android=1.85",
+        "rust-std-armv7-linux-androideabi=1.85",
+    ],
+);
+
+pub fn folder(project: &Project) -> PathBuf {
+    project.root.join(".tools")
+}
+
+impl Tool {
+    pub fn prefix(&self, project: &Project) -> PathBuf {
+        folder(project).join(self.0)
+    }
+
+    /// Installs it unless it is there. A failure is reported, and leaves the tests to the system's.
+    pub fn provide(&self, project: &Project) {
+        if let Err(cause) = self.install(project) {
+            eprintln!(
+                "warning: {} is not installed, so the system's is used if there is one: {cause}",
+                self.1[0]
+            );
+        }
+    }
+
+    fn install(&self, project: &Project) -> Result<()> {
+        let prefix = self.prefix(project);
+        // An environment has its own path written into it, so a moved one is out of date too.
+        let (stamp, contents) = (
+            prefix.join("installed.txt"),
+            format!("{}\n{}\n", prefix.display(), self.1.join("\n")),
+        );
+        if fs::read_to_string(&stamp).is_ok_and(|installed| installed == contents) {
+            return Ok(());
+        }
+        let is_there = |program: &&str| output(Command::new(program).arg("--version")).is_ok();
+        let installer = ["micromamba", "mamba", "conda"]
+            .into_iter()
+            .find(is_there)
+            .ok_or("there is no micromamba, mamba or conda")?;
+        eprintln!("Installing {} with {installer}", self.1.join(" "));
+        if prefix.exists() {
+            fs::remove_dir_all(&prefix)?;
+        }
+        let mut create = Command::new(installer);
+        create
+            .args([
+                "create",
+                "--yes",
+                "--override-channels",
+                "--channel",
+                "conda-forge",
+                "--prefix",
+            ])
+            .arg(&prefix)
+            .args(self.1);
+        if let Err(error) = output(create.args(project.search.offline.then_some("--offline"))) {
+            // Half an environment would be taken for a whole one.
+            _ = fs::remove_dir_all(&prefix);
+            return Err(error);
+        }
+        Ok(fs::write(stamp, contents)?)
+    }
+}
+
+/// Installs the drivers, and makes `command` use them and no others. Without them it is left to the
+/// system's OpenCL.
+pub fn use_drivers(project: &Project, command: &mut Command) -> Result<()> {
+    POCL.provide(project);
+    INTEL.provide(project);
+    let loader = POCL.prefix(project).join("lib/libOpenCL.so.1");
+    if !loader.exists() {
+        return Ok(());
+    }
+    // A folder of its own, so that conda's other libraries do not displace the system's.
+    let (libraries, vendors) = (folder(project).join("lib"), folder(project).join("vendors"));
+    fs::create_dir_all(&libraries)?;
+    fs::create_dir_all(&vendors)?;
+    for name in ["libOpenCL.so.1", "libOpenCL.so"] {
+        copy_if_different(&loader, &libraries.join(name))?;
+    }
+    for entry in [POCL, INTEL]
+        .iter()
+        .flat_map(|tool| fs::read_dir(tool.prefix(project).join("etc/OpenCL/vendors")))
+        .flatten()
+    {
+        let entry = entry?;
+        if entry.path().extension().is_some_and(|extension| extension == "icd") {
+            copy_if_different(&entry.path(), &vendors.join(entry.file_name()))?;
+        }
+    }
+    for variable in ["LD_LIBRARY_PATH", "LIBRARY_PATH"] {
+        let before = env::var_os(variable).unwrap_or_default();
+        let others = env::split_paths(&before).filter(|path| !path.as_os_str().is_empty());
+        command.env(variable, env::join_paths([libraries.clone()].into_iter().chain(others))?);
+    }
+    command.env("OCL_ICD_VENDORS", vendors);
+    Ok(())
+}
+
+/// Rewriting a library would crash a program that has it loaded.
+fn copy_if_different(from: &Path, to: &Path) -> Result<()> {
+    let bytes = fs::read(from)?;
+    if fs::read(to).ok().as_ref() != Some(&bytes) {
+        fs::write(to, bytes)?;
+    }
+    Ok(())
+}
