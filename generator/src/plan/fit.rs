@@ -114,18 +114,21 @@ impl<'a> Fitting<'a> {
             .map_or(Ok(()), |_| Err("two parameters each decide the result".into()))
     }
 
+    fn is_same(&self, one: &Type, other: &Type) -> bool {
+        let [one, other] = [one, other].map(|ty| self.model.registry().underlying(ty));
+        match (one.pointee(), other.pointee()) {
+            (Some(one), Some(other)) => one.1 == other.1 && self.is_same(one.0, other.0),
+            _ => {
+                one == other
+                    || self.primitive(one).is_some_and(|one| Some(one) == self.primitive(other))
+            }
+        }
+    }
+
     /// A parameter whose type must be `ty`, aliases aside.
     fn typed(&self, name: &str, ty: &str) -> Fit<usize> {
         let at = self.position(name)?;
-        let (declared, registry) = (&self.params[at].ty, self.model.registry());
-        let expected = self.model.value_type(ty)?;
-        let is_same = match (declared.pointee(), expected.pointee()) {
-            (Some((to, read_only)), Some((wanted, wanted_read_only))) => {
-                read_only == wanted_read_only
-                    && registry.underlying(to) == registry.underlying(wanted)
-            }
-            _ => registry.underlying(declared) == registry.underlying(&expected),
-        };
+        let is_same = self.is_same(&self.params[at].ty, &self.model.value_type(ty)?);
         self.expect(at, is_same, &format!("a `{ty}`"))
     }
 

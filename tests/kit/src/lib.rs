@@ -1,0 +1,203 @@
+//! What all the tests share: where their tools are, and how they say that one is missing.
+
+use clbind_registry::{Pin, Search};
+use std::{
+    env,
+    fs::{self, OpenOptions},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+/// Something that a test needs, or how to get it.
+pub type Need<T> = Result<T, String>;
+
+pub const INSTALL: &str = "`cargo xtask test` gets it, with micromamba, mamba or conda";
+
+/// Unwraps a [`Need`], or reports the test as skipped and leaves it. With `CI=true` that fails.
+#[macro_export]
+macro_rules! need {
+    ($need:expr) => {
+        match $need {
+            Ok(found) => found,
+            Err(reason) => {
+                $crate::report_skip(&reason);
+                assert!(!$crate::is_ci(), "CI must run every test: {reason}");
+                return;
+            }
+        }
+    };
+}
+
+pub fn is_ci() -> bool {
+    env::var("CI").is_ok_and(|value| value == "true")
+}
+
+pub fn report_skip(reason: &str) {
+    let line = format!("{}: {reason}\n", std::thread::current().name().unwrap_or("?"));
+    // Not `eprintln!`, which the harness swallows when a test passes.
+    write!(io::stderr(), "SKIPPED {line}").unwrap();
+    if let Some(log) = env::var_os("CLBIND_SKIPS") {
+        OpenOptions::new().append(true).open(log).unwrap().write_all(line.as_bytes()).unwrap();
+    }
+}
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+/// A path below the folder that `cargo xtask test` installs into.
+pub fn installed(path: &str) -> Need<PathBuf> {
+    Some(root().join(".tools").join(path))
+        .filter(|path| path.exists())
+        .ok_or_else(|| format!("there is no .tools/{path}; {INSTALL}"))
+}
+
+/// A program on the search path.
+pub fn system(program: &str) -> Need<PathBuf> {
+    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
+    let mut candidates = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join(&name))
+        .collect::<Vec<_>>()
+        .into_iter();
+    candidates.find(|path| path.is_file()).ok_or_else(|| {
+        format!("there is no {program}; install it with the system's package manager")
+    })
+}
+
+pub fn clang() -> Need<PathBuf> {
+    installed("clang/bin/clang-19").or_else(|reason| system("clang").map_err(|_| reason))
+}
+
+/// The pinned cl.xml. Tests never download.
+pub fn pinned_registry() -> Need<PathBuf> {
+    let pin = Pin::builtin().unwrap();
+    let search = Search::new(Some(root()));
+    let mut candidates =
+        search.named.into_iter().chain(search.cache).chain(pin.mirror_files(root()));
+    let is_pinned = |path: &PathBuf| {
+        clbind_registry::Source::read(path).is_ok_and(|source| source.sha256() == pin.sha256)
+    };
+    candidates.find(is_pinned).ok_or_else(|| {
+        format!("there is no cl.xml {}; set CL_XML, or let `cargo xtask test` get it", pin.tag)
+    })
+}
+
+/// A release of cl.xml by its tag.
+pub fn registry(tag: &str) -> Need<PathBuf> {
+    let mut pin = Pin::builtin().unwrap();
+    if pin.tag == tag {
+        return pinned_registry();
+    }
+    pin.tag = tag.to_owned();
+    let mut candidates =
+        installed(&format!("registry/{tag}/cl.xml")).into_iter().chain(pin.mirror_files(root()));
+    candidates
+        .find(|path| path.is_file())
+        .ok_or_else(|| format!("there is no cl.xml {tag}; `cargo xtask test` gets it"))
+}
+
+/// What a command printed, and whether it succeeded.
+pub struct Ran {
+    pub success: bool,
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn succeeded(self) -> Self {
+        assert!(self.success, "the command failed:\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Checks for a failure, and no panic, whose message has all of `parts`.
+    #[track_caller]
+    pub fn failed_with(self, parts: &[&str]) -> Self {
+        assert!(
+            self.code.is_some_and(|code| code != 0),
+            "no failure:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        assert!(!self.stderr.contains("panicked at"), "{}", self.stderr);
+        assert_mentions(&self.stderr, parts);
+        self
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    let Output { status, stdout, stderr } =
+        command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ran {
+        success: status.success(),
+        code: status.code(),
+        stdout: text(&stdout),
+        stderr: text(&stderr),
+    }
+}
+
+/// Cargo in a scratch project. All of them share a target folder, and so their dependencies.
+pub fn cargo(project: &Path) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(project).env("CARGO_TARGET_DIR", root().join("target/scratch"));
+    cargo
+        .env("CARGO_INCREMENTAL", "0")
+        .env("CARGO_TERM_COLOR", "never")
+        .env("RUSTFLAGS", "-Dwarnings");
+    cargo
+}
+
+/// Writes files below `folder`.
+pub fn write_files(folder: &Path, files: &[(&str, &str)]) {
+    for (path, text) in files {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+}
+
+/// The manifest of a scratch package that is a workspace of its own.
+pub fn manifest(name: &str, dependencies: &str) -> String {
+    format!(
+        "[package]\nname = \"{name}\"\nversion = \"0.0.0\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependencies}\n"
+    )
+}
+
+/// Every file below `folder` with its bytes, by its relative path.
+pub fn snapshot(folder: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
+    let mut files = std::collections::BTreeMap::new();
+    let mut pending = vec![folder.to_owned()];
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.exists() {
+            let name = path.strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
+            files.insert(name, fs::read(path).unwrap());
+        }
+    }
+    files
+}
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    for (path, bytes) in snapshot(from) {
+        fs::create_dir_all(to.join(&path).parent().unwrap()).unwrap();
+        fs::write(to.join(path), bytes).unwrap();
+    }
+}
+
+/// Replaces the first `old` in `text`, which must have one.
+#[track_caller]
+pub fn edited(text: &str, old: &str, new: &str) -> String {
+    assert!(text.contains(old), "`{old}` is not there to be replaced");
+    text.replacen(old, new, 1)
+}

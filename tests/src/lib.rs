@@ -1,0 +1,16 @@
+//! Stand-ins for a driver's functions: one that follows a script, and one that passes calls on to
+//! a real driver and notes them.
+
+pub mod recording;
+pub mod spy;
+mod stubs;
+
+include!(concat!(env!("OUT_DIR"), "/keys.rs"));
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/using.md")]
+struct Using;
