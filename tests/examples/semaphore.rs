@@ -1,4 +1,5 @@
-//! Orders kernels on two queues with one `cl_khr_semaphore`, several times over.
+//! Orders kernels on two queues with one `cl_khr_semaphore`, several times over. With `--unordered`
+//! it leaves the semaphore out, and the numbers come out wrong.
 
 mod host;
 
@@ -7,17 +8,26 @@ use clbind::sys::{cl_command_queue, cl_context, cl_device_id, cl_event};
 use host::{Host, LENGTH, address_for_platform};
 use opencl3::{
     command_queue::CommandQueue,
-    event::{self, CL_COMPLETE, Event},
-    memory::{Buffer, CL_MEM_COPY_HOST_PTR},
+    event::Event,
+    kernel::{ExecuteKernel, Kernel},
+    memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE},
+    program::Program,
 };
 
 const ROUNDS: i32 = 3;
 
+/// Holds a queue up. A user event cannot: NVIDIA's driver hangs with one ahead of a signal.
+const DELAY: &str = "
+kernel void delay(global volatile int *counter) {
+    for (int i = 0; i < 200000; i++) *counter += 1;
+}";
+
 fn main() -> host::Result<()> {
+    let is_ordered = !std::env::args().any(|argument| argument == "--unordered");
     let host = Host::with(NAME, |_| false)?;
     let khr = unsafe { Functions::load(|name| address_for_platform(&host.platform, name)) };
-    let (context, device) =
-        (cl_context::from_raw(host.context.get()), cl_device_id::from_raw(host.device.id()));
+    let context = cl_context::from_raw(host.context.get());
+    let device = cl_device_id::from_raw(host.device.id());
     let properties = Properties::binary().device_handle_list_khr(&[device]);
     let semaphore = unsafe { khr.create_semaphore_with_properties(context, &properties) }?;
 
@@ -25,33 +35,38 @@ fn main() -> host::Result<()> {
     let second = CommandQueue::create_default(&host.context, 0)?;
     let [producer, consumer] =
         [&first, &second].map(|queue| cl_command_queue::from_raw(queue.get()));
+    let delay =
+        Kernel::create(&Program::create_and_build_from_source(&host.context, DELAY, "")?, "delay")?;
+    let counter: Buffer<i32> =
+        unsafe { Buffer::create(&host.context, CL_MEM_READ_WRITE, 1, std::ptr::null_mut()) }?;
     let mut values = host::indices();
     let buffer = unsafe {
         Buffer::create(&host.context, CL_MEM_COPY_HOST_PTR, LENGTH, values.as_mut_ptr().cast())
     }?;
+    host::check(&second, &buffer, |index| index)?;
 
     for round in 1..=ROUNDS {
-        // The producer is held back, so a consumer that did not wait would run first. The two
-        // kernels do not commute, and the numbers would show it.
-        let gate = Event::new(
-            event::create_user_event(host.context.get()).map_err(opencl3::error_codes::ClError)?,
-        );
-        unsafe { first.enqueue_barrier_with_wait_list(&[gate.get()]) }?;
+        // The producer is late, and doubling does not commute with adding one.
+        unsafe {
+            ExecuteKernel::new(&delay)
+                .set_arg(&counter)
+                .set_global_work_size(1)
+                .enqueue_nd_range(&first)
+        }?;
         host.scale_add(&first, &buffer, 2, 0)?;
         let mut waited = cl_event::NULL;
-        unsafe { khr.enqueue_signal_semaphores(producer, &[semaphore], None, &[], None) }?;
-        unsafe {
-            khr.enqueue_wait_semaphores(consumer, &[semaphore], None, &[], Some(&mut waited))
-        }?;
-        let waited = Event::new(waited.as_raw());
-        let added = host.scale_add(&second, &buffer, 1, 1)?;
+        if is_ordered {
+            unsafe { khr.enqueue_signal_semaphores(producer, &[semaphore], None, &[], None) }?;
+            unsafe {
+                khr.enqueue_wait_semaphores(consumer, &[semaphore], None, &[], Some(&mut waited))
+            }?;
+        }
+        host.scale_add(&second, &buffer, 1, 1)?;
         first.flush()?;
-        second.flush()?;
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        assert_ne!(added.command_execution_status()?.0, CL_COMPLETE, "the consumer did not wait");
-        event::set_user_event_status(gate.get(), CL_COMPLETE)
-            .map_err(opencl3::error_codes::ClError)?;
-        waited.wait()?;
+        if !waited.is_null() {
+            // opencl3 owns the event from here on, and releases it.
+            Event::new(waited.as_raw()).wait()?;
+        }
         host::check(&second, &buffer, |index| ((index + 1) << round) - 1)?;
         println!("round {round}: {LENGTH} values are right");
     }
