@@ -30,7 +30,7 @@ pub enum Arg {
 
 pub const NULL: Arg = Arg::Is(0);
 
-fn bytes<T: ?Sized>(value: &T) -> Vec<u8> {
+pub fn bytes<T: ?Sized>(value: &T) -> Vec<u8> {
     // SAFETY: tests give values without padding.
     unsafe { slice::from_raw_parts(std::ptr::from_ref(value).cast(), size_of_val(value)) }.to_vec()
 }

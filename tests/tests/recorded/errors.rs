@@ -1,0 +1,97 @@
+//! Failures that a driver reports, and functions that it lacks.
+
+use crate::fixtures::*;
+use clbind::khr_semaphore::{Functions, Properties};
+
+fn message(status: i32) -> String {
+    let khr = table!(khr_semaphore);
+    let error = script([call!(clRetainSemaphoreKHR(SEMAPHORE) => status)], || unsafe {
+        khr.retain_semaphore(SEMAPHORE)
+    })
+    .unwrap_err();
+    assert_eq!(error.status(), Some(status));
+    let error: &dyn std::error::Error = &error;
+    error.to_string()
+}
+
+#[test]
+fn any_status_but_zero_is_an_error_with_its_name() {
+    assert_eq!(message(-1142), "clRetainSemaphoreKHR failed: CL_INVALID_SEMAPHORE_KHR (-1142)");
+    assert_eq!(message(-31337), "clRetainSemaphoreKHR failed: unknown status (-31337)");
+    assert_eq!(message(1), "clRetainSemaphoreKHR failed: unknown status (1)");
+    assert!(message(0x41E1).contains("(16865)"));
+    clbind_testkit::assert_mentions(
+        &message(-1010),
+        &["CL_INVALID_DX9_MEDIA_ADAPTER_KHR", " or ", "CL_INVALID_DX9_DEVICE_INTEL"],
+    );
+}
+
+#[test]
+fn errcode_ret_and_a_null_object_are_errors() {
+    let (khr, command) = (table!(khr_semaphore), "clCreateSemaphoreWithPropertiesKHR");
+    fails!(khr.create_semaphore_with_properties(CONTEXT, &Properties::binary()) => Error::Driver { command, status: -64 };
+        call!(clCreateSemaphoreWithPropertiesKHR(CONTEXT, NonNull, writes(&-64))));
+    fails!(khr.create_semaphore_with_properties(CONTEXT, &Properties::binary()) => Error::NullResult { command };
+        call!(clCreateSemaphoreWithPropertiesKHR(CONTEXT, NonNull, success())));
+    let cl = table!(core_api);
+    fails!(cl.svm_alloc(CONTEXT, 1, 8, 0) => Error::NullResult { command: "clSVMAlloc" }; call!(clSVMAlloc(CONTEXT, 1, 8, 0)));
+}
+
+#[test]
+fn a_missing_function_can_be_asked_about_and_fails_alone() {
+    let khr = unsafe {
+        Functions::load(
+            |name| if name == c"clRetainSemaphoreKHR" { null_mut() } else { resolve(name) },
+        )
+    };
+    assert!(khr.raw().clRetainSemaphoreKHR.is_none());
+    fails!(khr.retain_semaphore(SEMAPHORE) => Error::Missing { command: "clRetainSemaphoreKHR" });
+    passes!(khr.release_semaphore(SEMAPHORE); call!(clReleaseSemaphoreKHR(SEMAPHORE)));
+}
+
+#[test]
+fn a_refusal_names_the_argument_and_is_no_status() {
+    let khr = table!(khr_semaphore);
+    let error = script([], || unsafe {
+        khr.enqueue_wait_semaphores(QUEUE, &[SEMAPHORE; 2], Some(&[1; 3]), &[], None)
+    })
+    .unwrap_err();
+    assert_eq!(error.status(), None);
+    assert_eq!(
+        error.to_string(),
+        "clEnqueueWaitSemaphoresKHR was not called: `sema_payload_list` has length 3, but `sema_objects` has length 2"
+    );
+}
+
+#[test]
+fn a_failed_link_keeps_the_program_for_its_log() {
+    let cl = table!(core_api);
+    let call = call!(clLinkProgram(CONTEXT, 0, NULL, NULL, 1, reads(&PROGRAM), NULL, NULL, writes(&-17)) => PROGRAM);
+    let failure = script([call], || unsafe {
+        cl.link_program(CONTEXT, &[], None, &[PROGRAM], None, null_mut())
+    })
+    .unwrap_err();
+    assert_eq!((failure.error.status(), failure.object), (Some(-17), Some(PROGRAM)));
+}
+
+#[test]
+fn two_tables_call_their_own_drivers() {
+    extern "system" fn answer<const STATUS: i32>(_: cl_semaphore_khr) -> i32 {
+        STATUS
+    }
+    let statuses = [answer::<-5>, answer::<-6>]
+        .map(|function| unsafe {
+            Functions::load(|name| {
+                if name == c"clRetainSemaphoreKHR" { function as *mut c_void } else { null_mut() }
+            })
+        })
+        .map(|khr| unsafe { khr.retain_semaphore(SEMAPHORE) }.unwrap_err().status());
+    assert_eq!(statuses, [Some(-5), Some(-6)]);
+}
+
+#[test]
+#[should_panic(expected = "argument 0 is 0x900")]
+fn the_recording_driver_notices_a_wrong_argument() {
+    let khr = table!(khr_semaphore);
+    passes!(khr.retain_semaphore(SEMAPHORE); call!(clRetainSemaphoreKHR(CONTEXT)));
+}

@@ -1,0 +1,18 @@
+//! What each wrapper passes to the recording driver, and makes of its answers. No OpenCL runs here.
+//! The words that the scripts expect are written as numbers from the Khronos headers.
+
+mod command_buffer;
+mod constructors;
+mod core_api;
+mod errors;
+mod fixtures;
+mod host_memory;
+mod intel_buffer;
+mod interop;
+mod memcheck;
+mod property_lists;
+mod queries;
+mod queue;
+mod semaphore;
+mod shared_memory;
+mod vendors;
