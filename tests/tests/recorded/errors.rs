@@ -19,7 +19,10 @@ fn any_status_but_zero_is_an_error_with_its_name() {
     assert_eq!(message(-1142), "clRetainSemaphoreKHR failed: CL_INVALID_SEMAPHORE_KHR (-1142)");
     assert_eq!(message(-31337), "clRetainSemaphoreKHR failed: unknown status (-31337)");
     assert_eq!(message(1), "clRetainSemaphoreKHR failed: unknown status (1)");
-    assert!(message(0x41E1).contains("(16865)"));
+    assert_eq!(
+        message(0x40D4),
+        "clRetainSemaphoreKHR failed: CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG (16596)"
+    );
     clbind_testkit::assert_mentions(
         &message(-1010),
         &["CL_INVALID_DX9_MEDIA_ADAPTER_KHR", " or ", "CL_INVALID_DX9_DEVICE_INTEL"],

@@ -1,0 +1,43 @@
+//! The wrappers on real drivers: every platform of the ICD loader, in one process.
+
+mod buffers;
+mod command_buffer;
+mod coverage;
+mod devices;
+mod events;
+mod examples;
+mod first_extensions;
+mod images;
+mod programs;
+mod queries;
+mod rig;
+mod shared_memory;
+
+use clbind_testkit::need;
+
+/// Makes a test of each scenario, and lists them for `coverage`.
+macro_rules! scenarios {
+    ($($module:ident: $($name:ident)*;)*) => {
+        const SCENARIOS: &[rig::Scenario] = &[$($($module::$name),*),*];
+        $($(
+            #[test]
+            fn $name() {
+                need!(rig::on_each_platform($module::$name));
+            }
+        )*)*
+    };
+}
+
+scenarios! {
+    buffers: transfers rectangles mapping buffer_lifetimes buffers_with_properties content_size device_addresses pipes;
+    command_buffer: command_buffer_replays command_buffer_revision command_buffer_images command_buffer_svm
+        command_buffer_mutation command_buffer_remapping;
+    devices: contexts queues old_queue_commands device_queues sub_devices sub_devices_by_name
+        timers addresses loader_info;
+    events: user_events;
+    first_extensions: khr_queue intel_buffer;
+    images: image_creation image_transfers samplers;
+    programs: sources_and_binaries separate_compilation spirv built_in_kernels native_kernels kernel_shapes;
+    queries: typed_queries;
+    shared_memory: svm usm;
+}
