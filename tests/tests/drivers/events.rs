@@ -20,7 +20,7 @@ pub unsafe fn user_events(cl: &Rig) -> Outcome {
         cl.enqueue_marker_with_wait_list(cl.queue, &[], Some(&mut marker))?;
         cl.set_event_callback(marker, CL_COMPLETE, completed, calls.user_data())?;
         cl.flush(cl.queue)?;
-        assert_eq!(cl.get_event_info(barrier, info::EventCommandType)?, CL_COMMAND_BARRIER);
+        assert_eq!(cl.get_event_info(barrier, info::EventCommandQueue)?, cl.queue);
         assert!(cl.get_event_info(marker, info::EventCommandExecutionStatus)? > CL_COMPLETE);
         assert_eq!(calls.so_far(), 0);
         cl.set_user_event_status(gate, CL_COMPLETE)?;

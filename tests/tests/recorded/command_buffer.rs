@@ -62,3 +62,10 @@ fn remaps_a_buffer() {
     refuses!(khr.remap_command_buffer(BUFFER, true, &[QUEUE], &[COMMAND], &mut [])
         => "handles_ret", Problem::LengthMismatch { length: 0, other: "handles", expected: 1 });
 }
+
+#[test]
+fn describes_a_buffer() {
+    let khr = table!(khr_command_buffer);
+    answers!(khr.get_command_buffer_info / get_command_buffer_info_into(BUFFER), clbind::khr_command_buffer::info::Context => CONTEXT;
+        clGetCommandBufferInfoKHR(BUFFER), 0x1299);
+}

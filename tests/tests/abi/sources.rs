@@ -1,0 +1,124 @@
+//! The items of `sys`, with their Rust types written as C.
+
+use std::{fs, path::Path};
+use syn::{
+    Abi, Expr, ForeignItem, GenericArgument, Lit, PathArguments, PointerMutability, ReturnType,
+    Type,
+};
+
+pub struct Item {
+    pub name: String,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Constant(String),
+    /// The number of parameters.
+    Macro(usize),
+    Alias(String),
+    Handle,
+    /// Each field's name and type.
+    Struct(Vec<(String, String)>),
+    Command(String),
+}
+
+pub fn read(sys: &Path) -> Vec<Item> {
+    let files = ["types", "vectors", "constants", "commands", "linked"]
+        .map(|name| fs::read_to_string(sys.join(format!("{name}.rs"))).unwrap());
+    files.iter().flat_map(|text| syn::parse_file(text).unwrap().items).flat_map(items).collect()
+}
+
+fn items(item: syn::Item) -> Vec<Item> {
+    let (name, kind) = match item {
+        syn::Item::Const(item) => (item.ident.to_string(), Kind::Constant(c_type(&item.ty))),
+        syn::Item::Fn(item) => (item.sig.ident.to_string(), Kind::Macro(item.sig.inputs.len())),
+        syn::Item::Type(item) => match item.ident.to_string().strip_suffix("_fn") {
+            Some(command) => (command.to_owned(), Kind::Command(c_type(&item.ty))),
+            None => (item.ident.to_string(), Kind::Alias(c_type(&item.ty))),
+        },
+        syn::Item::Struct(item) => {
+            let fields: Option<Vec<_>> = item
+                .fields
+                .iter()
+                .map(|field| Some((field.ident.as_ref()?.to_string(), &field.ty)))
+                .collect();
+            let kind = match fields {
+                None => Kind::Handle,
+                Some(fields) if fields[0].0 == "_opaque" => return Vec::new(),
+                Some(fields) => {
+                    Kind::Struct(fields.into_iter().map(|(name, ty)| (name, c_type(ty))).collect())
+                }
+            };
+            (item.ident.to_string(), kind)
+        }
+        syn::Item::ForeignMod(block) => {
+            return block.items.iter().map(|item| linked(&block.abi, item)).collect();
+        }
+        _ => return Vec::new(),
+    };
+    vec![Item { name, kind }]
+}
+
+fn linked(abi: &Abi, item: &ForeignItem) -> Item {
+    let ForeignItem::Fn(syn::ForeignItemFn { sig, .. }) = item else { panic!("not a function") };
+    let params = sig.inputs.iter().map(|param| match param {
+        syn::FnArg::Typed(param) => &*param.ty,
+        syn::FnArg::Receiver(_) => panic!("not a C function"),
+    });
+    Item { name: sig.ident.to_string(), kind: Kind::Command(function(abi, params, &sig.output)) }
+}
+
+fn function<'a>(abi: &Abi, params: impl Iterator<Item = &'a Type>, result: &ReturnType) -> String {
+    let convention =
+        if abi.name.as_ref().unwrap().value() == "system" { "CL_API_CALL" } else { "" };
+    let params =
+        params.map(c_type).reduce(|all, param| format!("{all}, {param}")).unwrap_or("void".into());
+    let result = if let ReturnType::Type(_, ty) = result { c_type(ty) } else { "void".into() };
+    format!("__typeof__({result} ({convention} *)({params}))")
+}
+
+fn c_type(ty: &Type) -> String {
+    match ty {
+        Type::Ptr(pointer) => {
+            let constness = if matches!(pointer.mutability, PointerMutability::Const(_)) {
+                "const"
+            } else {
+                ""
+            };
+            format!("__typeof__({} {constness} *)", c_type(&pointer.elem))
+        }
+        Type::Array(array) => match &array.len {
+            Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) => {
+                format!("__typeof__({}[{length}])", c_type(&array.elem))
+            }
+            Expr::Path(length) => {
+                format!("__typeof__({}[{}])", c_type(&array.elem), length.path.segments[0].ident)
+            }
+            _ => panic!("not a length"),
+        },
+        Type::FnPtr(pointer) => function(
+            pointer.abi.as_ref().unwrap(),
+            pointer.inputs.iter().map(|param| &param.ty),
+            &pointer.output,
+        ),
+        Type::Path(path) => {
+            let segment = &path.path.segments[0];
+            match (&segment.arguments, segment.ident.to_string().as_str()) {
+                (PathArguments::AngleBracketed(generic), "Option") => match &generic.args[0] {
+                    GenericArgument::Type(function) => c_type(function),
+                    _ => panic!("not a callback"),
+                },
+                (_, "c_void") => "void".into(),
+                (_, "c_char") => "char".into(),
+                (_, "f32") => "float".into(),
+                (_, "f64") => "double".into(),
+                (_, "usize") => "size_t".into(),
+                (_, "isize") => "intptr_t".into(),
+                (_, name @ ("u8" | "u16" | "u32" | "u64")) => format!("uint{}_t", &name[1..]),
+                (_, name @ ("i8" | "i16" | "i32" | "i64")) => format!("int{}_t", &name[1..]),
+                (_, name) => name.into(),
+            }
+        }
+        _ => panic!("not a C type"),
+    }
+}
