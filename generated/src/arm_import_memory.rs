@@ -20,8 +20,7 @@ pub use crate::sys::{
     CL_MEM_WRITE_ONLY, cl_import_properties_arm, cl_mem_flags,
 };
 
-/// The extension's property list: a
-/// [`ImportArmProperties`](properties::ImportArmProperties).
+/// The extension's property list: a [`properties::ImportArmProperties`].
 pub type Properties = properties::ImportArmProperties;
 
 /// The extension's name.
@@ -119,8 +118,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`ImportArmProperties`](properties::ImportArmProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::ImportArmProperties`] or raw words, and `&[]` asks
+    ///   for the defaults.
     ///
     /// # Safety
     ///

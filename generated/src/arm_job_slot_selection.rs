@@ -11,7 +11,7 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{CL_DEVICE_JOB_SLOTS_ARM, CL_QUEUE_JOB_SLOT_ARM};
 
-/// The extension's property list: a [`QueueProperties`](properties::QueueProperties).
+/// The extension's property list: a [`properties::QueueProperties`].
 pub type Properties = properties::QueueProperties;
 
 /// The extension's name.

@@ -11,7 +11,7 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{CL_PRINTF_BUFFERSIZE_ARM, CL_PRINTF_CALLBACK_ARM};
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

@@ -27,7 +27,7 @@ pub use crate::sys::{
     CL_QUEUE_KERNEL_BATCHING_ARM, cl_device_scheduling_controls_capabilities_arm,
 };
 
-/// The extension's property list: a [`QueueProperties`](properties::QueueProperties).
+/// The extension's property list: a [`properties::QueueProperties`].
 pub type Properties = properties::QueueProperties;
 
 /// The extension's name.

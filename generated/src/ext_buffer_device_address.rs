@@ -14,7 +14,7 @@ pub use crate::sys::{
     CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, cl_mem_device_address_ext,
 };
 
-/// The extension's property list: a [`MemProperties`](properties::MemProperties).
+/// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
 
 /// The extension's name.

@@ -21,8 +21,7 @@ pub use crate::sys::{
     CL_PROPERTIES_LIST_END_EXT, cl_device_partition_property_ext,
 };
 
-/// The extension's property list: a
-/// [`PartitionExtProperties`](properties::PartitionExtProperties).
+/// The extension's property list: a [`properties::PartitionExtProperties`].
 pub type Properties = properties::PartitionExtProperties;
 
 /// The extension's name.
@@ -169,8 +168,8 @@ impl Functions {
     ///     cl_uint *num_devices);
     /// ```
     ///
-    /// - `properties` is a [`PartitionExtProperties`](properties::PartitionExtProperties) or
-    ///   raw words, and must not be empty.
+    /// - `properties` is a [`properties::PartitionExtProperties`] or raw words, and must not
+    ///   be empty.
     ///
     /// # Safety
     ///

@@ -21,7 +21,7 @@ pub use crate::sys::{
     cl_image_requirements_info_ext, cl_mem_flags,
 };
 
-/// The extension's property list: a [`MemProperties`](properties::MemProperties).
+/// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
 
 /// The extension's name.
@@ -125,8 +125,8 @@ impl Functions {
     ///     size_t *param_value_size_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     ///
     /// # Safety
     ///
@@ -182,8 +182,8 @@ impl Functions {
     ///     size_t *param_value_size_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - Returns the size of the reply in bytes. With an empty `param_value` it only asks for
     ///   that size.
     ///

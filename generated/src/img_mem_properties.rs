@@ -16,7 +16,7 @@ pub use crate::sys::{
     CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG,
 };
 
-/// The extension's property list: a [`MemProperties`](properties::MemProperties).
+/// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
 
 /// The extension's name.

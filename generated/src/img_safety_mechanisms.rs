@@ -18,7 +18,7 @@ pub use crate::sys::{
     cl_context_safety_properties_img,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

@@ -23,7 +23,7 @@ pub use crate::sys::{
     cl_device_scheduling_controls_capabilities_img,
 };
 
-/// The extension's property list: a [`QueueProperties`](properties::QueueProperties).
+/// The extension's property list: a [`properties::QueueProperties`].
 pub type Properties = properties::QueueProperties;
 
 /// The extension's name.

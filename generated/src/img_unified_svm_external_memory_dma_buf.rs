@@ -15,8 +15,7 @@ pub use crate::sys::{
     CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG,
 };
 
-/// The extension's property list: a
-/// [`SvmAllocProperties`](properties::SvmAllocProperties).
+/// The extension's property list: a [`properties::SvmAllocProperties`].
 pub type Properties = properties::SvmAllocProperties;
 
 /// The extension's name.

@@ -27,7 +27,7 @@ pub use crate::sys::{
     cl_command_queue_capabilities_intel, cl_queue_family_properties_intel,
 };
 
-/// The extension's property list: a [`QueueProperties`](properties::QueueProperties).
+/// The extension's property list: a [`properties::QueueProperties`].
 pub type Properties = properties::QueueProperties;
 
 /// The extension's name.

@@ -15,8 +15,7 @@ pub use crate::sys::{
     cl_mem_properties_intel,
 };
 
-/// The extension's property list: a
-/// [`MemIntelProperties`](properties::MemIntelProperties).
+/// The extension's property list: a [`properties::MemIntelProperties`].
 pub type Properties = properties::MemIntelProperties;
 
 /// The extension's name.
@@ -119,8 +118,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemIntelProperties`](properties::MemIntelProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemIntelProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - Flags that ask for host memory are refused: use
     ///   [`create_buffer_with_properties_from_slice`](Self::create_buffer_with_properties_from_slice)
     ///   or
@@ -172,8 +171,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemIntelProperties`](properties::MemIntelProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemIntelProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `CL_MEM_COPY_HOST_PTR` is added to `flags`. Flags such as `CL_MEM_USE_HOST_PTR`, with
     ///   which the driver would keep the borrow, are refused: use
     ///   [`create_buffer_with_properties_from_ptr`](Self::create_buffer_with_properties_from_ptr).
@@ -233,8 +232,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemIntelProperties`](properties::MemIntelProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemIntelProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// # Safety

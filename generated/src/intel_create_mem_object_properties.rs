@@ -11,7 +11,7 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{CL_MEM_DEVICE_ID_INTEL, CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL};
 
-/// The extension's property list: a [`MemProperties`](properties::MemProperties).
+/// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
 
 /// The extension's name.

@@ -13,8 +13,7 @@ pub use crate::sys::{
     CL_DEVICE_PARTITION_BY_NAMES_INTEL, CL_PARTITION_BY_NAMES_LIST_END_INTEL,
 };
 
-/// The extension's property list: a
-/// [`PartitionProperties`](properties::PartitionProperties).
+/// The extension's property list: a [`properties::PartitionProperties`].
 pub type Properties = properties::PartitionProperties;
 
 /// The extension's name.

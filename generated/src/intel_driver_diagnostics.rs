@@ -15,7 +15,7 @@ pub use crate::sys::{
     CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL, cl_diagnostic_verbose_level_intel,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

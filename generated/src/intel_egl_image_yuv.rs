@@ -11,8 +11,7 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::CL_EGL_YUV_PLANE_INTEL;
 
-/// The extension's property list: a
-/// [`EglImageProperties`](properties::EglImageProperties).
+/// The extension's property list: a [`properties::EglImageProperties`].
 pub type Properties = properties::EglImageProperties;
 
 /// The extension's name.

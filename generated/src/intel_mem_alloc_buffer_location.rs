@@ -11,8 +11,7 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL;
 
-/// The extension's property list: a
-/// [`MemIntelProperties`](properties::MemIntelProperties).
+/// The extension's property list: a [`properties::MemIntelProperties`].
 pub type Properties = properties::MemIntelProperties;
 
 /// The extension's name.

@@ -30,8 +30,7 @@ pub use crate::sys::{
     cl_mem_properties_intel, cl_unified_shared_memory_type_intel,
 };
 
-/// The extension's property list: a
-/// [`MemIntelProperties`](properties::MemIntelProperties).
+/// The extension's property list: a [`properties::MemIntelProperties`].
 pub type Properties = properties::MemIntelProperties;
 
 /// The extension's name.
@@ -179,8 +178,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemIntelProperties`](properties::MemIntelProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemIntelProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///
@@ -220,8 +219,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemIntelProperties`](properties::MemIntelProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemIntelProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///
@@ -263,8 +262,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemIntelProperties`](properties::MemIntelProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemIntelProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///

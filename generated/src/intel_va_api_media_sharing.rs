@@ -22,7 +22,7 @@ pub use crate::sys::{
     cl_va_api_device_source_intel,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

@@ -26,8 +26,7 @@ pub use crate::sys::{
     cl_device_command_buffer_capabilities_khr, cl_mutable_command_khr, cl_sync_point_khr,
 };
 
-/// The extension's property list: a
-/// [`CommandBufferProperties`](properties::CommandBufferProperties).
+/// The extension's property list: a [`properties::CommandBufferProperties`].
 pub type Properties = properties::CommandBufferProperties;
 
 #[doc(no_inline)]
@@ -209,8 +208,8 @@ impl Functions {
     /// ```
     ///
     /// - `queues` must not be empty.
-    /// - `properties` is a [`CommandBufferProperties`](properties::CommandBufferProperties) or
-    ///   raw words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandBufferProperties`] or raw words, and `&[]`
+    ///   asks for the defaults.
     ///
     /// # Safety
     ///
@@ -368,8 +367,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
     ///
@@ -427,8 +426,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
     ///
@@ -503,8 +502,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
     ///
@@ -583,8 +582,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `dst_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
@@ -657,8 +656,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `src_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `dst_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
@@ -733,8 +732,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `src_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
@@ -807,8 +806,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
     ///
@@ -877,8 +876,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `fill_color` must have 16 bytes.
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
@@ -950,8 +949,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `global_work_size` must not be empty.
     /// - `global_work_offset`, if given, must be as long as `global_work_size`.
     /// - `local_work_size`, if given, must be as long as `global_work_size`.
@@ -1120,8 +1119,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
     ///
@@ -1188,8 +1187,8 @@ impl Functions {
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
     ///
-    /// - `properties` is a [`CommandProperties`](properties::CommandProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
     ///

@@ -30,7 +30,7 @@ pub use crate::sys::{
     cl_mutable_dispatch_exec_info_khr, cl_mutable_dispatch_fields_khr,
 };
 
-/// The extension's property list: a [`CommandProperties`](properties::CommandProperties).
+/// The extension's property list: a [`properties::CommandProperties`].
 pub type Properties = properties::CommandProperties;
 
 #[doc(no_inline)]

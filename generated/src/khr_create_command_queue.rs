@@ -16,7 +16,7 @@ pub use crate::sys::{
     cl_queue_properties_khr,
 };
 
-/// The extension's property list: a [`QueueProperties`](properties::QueueProperties).
+/// The extension's property list: a [`properties::QueueProperties`].
 pub type Properties = properties::QueueProperties;
 
 /// The extension's name.
@@ -116,8 +116,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`QueueProperties`](properties::QueueProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::QueueProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///

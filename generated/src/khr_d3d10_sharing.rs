@@ -22,7 +22,7 @@ pub use crate::sys::{
     cl_d3d10_device_source_khr, cl_mem_flags,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

@@ -18,8 +18,7 @@ pub use crate::sys::{
     cl_mem_flags,
 };
 
-/// The extension's property list: a
-/// [`EglImageProperties`](properties::EglImageProperties).
+/// The extension's property list: a [`properties::EglImageProperties`].
 pub type Properties = properties::EglImageProperties;
 
 /// The extension's name.
@@ -129,8 +128,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`EglImageProperties`](properties::EglImageProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::EglImageProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///

@@ -18,7 +18,7 @@ pub use crate::sys::{
     cl_external_memory_handle_type_khr,
 };
 
-/// The extension's property list: a [`MemProperties`](properties::MemProperties).
+/// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
 
 /// The extension's name.

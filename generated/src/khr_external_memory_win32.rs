@@ -15,7 +15,7 @@ pub use crate::sys::{
     CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR,
 };
 
-/// The extension's property list: a [`MemProperties`](properties::MemProperties).
+/// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
 
 /// The extension's name.

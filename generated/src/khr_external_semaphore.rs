@@ -18,8 +18,7 @@ pub use crate::sys::{
     cl_external_semaphore_handle_type_khr, cl_semaphore_khr,
 };
 
-/// The extension's property list: a
-/// [`SemaphoreProperties`](properties::SemaphoreProperties).
+/// The extension's property list: a [`properties::SemaphoreProperties`].
 pub type Properties = properties::SemaphoreProperties;
 
 /// The extension's name.

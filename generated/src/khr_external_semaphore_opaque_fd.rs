@@ -12,8 +12,7 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR;
 
-/// The extension's property list: a
-/// [`SemaphoreProperties`](properties::SemaphoreProperties).
+/// The extension's property list: a [`properties::SemaphoreProperties`].
 pub type Properties = properties::SemaphoreProperties;
 
 /// The extension's name.

@@ -13,8 +13,7 @@ pub use crate::sys::{
     CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, cl_semaphore_reimport_properties_khr,
 };
 
-/// The extension's property list: a
-/// [`SemaphoreReimportProperties`](properties::SemaphoreReimportProperties).
+/// The extension's property list: a [`properties::SemaphoreReimportProperties`].
 pub type Properties = properties::SemaphoreReimportProperties;
 
 #[doc(no_inline)]
@@ -114,9 +113,8 @@ impl Functions {
     ///     int fd);
     /// ```
     ///
-    /// - `reimport_props` is a
-    ///   [`SemaphoreReimportProperties`](properties::SemaphoreReimportProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `reimport_props` is a [`properties::SemaphoreReimportProperties`] or raw words, and
+    ///   `&[]` asks for the defaults.
     ///
     /// # Safety
     ///

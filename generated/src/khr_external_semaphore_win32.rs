@@ -15,8 +15,7 @@ pub use crate::sys::{
     CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR,
 };
 
-/// The extension's property list: a
-/// [`SemaphoreProperties`](properties::SemaphoreProperties).
+/// The extension's property list: a [`properties::SemaphoreProperties`].
 pub type Properties = properties::SemaphoreProperties;
 
 /// The extension's name.

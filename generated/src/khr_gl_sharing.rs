@@ -23,7 +23,7 @@ pub use crate::sys::{
     cl_mem_flags,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.
@@ -164,8 +164,8 @@ impl Functions {
     ///     size_t *param_value_size_ret);
     /// ```
     ///
-    /// - `properties` is a [`ContextProperties`](properties::ContextProperties) or raw words,
-    ///   and must not be empty.
+    /// - `properties` is a [`properties::ContextProperties`] or raw words, and must not be
+    ///   empty.
     ///
     /// # Safety
     ///
@@ -207,8 +207,8 @@ impl Functions {
     ///     size_t *param_value_size_ret);
     /// ```
     ///
-    /// - `properties` is a [`ContextProperties`](properties::ContextProperties) or raw words,
-    ///   and must not be empty.
+    /// - `properties` is a [`properties::ContextProperties`] or raw words, and must not be
+    ///   empty.
     /// - Returns the size of the reply in bytes. With an empty `param_value` it only asks for
     ///   that size.
     ///

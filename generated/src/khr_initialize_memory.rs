@@ -14,7 +14,7 @@ pub use crate::sys::{
     CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR, cl_context_memory_initialize_khr,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

@@ -13,7 +13,7 @@ pub use crate::sys::{
     CL_SAMPLER_LOD_MAX_KHR, CL_SAMPLER_LOD_MIN_KHR, CL_SAMPLER_MIP_FILTER_MODE_KHR,
 };
 
-/// The extension's property list: a [`SamplerProperties`](properties::SamplerProperties).
+/// The extension's property list: a [`properties::SamplerProperties`].
 pub type Properties = properties::SamplerProperties;
 
 /// The extension's name.

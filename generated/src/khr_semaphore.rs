@@ -20,8 +20,7 @@ pub use crate::sys::{
     cl_semaphore_payload_khr, cl_semaphore_properties_khr, cl_semaphore_type_khr,
 };
 
-/// The extension's property list: a
-/// [`SemaphoreProperties`](properties::SemaphoreProperties).
+/// The extension's property list: a [`properties::SemaphoreProperties`].
 pub type Properties = properties::SemaphoreProperties;
 
 /// The extension's name.
@@ -143,8 +142,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `sema_props` is a [`SemaphoreProperties`](properties::SemaphoreProperties) or raw
-    ///   words, and must not be empty.
+    /// - `sema_props` is a [`properties::SemaphoreProperties`] or raw words, and must not be
+    ///   empty.
     ///
     /// # Safety
     ///

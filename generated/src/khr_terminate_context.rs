@@ -13,7 +13,7 @@ pub use crate::sys::{
     cl_device_terminate_capability_khr,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

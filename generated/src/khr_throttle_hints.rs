@@ -14,7 +14,7 @@ pub use crate::sys::{
     CL_QUEUE_THROTTLE_MED_KHR, cl_queue_throttle_khr,
 };
 
-/// The extension's property list: a [`QueueProperties`](properties::QueueProperties).
+/// The extension's property list: a [`properties::QueueProperties`].
 pub type Properties = properties::QueueProperties;
 
 /// The extension's name.

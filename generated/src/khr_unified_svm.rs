@@ -33,8 +33,7 @@ pub use crate::sys::{
     cl_svm_free_flags_khr, cl_svm_free_properties_khr, cl_svm_pointer_info_khr,
 };
 
-/// The extension's property list: a
-/// [`SvmAllocProperties`](properties::SvmAllocProperties).
+/// The extension's property list: a [`properties::SvmAllocProperties`].
 pub type Properties = properties::SvmAllocProperties;
 
 #[doc(no_inline)]
@@ -151,8 +150,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`SvmAllocProperties`](properties::SvmAllocProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::SvmAllocProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///
@@ -190,8 +189,8 @@ impl Functions {
     ///     void *ptr);
     /// ```
     ///
-    /// - `properties` is a [`SvmFreeProperties`](properties::SvmFreeProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::SvmFreeProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// # Safety
     ///
@@ -327,8 +326,8 @@ impl Functions {
     ///     cl_uint *suggested_svm_type_index);
     /// ```
     ///
-    /// - `properties` is a [`SvmAllocProperties`](properties::SvmAllocProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::SvmAllocProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - Returns `suggested_svm_type_index`.
     ///
     /// # Safety

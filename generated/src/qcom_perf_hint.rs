@@ -12,7 +12,7 @@ pub use crate::sys::{
     CL_PERF_HINT_NORMAL_QCOM, cl_perf_hint_qcom,
 };
 
-/// The extension's property list: a [`ContextProperties`](properties::ContextProperties).
+/// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
 
 /// The extension's name.

@@ -24,7 +24,7 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
                           Move the pin to another release of cl.xml and regenerate
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
   example NAME [-- ARGS]  Run an example on those drivers
-  bench                   Measure each figure beside its peer";
+  bench [-- GROUP]        Measure each figure beside its peer: builds, generation or calls";
 
 /// The checkout that a task works in.
 struct Project {
@@ -110,7 +110,7 @@ fn dispatch() -> Result<()> {
         ["update", tag] if !check => update::run(&project, tag, commit, sha256),
         ["test"] => test::run(&project, &passed_on),
         ["example", name] => test::example(&project, name, &passed_on),
-        ["bench"] => bench::run(&project),
+        ["bench"] => bench::run(&project, &passed_on),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
             Ok(())

@@ -249,8 +249,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`ContextProperties`](properties::ContextProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::ContextProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     /// - `devices` must not be empty.
     ///
     /// From OpenCL 1.0.
@@ -309,8 +309,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`ContextProperties`](properties::ContextProperties) or raw words,
-    ///   and `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::ContextProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// From OpenCL 1.0.
     ///

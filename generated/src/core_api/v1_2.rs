@@ -18,8 +18,8 @@ impl Functions {
     ///     cl_uint *num_devices_ret);
     /// ```
     ///
-    /// - `properties` is a [`PartitionProperties`](properties::PartitionProperties) or raw
-    ///   words, and must not be empty.
+    /// - `properties` is a [`properties::PartitionProperties`] or raw words, and must not be
+    ///   empty.
     ///
     /// From OpenCL 1.2.
     ///

@@ -16,8 +16,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`QueueProperties`](properties::QueueProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::QueueProperties`] or raw words, and `&[]` asks for
+    ///   the defaults.
     ///
     /// From OpenCL 2.0.
     ///
@@ -58,8 +58,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`PipeProperties`](properties::PipeProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::PipeProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     ///
     /// From OpenCL 2.0.
     ///
@@ -256,8 +256,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `sampler_properties` is a [`SamplerProperties`](properties::SamplerProperties) or raw
-    ///   words, and `&[]` asks for the defaults.
+    /// - `sampler_properties` is a [`properties::SamplerProperties`] or raw words, and `&[]`
+    ///   asks for the defaults.
     ///
     /// From OpenCL 2.0.
     ///

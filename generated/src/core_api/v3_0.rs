@@ -54,8 +54,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - Flags that ask for host memory are refused: use
     ///   [`create_buffer_with_properties_from_slice`](Self::create_buffer_with_properties_from_slice)
     ///   or
@@ -109,8 +109,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - `CL_MEM_COPY_HOST_PTR` is added to `flags`. Flags such as `CL_MEM_USE_HOST_PTR`, with
     ///   which the driver would keep the borrow, are refused: use
     ///   [`create_buffer_with_properties_from_ptr`](Self::create_buffer_with_properties_from_ptr).
@@ -172,8 +172,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 3.0.
@@ -224,8 +224,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - Flags that ask for host memory are refused: use
     ///   [`create_image_with_properties_from_slice`](Self::create_image_with_properties_from_slice)
     ///   or
@@ -290,8 +290,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - `CL_MEM_COPY_HOST_PTR` is added to `flags`. Flags such as `CL_MEM_USE_HOST_PTR`, with
     ///   which the driver would keep the borrow, are refused: use
     ///   [`create_image_with_properties_from_ptr`](Self::create_image_with_properties_from_ptr).
@@ -364,8 +364,8 @@ impl Functions {
     ///     cl_int *errcode_ret);
     /// ```
     ///
-    /// - `properties` is a [`MemProperties`](properties::MemProperties) or raw words, and
-    ///   `&[]` asks for the defaults.
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 3.0.

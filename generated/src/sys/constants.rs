@@ -734,292 +734,287 @@ pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_program_binary_type = 4;
 /// A `cl_accelerator_type_intel`. From `cl_intel_motion_estimation`.
 pub const CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL: cl_accelerator_type_intel = 0;
 
-/// A `cl_device_type`. From OpenCL 1.0.
-pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 1 << 0;
+/// Bit 0 of a `cl_device_type`. From OpenCL 1.0.
+pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 0x1;
 
-/// A `cl_device_type`. From OpenCL 1.0.
-pub const CL_DEVICE_TYPE_CPU: cl_device_type = 1 << 1;
+/// Bit 1 of a `cl_device_type`. From OpenCL 1.0.
+pub const CL_DEVICE_TYPE_CPU: cl_device_type = 0x2;
 
-/// A `cl_device_type`. From OpenCL 1.0.
-pub const CL_DEVICE_TYPE_GPU: cl_device_type = 1 << 2;
+/// Bit 2 of a `cl_device_type`. From OpenCL 1.0.
+pub const CL_DEVICE_TYPE_GPU: cl_device_type = 0x4;
 
-/// A `cl_device_type`. From OpenCL 1.0.
-pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 1 << 3;
+/// Bit 3 of a `cl_device_type`. From OpenCL 1.0.
+pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 0x8;
 
-/// A `cl_device_type`. From OpenCL 1.2.
-pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 1 << 4;
+/// Bit 4 of a `cl_device_type`. From OpenCL 1.2.
+pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 0x10;
 
 /// A `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
-/// A `cl_device_type`.
-pub const CL_DEVICE_TYPE_RESERVED0_QCOM: cl_device_type = 1 << 32;
+/// Bit 32 of a `cl_device_type`.
+pub const CL_DEVICE_TYPE_RESERVED0_QCOM: cl_device_type = 0x100000000;
 
-/// A `cl_device_fp_config`. From OpenCL 1.0.
-pub const CL_FP_DENORM: cl_device_fp_config = 1 << 0;
+/// Bit 0 of a `cl_device_fp_config`. From OpenCL 1.0.
+pub const CL_FP_DENORM: cl_device_fp_config = 0x1;
 
-/// A `cl_device_fp_config`. From OpenCL 1.0.
-pub const CL_FP_INF_NAN: cl_device_fp_config = 1 << 1;
+/// Bit 1 of a `cl_device_fp_config`. From OpenCL 1.0.
+pub const CL_FP_INF_NAN: cl_device_fp_config = 0x2;
 
-/// A `cl_device_fp_config`. From OpenCL 1.0.
-pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 1 << 2;
+/// Bit 2 of a `cl_device_fp_config`. From OpenCL 1.0.
+pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 0x4;
 
-/// A `cl_device_fp_config`. From OpenCL 1.0.
-pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 1 << 3;
+/// Bit 3 of a `cl_device_fp_config`. From OpenCL 1.0.
+pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 0x8;
 
-/// A `cl_device_fp_config`. From OpenCL 1.0.
-pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 1 << 4;
+/// Bit 4 of a `cl_device_fp_config`. From OpenCL 1.0.
+pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 0x10;
 
-/// A `cl_device_fp_config`. From OpenCL 1.0.
-pub const CL_FP_FMA: cl_device_fp_config = 1 << 5;
+/// Bit 5 of a `cl_device_fp_config`. From OpenCL 1.0.
+pub const CL_FP_FMA: cl_device_fp_config = 0x20;
 
-/// A `cl_device_fp_config`. From OpenCL 1.1.
-pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 1 << 6;
+/// Bit 6 of a `cl_device_fp_config`. From OpenCL 1.1.
+pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 0x40;
 
-/// A `cl_device_fp_config`. From OpenCL 1.2.
-pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 1 << 7;
+/// Bit 7 of a `cl_device_fp_config`. From OpenCL 1.2.
+pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 0x80;
 
-/// A `cl_device_exec_capabilities`. From OpenCL 1.0.
-pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 1 << 0;
+/// Bit 0 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
+pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 0x1;
 
-/// A `cl_device_exec_capabilities`. From OpenCL 1.0.
-pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 1 << 1;
+/// Bit 1 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
+pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 0x2;
 
-/// A `cl_device_svm_capabilities`. From OpenCL 2.0.
-pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 1 << 0;
+/// Bit 0 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
+pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x1;
 
-/// A `cl_device_svm_capabilities`. From OpenCL 2.0.
-pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 1 << 1;
+/// Bit 1 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
+pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x2;
 
-/// A `cl_device_svm_capabilities`. From OpenCL 2.0.
-pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 1 << 2;
+/// Bit 2 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
+pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 0x4;
 
-/// A `cl_device_svm_capabilities`. From OpenCL 2.0.
-pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 1 << 3;
+/// Bit 3 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
+pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 0x8;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 1 << 0;
+/// Bit 0 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 0x1;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 1 << 1;
+/// Bit 1 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 0x2;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 1 << 2;
+/// Bit 2 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 0x4;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 1 << 3;
+/// Bit 3 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 0x8;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 1 << 4;
+/// Bit 4 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 0x10;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 1 << 5;
+/// Bit 5 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 0x20;
 
-/// A `cl_device_atomic_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 1 << 6;
+/// Bit 6 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 0x40;
 
-/// A `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 1 << 0;
+/// Bit 0 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 0x1;
 
-/// A `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 1
-    << 1;
+/// Bit 1 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
+pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 0x2;
 
-/// A `cl_command_queue_properties`. From OpenCL 1.0.
-pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 1 << 0;
+/// Bit 0 of a `cl_command_queue_properties`. From OpenCL 1.0.
+pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 0x1;
 
-/// A `cl_command_queue_properties`. From OpenCL 1.0.
-pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 1 << 1;
+/// Bit 1 of a `cl_command_queue_properties`. From OpenCL 1.0.
+pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 0x2;
 
-/// A `cl_command_queue_properties`. From OpenCL 2.0.
-pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 1 << 2;
+/// Bit 2 of a `cl_command_queue_properties`. From OpenCL 2.0.
+pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 0x4;
 
-/// A `cl_command_queue_properties`. From OpenCL 2.0.
-pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 1 << 3;
+/// Bit 3 of a `cl_command_queue_properties`. From OpenCL 2.0.
+pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 0x8;
 
-/// A `cl_command_queue_properties`. From `cl_intel_queue_no_sync_operations`.
-pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 1 << 29;
+/// Bit 29 of a `cl_command_queue_properties`. From `cl_intel_queue_no_sync_operations`.
+pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 0x20000000;
 
-/// A `cl_command_queue_properties`.
-pub const CL_QUEUE_RESERVED_QCOM: cl_command_queue_properties = 1 << 30;
+/// Bit 30 of a `cl_command_queue_properties`.
+pub const CL_QUEUE_RESERVED_QCOM: cl_command_queue_properties = 0x40000000;
 
-/// A `cl_command_queue_properties`. From `cl_intel_exec_by_local_thread`.
-pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 1 << 31;
+/// Bit 31 of a `cl_command_queue_properties`. From `cl_intel_exec_by_local_thread`.
+pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 0x80000000;
 
-/// A `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
-pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 1
-    << 0;
+/// Bit 0 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
+pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 0x1;
 
-/// A `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
-pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 1
-    << 1;
+/// Bit 1 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
+pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 0x2;
 
-/// A `cl_device_terminate_capability_khr`. From `cl_khr_terminate_context`.
-pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 1
-    << 0;
+/// Bit 0 of a `cl_device_terminate_capability_khr`. From `cl_khr_terminate_context`.
+pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 0x1;
 
-/// A `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
-pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 1 << 0;
+/// Bit 0 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
+pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 0x1;
 
-/// A `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
-pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 1 << 1;
+/// Bit 1 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
+pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 0x2;
 
-/// A `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
-pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 1 << 2;
+/// Bit 2 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
+pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 0x4;
 
-/// A `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
-pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 1 << 0;
+/// Bit 0 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
+pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 0x1;
 
-/// A `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
-pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 1 << 1;
+/// Bit 1 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
+pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 0x2;
 
-/// A `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
-pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 1 << 2;
+/// Bit 2 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
+pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 0x4;
 
-/// A `cl_mem_flags`. From OpenCL 1.0.
-pub const CL_MEM_READ_WRITE: cl_mem_flags = 1 << 0;
+/// Bit 0 of a `cl_mem_flags`. From OpenCL 1.0.
+pub const CL_MEM_READ_WRITE: cl_mem_flags = 0x1;
 
-/// A `cl_mem_flags`. From OpenCL 1.0.
-pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 1 << 1;
+/// Bit 1 of a `cl_mem_flags`. From OpenCL 1.0.
+pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 0x2;
 
-/// A `cl_mem_flags`. From OpenCL 1.0.
-pub const CL_MEM_READ_ONLY: cl_mem_flags = 1 << 2;
+/// Bit 2 of a `cl_mem_flags`. From OpenCL 1.0.
+pub const CL_MEM_READ_ONLY: cl_mem_flags = 0x4;
 
-/// A `cl_mem_flags`. From OpenCL 1.0.
-pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 1 << 3;
+/// Bit 3 of a `cl_mem_flags`. From OpenCL 1.0.
+pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 0x8;
 
-/// A `cl_mem_flags`. From OpenCL 1.0.
-pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 1 << 4;
+/// Bit 4 of a `cl_mem_flags`. From OpenCL 1.0.
+pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
-/// A `cl_mem_flags`. From OpenCL 1.0.
-pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 1 << 5;
+/// Bit 5 of a `cl_mem_flags`. From OpenCL 1.0.
+pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
-/// A `cl_mem_flags`. From `cl_ext_immutable_memory_objects`.
-pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 1 << 6;
+/// Bit 6 of a `cl_mem_flags`. From `cl_ext_immutable_memory_objects`.
+pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 
-/// A `cl_mem_flags`. From OpenCL 1.2.
-pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 1 << 7;
+/// Bit 7 of a `cl_mem_flags`. From OpenCL 1.2.
+pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
-/// A `cl_mem_flags`. From OpenCL 1.2.
-pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 1 << 8;
+/// Bit 8 of a `cl_mem_flags`. From OpenCL 1.2.
+pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
-/// A `cl_mem_flags`. From OpenCL 1.2.
-pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 1 << 9;
+/// Bit 9 of a `cl_mem_flags`. From OpenCL 1.2.
+pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
-/// A `cl_mem_flags`. From OpenCL 2.0.
-pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 1 << 10;
+/// Bit 10 of a `cl_mem_flags`. From OpenCL 2.0.
+pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 0x400;
 
-/// A `cl_mem_flags`. From OpenCL 2.0.
-pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 1 << 11;
+/// Bit 11 of a `cl_mem_flags`. From OpenCL 2.0.
+pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 0x800;
 
-/// A `cl_mem_flags`. From OpenCL 2.0.
-pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 1 << 12;
+/// Bit 12 of a `cl_mem_flags`. From OpenCL 2.0.
+pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 0x1000;
 
-/// A `cl_mem_flags`. From `cl_intel_mem_force_host_memory`.
-pub const CL_MEM_FORCE_HOST_MEMORY_INTEL: cl_mem_flags = 1 << 20;
+/// Bit 20 of a `cl_mem_flags`. From `cl_intel_mem_force_host_memory`.
+pub const CL_MEM_FORCE_HOST_MEMORY_INTEL: cl_mem_flags = 0x100000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED21_INTEL: cl_mem_flags = 1 << 21;
+/// Bit 21 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED21_INTEL: cl_mem_flags = 0x200000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED22_INTEL: cl_mem_flags = 1 << 22;
+/// Bit 22 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED22_INTEL: cl_mem_flags = 0x400000;
 
-/// A `cl_mem_flags`. From `cl_intel_planar_yuv`.
-pub const CL_MEM_NO_ACCESS_INTEL: cl_mem_flags = 1 << 24;
+/// Bit 24 of a `cl_mem_flags`. From `cl_intel_planar_yuv`.
+pub const CL_MEM_NO_ACCESS_INTEL: cl_mem_flags = 0x1000000;
 
-/// A `cl_mem_flags`. From `cl_intel_planar_yuv`.
-pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_mem_flags = 1 << 25;
+/// Bit 25 of a `cl_mem_flags`. From `cl_intel_planar_yuv`.
+pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_mem_flags = 0x2000000;
 
-/// A `cl_mem_flags`. From `cl_img_cached_allocations`.
-pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 1 << 26;
+/// Bit 26 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
+pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 
-/// A `cl_mem_flags`. From `cl_img_cached_allocations`.
-pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 1 << 27;
+/// Bit 27 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
+pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
-/// A `cl_mem_flags`. From `cl_img_use_gralloc_ptr`.
-pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 1 << 28;
+/// Bit 28 of a `cl_mem_flags`. From `cl_img_use_gralloc_ptr`.
+pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
-/// A `cl_mem_flags`. From `cl_qcom_ext_host_ptr`.
-pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_mem_flags = 1 << 29;
+/// Bit 29 of a `cl_mem_flags`. From `cl_qcom_ext_host_ptr`.
+pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_mem_flags = 0x20000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED0_ARM: cl_mem_flags = 1 << 32;
+/// Bit 32 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED0_ARM: cl_mem_flags = 0x100000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED1_ARM: cl_mem_flags = 1 << 33;
+/// Bit 33 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED1_ARM: cl_mem_flags = 0x200000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED2_ARM: cl_mem_flags = 1 << 34;
+/// Bit 34 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED2_ARM: cl_mem_flags = 0x400000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED3_ARM: cl_mem_flags = 1 << 35;
+/// Bit 35 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED3_ARM: cl_mem_flags = 0x800000000;
 
-/// A `cl_mem_flags`. From `cl_arm_protected_memory_allocation`.
-pub const CL_MEM_PROTECTED_ALLOC_ARM: cl_mem_flags = 1 << 36;
+/// Bit 36 of a `cl_mem_flags`. From `cl_arm_protected_memory_allocation`.
+pub const CL_MEM_PROTECTED_ALLOC_ARM: cl_mem_flags = 0x1000000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED0_QCOM: cl_mem_flags = 1 << 37;
+/// Bit 37 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED0_QCOM: cl_mem_flags = 0x2000000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED1_QCOM: cl_mem_flags = 1 << 38;
+/// Bit 38 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED1_QCOM: cl_mem_flags = 0x4000000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED2_QCOM: cl_mem_flags = 1 << 39;
+/// Bit 39 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED2_QCOM: cl_mem_flags = 0x8000000000;
 
-/// A `cl_mem_flags`.
-pub const CL_MEM_RESERVED3_QCOM: cl_mem_flags = 1 << 40;
+/// Bit 40 of a `cl_mem_flags`.
+pub const CL_MEM_RESERVED3_QCOM: cl_mem_flags = 0x10000000000;
 
-/// A `cl_map_flags`. From OpenCL 1.0.
-pub const CL_MAP_READ: cl_map_flags = 1 << 0;
+/// Bit 0 of a `cl_map_flags`. From OpenCL 1.0.
+pub const CL_MAP_READ: cl_map_flags = 0x1;
 
-/// A `cl_map_flags`. From OpenCL 1.0.
-pub const CL_MAP_WRITE: cl_map_flags = 1 << 1;
+/// Bit 1 of a `cl_map_flags`. From OpenCL 1.0.
+pub const CL_MAP_WRITE: cl_map_flags = 0x2;
 
-/// A `cl_map_flags`. From OpenCL 1.2.
-pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 1 << 2;
+/// Bit 2 of a `cl_map_flags`. From OpenCL 1.2.
+pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 0x4;
 
-/// A `cl_mem_migration_flags`. From OpenCL 1.2.
-pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 1 << 0;
+/// Bit 0 of a `cl_mem_migration_flags`. From OpenCL 1.2.
+pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 0x1;
 
-/// A `cl_mem_migration_flags_ext`. From `cl_ext_migrate_memobject`.
-pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 1 << 0;
+/// Bit 0 of a `cl_mem_migration_flags_ext`. From `cl_ext_migrate_memobject`.
+pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 0x1;
 
-/// A `cl_mem_migration_flags`. From OpenCL 1.2.
-pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 1 << 1;
+/// Bit 1 of a `cl_mem_migration_flags`. From OpenCL 1.2.
+pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 0x2;
 
-/// A `cl_device_affinity_domain`. From OpenCL 1.2.
-pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 1 << 0;
+/// Bit 0 of a `cl_device_affinity_domain`. From OpenCL 1.2.
+pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 0x1;
 
-/// A `cl_device_affinity_domain`. From OpenCL 1.2.
-pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 1 << 1;
+/// Bit 1 of a `cl_device_affinity_domain`. From OpenCL 1.2.
+pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 0x2;
 
-/// A `cl_device_affinity_domain`. From OpenCL 1.2.
-pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 1 << 2;
+/// Bit 2 of a `cl_device_affinity_domain`. From OpenCL 1.2.
+pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 0x4;
 
-/// A `cl_device_affinity_domain`. From OpenCL 1.2.
-pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 1 << 3;
+/// Bit 3 of a `cl_device_affinity_domain`. From OpenCL 1.2.
+pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 0x8;
 
-/// A `cl_device_affinity_domain`. From OpenCL 1.2.
-pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 1 << 4;
+/// Bit 4 of a `cl_device_affinity_domain`. From OpenCL 1.2.
+pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 0x10;
 
-/// A `cl_device_affinity_domain`. From OpenCL 1.2.
-pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 1
-    << 5;
+/// Bit 5 of a `cl_device_affinity_domain`. From OpenCL 1.2.
+pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 0x20;
 
 /// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
-/// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
-pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 1 << 0;
+/// Bit 0 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
+pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 0x1;
 
-/// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
-pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 1 << 1;
+/// Bit 1 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
+pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 0x2;
 
-/// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
-pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 1 << 2;
+/// Bit 2 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
+pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 0x4;
 
-/// A `cl_kernel_arg_type_qualifier`. From OpenCL 2.0.
-pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 1 << 3;
+/// Bit 3 of a `cl_kernel_arg_type_qualifier`. From OpenCL 2.0.
+pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 0x8;
 
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_16x16_INTEL: cl_uint = 0;
@@ -1054,38 +1049,35 @@ pub const CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL: cl_uint = 1;
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL: cl_uint = 5;
 
-/// A `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 1 << 0;
+/// Bit 0 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
+pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 0x1;
 
-/// A `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 1 << 1;
+/// Bit 1 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
+pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 0x2;
 
-/// A `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 1 << 2;
+/// Bit 2 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
+pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 0x4;
 
-/// A `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_DEVICE_SVM_ATOMICS_ARM: cl_device_svm_capabilities_arm = 1 << 3;
+/// Bit 3 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
+pub const CL_DEVICE_SVM_ATOMICS_ARM: cl_device_svm_capabilities_arm = 0x8;
 
-/// A `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 1 << 10;
+/// Bit 10 of a `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
+pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 0x400;
 
-/// A `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 1 << 11;
+/// Bit 11 of a `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
+pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 0x800;
 
 /// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel = 0xFF;
 
-/// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 1
-    << 0;
+/// Bit 0 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 0x1;
 
-/// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 1
-    << 1;
+/// Bit 1 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 0x2;
 
-/// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 1
-    << 2;
+/// Bit 2 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 0x4;
 
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 1;
@@ -1501,92 +1493,87 @@ pub const CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL: cl_uint = 0;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL: cl_uint = 1;
 
-/// A `cl_device_unified_shared_memory_capabilities_intel`. From
+/// Bit 0 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 1
-    << 0;
+pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x1;
 
-/// A `cl_device_unified_shared_memory_capabilities_intel`. From
+/// Bit 1 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 1
-    << 1;
+pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x2;
 
-/// A `cl_device_unified_shared_memory_capabilities_intel`. From
+/// Bit 2 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 1
-    << 2;
+pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x4;
 
-/// A `cl_device_unified_shared_memory_capabilities_intel`. From
+/// Bit 3 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 1
-    << 3;
+pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x8;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 1 << 0;
+/// Bit 0 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 0x1;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 1 << 1;
+/// Bit 1 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 0x2;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 1 << 2;
+/// Bit 2 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 0x4;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 1 << 3;
+/// Bit 3 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 0x8;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 4;
+/// Bit 4 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 1 << 5;
+/// Bit 5 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 1 << 6;
+/// Bit 6 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 1 << 7;
+/// Bit 7 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 1 << 8;
+/// Bit 8 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 1 << 9;
+/// Bit 9 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 1 << 10;
+/// Bit 10 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 11;
+/// Bit 11 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 12;
+/// Bit 12 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 1
-    << 13;
+/// Bit 13 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
-/// A `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 14;
+/// Bit 14 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
 
-/// A `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
-pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 1 << 0;
+/// Bit 0 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
+pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 0x1;
 
-/// A `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
-pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel = 1 << 1;
+/// Bit 1 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
+pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel = 0x2;
 
-/// A `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
-pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 1 << 2;
+/// Bit 2 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
+pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 0x4;
 
-/// A `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1 << 0;
+/// Bit 0 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x1;
 
-/// A `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 1 << 1;
+/// Bit 1 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x2;
 
-/// A `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1 << 8;
+/// Bit 8 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
 
-/// A `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 1 << 9;
+/// Bit 9 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
+pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
 
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
@@ -1594,90 +1581,89 @@ pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 1;
 
-/// A `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_alloc_flags_img = 1 << 0;
+/// Bit 0 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
+pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_alloc_flags_img = 0x1;
 
-/// A `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 1 << 1;
+/// Bit 1 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
+pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 0x2;
 
-/// A `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 1 << 2;
+/// Bit 2 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
+pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 0x4;
 
-/// A `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 1 << 3;
+/// Bit 3 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
+pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x8;
 
-/// A `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 1 << 4;
+/// Bit 4 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
+pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
 
-/// A `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 1 << 5;
+/// Bit 5 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
+pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 0x20;
 
-/// A `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
-pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 1 << 0;
+/// Bit 0 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
+pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 0x1;
 
-/// A `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
-pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 1
-    << 1;
+/// Bit 1 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
+pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 0x2;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 0;
+/// Bit 0 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x1;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 1;
+/// Bit 1 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x2;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 2;
+/// Bit 2 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x4;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 3;
+/// Bit 3 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x8;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 8;
+/// Bit 8 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_device_scheduling_controls_capabilities_img = 0x100;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 9;
+/// Bit 9 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_scheduling_controls_capabilities_img = 0x200;
 
-/// A `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img = 1
-    << 10;
+/// Bit 10 of a `cl_device_scheduling_controls_capabilities_img`. From
+/// `cl_img_scheduling_controls`.
+pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img = 0x400;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 0;
+/// Bit 0 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x1;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 1;
+/// Bit 1 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x2;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 2;
+/// Bit 2 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 0x4;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 3;
+/// Bit 3 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 0x8;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 4;
+/// Bit 4 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 0x10;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 5;
+/// Bit 5 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x20;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 6;
+/// Bit 6 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x40;
 
-/// A `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 1
-    << 7;
+/// Bit 7 of a `cl_device_scheduling_controls_capabilities_arm`. From
+/// `cl_arm_scheduling_controls`.
+pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 0x80;
 
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_COMPLETION_ARM: cl_uint = 0;
@@ -1691,153 +1677,143 @@ pub const CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM: cl_uint = 2;
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_ERROR_ARM: cl_uint = 3;
 
-/// A `cl_device_controlled_termination_capabilities_arm`. From
+/// Bit 0 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
-pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 1
-    << 0;
+pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 0x1;
 
-/// A `cl_device_controlled_termination_capabilities_arm`. From
+/// Bit 1 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
-pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 1
-    << 1;
+pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 0x2;
 
-/// A `cl_device_controlled_termination_capabilities_arm`. From
+/// Bit 2 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
-pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 1
-    << 2;
+pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 0x4;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 1
-    << 0;
+/// Bit 0 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x1;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 1
-    << 1;
+/// Bit 1 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x2;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 1
-    << 2;
+/// Bit 2 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x4;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 1
-    << 3;
+/// Bit 3 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x8;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 1
-    << 8;
+/// Bit 8 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x100;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 1
-    << 9;
+/// Bit 9 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 0x200;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 1
-    << 10;
+/// Bit 10 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x400;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 1
-    << 11;
+/// Bit 11 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x800;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 1
-    << 12;
+/// Bit 12 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x1000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 1
-    << 13;
+/// Bit 13 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x2000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 1
-    << 14;
+/// Bit 14 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x4000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 1
-    << 15;
+/// Bit 15 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x8000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 1
-    << 16;
+/// Bit 16 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x10000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 1
-    << 24;
+/// Bit 24 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 0x1000000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 1
-    << 25;
+/// Bit 25 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 0x2000000;
 
-/// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 1
-    << 26;
+/// Bit 26 of a `cl_command_queue_capabilities_intel`. From
+/// `cl_intel_command_queue_families`.
+pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 0x4000000;
 
-/// A `cl_device_feature_capabilities_intel`. From `cl_intel_device_attribute_query`.
-pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_intel = 1
-    << 0;
+/// Bit 0 of a `cl_device_feature_capabilities_intel`. From
+/// `cl_intel_device_attribute_query`.
+pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_intel = 0x1;
 
-/// A `cl_device_feature_capabilities_intel`. From `cl_intel_device_attribute_query`.
-pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 1
-    << 1;
+/// Bit 1 of a `cl_device_feature_capabilities_intel`. From
+/// `cl_intel_device_attribute_query`.
+pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 0x2;
 
-/// A `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 1
-    << 0;
+/// Bit 0 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 0x1;
 
-/// A `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 1
-    << 1;
+/// Bit 1 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 0x2;
 
-/// A `cl_device_integer_dot_product_capabilities_khr`. From `cl_khr_integer_dot_product`.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 1
-    << 0;
+/// Bit 0 of a `cl_device_integer_dot_product_capabilities_khr`. From
+/// `cl_khr_integer_dot_product`.
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 0x1;
 
-/// A `cl_device_integer_dot_product_capabilities_khr`. From `cl_khr_integer_dot_product`.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 1
-    << 1;
+/// Bit 1 of a `cl_device_integer_dot_product_capabilities_khr`. From
+/// `cl_khr_integer_dot_product`.
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 0x2;
 
 /// A `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
-/// A `cl_platform_command_buffer_capabilities_khr`. From
+/// Bit 0 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 1
-    << 0;
+pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 0x1;
 
-/// A `cl_platform_command_buffer_capabilities_khr`. From
+/// Bit 1 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 1
-    << 1;
+pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 0x2;
 
-/// A `cl_platform_command_buffer_capabilities_khr`. From
+/// Bit 2 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 1
-    << 2;
+pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 0x4;
 
-/// A `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 1
-    << 0;
+/// Bit 0 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
+pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 0x1;
 
-/// A `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 1
-    << 1;
+/// Bit 1 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
+pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x2;
 
-/// A `cl_device_command_buffer_capabilities_khr`. From
+/// Bit 2 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 1
-    << 2;
+pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 0x4;
 
-/// A `cl_device_command_buffer_capabilities_khr`. From
+/// Bit 4 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 1
-    << 4;
+pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x10;
 
-/// A `cl_command_buffer_flags_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 1 << 0;
+/// Bit 0 of a `cl_command_buffer_flags_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 0x1;
 
-/// A `cl_command_buffer_flags_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 1 << 1;
+/// Bit 1 of a `cl_command_buffer_flags_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 0x2;
 
-/// A `cl_command_buffer_flags_khr`. From `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 1 << 2;
+/// Bit 2 of a `cl_command_buffer_flags_khr`. From `cl_khr_command_buffer_multi_device`.
+pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 0x4;
 
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0;
@@ -1848,63 +1824,59 @@ pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
 
-/// A `cl_mutable_dispatch_fields_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 1 << 0;
+/// Bit 0 of a `cl_mutable_dispatch_fields_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 0x1;
 
-/// A `cl_mutable_dispatch_fields_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 1 << 1;
+/// Bit 1 of a `cl_mutable_dispatch_fields_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 0x2;
 
-/// A `cl_mutable_dispatch_fields_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 1 << 2;
+/// Bit 2 of a `cl_mutable_dispatch_fields_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 0x4;
 
-/// A `cl_mutable_dispatch_fields_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 1 << 3;
+/// Bit 3 of a `cl_mutable_dispatch_fields_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 0x8;
 
-/// A `cl_mutable_dispatch_fields_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 1 << 4;
+/// Bit 4 of a `cl_mutable_dispatch_fields_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x10;
 
-/// A `cl_mutable_dispatch_asserts_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 1
-    << 0;
+/// Bit 0 of a `cl_mutable_dispatch_asserts_khr`. From
+/// `cl_khr_command_buffer_mutable_dispatch`.
+pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 0x1;
 
 /// A `cl_command_buffer_update_type_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
-/// A `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 1
-    << 0;
+/// Bit 0 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x1;
 
-/// A `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 1
-    << 1;
+/// Bit 1 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x2;
 
-/// A `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 1
-    << 2;
+/// Bit 2 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x4;
 
-/// A `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 1
-    << 16;
+/// Bit 16 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x10000;
 
-/// A `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 1
-    << 17;
+/// Bit 17 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x20000;
 
-/// A `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 1
-    << 18;
+/// Bit 18 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x40000;
 
-/// A `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 1
-    << 0;
+/// Bit 0 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
+pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 0x1;
 
-/// A `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 1
-    << 1;
+/// Bit 1 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
+pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x2;
 
-/// A `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 1
-    << 2;
+/// Bit 2 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
+pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x4;
 
 /// A `cl_khronos_vendor_id`. From OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;

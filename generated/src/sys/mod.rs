@@ -6,12 +6,9 @@
 //! are integer aliases. The pointer type of `clFoo` is `clFoo_fn`.
 
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
-#![allow(
+#![allow(clippy::approx_constant, clippy::missing_safety_doc)]
+#![allow(clippy::upper_case_acronyms)]
 
-    clippy::approx_constant,
-    clippy::missing_safety_doc,
-    clippy::upper_case_acronyms
-)]
 use crate::support::prelude::*;
 mod commands;
 pub use commands::*;

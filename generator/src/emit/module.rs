@@ -118,7 +118,7 @@ fn head(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
         match module.extension() {
             Some(_) if position == 0 => {
                 let docs = Docs::new(format!(
-                    "The extension's property list: a [`{builder}`](properties::{builder})."
+                    "The extension's property list: a [`properties::{builder}`]."
                 ));
                 quote! { #docs pub type Properties = properties::#builder; }
             }

@@ -13,12 +13,12 @@ fn with_blank_lines(text: &str) -> String {
     let mut previous = "";
     for line in text.lines() {
         let (before, now) = (previous.trim_start(), line.trim_start());
-        let ends_item = !before.starts_with("//")
-            && (before.ends_with(['}', ';']) || before.starts_with("#!["));
+        let ends_attribute = before.starts_with("#![") && before.ends_with(']');
+        let ends_item = !before.starts_with("//") && before.ends_with(['}', ';']);
         let ends_header = before.starts_with("//!") && !now.starts_with("//!");
         let starts_item =
             ["///", "#[", "impl", "unsafe impl"].iter().any(|start| now.starts_with(start));
-        let leaves_attributes = before.starts_with("#![") && !now.starts_with("#![");
+        let leaves_attributes = ends_attribute && !now.starts_with("#![");
         let continues_impls = before.starts_with("unsafe impl") && now.starts_with("unsafe impl");
         if ends_header || leaves_attributes || (ends_item && starts_item && !continues_impls) {
             spaced.push('\n');

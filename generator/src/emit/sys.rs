@@ -79,7 +79,8 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         //! Handles are distinct wrappers of `*mut c_void` that own nothing. Enumerations and flags
         //! are integer aliases. The pointer type of `clFoo` is `clFoo_fn`.
         #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
-        #![allow(clippy::approx_constant, clippy::missing_safety_doc, clippy::upper_case_acronyms)]
+        #![allow(clippy::approx_constant, clippy::missing_safety_doc)]
+        #![allow(clippy::upper_case_acronyms)]
         use crate::support::prelude::*;
         #(#declarations)*
     };
@@ -95,7 +96,8 @@ fn constant(model: &Model, item: &Item, expr: &Expr, facts: &Constant) -> TokenS
     let (name, ty) = (ident(&item.name), types.named(&facts.type_name));
     let what = match expr {
         _ if facts.is_status => "A status.".to_owned(),
-        Expr::Number(_) | Expr::Bit(_) | Expr::ByPointerWidth(_) => {
+        Expr::Bit(position) => format!("Bit {position} of a `{}`.", facts.type_name),
+        Expr::Number(_) | Expr::ByPointerWidth(_) => {
             format!("A `{}`.", facts.type_name)
         }
         Expr::Unary(_, operand) if matches!(**operand, Expr::Number(_)) => {
@@ -129,7 +131,7 @@ fn number(value: Value, expr: &Expr) -> TokenStream {
     let text = match (value, expr) {
         (Value::Float(value), _) => real("f32", value.into(), format!("{value:?}")),
         (Value::Double(value), _) => real("f64", value, format!("{value:?}")),
-        (_, Expr::Bit(position)) => format!("1 << {position}"),
+        (Value::Int { value, .. }, Expr::Bit(_)) => format!("{value:#X}"),
         (Value::Int { value, .. }, Expr::Number(text))
             if !text.to_lowercase().starts_with("0x") =>
         {

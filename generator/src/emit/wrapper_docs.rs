@@ -92,9 +92,7 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
         Pass::Properties { list, nonempty } => {
             let empty =
                 if *nonempty { "and must not be empty" } else { "and `&[]` asks for the defaults" };
-            format!(
-                "`{name}` is a [`{list}Properties`](properties::{list}Properties) or raw words, {empty}."
-            )
+            format!("`{name}` is a [`properties::{list}Properties`] or raw words, {empty}.")
         }
         Pass::Input => format!("`{name}` is what the key takes: `&()` if it takes nothing."),
         _ => return Vec::new(),

@@ -1,0 +1,79 @@
+//! The release build of the generator, on the whole registry and on ten times as much.
+
+use crate::{
+    measure::{cost, medians, ratio_row, row},
+    tenfold,
+};
+use clbind_testkit::{installed, pinned_registry, root, run};
+use std::{fs, path::Path, process::Command};
+
+const HEADERS: &str = "
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_ENABLE_BETA_EXTENSIONS
+#include <CL/opencl.h>
+#include <CL/cl_egl.h>
+";
+
+pub fn report() {
+    let target = root().join("target/generator");
+    let mut build = Command::new(env!("CARGO"));
+    run(build
+        .current_dir(root())
+        .args(["build", "--release", "--package", "clbind-gen", "--target-dir"])
+        .arg(&target))
+    .succeeded();
+    let folder = tempfile::tempdir().unwrap();
+    let generator = |registry: &Path| {
+        _ = fs::remove_dir_all(folder.path().join("out"));
+        let mut generator = Command::new(target.join("release/clbind-gen"));
+        generator.current_dir(&folder).args(["--all", "--out", "out", "--registry"]).arg(registry);
+        generator
+    };
+    let registry = pinned_registry().unwrap();
+    let (large, overlays) = tenfold::write(&registry, folder.path());
+    let tenfold = || {
+        let mut generator = generator(&large);
+        generator.args(overlays.iter().flat_map(|overlay| [Path::new("--overlay"), overlay]));
+        generator
+    };
+    // The copies must be as much work as the original.
+    clbind_testkit::assert_mentions(
+        &run(&mut tenfold()).succeeded().stdout,
+        &["commands: 2520 (2470 wrapped)"],
+    );
+
+    fs::write(folder.path().join("headers.h"), HEADERS).unwrap();
+    let bindgen = || {
+        let mut bindgen = Command::new(installed("bindgen/bin/bindgen").unwrap());
+        bindgen.current_dir(&folder).env("LIBCLANG_PATH", installed("clang/lib").unwrap());
+        bindgen.env("CLANG_PATH", installed("clang/bin/clang-19").unwrap());
+        bindgen.args(["headers.h", "-o", "bindings.rs", "--", "-mno-sse", "-mno-mmx", "-I"]);
+        cost(bindgen.arg(installed("pocl/include").unwrap()))
+    };
+    let [ours, bindgen, large] = medians(
+        9,
+        [&|| cost(&mut generator(&registry)), &bindgen, &|| cost(&mut tenfold())],
+        |cost| cost.seconds,
+    );
+    ratio_row(
+        "Generating the whole registry",
+        "s",
+        ours.seconds,
+        ("bindgen", bindgen.seconds),
+        0.25,
+    );
+    let [memory, peer] = [ours, bindgen].map(|cost| format!("{:.0} MB", cost.megabytes));
+    row(
+        "Its peak memory",
+        [memory.clone(), format!("bindgen: {peer}"), memory, "100 MB".into()],
+        ours.megabytes < 100.,
+    );
+    ratio_row("Ten times the registry, time", "s", large.seconds, ("once", ours.seconds), 12.);
+    ratio_row(
+        "Ten times the registry, memory",
+        "MB",
+        large.megabytes,
+        ("once", ours.megabytes),
+        12.,
+    );
+}

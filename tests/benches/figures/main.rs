@@ -1,0 +1,37 @@
+//! Measures each figure beside its peer. `cargo xtask bench` installs what this needs.
+
+mod builds;
+mod generation;
+mod instructions;
+mod measure;
+mod pocl;
+mod tenfold;
+
+fn main() {
+    let arguments: Vec<String> =
+        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [command, name] = &arguments[..]
+        && command == instructions::COMMAND
+    {
+        return instructions::run_loop(name);
+    }
+    let groups: [(&str, fn()); 3] = [
+        ("builds", builds::report),
+        ("generation", generation::report),
+        ("calls", || {
+            instructions::report();
+            pocl::report();
+        }),
+    ];
+    if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
+    {
+        eprintln!("error: `{unknown}` is not builds, generation or calls");
+        std::process::exit(2);
+    }
+    println!("| Figure | clbind | Peer | Result | Target | Met |\n|---|---|---|---|---|---|");
+    for (name, report) in groups {
+        if arguments.is_empty() || arguments.iter().any(|argument| argument == name) {
+            report();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Timing, and the rows of the report.
+
+use std::{
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+/// The wall time and the peak resident memory of a command.
+pub fn cost(command: &mut Command) -> Cost {
+    let start = Instant::now();
+    #[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
+    let child = command
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed() });
+    let reaped = unsafe { libc::wait4(child.id() as i32, &mut status, 0, &mut usage) };
+    assert!(reaped > 0 && status == 0, "{command:?} failed");
+    Cost { seconds: start.elapsed().as_secs_f64(), megabytes: usage.ru_maxrss as f64 * 1024. / 1e6 }
+}
+
+/// The median of each contender. They take turns, so that a busy moment hits them all.
+pub fn medians<T: Copy, const N: usize>(
+    rounds: usize,
+    contenders: [&dyn Fn() -> T; N],
+    key: fn(&T) -> f64,
+) -> [T; N] {
+    let mut results = [const { Vec::new() }; N];
+    for _ in 0..rounds {
+        results.iter_mut().zip(contenders).for_each(|(results, run)| results.push(run()));
+    }
+    results.map(|mut results| {
+        results.sort_by(|left, right| key(left).total_cmp(&key(right)));
+        results[rounds / 2]
+    })
+}
+
+pub fn row(figure: &str, [ours, peer, result, target]: [String; 4], is_met: bool) {
+    println!(
+        "| {figure} | {ours} | {peer} | {result} | {target} | {} |",
+        if is_met { "yes" } else { "NO" }
+    );
+}
+
+pub fn ratio_row(figure: &str, unit: &str, ours: f64, (name, peer): (&str, f64), target: f64) {
+    let cells = [
+        format!("{ours:.2} {unit}"),
+        format!("{name}: {peer:.2} {unit}"),
+        format!("{:.2}x", ours / peer),
+        format!("{target}x"),
+    ];
+    row(figure, cells, ours / peer <= target);
+}

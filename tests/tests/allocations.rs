@@ -1,0 +1,101 @@
+//! Wrappers that take slices, and property lists of ordinary length, do not allocate.
+
+use clbind::{
+    core_api, intel_create_buffer_with_properties as intel, khr_semaphore, properties::*, sys::*,
+};
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::Cell,
+    ffi::{CStr, c_void},
+    hint::black_box,
+    ptr,
+};
+
+struct Counting;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocations<T>(body: impl FnOnce() -> T) -> usize {
+    let before = ALLOCATIONS.get();
+    black_box(body());
+    ALLOCATIONS.get() - before
+}
+
+const HANDLE: *mut c_void = ptr::dangling_mut();
+
+/// Functions that succeed and, unlike the recording driver, allocate nothing themselves.
+fn resolve(name: &CStr) -> *mut c_void {
+    type Word = usize;
+    extern "system" fn wait(_: Word, _: u32, _: Word, _: Word, _: u32, _: Word, _: Word) -> i32 {
+        0
+    }
+    extern "system" fn set_argument(_: Word, _: u32, _: Word, _: Word) -> i32 {
+        0
+    }
+    extern "system" fn query(_: Word, _: u32, _: Word, _: Word, _: Word) -> i32 {
+        0
+    }
+    extern "system" fn semaphore(_: Word, _: Word, _: Word) -> Word {
+        1
+    }
+    extern "system" fn buffer(_: Word, _: Word, _: u64, _: Word, _: Word, _: Word) -> Word {
+        1
+    }
+    match name.to_bytes() {
+        b"clEnqueueWaitSemaphoresKHR" => wait as _,
+        b"clSetKernelArg" => set_argument as _,
+        b"clGetDeviceInfo" => query as _,
+        b"clCreateSemaphoreWithPropertiesKHR" => semaphore as _,
+        b"clCreateBufferWithPropertiesINTEL" => buffer as _,
+        _ => ptr::null_mut(),
+    }
+}
+
+#[test]
+fn loading_calling_and_refusing_allocate_nothing() {
+    let (context, device) = (cl_context::from_raw(HANDLE), cl_device_id::from_raw(HANDLE));
+    let (queue, kernel) = (cl_command_queue::from_raw(HANDLE), cl_kernel::from_raw(HANDLE));
+    let count = allocations(|| unsafe {
+        let (cl, khr) =
+            (core_api::Functions::load(resolve), khr_semaphore::Functions::load(resolve));
+        let properties = SemaphoreProperties::binary().device_handle_list_khr(&[device; 8]);
+        let semaphore = khr.create_semaphore_with_properties(context, &properties).unwrap();
+        khr.enqueue_wait_semaphores(
+            queue,
+            &[semaphore],
+            Some(&[1]),
+            &[cl_event::from_raw(HANDLE)],
+            None,
+        )
+        .unwrap();
+        khr.enqueue_wait_semaphores(queue, &[semaphore], Some(&[]), &[], None).unwrap_err();
+        cl.set_kernel_arg(kernel, 0, &1.5f32).unwrap();
+        cl.get_device_info(device, core_api::info::DeviceMaxComputeUnits).unwrap();
+        intel::Functions::load(resolve)
+            .create_buffer_with_properties_from_slice(context, &[0x4213, 1, 0], 0, &[1, 2])
+            .unwrap()
+    });
+    assert_eq!(count, 0);
+}
+
+#[test]
+fn a_list_allocates_only_past_24_words() {
+    let list =
+        |length| move || (1..=length).fold(QueueProperties::new(), |list, key| list.with(key, 0));
+    assert_eq!(allocations(list(11)), 0);
+    assert_ne!(allocations(list(12)), 0);
+}

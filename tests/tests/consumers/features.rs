@@ -1,0 +1,47 @@
+//! The crate's features.
+
+use clbind_testkit::{cargo, root, run};
+
+#[test]
+fn each_feature_builds_alone_without_warnings() {
+    let manifest = std::fs::read_to_string(root().join("generated/Cargo.toml")).unwrap();
+    let table = manifest.split_once("[features]").unwrap().1;
+    let features: Vec<&str> =
+        table.lines().filter_map(|line| Some(line.split_once(" = ")?.0)).collect();
+    assert!(features.len() >= 146 + 6, "{features:?}");
+    for feature in features.into_iter().chain([""]) {
+        println!("{feature}");
+        let mut check = cargo(root());
+        // A folder of its own, because this takes long and would hold up the other tests.
+        check.env("CARGO_TARGET_DIR", root().join("target/features"));
+        run(check.args([
+            "check",
+            "--package",
+            "clbind",
+            "--no-default-features",
+            "--features",
+            feature,
+        ]))
+        .succeeded();
+    }
+}
+
+#[test]
+fn handles_are_shared_between_threads_and_cross_as_slices() {
+    use clbind::sys::cl_event;
+    fn is_shareable<T: Copy + Send + Sync>(_: T) {}
+    let raw = [std::ptr::without_provenance_mut(8), std::ptr::null_mut()];
+    let events = cl_event::from_raw_slice(&raw);
+    is_shareable(events[0]);
+    assert_eq!(events, [cl_event::from_raw(raw[0]), cl_event::NULL]);
+    assert!(std::ptr::eq(cl_event::as_raw_slice(events), &raw));
+}
+
+#[test]
+fn a_3_vector_is_laid_out_as_a_4_vector() {
+    use clbind::sys::cl_float3;
+    #[repr(C)]
+    struct Particle(u8, cl_float3);
+    assert_eq!((size_of::<[cl_float3; 2]>(), align_of::<cl_float3>()), (32, 16));
+    assert_eq!(std::mem::offset_of!(Particle, 1), 16);
+}

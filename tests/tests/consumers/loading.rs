@@ -1,0 +1,88 @@
+//! The features `loader` and `link`.
+#![cfg(target_os = "linux")]
+
+use crate::program;
+use clbind::{Error, Library, core_api::Functions};
+use clbind_testkit::{Ran, assert_mentions, cargo, installed, need, root, run};
+use std::{fs, path::Path, process::Command};
+
+/// Builds a stand-in for an OpenCL library, whose one function returns `status`.
+fn mock_library(path: &Path, function: &str, status: i32) {
+    let source = path.with_file_name("mock.rs");
+    fs::write(
+        &source,
+        format!("#[no_mangle] pub extern \"C\" fn {function}() -> i32 {{ {status} }}"),
+    )
+    .unwrap();
+    run(Command::new("rustc").arg("--crate-type=cdylib").arg(source).arg("-o").arg(path))
+        .succeeded();
+}
+
+#[test]
+fn open_takes_the_versioned_name_first_and_says_what_it_tried() {
+    let source = r#"fn main() {
+        match clbind::Library::open() {
+            Ok(library) => println!("{}", clbind::core_api::Functions::new(&library).get_platform_ids().unwrap_err()),
+            Err(error) => println!("{error}"),
+        }
+    }"#;
+    let project = program("opens", &["core_api", "loader"], source);
+    run(cargo(project.path()).arg("build")).succeeded();
+    let open = || -> Ran {
+        run(Command::new(root().join("target/scratch/debug/opens"))
+            .env("LD_LIBRARY_PATH", project.path()))
+        .succeeded()
+    };
+    let [versioned, plain] =
+        ["libOpenCL.so.1", "libOpenCL.so"].map(|name| project.path().join(name));
+
+    mock_library(&versioned, "clGetPlatformIDs", 71);
+    assert_mentions(&open().stdout, &["(71)"]);
+    mock_library(&plain, "clGetPlatformIDs", 72);
+    assert_mentions(&open().stdout, &["(71)"]);
+    mock_library(&versioned, "unrelated", 0);
+    assert_mentions(&open().stdout, &["(72)"]);
+    fs::write(&plain, "not a library").unwrap();
+    assert_mentions(
+        &open().stdout,
+        &[
+            "no OpenCL library could be opened",
+            "libOpenCL.so.1: it does not export",
+            "tried libOpenCL.so: ",
+        ],
+    );
+}
+
+#[test]
+fn a_library_in_a_vendors_folder_is_opened_by_its_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("libVendorCL.so");
+    let error = unsafe { Library::open_path(&path) }.unwrap_err();
+    assert_mentions(&error.to_string(), &[path.to_str().unwrap()]);
+    mock_library(&path, "clGetPlatformIDs", 73);
+    // The table outlives the `Library`.
+    let cl = Functions::new(&unsafe { Library::open_path(&path) }.unwrap());
+    assert_eq!(cl.get_platform_ids().unwrap_err().status(), Some(73));
+    assert_eq!(cl.unload_compiler(), Err(Error::Missing { command: "clUnloadCompiler" }));
+}
+
+#[test]
+fn link_reaches_old_and_new_functions() {
+    let (libraries, vendors) = (need!(installed("lib")), need!(installed("vendors")));
+    let source = r#"fn main() {
+        let cl = clbind::core_api::Functions::new(&clbind::Library::linked());
+        let mut count = 0;
+        assert_eq!(unsafe { clbind::sys::clGetPlatformIDs(0, std::ptr::null_mut(), &mut count) }, 0);
+        assert_eq!(cl.get_platform_ids().unwrap().len(), count as usize);
+        println!("3.0: {}", cl.raw().clCreateBufferWithProperties.is_some());
+        println!("3.1: {}", cl.raw().clGetKernelSuggestedLocalWorkSize.is_some());
+    }"#;
+    let project = program("links", &["core_api", "link"], source);
+    let mut cargo = cargo(project.path());
+    cargo
+        .env("LIBRARY_PATH", &libraries)
+        .env("LD_LIBRARY_PATH", &libraries)
+        .env("OCL_ICD_VENDORS", vendors);
+    // The pinned loader is older than OpenCL 3.1.
+    assert_eq!(run(cargo.arg("run")).succeeded().stdout, "3.0: true\n3.1: false\n");
+}
