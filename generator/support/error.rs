@@ -1,4 +1,4 @@
-//! What can go wrong in a call.
+//! What can go wrong in a call. Functions are inline so that no code is built for the unused ones.
 
 use super::tables::STATUS_NAMES;
 use core::fmt;
@@ -144,12 +144,14 @@ pub struct Version {
 }
 
 /// The registered names of a status: none for an unknown one, two where vendors share a number.
+#[inline]
 pub fn status_names(status: i32) -> impl Iterator<Item = &'static str> {
     STATUS_NAMES.iter().filter(move |entry| entry.0 == status).map(|entry| entry.1)
 }
 
 impl Error {
     /// The driver's status, if the error is one.
+    #[inline]
     pub fn status(&self) -> Option<i32> {
         match self {
             Self::Driver { status, .. } => Some(*status),
@@ -159,6 +161,7 @@ impl Error {
 }
 
 impl fmt::Display for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Driver { command, status } => {
@@ -193,6 +196,7 @@ impl fmt::Display for Error {
 }
 
 impl fmt::Display for Problem {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Null => f.write_str("is null"),
@@ -225,12 +229,14 @@ impl fmt::Display for Problem {
 }
 
 impl fmt::Display for Version {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}.{}", self.major, self.minor, self.patch)
     }
 }
 
 impl<T> fmt::Display for Failure<T> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.error.fmt(f)
     }

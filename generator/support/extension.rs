@@ -30,6 +30,7 @@ enum Owner {
 
 impl Version {
     /// Unpacks a `cl_version`.
+    #[inline]
     pub const fn from_packed(version: u32) -> Self {
         let (minor_bits, patch_bits) = (sys::CL_VERSION_MINOR_BITS, sys::CL_VERSION_PATCH_BITS);
         Self {

@@ -43,6 +43,7 @@ impl Library {
     /// # Safety
     ///
     /// `platform` must be a platform of this library.
+    #[inline]
     pub unsafe fn platform_symbol(
         &self,
         platform: sys::cl_platform_id,
@@ -59,6 +60,7 @@ impl Library {
 
     /// Finds a function of an extension that `platform` lists. Only then is it safe to fall back on
     /// the loader's export, which would jump through a driver's empty slot.
+    #[inline]
     pub(crate) unsafe fn listed_symbol(
         &self,
         platform: sys::cl_platform_id,
@@ -69,6 +71,7 @@ impl Library {
     }
 
     /// Finds a function that the library itself implements.
+    #[inline]
     pub(crate) fn own_symbol(&self, name: &CStr) -> *mut c_void {
         // SAFETY: `from_fn` promises the function of this name, which takes any C string.
         let address = unsafe {
@@ -81,6 +84,7 @@ impl Library {
 }
 
 impl fmt::Debug for Library {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Library").finish_non_exhaustive()
     }

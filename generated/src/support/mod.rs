@@ -7,8 +7,14 @@
 pub mod call;
 pub mod error;
 pub mod extension;
+
+#[cfg(feature = "core_api")]
 pub mod extent;
+
+#[cfg(any(feature = "core_api", feature = "intel_create_buffer_with_properties"))]
 pub mod host;
+
+#[cfg(feature = "core_api")]
 pub mod image;
 pub mod library;
 
@@ -31,8 +37,14 @@ pub mod prelude {
     };
     pub use super::{properties::PropertyList, query::{Input, Key, Plain, Reply, zeroed}};
     pub use super::extension::Extension;
+
+    #[cfg(feature = "core_api")]
     pub use super::extent::Extent;
+
+    #[cfg(any(feature = "core_api", feature = "intel_create_buffer_with_properties"))]
     pub use super::host::HostForms;
+
+    #[cfg(feature = "core_api")]
     pub use super::image::Shape;
     pub use super::library::Library;
     pub use alloc::{borrow::Cow, string::String, vec::Vec};

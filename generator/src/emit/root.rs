@@ -5,7 +5,10 @@ use super::{
     ident,
     render::render,
 };
-use crate::{plan::Plan, support};
+use crate::{
+    plan::{Module, Plan},
+    support::{self, Support},
+};
 use clbind_registry::Version;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -18,6 +21,16 @@ const LINKED_VERSION: Version = Version { major: 1, minor: 2, patch: None };
 /// A module for an existing crate has no features of its own.
 pub fn feature_gate(plan: &Plan<'_>, feature: &str) -> Option<TokenStream> {
     (!plan.selection.module).then(|| quote!(#[cfg(feature = #feature)]))
+}
+
+/// Keeps what only some modules use out of a build that has none of them.
+pub fn any_module_gate(plan: &Plan<'_>, uses: impl Fn(&Module<'_>) -> bool) -> Option<TokenStream> {
+    let users = plan.modules.iter().filter(|module| !plan.selection.module && uses(module));
+    match &users.map(|module| &module.name).collect::<Vec<_>>()[..] {
+        [] => None,
+        [feature] => feature_gate(plan, feature),
+        features => Some(quote!(#[cfg(any(#(feature = #features),*))])),
+    }
 }
 
 pub fn c_string(name: &str) -> Literal {
@@ -92,10 +105,12 @@ fn root(plan: &Plan<'_>) -> TokenStream {
 }
 
 fn support_index(plan: &Plan<'_>) -> TokenStream {
+    let gate = |file: Support| match file {
+        support::LINK | support::LOADER => feature_gate(plan, file.name),
+        _ => any_module_gate(plan, |module| module.support().any(|needed| needed == file)),
+    };
     let modules = plan.support.iter().map(|file| {
-        let gate =
-            [support::LINK, support::LOADER].contains(file).then(|| feature_gate(plan, file.name));
-        let name = ident(file.name);
+        let (gate, name) = (gate(*file), ident(file.name));
         quote!(#gate pub mod #name;)
     });
     let optional = [
@@ -105,7 +120,10 @@ fn support_index(plan: &Plan<'_>) -> TokenStream {
         (support::IMAGE, quote!(image::Shape)),
         (support::LIBRARY, quote!(library::Library)),
     ];
-    let optional = optional.into_iter().filter(|(file, _)| plan.has(*file)).map(|(_, path)| path);
+    let optional = optional.into_iter().filter(|(file, _)| plan.has(*file)).map(|(file, path)| {
+        let gate = gate(file);
+        quote!(#gate pub use super::#path;)
+    });
     quote! {
         //! What the wrappers are made of. Which parts are used depends on the modules that are compiled.
         #![allow(dead_code, unused_imports)]
@@ -118,7 +136,7 @@ fn support_index(plan: &Plan<'_>) -> TokenStream {
             extern crate alloc;
             pub use super::{call::Call, error::{Failure, Result, Version}, marshal::{self, Data}};
             pub use super::{properties::PropertyList, query::{Input, Key, Plain, Reply, zeroed}};
-            #(pub use super::#optional;)*
+            #(#optional)*
             pub use alloc::{borrow::Cow, string::String, vec::Vec};
             pub use bytemuck::{NoUninit, Pod, Zeroable};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};

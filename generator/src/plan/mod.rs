@@ -135,12 +135,8 @@ fn support_files(
     modules: &[Module<'_>],
     report: &mut Report,
 ) -> BTreeSet<Support> {
-    let forms = modules
-        .iter()
-        .flat_map(|module| &module.commands)
-        .flat_map(|command| command.forms.iter().flatten());
     let mut files: BTreeSet<Support> =
-        forms.flat_map(wrapper::Form::support).copied().chain(support::ALWAYS).collect();
+        modules.iter().flat_map(Module::support).chain(support::ALWAYS).collect();
     let mut needs = support::LIBRARY.needs().chain(support::EXTENSION.needs());
     match needs.find(|name| !closure::is_usable(model, name)) {
         Some(name) => report.warnings.push(Diagnostic::new(format!(

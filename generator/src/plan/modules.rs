@@ -4,7 +4,7 @@ use super::{
     Report, closure, forms, keys, scope,
     wrapper::{Form, Outcome, Pass},
 };
-use crate::names;
+use crate::{names, support::Support};
 use clbind_registry::{
     Definition, Interface, Item, Model, Requirement, Result,
     c::{Primitive, Signature, Type},
@@ -57,6 +57,12 @@ impl<'a> Module<'a> {
     fn passes(&self) -> impl Iterator<Item = (&Type, &Pass<'a>)> {
         let forms = self.commands.iter().flat_map(|command| command.forms.iter().flatten());
         forms.flat_map(|form| &form.params).map(|param| (param.ty, &param.pass))
+    }
+
+    /// The support files that its wrappers need beyond those that are always there.
+    pub fn support(&self) -> impl Iterator<Item = Support> {
+        let forms = self.commands.iter().flat_map(|command| command.forms.iter().flatten());
+        forms.flat_map(Form::support).copied()
     }
 
     /// The items that its code names, beyond those that its interfaces require.

@@ -37,7 +37,7 @@ pub fn report() {
         &ours(&["core_api", "all-extensions", "experimental", "loader"]),
         &program("cl3 = \"=0.13.2\"", "cl3::device::CL_DEVICE_NAME"),
     ];
-    let [default, opencl_sys, whole, cl3] = medians(7, contenders, |seconds| *seconds);
+    let [default, opencl_sys, whole, cl3] = medians(15, contenders, |seconds| *seconds);
     ratio_row("Build, default features", "s", default, ("opencl-sys", opencl_sys), 0.5);
     ratio_row("Build, core, all extensions and loader", "s", whole, ("cl3", cl3), 0.4);
 }

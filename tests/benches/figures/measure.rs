@@ -17,6 +17,7 @@ pub fn cost(command: &mut Command) -> Cost {
     #[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
     let child = command
         .stdout(Stdio::null())
+        .stderr(Stdio::null())
         .spawn()
         .unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let (mut status, mut usage) = (0, unsafe { std::mem::zeroed() });

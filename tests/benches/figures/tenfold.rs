@@ -25,7 +25,7 @@ fn renamed(text: &str, copy: usize, is_renamed: impl Fn(&str) -> bool) -> String
         let (word, separator) = piece.split_at(piece.trim_end_matches(|c| !is_in_name(c)).len());
         match word {
             _ if !is_renamed(word) => piece.to_owned(),
-            _ if word[2..].starts_with('_') => format!("{word}_{copy}{separator}"),
+            _ if word[2..].starts_with('_') => format!("{word}_copy{copy}{separator}"),
             _ => format!("clCopy{copy}{}{separator}", &word[2..]),
         }
     };
