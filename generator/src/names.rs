@@ -12,6 +12,13 @@ const KEYWORDS: &[&str] = &[
 
 /// What generated code itself names beside a registry's items.
 const TAKEN_BY_ITEMS: &[&str] = &[
+    "Aligned2",
+    "Aligned4",
+    "Aligned8",
+    "Aligned16",
+    "Aligned32",
+    "Aligned64",
+    "Aligned128",
     "Call",
     "Cow",
     "CStr",

@@ -4,563 +4,373 @@
 
 use super::*;
 
-/// 2 lanes of `cl_char`, aligned to its 2 bytes. From OpenCL 1.0.
-#[repr(C, align(2))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_char2 {
-    /// The lanes.
-    pub s: [cl_char; 2],
-}
+/// 2 lanes of `cl_char` in the field `s`, aligned to their 2 bytes. From OpenCL 1.0.
+pub type cl_char2 = Aligned2<cl_char, 2>;
 
-unsafe impl Zeroable for cl_char2 {}
 unsafe impl Pod for cl_char2 {}
-unsafe impl Plain for cl_char2 {}
 
 /// `cl_char4` in C. From OpenCL 1.0.
 pub type cl_char3 = cl_char4;
 
-/// 4 lanes of `cl_char`, aligned to its 4 bytes. From OpenCL 1.0.
-#[repr(C, align(4))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_char4 {
-    /// The lanes.
-    pub s: [cl_char; 4],
-}
+/// 4 lanes of `cl_char` in the field `s`, aligned to their 4 bytes. From OpenCL 1.0.
+pub type cl_char4 = Aligned4<cl_char, 4>;
 
-unsafe impl Zeroable for cl_char4 {}
 unsafe impl Pod for cl_char4 {}
-unsafe impl Plain for cl_char4 {}
 
-/// 8 lanes of `cl_char`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_char8 {
-    /// The lanes.
-    pub s: [cl_char; 8],
-}
+/// 8 lanes of `cl_char` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_char8 = Aligned8<cl_char, 8>;
 
-unsafe impl Zeroable for cl_char8 {}
 unsafe impl Pod for cl_char8 {}
-unsafe impl Plain for cl_char8 {}
 
-/// 16 lanes of `cl_char`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_char16 {
-    /// The lanes.
-    pub s: [cl_char; 16],
-}
+/// 16 lanes of `cl_char` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_char16 = Aligned16<cl_char, 16>;
 
-unsafe impl Zeroable for cl_char16 {}
 unsafe impl Pod for cl_char16 {}
-unsafe impl Plain for cl_char16 {}
 
-/// 2 lanes of `cl_double`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_double2 {
-    /// The lanes.
-    pub s: [cl_double; 2],
-}
+/// 2 lanes of `cl_double` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_double2 = Aligned16<cl_double, 2>;
 
-unsafe impl Zeroable for cl_double2 {}
 unsafe impl Pod for cl_double2 {}
-unsafe impl Plain for cl_double2 {}
 
 /// `cl_double4` in C. From OpenCL 1.0.
 pub type cl_double3 = cl_double4;
 
-/// 4 lanes of `cl_double`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_double4 {
-    /// The lanes.
-    pub s: [cl_double; 4],
-}
+/// 4 lanes of `cl_double` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_double4 = Aligned32<cl_double, 4>;
 
-unsafe impl Zeroable for cl_double4 {}
 unsafe impl Pod for cl_double4 {}
-unsafe impl Plain for cl_double4 {}
 
-/// 8 lanes of `cl_double`, aligned to its 64 bytes. From OpenCL 1.0.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_double8 {
-    /// The lanes.
-    pub s: [cl_double; 8],
-}
+/// 8 lanes of `cl_double` in the field `s`, aligned to their 64 bytes. From OpenCL 1.0.
+pub type cl_double8 = Aligned64<cl_double, 8>;
 
-unsafe impl Zeroable for cl_double8 {}
 unsafe impl Pod for cl_double8 {}
-unsafe impl Plain for cl_double8 {}
 
-/// 16 lanes of `cl_double`, aligned to its 128 bytes. From OpenCL 1.0.
-#[repr(C, align(128))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_double16 {
-    /// The lanes.
-    pub s: [cl_double; 16],
-}
+/// 16 lanes of `cl_double` in the field `s`, aligned to their 128 bytes. From OpenCL 1.0.
+pub type cl_double16 = Aligned128<cl_double, 16>;
 
-unsafe impl Zeroable for cl_double16 {}
 unsafe impl Pod for cl_double16 {}
-unsafe impl Plain for cl_double16 {}
 
-/// 2 lanes of `cl_float`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_float2 {
-    /// The lanes.
-    pub s: [cl_float; 2],
-}
+/// 2 lanes of `cl_float` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_float2 = Aligned8<cl_float, 2>;
 
-unsafe impl Zeroable for cl_float2 {}
 unsafe impl Pod for cl_float2 {}
-unsafe impl Plain for cl_float2 {}
 
 /// `cl_float4` in C. From OpenCL 1.0.
 pub type cl_float3 = cl_float4;
 
-/// 4 lanes of `cl_float`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_float4 {
-    /// The lanes.
-    pub s: [cl_float; 4],
-}
+/// 4 lanes of `cl_float` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_float4 = Aligned16<cl_float, 4>;
 
-unsafe impl Zeroable for cl_float4 {}
 unsafe impl Pod for cl_float4 {}
-unsafe impl Plain for cl_float4 {}
 
-/// 8 lanes of `cl_float`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_float8 {
-    /// The lanes.
-    pub s: [cl_float; 8],
-}
+/// 8 lanes of `cl_float` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_float8 = Aligned32<cl_float, 8>;
 
-unsafe impl Zeroable for cl_float8 {}
 unsafe impl Pod for cl_float8 {}
-unsafe impl Plain for cl_float8 {}
 
-/// 16 lanes of `cl_float`, aligned to its 64 bytes. From OpenCL 1.0.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_float16 {
-    /// The lanes.
-    pub s: [cl_float; 16],
-}
+/// 16 lanes of `cl_float` in the field `s`, aligned to their 64 bytes. From OpenCL 1.0.
+pub type cl_float16 = Aligned64<cl_float, 16>;
 
-unsafe impl Zeroable for cl_float16 {}
 unsafe impl Pod for cl_float16 {}
-unsafe impl Plain for cl_float16 {}
 
-/// 2 lanes of `cl_half`, aligned to its 4 bytes. From OpenCL 1.0.
-#[repr(C, align(4))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_half2 {
-    /// The lanes.
-    pub s: [cl_half; 2],
-}
+/// 2 lanes of `cl_half` in the field `s`, aligned to their 4 bytes. From OpenCL 1.0.
+pub type cl_half2 = Aligned4<cl_half, 2>;
 
-unsafe impl Zeroable for cl_half2 {}
 unsafe impl Pod for cl_half2 {}
-unsafe impl Plain for cl_half2 {}
 
 /// `cl_half4` in C. From OpenCL 1.0.
 pub type cl_half3 = cl_half4;
 
-/// 4 lanes of `cl_half`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_half4 {
-    /// The lanes.
-    pub s: [cl_half; 4],
-}
+/// 4 lanes of `cl_half` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_half4 = Aligned8<cl_half, 4>;
 
-unsafe impl Zeroable for cl_half4 {}
 unsafe impl Pod for cl_half4 {}
-unsafe impl Plain for cl_half4 {}
 
-/// 8 lanes of `cl_half`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_half8 {
-    /// The lanes.
-    pub s: [cl_half; 8],
-}
+/// 8 lanes of `cl_half` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_half8 = Aligned16<cl_half, 8>;
 
-unsafe impl Zeroable for cl_half8 {}
 unsafe impl Pod for cl_half8 {}
-unsafe impl Plain for cl_half8 {}
 
-/// 16 lanes of `cl_half`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_half16 {
-    /// The lanes.
-    pub s: [cl_half; 16],
-}
+/// 16 lanes of `cl_half` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_half16 = Aligned32<cl_half, 16>;
 
-unsafe impl Zeroable for cl_half16 {}
 unsafe impl Pod for cl_half16 {}
-unsafe impl Plain for cl_half16 {}
 
-/// 2 lanes of `cl_int`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_int2 {
-    /// The lanes.
-    pub s: [cl_int; 2],
-}
+/// 2 lanes of `cl_int` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_int2 = Aligned8<cl_int, 2>;
 
-unsafe impl Zeroable for cl_int2 {}
 unsafe impl Pod for cl_int2 {}
-unsafe impl Plain for cl_int2 {}
 
 /// `cl_int4` in C. From OpenCL 1.0.
 pub type cl_int3 = cl_int4;
 
-/// 4 lanes of `cl_int`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_int4 {
-    /// The lanes.
-    pub s: [cl_int; 4],
-}
+/// 4 lanes of `cl_int` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_int4 = Aligned16<cl_int, 4>;
 
-unsafe impl Zeroable for cl_int4 {}
 unsafe impl Pod for cl_int4 {}
-unsafe impl Plain for cl_int4 {}
 
-/// 8 lanes of `cl_int`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_int8 {
-    /// The lanes.
-    pub s: [cl_int; 8],
-}
+/// 8 lanes of `cl_int` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_int8 = Aligned32<cl_int, 8>;
 
-unsafe impl Zeroable for cl_int8 {}
 unsafe impl Pod for cl_int8 {}
-unsafe impl Plain for cl_int8 {}
 
-/// 16 lanes of `cl_int`, aligned to its 64 bytes. From OpenCL 1.0.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_int16 {
-    /// The lanes.
-    pub s: [cl_int; 16],
-}
+/// 16 lanes of `cl_int` in the field `s`, aligned to their 64 bytes. From OpenCL 1.0.
+pub type cl_int16 = Aligned64<cl_int, 16>;
 
-unsafe impl Zeroable for cl_int16 {}
 unsafe impl Pod for cl_int16 {}
-unsafe impl Plain for cl_int16 {}
 
-/// 2 lanes of `cl_long`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_long2 {
-    /// The lanes.
-    pub s: [cl_long; 2],
-}
+/// 2 lanes of `cl_long` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_long2 = Aligned16<cl_long, 2>;
 
-unsafe impl Zeroable for cl_long2 {}
 unsafe impl Pod for cl_long2 {}
-unsafe impl Plain for cl_long2 {}
 
 /// `cl_long4` in C. From OpenCL 1.0.
 pub type cl_long3 = cl_long4;
 
-/// 4 lanes of `cl_long`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_long4 {
-    /// The lanes.
-    pub s: [cl_long; 4],
-}
+/// 4 lanes of `cl_long` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_long4 = Aligned32<cl_long, 4>;
 
-unsafe impl Zeroable for cl_long4 {}
 unsafe impl Pod for cl_long4 {}
-unsafe impl Plain for cl_long4 {}
 
-/// 8 lanes of `cl_long`, aligned to its 64 bytes. From OpenCL 1.0.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_long8 {
-    /// The lanes.
-    pub s: [cl_long; 8],
-}
+/// 8 lanes of `cl_long` in the field `s`, aligned to their 64 bytes. From OpenCL 1.0.
+pub type cl_long8 = Aligned64<cl_long, 8>;
 
-unsafe impl Zeroable for cl_long8 {}
 unsafe impl Pod for cl_long8 {}
-unsafe impl Plain for cl_long8 {}
 
-/// 16 lanes of `cl_long`, aligned to its 128 bytes. From OpenCL 1.0.
-#[repr(C, align(128))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_long16 {
-    /// The lanes.
-    pub s: [cl_long; 16],
-}
+/// 16 lanes of `cl_long` in the field `s`, aligned to their 128 bytes. From OpenCL 1.0.
+pub type cl_long16 = Aligned128<cl_long, 16>;
 
-unsafe impl Zeroable for cl_long16 {}
 unsafe impl Pod for cl_long16 {}
-unsafe impl Plain for cl_long16 {}
 
-/// 2 lanes of `cl_short`, aligned to its 4 bytes. From OpenCL 1.0.
-#[repr(C, align(4))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_short2 {
-    /// The lanes.
-    pub s: [cl_short; 2],
-}
+/// 2 lanes of `cl_short` in the field `s`, aligned to their 4 bytes. From OpenCL 1.0.
+pub type cl_short2 = Aligned4<cl_short, 2>;
 
-unsafe impl Zeroable for cl_short2 {}
 unsafe impl Pod for cl_short2 {}
-unsafe impl Plain for cl_short2 {}
 
 /// `cl_short4` in C. From OpenCL 1.0.
 pub type cl_short3 = cl_short4;
 
-/// 4 lanes of `cl_short`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_short4 {
-    /// The lanes.
-    pub s: [cl_short; 4],
-}
+/// 4 lanes of `cl_short` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_short4 = Aligned8<cl_short, 4>;
 
-unsafe impl Zeroable for cl_short4 {}
 unsafe impl Pod for cl_short4 {}
-unsafe impl Plain for cl_short4 {}
 
-/// 8 lanes of `cl_short`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_short8 {
-    /// The lanes.
-    pub s: [cl_short; 8],
-}
+/// 8 lanes of `cl_short` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_short8 = Aligned16<cl_short, 8>;
 
-unsafe impl Zeroable for cl_short8 {}
 unsafe impl Pod for cl_short8 {}
-unsafe impl Plain for cl_short8 {}
 
-/// 16 lanes of `cl_short`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_short16 {
-    /// The lanes.
-    pub s: [cl_short; 16],
-}
+/// 16 lanes of `cl_short` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_short16 = Aligned32<cl_short, 16>;
 
-unsafe impl Zeroable for cl_short16 {}
 unsafe impl Pod for cl_short16 {}
-unsafe impl Plain for cl_short16 {}
 
-/// 2 lanes of `cl_uchar`, aligned to its 2 bytes. From OpenCL 1.0.
-#[repr(C, align(2))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uchar2 {
-    /// The lanes.
-    pub s: [cl_uchar; 2],
-}
+/// 2 lanes of `cl_uchar` in the field `s`, aligned to their 2 bytes. From OpenCL 1.0.
+pub type cl_uchar2 = Aligned2<cl_uchar, 2>;
 
-unsafe impl Zeroable for cl_uchar2 {}
 unsafe impl Pod for cl_uchar2 {}
-unsafe impl Plain for cl_uchar2 {}
 
 /// `cl_uchar4` in C. From OpenCL 1.0.
 pub type cl_uchar3 = cl_uchar4;
 
-/// 4 lanes of `cl_uchar`, aligned to its 4 bytes. From OpenCL 1.0.
-#[repr(C, align(4))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uchar4 {
-    /// The lanes.
-    pub s: [cl_uchar; 4],
-}
+/// 4 lanes of `cl_uchar` in the field `s`, aligned to their 4 bytes. From OpenCL 1.0.
+pub type cl_uchar4 = Aligned4<cl_uchar, 4>;
 
-unsafe impl Zeroable for cl_uchar4 {}
 unsafe impl Pod for cl_uchar4 {}
-unsafe impl Plain for cl_uchar4 {}
 
-/// 8 lanes of `cl_uchar`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uchar8 {
-    /// The lanes.
-    pub s: [cl_uchar; 8],
-}
+/// 8 lanes of `cl_uchar` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_uchar8 = Aligned8<cl_uchar, 8>;
 
-unsafe impl Zeroable for cl_uchar8 {}
 unsafe impl Pod for cl_uchar8 {}
-unsafe impl Plain for cl_uchar8 {}
 
-/// 16 lanes of `cl_uchar`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uchar16 {
-    /// The lanes.
-    pub s: [cl_uchar; 16],
-}
+/// 16 lanes of `cl_uchar` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_uchar16 = Aligned16<cl_uchar, 16>;
 
-unsafe impl Zeroable for cl_uchar16 {}
 unsafe impl Pod for cl_uchar16 {}
-unsafe impl Plain for cl_uchar16 {}
 
-/// 2 lanes of `cl_uint`, aligned to its 8 bytes. From OpenCL 1.0.
-#[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uint2 {
-    /// The lanes.
-    pub s: [cl_uint; 2],
-}
+/// 2 lanes of `cl_uint` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_uint2 = Aligned8<cl_uint, 2>;
 
-unsafe impl Zeroable for cl_uint2 {}
 unsafe impl Pod for cl_uint2 {}
-unsafe impl Plain for cl_uint2 {}
 
 /// `cl_uint4` in C. From OpenCL 1.0.
 pub type cl_uint3 = cl_uint4;
 
-/// 4 lanes of `cl_uint`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uint4 {
-    /// The lanes.
-    pub s: [cl_uint; 4],
-}
+/// 4 lanes of `cl_uint` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_uint4 = Aligned16<cl_uint, 4>;
 
-unsafe impl Zeroable for cl_uint4 {}
 unsafe impl Pod for cl_uint4 {}
-unsafe impl Plain for cl_uint4 {}
 
-/// 8 lanes of `cl_uint`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uint8 {
-    /// The lanes.
-    pub s: [cl_uint; 8],
-}
+/// 8 lanes of `cl_uint` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_uint8 = Aligned32<cl_uint, 8>;
 
-unsafe impl Zeroable for cl_uint8 {}
 unsafe impl Pod for cl_uint8 {}
-unsafe impl Plain for cl_uint8 {}
 
-/// 16 lanes of `cl_uint`, aligned to its 64 bytes. From OpenCL 1.0.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_uint16 {
-    /// The lanes.
-    pub s: [cl_uint; 16],
-}
+/// 16 lanes of `cl_uint` in the field `s`, aligned to their 64 bytes. From OpenCL 1.0.
+pub type cl_uint16 = Aligned64<cl_uint, 16>;
 
-unsafe impl Zeroable for cl_uint16 {}
 unsafe impl Pod for cl_uint16 {}
-unsafe impl Plain for cl_uint16 {}
 
-/// 2 lanes of `cl_ulong`, aligned to its 16 bytes. From OpenCL 1.0.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ulong2 {
-    /// The lanes.
-    pub s: [cl_ulong; 2],
-}
+/// 2 lanes of `cl_ulong` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_ulong2 = Aligned16<cl_ulong, 2>;
 
-unsafe impl Zeroable for cl_ulong2 {}
 unsafe impl Pod for cl_ulong2 {}
-unsafe impl Plain for cl_ulong2 {}
 
 /// `cl_ulong4` in C. From OpenCL 1.0.
 pub type cl_ulong3 = cl_ulong4;
 
-/// 4 lanes of `cl_ulong`, aligned to its 32 bytes. From OpenCL 1.0.
-#[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ulong4 {
-    /// The lanes.
-    pub s: [cl_ulong; 4],
-}
+/// 4 lanes of `cl_ulong` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_ulong4 = Aligned32<cl_ulong, 4>;
 
-unsafe impl Zeroable for cl_ulong4 {}
 unsafe impl Pod for cl_ulong4 {}
-unsafe impl Plain for cl_ulong4 {}
 
-/// 8 lanes of `cl_ulong`, aligned to its 64 bytes. From OpenCL 1.0.
-#[repr(C, align(64))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ulong8 {
-    /// The lanes.
-    pub s: [cl_ulong; 8],
-}
+/// 8 lanes of `cl_ulong` in the field `s`, aligned to their 64 bytes. From OpenCL 1.0.
+pub type cl_ulong8 = Aligned64<cl_ulong, 8>;
 
-unsafe impl Zeroable for cl_ulong8 {}
 unsafe impl Pod for cl_ulong8 {}
-unsafe impl Plain for cl_ulong8 {}
 
-/// 16 lanes of `cl_ulong`, aligned to its 128 bytes. From OpenCL 1.0.
-#[repr(C, align(128))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ulong16 {
-    /// The lanes.
-    pub s: [cl_ulong; 16],
-}
+/// 16 lanes of `cl_ulong` in the field `s`, aligned to their 128 bytes. From OpenCL 1.0.
+pub type cl_ulong16 = Aligned128<cl_ulong, 16>;
 
-unsafe impl Zeroable for cl_ulong16 {}
 unsafe impl Pod for cl_ulong16 {}
-unsafe impl Plain for cl_ulong16 {}
 
-/// 2 lanes of `cl_ushort`, aligned to its 4 bytes. From OpenCL 1.0.
-#[repr(C, align(4))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ushort2 {
-    /// The lanes.
-    pub s: [cl_ushort; 2],
-}
-
-unsafe impl Zeroable for cl_ushort2 {}
-unsafe impl Pod for cl_ushort2 {}
-unsafe impl Plain for cl_ushort2 {}
+/// 2 lanes of `cl_ushort` in the field `s`, aligned to their 4 bytes. From OpenCL 1.0.
+pub type cl_ushort2 = Aligned4<cl_ushort, 2>;
 
 /// `cl_ushort4` in C. From OpenCL 1.0.
 pub type cl_ushort3 = cl_ushort4;
 
-/// 4 lanes of `cl_ushort`, aligned to its 8 bytes. From OpenCL 1.0.
+/// 4 lanes of `cl_ushort` in the field `s`, aligned to their 8 bytes. From OpenCL 1.0.
+pub type cl_ushort4 = Aligned8<cl_ushort, 4>;
+
+/// 8 lanes of `cl_ushort` in the field `s`, aligned to their 16 bytes. From OpenCL 1.0.
+pub type cl_ushort8 = Aligned16<cl_ushort, 8>;
+
+/// 16 lanes of `cl_ushort` in the field `s`, aligned to their 32 bytes. From OpenCL 1.0.
+pub type cl_ushort16 = Aligned32<cl_ushort, 16>;
+
+/// The struct behind the vector types of 2 bytes.
+#[repr(C, align(2))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned2<T, const LANES: usize> {
+    /// The lanes.
+    pub s: [T; LANES],
+}
+
+impl<T: Zeroable, const LANES: usize> Default for Aligned2<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
+
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned2<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned2<T, LANES> {}
+
+/// The struct behind the vector types of 4 bytes.
+#[repr(C, align(4))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned4<T, const LANES: usize> {
+    /// The lanes.
+    pub s: [T; LANES],
+}
+
+impl<T: Zeroable, const LANES: usize> Default for Aligned4<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
+
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned4<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned4<T, LANES> {}
+
+/// The struct behind the vector types of 8 bytes.
 #[repr(C, align(8))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ushort4 {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned8<T, const LANES: usize> {
     /// The lanes.
-    pub s: [cl_ushort; 4],
+    pub s: [T; LANES],
 }
 
-unsafe impl Zeroable for cl_ushort4 {}
-unsafe impl Pod for cl_ushort4 {}
-unsafe impl Plain for cl_ushort4 {}
+impl<T: Zeroable, const LANES: usize> Default for Aligned8<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
 
-/// 8 lanes of `cl_ushort`, aligned to its 16 bytes. From OpenCL 1.0.
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned8<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned8<T, LANES> {}
+
+/// The struct behind the vector types of 16 bytes.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ushort8 {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned16<T, const LANES: usize> {
     /// The lanes.
-    pub s: [cl_ushort; 8],
+    pub s: [T; LANES],
 }
 
-unsafe impl Zeroable for cl_ushort8 {}
-unsafe impl Pod for cl_ushort8 {}
-unsafe impl Plain for cl_ushort8 {}
+impl<T: Zeroable, const LANES: usize> Default for Aligned16<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
 
-/// 16 lanes of `cl_ushort`, aligned to its 32 bytes. From OpenCL 1.0.
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned16<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned16<T, LANES> {}
+
+/// The struct behind the vector types of 32 bytes.
 #[repr(C, align(32))]
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct cl_ushort16 {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned32<T, const LANES: usize> {
     /// The lanes.
-    pub s: [cl_ushort; 16],
+    pub s: [T; LANES],
 }
 
-unsafe impl Zeroable for cl_ushort16 {}
-unsafe impl Pod for cl_ushort16 {}
-unsafe impl Plain for cl_ushort16 {}
+impl<T: Zeroable, const LANES: usize> Default for Aligned32<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
+
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned32<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned32<T, LANES> {}
+
+/// The struct behind the vector types of 64 bytes.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned64<T, const LANES: usize> {
+    /// The lanes.
+    pub s: [T; LANES],
+}
+
+impl<T: Zeroable, const LANES: usize> Default for Aligned64<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
+
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned64<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned64<T, LANES> {}
+
+/// The struct behind the vector types of 128 bytes.
+#[repr(C, align(128))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aligned128<T, const LANES: usize> {
+    /// The lanes.
+    pub s: [T; LANES],
+}
+
+impl<T: Zeroable, const LANES: usize> Default for Aligned128<T, LANES> {
+    #[inline]
+    fn default() -> Self {
+        Self::zeroed()
+    }
+}
+
+unsafe impl<T: Zeroable, const LANES: usize> Zeroable for Aligned128<T, LANES> {}
+unsafe impl<T: Plain, const LANES: usize> Plain for Aligned128<T, LANES> {}

@@ -1,4 +1,4 @@
-//! The types of `sys` that have a layout of their own: handles, structs, vectors and opaque types.
+//! The types of `sys` that have a layout of their own: handles, structs and opaque types.
 
 use super::{
     docs::{self, Docs},
@@ -8,9 +8,9 @@ use super::{
 use crate::{names, plan::keys::is_callback};
 use clbind_registry::{
     Item, Model,
-    c::{Declaration, Member, Primitive, Type},
+    c::{Declaration, Member, Type},
 };
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 /// The docs and attributes that every item of `sys` starts with.
@@ -83,35 +83,6 @@ pub fn handle(model: &Model, item: &Item) -> TokenStream {
 
         unsafe impl Send for #name {}
         unsafe impl Sync for #name {}
-        unsafe impl Zeroable for #name {}
-        unsafe impl Pod for #name {}
-        unsafe impl Plain for #name {}
-    }
-}
-
-pub fn vector(model: &Model, item: &Item, element: &str, lanes: u32) -> TokenStream {
-    let lane_size = match model.registry().primitive(element) {
-        Some(Primitive::Int { bits, .. }) => bits / 8,
-        Some(Primitive::Float) => 4,
-        _ => 8,
-    };
-    let size = lane_size * lanes;
-    let heading = heading(
-        model,
-        item,
-        &format!("{lanes} lanes of `{element}`, aligned to its {size} bytes."),
-    );
-    let (name, element) = (ident(&item.name), ident(element));
-    let (size, lanes) = (Literal::u32_unsuffixed(size), Literal::u32_unsuffixed(lanes));
-    quote! {
-        #heading
-        #[repr(C, align(#size))]
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
-        pub struct #name {
-            /// The lanes.
-            pub s: [#element; #lanes],
-        }
-
         unsafe impl Zeroable for #name {}
         unsafe impl Pod for #name {}
         unsafe impl Plain for #name {}

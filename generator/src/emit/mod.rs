@@ -10,6 +10,7 @@ mod render;
 mod root;
 mod sys;
 mod types;
+mod vectors;
 mod wrapper;
 mod wrapper_docs;
 

@@ -7,6 +7,7 @@ use super::{
     render::render,
     root::feature_gate,
     types::Types,
+    vectors::Vectors,
 };
 use crate::{names, plan::Plan, support};
 use clbind_registry::{
@@ -20,6 +21,7 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
     let model = plan.model;
     let types = Types::in_sys(model);
     let [mut type_items, mut vectors, mut constants, mut commands] = [const { Vec::new() }; 4];
+    let mut vector_types = Vectors::default();
     for item in &plan.items {
         let name = ident(&item.name);
         match &item.definition {
@@ -35,7 +37,7 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
                 type_items.push(layouts::structure(model, item, members))
             }
             Definition::Vector { element, lanes } => {
-                vectors.push(layouts::vector(model, item, element, *lanes))
+                vectors.push(vector_types.alias(model, item, element, *lanes))
             }
             Definition::Constant(expr) => constants
                 .extend(model.constant(&item.name).map(|facts| constant(model, item, expr, facts))),
@@ -54,6 +56,7 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
             _ => type_items.push(layouts::opaque(model, item)),
         }
     }
+    vectors.extend(vector_types.layouts());
     let mut parts = vec![
         ("commands", "A pointer type for each command.", commands, None),
         ("constants", "Constants and macros.", constants, None),

@@ -34,9 +34,12 @@ fn items(item: syn::Item) -> Vec<Item> {
         syn::Item::Fn(item) => (item.sig.ident.to_string(), Kind::Macro(item.sig.inputs.len())),
         syn::Item::Type(item) => match item.ident.to_string().strip_suffix("_fn") {
             Some(command) => (command.to_owned(), Kind::Command(c_type(&item.ty))),
-            None => (item.ident.to_string(), Kind::Alias(c_type(&item.ty))),
+            None => (
+                item.ident.to_string(),
+                vector(&item.ty).unwrap_or_else(|| Kind::Alias(c_type(&item.ty))),
+            ),
         },
-        syn::Item::Struct(item) => {
+        syn::Item::Struct(item) if item.generics.params.is_empty() => {
             let fields: Option<Vec<_>> = item
                 .fields
                 .iter()
@@ -57,6 +60,29 @@ fn items(item: syn::Item) -> Vec<Item> {
         _ => return Vec::new(),
     };
     vec![Item { name, kind }]
+}
+
+/// `Aligned16<cl_float, 4>` is a struct with the array `s`.
+fn vector(ty: &Type) -> Option<Kind> {
+    let Type::Path(path) = ty else { return None };
+    let PathArguments::AngleBracketed(generic) = &path.path.segments[0].arguments else {
+        return None;
+    };
+    let (GenericArgument::Type(element), GenericArgument::Const(lanes)) =
+        (generic.args.first()?, generic.args.last()?)
+    else {
+        return None;
+    };
+    Some(Kind::Struct(vec![("s".into(), array(element, lanes))]))
+}
+
+fn array(element: &Type, length: &Expr) -> String {
+    let length = match length {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) => length.to_string(),
+        Expr::Path(length) => length.path.segments[0].ident.to_string(),
+        _ => panic!("not a length"),
+    };
+    format!("__typeof__({}[{length}])", c_type(element))
 }
 
 fn linked(abi: &Abi, item: &ForeignItem) -> Item {
@@ -87,15 +113,7 @@ fn c_type(ty: &Type) -> String {
             };
             format!("__typeof__({} {constness} *)", c_type(&pointer.elem))
         }
-        Type::Array(array) => match &array.len {
-            Expr::Lit(syn::ExprLit { lit: Lit::Int(length), .. }) => {
-                format!("__typeof__({}[{length}])", c_type(&array.elem))
-            }
-            Expr::Path(length) => {
-                format!("__typeof__({}[{}])", c_type(&array.elem), length.path.segments[0].ident)
-            }
-            _ => panic!("not a length"),
-        },
+        Type::Array(ty) => array(&ty.elem, &ty.len),
         Type::FnPtr(pointer) => function(
             pointer.abi.as_ref().unwrap(),
             pointer.inputs.iter().map(|param| &param.ty),
