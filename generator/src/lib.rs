@@ -1,15 +1,4 @@
-//! Generates Rust bindings for any part of OpenCL.
-//!
-//! ```no_run
-//! use clbind_gen::{Input, Selection, registry::Source};
-//!
-//! let mut selection = Selection::default();
-//! selection.extensions.push("khr_semaphore".into());
-//! let input = Input::load(Source::read("cl.xml")?, &selection)?;
-//! let output = clbind_gen::generate(&input, &selection)?;
-//! output.compare("semaphores".as_ref())?.apply()?;
-//! # Ok::<(), clbind_gen::registry::Diagnostic>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod emit;
 mod input;

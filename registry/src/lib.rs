@@ -1,13 +1,4 @@
-//! What OpenCL is: the Khronos registry (cl.xml) and an overlay of the facts that it leaves out.
-//!
-//! ```no_run
-//! use clbind_registry::{Model, Overlay, Registry, Source};
-//!
-//! let registry = Registry::parse(&[Source::read("cl.xml")?])?;
-//! let model = Model::resolve(registry, Overlay::builtin()?);
-//! println!("{}", model.constant("CL_DEVICE_NAME").unwrap().type_name);
-//! # Ok::<(), clbind_registry::Diagnostic>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod c;
 mod constants;

@@ -1,0 +1,55 @@
+//! The three crates work from their packages and from git, outside the checkout.
+
+use crate::scratch::*;
+use clbind_testkit::{cargo, copy_folder, system};
+use std::{fs, process::Command};
+
+/// A copy of the workspace in `checkout`.
+fn with_checkout() -> clbind_testkit::Need<Scratch> {
+    let scratch = Scratch::new()?;
+    for folder in ["generated", "generator", "registry", "tests", "xtask"] {
+        copy_folder(&root().join(folder), &scratch.path("checkout").join(folder));
+    }
+    for file in ["Cargo.toml", "Cargo.lock", ".gitignore"] {
+        fs::copy(root().join(file), scratch.path("checkout").join(file)).unwrap();
+    }
+    Ok(scratch)
+}
+
+fn assert_installed_generator_works(scratch: &Scratch) {
+    fs::remove_dir_all(scratch.path("checkout")).unwrap();
+    let mut generator = Command::new(scratch.path("installed/bin/clbind-gen"));
+    generator.current_dir(scratch.path("")).args(["--registry", "cl.xml", "--extension", "khr_semaphore", "--out", "out"]);
+    assert_mentions(&run(&mut generator).succeeded().stdout, &["commands: 6 (6 wrapped)"]);
+}
+
+#[test]
+fn from_a_git_url() {
+    let (scratch, git) = (need!(with_checkout()), need!(system("git")));
+    for arguments in ["init", "add .", "-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -m test"] {
+        run(Command::new(&git).current_dir(scratch.path("checkout")).args(arguments.split(' '))).succeeded();
+    }
+    let url = format!("file://{}", scratch.path("checkout").display());
+    run(cargo(&scratch.path("")).args(["install", "--debug", "--locked", "--root", "installed", "--git", &url, "clbind-gen"])).succeeded();
+    assert_installed_generator_works(&scratch);
+}
+
+#[test]
+fn from_packages() {
+    let (scratch, tar) = (need!(with_checkout()), need!(system("tar")));
+    // Verifying would build each package, which the steps below do anyway.
+    let packaging = "package --no-verify --target-dir ../packaged -p clbind -p clbind-registry -p clbind-gen";
+    scratch.cargo("checkout", packaging).succeeded();
+    for name in ["clbind", "clbind-registry", "clbind-gen"] {
+        let package = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        run(Command::new(&tar).current_dir(scratch.path("")).args(["-xf", &format!("packaged/package/{package}.crate")])).succeeded();
+        fs::rename(scratch.path(&package), scratch.path(name)).unwrap();
+        let files = scratch.files(name);
+        assert!(["README.md", "LICENSE-MIT", "LICENSE-APACHE", "NOTICE"].iter().all(|file| files[*file].len() > 100), "{name}");
+        assert!(!files.contains_key("cl.xml"));
+    }
+    scratch.check_program("clbind", "fn list() { let _ = clbind::khr_semaphore::Properties::binary(); }").succeeded();
+    let patch = "patch.crates-io.clbind-registry.path='clbind-registry'";
+    scratch.cargo("", &format!("install --debug --root installed --path clbind-gen --config {patch}")).succeeded();
+    assert_installed_generator_works(&scratch);
+}

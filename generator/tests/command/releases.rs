@@ -1,0 +1,85 @@
+//! Older releases of the registry, and what a future one might hold.
+
+use crate::scratch::*;
+
+#[test]
+fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
+    let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
+    scratch.generate("--extension khr_semaphore --out older").succeeded();
+    let source = "
+        use older::{khr_semaphore::*, sys};
+        const _: () = assert!(CL_DEVICE_HANDLE_LIST_KHR == 0x2051 && CL_DEVICE_HANDLE_LIST_END_KHR == 0);
+        unsafe fn create(khr: Functions, context: sys::cl_context, device: sys::cl_device_id) -> older::Result<u64> {
+            let semaphore = khr.create_semaphore_with_properties(context, &Properties::binary().device_handle_list_khr(&[device]))?;
+            khr.get_semaphore_info(semaphore, info::Payload)
+        }";
+    scratch.check_program("older", source).succeeded();
+    assert!(!scratch.read("older/src/sys/constants.rs").contains("CL_SEMAPHORE_DEVICE_HANDLE_LIST"));
+}
+
+#[test]
+fn older_releases_compile_whole() {
+    for tag in ["v3.0.14", "v3.0.19"] {
+        let scratch = need!(Scratch::with_registry(&need!(registry(tag))));
+        let warnings = scratch.generate("--all --out whole").succeeded().stderr;
+        scratch.cargo("whole", "check --all-features").succeeded();
+        // v3.0.17 gave this command another parameter.
+        let is_older = tag == "v3.0.14";
+        assert_eq!(warnings.contains("`clCommandCopyBufferKHR`"), is_older, "{warnings}");
+        assert_eq!(scratch.read("whole/COVERAGE.md").contains("`command_copy_buffer`"), !is_older);
+    }
+}
+
+#[test]
+fn unknown_elements_and_attributes_change_nothing() {
+    let scratch = need!(Scratch::new());
+    scratch.generate("--extension khr_semaphore --out a/out").succeeded();
+    let future = scratch
+        .read("cl.xml")
+        .replace("<command>", "<command queues=\"all\"><annotation>new</annotation>")
+        .replace("<param>", "<param len=\"count\">")
+        .replace("</require>", "<capability name=\"x\"/></require>")
+        .replace("</registry>", "<formats><format name=\"R8\"/></formats></registry>");
+    scratch.write("cl.xml", &future);
+    assert_eq!(scratch.generate("--extension khr_semaphore --out b/out").succeeded().stderr, "");
+    assert!(scratch.files("a") == scratch.files("b"));
+}
+
+#[test]
+fn a_defect_outside_the_selection_does_not_stop_it() {
+    let scratch = need!(Scratch::new());
+    for (old, new) in [
+        ("<name>clTerminateContextKHR</name>", "<name>clTerminateContextKHR</name>(("),
+        ("<command name=\"clTerminateContextKHR\"/>", "<command name=\"clNowhere\"/>"),
+        ("name=\"CL_DEVICE_TERMINATE_CAPABILITY_KHR\"", "name=\"no identifier\""),
+    ] {
+        scratch.edit_registry(old, new);
+        scratch.generate("--extension khr_semaphore --out out").succeeded();
+        scratch.generate("--extension khr_terminate_context --out out").failed_with(&["cl.xml:"]);
+    }
+}
+
+#[test]
+fn a_command_that_the_overlay_no_longer_fits_stays_raw() {
+    let scratch = need!(Scratch::new());
+    for (old, new) in [
+        ("<name>sema_payload_list</name></param>", "<name>payloads</name></param>"),
+        ("<name>sema_payload_list</name></param>", "<name>sema_payload_list</name></param><param><type>void</type>* <name>more</name></param>"),
+    ] {
+        scratch.edit_registry(old, new);
+        let warnings = scratch.generate("--extension khr_semaphore --out changed").succeeded().stderr;
+        assert_mentions(&warnings, &["warning:", "clEnqueueWaitSemaphoresKHR", "stays raw"]);
+        let calls = |method| format!("fn call(khr: changed::khr_semaphore::Functions) {{ let _ = (khr.raw().clEnqueueWaitSemaphoresKHR, changed::khr_semaphore::Functions::{method}); }}");
+        scratch.check_program("changed", &calls("enqueue_signal_semaphores")).succeeded();
+        scratch.check_program("changed", &calls("enqueue_wait_semaphores")).failed_with(&["E0599"]);
+    }
+}
+
+#[test]
+fn a_union_of_unlike_members_keeps_its_layout() {
+    let scratch = need!(Scratch::new());
+    scratch.edit_registry("cl_mem mem_object;", "cl_uint numbers[4];");
+    scratch.generate("--core 1.2 --out unions").succeeded();
+    let source = "const _: () = assert!(size_of::<unions::sys::cl_image_desc>() == 7 * size_of::<usize>() + 8 + 16);";
+    scratch.check_program("unions", source).succeeded();
+}
