@@ -4147,11 +4147,11 @@ pub const fn CL_MAKE_VERSION_KHR(
         | (patch & CL_VERSION_PATCH_MASK_KHR)
 }
 
-/// A `intptr_t`. From `cl_khr_icd`.
+/// An `intptr_t`. From `cl_khr_icd`.
 #[cfg(target_pointer_width = "32")]
 pub const CL_ICD2_TAG_KHR: isize = 0x434C3331;
 
-/// A `intptr_t`. From `cl_khr_icd`.
+/// An `intptr_t`. From `cl_khr_icd`.
 #[cfg(target_pointer_width = "64")]
 pub const CL_ICD2_TAG_KHR: isize = 0x4F50454E434C3331;
 

@@ -97,14 +97,15 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
 fn constant(model: &Model, item: &Item, expr: &Expr, facts: &Constant) -> TokenStream {
     let types = Types::in_sys(model);
     let (name, ty) = (ident(&item.name), types.named(&facts.type_name));
+    let article = if facts.type_name.starts_with(['a', 'e', 'i', 'o']) { "An" } else { "A" };
     let what = match expr {
         _ if facts.is_status => "A status.".to_owned(),
         Expr::Bit(position) => format!("Bit {position} of a `{}`.", facts.type_name),
         Expr::Number(_) | Expr::ByPointerWidth(_) => {
-            format!("A `{}`.", facts.type_name)
+            format!("{article} `{}`.", facts.type_name)
         }
         Expr::Unary(_, operand) if matches!(**operand, Expr::Number(_)) => {
-            format!("A `{}`.", facts.type_name)
+            format!("{article} `{}`.", facts.type_name)
         }
         _ => format!("`{expr}` in C."),
     };

@@ -29,7 +29,10 @@ fn files_that_are_no_registry() {
         ("404: Not Found", ["cl.xml:1:", "not an OpenCL registry"]),
         ("<registry/>", ["cl.xml:1:", "no extension"]),
         ("<registry>\n<types></enums></registry>", ["cl.xml:2:", "malformed XML"]),
-        ("<!DOCTYPE r [<!ENTITY e SYSTEM \"original.xml\">]>\n<registry>&e;</registry>", ["cl.xml:2:", "unknown entity"]),
+        (
+            "<!DOCTYPE r [<!ENTITY e SYSTEM \"original.xml\">]>\n<registry>&e;</registry>",
+            ["cl.xml:2:", "unknown entity"],
+        ),
     ] {
         scratch.write("cl.xml", text);
         refused(&scratch, "", &message);
@@ -47,17 +50,31 @@ fn dangling_and_circular_references() {
     let payload = "<type>cl_ulong</type>         <name>cl_semaphore_payload_khr</name>";
     let binary = "value=\"1\"             name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"";
     for (old, new, cause) in [
-        ("<command name=\"clRetainSemaphoreKHR\"/>", "<command name=\"clNowhere\"/>", "`clNowhere`"),
+        (
+            "<command name=\"clRetainSemaphoreKHR\"/>",
+            "<command name=\"clNowhere\"/>",
+            "`clNowhere`",
+        ),
         (payload, "<type>cl_nowhere</type> <name>cl_semaphore_payload_khr</name>", "`cl_nowhere`"),
-        (payload, "<type>cl_semaphore_payload_khr</type> <name>cl_semaphore_payload_khr</name>", "circular"),
+        (
+            payload,
+            "<type>cl_semaphore_payload_khr</type> <name>cl_semaphore_payload_khr</name>",
+            "circular",
+        ),
         (binary, "value=\"CL_NOWHERE\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"", "`CL_NOWHERE`"),
-        (binary, "value=\"CL_SEMAPHORE_TYPE_BINARY_KHR + 1\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"", "circular"),
+        (
+            binary,
+            "value=\"CL_SEMAPHORE_TYPE_BINARY_KHR + 1\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"",
+            "circular",
+        ),
         (binary, "value=\"1 / 0\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"", "division by zero"),
     ] {
         let place = scratch.edit_registry(old, new);
         refused(&scratch, "", &[&place, cause]);
     }
-    for (depends, cause) in [("cl_nowhere", "`cl_nowhere`"), ("cl_khr_external_semaphore", "circular")] {
+    for (depends, cause) in
+        [("cl_nowhere", "`cl_nowhere`"), ("cl_khr_external_semaphore", "circular")]
+    {
         let head = "name=\"cl_khr_semaphore\" revision=\"1.0.0\" supported=\"opencl\" depends=\"";
         scratch.edit_registry(head, &format!("{head}{depends}+"));
         refused(&scratch, "", &["cl.xml:", cause]);
@@ -67,10 +84,10 @@ fn dangling_and_circular_references() {
 #[test]
 fn mistyped_selections() {
     let scratch = need!(with_output());
-    refused(&scratch, "--extension khr_semaphor", &["did you mean `cl_khr_semaphore`?"]);
+    refused(&scratch, "--extension khr_semaphor", &["did you mean `khr_semaphore`?"]);
     refused(&scratch, "--core 9.9", &["9.9", "3.1"]);
     for (text, message) in [
-        ("\nextensions = ['khr_sempahore']", ["selection.toml:2:", "`cl_khr_semaphore`"]),
+        ("\nextensions = ['khr_sempahore']", ["selection.toml:2:", "mean `khr_semaphore`"]),
         ("\nextension = []", ["selection.toml:2:", "unknown field `extension`"]),
         ("format = 2\nfuture = true", ["selection.toml:1:", "update clbind-gen"]),
         ("default_features = ['khr_semaphores']", ["selection.toml:1:", "`khr_semaphore`"]),
@@ -78,20 +95,25 @@ fn mistyped_selections() {
         scratch.write("selection.toml", text);
         refused(&scratch, "--selection selection.toml", &message);
     }
-    scratch.generate("--out out").failed_with(&["--extension"]);
+    scratch.generate("--out out").failed_with(&["nothing is selected"]);
 }
 
 #[test]
 fn mistyped_overlays() {
     let scratch = need!(with_output());
-    let wait = |role: &str| format!("[commands.clEnqueueWaitSemaphoresKHR]\nparams.sema_objects = {{ {role} }}");
+    let wait = |role: &str| {
+        format!("[commands.clEnqueueWaitSemaphoresKHR]\nparams.sema_objects = {{ {role} }}")
+    };
     for (text, message) in [
         (wait("role = 'slice', cuont = 'num_sema_objects'"), ["mine.toml:2:", "`cuont`"]),
         (wait("role = 'slices'"), ["mine.toml:2:", "`slices`"]),
         (wait("role = 'slice', count = 'nowhere'"), ["mine.toml:1:", "`nowhere`"]),
         ("\n[comands.clFlush]".into(), ["mine.toml:2:", "`comands`"]),
         ("[commands.clFlsh]".into(), ["mine.toml:1:", "`clFlsh`"]),
-        ("[queries.cl_device_info]\nCL_DEVICE_NAME = 'cl_nowhere'".into(), ["mine.toml:2:", "`cl_nowhere`"]),
+        (
+            "[queries.cl_device_info]\nCL_DEVICE_NAME = 'cl_nowhere'".into(),
+            ["mine.toml:2:", "`cl_nowhere`"],
+        ),
         ("[commands".into(), ["mine.toml:1:", "]"]),
         ("format = 2\nfuture = true".into(), ["mine.toml:1:", "update clbind-gen"]),
     ] {
@@ -104,13 +126,18 @@ fn mistyped_overlays() {
 fn input_past_the_limits() {
     let scratch = need!(with_output());
     let attributes: String = (0..50_000).map(|number| format!(" a{number}=\"\"")).collect();
-    for text in ["<registry>".repeat(100_000), " ".repeat(17 << 20), format!("<registry{attributes}/>")] {
+    for text in
+        ["<registry>".repeat(100_000), " ".repeat(17 << 20), format!("<registry{attributes}/>")]
+    {
         scratch.write("cl.xml", &text);
         refused(&scratch, "", &["cl.xml", "limit"]);
     }
     let binary = "value=\"1\"             name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"";
-    let defined_as = |value: &str| format!("value=\"{value}\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"");
-    let chain: String = (0..20_000).map(|link| format!("/><enum name=\"CL_L{link}\" value=\"CL_L{}\"", link + 1)).collect();
+    let defined_as =
+        |value: &str| format!("value=\"{value}\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"");
+    let chain: String = (0..20_000)
+        .map(|link| format!("/><enum name=\"CL_L{link}\" value=\"CL_L{}\"", link + 1))
+        .collect();
     for new in [
         defined_as(&format!("{}1{}", "(".repeat(100), ")".repeat(100))),
         defined_as(&format!("{}1", "1+".repeat(100_000))),

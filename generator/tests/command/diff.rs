@@ -4,13 +4,18 @@ use crate::scratch::*;
 use serde_json::{Value, json};
 
 fn changes(scratch: &Scratch) -> Vec<Value> {
-    let report: Value = serde_json::from_str(&scratch.run("diff original.xml cl.xml --json").succeeded().stdout).unwrap();
+    let report: Value =
+        serde_json::from_str(&scratch.run("diff original.xml cl.xml --json").succeeded().stdout)
+            .unwrap();
     report["changes"].as_array().unwrap().clone()
 }
 
 /// The action, and whether it breaks callers and the ABI.
 fn verdict(changes: &[Value], name: &str) -> Value {
-    let change = changes.iter().find(|change| change["name"] == name).unwrap_or_else(|| panic!("no {name} in {changes:#?}"));
+    let change = changes
+        .iter()
+        .find(|change| change["name"] == name)
+        .unwrap_or_else(|| panic!("no {name} in {changes:#?}"));
     json!([change["action"], change["breaks_callers"], change["breaks_abi"]])
 }
 
@@ -21,10 +26,19 @@ fn from_v3_0_14_it_shows_the_split_and_the_new_signatures() {
     let changes = changes(&scratch);
     assert_eq!(verdict(&changes, "CL_DEVICE_HANDLE_LIST_KHR"), json!(["removed", true, false]));
     assert_eq!(verdict(&changes, "clCommandCopyBufferKHR"), json!(["changed", true, true]));
-    assert_eq!(verdict(&changes, "clGetKernelSuggestedLocalWorkSize"), json!(["added", false, false]));
+    assert_eq!(
+        verdict(&changes, "clGetKernelSuggestedLocalWorkSize"),
+        json!(["added", false, false])
+    );
     assert_mentions(
         &scratch.run("diff original.xml cl.xml").succeeded().stdout,
-        &["see: CL_MEM_DEVICE_HANDLE_LIST_KHR", "see: CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", "0x2053", "changed clCommandFillImageKHR", "ABI"],
+        &[
+            "see: CL_MEM_DEVICE_HANDLE_LIST_KHR",
+            "see: CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
+            "0x2053",
+            "changed clCommandFillImageKHR",
+            "ABI",
+        ],
     );
 }
 
@@ -35,11 +49,31 @@ fn each_kind_of_change_is_judged() {
     let payload = "<type>cl_ulong</type>         <name>cl_semaphore_payload_khr</name>";
     for (old, new, name, breaks_abi) in [
         ("value=\"0x2053\"", "value=\"0x2054\"", "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", true),
-        ("<name>pci_bus</name></member>", "<name>pci_bus</name>[2]</member>", "cl_device_pci_bus_info_khr", true),
+        (
+            "<name>pci_bus</name></member>",
+            "<name>pci_bus</name>[2]</member>",
+            "cl_device_pci_bus_info_khr",
+            true,
+        ),
         ("<name>pci_bus</name>", "<name>bus</name>", "cl_device_pci_bus_info_khr", false),
-        (payload, "<type>cl_uint</type> <name>cl_semaphore_payload_khr</name>", "cl_semaphore_payload_khr", true),
-        ("<name>sema_payload_list</name>", "<name>payloads</name>", "clEnqueueWaitSemaphoresKHR", false),
-        ("\"cl_khr_semaphore\" revision=\"1.0.0\"", "\"cl_khr_semaphore\" revision=\"1.0.2\"", "cl_khr_semaphore", false),
+        (
+            payload,
+            "<type>cl_uint</type> <name>cl_semaphore_payload_khr</name>",
+            "cl_semaphore_payload_khr",
+            true,
+        ),
+        (
+            "<name>sema_payload_list</name>",
+            "<name>payloads</name>",
+            "clEnqueueWaitSemaphoresKHR",
+            false,
+        ),
+        (
+            "\"cl_khr_semaphore\" revision=\"1.0.0\"",
+            "\"cl_khr_semaphore\" revision=\"1.0.2\"",
+            "cl_khr_semaphore",
+            false,
+        ),
     ] {
         scratch.edit_registry(old, new);
         let verdict = verdict(&changes(&scratch), name);

@@ -7,23 +7,32 @@ use std::fs;
 fn files_of_the_users_own_are_neither_replaced_nor_removed() {
     let scratch = need!(Scratch::new());
     scratch.write("out/src/lib.rs", "// mine");
-    scratch.generate("--extension khr_semaphore --out out").failed_with(&["lib.rs", "was not generated"]);
+    scratch
+        .generate("--extension khr_semaphore --out out")
+        .failed_with(&["lib.rs", "was not generated"]);
     assert_eq!(scratch.files("out").into_keys().collect::<Vec<_>>(), ["src/lib.rs"]);
 
     fs::rename(scratch.path("out/src/lib.rs"), scratch.path("out/src/mine.rs")).unwrap();
     scratch.generate("--extension khr_semaphore --out out").succeeded();
     // A damaged list must not make anything look generated.
     scratch.write("outside.rs", &scratch.read("out/src/lib.rs"));
-    scratch.write("out/.clbind-gen", &(scratch.read("out/.clbind-gen") + "src/mine.rs\n../outside.rs\n"));
+    scratch.write(
+        "out/.clbind-gen",
+        &(scratch.read("out/.clbind-gen") + "src/mine.rs\n../outside.rs\n"),
+    );
     scratch.generate("--extension khr_fp16 --out out").succeeded();
     assert_eq!(scratch.read("out/src/mine.rs"), "// mine");
-    assert!(scratch.path("outside.rs").exists() && !scratch.path("out/src/khr_semaphore.rs").exists());
+    assert!(
+        scratch.path("outside.rs").exists() && !scratch.path("out/src/khr_semaphore.rs").exists()
+    );
 }
 
 #[test]
 fn check_writes_nothing() {
     let scratch = need!(Scratch::new());
-    scratch.generate("--extension khr_fp16 --check --out out").failed_with(&["missing", "khr_fp16.rs"]);
+    scratch
+        .generate("--extension khr_fp16 --check --out out")
+        .failed_with(&["missing", "khr_fp16.rs"]);
     assert!(!scratch.path("out").exists());
     scratch.generate("--extension khr_fp16 --out out").succeeded();
     scratch.generate("--extension khr_fp16 --check --out out").succeeded();
@@ -33,7 +42,9 @@ fn check_writes_nothing() {
 fn a_folder_that_cannot_be_written_is_named() {
     let scratch = need!(Scratch::new());
     // Permissions would not stop root.
-    scratch.generate("--extension khr_fp16 --out cl.xml/out").failed_with(&["cannot write", "cl.xml/out"]);
+    scratch
+        .generate("--extension khr_fp16 --out cl.xml/out")
+        .failed_with(&["cannot write", "cl.xml/out"]);
 }
 
 #[test]

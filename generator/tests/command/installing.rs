@@ -19,18 +19,40 @@ fn with_checkout() -> clbind_testkit::Need<Scratch> {
 fn assert_installed_generator_works(scratch: &Scratch) {
     fs::remove_dir_all(scratch.path("checkout")).unwrap();
     let mut generator = Command::new(scratch.path("installed/bin/clbind-gen"));
-    generator.current_dir(scratch.path("")).args(["--registry", "cl.xml", "--extension", "khr_semaphore", "--out", "out"]);
+    generator.current_dir(scratch.path("")).args([
+        "--registry",
+        "cl.xml",
+        "--extension",
+        "khr_semaphore",
+        "--out",
+        "out",
+    ]);
     assert_mentions(&run(&mut generator).succeeded().stdout, &["commands: 6 (6 wrapped)"]);
 }
 
 #[test]
 fn from_a_git_url() {
     let (scratch, git) = (need!(with_checkout()), need!(system("git")));
-    for arguments in ["init", "add .", "-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -m test"] {
-        run(Command::new(&git).current_dir(scratch.path("checkout")).args(arguments.split(' '))).succeeded();
+    for arguments in [
+        "init",
+        "add .",
+        "-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -m test",
+    ] {
+        run(Command::new(&git).current_dir(scratch.path("checkout")).args(arguments.split(' ')))
+            .succeeded();
     }
     let url = format!("file://{}", scratch.path("checkout").display());
-    run(cargo(&scratch.path("")).args(["install", "--debug", "--locked", "--root", "installed", "--git", &url, "clbind-gen"])).succeeded();
+    run(cargo(&scratch.path("")).args([
+        "install",
+        "--debug",
+        "--locked",
+        "--root",
+        "installed",
+        "--git",
+        &url,
+        "clbind-gen",
+    ]))
+    .succeeded();
     assert_installed_generator_works(&scratch);
 }
 
@@ -38,18 +60,34 @@ fn from_a_git_url() {
 fn from_packages() {
     let (scratch, tar) = (need!(with_checkout()), need!(system("tar")));
     // Verifying would build each package, which the steps below do anyway.
-    let packaging = "package --no-verify --target-dir ../packaged -p clbind -p clbind-registry -p clbind-gen";
+    let packaging =
+        "package --no-verify --target-dir ../packaged -p clbind -p clbind-registry -p clbind-gen";
     scratch.cargo("checkout", packaging).succeeded();
     for name in ["clbind", "clbind-registry", "clbind-gen"] {
         let package = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
-        run(Command::new(&tar).current_dir(scratch.path("")).args(["-xf", &format!("packaged/package/{package}.crate")])).succeeded();
+        run(Command::new(&tar)
+            .current_dir(scratch.path(""))
+            .args(["-xf", &format!("packaged/package/{package}.crate")]))
+        .succeeded();
         fs::rename(scratch.path(&package), scratch.path(name)).unwrap();
         let files = scratch.files(name);
-        assert!(["README.md", "LICENSE-MIT", "LICENSE-APACHE", "NOTICE"].iter().all(|file| files[*file].len() > 100), "{name}");
+        assert!(
+            ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "NOTICE"]
+                .iter()
+                .all(|file| files[*file].len() > 100),
+            "{name}"
+        );
         assert!(!files.contains_key("cl.xml"));
     }
-    scratch.check_program("clbind", "fn list() { let _ = clbind::khr_semaphore::Properties::binary(); }").succeeded();
+    scratch
+        .check_program(
+            "clbind",
+            "fn list() { let _ = clbind::khr_semaphore::Properties::binary(); }",
+        )
+        .succeeded();
     let patch = "patch.crates-io.clbind-registry.path='clbind-registry'";
-    scratch.cargo("", &format!("install --debug --root installed --path clbind-gen --config {patch}")).succeeded();
+    scratch
+        .cargo("", &format!("install --debug --root installed --path clbind-gen --config {patch}"))
+        .succeeded();
     assert_installed_generator_works(&scratch);
 }

@@ -14,7 +14,9 @@ fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
             khr.get_semaphore_info(semaphore, info::Payload)
         }";
     scratch.check_program("older", source).succeeded();
-    assert!(!scratch.read("older/src/sys/constants.rs").contains("CL_SEMAPHORE_DEVICE_HANDLE_LIST"));
+    assert!(
+        !scratch.read("older/src/sys/constants.rs").contains("CL_SEMAPHORE_DEVICE_HANDLE_LIST")
+    );
 }
 
 #[test]
@@ -64,12 +66,20 @@ fn a_command_that_the_overlay_no_longer_fits_stays_raw() {
     let scratch = need!(Scratch::new());
     for (old, new) in [
         ("<name>sema_payload_list</name></param>", "<name>payloads</name></param>"),
-        ("<name>sema_payload_list</name></param>", "<name>sema_payload_list</name></param><param><type>void</type>* <name>more</name></param>"),
+        (
+            "<name>sema_payload_list</name></param>",
+            "<name>sema_payload_list</name></param><param><type>void</type>* <name>more</name></param>",
+        ),
     ] {
         scratch.edit_registry(old, new);
-        let warnings = scratch.generate("--extension khr_semaphore --out changed").succeeded().stderr;
+        let warnings =
+            scratch.generate("--extension khr_semaphore --out changed").succeeded().stderr;
         assert_mentions(&warnings, &["warning:", "clEnqueueWaitSemaphoresKHR", "stays raw"]);
-        let calls = |method| format!("fn call(khr: changed::khr_semaphore::Functions) {{ let _ = (khr.raw().clEnqueueWaitSemaphoresKHR, changed::khr_semaphore::Functions::{method}); }}");
+        let calls = |method| {
+            format!(
+                "fn call(khr: changed::khr_semaphore::Functions) {{ let _ = (khr.raw().clEnqueueWaitSemaphoresKHR, changed::khr_semaphore::Functions::{method}); }}"
+            )
+        };
         scratch.check_program("changed", &calls("enqueue_signal_semaphores")).succeeded();
         scratch.check_program("changed", &calls("enqueue_wait_semaphores")).failed_with(&["E0599"]);
     }

@@ -1,6 +1,8 @@
 //! A folder in which to run the generator and to build what it writes.
 
-pub use clbind_testkit::{Ran, assert_mentions, edited, need, pinned_registry, registry, root, run, snapshot};
+pub use clbind_testkit::{
+    Ran, assert_mentions, edited, need, pinned_registry, registry, root, run, snapshot,
+};
 
 use clbind_testkit::{Need, cargo, write_files};
 use std::{
@@ -52,7 +54,10 @@ impl Scratch {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clbind-gen"));
         command.current_dir(&self.0).args(arguments.split_whitespace());
-        command.env("CARGO_NET_OFFLINE", "true").env("XDG_CACHE_HOME", self.path("cache")).env_remove("CL_XML");
+        command
+            .env("CARGO_NET_OFFLINE", "true")
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env_remove("CL_XML");
         command
     }
 
@@ -74,7 +79,10 @@ impl Scratch {
     pub fn check_program(&self, name: &str, source: &str) -> Ran {
         let dependency = format!("{name} = {{ path = \"../{name}\" }}");
         self.write("program/Cargo.toml", &clbind_testkit::manifest("program", &dependency));
-        self.write("program/src/main.rs", &format!("#![allow(dead_code)]\n{source}\nfn main() {{}}"));
+        self.write(
+            "program/src/main.rs",
+            &format!("#![allow(dead_code)]\n{source}\nfn main() {{}}"),
+        );
         self.cargo("program", "check")
     }
 }

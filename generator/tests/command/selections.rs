@@ -6,13 +6,18 @@ use clbind_gen::{Input, Selection, registry::Source};
 #[test]
 fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
     let scratch = need!(Scratch::new());
-    let input = Input::load(Source::read(scratch.path("cl.xml")).unwrap(), &Selection::default()).unwrap();
-    let names: Vec<&str> = input.model().registry().extensions().map(|extension| extension.name.as_str()).collect();
+    let input =
+        Input::load(Source::read(scratch.path("cl.xml")).unwrap(), &Selection::default()).unwrap();
+    let names: Vec<&str> =
+        input.model().registry().extensions().map(|extension| extension.name.as_str()).collect();
     assert_eq!(names.len(), 146);
     let mut modules = String::new();
-    for (name, is_module) in names.iter().flat_map(|name| [(name.to_lowercase(), false), (name.to_lowercase(), true)]) {
+    for (name, is_module) in
+        names.iter().flat_map(|name| [(name.to_lowercase(), false), (name.to_lowercase(), true)])
+    {
         let mut selection = Selection::default();
-        (selection.extensions, selection.package.name, selection.module) = (vec![name.clone()], Some(name.clone()), is_module);
+        (selection.extensions, selection.package.name, selection.module) =
+            (vec![name.clone()], Some(name.clone()), is_module);
         let output = clbind_gen::generate(&input, &selection).unwrap();
         assert_eq!(output.warnings, [], "{name}");
         let folder = if is_module { "all/modules/src" } else { "all" };
@@ -20,10 +25,17 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
         modules.extend(is_module.then(|| format!("pub mod {name};\n")));
     }
     scratch.write("all/modules/src/lib.rs", &modules);
-    scratch.write("all/modules/Cargo.toml", &clbind_testkit::manifest("modules", BYTEMUCK).replace("[workspace]\n", ""));
-    scratch.write("all/Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"cl_*\", \"modules\"]");
+    scratch.write(
+        "all/modules/Cargo.toml",
+        &clbind_testkit::manifest("modules", BYTEMUCK).replace("[workspace]\n", ""),
+    );
+    scratch.write(
+        "all/Cargo.toml",
+        "[workspace]\nresolver = \"2\"\nmembers = [\"cl_*\", \"modules\"]",
+    );
     // This takes long, so it has a target folder to itself, which goes away with the rest.
-    let checked = scratch.cargo("all", "check --workspace --all-features --target-dir target").succeeded();
+    let checked =
+        scratch.cargo("all", "check --workspace --all-features --target-dir target").succeeded();
     assert_eq!(checked.stderr.matches("Checking cl_").count(), 146);
 }
 
@@ -32,8 +44,13 @@ const BYTEMUCK: &str = r#"bytemuck = { version = "1", features = ["min_const_gen
 #[test]
 fn a_module_works_deep_inside_a_program() {
     let scratch = need!(Scratch::new());
-    scratch.generate("--core 3.0 --extension khr_semaphore --module --loader --out host/src/gpu/cl").succeeded();
-    scratch.write("host/Cargo.toml", &clbind_testkit::manifest("host", &format!("{BYTEMUCK}\nlibloading = \"0.8\"")));
+    scratch
+        .generate("--core 3.0 --extension khr_semaphore --module --loader --out host/src/gpu/cl")
+        .succeeded();
+    scratch.write(
+        "host/Cargo.toml",
+        &clbind_testkit::manifest("host", &format!("{BYTEMUCK}\nlibloading = \"0.8\"")),
+    );
     scratch.write("host/src/gpu/mod.rs", "pub mod cl;\n");
     scratch.write(
         "host/src/main.rs",
@@ -52,7 +69,8 @@ fn the_output_has_the_selection_and_its_dependencies_only() {
     let scratch = need!(Scratch::new());
     scratch.generate("--extension khr_external_semaphore_sync_fd --out out").succeeded();
     let files = scratch.files("out");
-    let modules: Vec<&str> = files.keys().filter_map(|path| path.strip_prefix("src/khr_")).collect();
+    let modules: Vec<&str> =
+        files.keys().filter_map(|path| path.strip_prefix("src/khr_")).collect();
     assert_eq!(modules, ["external_semaphore.rs", "external_semaphore_sync_fd.rs", "semaphore.rs"]);
     assert!(!scratch.read("out/src/sys/commands.rs").contains("clCreateBuffer"));
 
@@ -73,26 +91,45 @@ fn each_core_version_compiles() {
 #[test]
 fn names_and_selection_files_give_the_same_output() {
     let scratch = need!(Scratch::new());
-    scratch.generate("--extension cl_APPLE_SetMemObjectDestructor --extension cl_khr_semaphore --out a/out").succeeded();
-    scratch.generate("--extension KHR_Semaphore --extension apple_setmemobjectdestructor --out b/out").succeeded();
-    scratch.write("here/selection.toml", "\u{feff}format = 1\r\nextensions = ['CL_KHR_SEMAPHORE']\r\noverlays = ['empty.toml']\r\n");
+    scratch
+        .generate(
+            "--extension cl_APPLE_SetMemObjectDestructor --extension cl_khr_semaphore --out a/out",
+        )
+        .succeeded();
+    scratch
+        .generate("--extension KHR_Semaphore --extension apple_setmemobjectdestructor --out b/out")
+        .succeeded();
+    scratch.write(
+        "here/selection.toml",
+        "\u{feff}format = 1\r\nextensions = ['CL_KHR_SEMAPHORE']\r\noverlays = ['empty.toml']\r\n",
+    );
     scratch.write("here/empty.toml", "");
-    scratch.generate("--selection here/selection.toml --extension APPLE_SetMemObjectDestructor --out c/out").succeeded();
+    scratch
+        .generate(
+            "--selection here/selection.toml --extension APPLE_SetMemObjectDestructor --out c/out",
+        )
+        .succeeded();
     assert!(scratch.files("a") == scratch.files("b") && scratch.files("a") == scratch.files("c"));
 }
 
 #[test]
 fn list_shows_revision_status_and_commands() {
     let listing = need!(Scratch::new()).run("list --registry cl.xml").succeeded().stdout;
-    let rows: Vec<String> = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let rows: Vec<String> =
+        listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     assert_eq!(rows.len(), 1 + 146);
     assert_eq!(listing.matches("experimental").count(), 8);
-    assert!(rows.contains(&"cl_khr_terminate_context 1.0.0 ratified clTerminateContextKHR".to_owned()));
+    assert!(
+        rows.contains(&"cl_khr_terminate_context 1.0.0 ratified clTerminateContextKHR".to_owned())
+    );
 }
 
 #[test]
 fn the_pinned_registry_is_found_through_the_environment_or_asked_for() {
     let scratch = need!(Scratch::new());
     scratch.run("list").failed_with(&["CL_XML", "cache", "--registry", "CARGO_NET_OFFLINE"]);
-    assert_mentions(&run(scratch.command("list").env("CL_XML", "cl.xml")).succeeded().stdout, &["cl_khr_semaphore"]);
+    assert_mentions(
+        &run(scratch.command("list").env("CL_XML", "cl.xml")).succeeded().stdout,
+        &["cl_khr_semaphore"],
+    );
 }

@@ -4,9 +4,19 @@ use crate::scratch::*;
 
 /// A folder with the walk-through's files, its command line and its program.
 fn walk_through() -> clbind_testkit::Need<(Scratch, String, String)> {
-    let page = std::fs::read_to_string(root().join("docs/generating.md")).unwrap().replace('\r', "");
+    let page =
+        std::fs::read_to_string(root().join("docs/generating.md")).unwrap().replace('\r', "");
     let section = page.split_once("## Adding a vendor's extension").unwrap().1;
-    let block = |language: &str| section.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap().to_owned();
+    let block = |language: &str| {
+        section
+            .split(&format!("```{language}\n"))
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap()
+            .to_owned()
+    };
     let scratch = Scratch::new()?;
     scratch.write("acme.xml", &block("xml"));
     scratch.write("acme.toml", &block("toml"));
@@ -34,7 +44,8 @@ fn the_walk_through_gives_a_wrapper_that_works() {
 #[test]
 fn without_an_overlay_nothing_is_guessed() {
     let (scratch, arguments, _) = need!(walk_through());
-    let warnings = scratch.generate(&arguments.replace("--overlay acme.toml", "")).succeeded().stderr;
+    let warnings =
+        scratch.generate(&arguments.replace("--overlay acme.toml", "")).succeeded().stderr;
     assert_mentions(&warnings, &["acme.xml:", "clSetFanSpeedsACME", "raw"]);
     assert!(!scratch.read("acme/src/acme_fan_control.rs").contains("set_fan_speeds"));
 }
@@ -51,9 +62,16 @@ fn a_users_entry_replaces_the_built_in_one() {
 fn prose_from_the_input_stays_text() {
     let (scratch, arguments, program) = need!(walk_through());
     let prose = r#""*/ \"]\ncompile_error!(\"x\"); crate::x\n```\npanic!()\n```\n<script> [link] \u202E\r# H""#;
-    let overlay = edited(&scratch.read("acme.toml"), "params.speeds", &format!("safety = {prose}\nparams.speeds"));
+    let overlay = edited(
+        &scratch.read("acme.toml"),
+        "params.speeds",
+        &format!("safety = {prose}\nparams.speeds"),
+    );
     scratch.write("acme.toml", &format!("{overlay}\n[extensions.cl_acme_fan_control]\nreference = {prose}\n[commands.clFlush]\nraw = {prose}"));
-    scratch.write("selection.toml", &format!("[package]\ndescription = {prose}\nrepository = {prose}"));
+    scratch.write(
+        "selection.toml",
+        &format!("[package]\ndescription = {prose}\nrepository = {prose}"),
+    );
     scratch.generate(&format!("{arguments} --selection selection.toml")).succeeded();
     scratch.check_program("acme", &program).succeeded();
     assert!(!scratch.cargo("acme", "doc --no-deps").succeeded().stderr.contains("warning"));
@@ -64,16 +82,23 @@ fn prose_from_the_input_stays_text() {
 fn names_from_the_input_are_neither_paths_nor_code() {
     let (scratch, arguments, _) = need!(walk_through());
     let (xml, overlay) = (scratch.read("acme.xml"), scratch.read("acme.toml"));
-    for name in ["cl_../../outside", "cl_a; fn f() {}", "cl_sys", "cl_mod", "cl_lib", "cl_default"] {
+    for name in ["cl_../../outside", "cl_a; fn f() {}", "cl_sys", "cl_mod", "cl_lib", "cl_default"]
+    {
         scratch.write("acme.xml", &xml.replace("cl_acme_fan_control", name));
         let before = scratch.files("");
-        run(scratch.command("--registry cl.xml --extra-registry acme.xml --out deep/out --extension").arg(name)).failed_with(&["acme.xml:"]);
+        run(scratch
+            .command("--registry cl.xml --extra-registry acme.xml --out deep/out --extension")
+            .arg(name))
+        .failed_with(&["acme.xml:"]);
         assert!(scratch.files("") == before);
     }
     scratch.write("acme.xml", &xml.replace("0x9000", "1; fn main() {}"));
     scratch.generate(&arguments).failed_with(&["acme.xml:6:"]);
     scratch.write("acme.xml", &xml);
-    scratch.write("acme.toml", &edited(&overlay, "params.speeds", "name = \"f() {} fn g\"\nparams.speeds"));
+    scratch.write(
+        "acme.toml",
+        &edited(&overlay, "params.speeds", "name = \"f() {} fn g\"\nparams.speeds"),
+    );
     scratch.generate(&arguments).failed_with(&["acme.toml:3:"]);
     scratch.generate("--core 1.0 --name a\"b --out out").failed_with(&["cannot be a crate's name"]);
 }
@@ -82,7 +107,9 @@ fn names_from_the_input_are_neither_paths_nor_code() {
 fn c_names_that_rust_reserves_compile() {
     let (scratch, arguments, _) = need!(walk_through());
     let (xml, overlay) = (scratch.read("acme.xml"), scratch.read("acme.toml"));
-    for [first, second] in [["self", "type"], ["call", "function"], ["status", "marshal"], ["None", "sys"]] {
+    for [first, second] in
+        [["self", "type"], ["call", "function"], ["status", "marshal"], ["None", "sys"]]
+    {
         let renamed = |text: &str| text.replace("speeds", first).replace("num_fans", second);
         scratch.write("acme.xml", &renamed(&xml));
         scratch.write("acme.toml", &renamed(&overlay));

@@ -61,10 +61,19 @@ impl Value {
     /// The result of a C cast.
     pub(crate) fn convert(self, to: Primitive, pointer_bits: u32) -> Parsed<Self> {
         let whole = self.integer().unwrap_or(self.real() as i128);
+        // An integer wraps, but C gives no value to a real number that does not fit.
+        let integer = |bits, signed| match Self::wrapping(whole, bits, signed) {
+            value if self.integer().is_some() => Ok(value),
+            value if value.integer() == Some(whole) && !self.real().is_nan() => Ok(value),
+            _ => Err(format!("{self} does not fit the integer type that it is cast to")),
+        };
         match to {
-            Primitive::Int { bits, signed } => Ok(Self::wrapping(whole, bits, signed)),
-            Primitive::Size { signed } => Ok(Self::wrapping(whole, pointer_bits, signed)),
-            Primitive::Float => Ok(Self::Float(self.real() as f32)),
+            Primitive::Int { bits, signed } => integer(bits, signed),
+            Primitive::Size { signed } => integer(pointer_bits, signed),
+            // By way of `double`, an integer would be rounded twice.
+            Primitive::Float => {
+                Ok(Self::Float(self.integer().map_or(self.real() as f32, |value| value as f32)))
+            }
             Primitive::Double => Ok(Self::Double(self.real())),
             Primitive::Void | Primitive::Char => {
                 Err("a cast to `void` or `char` has no portable value".into())
