@@ -14,3 +14,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/using.md")]
 struct Using;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/migrating.md")]
+struct Migrating;
