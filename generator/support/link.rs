@@ -4,7 +4,7 @@ use super::{library::Library, tables::linked_address};
 use core::ffi::{CStr, c_char, c_void};
 
 impl Library {
-    /// The library that the program is linked with.
+    /// The library that the program is linked with. Feature `link`.
     ///
     /// Only the functions of OpenCL 1.2 are linked. Later ones are looked up in the loaded library,
     /// so the program builds and starts with one that lacks them.

@@ -28,19 +28,20 @@ const NAMES: &[&str] = if cfg!(windows) {
 };
 
 /// No OpenCL library could be opened. It prints each name that was tried, and why it failed.
+/// Feature `loader`.
 #[derive(Clone, Debug)]
 pub struct OpenError {
     attempts: Vec<(String, String)>,
 }
 
 impl Library {
-    /// Opens the system's ICD loader, which stays loaded until the process ends.
+    /// Opens the system's ICD loader, which stays loaded until the process ends. Feature `loader`.
     pub fn open() -> Result<Self, OpenError> {
         // SAFETY: these names are the system's OpenCL, which is trusted as if it were linked.
         unsafe { Self::open_first(NAMES.iter().map(Path::new)) }
     }
 
-    /// Opens the library at `path`, which stays loaded until the process ends.
+    /// Opens the library at `path`, which stays loaded until the process ends. Feature `loader`.
     ///
     /// # Safety
     ///

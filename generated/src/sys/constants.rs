@@ -652,11 +652,9 @@ pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext =
 pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_device_partition_property = -1;
 
 /// A `cl_mem_properties`. From `cl_khr_external_memory`.
-#[doc(alias = "CL_DEVICE_HANDLE_LIST_END_KHR")]
 pub const CL_MEM_DEVICE_HANDLE_LIST_END_KHR: cl_mem_properties = 0;
 
 /// A `cl_semaphore_properties_khr`. From `cl_khr_semaphore`.
-#[doc(alias = "CL_DEVICE_HANDLE_LIST_END_KHR")]
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
@@ -3262,14 +3260,12 @@ pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204F;
 
 /// A `cl_mem_properties`. From `cl_khr_external_memory`.
-#[doc(alias = "CL_DEVICE_HANDLE_LIST_KHR")]
 pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_mem_properties = 0x2051;
 
 /// A `cl_device_info`. From `cl_khr_external_memory`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info = 0x2052;
 
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
-#[doc(alias = "CL_DEVICE_HANDLE_LIST_KHR")]
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;
 
 /// A `cl_semaphore_info_khr`. From `cl_khr_external_semaphore`.

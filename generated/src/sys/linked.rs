@@ -7,14 +7,14 @@ use super::*;
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
 unsafe extern "system" {
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetPlatformIDs(
         num_entries: cl_uint,
         platforms: *mut cl_platform_id,
         num_platforms: *mut cl_uint,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetPlatformInfo(
         platform: cl_platform_id,
         param_name: cl_platform_info,
@@ -23,7 +23,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetDeviceIDs(
         platform: cl_platform_id,
         device_type: cl_device_type,
@@ -32,7 +32,7 @@ unsafe extern "system" {
         num_devices: *mut cl_uint,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetDeviceInfo(
         device: cl_device_id,
         param_name: cl_device_info,
@@ -41,7 +41,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clCreateSubDevices(
         in_device: cl_device_id,
         properties: *const cl_device_partition_property,
@@ -50,30 +50,30 @@ unsafe extern "system" {
         num_devices_ret: *mut cl_uint,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clRetainDevice(device: cl_device_id) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clReleaseDevice(device: cl_device_id) -> cl_int;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clSetDefaultDeviceCommandQueue(
         context: cl_context,
         device: cl_device_id,
         command_queue: cl_command_queue,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clGetDeviceAndHostTimer(
         device: cl_device_id,
         device_timestamp: *mut cl_ulong,
         host_timestamp: *mut cl_ulong,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateContext(
         properties: *const cl_context_properties,
         num_devices: cl_uint,
@@ -90,7 +90,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateContextFromType(
         properties: *const cl_context_properties,
         device_type: cl_device_type,
@@ -106,13 +106,13 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainContext(context: cl_context) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseContext(context: cl_context) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetContextInfo(
         context: cl_context,
         param_name: cl_context_info,
@@ -121,7 +121,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 3.0.
+    /// Linked, with the feature `link`. From OpenCL 3.0.
     pub fn clSetContextDestructorCallback(
         context: cl_context,
         pfn_notify: Option<
@@ -130,7 +130,7 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clCreateCommandQueueWithProperties(
         context: cl_context,
         device: cl_device_id,
@@ -138,13 +138,13 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetCommandQueueInfo(
         command_queue: cl_command_queue,
         param_name: cl_command_queue_info,
@@ -153,7 +153,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateBuffer(
         context: cl_context,
         flags: cl_mem_flags,
@@ -162,7 +162,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 3.0.
+    /// Linked, with the feature `link`. From OpenCL 3.0.
     pub fn clCreateBufferWithProperties(
         context: cl_context,
         properties: *const cl_mem_properties,
@@ -172,7 +172,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clCreateSubBuffer(
         buffer: cl_mem,
         flags: cl_mem_flags,
@@ -181,7 +181,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clCreateImage(
         context: cl_context,
         flags: cl_mem_flags,
@@ -191,7 +191,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 3.0.
+    /// Linked, with the feature `link`. From OpenCL 3.0.
     pub fn clCreateImageWithProperties(
         context: cl_context,
         properties: *const cl_mem_properties,
@@ -202,7 +202,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clCreatePipe(
         context: cl_context,
         flags: cl_mem_flags,
@@ -212,13 +212,13 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetSupportedImageFormats(
         context: cl_context,
         flags: cl_mem_flags,
@@ -228,7 +228,7 @@ unsafe extern "system" {
         num_image_formats: *mut cl_uint,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetMemObjectInfo(
         memobj: cl_mem,
         param_name: cl_mem_info,
@@ -237,7 +237,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetImageInfo(
         image: cl_mem,
         param_name: cl_image_info,
@@ -246,7 +246,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clGetPipeInfo(
         pipe: cl_mem,
         param_name: cl_pipe_info,
@@ -255,7 +255,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clSetMemObjectDestructorCallback(
         memobj: cl_mem,
         pfn_notify: Option<
@@ -264,7 +264,7 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clSVMAlloc(
         context: cl_context,
         flags: cl_svm_mem_flags,
@@ -272,23 +272,23 @@ unsafe extern "system" {
         alignment: cl_uint,
     ) -> *mut c_void;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clCreateSamplerWithProperties(
         context: cl_context,
         sampler_properties: *const cl_sampler_properties,
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetSamplerInfo(
         sampler: cl_sampler,
         param_name: cl_sampler_info,
@@ -297,7 +297,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateProgramWithSource(
         context: cl_context,
         count: cl_uint,
@@ -306,7 +306,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateProgramWithBinary(
         context: cl_context,
         num_devices: cl_uint,
@@ -317,7 +317,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clCreateProgramWithBuiltInKernels(
         context: cl_context,
         num_devices: cl_uint,
@@ -326,7 +326,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clCreateProgramWithIL(
         context: cl_context,
         il: *const c_void,
@@ -334,13 +334,13 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainProgram(program: cl_program) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseProgram(program: cl_program) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clBuildProgram(
         program: cl_program,
         num_devices: cl_uint,
@@ -352,7 +352,7 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clCompileProgram(
         program: cl_program,
         num_devices: cl_uint,
@@ -367,7 +367,7 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clLinkProgram(
         context: cl_context,
         num_devices: cl_uint,
@@ -382,7 +382,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
-    /// The linked function. From OpenCL 2.2. Deprecated since OpenCL 3.0.
+    /// Linked, with the feature `link`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
     pub fn clSetProgramReleaseCallback(
         program: cl_program,
         pfn_notify: Option<
@@ -391,7 +391,7 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.2.
+    /// Linked, with the feature `link`. From OpenCL 2.2.
     pub fn clSetProgramSpecializationConstant(
         program: cl_program,
         spec_id: cl_uint,
@@ -399,10 +399,10 @@ unsafe extern "system" {
         spec_value: *const c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetProgramInfo(
         program: cl_program,
         param_name: cl_program_info,
@@ -411,7 +411,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetProgramBuildInfo(
         program: cl_program,
         device: cl_device_id,
@@ -421,14 +421,14 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateKernel(
         program: cl_program,
         kernel_name: *const c_char,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clCreateKernelsInProgram(
         program: cl_program,
         num_kernels: cl_uint,
@@ -436,19 +436,19 @@ unsafe extern "system" {
         num_kernels_ret: *mut cl_uint,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clCloneKernel(
         source_kernel: cl_kernel,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clSetKernelArg(
         kernel: cl_kernel,
         arg_index: cl_uint,
@@ -456,14 +456,14 @@ unsafe extern "system" {
         arg_value: *const c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clSetKernelArgSVMPointer(
         kernel: cl_kernel,
         arg_index: cl_uint,
         arg_value: *const c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clSetKernelExecInfo(
         kernel: cl_kernel,
         param_name: cl_kernel_exec_info,
@@ -471,7 +471,7 @@ unsafe extern "system" {
         param_value: *const c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetKernelInfo(
         kernel: cl_kernel,
         param_name: cl_kernel_info,
@@ -480,7 +480,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clGetKernelArgInfo(
         kernel: cl_kernel,
         arg_index: cl_uint,
@@ -490,7 +490,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetKernelWorkGroupInfo(
         kernel: cl_kernel,
         device: cl_device_id,
@@ -500,7 +500,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clGetKernelSubGroupInfo(
         kernel: cl_kernel,
         device: cl_device_id,
@@ -512,7 +512,7 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 3.1.
+    /// Linked, with the feature `link`. From OpenCL 3.1.
     pub fn clGetKernelSuggestedLocalWorkSize(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -522,10 +522,10 @@ unsafe extern "system" {
         suggested_local_work_size: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetEventInfo(
         event: cl_event,
         param_name: cl_event_info,
@@ -534,19 +534,19 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clRetainEvent(event: cl_event) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clReleaseEvent(event: cl_event) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clSetEventCallback(
         event: cl_event,
         command_exec_callback_type: cl_int,
@@ -560,7 +560,7 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clGetEventProfilingInfo(
         event: cl_event,
         param_name: cl_profiling_info,
@@ -569,13 +569,13 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clFlush(command_queue: cl_command_queue) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clFinish(command_queue: cl_command_queue) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueReadBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -588,7 +588,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clEnqueueReadBufferRect(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -606,7 +606,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueWriteBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -619,7 +619,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clEnqueueWriteBufferRect(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -637,7 +637,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clEnqueueFillBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -650,7 +650,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueCopyBuffer(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -663,7 +663,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clEnqueueCopyBufferRect(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -680,7 +680,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueReadImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -695,7 +695,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueWriteImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -710,7 +710,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clEnqueueFillImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -722,7 +722,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueCopyImage(
         command_queue: cl_command_queue,
         src_image: cl_mem,
@@ -735,7 +735,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueCopyImageToBuffer(
         command_queue: cl_command_queue,
         src_image: cl_mem,
@@ -748,7 +748,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueCopyBufferToImage(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -761,7 +761,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueMapBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -775,7 +775,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueMapImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -791,7 +791,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueUnmapMemObject(
         command_queue: cl_command_queue,
         memobj: cl_mem,
@@ -801,7 +801,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clEnqueueMigrateMemObjects(
         command_queue: cl_command_queue,
         num_mem_objects: cl_uint,
@@ -812,7 +812,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueNDRangeKernel(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -825,7 +825,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0.
     pub fn clEnqueueNativeKernel(
         command_queue: cl_command_queue,
         user_func: Option<unsafe extern "system" fn(_: *mut c_void)>,
@@ -839,7 +839,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clEnqueueMarkerWithWaitList(
         command_queue: cl_command_queue,
         num_events_in_wait_list: cl_uint,
@@ -847,7 +847,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clEnqueueBarrierWithWaitList(
         command_queue: cl_command_queue,
         num_events_in_wait_list: cl_uint,
@@ -855,7 +855,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clEnqueueSVMFree(
         command_queue: cl_command_queue,
         num_svm_pointers: cl_uint,
@@ -874,7 +874,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clEnqueueSVMMemcpy(
         command_queue: cl_command_queue,
         blocking_copy: cl_bool,
@@ -886,7 +886,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clEnqueueSVMMemFill(
         command_queue: cl_command_queue,
         svm_ptr: *mut c_void,
@@ -898,7 +898,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clEnqueueSVMMap(
         command_queue: cl_command_queue,
         blocking_map: cl_bool,
@@ -910,7 +910,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 2.0.
     pub fn clEnqueueSVMUnmap(
         command_queue: cl_command_queue,
         svm_ptr: *mut c_void,
@@ -919,7 +919,7 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 2.1.
+    /// Linked, with the feature `link`. From OpenCL 2.1.
     pub fn clEnqueueSVMMigrateMem(
         command_queue: cl_command_queue,
         num_svm_pointers: cl_uint,
@@ -931,13 +931,13 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.2.
     pub fn clGetExtensionFunctionAddressForPlatform(
         platform: cl_platform_id,
         func_name: *const c_char,
     ) -> *mut c_void;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.1.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.1.
     pub fn clSetCommandQueueProperty(
         command_queue: cl_command_queue,
         properties: cl_command_queue_properties,
@@ -945,7 +945,7 @@ unsafe extern "system" {
         old_properties: *mut cl_command_queue_properties,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clCreateImage2D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -957,7 +957,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clCreateImage3D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -971,29 +971,29 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clEnqueueMarker(
         command_queue: cl_command_queue,
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clEnqueueWaitForEvents(
         command_queue: cl_command_queue,
         num_events: cl_uint,
         event_list: *const cl_event,
     ) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clUnloadCompiler() -> cl_int;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
     pub fn clCreateCommandQueue(
         context: cl_context,
         device: cl_device_id,
@@ -1001,7 +1001,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
     pub fn clCreateSampler(
         context: cl_context,
         normalized_coords: cl_bool,
@@ -1010,7 +1010,7 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
-    /// The linked function. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
     pub fn clEnqueueTask(
         command_queue: cl_command_queue,
         kernel: cl_kernel,

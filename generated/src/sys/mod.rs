@@ -24,3 +24,15 @@ mod linked;
 
 #[cfg(feature = "link")]
 pub use linked::*;
+
+#[doc(alias = "CL_DEVICE_HANDLE_LIST_END_KHR")]
+pub use constants::CL_MEM_DEVICE_HANDLE_LIST_END_KHR;
+
+#[doc(alias = "CL_DEVICE_HANDLE_LIST_END_KHR")]
+pub use constants::CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR;
+
+#[doc(alias = "CL_DEVICE_HANDLE_LIST_KHR")]
+pub use constants::CL_MEM_DEVICE_HANDLE_LIST_KHR;
+
+#[doc(alias = "CL_DEVICE_HANDLE_LIST_KHR")]
+pub use constants::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR;

@@ -17,12 +17,7 @@ use quote::quote;
 pub fn heading(model: &Model, item: &Item, what: &str) -> TokenStream {
     let docs = Docs::new(format!("{what} {}", docs::origin(model, &item.name)));
     let deprecated = docs::deprecated(model, &item.name);
-    let former = model
-        .overlay()
-        .former_name(&item.name)
-        .filter(|former| *former != item.name && clbind_registry::c::is_identifier(former))
-        .into_iter();
-    quote! { #docs #(#[doc(alias = #former)])* #deprecated }
+    quote! { #docs #deprecated }
 }
 
 pub fn opaque(model: &Model, item: &Item) -> TokenStream {

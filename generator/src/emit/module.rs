@@ -82,7 +82,8 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
         docs.paragraph("A library that lacks a newer function still fills the table; calling that function is an error.");
         return docs;
     };
-    let revision = extension.revision.map(|revision| format!(" {revision}")).unwrap_or_default();
+    let revision = extension.revision.map(|revision| format!(" {revision}"));
+    let revision = revision.filter(|revision| revision != " 0.0.0").unwrap_or_default();
     let status = if extension.experimental { ", experimental" } else { "" };
     let mut docs = Docs::new(format!(
         "{}{revision}{status}.{feature}",

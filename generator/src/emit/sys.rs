@@ -12,7 +12,7 @@ use super::{
 use crate::{names, plan::Plan, support};
 use clbind_registry::{
     Constant, Definition, Item, Model,
-    c::{Expr, Primitive, Value},
+    c::{Expr, Primitive, Value, is_identifier},
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -76,6 +76,7 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         let name = ident(name);
         quote! { #gate mod #name; #gate pub use #name::*; }
     });
+    let renamed = plan.items.iter().filter_map(|item| search_alias(model, item));
     let index = quote! {
         //! The raw layer: types, constants and function pointer types under their C names.
         //!
@@ -86,12 +87,21 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         #![allow(clippy::upper_case_acronyms)]
         use crate::support::prelude::*;
         #(#declarations)*
+        #(#renamed)*
     };
     let part_files = parts.iter().map(|(name, summary, items, _)| {
         let docs = Docs::new(summary).inner();
         (format!("sys/{name}.rs"), render(quote! { #docs use super::*; #(#items)* }))
     });
     part_files.chain([("sys/mod.rs".to_owned(), render(index))]).collect()
+}
+
+/// Rustdoc drops the alias of an item that it inlines, and keeps that of the `use`.
+fn search_alias(model: &Model, item: &Item) -> Option<TokenStream> {
+    let former = model.overlay().former_name(&item.name)?;
+    let name = ident(&item.name);
+    (model.constant(&item.name).is_some() && former != item.name && is_identifier(former))
+        .then(|| quote!(#[doc(alias = #former)] pub use constants::#name;))
 }
 
 fn constant(model: &Model, item: &Item, expr: &Expr, facts: &Constant) -> TokenStream {
@@ -223,7 +233,9 @@ impl Macro<'_> {
 fn linked(plan: &Plan<'_>) -> Vec<TokenStream> {
     let types = Types::in_sys(plan.model);
     let functions = plan.core_commands().map(|(item, signature, _)| {
-        let heading = heading(plan.model, item, "The linked function.");
+        let what =
+            if plan.selection.module { "Linked." } else { "Linked, with the feature `link`." };
+        let heading = heading(plan.model, item, what);
         let (name, signature) = (ident(&item.name), types.signature(signature));
         quote! { #heading pub fn #name #signature; }
     });

@@ -15,15 +15,15 @@ fn every_item_is_documented_and_modules_name_their_feature() {
     );
 }
 
+/// The search finds an alias only if it stands on the `use`.
 #[test]
 fn lwjgls_older_names_are_search_aliases() {
-    let constants = std::fs::read_to_string(root().join("generated/src/sys/constants.rs"))
-        .unwrap()
-        .replace('\r', "");
+    let index =
+        std::fs::read_to_string(root().join("generated/src/sys/mod.rs")).unwrap().replace('\r', "");
     for name in ["DEVICE_HANDLE_LIST_KHR", "DEVICE_HANDLE_LIST_END_KHR"] {
         assert_mentions(
-            &constants,
-            &[&format!("#[doc(alias = \"CL_{name}\")]\npub const CL_SEMAPHORE_{name}:")],
+            &index,
+            &[&format!("#[doc(alias = \"CL_{name}\")]\npub use constants::CL_SEMAPHORE_{name};")],
         );
     }
 }
