@@ -92,7 +92,9 @@ impl Model {
             candidates.into_iter().flatten().find_map(|ty| Some((ty, self.fit(natural, ty)?)));
         let is_untyped = typed.is_none() && natural[1].integer().is_some();
         let (type_name, [value_32, value]) = typed.unwrap_or((literal_type(natural), natural));
-        let is_status = is_status && type_name == STATUS;
+        let is_status = is_status
+            && type_name == STATUS
+            && matches!(value, Value::Int { bits: 32, signed: true, .. });
         Ok(Constant {
             type_name: type_name.to_owned(),
             value,

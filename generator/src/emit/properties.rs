@@ -31,7 +31,8 @@ fn query(plan: &Plan<'_>) -> TokenStream {
             Docs::new(format!("Marks the keys of type `{key_type}`.")),
             ident(&names::query_object(key_type)),
         );
-        quote! { #docs #[doc(alias = #key_type)] pub enum #name {} }
+        let alias = (name != key_type).then(|| quote!(#[doc(alias = #key_type)]));
+        quote! { #docs #alias pub enum #name {} }
     });
     quote! {
         //! Typed keys for the `clGet*Info` commands.

@@ -2,7 +2,10 @@
 
 use super::Report;
 use crate::names;
-use clbind_registry::{Definition, Diagnostic, Item, Location, Model, Result, c::Expr};
+use clbind_registry::{
+    Definition, Diagnostic, Item, Location, Model, Result,
+    c::{Expr, Value},
+};
 use std::collections::HashMap;
 
 pub struct Closure<'a> {
@@ -108,24 +111,35 @@ impl<'a> Closure<'a> {
 }
 
 pub fn is_emitted(model: &Model, item: &Item) -> bool {
-    fn is_translatable(model: &Model, params: &[String], expr: &Expr) -> bool {
+    /// `depth` bounds the recursion of the formatter, whose threads have small stacks.
+    fn is_translatable(
+        model: &Model,
+        params: &[String],
+        ty: &str,
+        expr: &Expr,
+        depth: u32,
+    ) -> bool {
+        let is_operand =
+            |expr: &Expr| depth > 0 && is_translatable(model, params, ty, expr, depth - 1);
+        let integer = |expr: &Expr| model.evaluate(expr).ok().and_then(Value::integer);
         match expr {
             Expr::Name(name) if params.contains(name) => true,
             Expr::Name(name) => {
                 model.constant(name).is_some_and(|constant| constant.value.integer().is_some())
             }
-            Expr::Binary(left, _, right) => {
-                is_translatable(model, params, left) && is_translatable(model, params, right)
-            }
-            Expr::Unary('~', operand) => is_translatable(model, params, operand),
-            Expr::Number(_) => model.evaluate(expr).is_ok_and(|value| value.integer().is_some()),
+            Expr::Binary(left, _, right) => is_operand(left) && is_operand(right),
+            Expr::Unary('~', operand) => is_operand(operand),
+            // It becomes a literal of the macro's type, which must hold it.
+            Expr::Number(_) => integer(expr).is_some_and(|value| {
+                Some(value) == integer(&Expr::Cast(ty.to_owned(), expr.clone().into()))
+            }),
             _ => false,
         }
     }
     match &item.definition {
-        Definition::Macro { params, body } => {
-            model.macro_type(&item.name).is_some() && is_translatable(model, params, body)
-        }
+        Definition::Macro { params, body } => model
+            .macro_type(&item.name)
+            .is_some_and(|ty| is_translatable(model, params, ty, body, 32)),
         _ => true,
     }
 }

@@ -1,5 +1,6 @@
 //! A small registry and its overlay with words changed at random: the result is output or a message.
 
+use crate::scratch::{Scratch, need};
 use clbind_gen::{
     Input, Output, Selection,
     registry::{Overlay, Result, Source, diff::Diff},
@@ -45,4 +46,20 @@ fn no_change_causes_a_panic() {
             usize::from(outcome.unwrap_or_else(|_| panic!("with `{new}` for `{old}`")).is_ok());
     }
     assert!((100..1400).contains(&generated), "{generated}");
+}
+
+#[test]
+fn odd_types_and_names_give_code_that_compiles() {
+    let scratch = need!(Scratch::new());
+    let chain = "speed | ".repeat(400) + "speed";
+    for (old, new) in [
+        (">int32_t<", ">uint32_t<"),
+        ("&amp; CL_FAN_MASK", "&amp; 99999999999"),
+        ("cl_fan_info", "Kind"),
+        ("&amp; CL_FAN_MASK", &format!("| {chain}")),
+    ] {
+        let output = generate(&XML.replace(old, new), &OVERLAY.replace(old, new)).unwrap();
+        output.compare(&scratch.path("odd")).unwrap().apply().unwrap();
+        scratch.cargo("odd", "check").succeeded();
+    }
 }
