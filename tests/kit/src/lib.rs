@@ -36,7 +36,7 @@ pub fn is_ci() -> bool {
 pub fn report_skip(reason: &str) {
     let line = format!("{}: {reason}\n", std::thread::current().name().unwrap_or("?"));
     // Not `eprintln!`, which the harness swallows when a test passes.
-    write!(io::stderr(), "SKIPPED {line}").unwrap();
+    io::stderr().write_all(format!("SKIPPED {line}").as_bytes()).unwrap();
     if let Some(log) = env::var_os("CLBIND_SKIPS") {
         OpenOptions::new().append(true).open(log).unwrap().write_all(line.as_bytes()).unwrap();
     }

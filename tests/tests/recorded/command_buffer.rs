@@ -40,8 +40,7 @@ fn mutates_a_command() {
         table!(khr_command_buffer_mutable_dispatch),
         cl_mutable_command_khr::NULL,
     );
-    let properties =
-        CommandProperties::new().with(CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR.into(), 2);
+    let properties = CommandProperties::new().mutable_dispatch_updatable_fields_khr(2);
     passes!(khr.command_nd_range_kernel(BUFFER, Some(QUEUE), &properties, KERNEL, None, &[8], None, &[], None, Some(&mut command));
         call!(clCommandNDRangeKernelKHR(BUFFER, QUEUE, words([0x12B1, 2, 0]), KERNEL, 1, NULL, sizes([8]), NULL, 0, NULL, NULL, writes(&COMMAND))));
     answers!(mutable.get_mutable_command_info / get_mutable_command_info_into(command), info::MutableDispatchKernel => KERNEL;
