@@ -234,7 +234,10 @@ fn item_view(model: &Model, item: &Item) -> View {
             )
         }
         definition => {
-            let ty = Type::Named(name.clone());
+            let ty = match definition {
+                Definition::Alias(target) => target.clone(),
+                _ => Type::Named(name.clone()),
+            };
             let shown = match definition {
                 Definition::Alias(target) => target.to_string(),
                 Definition::Vector { element, lanes } => format!("{lanes} of {element}"),
@@ -260,6 +263,10 @@ fn item_view(model: &Model, item: &Item) -> View {
 fn shape(model: &Model, ty: &Type, for_abi: bool) -> String {
     use crate::c::Primitive;
     let registry = model.registry();
+    // A type with a defect may be circular.
+    if ty.name().is_some_and(|name| registry.defects.contains_key(name)) {
+        return ty.to_string();
+    }
     match registry.underlying(ty) {
         Type::Named(name) => match Primitive::named(name) {
             Some(Primitive::Int { bits, .. }) if for_abi => format!("int{bits}"),

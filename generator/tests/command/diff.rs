@@ -80,3 +80,25 @@ fn each_kind_of_change_is_judged() {
         assert_eq!((&verdict[0], &verdict[2]), (&json!("changed"), &json!(breaks_abi)), "{new}");
     }
 }
+
+#[test]
+fn a_circular_type_is_a_warning() {
+    let scratch = need!(Scratch::new());
+    scratch.edit_registry("typedef struct _cl_semaphore_khr *", "typedef cl_semaphore_khr *");
+    assert_mentions(
+        &scratch.run("diff original.xml cl.xml").succeeded().stderr,
+        &["warning: cl.xml:", "circular"],
+    );
+}
+
+#[test]
+fn a_callback_type_is_compared_by_its_signature() {
+    let scratch = need!(Scratch::new());
+    let xml = scratch.read("cl.xml");
+    for (file, parameter) in [("original.xml", "cl_uint"), ("cl.xml", "cl_ulong")] {
+        let callback =
+            format!("<type>typedef void (*<name>cl_callback</name>)({parameter});</type></types>");
+        scratch.write(file, &edited(&xml, "</types>", &callback));
+    }
+    assert_eq!(verdict(&changes(&scratch), "cl_callback"), json!(["changed", true, true]));
+}
