@@ -110,9 +110,9 @@ fn expressions_have_the_value_and_type_that_c_gives_them() {
             _ => continue,
         };
         let has_sign = format!("((__typeof__({text}))-1 < 0) == {}", u8::from(signed));
-        source += &format!(
-            "_Static_assert(({text}) == {expected} && sizeof({text}) == {size} && {has_sign}, \"\");\n"
-        );
+        let agrees = format!("({text}) == {expected} && sizeof({text}) == {size} && {has_sign}");
+        // Real numbers are no part of an integer constant expression; clang 14 folds them only here.
+        source += &format!("_Static_assert(__builtin_constant_p(0) ? {agrees} : 0, \"\");\n");
     }
     assert!(
         source.lines().count() > 2500,
