@@ -1,6 +1,10 @@
 //! The project's tasks.
 
+#![warn(clippy::print_stderr, clippy::print_stdout)]
+
 mod bench;
+mod console;
+mod interface;
 mod regen;
 mod released;
 mod test;
@@ -8,6 +12,7 @@ mod tools;
 mod update;
 
 use clbind_gen::registry::{Pin, Search, Source};
+use console::{complain, say};
 use std::{
     env,
     path::{Path, PathBuf},
@@ -20,11 +25,14 @@ const USAGE: &str = "\
 Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
 
   regen [--check]         Write generated/, or only report what differs
-  update TAG [--commit COMMIT] [--sha256 HASH]
+  update TAG [--commit COMMIT] [--sha256 HASH] [--accept NAME]...
                           Move the pin to another release of cl.xml and regenerate
+  released [--record]     Check the crates against released/, or add to it what they have gained
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
   example NAME [-- ARGS]  Run an example on those drivers
   bench [-- GROUP]        Measure each figure beside its peer: builds, generation or calls";
+
+const TASKS: [&str; 7] = ["regen", "update", "released", "test", "example", "bench", "help"];
 
 /// The checkout that a task works in.
 struct Project {
@@ -76,6 +84,12 @@ fn output(command: &mut Command) -> Result<String> {
 struct Arguments(Vec<String>);
 
 impl Arguments {
+    /// Options may stand before the task's name too.
+    fn task(&mut self) -> String {
+        let is_task = |argument: &String| TASKS.contains(&argument.as_str());
+        self.0.iter().position(is_task).map(|position| self.0.remove(position)).unwrap_or_default()
+    }
+
     fn flag(&mut self, name: &str) -> bool {
         let position = self.0.iter().position(|argument| argument == name);
         position.map(|position| self.0.remove(position)).is_some()
@@ -101,21 +115,33 @@ fn dispatch() -> Result<()> {
     let root = std::path::absolute(root)?;
     let mut search = Search::new(Some(&root));
     search.offline |= arguments.flag("--offline");
-    let check = arguments.flag("--check");
+    // Each task takes its own options, so that another's is left over and refused.
+    let task = arguments.task();
+    let check = task == "regen" && arguments.flag("--check");
+    let record = task == "released" && arguments.flag("--record");
+    let update = (task == "update").then(|| update::Options {
+        commit: arguments.value("--commit"),
+        sha256: arguments.value("--sha256"),
+        accepted: std::iter::from_fn(|| arguments.value("--accept")).collect(),
+    });
     search.read_only = check;
-    let (commit, sha256) = (arguments.value("--commit"), arguments.value("--sha256"));
     let project = Project { root, search };
-    match arguments.0.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["regen"] => regen::run(&project, check),
-        ["update", tag] if !check => update::run(&project, tag, commit, sha256),
-        ["test"] => test::run(&project, &passed_on),
-        ["example", name] => test::example(&project, name, &passed_on),
-        ["bench"] => bench::run(&project, &passed_on),
-        ["help" | "--help" | "-h"] => {
-            println!("{USAGE}");
+    let rest: Vec<&str> = arguments.0.iter().map(String::as_str).collect();
+    match (task.as_str(), &rest[..], &passed_on[..]) {
+        ("regen", [], []) => regen::run(&project, check),
+        ("update", [tag], []) => update::run(&project, tag, update.unwrap_or_default()),
+        ("released", [], []) => released::run(&project, record),
+        ("test", [], _) => test::run(&project, &passed_on),
+        ("example", [name], _) => test::example(&project, name, &passed_on),
+        ("bench", [], _) => bench::run(&project, &passed_on),
+        ("help", [], _) | (_, ["--help" | "-h"], _) => {
+            say!("{USAGE}");
             Ok(())
         }
-        _ => Err(format!("no such task\n\n{USAGE}").into()),
+        _ => {
+            let given = env::args().skip(1).collect::<Vec<_>>().join(" ");
+            Err(format!("no such task: `{given}`\n\n{USAGE}").into())
+        }
     }
 }
 
@@ -123,7 +149,7 @@ fn main() -> ExitCode {
     match dispatch() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            complain!("error: {error}");
             ExitCode::FAILURE
         }
     }

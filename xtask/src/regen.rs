@@ -1,6 +1,9 @@
 //! `cargo xtask regen`.
 
-use crate::{Project, Result};
+use crate::{
+    Project, Result,
+    console::{complain, say},
+};
 use clbind_gen::{
     Input, Output, Selection,
     registry::{Overlay, Source},
@@ -19,8 +22,8 @@ pub fn run(project: &Project, check: bool) -> Result<()> {
     let pin = project.pin()?;
     let (input, selection) = load(project, pin.find(&project.search)?)?;
     let output = clbind_gen::generate(&input.strict(true), &selection)?;
-    output.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    println!("cl.xml {}: {}", pin.tag, output.summary);
+    output.warnings.iter().for_each(|warning| complain!("warning: {warning}"));
+    say!("cl.xml {}: {}", pin.tag, output.summary);
     write(project, &output, check)
 }
 
@@ -38,10 +41,10 @@ pub fn write(project: &Project, output: &Output, check: bool) -> Result<()> {
         .into());
     }
     changes.apply()?;
-    eprint!("{foreign}");
+    foreign.lines().for_each(|line| complain!("{line}"));
     match changes.counts() {
-        (0, 0) => println!("{FOLDER}/ is up to date: {} files", output.files.len()),
-        (written, removed) => println!("{FOLDER}/: {written} files written, {removed} removed"),
+        (0, 0) => say!("{FOLDER}/ is up to date: {} files", output.files.len()),
+        (written, removed) => say!("{FOLDER}/: {written} files written, {removed} removed"),
     }
     Ok(())
 }

@@ -1,110 +1,87 @@
-//! The names that a generated crate offers to its users, read from its sources.
+//! `cargo xtask released`: holds each crate to the listing of its released interface.
 
-use crate::Result;
-use std::collections::BTreeSet;
-use syn::{Fields, ForeignItem, ImplItem, Item, Type, UseTree, Visibility};
+use crate::{Project, Result, console::say, interface, regen};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+};
 
-/// Gives a file's text by its path in the crate.
-pub type Read<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type Lines = BTreeSet<String>;
 
-/// Public items, methods and fields by their paths. A module stands for its feature too.
-pub fn names(read: Read<'_>) -> Result<BTreeSet<String>> {
-    let mut walk = Walk { read, names: BTreeSet::new() };
-    walk.file("src/lib.rs", "src", "clbind")?;
-    Ok(walk.names)
+pub const BINDINGS: &str = "clbind";
+/// Each crate's name and folder.
+const CRATES: [(&str, &str); 3] =
+    [(BINDINGS, regen::FOLDER), ("clbind-gen", "generator"), ("clbind-registry", "registry")];
+
+pub fn file(project: &Project, name: &str) -> PathBuf {
+    project.root.join("released").join(format!("{name}.txt"))
 }
 
-struct Walk<'a> {
-    read: Read<'a>,
-    names: BTreeSet<String>,
+/// What the crate in `folder` offers today.
+pub fn offered(folder: &Path) -> Result<Lines> {
+    interface::list(&|path| fs::read_to_string(folder.join(path)).ok())
+        .map_err(|cause| format!("{}: {cause}", folder.display()).into())
 }
 
-impl Walk<'_> {
-    fn file(&mut self, path: &str, folder: &str, module: &str) -> Result<()> {
-        let broken = |cause: &dyn std::fmt::Display| {
-            format!("generated/{path}: {cause}; run `cargo xtask regen` first")
-        };
-        let text = (self.read)(path).ok_or_else(|| broken(&"missing"))?;
-        self.items(&syn::parse_file(&text).map_err(|error| broken(&error))?.items, folder, module)
-    }
+pub fn read(path: &Path) -> Result<Lines> {
+    let source = clbind_gen::registry::Source::read(path)?;
+    let lines = source.text().trim_start_matches('\u{feff}').lines();
+    Ok(lines.filter(|line| !line.is_empty()).map(str::to_owned).collect())
+}
 
-    fn add(&mut self, visibility: &Visibility, parent: &str, name: &dyn std::fmt::Display) {
-        if matches!(visibility, Visibility::Public(_)) {
-            self.names.insert(format!("{parent}::{name}"));
-        }
-    }
+pub fn text(lines: &Lines) -> String {
+    lines.iter().flat_map(|line| [line, "\n"]).collect()
+}
 
-    fn items(&mut self, items: &[Item], folder: &str, module: &str) -> Result<()> {
-        for item in items {
-            match item {
-                Item::Const(item) => self.add(&item.vis, module, &item.ident),
-                Item::Enum(item) => self.add(&item.vis, module, &item.ident),
-                Item::Fn(item) => self.add(&item.vis, module, &item.sig.ident),
-                Item::Type(item) => self.add(&item.vis, module, &item.ident),
-                Item::Union(item) => self.add(&item.vis, module, &item.ident),
-                Item::Use(item) => self.imports(&item.vis, &item.tree, module),
-                Item::Struct(item) => {
-                    self.add(&item.vis, module, &item.ident);
-                    if let Fields::Named(fields) = &item.fields {
-                        let parent = format!("{module}::{}", item.ident);
-                        fields.named.iter().for_each(|field| {
-                            field.ident.iter().for_each(|name| self.add(&field.vis, &parent, name))
-                        });
-                    }
-                }
-                Item::ForeignMod(block) => block.items.iter().for_each(|item| {
-                    if let ForeignItem::Fn(function) = item {
-                        self.add(&function.vis, module, &function.sig.ident);
-                    }
-                }),
-                Item::Impl(block) => self.methods(block, module),
-                // The support code is written by hand and does not change with the registry.
-                Item::Mod(item) if item.ident != "support" => self.module(item, folder, module)?,
-                _ => {}
-            }
-        }
-        Ok(())
-    }
+/// The new lines about the same item as `lost`.
+pub fn successors<'a>(
+    lost: &str,
+    before: &'a Lines,
+    now: &'a Lines,
+) -> impl Iterator<Item = &'a String> {
+    let start = format!("{}: ", interface::subject(lost));
+    now.range(start.clone()..)
+        .take_while(move |line| line.starts_with(&start))
+        .filter(|line| !before.contains(*line))
+}
 
-    fn methods(&mut self, block: &syn::ItemImpl, module: &str) {
-        let Type::Path(ty) = &*block.self_ty else { return };
-        let Some(parent) = ty.path.get_ident().map(|name| format!("{module}::{name}")) else {
-            return;
-        };
-        for item in &block.items {
-            if let ImplItem::Fn(method) = item {
-                self.add(&method.vis, &parent, &method.sig.ident);
-            }
-        }
-    }
+/// Each lost line, with what stands in its place.
+pub fn report<'a>(
+    lost: impl IntoIterator<Item = &'a String>,
+    before: &Lines,
+    now: &Lines,
+) -> String {
+    let describe = |line: &String| {
+        let changed: String =
+            successors(line, before, now).map(|new| format!("     now {new}\n")).collect();
+        format!("    lost {line}\n{changed}")
+    };
+    lost.into_iter().map(describe).collect()
+}
 
-    /// A private module's items are seen in its parent.
-    fn module(&mut self, item: &syn::ItemMod, folder: &str, parent: &str) -> Result<()> {
-        self.add(&item.vis, parent, &item.ident);
-        let module = if matches!(item.vis, Visibility::Public(_)) {
-            format!("{parent}::{}", item.ident)
-        } else {
-            parent.to_owned()
-        };
-        let folder = format!("{folder}/{}", item.ident);
-        match &item.content {
-            Some((_, items)) => self.items(items, &folder, &module),
-            None if (self.read)(&format!("{folder}/mod.rs")).is_some() => {
-                self.file(&format!("{folder}/mod.rs"), &folder, &module)
-            }
-            None => self.file(&format!("{folder}.rs"), &folder, &module),
+/// With `record`, what the crates have gained becomes released too.
+pub fn run(project: &Project, record: bool) -> Result<()> {
+    let (mut breaks, mut listings) = (String::new(), Vec::new());
+    for (name, folder) in CRATES {
+        let (path, now) = (file(project, name), offered(&project.root.join(folder))?);
+        let before = if record && !path.exists() { Lines::new() } else { read(&path)? };
+        match report(before.difference(&now), &before, &now).as_str() {
+            "" => say!(
+                "{name}: all {} released lines hold, and {} are new",
+                before.len(),
+                now.len() - before.len()
+            ),
+            lost => breaks += &format!("  {name}\n{lost}"),
         }
+        listings.push((path, now));
     }
-
-    fn imports(&mut self, visibility: &Visibility, tree: &UseTree, module: &str) {
-        match tree {
-            UseTree::Path(path) => self.imports(visibility, &path.tree, module),
-            UseTree::Group(group) => {
-                group.items.iter().for_each(|tree| self.imports(visibility, tree, module))
-            }
-            UseTree::Name(name) => self.add(visibility, module, &name.ident),
-            UseTree::Rename(rename) => self.add(visibility, module, &rename.rename),
-            UseTree::Glob(_) => {}
-        }
+    if !breaks.is_empty() {
+        return Err(format!("the released interface is broken:\n{breaks}Keep each, and add the new form beside it; see docs/updating.md.").into());
     }
+    for (path, lines) in listings.iter().filter(|_| record) {
+        fs::create_dir_all(project.root.join("released"))?;
+        fs::write(path, text(lines))?;
+    }
+    Ok(())
 }

@@ -1,6 +1,10 @@
 //! `cargo xtask test` and `cargo xtask example`.
 
-use crate::{Project, Result, tools};
+use crate::{
+    Project, Result,
+    console::{complain, say},
+    tools,
+};
 use std::{collections::BTreeSet, fs};
 
 /// The older releases that the generator is tested on: tag, commit and SHA-256.
@@ -26,16 +30,15 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     let skips = tools::folder(project).join("skipped.txt");
     fs::create_dir_all(tools::folder(project))?;
     fs::write(&skips, "")?;
-    let outcome = crate::run(
-        cargo
-            .args(["test", "--workspace", "--no-fail-fast"])
-            .args(arguments)
-            .env("CLBIND_SKIPS", &skips),
-    );
+    // Cargo refuses a flag that is given twice.
+    let given: Vec<&String> = arguments.iter().take_while(|argument| *argument != "--").collect();
+    let defaults = ["--workspace", "--no-fail-fast"].into_iter();
+    cargo.arg("test").args(defaults.filter(|flag| given.iter().all(|own| own != flag)));
+    let outcome = crate::run(cargo.args(arguments).env("CLBIND_SKIPS", &skips));
     let skipped = fs::read_to_string(skips)?;
     let skipped: BTreeSet<&str> = skipped.lines().collect();
-    println!("Skipped tests: {}", skipped.len());
-    skipped.iter().for_each(|line| println!("  {line}"));
+    say!("Skipped tests: {}", skipped.len());
+    skipped.iter().for_each(|line| say!("  {line}"));
     outcome
 }
 
@@ -61,7 +64,7 @@ fn fetch_registries(project: &Project) -> Result<()> {
         wanted.push((pin, search));
     }
     for error in wanted.iter().filter_map(|(pin, search)| pin.find(search).err()) {
-        eprintln!("warning: {error}");
+        complain!("warning: {error}");
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Installs drivers and tools from conda-forge into `.tools/`, where the tests look for them.
 
-use crate::{Project, Result, output};
+use crate::{Project, Result, console::complain, output};
 use std::{
     env, fs,
     path::{Path, PathBuf},
@@ -40,7 +40,7 @@ impl Tool {
     /// Installs it unless it is there. A failure is reported, and leaves the tests to the system's.
     pub fn provide(&self, project: &Project) {
         if let Err(cause) = self.install(project) {
-            eprintln!(
+            complain!(
                 "warning: {} is not installed, so the system's is used if there is one: {cause}",
                 self.1[0]
             );
@@ -62,7 +62,7 @@ impl Tool {
             .into_iter()
             .find(is_there)
             .ok_or("there is no micromamba, mamba or conda")?;
-        eprintln!("Installing {} with {installer}", self.1.join(" "));
+        complain!("Installing {} with {installer}", self.1.join(" "));
         if prefix.exists() {
             fs::remove_dir_all(&prefix)?;
         }

@@ -1,25 +1,36 @@
-//! `cargo xtask update`: moves the pin, unless users would lose a name.
+//! `cargo xtask update`: moves the pin, unless that would break users.
 
-use crate::{Project, Result, output, regen, released};
+use crate::{
+    Project, Result,
+    console::{complain, say},
+    interface, output, regen, released,
+};
 use clbind_gen::{
     Output,
     registry::{Pin, Source, diff::Diff},
 };
-use std::{fs, process::Command};
+use std::{fs, path::PathBuf, process::Command};
 
-pub fn run(
-    project: &Project,
-    tag: &str,
-    commit: Option<String>,
-    sha256: Option<String>,
-) -> Result<()> {
+/// An extension's revision is meant to follow the registry.
+const ALWAYS_ACCEPTED: &str = "REVISION";
+
+#[derive(Default)]
+pub struct Options {
+    pub commit: Option<String>,
+    pub sha256: Option<String>,
+    /// The items whose change the user has judged to be a correction.
+    pub accepted: Vec<String>,
+}
+
+pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
+    let Options { commit, sha256, accepted } = options;
     let old_pin = project.pin()?;
     let mut search = project.search.clone();
     search.read_only = true;
     let (old, _) = regen::load(project, old_pin.find(&search)?)?;
     let (pin, registry) = obtain(project, &old_pin, tag, commit, sha256)?;
     let (new, selection) = regen::load(project, registry.clone())?;
-    println!("From {} to {tag}\n\n{}", old_pin.tag, Diff::between(old.model(), new.model()));
+    say!("From {} to {tag}\n\n{}", old_pin.tag, Diff::between(old.model(), new.model()));
 
     let output = clbind_gen::generate(&new, &selection)?;
     let stale = new.model().unmatched(false).map(|entry| format!("{entry}; remove the entry"));
@@ -32,21 +43,28 @@ pub fn run(
     let gaps: Vec<String> =
         output.warnings.iter().map(ToString::to_string).chain(untyped_keys).chain(stale).collect();
     match gaps.is_empty() {
-        true => println!("The overlay lacks nothing.\n"),
-        false => println!("The overlay needs work:\n  {}\n", gaps.join("\n  ")),
+        true => say!("The overlay lacks nothing.\n"),
+        false => say!("The overlay needs work:\n  {}\n", gaps.join("\n  ")),
     }
-    refuse_dropped_names(project, &output)?;
+    let listing = revised_listing(project, &output, &accepted)?;
 
-    let old_text = fs::read_to_string(project.pin_file())?;
-    fs::write(project.pin_file(), with_pin(&old_text, &pin))?;
-    if let Err(error) = regen::write(project, &output, false) {
-        fs::write(project.pin_file(), old_text)?;
+    let pin_file = (project.pin_file(), with_pin(&fs::read_to_string(project.pin_file())?, &pin));
+    let mut originals = Vec::new();
+    let mut write_all = || {
+        for (path, text) in [&pin_file].into_iter().chain(&listing) {
+            originals.push((path, fs::read(path)?));
+            fs::write(path, text)?;
+        }
+        regen::write(project, &output, false)
+    };
+    if let Err(error) = write_all() {
+        originals.into_iter().try_for_each(|(path, bytes)| fs::write(path, bytes))?;
         return Err(error);
     }
     if let Some(cache) = &project.search.cache {
         fs::write(cache, registry.text())?;
     }
-    println!("The pin is now {tag}, with the SHA-256 {}.", pin.sha256);
+    say!("The pin is now {tag}, with the SHA-256 {}.", pin.sha256);
     Ok(())
 }
 
@@ -71,7 +89,7 @@ fn obtain(
     pin.commit = match commit.or(is_same.then(|| old.commit.clone())) {
         Some(commit) => commit,
         None => look_up(project, &pin).unwrap_or_else(|cause| {
-            eprintln!("warning: the pin names the tag in the place of its commit, which --commit would give: {cause}");
+            complain!("warning: the pin names the tag in the place of its commit, which --commit would give: {cause}");
             tag.to_owned()
         }),
     };
@@ -109,20 +127,45 @@ fn look_up(project: &Project, pin: &Pin) -> Result<String> {
     Ok(commit.ok_or_else(|| format!("{} has no tag {}", pin.repository, pin.tag))?.to_owned())
 }
 
-fn refuse_dropped_names(project: &Project, output: &Output) -> Result<()> {
-    let folder = project.root.join(regen::FOLDER);
-    let released = released::names(&|path| fs::read_to_string(folder.join(path)).ok())?;
-    let kept = released::names(&|path| output.files.get(path).cloned())?;
-    let dropped: Vec<&str> = released.difference(&kept).map(String::as_str).collect();
-    if dropped.is_empty() {
-        return Ok(());
+/// Refuses output that offers less than the checkout's, or than was released. Returns the file of the
+/// released interface, if there is one, with the accepted changes made.
+fn revised_listing(
+    project: &Project,
+    output: &Output,
+    accepted: &[String],
+) -> Result<Option<(PathBuf, String)>> {
+    let path = released::file(project, released::BINDINGS);
+    let listing = path.exists().then(|| released::read(&path)).transpose()?;
+    let mut before = released::offered(&project.root.join(regen::FOLDER))
+        .map_err(|cause| format!("{cause}; run `cargo xtask regen` first"))?;
+    before.extend(listing.iter().flatten().cloned());
+    let now = interface::list(&|path| output.files.get(path).cloned())?;
+    let is_about = |line: &str, name: &str| {
+        format!("::{}", interface::subject(line)).ends_with(&format!("::{name}"))
+    };
+    let (changed, broken): (Vec<&String>, Vec<_>) = before.difference(&now).partition(|line| {
+        is_about(line, ALWAYS_ACCEPTED) || accepted.iter().any(|name| is_about(line, name))
+    });
+    if !broken.is_empty() {
+        return Err(format!(
+            "nothing was changed, because the update would break the released interface:\n{}\
+             Keep each name in the overlay's [deprecated] table, make its entry fit, or --accept a \
+             correction; see docs/updating.md.",
+            released::report(broken, &before, &now)
+        )
+        .into());
     }
-    Err(format!(
-        "nothing was changed, because the update would drop these released names:\n  {}\n\
-         Keep each in the overlay's [deprecated] table, or make its entry fit; see docs/updating.md.",
-        dropped.join("\n  ")
-    )
-    .into())
+    if !changed.is_empty() {
+        say!("Accepted:\n{}", released::report(changed.iter().copied(), &before, &now));
+    }
+    Ok(listing.map(|mut listing| {
+        for line in changed {
+            if listing.remove(line) {
+                listing.extend(released::successors(line, &before, &now).cloned());
+            }
+        }
+        (path, released::text(&listing))
+    }))
 }
 
 /// Changes the three values and keeps the rest of the file.

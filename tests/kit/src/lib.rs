@@ -146,6 +146,12 @@ pub fn run(command: &mut Command) -> Ran {
     }
 }
 
+/// The exit code of a command whose standard output and error are pipes that nobody reads.
+pub fn status_without_readers(command: &mut Command) -> Option<i32> {
+    let closed = || io::pipe().unwrap().1;
+    command.stdout(closed()).stderr(closed()).status().unwrap().code()
+}
+
 /// Cargo in a scratch project. All of them share a target folder, and so their dependencies.
 pub fn cargo(project: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));

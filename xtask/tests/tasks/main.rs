@@ -1,7 +1,9 @@
-//! `cargo xtask regen` and `update`, in scratch checkouts and against a loopback server.
+//! The tasks of `cargo xtask`, in scratch checkouts and against a loopback server.
 
+mod arguments;
 mod checkout;
 mod finding;
 mod regen;
+mod released;
 mod server;
 mod update;

@@ -56,7 +56,17 @@ fn it_moves_the_pin_reports_and_regenerates() {
     ]
     .map(git);
 
-    let report = checkout.xtask("update v9.0.0").succeeded().stdout;
+    let renumbered = "sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: const u32 =";
+    checkout.write("released/clbind.txt", &format!("link: feature\n{renumbered} 8275\n"));
+    checkout.refuses("update v9.0.0", &[&format!("lost {renumbered} 8275"), "--accept"]);
+    let report = checkout
+        .xtask("update v9.0.0 --accept CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")
+        .succeeded()
+        .stdout;
+    assert_eq!(
+        checkout.read("released/clbind.txt"),
+        format!("link: feature\n{renumbered} 12287\n")
+    );
     let (diff, gaps) = report.split_once("The overlay needs work").unwrap();
     assert_mentions(
         diff,
@@ -148,4 +158,59 @@ fn withdrawn_names_are_kept_by_their_declarations() {
         &["pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;"],
     );
     run(cargo(&checkout.path("generated")).arg("check")).succeeded();
+}
+
+#[test]
+fn a_type_that_changes_under_its_name_is_refused() {
+    let checkout = need!(Checkout::new());
+    let payload = "</type>         <name>cl_semaphore_payload_khr";
+    let next = edited(&checkout.xml, &format!("cl_ulong{payload}"), &format!("cl_uint{payload}"));
+    checkout.write("mirror/v9.0.0/cl.xml", &next);
+    checkout.refuses(
+        UPDATE,
+        &["lost khr_semaphore::Functions::enqueue_wait_semaphores", "Option<&[u32]>"],
+    );
+}
+
+/// As the registry after v3.1.1 does with Arm's import constants.
+#[test]
+fn constants_that_move_to_a_new_extension_are_reported_and_can_be_kept() {
+    let checkout = need!(Checkout::new());
+    checkout.write(
+        "xtask/selection.toml",
+        "extensions = ['arm_import_memory']\npackage.name = 'clbind'",
+    );
+    checkout.xtask("regen").succeeded();
+    let moved = ["CL_IMPORT_TYPE_DMA_BUF_ARM", "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM"];
+    let entries = moved.map(|name| format!("<enum name=\"{name}\"/>"));
+    let part = format!(
+        "<extension name='cl_arm_import_memory_dma_buf' revision='1.0.0' depends='cl_arm_import_memory'>
+        <require comment='cl_import_properties_arm'>{}</require></extension></extensions>",
+        entries.concat()
+    );
+    let next = entries.iter().fold(checkout.xml.clone(), |xml, entry| edited(&xml, entry, ""));
+    let next =
+        edited(&next, "import_memory\" revision=\"0.0.0", "import_memory\" revision=\"1.1.0");
+    checkout.write("mirror/v9.0.0/cl.xml", &edited(&next, "</extensions>", &part));
+    checkout.refuses(
+        UPDATE,
+        &[
+            "lost arm_import_memory::CL_IMPORT_TYPE_DMA_BUF_ARM: use",
+            "::dma_buf_data_consistency_with_host_arm: fn",
+        ],
+    );
+
+    let kept = moved.map(|name| format!("deprecated.{name}.owners = ['cl_arm_import_memory']\n"));
+    checkout.write("registry/overlay/deprecated.toml", &kept.concat());
+    assert_mentions(
+        &checkout.xtask(UPDATE).succeeded().stdout,
+        &["now arm_import_memory::REVISION"],
+    );
+    checkout
+        .write("program/Cargo.toml", &manifest("released", "clbind = { path = '../generated' }"));
+    checkout.write(
+        "program/src/lib.rs",
+        "const _: () = assert!(clbind::arm_import_memory::CL_IMPORT_TYPE_DMA_BUF_ARM == 0x40B4);",
+    );
+    run(cargo(&checkout.path("program")).arg("check")).succeeded();
 }

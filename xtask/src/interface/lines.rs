@@ -1,0 +1,328 @@
+//! The lines that describe each definition that users can reach.
+
+use super::{
+    exports::{self, Export},
+    modules::{Gates, Id, Impl, Kind, Target, Tree, gated, is_public},
+    spelling::{Names, Speller, external},
+};
+use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::{
+    Attribute, Expr, Field, Generics, ImplItem, Item, Path, Signature, Token, TraitItem, Type,
+    punctuated::Punctuated,
+};
+
+pub fn of(tree: &Tree) -> BTreeSet<String> {
+    let (exports, mut public) = (exports::of(tree), BTreeMap::new());
+    for Export { path, target, .. } in &exports {
+        if let Target::Local(id, _) = target {
+            public.entry(*id).or_insert_with(|| path.clone());
+        }
+    }
+    let names = Names { tree, public, hidden: Default::default() };
+    let mut listing = Listing { names: &names, lines: BTreeSet::new() };
+    for Export { path, target, gates } in &exports {
+        match target {
+            Target::Local(id, _) if names.of(*id) == *path => listing.definition(*id, gates),
+            Target::Local(id, _) => {
+                listing.add(path, &format!("use crate::{}", names.of(*id)), gates)
+            }
+            Target::External(other) => {
+                listing.add(path, &format!("use {}", external(other)), gates)
+            }
+        }
+    }
+    // Each round may mention further private definitions.
+    let mut described = None;
+    while described.as_ref() != Some(&*names.hidden.borrow()) {
+        let hidden = names.hidden.borrow().clone();
+        hidden.iter().for_each(|id| listing.private_definition(*id));
+        tree.impls.iter().for_each(|block| listing.implementation(block));
+        described = Some(hidden);
+    }
+    listing.lines
+}
+
+struct Listing<'a> {
+    names: &'a Names<'a>,
+    lines: BTreeSet<String>,
+}
+
+impl<'a> Listing<'a> {
+    fn add(&mut self, path: &str, fact: &str, gates: &Gates) {
+        let gates: String = gates.iter().map(|gate| format!(" [{gate}]")).collect();
+        self.lines.insert(format!("{path}: {fact}{gates}"));
+    }
+
+    fn speller(&self, module: Id) -> Speller<'a> {
+        Speller { names: self.names, module, generics: Vec::new() }
+    }
+
+    /// Only a trait or an alias matters to users who cannot name it.
+    fn private_definition(&mut self, id: Id) {
+        let definition = &self.names.tree.definitions[id];
+        if matches!(&definition.kind, Kind::Item(item) if matches!(**item, Item::Trait(_) | Item::Type(_)))
+        {
+            self.definition(id, &definition.gates);
+        }
+    }
+
+    fn definition(&mut self, id: Id, gates: &Gates) {
+        let definition = &self.names.tree.definitions[id];
+        let (path, speller) = (&self.names.of(id), self.speller(definition.parent));
+        let fact = match &definition.kind {
+            Kind::Module(_) => "mod".to_owned(),
+            Kind::Foreign(abi, signature) => format!("{abi} {}", function(&speller, signature)),
+            Kind::Item(item) => match &**item {
+                Item::Const(item) => self.constant(&speller, &item.ty, &item.expr),
+                Item::Fn(item) => function(&speller, &item.sig),
+                Item::Static(item) => format!("static {}", speller.spell(&item.ty)),
+                Item::Type(item) => {
+                    let (generics, ty) = (&item.generics, &item.ty);
+                    speller.within(generics).spell(&quote!(type #generics = #ty))
+                }
+                Item::Trait(item) => self.describe_trait(id, item, gates),
+                Item::Struct(item) => {
+                    let shape =
+                        self.fields(id, &item.attrs, &item.generics, item.fields.iter(), gates);
+                    self.data_type(id, "struct", &item.attrs, &item.generics, gates) + &shape
+                }
+                Item::Union(item) => {
+                    let shape = self.fields(
+                        id,
+                        &item.attrs,
+                        &item.generics,
+                        item.fields.named.iter(),
+                        gates,
+                    );
+                    self.data_type(id, "union", &item.attrs, &item.generics, gates) + &shape
+                }
+                Item::Enum(item) => {
+                    let shape = self.variants(id, item, gates);
+                    self.data_type(id, "enum", &item.attrs, &item.generics, gates) + &shape
+                }
+                _ => unreachable!("the tree has no other items"),
+            },
+        };
+        self.add(path, &fact, gates);
+    }
+
+    /// A value that is built from private fields is none of its users' business.
+    fn constant(&self, speller: &Speller<'_>, ty: &Type, value: &Expr) -> String {
+        let has_private_fields = |path: &Path| {
+            let id = self.defined(speller.module, path);
+            id.is_some_and(|id| match &self.names.tree.definitions[id].kind {
+                Kind::Item(item) => matches!(&**item, Item::Struct(item) if !item.fields.iter().all(|field| is_public(&field.vis))),
+                _ => false,
+            })
+        };
+        match value {
+            Expr::Struct(value) if has_private_fields(&value.path) => {
+                speller.spell(&quote!(const #ty))
+            }
+            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) => {
+                format!("{} = {}", speller.spell(&quote!(const #ty)), number.base10_digits())
+            }
+            _ => speller.spell(&quote!(const #ty = #value)),
+        }
+    }
+
+    /// The definition behind a path, plain aliases aside.
+    fn defined(&self, module: Id, path: &Path) -> Option<Id> {
+        let path: Vec<String> = path.segments.iter().map(|step| step.ident.to_string()).collect();
+        let Target::Local(id, _) = self.names.tree.resolve(module, &path).pop()? else {
+            return None;
+        };
+        match self.names.alias_target(id) {
+            Some(Type::Path(target)) => {
+                self.defined(self.names.tree.definitions[id].parent, &target.path)
+            }
+            _ => Some(id),
+        }
+    }
+
+    /// Adds what a type derives, as the `impl` that could take its place, and returns its head.
+    fn data_type(
+        &mut self,
+        id: Id,
+        keyword: &str,
+        attributes: &[Attribute],
+        generics: &Generics,
+        gates: &Gates,
+    ) -> String {
+        let (path, speller) = (
+            self.names.of(id),
+            self.speller(self.names.tree.definitions[id].parent).within(generics),
+        );
+        let name = quote::format_ident!("{}", self.names.tree.definitions[id].name);
+        let named =
+            |name| attributes.iter().filter(move |attribute| attribute.path().is_ident(name));
+        let lists = named("derive")
+            .flat_map(|list| list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated));
+        for derived in lists.flatten() {
+            let params = generics.params.iter().map(|param| match param {
+                syn::GenericParam::Type(syn::TypeParam { ident, bounds, .. }) => {
+                    let bounds = bounds.iter();
+                    quote!(#ident: #(#bounds +)* #derived)
+                }
+                other => other.to_token_stream(),
+            });
+            let params = (!generics.params.is_empty()).then(|| quote!(<#(#params),*>));
+            let arguments = generics.split_for_impl().1;
+            self.add(
+                &path,
+                &speller.spell(&quote!(impl #params #derived for #name #arguments)),
+                gates,
+            );
+        }
+        let layout: String =
+            named("repr").map(|repr| format!("{} ", speller.spell(&repr.meta))).collect();
+        let bounds = &generics.where_clause;
+        format!("{layout}{keyword}{}", speller.spell(&quote!(#generics #bounds)))
+    }
+
+    /// Adds the public fields. Where users can name them all, a further one would break them.
+    fn fields<'f>(
+        &mut self,
+        id: Id,
+        attributes: &[Attribute],
+        generics: &Generics,
+        fields: impl Iterator<Item = &'f Field>,
+        gates: &Gates,
+    ) -> String {
+        let speller = self.speller(self.names.tree.definitions[id].parent).within(generics);
+        let (mut all, mut is_closed) = (Vec::new(), is_exhaustive(attributes));
+        for (position, field) in fields.enumerate() {
+            let name = field.ident.as_ref().map_or(position.to_string(), ToString::to_string);
+            if is_public(&field.vis) {
+                let (path, fact) = (
+                    format!("{}::{name}", self.names.of(id)),
+                    format!("field {}", speller.spell(&field.ty)),
+                );
+                self.add(&path, &fact, &gated(gates, &field.attrs));
+            }
+            is_closed &= is_public(&field.vis);
+            all.push(name);
+        }
+        members(&all, is_closed)
+    }
+
+    fn variants(&mut self, id: Id, item: &syn::ItemEnum, gates: &Gates) -> String {
+        let speller = self.speller(self.names.tree.definitions[id].parent).within(&item.generics);
+        for variant in &item.variants {
+            let types = variant
+                .fields
+                .iter()
+                .map(|Field { ident, colon_token, ty, .. }| quote!(#ident #colon_token #ty));
+            let open = (!is_exhaustive(&variant.attrs)).then(|| quote!(..));
+            let value = variant.discriminant.iter().map(|(_, value)| value);
+            let fields = match variant.fields {
+                syn::Fields::Named(_) => quote!({ #(#types,)* #open }),
+                syn::Fields::Unnamed(_) => quote!((#(#types,)* #open)),
+                syn::Fields::Unit => quote!(#open #(= #value)*),
+            };
+            let path = format!("{}::{}", self.names.of(id), variant.ident);
+            self.add(
+                &path,
+                &speller.spell(&quote!(variant #fields)),
+                &gated(gates, &variant.attrs),
+            );
+        }
+        let names: Vec<String> =
+            item.variants.iter().map(|variant| variant.ident.to_string()).collect();
+        members(&names, is_exhaustive(&item.attrs))
+    }
+
+    /// Adds a public trait's members. One more without a default would break its implementations.
+    fn describe_trait(&mut self, id: Id, item: &syn::ItemTrait, gates: &Gates) -> String {
+        let speller = self.speller(self.names.tree.definitions[id].parent).within(&item.generics);
+        let syn::ItemTrait { unsafety, generics, colon_token, supertraits, .. } = item;
+        let head = speller.spell(&quote!(#unsafety trait #generics #colon_token #supertraits));
+        if !self.names.public.contains_key(&id) {
+            return head;
+        }
+        let mut required = Vec::new();
+        for member in &item.items {
+            let (name, fact, has_default) = match member {
+                TraitItem::Fn(item) => {
+                    (&item.sig.ident, function(&speller, &item.sig), item.default.is_some())
+                }
+                TraitItem::Const(syn::TraitItemConst { ident, ty, default, .. }) => {
+                    (ident, speller.spell(&quote!(const #ty)), default.is_some())
+                }
+                TraitItem::Type(syn::TraitItemType { ident, colon_token, bounds, .. }) => {
+                    (ident, speller.spell(&quote!(type #colon_token #bounds)), false)
+                }
+                _ => continue,
+            };
+            self.add(&format!("{}::{name}", self.names.of(id)), &fact, gates);
+            required.extend((!has_default).then(|| name.to_string()));
+        }
+        head + &members(&required, true)
+    }
+
+    fn implementation(&mut self, Impl { module, gates, block }: &Impl) {
+        let speller = self.speller(*module).within(&block.generics);
+        let own_type = match &*block.self_ty {
+            Type::Path(ty) if !speller.generics.iter().any(|name| ty.path.is_ident(name)) => {
+                self.defined(*module, &ty.path)
+            }
+            _ => None,
+        };
+        let own_trait = block.trait_.as_ref().and_then(|(path, _)| self.defined(*module, path));
+        let is_public_id = |id: &Id| self.names.public.contains_key(id);
+        let is_reached = |id: &Id| is_public_id(id) || self.names.hidden.borrow().contains(id);
+        if !own_type.iter().all(is_public_id) || !own_trait.iter().all(is_reached) {
+            return;
+        }
+        let (generics, ty, bounds) =
+            (&block.generics, &block.self_ty, &block.generics.where_clause);
+        let implemented = block.trait_.iter().map(|(path, _)| path);
+        let head = speller.spell(&quote!(impl #generics #(#implemented for)* #ty #bounds));
+        let path = match own_type.or(own_trait) {
+            Some(subject) => self.names.of(subject),
+            None if head.contains("(private)") => return,
+            None => "(other types)".to_owned(),
+        };
+        if block.trait_.is_some() {
+            self.add(&path, &head, gates);
+        }
+        // Where the path says it all, the head of the block is left out.
+        let within = if head == format!("impl crate::{path}") {
+            String::new()
+        } else {
+            format!(" in {head}")
+        };
+        for member in &block.items {
+            let (name, attributes, fact) = match member {
+                ImplItem::Fn(item) if is_public(&item.vis) => {
+                    (&item.sig.ident, &item.attrs, function(&speller, &item.sig))
+                }
+                ImplItem::Const(item) if is_public(&item.vis) => {
+                    (&item.ident, &item.attrs, self.constant(&speller, &item.ty, &item.expr))
+                }
+                ImplItem::Type(item) => {
+                    (&item.ident, &item.attrs, format!("type = {}", speller.spell(&item.ty)))
+                }
+                _ => continue,
+            };
+            self.add(&format!("{path}::{name}"), &(fact + &within), &gated(gates, attributes));
+        }
+    }
+}
+
+fn function(speller: &Speller<'_>, signature: &Signature) -> String {
+    let Signature { constness, asyncness, safety, abi, generics, inputs, output, .. } = signature;
+    let bounds = &generics.where_clause;
+    speller
+        .within(generics)
+        .spell(&quote!(#constness #asyncness #safety #abi fn #generics (#inputs) #output #bounds))
+}
+
+fn is_exhaustive(attributes: &[Attribute]) -> bool {
+    !attributes.iter().any(|attribute| attribute.path().is_ident("non_exhaustive"))
+}
+
+fn members(names: &[String], is_closed: bool) -> String {
+    format!(" {{{}}}", if is_closed { names.join(", ") } else { "..".to_owned() })
+}

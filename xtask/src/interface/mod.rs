@@ -1,0 +1,41 @@
+//! What a crate offers to its users, as lines of text. It is read from the sources, so it needs no
+//! build and covers every feature and target at once.
+//!
+//! A line is `PATH: FACT [CONDITIONS]`. It holds what a user's program can depend on and nothing
+//! else, so an addition only adds lines, and a private change alters none.
+
+mod exports;
+mod lines;
+mod modules;
+mod spelling;
+
+use crate::Result;
+use std::collections::BTreeSet;
+
+/// Gives a file's text by its path in the crate.
+pub type Read<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub fn list(read: Read<'_>) -> Result<BTreeSet<String>> {
+    let mut lines = lines::of(&modules::Tree::read(read)?);
+    lines.extend(features(&read("Cargo.toml").ok_or("Cargo.toml is missing")?)?);
+    Ok(lines)
+}
+
+/// What a line is about.
+pub fn subject(line: &str) -> &str {
+    line.split_once(": ").map_or(line, |(path, _)| path)
+}
+
+fn features(manifest: &str) -> Result<Vec<String>> {
+    let manifest: toml::Table = manifest.parse()?;
+    let mut lines = Vec::new();
+    for (name, enabled) in
+        manifest.get("features").and_then(|all| all.as_table()).into_iter().flatten()
+    {
+        lines.push(format!("{name}: feature"));
+        let enabled = enabled.as_array().into_iter().flatten().filter_map(|entry| entry.as_str());
+        let own = enabled.filter(|entry| !entry.starts_with("dep:"));
+        lines.extend(own.map(|other| format!("{name}: feature that enables {other}")));
+    }
+    Ok(lines)
+}

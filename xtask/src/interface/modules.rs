@@ -1,0 +1,319 @@
+//! A crate's modules, and what a path means in each.
+
+use super::Read;
+use crate::Result;
+use quote::ToTokens;
+use std::collections::{BTreeMap, BTreeSet};
+use syn::{Attribute, ForeignItem, Item, ItemImpl, Signature, UseTree, Visibility};
+
+/// The `cfg` conditions that must all hold.
+pub type Gates = BTreeSet<String>;
+/// A position in [`Tree::definitions`]. The crate's root is the first.
+pub type Id = usize;
+
+pub struct Tree {
+    pub definitions: Vec<Definition>,
+    pub impls: Vec<Impl>,
+}
+
+pub struct Definition {
+    pub name: String,
+    pub parent: Id,
+    pub gates: Gates,
+    pub is_public: bool,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Module(Scope),
+    Item(Box<Item>),
+    /// A linked function, with its `extern "..."`.
+    Foreign(String, Box<Signature>),
+}
+
+pub struct Impl {
+    pub module: Id,
+    pub gates: Gates,
+    pub block: ItemImpl,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    defined: BTreeMap<String, Vec<Id>>,
+    /// By the name that they bring; globs stand under [`GLOB`].
+    imports: BTreeMap<String, Vec<Import>>,
+}
+
+const GLOB: &str = "*";
+
+struct Import {
+    path: Vec<String>,
+    gates: Gates,
+    is_public: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Target {
+    /// A definition, and the rest of a path that goes on into it.
+    Local(Id, Vec<String>),
+    External(Vec<String>),
+}
+
+pub fn is_public(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Public(_))
+}
+
+/// `outer` and the conditions among `attributes`.
+pub fn gated(outer: &Gates, attributes: &[Attribute]) -> Gates {
+    let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let own = lists.filter(|list| list.path.is_ident("cfg")).map(|list| list.tokens.to_string());
+    own.chain(outer.iter().cloned()).collect()
+}
+
+impl Tree {
+    pub fn read(read: Read<'_>) -> Result<Self> {
+        let mut tree = Self { definitions: Vec::new(), impls: Vec::new() };
+        let (attributes, items) = parse(read, &["src/lib.rs".into()])?;
+        let (name, gates, kind) =
+            (String::new(), gated(&Gates::new(), &attributes), Kind::Module(Scope::default()));
+        tree.definitions.push(Definition { name, parent: 0, gates, is_public: true, kind });
+        tree.add_items(0, items, "src", read)?;
+        Ok(tree)
+    }
+
+    fn scope_mut(&mut self, module: Id) -> &mut Scope {
+        match &mut self.definitions[module].kind {
+            Kind::Module(scope) => scope,
+            _ => unreachable!("only modules have items"),
+        }
+    }
+
+    fn define(
+        &mut self,
+        parent: Id,
+        name: String,
+        gates: Gates,
+        is_public: bool,
+        kind: Kind,
+    ) -> Id {
+        let id = self.definitions.len();
+        self.scope_mut(parent).defined.entry(name.clone()).or_default().push(id);
+        self.definitions.push(Definition { name, parent, gates, is_public, kind });
+        id
+    }
+
+    fn add_items(
+        &mut self,
+        module: Id,
+        items: Vec<Item>,
+        folder: &str,
+        read: Read<'_>,
+    ) -> Result<()> {
+        let outer = self.definitions[module].gates.clone();
+        for item in items {
+            let (attributes, visibility, name) = match item {
+                Item::Const(ref item) => (&item.attrs, &item.vis, &item.ident),
+                Item::Enum(ref item) => (&item.attrs, &item.vis, &item.ident),
+                Item::Fn(ref item) => (&item.attrs, &item.vis, &item.sig.ident),
+                Item::Static(ref item) => (&item.attrs, &item.vis, &item.ident),
+                Item::Struct(ref item) => (&item.attrs, &item.vis, &item.ident),
+                Item::Trait(ref item) => (&item.attrs, &item.vis, &item.ident),
+                Item::Type(ref item) => (&item.attrs, &item.vis, &item.ident),
+                Item::Union(ref item) => (&item.attrs, &item.vis, &item.ident),
+                other => {
+                    self.add_structure(module, other, folder, read)?;
+                    continue;
+                }
+            };
+            let (name, gates) = (name.to_string(), gated(&outer, attributes));
+            self.define(module, name, gates, is_public(visibility), Kind::Item(item.into()));
+        }
+        Ok(())
+    }
+
+    /// Adds an item that holds or refers to others.
+    fn add_structure(
+        &mut self,
+        module: Id,
+        item: Item,
+        folder: &str,
+        read: Read<'_>,
+    ) -> Result<()> {
+        let outer = self.definitions[module].gates.clone();
+        match item {
+            Item::Impl(block) => {
+                self.impls.push(Impl { module, gates: gated(&outer, &block.attrs), block })
+            }
+            Item::Use(item) => {
+                let gates = gated(&outer, &item.attrs);
+                for (name, path) in flattened(&item.tree, Vec::new()) {
+                    let import =
+                        Import { path, gates: gates.clone(), is_public: is_public(&item.vis) };
+                    self.scope_mut(module).imports.entry(name).or_default().push(import);
+                }
+            }
+            Item::ForeignMod(block) => {
+                for item in block.items {
+                    let ForeignItem::Fn(function) = item else { return Err(unreadable(&item)) };
+                    let gates = gated(&gated(&outer, &block.attrs), &function.attrs);
+                    let (name, is_public) =
+                        (function.sig.ident.to_string(), is_public(&function.vis));
+                    let kind =
+                        Kind::Foreign(block.abi.to_token_stream().to_string(), function.sig.into());
+                    self.define(module, name, gates, is_public, kind);
+                }
+            }
+            Item::Mod(item) => {
+                let (name, folder) = (item.ident.to_string(), format!("{folder}/{}", item.ident));
+                let (inner, items) = match item.content {
+                    Some((_, items)) => (Vec::new(), items),
+                    None => parse(read, &[format!("{folder}.rs"), format!("{folder}/mod.rs")])?,
+                };
+                let gates = gated(&gated(&outer, &item.attrs), &inner);
+                let id = self.define(
+                    module,
+                    name,
+                    gates,
+                    is_public(&item.vis),
+                    Kind::Module(Scope::default()),
+                );
+                self.add_items(id, items, &folder, read)?;
+            }
+            Item::ExternCrate(_) => {}
+            // The definition of a private macro. A call of one could hide any item.
+            Item::Macro(item) if item.ident.is_some() && item.attrs.is_empty() => {}
+            other => return Err(unreadable(&other)),
+        }
+        Ok(())
+    }
+
+    /// What `path` means in `module`. Several things can have one name.
+    pub fn resolve(&self, module: Id, path: &[String]) -> Vec<Target> {
+        self.resolve_avoiding(module, path, &mut Vec::new())
+    }
+
+    /// `open` holds the lookups that are under way: imports may refer to each other in a circle.
+    fn resolve_avoiding(
+        &self,
+        module: Id,
+        path: &[String],
+        open: &mut Vec<(Id, String)>,
+    ) -> Vec<Target> {
+        let mut targets = match path[0].as_str() {
+            "crate" => vec![Target::Local(0, Vec::new())],
+            _ => self.look_up(module, &path[0], open),
+        };
+        if targets.is_empty() {
+            return vec![Target::External(path.to_vec())];
+        }
+        for segment in &path[1..] {
+            if let Some(module) = self.module_among(&targets) {
+                targets = self.look_up(module, segment, open);
+            } else {
+                for Target::Local(_, rest) | Target::External(rest) in &mut targets {
+                    rest.push(segment.clone());
+                }
+            }
+        }
+        targets
+    }
+
+    fn scope(&self, id: Id) -> Option<&Scope> {
+        match &self.definitions[id].kind {
+            Kind::Module(scope) => Some(scope),
+            _ => None,
+        }
+    }
+
+    fn module_among(&self, targets: &[Target]) -> Option<Id> {
+        targets.iter().find_map(|target| match target {
+            Target::Local(id, _) => self.scope(*id).map(|_| *id),
+            Target::External(_) => None,
+        })
+    }
+
+    fn look_up(&self, module: Id, name: &str, open: &mut Vec<(Id, String)>) -> Vec<Target> {
+        let local = |id| Target::Local(id, Vec::new());
+        let scope = match name {
+            "self" => return vec![local(module)],
+            "super" => return vec![local(self.definitions[module].parent)],
+            _ if open.iter().any(|lookup| lookup.0 == module && lookup.1 == name) => {
+                return Vec::new();
+            }
+            _ => self.scope(module).expect("paths are looked up in modules"),
+        };
+        open.push((module, name.to_owned()));
+        let imports = |name| scope.imports.get(name).into_iter().flatten();
+        let mut targets: Vec<Target> =
+            scope.defined.get(name).into_iter().flatten().copied().map(local).collect();
+        for import in imports(name) {
+            targets.extend(self.resolve_avoiding(module, &import.path, open));
+        }
+        for glob in imports(GLOB) {
+            if targets.is_empty()
+                && let Some(source) =
+                    self.module_among(&self.resolve_avoiding(module, &glob.path, open))
+            {
+                targets = self.look_up(source, name, open);
+            }
+        }
+        open.pop();
+        targets
+    }
+
+    /// The names that users see in a module, with the conditions of the way to each.
+    pub fn exports(&self, module: Id) -> Vec<(String, Target, Gates)> {
+        let Some(scope) = self.scope(module) else { return Vec::new() };
+        let mut exports = Vec::new();
+        for (name, id) in
+            scope.defined.iter().flat_map(|(name, ids)| ids.iter().map(move |id| (name, *id)))
+        {
+            if self.definitions[id].is_public {
+                exports.push((name.clone(), Target::Local(id, Vec::new()), Gates::new()));
+            }
+        }
+        for (name, imports) in &scope.imports {
+            for import in imports.iter().filter(|import| import.is_public) {
+                let targets = self.resolve(module, &import.path);
+                let brought = match self.module_among(&targets) {
+                    Some(source) if name == GLOB => self.exports(source),
+                    _ => targets.into_iter().map(|to| (name.clone(), to, Gates::new())).collect(),
+                };
+                exports.extend(
+                    brought.into_iter().map(|(name, to, gates)| (name, to, &gates | &import.gates)),
+                );
+            }
+        }
+        exports
+    }
+}
+
+/// The attributes and the items of the first file that exists.
+fn parse(read: Read<'_>, candidates: &[String]) -> Result<(Vec<Attribute>, Vec<Item>)> {
+    let found = candidates.iter().find_map(|path| Some((path, read(path)?)));
+    let (path, text) = found.ok_or_else(|| format!("{} is missing", candidates[0]))?;
+    let file = syn::parse_file(&text).map_err(|error| format!("{path}: {error}"))?;
+    Ok((file.attrs, file.items))
+}
+
+fn unreadable(item: &dyn ToTokens) -> Box<dyn std::error::Error> {
+    format!("the interface of `{}` cannot be read from the source", item.to_token_stream()).into()
+}
+
+/// Each name that a `use` brings, with its whole path.
+fn flattened(tree: &UseTree, mut path: Vec<String>) -> Vec<(String, Vec<String>)> {
+    let (source, name) = match tree {
+        UseTree::Path(step) => {
+            path.push(step.ident.to_string());
+            return flattened(&step.tree, path);
+        }
+        UseTree::Group(group) => {
+            return group.items.iter().flat_map(|tree| flattened(tree, path.clone())).collect();
+        }
+        UseTree::Glob(_) => return vec![(GLOB.to_owned(), path)],
+        UseTree::Name(name) => (&name.ident, None),
+        UseTree::Rename(rename) => (&rename.ident, Some(rename.rename.to_string())),
+    };
+    path.extend((source != "self").then(|| source.to_string()));
+    vec![(name.unwrap_or_else(|| path[path.len() - 1].clone()), path)]
+}

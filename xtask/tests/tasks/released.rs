@@ -1,0 +1,217 @@
+//! `cargo xtask released`, on this checkout and on copies with one change each.
+
+use crate::checkout::*;
+use clbind_testkit::copy_folder;
+use std::process::Command;
+use tempfile::TempDir;
+
+fn released(folder: &std::path::Path, flags: &[&str]) -> Ran {
+    run(Command::new(env!("CARGO_BIN_EXE_xtask"))
+        .arg("released")
+        .args(flags)
+        .arg("--root")
+        .arg(folder))
+}
+
+fn copy() -> TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for folder in ["generated", "generator", "registry", "released"] {
+        copy_folder(&root().join(folder), &copy.path().join(folder));
+    }
+    copy
+}
+
+fn edit(copy: &TempDir, file: &str, old: &str, new: &str) {
+    let path = copy.path().join(file);
+    fs::write(&path, edited(&fs::read_to_string(&path).unwrap().replace('\r', ""), old, new))
+        .unwrap();
+}
+
+#[test]
+fn the_three_crates_keep_their_released_interface() {
+    let report = released(root(), &[]).succeeded().stdout;
+    assert_mentions(&report, &["clbind: all", "clbind-gen: all", "clbind-registry: all"]);
+}
+
+/// Each is a file, an edit, and the start of the line that it must lose.
+const BREAKS: &[[&str; 4]] = &[
+    // A parameter's type.
+    [
+        "generated/src/khr_semaphore.rs",
+        "context: sys::cl_context,",
+        "context: sys::cl_mem,",
+        "khr_semaphore::Functions::create_semaphore_with_properties: unsafe fn(&self, crate::sys::cl_context,",
+    ],
+    [
+        "generator/src/input.rs",
+        "is_strict: bool) -> Self",
+        "is_strict: u8) -> Self",
+        "Input::strict: fn(self, bool)",
+    ],
+    // A constant's type, and its value.
+    [
+        "generated/src/sys/constants.rs",
+        "CL_DEVICE_NAME: cl_device_info",
+        "CL_DEVICE_NAME: cl_ulong",
+        "sys::CL_DEVICE_NAME: const u32",
+    ],
+    [
+        "generated/src/sys/constants.rs",
+        "cl_device_info = 0x102C;",
+        "cl_device_info = 0x102D;",
+        "sys::CL_DEVICE_VENDOR: const u32 = 4140",
+    ],
+    // A derive, and an implementation.
+    ["generated/src/support/error.rs", "Ord, Hash)]", "Ord)]", "Version: impl Hash for"],
+    [
+        "registry/src/diagnostic.rs",
+        "impl std::error::Error for Diagnostic {}",
+        "",
+        "Diagnostic: impl error::Error for",
+    ],
+    [
+        "generated/src/support/query.rs",
+        "unsafe impl Plain for f64 {}",
+        "",
+        "(private)::Plain: impl crate::(private)::Plain for f64",
+    ],
+    // Behind a feature: an item, a method, and what a private file holds.
+    [
+        "generated/src/sys/constants.rs",
+        "pub const CL_SUCCESS",
+        "#[cfg(feature = \"link\")] pub const CL_SUCCESS",
+        "sys::CL_SUCCESS: const i32 = 0",
+    ],
+    [
+        "generated/src/support/library.rs",
+        "pub fn symbol",
+        "#[cfg(feature = \"link\")] pub fn symbol",
+        "Library::symbol: fn",
+    ],
+    [
+        "generated/src/core_api/v2_2.rs",
+        "use super::*;",
+        "#![cfg(feature = \"link\")] use super::*;",
+        "core_api::Functions::set_program_release_callback: ",
+    ],
+    // Features.
+    ["generated/Cargo.toml", "link = []", "", "link: feature"],
+    [
+        "generated/Cargo.toml",
+        "default = [\"khr_semaphore\", ",
+        "default = [",
+        "default: feature that enables khr_semaphore",
+    ],
+    // A bound, a field's type, safety and a re-export.
+    [
+        "generated/src/core_api/v1_0.rs",
+        "fn enqueue_write_buffer<T: NoUninit>",
+        "fn enqueue_write_buffer<T: Pod>",
+        "core_api::Functions::enqueue_write_buffer: unsafe fn<T: bytemuck::NoUninit>",
+    ],
+    [
+        "generator/src/lib.rs",
+        "pub wrapped: usize",
+        "pub wrapped: u32",
+        "Summary::wrapped: field usize",
+    ],
+    [
+        "generated/src/core_api/v1_0.rs",
+        "pub fn unload_compiler",
+        "pub unsafe fn unload_compiler",
+        "core_api::Functions::unload_compiler: fn",
+    ],
+    [
+        "generator/src/lib.rs",
+        "pub use clbind_registry as registry;",
+        "",
+        "registry: use clbind_registry",
+    ],
+    // Additions that stop a `match`, a literal or an `impl` from compiling.
+    [
+        "registry/src/diff.rs",
+        "pub enum Action {",
+        "pub enum Action { Moved,",
+        "diff::Action: enum {Removed, Changed, Added}",
+    ],
+    [
+        "registry/src/registry.rs",
+        "pub struct Version {",
+        "pub struct Version { pub build: u16,",
+        "Version: struct {major, minor, patch}",
+    ],
+    [
+        "registry/src/c/eval.rs",
+        "pub trait Scope {",
+        "pub trait Scope { fn more(&self);",
+        "c::Scope: trait {",
+    ],
+    // The same word for another type.
+    [
+        "generator/src/lib.rs",
+        "use clbind_registry::{Diagnostic, Result};",
+        "use clbind_registry::Diagnostic; use std::io::Result;",
+        "generate: fn(",
+    ],
+];
+
+#[test]
+fn each_planted_break_is_named() {
+    let copy = copy();
+    BREAKS.iter().for_each(|[file, old, new, _]| edit(&copy, file, old, new));
+    let before = clbind_testkit::snapshot(&copy.path().join("released"));
+    for flags in [&[][..], &["--record"]] {
+        let report = released(copy.path(), flags)
+            .failed_with(&["now sys::CL_DEVICE_NAME: const u64 = 4139"])
+            .stderr;
+        for [.., line] in BREAKS {
+            assert_mentions(&report, &[&format!("lost {line}")]);
+        }
+    }
+    assert!(clbind_testkit::snapshot(&copy.path().join("released")) == before);
+}
+
+#[test]
+fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
+    let copy = copy();
+    for [file, old, new] in [
+        [
+            "generated/src/khr_semaphore.rs",
+            "context: sys::cl_context,",
+            "renamed: crate::sys::cl_context,",
+        ],
+        [
+            "generated/src/sys/constants.rs",
+            "CL_DEVICE_NAME: cl_device_info = 0x102B",
+            "CL_DEVICE_NAME: cl_uint = 4139",
+        ],
+        ["generated/src/support/error.rs", "pub enum Problem {", "pub enum Problem { Further,"],
+        ["generated/src/support/error.rs", "Ord, Hash)]", "Ord)]"],
+        [
+            "generated/src/support/error.rs",
+            "impl Error {",
+            "impl core::hash::Hash for Version {} impl Error {",
+        ],
+        [
+            "generated/src/lib.rs",
+            "pub mod sys;",
+            "pub mod sys; pub use sys::cl_mem; pub fn added() {}",
+        ],
+        ["generator/src/lib.rs", "mod input;", "mod moved;"],
+        ["generator/src/lib.rs", "pub use input::", "pub use moved::"],
+    ] {
+        edit(&copy, file, old, new);
+    }
+    let sources = copy.path().join("generator/src");
+    fs::rename(sources.join("input.rs"), sources.join("moved.rs")).unwrap();
+    released(copy.path(), &["--record"]).succeeded();
+    edit(&copy, "generated/src/lib.rs", "pub fn added() {}", "");
+    released(copy.path(), &[]).failed_with(&["lost added: fn()"]);
+}
+
+#[test]
+fn an_item_that_a_macro_makes_cannot_go_unseen() {
+    let copy = copy();
+    edit(&copy, "generator/src/lib.rs", "mod input;", "mod input; items!();");
+    released(copy.path(), &[]).failed_with(&["items", "cannot be read"]);
+}
