@@ -15,10 +15,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -48,7 +48,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -62,7 +63,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -101,8 +103,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `memobj` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - `pfn_notify` must not pass the handle that it receives to OpenCL, because the object
+    ///   is already invalid.
+    /// - `pfn_notify` must not create a context or a command queue, nor call expensive system
+    ///   routines.
     #[doc(alias = "clSetMemObjectDestructorAPPLE")]
     #[inline]
     pub unsafe fn set_mem_object_destructor(

@@ -33,10 +33,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -66,7 +66,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -80,7 +81,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -124,9 +126,19 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - `memory` must point to what the import type needs (by default `size` bytes of host
-    ///   memory), and that must outlive the memory object.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - `memory` must be what the import type asks for\: `size` bytes of host memory (the
+    ///   default), the address of a dma-buf's file descriptor, or a live `AHardwareBuffer`.
+    /// - Imported host memory must outlive the memory object, and must not be a mapping of a
+    ///   dma-buf. It must be aligned for its elements, and to a cache line where the hardware
+    ///   does not keep the caches coherent.
+    /// - While the host or a device writes any part of the imported memory, no other may read
+    ///   or write any part of it, even a different one.
+    /// - Writes by other hardware must be visible before a command uses the memory. For a
+    ///   dma-buf the caller also keeps the host's view consistent, unless
+    ///   `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM` is set.
     #[doc(alias = "clImportMemoryARM")]
     #[inline]
     pub unsafe fn import_memory(

@@ -29,10 +29,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -78,7 +78,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,7 +93,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -149,6 +151,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - Unless the allocation is fine-grained, the host may use it only while it is mapped.
+    ///   Without SVM atomics, the host and a device must not use the same bytes at once if
+    ///   either writes.
     #[doc(alias = "clSVMAllocARM")]
     #[inline]
     pub unsafe fn svm_alloc(
@@ -176,8 +182,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `svm_pointer` must be null or an allocation of `context` that no command still uses,
-    ///   and must not be used afterwards.
+    /// - Each device that the call concerns must have the extension.
+    /// - The pointer must be null or a live allocation of `context` that no command still
+    ///   uses, and must not be used afterwards.
+    /// - Any buffer that was made from an allocation must be released before the allocation is
+    ///   freed.
     #[doc(alias = "clSVMFreeARM")]
     #[inline]
     pub unsafe fn svm_free(
@@ -212,10 +221,14 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `pfn_free_func` may be called later and on any thread, and `user_data` must stay
-    ///   valid until its last call.
-    /// - Each of `svm_pointers` must be a live allocation, and must not be used once the
-    ///   command runs.
+    ///   valid until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - Each of `svm_pointers` must be the start of a live allocation that nothing uses once
+    ///   the command runs. Without `pfn_free_func`, each must be an SVM allocation of the
+    ///   queue's context.
+    /// - Any buffer that was made from an allocation must be released before the allocation is
+    ///   freed.
     #[doc(alias = "clEnqueueSVMFreeARM")]
     #[inline]
     pub unsafe fn enqueue_svm_free(
@@ -275,8 +288,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without
     ///   overlap, until the command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueSVMMemcpyARM")]
     #[inline]
     pub unsafe fn enqueue_svm_memcpy(
@@ -331,7 +348,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `svm_ptr` must be valid for writes of `size` bytes until the command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueSVMMemFillARM")]
     #[inline]
     pub unsafe fn enqueue_svm_mem_fill<T: Data + ?Sized>(
@@ -385,7 +406,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
-    /// - `svm_ptr` must point to `size` bytes of a live allocation.
+    /// - Each device that the call concerns must have the extension.
+    /// - `svm_ptr` must point to `size` bytes of a live allocation. If that is coarse-grained,
+    ///   the host may use them only as `flags` allows, from the command's completion until
+    ///   they are unmapped.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While a coarse-grained allocation is mapped, no command may write any part of it or a
+    ///   buffer made from it. If it is mapped for writing, none may read them either.
     #[doc(alias = "clEnqueueSVMMapARM")]
     #[inline]
     pub unsafe fn enqueue_svm_map(
@@ -436,7 +463,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
-    /// - `svm_ptr` must be mapped, and the host must not use it afterwards.
+    /// - Each device that the call concerns must have the extension.
+    /// - `svm_ptr` must be the start of a mapped region. If it is coarse-grained, the host
+    ///   must not use it afterwards.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
     #[doc(alias = "clEnqueueSVMUnmapARM")]
     #[inline]
     pub unsafe fn enqueue_svm_unmap(
@@ -477,8 +507,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `kernel` must be a live handle of this table's platform.
-    /// - No other thread may use `kernel` during the call. `arg_value` must be null or point
-    ///   to memory that the device can reach while the kernel runs.
+    /// - Each device that the call concerns must have the extension.
+    /// - No other thread may use `kernel` during the call.
+    /// - If the kernel follows `arg_value`, it must point to memory that the device can reach
+    ///   while the kernel runs, aligned for the argument's type.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
     #[doc(alias = "clSetKernelArgSVMPointerARM")]
     #[inline]
     pub unsafe fn set_kernel_arg_svm_pointer(
@@ -508,8 +542,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `kernel` must be a live handle of this table's platform.
-    /// - No other thread may use `kernel` during the call. Addresses in `param_value` must lie
-    ///   in live allocations.
+    /// - Each device that the call concerns must have the extension.
+    /// - No other thread may use `kernel` during the call.
+    /// - Addresses in `param_value` must lie in allocations or buffers that stay alive until
+    ///   each command that runs the kernel with them completes.
     #[doc(alias = "clSetKernelExecInfoARM")]
     #[inline]
     pub unsafe fn set_kernel_exec_info<T: Data + ?Sized>(

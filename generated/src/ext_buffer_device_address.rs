@@ -4,6 +4,11 @@
 //! Feature `ext_buffer_device_address`.
 //!
 //! Needs OpenCL 3.0.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 1.0.2 or later. Any other revision may have other functions and
+//! values.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -27,10 +32,14 @@ pub const REVISION: Version = Version {
     patch: 2,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[1, 0, 2], [65535, 65535, 65535]]],
+        is_needed: false,
+    }),
 };
 
 /// The extension's functions, as one platform serves them.
@@ -60,7 +69,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -74,7 +84,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -114,8 +125,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `kernel` must be a live handle of this table's platform.
-    /// - No other thread may use `kernel` during the call. `arg_value` must be the device
-    ///   address of a buffer that lives while the kernel runs.
+    /// - Each device that the call concerns must have the extension.
+    /// - No other thread may use `kernel` during the call.
+    /// - If the kernel dereferences `arg_value`, it must be this device's address in a buffer
+    ///   that lives while the kernel runs, aligned for the argument's type.
     #[doc(alias = "clSetKernelArgDevicePointerEXT")]
     #[inline]
     pub unsafe fn set_kernel_arg_device_pointer(

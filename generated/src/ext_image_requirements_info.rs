@@ -34,10 +34,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -67,7 +67,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -81,7 +82,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -131,7 +133,44 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clGetImageRequirementsInfoEXT")]
     #[inline]
     pub unsafe fn get_image_requirements_info<R: Reply>(
@@ -190,7 +229,44 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clGetImageRequirementsInfoEXT")]
     #[inline]
     pub unsafe fn get_image_requirements_info_into<T: Pod>(

@@ -19,10 +19,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -52,7 +52,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -66,7 +67,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -98,17 +100,20 @@ impl Functions {
     /// cl_int clCancelCommandsIMG(const cl_event *event_list, size_t num_events_in_list);
     /// ```
     ///
-    /// - `event_list` must not be empty.
-    ///
     /// # Safety
     ///
     /// - `event_list` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - A command that was already submitted may run although its event says that it is
+    ///   cancelled, so its memory must stay valid until its queue has finished.
+    /// - Nothing may rely on the effects of a cancelled command or of one that waits for it,
+    ///   such as a mapping or memory that it would fill.
     #[doc(alias = "clCancelCommandsIMG")]
     #[inline]
     pub unsafe fn cancel_commands(&self, event_list: &[sys::cl_event]) -> Result<()> {
         let call = Call("clCancelCommandsIMG");
         let function = call.function(self.raw.clCancelCommandsIMG)?;
-        let num_events_in_list = call.nonzero_count("event_list", event_list.len())?;
+        let num_events_in_list = call.count("event_list", event_list.len())?;
         let status = unsafe { function(marshal::slice(event_list), num_events_in_list) };
         call.status(status)
     }

@@ -22,10 +22,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -55,7 +55,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -69,7 +70,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -118,6 +120,11 @@ impl Functions {
     ///
     /// - `command_queue`, `src_image`, `dst_image` and `event_wait_list` must be live handles
     ///   of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The images' sizes must be powers of two, and `mip_region` must end below the number
+    ///   of levels in `dst_image`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueGenerateMipmapIMG")]
     #[inline]
     pub unsafe fn enqueue_generate_mipmap(

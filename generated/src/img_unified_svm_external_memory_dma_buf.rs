@@ -3,8 +3,11 @@
 //! `cl_img_unified_svm_external_memory_dma_buf` 1.1.0, experimental. Feature
 //! `img_unified_svm_external_memory_dma_buf`.
 //!
-//! Needs `cl_khr_unified_svm`. Its functions and values may differ in any other revision.
-//! It has no functions.
+//! Needs `cl_khr_unified_svm`. It has no functions.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 1.1.0. Any other revision may have other functions and values.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -28,8 +31,12 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[1, 1, 0], [1, 1, 0]]],
+        is_needed: true,
+    }),
 };

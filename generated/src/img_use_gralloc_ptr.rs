@@ -23,10 +23,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -62,7 +62,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -76,7 +77,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -125,6 +127,13 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The other API's work on the objects must finish before the acquire runs. Wait for it
+    ///   on the host, or order the two with a semaphore or a fence event.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clEnqueueAcquireGrallocObjectsIMG")]
     #[inline]
     pub unsafe fn enqueue_acquire_gralloc_objects(
@@ -172,6 +181,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clEnqueueReleaseGrallocObjectsIMG")]
     #[inline]
     pub unsafe fn enqueue_release_gralloc_objects(

@@ -25,10 +25,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -64,7 +64,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -78,7 +79,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -129,6 +131,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clCreateAcceleratorINTEL")]
     #[inline]
     pub unsafe fn create_accelerator<T: Data + ?Sized>(
@@ -172,6 +175,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `accelerator` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     #[inline]
     pub unsafe fn get_accelerator_info<R: Reply>(
@@ -215,6 +219,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `accelerator` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     #[inline]
     pub unsafe fn get_accelerator_info_into<T: Pod>(
@@ -250,6 +255,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `accelerator` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clRetainAcceleratorINTEL")]
     #[inline]
     pub unsafe fn retain_accelerator(
@@ -273,7 +279,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `accelerator` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseAcceleratorINTEL")]
     #[inline]
     pub unsafe fn release_accelerator(

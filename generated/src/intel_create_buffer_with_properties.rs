@@ -8,7 +8,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_FLAGS, CL_MEM_HOST_NO_ACCESS,
     CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE,
     CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS,
     CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY, cl_mem_flags,
@@ -28,10 +28,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -63,7 +63,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -77,7 +78,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -128,7 +130,9 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
     #[inline]
     pub unsafe fn create_buffer_with_properties(
@@ -140,6 +144,7 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
         let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let listed = listed_flags::<properties::MemIntel>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -148,6 +153,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
@@ -180,7 +192,9 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
     #[inline]
     pub unsafe fn create_buffer_with_properties_from_slice<T: NoUninit>(
@@ -192,6 +206,7 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
         let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let listed = listed_flags::<properties::MemIntel>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
@@ -201,6 +216,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         let flags = call.copying(flags, forms)?;
         call.nonzero_count::<usize>("host_ptr", size_of_val(host_ptr))?;
         let result = unsafe {
@@ -239,10 +261,31 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
     #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
     #[inline]
     pub unsafe fn create_buffer_with_properties_from_ptr(
@@ -255,10 +298,11 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
         let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let listed = listed_flags::<properties::MemIntel>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
-        call.host_pointer("host_ptr", host_ptr, flags)?;
+        call.host_pointer("host_ptr", host_ptr, flags | listed)?;
         let result = unsafe {
             function(context, properties, flags, size, host_ptr, &mut errcode_ret)
         };

@@ -35,10 +35,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -76,7 +76,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -90,7 +91,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -144,6 +146,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `platform` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `dx9_object` must be a live DirectX 9 object of the kind that `dx9_device_source`
     ///   names.
     #[doc(alias = "clGetDeviceIDsFromDX9INTEL")]
@@ -188,7 +191,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `resource` must be a live surface, and `shared_handle` null or its shared handle.
+    /// - Each device that the call concerns must have the extension.
+    /// - `resource` must be a live surface of its own, not part of a texture, and
+    ///   `shared_handle` null or its shared handle.
+    /// - The surface must not be destroyed while the memory object is in use.
     #[doc(alias = "clCreateFromDX9MediaSurfaceINTEL")]
     #[inline]
     pub unsafe fn create_from_dx9_media_surface(
@@ -231,6 +237,9 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
     #[doc(alias = "clEnqueueAcquireDX9ObjectsINTEL")]
     #[inline]
     pub unsafe fn enqueue_acquire_dx9_objects(
@@ -278,6 +287,7 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clEnqueueReleaseDX9ObjectsINTEL")]
     #[inline]
     pub unsafe fn enqueue_release_dx9_objects(

@@ -22,10 +22,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -57,7 +57,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -71,7 +72,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -126,6 +128,7 @@ impl Functions {
     ///
     /// - `command_queue`, `program` and `event_wait_list` must be live handles of this table's
     ///   platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clEnqueueReadHostPipeINTEL")]
     #[inline]
     pub unsafe fn enqueue_read_host_pipe<T: Pod>(
@@ -150,7 +153,7 @@ impl Functions {
                 program,
                 pipe_symbol.as_ptr(),
                 true.into(),
-                marshal::slice_mut(ptr).cast(),
+                ptr.as_mut_ptr().cast(),
                 size,
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
@@ -183,8 +186,9 @@ impl Functions {
     ///
     /// - `command_queue`, `program` and `event_wait_list` must be live handles of this table's
     ///   platform.
-    /// - `ptr` must be valid for writes of `size` bytes until the command completes, which is
-    ///   after this call unless `blocking_read` is set.
+    /// - Each device that the call concerns must have the extension.
+    /// - `ptr` must be valid for writes of `size` bytes, and nothing else may use that memory,
+    ///   until the command completes, which is after this call unless `blocking_read` is set.
     #[doc(alias = "clEnqueueReadHostPipeINTEL")]
     #[inline]
     pub unsafe fn enqueue_read_host_pipe_ptr(
@@ -246,6 +250,7 @@ impl Functions {
     ///
     /// - `command_queue`, `program` and `event_wait_list` must be live handles of this table's
     ///   platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
     #[inline]
     pub unsafe fn enqueue_write_host_pipe<T: NoUninit>(
@@ -270,7 +275,7 @@ impl Functions {
                 program,
                 pipe_symbol.as_ptr(),
                 true.into(),
-                marshal::data(ptr),
+                ptr.as_ptr().cast(),
                 size,
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
@@ -303,8 +308,10 @@ impl Functions {
     ///
     /// - `command_queue`, `program` and `event_wait_list` must be live handles of this table's
     ///   platform.
-    /// - `ptr` must be valid for reads of `size` bytes until the command completes, which is
-    ///   after this call unless `blocking_write` is set.
+    /// - Each device that the call concerns must have the extension.
+    /// - `ptr` must be valid for reads of `size` bytes, and nothing else may write that
+    ///   memory, until the command completes, which is after this call unless `blocking_write`
+    ///   is set.
     #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
     #[inline]
     pub unsafe fn enqueue_write_host_pipe_ptr(

@@ -17,16 +17,20 @@ pub use crate::sys::{
     CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
     CL_MEM_ALLOC_BASE_PTR_INTEL, CL_MEM_ALLOC_DEVICE_INTEL, CL_MEM_ALLOC_FLAGS_INTEL,
-    CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
     CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, CL_MEM_ALLOC_SIZE_INTEL,
-    CL_MEM_ALLOC_TYPE_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, CL_MEM_TYPE_DEVICE_INTEL,
+    CL_MEM_ALLOC_TYPE_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_FLAGS, CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_TYPE_DEVICE_INTEL,
     CL_MEM_TYPE_HOST_INTEL, CL_MEM_TYPE_SHARED_INTEL, CL_MEM_TYPE_UNKNOWN_INTEL,
-    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, CL_MIGRATE_MEM_OBJECT_HOST,
-    CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
+    CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+    CL_MIGRATE_MEM_OBJECT_HOST, CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL,
+    CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
     cl_device_unified_shared_memory_capabilities_intel, cl_mem_advice_intel,
-    cl_mem_alloc_flags_intel, cl_mem_info_intel, cl_mem_migration_flags,
+    cl_mem_alloc_flags_intel, cl_mem_flags, cl_mem_info_intel, cl_mem_migration_flags,
     cl_mem_properties_intel, cl_unified_shared_memory_type_intel,
 };
 
@@ -43,10 +47,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -98,7 +102,11 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(
+            unsafe { Self::load(|name| platform.listed_symbol(name)) }
+                .up_to(platform.version),
+        )
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -112,7 +120,20 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(
+            unsafe { Self::load(|name| platform.listed_symbol(name)) }
+                .up_to(platform.version),
+        )
+    }
+
+    /// Leaves out what `version` lacks. A loader exports it all the same.
+    #[inline]
+    fn up_to(mut self, version: [u32; 2]) -> Self {
+        if version < [1, 2] {
+            self.raw.clEnqueueMigrateMemINTEL = None;
+        }
+        self
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -184,7 +205,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - A device may use the allocation only as its capabilities for that kind of memory
+    ///   allow, which also decide on atomics and on use at the same time as the host or
+    ///   another device.
     #[doc(alias = "clHostMemAllocINTEL")]
     #[inline]
     pub unsafe fn host_mem_alloc(
@@ -225,7 +251,14 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` and `device` must be live handles of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - The host must not dereference the result, and another device may only if it can reach
+    ///   the allocation.
+    /// - A device may use the allocation only as its capabilities for that kind of memory
+    ///   allow, which also decide on atomics and on use at the same time as the host or
+    ///   another device.
     #[doc(alias = "clDeviceMemAllocINTEL")]
     #[inline]
     pub unsafe fn device_mem_alloc(
@@ -268,7 +301,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` and `device` must be live handles of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - A device may use the allocation only as its capabilities for that kind of memory
+    ///   allow, which also decide on atomics and on use at the same time as the host or
+    ///   another device.
     #[doc(alias = "clSharedMemAllocINTEL")]
     #[inline]
     pub unsafe fn shared_mem_alloc(
@@ -308,8 +346,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `ptr` must be null or an allocation of `context` that no command still uses, and must
-    ///   not be used afterwards.
+    /// - Each device that the call concerns must have the extension.
+    /// - The pointer must be null or a live allocation of `context` that no command still
+    ///   uses, and must not be used afterwards.
+    /// - A pending kernel with indirect access to this kind of memory counts as using the
+    ///   allocation.
     #[doc(alias = "clMemFreeINTEL")]
     #[inline]
     pub unsafe fn mem_free(
@@ -334,7 +375,9 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `ptr` must be null or an allocation of `context`, and must not be used afterwards.
+    /// - Each device that the call concerns must have the extension.
+    /// - `ptr` must be null or a live allocation of `context`, and must not be used
+    ///   afterwards.
     #[doc(alias = "clMemBlockingFreeINTEL")]
     #[inline]
     pub unsafe fn mem_blocking_free(
@@ -366,6 +409,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - No other thread may free the allocation that `ptr` points into during the call.
     #[doc(alias = "clGetMemAllocInfoINTEL")]
     #[inline]
@@ -413,6 +457,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - No other thread may free the allocation that `ptr` points into during the call.
     #[doc(alias = "clGetMemAllocInfoINTEL")]
     #[inline]
@@ -454,8 +499,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `kernel` must be a live handle of this table's platform.
-    /// - No other thread may use `kernel` during the call. `arg_value` must be null or point
-    ///   to memory that the device can reach while the kernel runs.
+    /// - Each device that the call concerns must have the extension.
+    /// - No other thread may use `kernel` during the call.
+    /// - If the kernel follows `arg_value`, it must point to memory that the device can reach
+    ///   while the kernel runs, aligned for the argument's type.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
     #[doc(alias = "clSetKernelArgMemPointerINTEL")]
     #[inline]
     pub unsafe fn set_kernel_arg_mem_pointer(
@@ -491,7 +540,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
-    /// - `dst_ptr` must be valid for writes of `size` bytes until the command completes.
+    /// - Each device that the call concerns must have the extension.
+    /// - `dst_ptr` must be valid for writes of `size` bytes by the queue's device until the
+    ///   command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueMemFillINTEL")]
     #[inline]
     pub unsafe fn enqueue_mem_fill<T: Data + ?Sized>(
@@ -545,8 +599,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without
     ///   overlap, until the command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueMemcpyINTEL")]
     #[inline]
     pub unsafe fn enqueue_memcpy(
@@ -600,7 +658,9 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
-    /// - `ptr` must point to `size` bytes of a live allocation.
+    /// - Each device that the call concerns must have the extension.
+    /// - `ptr` must point to `size` bytes of an allocation that stays alive until the command
+    ///   completes.
     #[doc(alias = "clEnqueueMemAdviseINTEL")]
     #[inline]
     pub unsafe fn enqueue_mem_advise(
@@ -651,7 +711,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
-    /// - `ptr` must point to `size` bytes of a live allocation.
+    /// - Each device that the call concerns must have the extension.
+    /// - `ptr` must point to `size` bytes of an allocation that stays alive until the command
+    ///   completes.
+    /// - With `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`, the range must be written before it
+    ///   is read again. The driver may widen it, for example to whole pages.
     #[doc(alias = "clEnqueueMigrateMemINTEL")]
     #[inline]
     pub unsafe fn enqueue_migrate_mem(
@@ -698,11 +762,18 @@ impl Functions {
     /// ```
     ///
     /// - `event`, if given, receives an event that the caller must release.
+    /// - Deprecated for `enqueue_mem_fill`, and no longer specified. Every byte is set to the
+    ///   low byte of `value`.
     ///
     /// # Safety
     ///
     /// - `command_queue` and `event_wait_list` must be live handles of this table's platform.
-    /// - `dst_ptr` must be valid for writes of `size` bytes until the command completes.
+    /// - Each device that the call concerns must have the extension.
+    /// - `dst_ptr` must be valid for writes of `size` bytes by the queue's device until the
+    ///   command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueMemsetINTEL")]
     #[inline]
     pub unsafe fn enqueue_memset(

@@ -35,10 +35,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -82,7 +82,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -96,7 +97,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -150,7 +152,8 @@ impl Functions {
     /// # Safety
     ///
     /// - `platform` must be a live handle of this table's platform.
-    /// - `media_adapter` must be a live VA display.
+    /// - Each device that the call concerns must have the extension.
+    /// - `media_adapter` must be a live `VADisplay`.
     #[doc(alias = "clGetDeviceIDsFromVA_APIMediaAdapterINTEL")]
     #[inline]
     pub unsafe fn get_device_ids_from_va_api_media_adapter(
@@ -193,8 +196,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `surface` must point to the ID of a live surface for as long as the memory object
     ///   lives.
+    /// - The surface must not be destroyed while the memory object is in use.
     #[doc(alias = "clCreateFromVA_APIMediaSurfaceINTEL")]
     #[inline]
     pub unsafe fn create_from_va_api_media_surface(
@@ -236,6 +241,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
+    /// - If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier VA-API work on its
+    ///   display must be complete before the call.
     #[doc(alias = "clEnqueueAcquireVA_APIMediaSurfacesINTEL")]
     #[inline]
     pub unsafe fn enqueue_acquire_va_api_media_surfaces(
@@ -283,6 +293,9 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later VA-API work on its
+    ///   display must not start before the command completes.
     #[doc(alias = "clEnqueueReleaseVA_APIMediaSurfacesINTEL")]
     #[inline]
     pub unsafe fn enqueue_release_va_api_media_surfaces(

@@ -3,7 +3,24 @@
 //! [`cl_khr_command_buffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer.html) 0.9.8,
 //! experimental. Feature `khr_command_buffer`.
 //!
-//! Needs OpenCL 1.2. Its functions and values may differ in any other revision.
+//! Needs OpenCL 1.2.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 0.9.5 to 0.9.8 and 1.0.0 to 1.0.x. Any other revision may have
+//! other functions and values.
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 0.9.6 a device cannot be asked which queue properties it supports; bit 3 of
+//!   its capabilities says whether out-of-order queues work.
+//! - Before 0.9.7 a queue that is given at enqueue must have the properties of the one
+//!   that it replaces, and unsuitable properties are reported at creation, not at enqueue.
+//! - Before 0.9.8 the state is 2, pending, while a run is incomplete. These bindings know 2
+//!   as `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`, which means something else.
+//! - Before 0.9.8 it takes the flag for simultaneous use to enqueue a command buffer again
+//!   while a run is incomplete. Since then ordered runs need no flag, and unordered ones
+//!   without it are undefined.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -42,10 +59,14 @@ pub const REVISION: Version = Version {
     patch: 8,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[0, 9, 5], [0, 9, 8]], [[1, 0, 0], [1, 0, 65535]]],
+        is_needed: true,
+    }),
 };
 
 /// The extension's functions, as one platform serves them.
@@ -107,7 +128,11 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(
+            unsafe { Self::load(|name| platform.listed_symbol(name)) }
+                .up_to(platform.version),
+        )
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -121,7 +146,21 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(
+            unsafe { Self::load(|name| platform.listed_symbol(name)) }
+                .up_to(platform.version),
+        )
+    }
+
+    /// Leaves out what `version` lacks. A loader exports it all the same.
+    #[inline]
+    fn up_to(mut self, version: [u32; 2]) -> Self {
+        if version < [2, 0] {
+            self.raw.clCommandSVMMemcpyKHR = None;
+            self.raw.clCommandSVMMemFillKHR = None;
+        }
+        self
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -214,7 +253,15 @@ impl Functions {
     /// # Safety
     ///
     /// - `queues` must be live handles of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCreateCommandBufferKHR")]
     #[inline]
     pub unsafe fn create_command_buffer(
@@ -245,6 +292,8 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - No other thread may use `command_buffer` during the call.
     #[doc(alias = "clFinalizeCommandBufferKHR")]
     #[inline]
     pub unsafe fn finalize_command_buffer(
@@ -268,6 +317,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clRetainCommandBufferKHR")]
     #[inline]
     pub unsafe fn retain_command_buffer(
@@ -291,7 +341,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseCommandBufferKHR")]
     #[inline]
     pub unsafe fn release_command_buffer(
@@ -324,7 +377,12 @@ impl Functions {
     ///
     /// - `queues`, `command_buffer` and `event_wait_list` must be live handles of this table's
     ///   platform.
-    /// - All memory that the recorded commands use must live until they complete.
+    /// - Each device that the call concerns must have the extension.
+    /// - The duties of each recorded command must hold on every run, and all memory that it
+    ///   uses must live until the run completes.
+    /// - Unless `command_buffer` was created with `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`,
+    ///   this run must depend on every earlier run that is not complete, through an in-order
+    ///   queue, an event or a barrier.
     #[doc(alias = "clEnqueueCommandBufferKHR")]
     #[inline]
     pub unsafe fn enqueue_command_buffer(
@@ -375,7 +433,15 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` and `command_queue` must be live handles of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandBarrierWithWaitListKHR")]
     #[inline]
     pub unsafe fn command_barrier_with_wait_list(
@@ -435,7 +501,21 @@ impl Functions {
     ///
     /// - `command_buffer`, `command_queue`, `src_buffer` and `dst_buffer` must be live handles
     ///   of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandCopyBufferKHR")]
     #[inline]
     pub unsafe fn command_copy_buffer(
@@ -511,7 +591,21 @@ impl Functions {
     ///
     /// - `command_buffer`, `command_queue`, `src_buffer` and `dst_buffer` must be live handles
     ///   of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandCopyBufferRectKHR")]
     #[inline]
     pub unsafe fn command_copy_buffer_rect(
@@ -592,7 +686,21 @@ impl Functions {
     ///
     /// - `command_buffer`, `command_queue`, `src_buffer` and `dst_image` must be live handles
     ///   of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandCopyBufferToImageKHR")]
     #[inline]
     pub unsafe fn command_copy_buffer_to_image(
@@ -667,7 +775,21 @@ impl Functions {
     ///
     /// - `command_buffer`, `command_queue`, `src_image` and `dst_image` must be live handles
     ///   of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandCopyImageKHR")]
     #[inline]
     pub unsafe fn command_copy_image(
@@ -742,7 +864,21 @@ impl Functions {
     ///
     /// - `command_buffer`, `command_queue`, `src_image` and `dst_buffer` must be live handles
     ///   of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandCopyImageToBufferKHR")]
     #[inline]
     pub unsafe fn command_copy_image_to_buffer(
@@ -815,7 +951,19 @@ impl Functions {
     ///
     /// - `command_buffer`, `command_queue` and `buffer` must be live handles of this table's
     ///   platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandFillBufferKHR")]
     #[inline]
     pub unsafe fn command_fill_buffer<T: Data + ?Sized>(
@@ -878,16 +1026,29 @@ impl Functions {
     ///
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
-    /// - `fill_color` must have 16 bytes.
+    /// - `fill_color` must have 4 or 16 bytes, and is padded with zeros.
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
+    /// - A depth image takes one `f32` as its colour, and any other four numbers.
     ///
     /// # Safety
     ///
     /// - `command_buffer`, `command_queue` and `image` must be live handles of this table's
     ///   platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandFillImageKHR")]
     #[inline]
     pub unsafe fn command_fill_image<T: Data + ?Sized>(
@@ -908,7 +1069,7 @@ impl Functions {
         call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("image", image.as_raw())?;
-        call.length_within("fill_color", size_of_val(fill_color), 16, 16)?;
+        let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let num_sync_points_in_wait_list = call
             .count("sync_point_wait_list", sync_point_wait_list.len())?;
@@ -918,7 +1079,7 @@ impl Functions {
                 command_queue.unwrap_or_default(),
                 properties,
                 image,
-                marshal::data(fill_color),
+                fill_color.0.as_ptr().cast(),
                 origin.as_ptr(),
                 region.as_ptr(),
                 num_sync_points_in_wait_list,
@@ -956,14 +1117,31 @@ impl Functions {
     /// - `local_work_size`, if given, must be as long as `global_work_size`.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
+    /// - The kernel's arguments are captured by this call, so later changes to `kernel` do not
+    ///   reach the command. A mutable handle lives as long as its command buffer.
     ///
     /// # Safety
     ///
     /// - `command_buffer`, `command_queue` and `kernel` must be live handles of this table's
     ///   platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - The kernel must stay within the memory that its arguments give it, and that memory
-    ///   must live until it completes.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - The kernel must stay within the memory that its arguments and execution information
+    ///   give it, and be free of data races and other undefined behaviour.
+    /// - A command buffer does not retain kernel arguments. Each must stay alive until the
+    ///   command buffer is released or an update replaces it, and until the runs that use it
+    ///   complete.
+    /// - The kernel must not write memory that was created read-only or immutable, nor read
+    ///   memory that was created write-only.
+    /// - An image argument's format must be supported for its access qualifier, and no image
+    ///   may be passed under two different qualifiers.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandNDRangeKernelKHR")]
     #[inline]
     pub unsafe fn command_nd_range_kernel(
@@ -1034,6 +1212,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetCommandBufferInfoKHR")]
     #[inline]
     pub unsafe fn get_command_buffer_info<R: Reply>(
@@ -1077,6 +1256,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetCommandBufferInfoKHR")]
     #[inline]
     pub unsafe fn get_command_buffer_info_into<T: Pod>(
@@ -1127,9 +1307,21 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` and `command_queue` must be live handles of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     /// - `dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without
     ///   overlap, whenever the command buffer runs.
+    /// - The memory must be an SVM allocation of the command buffer's context. Other host
+    ///   memory is allowed only on a device with system SVM.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandSVMMemcpyKHR")]
     #[inline]
     pub unsafe fn command_svm_memcpy(
@@ -1195,8 +1387,20 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` and `command_queue` must be live handles of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     /// - `svm_ptr` must be valid for writes of `size` bytes whenever the command buffer runs.
+    /// - The memory must be an SVM allocation of the command buffer's context. Other host
+    ///   memory is allowed only on a device with system SVM.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MUTABLE_DISPATCH_ASSERTS_KHR`: Where
+    ///   `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give
+    ///   a kernel more work-groups than it was recorded with.
     #[doc(alias = "clCommandSVMMemFillKHR")]
     #[inline]
     pub unsafe fn command_svm_mem_fill<T: Data + ?Sized>(

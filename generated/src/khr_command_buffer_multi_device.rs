@@ -3,8 +3,17 @@
 //! [`cl_khr_command_buffer_multi_device`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_multi_device.html) 0.9.2,
 //! experimental. Feature `khr_command_buffer_multi_device`.
 //!
-//! Needs `cl_khr_command_buffer`. Its functions and values may differ in any other
-//! revision.
+//! Needs `cl_khr_command_buffer`.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 0.9.0 to 0.9.2. Any other revision may have other functions and
+//! values.
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 0.9.2 a queue with other properties needs remapping too, and one that creation
+//!   would refuse gives `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -32,10 +41,14 @@ pub const REVISION: Version = Version {
     patch: 2,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[0, 9, 0], [0, 9, 2]]],
+        is_needed: true,
+    }),
 };
 
 /// The extension's functions, as one platform serves them.
@@ -65,7 +78,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -79,7 +93,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -129,6 +144,9 @@ impl Functions {
     ///
     /// - `command_buffer`, `queues` and `handles` must be live handles of this table's
     ///   platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The duties of the recorded commands hold for the copy too, on its devices, so their
+    ///   kernel arguments and SVM memory must also outlive it.
     #[doc(alias = "clRemapCommandBufferKHR")]
     #[inline]
     pub unsafe fn remap_command_buffer(

@@ -3,8 +3,20 @@
 //! [`cl_khr_command_buffer_mutable_dispatch`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_command_buffer_mutable_dispatch.html) 0.9.5,
 //! experimental. Feature `khr_command_buffer_mutable_dispatch`.
 //!
-//! Needs `cl_khr_command_buffer`. Its functions and values may differ in any other
-//! revision.
+//! Needs `cl_khr_command_buffer`.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 0.9.2 to 0.9.5. Any other revision may have other functions and
+//! values.
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 0.9.4 the flag for simultaneous use belongs to `cl_khr_command_buffer`, with
+//!   the same value, and a driver may want the recorded `work_dim` in an update where
+//!   later ones take 0.
+//! - Before 0.9.5 every kernel argument must be set when the command is recorded. Since
+//!   then an update may supply it.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -46,10 +58,14 @@ pub const REVISION: Version = Version {
     patch: 5,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[0, 9, 2], [0, 9, 5]]],
+        is_needed: true,
+    }),
 };
 
 /// The extension's functions, as one platform serves them.
@@ -81,7 +97,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -95,7 +112,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -141,8 +159,23 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_buffer` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - No other thread may use `command_buffer` during the call.
+    /// - Every run of `command_buffer` must be complete, unless it was created with
+    ///   `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`.
     /// - Each of `configs` must point to a struct of the type that `config_types` gives for
-    ///   it, whose pointers and counts are valid.
+    ///   it.
+    /// - In each struct, `command` must be live and each list must hold as many items as its
+    ///   count says. Offsets and sizes must be null or have one element for each dimension,
+    ///   which is the recorded number if `work_dim` is 0.
+    /// - Each new argument or execution setting must meet the duties of `set_kernel_arg`,
+    ///   `set_kernel_arg_svm_pointer` or `set_kernel_exec_info`. Its pointer must be valid for
+    ///   the size beside it, except in `arg_svm_list`, where it is the SVM pointer itself.
+    /// - A command buffer does not retain kernel arguments. Each must stay alive until the
+    ///   command buffer is released or an update replaces it, and until the runs that use it
+    ///   complete.
+    /// - Where `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update
+    ///   may give a kernel more work-groups than it was recorded with.
     #[doc(alias = "clUpdateMutableCommandsKHR")]
     #[inline]
     pub unsafe fn update_mutable_commands(
@@ -188,6 +221,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `command` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetMutableCommandInfoKHR")]
     #[inline]
     pub unsafe fn get_mutable_command_info<R: Reply>(
@@ -231,6 +265,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `command` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetMutableCommandInfoKHR")]
     #[inline]
     pub unsafe fn get_mutable_command_info_into<T: Pod>(
@@ -289,6 +324,9 @@ pub mod info {
 
     /// `CL_MUTABLE_DISPATCH_KERNEL_KHR`: `cl_kernel`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
+    ///
+    /// The reply may be empty, which is an error unless the key is made
+    /// [`optional`](Key::optional).
     #[doc(alias = "CL_MUTABLE_DISPATCH_KERNEL_KHR")]
     pub const MutableDispatchKernel: Key<query::MutableCommandInfoKhr, sys::cl_kernel> = Key::of(
         sys::CL_MUTABLE_DISPATCH_KERNEL_KHR,
@@ -296,6 +334,9 @@ pub mod info {
 
     /// `CL_MUTABLE_DISPATCH_DIMENSIONS_KHR`: `cl_uint`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
+    ///
+    /// The reply may be empty, which is an error unless the key is made
+    /// [`optional`](Key::optional).
     #[doc(alias = "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR")]
     pub const MutableDispatchDimensions: Key<
         query::MutableCommandInfoKhr,

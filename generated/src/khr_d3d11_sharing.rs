@@ -35,10 +35,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -78,7 +78,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,7 +93,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -152,6 +154,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `platform` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - `d3d_object` must be a live Direct3D object of the kind that `d3d_device_source`
     ///   names.
     #[doc(alias = "clGetDeviceIDsFromD3D11KHR")]
@@ -194,7 +197,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `resource` must be a live resource of the Direct3D device of `context`.
+    /// - Each device that the call concerns must have the extension.
+    /// - `resource` must be a live Direct3D resource, and must not be destroyed while the
+    ///   memory object is in use.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromD3D11BufferKHR")]
     #[inline]
     pub unsafe fn create_from_d3d11_buffer(
@@ -229,7 +236,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `resource` must be a live resource of the Direct3D device of `context`.
+    /// - Each device that the call concerns must have the extension.
+    /// - `resource` must be a live Direct3D resource, and must not be destroyed while the
+    ///   memory object is in use.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromD3D11Texture2DKHR")]
     #[inline]
     pub unsafe fn create_from_d3d11_texture_2d(
@@ -267,7 +278,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `resource` must be a live resource of the Direct3D device of `context`.
+    /// - Each device that the call concerns must have the extension.
+    /// - `resource` must be a live Direct3D resource, and must not be destroyed while the
+    ///   memory object is in use.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromD3D11Texture3DKHR")]
     #[inline]
     pub unsafe fn create_from_d3d11_texture_3d(
@@ -309,6 +324,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier Direct3D work on its
+    ///   device must be complete before this call.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
     #[doc(alias = "clEnqueueAcquireD3D11ObjectsKHR")]
     #[inline]
     pub unsafe fn enqueue_acquire_d3d11_objects(
@@ -356,6 +376,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later Direct3D work on its
+    ///   device must not start until this command completes.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clEnqueueReleaseD3D11ObjectsKHR")]
     #[inline]
     pub unsafe fn enqueue_release_d3d11_objects(

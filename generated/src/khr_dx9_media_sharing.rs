@@ -37,10 +37,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -82,7 +82,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -96,7 +97,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -154,6 +156,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `platform` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - Each of `media_adapters` must be a live adapter of the type that `media_adapter_type`
     ///   gives for it.
     #[doc(alias = "clGetDeviceIDsFromDX9MediaAdapterKHR")]
@@ -206,8 +209,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - `surface_info` must point to the description of a live surface, in the form that
-    ///   `adapter_type` needs.
+    /// - Each device that the call concerns must have the extension.
+    /// - `surface_info` must point to the struct that `adapter_type` needs, which is
+    ///   `cl_dx9_surface_info_khr` for the three Khronos types. Its surface must be live, and
+    ///   its shared handle null or that surface's.
     #[doc(alias = "clCreateFromDX9MediaSurfaceKHR")]
     #[inline]
     pub unsafe fn create_from_dx9_media_surface(
@@ -250,6 +255,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier Direct3D work on its
+    ///   device must be complete before this call.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
     #[doc(alias = "clEnqueueAcquireDX9MediaSurfacesKHR")]
     #[inline]
     pub unsafe fn enqueue_acquire_dx9_media_surfaces(
@@ -297,6 +307,9 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later Direct3D work on its
+    ///   device must not start until this command completes.
     #[doc(alias = "clEnqueueReleaseDX9MediaSurfacesKHR")]
     #[inline]
     pub unsafe fn enqueue_release_dx9_media_surfaces(

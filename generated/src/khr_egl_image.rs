@@ -31,10 +31,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -68,7 +68,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -82,7 +83,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -134,8 +136,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     /// - `eglimage` must be a live image of `egldisplay`.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromEGLImageKHR")]
     #[inline]
     pub unsafe fn create_from_egl_image(
@@ -179,6 +185,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The other API's work on the objects must finish before the acquire runs. Wait for it
+    ///   on the host, or order the two with a semaphore or a fence event.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
     #[doc(alias = "clEnqueueAcquireEGLObjectsKHR")]
     #[inline]
     pub unsafe fn enqueue_acquire_egl_objects(
@@ -226,6 +237,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - OpenCL's work on the objects, and then this release, must complete before another API
+    ///   uses them.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clEnqueueReleaseEGLObjectsKHR")]
     #[inline]
     pub unsafe fn enqueue_release_egl_objects(

@@ -4,6 +4,16 @@
 //! Feature `khr_external_memory`.
 //!
 //! Needs OpenCL 3.0.
+//!
+//! # Revisions
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 0.9.2 the device list's key is called `CL_DEVICE_HANDLE_LIST_KHR`. Its value, 0x2051,
+//!   is the same.
+//! - Before 0.9.3 a device cannot be asked for which handle types it assumes linear
+//!   images.
+//! - Since 1.0.1 two external handles in one list give `CL_INVALID_PROPERTY`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -31,10 +41,10 @@ pub const REVISION: Version = Version {
     patch: 1,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -70,7 +80,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -84,7 +95,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -133,6 +145,12 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The other API's work on the objects must finish before the acquire runs. Wait for it
+    ///   on the host, or order the two with a semaphore or a fence event.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
+    /// - Acquires and releases of an object must alternate, beginning with an acquire.
     #[doc(alias = "clEnqueueAcquireExternalMemObjectsKHR")]
     #[inline]
     pub unsafe fn enqueue_acquire_external_mem_objects(
@@ -180,6 +198,12 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - OpenCL's work on the objects, and then this release, must complete before another API
+    ///   uses them.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
+    /// - Acquires and releases of an object must alternate, beginning with an acquire.
     #[doc(alias = "clEnqueueReleaseExternalMemObjectsKHR")]
     #[inline]
     pub unsafe fn enqueue_release_external_mem_objects(

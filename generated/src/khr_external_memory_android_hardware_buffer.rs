@@ -3,8 +3,11 @@
 //! [`cl_khr_external_memory_android_hardware_buffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory_android_hardware_buffer.html) 0.9.2,
 //! experimental. Feature `khr_external_memory_android_hardware_buffer`.
 //!
-//! Needs OpenCL 3.0 and `cl_khr_external_memory`. Its functions and values may differ in
-//! any other revision. It has no functions.
+//! Needs OpenCL 3.0 and `cl_khr_external_memory`. It has no functions.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 0.9.2. Any other revision may have other functions and values.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -25,8 +28,12 @@ pub const REVISION: Version = Version {
     patch: 2,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[0, 9, 2], [0, 9, 2]]],
+        is_needed: true,
+    }),
 };

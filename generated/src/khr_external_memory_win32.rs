@@ -4,6 +4,12 @@
 //! Feature `khr_external_memory_win32`.
 //!
 //! Needs OpenCL 3.0 and `cl_khr_external_memory`. It has no functions.
+//!
+//! # Revisions
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 1.1.0 memory cannot be imported by name.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -28,8 +34,8 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };

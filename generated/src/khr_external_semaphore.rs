@@ -4,6 +4,13 @@
 //! Feature `khr_external_semaphore`.
 //!
 //! Needs OpenCL 1.2 and `cl_khr_semaphore`.
+//!
+//! # Revisions
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 0.9.1 there is no `CL_SEMAPHORE_EXPORTABLE_KHR`.
+//! - Since 1.0.1 two external handles in one list give `CL_INVALID_PROPERTY`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -31,10 +38,10 @@ pub const REVISION: Version = Version {
     patch: 1,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -64,7 +71,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -78,7 +86,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -125,6 +134,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `sema_object` and `device` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - An exported descriptor or NT handle is the caller's to close, once. A KMT handle and
+    ///   the descriptor -1 must not be closed.
+    /// - Exporting a sync file descriptor counts as a wait on the semaphore, so a signal must
+    ///   come between it and any other wait.
     #[doc(alias = "clGetSemaphoreHandleForTypeKHR")]
     #[inline]
     pub unsafe fn get_semaphore_handle_for_type<T: Pod>(

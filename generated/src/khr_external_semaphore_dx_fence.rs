@@ -3,8 +3,12 @@
 //! [`cl_khr_external_semaphore_dx_fence`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_semaphore_dx_fence.html) 0.9.0,
 //! experimental. Feature `khr_external_semaphore_dx_fence`.
 //!
-//! Needs OpenCL 1.2, `cl_khr_semaphore` and `cl_khr_external_semaphore`. Its functions and
-//! values may differ in any other revision. It has no functions.
+//! Needs OpenCL 1.2, `cl_khr_semaphore` and `cl_khr_external_semaphore`. It has no
+//! functions.
+//!
+//! # Revisions
+//!
+//! A driver is accepted at 0.9.0. Any other revision may have other functions and values.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -25,8 +29,12 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[0, 9, 0], [0, 9, 0]]],
+        is_needed: true,
+    }),
 };

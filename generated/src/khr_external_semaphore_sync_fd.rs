@@ -4,6 +4,13 @@
 //! Feature `khr_external_semaphore_sync_fd`.
 //!
 //! Needs OpenCL 1.2, `cl_khr_semaphore` and `cl_khr_external_semaphore`.
+//!
+//! # Revisions
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 0.9.2 there is no `clReImportSemaphoreSyncFdKHR`.
+//! - Before 1.0.1 its property list must be empty.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -29,10 +36,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -62,7 +69,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -76,7 +84,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -119,8 +128,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `sema_object` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `reimport_props` must be valid for its key.
-    /// - The driver takes over `fd`, which the caller must own.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `reimport_props` must be valid for its key. A nested list
+    ///   under a key that has no setter needs its own terminator.
+    /// - A descriptor to import must be -1, or open and the caller's own. A successful import
+    ///   gives it to the driver, so it must not be used, closed or imported again.
     #[doc(alias = "clReImportSemaphoreSyncFdKHR")]
     #[inline]
     pub unsafe fn reimport_semaphore_sync_fd(

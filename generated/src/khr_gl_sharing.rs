@@ -36,10 +36,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -69,9 +69,9 @@ pub struct Raw {
     pub clEnqueueAcquireGLObjects: Option<sys::clEnqueueAcquireGLObjects_fn>,
     /// [`clEnqueueReleaseGLObjects`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseGLObjects.html)
     pub clEnqueueReleaseGLObjects: Option<sys::clEnqueueReleaseGLObjects_fn>,
-    /// [`clCreateFromGLTexture2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLTexture2D.html)
+    /// [`clCreateFromGLTexture2D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture2D.html)
     pub clCreateFromGLTexture2D: Option<sys::clCreateFromGLTexture2D_fn>,
-    /// [`clCreateFromGLTexture3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLTexture3D.html)
+    /// [`clCreateFromGLTexture3D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture3D.html)
     pub clCreateFromGLTexture3D: Option<sys::clCreateFromGLTexture3D_fn>,
 }
 
@@ -87,7 +87,11 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(
+            unsafe { Self::load(|name| platform.listed_symbol(name)) }
+                .up_to(platform.version),
+        )
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -101,7 +105,20 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(
+            unsafe { Self::load(|name| platform.listed_symbol(name)) }
+                .up_to(platform.version),
+        )
+    }
+
+    /// Leaves out what `version` lacks. A loader exports it all the same.
+    #[inline]
+    fn up_to(mut self, version: [u32; 2]) -> Self {
+        if version < [1, 2] {
+            self.raw.clCreateFromGLTexture = None;
+        }
+        self
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -169,7 +186,29 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_CONTEXT_INTEROP_USER_SYNC`: If it is true, the other API's work must be complete
+    ///   before a shared object is acquired, and must not resume until the release completes.
+    /// - `CL_GL_CONTEXT_KHR`, `CL_CGL_SHAREGROUP_KHR`: The value must be null or live, and its
+    ///   OpenGL share group must exist for as long as the OpenCL context or its queues are in
+    ///   use.
+    /// - `CL_EGL_DISPLAY_KHR`, `CL_GLX_DISPLAY_KHR`, `CL_WGL_HDC_KHR`: The value must be null
+    ///   or the live display or device context that the OpenGL context was created with.
+    /// - `CL_CONTEXT_ADAPTER_D3D9_KHR`, `CL_CONTEXT_ADAPTER_D3D9EX_KHR`,
+    ///   `CL_CONTEXT_ADAPTER_DXVA_KHR`, `CL_CONTEXT_D3D10_DEVICE_KHR`,
+    ///   `CL_CONTEXT_D3D11_DEVICE_KHR`, `CL_CONTEXT_D3D9_DEVICE_INTEL`,
+    ///   `CL_CONTEXT_D3D9EX_DEVICE_INTEL`, `CL_CONTEXT_DXVA_DEVICE_INTEL`: The value must be
+    ///   null or a live device of the interface that the key names, and must not be destroyed
+    ///   while the context is in use.
+    /// - `CL_CONTEXT_VA_API_DISPLAY_INTEL`: The value must be null or a live `VADisplay` (not
+    ///   its address) that outlives the context.
+    /// - `CL_PRINTF_CALLBACK_ARM`: The callback may run on any thread while the context lives,
+    ///   with the context's `user_data`. It must not unwind or block on OpenCL, read past
+    ///   `len` bytes, or keep the pointer.
     #[doc(alias = "clGetGLContextInfoKHR")]
     #[inline]
     pub unsafe fn get_gl_context_info<R: Reply>(
@@ -214,7 +253,29 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_CONTEXT_INTEROP_USER_SYNC`: If it is true, the other API's work must be complete
+    ///   before a shared object is acquired, and must not resume until the release completes.
+    /// - `CL_GL_CONTEXT_KHR`, `CL_CGL_SHAREGROUP_KHR`: The value must be null or live, and its
+    ///   OpenGL share group must exist for as long as the OpenCL context or its queues are in
+    ///   use.
+    /// - `CL_EGL_DISPLAY_KHR`, `CL_GLX_DISPLAY_KHR`, `CL_WGL_HDC_KHR`: The value must be null
+    ///   or the live display or device context that the OpenGL context was created with.
+    /// - `CL_CONTEXT_ADAPTER_D3D9_KHR`, `CL_CONTEXT_ADAPTER_D3D9EX_KHR`,
+    ///   `CL_CONTEXT_ADAPTER_DXVA_KHR`, `CL_CONTEXT_D3D10_DEVICE_KHR`,
+    ///   `CL_CONTEXT_D3D11_DEVICE_KHR`, `CL_CONTEXT_D3D9_DEVICE_INTEL`,
+    ///   `CL_CONTEXT_D3D9EX_DEVICE_INTEL`, `CL_CONTEXT_DXVA_DEVICE_INTEL`: The value must be
+    ///   null or a live device of the interface that the key names, and must not be destroyed
+    ///   while the context is in use.
+    /// - `CL_CONTEXT_VA_API_DISPLAY_INTEL`: The value must be null or a live `VADisplay` (not
+    ///   its address) that outlives the context.
+    /// - `CL_PRINTF_CALLBACK_ARM`: The callback may run on any thread while the context lives,
+    ///   with the context's `user_data`. It must not unwind or block on OpenCL, read past
+    ///   `len` bytes, or keep the pointer.
     #[doc(alias = "clGetGLContextInfoKHR")]
     #[inline]
     pub unsafe fn get_gl_context_info_into<T: Pod>(
@@ -254,6 +315,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The memory object must not be used once OpenGL has deleted the object behind it, or
+    ///   changed its storage, size, format or range of mipmap levels.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromGLBuffer")]
     #[inline]
     pub unsafe fn create_from_gl_buffer(
@@ -288,6 +354,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The memory object must not be used once OpenGL has deleted the object behind it, or
+    ///   changed its storage, size, format or range of mipmap levels.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromGLTexture")]
     #[inline]
     pub unsafe fn create_from_gl_texture(
@@ -324,6 +395,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The memory object must not be used once OpenGL has deleted the object behind it, or
+    ///   changed its storage, size, format or range of mipmap levels.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromGLRenderbuffer")]
     #[inline]
     pub unsafe fn create_from_gl_renderbuffer(
@@ -357,6 +433,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `memobj` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetGLObjectInfo")]
     #[inline]
     pub unsafe fn get_gl_object_info(
@@ -391,6 +468,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `memobj` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetGLTextureInfo")]
     #[inline]
     pub unsafe fn get_gl_texture_info<R: Reply>(
@@ -434,6 +512,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `memobj` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetGLTextureInfo")]
     #[inline]
     pub unsafe fn get_gl_texture_info_into<T: Pod>(
@@ -478,6 +557,12 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - OpenGL's pending work on the objects must be complete, as after `glFinish` in each
+    ///   context that has some. With `cl_khr_gl_event`, a fence event in the wait list also
+    ///   does, and this thread's current context needs neither.
+    /// - From the acquire until the release, nothing outside OpenCL may touch the memory
+    ///   behind the objects.
     #[doc(alias = "clEnqueueAcquireGLObjects")]
     #[inline]
     pub unsafe fn enqueue_acquire_gl_objects(
@@ -525,6 +610,11 @@ impl Functions {
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - OpenCL's work on the objects, and then this release, must complete before OpenGL uses
+    ///   them. With `cl_khr_gl_event`, this thread's current context need not wait.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clEnqueueReleaseGLObjects")]
     #[inline]
     pub unsafe fn enqueue_release_gl_objects(
@@ -554,7 +644,7 @@ impl Functions {
     }
 
     /// Calls
-    /// [`clCreateFromGLTexture2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLTexture2D.html).
+    /// [`clCreateFromGLTexture2D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture2D.html).
     ///
     /// ```c
     /// cl_mem clCreateFromGLTexture2D(
@@ -571,6 +661,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The memory object must not be used once OpenGL has deleted the object behind it, or
+    ///   changed its storage, size, format or range of mipmap levels.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromGLTexture2D")]
     #[inline]
     pub unsafe fn create_from_gl_texture_2d(
@@ -594,7 +689,7 @@ impl Functions {
     }
 
     /// Calls
-    /// [`clCreateFromGLTexture3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLTexture3D.html).
+    /// [`clCreateFromGLTexture3D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture3D.html).
     ///
     /// ```c
     /// cl_mem clCreateFromGLTexture3D(
@@ -611,6 +706,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - The memory object must not be used once OpenGL has deleted the object behind it, or
+    ///   changed its storage, size, format or range of mipmap levels.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "clCreateFromGLTexture3D")]
     #[inline]
     pub unsafe fn create_from_gl_texture_3d(
@@ -653,6 +753,9 @@ pub mod info {
     );
 
     /// `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`: `cl_device_id`. From `cl_khr_gl_sharing`.
+    ///
+    /// The reply may be empty, which is an error unless the key is made
+    /// [`optional`](Key::optional).
     #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
     pub const CurrentDeviceForGlContext: Key<query::GlContextInfo, sys::cl_device_id> = Key::of(
         sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,

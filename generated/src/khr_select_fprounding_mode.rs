@@ -18,8 +18,8 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };

@@ -4,6 +4,15 @@
 //! Feature `khr_semaphore`.
 //!
 //! Needs OpenCL 1.2.
+//!
+//! # Revisions
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - In 0.9.0 the device list's key is 0x2051, not 0x2053, so the setter and the query key
+//!   for that list do not work there.
+//! - Before 1.0.0 a driver may take several devices in that list, and may be able to
+//!   create only imported semaphores.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -33,10 +42,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -78,7 +87,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,7 +102,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -148,7 +159,24 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `sema_props` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `sema_props` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`: A descriptor to import must be open and the
+    ///   caller's own. A successful import gives it to the driver, so it must not be used,
+    ///   closed or imported again.
+    /// - `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`, `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`: A
+    ///   handle to import must stay open during the call. It remains the caller's to close.
+    /// - `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no reference, so
+    ///   the object that it came from must outlive the new one.
+    /// - `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`: A descriptor to import must be -1, or open and the
+    ///   caller's own. A successful import gives it to the driver, so it must not be used,
+    ///   closed or imported again.
+    /// - `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16 string
+    ///   that ends in NUL and is valid during the call.
     #[doc(alias = "clCreateSemaphoreWithPropertiesKHR")]
     #[inline]
     pub unsafe fn create_semaphore_with_properties(
@@ -184,11 +212,15 @@ impl Functions {
     /// - `sema_objects` must not be empty.
     /// - `sema_payload_list`, if given, must be as long as `sema_objects`.
     /// - `event`, if given, receives an event that the caller must release.
+    /// - The call may block until the semaphores can be signalled again.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `sema_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - A binary semaphore must not get two waits without a signal between them, nor two
+    ///   signals without a wait. Those of other APIs that share it count too.
     #[doc(alias = "clEnqueueWaitSemaphoresKHR")]
     #[inline]
     pub unsafe fn enqueue_wait_semaphores(
@@ -242,11 +274,16 @@ impl Functions {
     /// - `sema_objects` must not be empty.
     /// - `sema_payload_list`, if given, must be as long as `sema_objects`.
     /// - `event`, if given, receives an event that the caller must release.
+    /// - The call may block until the semaphores can be waited for again. In an out-of-order
+    ///   queue the signal does not wait for earlier commands.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `sema_objects` and `event_wait_list` must be live handles of this
     ///   table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - A binary semaphore must not get two waits without a signal between them, nor two
+    ///   signals without a wait. Those of other APIs that share it count too.
     #[doc(alias = "clEnqueueSignalSemaphoresKHR")]
     #[inline]
     pub unsafe fn enqueue_signal_semaphores(
@@ -299,6 +336,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `sema_object` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetSemaphoreInfoKHR")]
     #[inline]
     pub unsafe fn get_semaphore_info<R: Reply>(
@@ -342,6 +380,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `sema_object` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetSemaphoreInfoKHR")]
     #[inline]
     pub unsafe fn get_semaphore_info_into<T: Pod>(
@@ -377,7 +416,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `sema_object` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseSemaphoreKHR")]
     #[inline]
     pub unsafe fn release_semaphore(
@@ -401,6 +443,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `sema_object` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clRetainSemaphoreKHR")]
     #[inline]
     pub unsafe fn retain_semaphore(

@@ -26,10 +26,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -59,7 +59,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -73,7 +74,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -121,6 +123,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `in_kernel` and `in_device` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetKernelSubGroupInfoKHR")]
     #[inline]
     pub unsafe fn get_kernel_sub_group_info<R: Reply, I: Input + ?Sized>(
@@ -173,6 +176,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `in_kernel` and `in_device` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetKernelSubGroupInfoKHR")]
     #[inline]
     pub unsafe fn get_kernel_sub_group_info_into<T: Pod>(

@@ -18,10 +18,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -53,7 +53,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -67,7 +68,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -115,6 +117,9 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue` and `kernel` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - Each object or allocation that is set as an argument of the kernel must still be
+    ///   alive.
     #[doc(alias = "clGetKernelSuggestedLocalWorkSizeKHR")]
     #[inline]
     pub unsafe fn get_kernel_suggested_local_work_size(

@@ -26,10 +26,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -59,7 +59,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -73,7 +74,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -110,6 +112,9 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - Afterwards the contents of the context's memory objects are undefined, and must not
+    ///   be read through a mapping or a host pointer.
     #[doc(alias = "clTerminateContextKHR")]
     #[inline]
     pub unsafe fn terminate_context(&self, context: sys::cl_context) -> Result<()> {

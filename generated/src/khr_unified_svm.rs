@@ -3,7 +3,9 @@
 //! [`cl_khr_unified_svm`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc) 0.9.0,
 //! experimental. Feature `khr_unified_svm`.
 //!
-//! Its functions and values may differ in any other revision.
+//! # Revisions
+//!
+//! A driver is accepted at 0.9.0. Any other revision may have other functions and values.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -49,10 +51,14 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: Some(REVISION),
+    revisions: Some(Revisions {
+        own: REVISION,
+        compatible: &[[[0, 9, 0], [0, 9, 0]]],
+        is_needed: true,
+    }),
 };
 
 /// The extension's functions, as one platform serves them.
@@ -88,7 +94,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -102,7 +109,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -152,11 +160,25 @@ impl Functions {
     ///
     /// - `properties` is a [`properties::SvmAllocProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
+    /// - A `size` of 0 succeeds and gives a null pointer.
     ///
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - The host and each device may access the allocation only in the ways that the
+    ///   capabilities of its SVM type allow.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`: The host and the devices must not read or write the
+    ///   allocation where the flags say that they will not.
+    /// - `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`: The value must be an
+    ///   address at which the driver may place the dma-buf.
+    /// - `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`: The value must be the descriptor of a
+    ///   live dma-buf that covers the allocation. No specification says who closes it.
     #[doc(alias = "clSVMAllocWithPropertiesKHR")]
     #[inline]
     pub unsafe fn svm_alloc_with_properties(
@@ -195,9 +217,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - `ptr` must be null or an allocation of `context` that no command still uses, and must
-    ///   not be used afterwards.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - The pointer must be null or a live allocation of `context` that no command still
+    ///   uses, and must not be used afterwards.
+    /// - Any buffer that was made from an allocation must be released before the allocation is
+    ///   freed.
     #[doc(alias = "clSVMFreeWithPropertiesKHR")]
     #[inline]
     pub unsafe fn svm_free_with_properties(
@@ -233,6 +259,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` and `device` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - No other thread may free the allocation that `ptr` points into during the call.
     #[doc(alias = "clGetSVMPointerInfoKHR")]
     #[inline]
@@ -283,6 +310,7 @@ impl Functions {
     /// # Safety
     ///
     /// - `context` and `device` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
     /// - No other thread may free the allocation that `ptr` points into during the call.
     #[doc(alias = "clGetSVMPointerInfoKHR")]
     #[inline]
@@ -329,11 +357,23 @@ impl Functions {
     /// - `properties` is a [`properties::SvmAllocProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - Returns `suggested_svm_type_index`.
+    /// - If no type fits, the call succeeds and gives `u32::MAX`.
     ///
     /// # Safety
     ///
     /// - `context` must be a live handle of this table's platform.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Each device that the call concerns must have the extension.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`: The host and the devices must not read or write the
+    ///   allocation where the flags say that they will not.
+    /// - `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`: The value must be an
+    ///   address at which the driver may place the dma-buf.
+    /// - `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`: The value must be the descriptor of a
+    ///   live dma-buf that covers the allocation. No specification says who closes it.
     #[doc(alias = "clGetSVMSuggestedTypeIndexKHR")]
     #[inline]
     pub unsafe fn get_svm_suggested_type_index(

@@ -16,10 +16,10 @@ pub const REVISION: Version = Version {
     patch: 0,
 };
 
-/// Checks whether a device or a platform has the extension.
+/// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
-    exact_revision: None,
+    revisions: None,
 };
 
 /// The extension's functions, as one platform serves them.
@@ -49,7 +49,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -63,7 +64,8 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         unsafe { EXTENSION.check_platform(library, platform) }?;
-        Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
+        let platform = unsafe { Platform::new(library, platform) };
+        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -100,6 +102,12 @@ impl Functions {
     /// # Safety
     ///
     /// - `buffer` and `content_size_buffer` must be live handles of this table's platform.
+    /// - Each device that the call concerns must have the extension.
+    /// - Whenever a command uses `buffer`, `content_size_buffer` must start with the number of
+    ///   meaningful bytes in it, as a little-endian `u64` no greater than its size. Bytes past
+    ///   that count may be lost.
+    /// - Neither buffer may already be paired with another, and no other thread may use them
+    ///   during the call.
     #[doc(alias = "clSetContentSizeBufferPoCL")]
     #[inline]
     pub unsafe fn set_content_size_buffer(

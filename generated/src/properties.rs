@@ -43,6 +43,9 @@ impl CommandProperties {
     }
 
     /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch`.
+    ///
+    /// - Where `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update
+    ///   may give a kernel more work-groups than it was recorded with.
     #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERTS_KHR")]
     #[inline]
     #[must_use]
@@ -78,6 +81,9 @@ impl CommandBufferProperties {
 
     /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
+    ///
+    /// - Where `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update
+    ///   may give a kernel more work-groups than it was recorded with.
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR")]
     #[inline]
     #[must_use]
@@ -112,6 +118,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`. From OpenCL 1.2.
+    ///
+    /// - If it is true, the other API's work must be complete before a shared object is
+    ///   acquired, and must not resume until the release completes.
     #[doc(alias = "CL_CONTEXT_INTEROP_USER_SYNC")]
     #[inline]
     #[must_use]
@@ -120,6 +129,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_GL_CONTEXT_KHR`. From `cl_khr_gl_sharing`.
+    ///
+    /// - The value must be null or live, and its OpenGL share group must exist for as long as
+    ///   the OpenCL context or its queues are in use.
     #[doc(alias = "CL_GL_CONTEXT_KHR")]
     #[inline]
     #[must_use]
@@ -128,6 +140,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_EGL_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
+    ///
+    /// - The value must be null or the live display or device context that the OpenGL context
+    ///   was created with.
     #[doc(alias = "CL_EGL_DISPLAY_KHR")]
     #[inline]
     #[must_use]
@@ -136,6 +151,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_GLX_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
+    ///
+    /// - The value must be null or the live display or device context that the OpenGL context
+    ///   was created with.
     #[doc(alias = "CL_GLX_DISPLAY_KHR")]
     #[inline]
     #[must_use]
@@ -144,6 +162,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_WGL_HDC_KHR`. From `cl_khr_gl_sharing`.
+    ///
+    /// - The value must be null or the live display or device context that the OpenGL context
+    ///   was created with.
     #[doc(alias = "CL_WGL_HDC_KHR")]
     #[inline]
     #[must_use]
@@ -152,6 +173,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CGL_SHAREGROUP_KHR`. From `cl_khr_gl_sharing`.
+    ///
+    /// - The value must be null or live, and its OpenGL share group must exist for as long as
+    ///   the OpenCL context or its queues are in use.
     #[doc(alias = "CL_CGL_SHAREGROUP_KHR")]
     #[inline]
     #[must_use]
@@ -160,6 +184,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
     #[inline]
     #[must_use]
@@ -168,6 +195,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
     #[inline]
     #[must_use]
@@ -176,6 +206,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
     #[inline]
     #[must_use]
@@ -203,6 +236,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
     #[inline]
     #[must_use]
@@ -211,6 +247,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_D3D11_DEVICE_KHR")]
     #[inline]
     #[must_use]
@@ -219,6 +258,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_D3D9_DEVICE_INTEL")]
     #[inline]
     #[must_use]
@@ -227,6 +269,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_D3D9EX_DEVICE_INTEL")]
     #[inline]
     #[must_use]
@@ -235,6 +280,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
+    ///
+    /// - The value must be null or a live device of the interface that the key names, and must
+    ///   not be destroyed while the context is in use.
     #[doc(alias = "CL_CONTEXT_DXVA_DEVICE_INTEL")]
     #[inline]
     #[must_use]
@@ -243,6 +291,9 @@ impl ContextProperties {
     }
 
     /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
+    ///
+    /// - The value must be null or a live `VADisplay` (not its address) that outlives the
+    ///   context.
     #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
     #[inline]
     #[must_use]
@@ -251,6 +302,10 @@ impl ContextProperties {
     }
 
     /// Sets `CL_PRINTF_CALLBACK_ARM`. From `cl_arm_printf`.
+    ///
+    /// - The callback may run on any thread while the context lives, with the context's
+    ///   `user_data`. It must not unwind or block on OpenCL, read past `len` bytes, or keep
+    ///   the pointer.
     #[doc(alias = "CL_PRINTF_CALLBACK_ARM")]
     #[inline]
     #[must_use]
@@ -434,6 +489,13 @@ impl MemProperties {
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. From
     /// `cl_khr_external_memory_opaque_fd`.
+    ///
+    /// - A descriptor to import must be open and the caller's own. A successful import gives
+    ///   it to the driver, so it must not be used, closed or imported again.
+    /// - The imported memory must be large enough for the new object and, for an image, have
+    ///   the layout that the driver assumes.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
     #[inline]
     #[must_use]
@@ -442,6 +504,12 @@ impl MemProperties {
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
+    ///
+    /// - A handle to import must stay open during the call. It remains the caller's to close.
+    /// - The imported memory must be large enough for the new object and, for an image, have
+    ///   the layout that the driver assumes.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
     #[inline]
     #[must_use]
@@ -451,6 +519,13 @@ impl MemProperties {
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_memory_win32`.
+    ///
+    /// - An imported handle holds no reference, so the object that it came from must outlive
+    ///   the new one.
+    /// - The imported memory must be large enough for the new object and, for an image, have
+    ///   the layout that the driver assumes.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     #[inline]
     #[must_use]
@@ -462,6 +537,13 @@ impl MemProperties {
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
+    ///
+    /// - A descriptor to import must be open and the caller's own. A successful import gives
+    ///   it to the driver, so it must not be used, closed or imported again.
+    /// - The imported memory must be large enough for the new object and, for an image, have
+    ///   the layout that the driver assumes.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     #[inline]
     #[must_use]
@@ -471,6 +553,13 @@ impl MemProperties {
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
     /// `cl_khr_external_memory_win32`.
+    ///
+    /// - A name to import must be a UTF-16 string that ends in NUL and is valid during the
+    ///   call.
+    /// - The imported memory must be large enough for the new object and, for an image, have
+    ///   the layout that the driver assumes.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     #[inline]
     #[must_use]
@@ -483,6 +572,11 @@ impl MemProperties {
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
     /// `cl_khr_external_memory_android_hardware_buffer`.
+    ///
+    /// - The value must be a live `AHardwareBuffer` whose usage flags suit the device and the
+    ///   memory flags. It must not be mapped by OpenCL and locked by Android at the same time.
+    /// - OpenCL may use a shared or imported memory object only between its acquire and its
+    ///   release.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
     #[inline]
     #[must_use]
@@ -514,6 +608,8 @@ impl MemProperties {
     }
 
     /// Sets `CL_MEM_DEVICE_ID_INTEL`. From `cl_intel_create_mem_object_properties`.
+    ///
+    /// - The value is a `cl_device_id`, and must be a live device of the context.
     #[doc(alias = "CL_MEM_DEVICE_ID_INTEL")]
     #[inline]
     #[must_use]
@@ -522,6 +618,9 @@ impl MemProperties {
     }
 
     /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
+    ///
+    /// - A kernel may reach the buffer by its address only if it is passed as an argument or
+    ///   listed under `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
     #[inline]
     #[must_use]
@@ -544,6 +643,14 @@ impl Rules for MemIntel {}
 pub type MemIntelProperties = Properties<MemIntel>;
 
 impl MemIntelProperties {
+    /// Sets `CL_MEM_FLAGS`. From OpenCL 1.0.
+    #[doc(alias = "CL_MEM_FLAGS")]
+    #[inline]
+    #[must_use]
+    pub fn flags(self, value: sys::cl_mem_flags) -> Self {
+        self.with(sys::CL_MEM_FLAGS as _, value as _)
+    }
+
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     #[inline]
@@ -982,6 +1089,9 @@ impl SemaphoreProperties {
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. From `cl_khr_external_semaphore_opaque_fd`.
+    ///
+    /// - A descriptor to import must be open and the caller's own. A successful import gives
+    ///   it to the driver, so it must not be used, closed or imported again.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     #[inline]
     #[must_use]
@@ -990,6 +1100,8 @@ impl SemaphoreProperties {
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_semaphore_win32`.
+    ///
+    /// - A handle to import must stay open during the call. It remains the caller's to close.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
     #[inline]
     #[must_use]
@@ -999,6 +1111,9 @@ impl SemaphoreProperties {
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_semaphore_win32`.
+    ///
+    /// - An imported handle holds no reference, so the object that it came from must outlive
+    ///   the new one.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     #[inline]
     #[must_use]
@@ -1007,6 +1122,9 @@ impl SemaphoreProperties {
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. From `cl_khr_external_semaphore_sync_fd`.
+    ///
+    /// - A descriptor to import must be -1, or open and the caller's own. A successful import
+    ///   gives it to the driver, so it must not be used, closed or imported again.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
     #[inline]
     #[must_use]
@@ -1015,6 +1133,8 @@ impl SemaphoreProperties {
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. From `cl_khr_external_semaphore_dx_fence`.
+    ///
+    /// - A handle to import must stay open during the call. It remains the caller's to close.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     #[inline]
     #[must_use]
@@ -1024,6 +1144,9 @@ impl SemaphoreProperties {
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
     /// `cl_khr_external_semaphore_win32`.
+    ///
+    /// - A name to import must be a UTF-16 string that ends in NUL and is valid during the
+    ///   call.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     #[inline]
     #[must_use]
@@ -1071,6 +1194,9 @@ impl SvmAllocProperties {
     }
 
     /// Sets `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`. From `cl_khr_unified_svm`.
+    ///
+    /// - The host and the devices must not read or write the allocation where the flags say
+    ///   that they will not.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_FLAGS_KHR")]
     #[inline]
     #[must_use]
@@ -1088,6 +1214,8 @@ impl SvmAllocProperties {
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. From
     /// `cl_img_unified_svm_external_memory_dma_buf`.
+    ///
+    /// - The value must be an address at which the driver may place the dma-buf.
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG")]
     #[inline]
     #[must_use]
@@ -1103,6 +1231,9 @@ impl SvmAllocProperties {
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`. From
     /// `cl_img_unified_svm_external_memory_dma_buf`.
+    ///
+    /// - The value must be the descriptor of a live dma-buf that covers the allocation. No
+    ///   specification says who closes it.
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG")]
     #[inline]
     #[must_use]

@@ -1,13 +1,16 @@
 //! The registry and overlay that a run generates from.
 
 use crate::Selection;
-use clbind_registry::{Model, Overlay, Pin, Registry, Result, Source};
+use clbind_registry::{Diagnostic, Model, Overlay, Pin, Registry, Result, Source};
+use std::path::PathBuf;
 
 /// A registry with its overlay.
 #[derive(Clone, Debug)]
 pub struct Input {
     pub(crate) model: Model,
     pub(crate) is_strict: bool,
+    /// The further registries and overlays that it was loaded with.
+    further: Vec<PathBuf>,
 }
 
 impl Input {
@@ -30,13 +33,28 @@ impl Input {
         for path in &selection.overlays {
             overlay.extend(&Source::read(path)?)?;
         }
-        Ok(Self { model: Model::resolve(registry, overlay), is_strict: false })
+        Ok(Self {
+            model: Model::resolve(registry, overlay),
+            is_strict: false,
+            further: selection.further_files().cloned().collect(),
+        })
     }
 
     /// Makes an overlay entry that matches nothing, or does not fit, an error and not a warning.
     #[must_use]
     pub fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
+    }
+
+    /// Files are read when an input is loaded, so a later selection can add none.
+    pub(crate) fn check_loaded(&self, selection: &Selection) -> Result<()> {
+        match selection.further_files().find(|path| !self.further.contains(path)) {
+            Some(path) => Err(Diagnostic::new(format!(
+                "the selection names {}, but the input was loaded without it; give this selection to `Input::load`",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// What the registry and the overlay say.

@@ -45,7 +45,10 @@ pub struct Summary {
 }
 
 /// Generates the selection and all that it depends on. The same input gives the same bytes.
+///
+/// It is an error if the selection names an overlay or a registry that `input` was loaded without.
 pub fn generate(input: &Input, selection: &Selection) -> Result<Output> {
+    input.check_loaded(selection)?;
     let plan = plan::Plan::new(input, selection)?;
     Ok(Output { files: emit::files(&plan)?, summary: plan.summary(), warnings: plan.warnings })
 }

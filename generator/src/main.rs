@@ -1,12 +1,14 @@
 //! The `clbind-gen` command.
 
-use clap::{Args, Parser, Subcommand};
+#![warn(clippy::print_stderr, clippy::print_stdout)]
+
+use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clbind_gen::{
     Input, Selection,
     registry::{Definition, Diagnostic, Interface, Model, Pin, Result, Search, Source, diff::Diff},
 };
 use std::{
-    env,
+    env, fmt,
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
@@ -18,12 +20,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Generates Rust bindings for any part of OpenCL from the Khronos registry (cl.xml).
 #[derive(Parser)]
-#[command(
-    version,
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true
-)]
+#[command(version, subcommand_negates_reqs = true, arg_required_else_help = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -58,11 +55,11 @@ struct RegistryArgs {
     #[arg(long, value_name = "FILE")]
     extra_registry: Vec<PathBuf>,
     /// Never download
-    #[arg(long)]
+    #[arg(long, global = true)]
     offline: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 struct GenerateArgs {
     /// An extension, with or without `cl_`, in any letter case
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -101,10 +98,24 @@ struct GenerateArgs {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    let refuse = |message| Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
     let outcome = match cli.command {
         None => generate(&cli.registry, cli.generate),
-        Some(Command::List(registry)) => {
-            registry.load(&mut Selection::default(), false).map(|input| list(input.model()))
+        Some(_) if cli.generate != GenerateArgs::default() => {
+            refuse("the options of generating do not go with a command")
+        }
+        Some(Command::List(own)) if own.registry.is_some() && cli.registry.registry.is_some() => {
+            refuse("--registry is given twice")
+        }
+        Some(Command::List(own)) => cli
+            .registry
+            .and(own)
+            .load(&mut Selection::default(), false)
+            .map(|input| list(input.model())),
+        Some(Command::Diff { .. })
+            if cli.registry.registry.is_some() || !cli.registry.extra_registry.is_empty() =>
+        {
+            refuse("`diff` takes its two registries as arguments")
         }
         Some(Command::Diff { old, new, json }) => diff(&old, &new, json),
     };
@@ -112,13 +123,28 @@ fn main() -> ExitCode {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
         Ok(Err(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-        Ok(Err(error)) => eprintln!("error: cannot print: {error}"),
-        Err(error) => eprintln!("error: {error}"),
+        Ok(Err(error)) => complain(format_args!("error: cannot print: {error}")),
+        Err(error) => complain(format_args!("error: {error}")),
     }
     ExitCode::FAILURE
 }
 
+/// Unlike `eprintln!`, it does not panic when the reader has gone away.
+fn complain(message: fmt::Arguments<'_>) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
 impl RegistryArgs {
+    /// The options before a command's name, and those after it.
+    fn and(mut self, later: Self) -> Self {
+        self.extra_registry.extend(later.extra_registry);
+        Self {
+            registry: later.registry.or(self.registry),
+            offline: self.offline || later.offline,
+            ..self
+        }
+    }
+
     fn load(&self, selection: &mut Selection, read_only: bool) -> Result<Input> {
         selection.extra_registries.extend_from_slice(&self.extra_registry);
         if let Some(path) = &self.registry {
@@ -165,7 +191,7 @@ fn generate(registry: &RegistryArgs, args: GenerateArgs) -> Result<String> {
         return Err(Diagnostic::new(format!("{} is not up to date:\n{changes}", out.display())));
     }
     changes.apply()?;
-    output.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    output.warnings.iter().for_each(|warning| complain(format_args!("warning: {warning}")));
     let (written, removed) = changes.counts();
     Ok(format!(
         "{}\n{}: {written} files written, {removed} removed\n",
@@ -224,7 +250,7 @@ fn diff(old: &Path, new: &Path, json: bool) -> Result<String> {
     for defect in
         [&old, &new].into_iter().flat_map(|input| input.model().registry().defects.values())
     {
-        eprintln!("warning: {defect}; it is compared as if it were absent");
+        complain(format_args!("warning: {defect}; it is compared as if it were absent"));
     }
     let diff = Diff::between(old.model(), new.model());
     Ok(if json {

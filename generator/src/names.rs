@@ -1,6 +1,7 @@
 //! Rust names for C names.
 
 use clbind_registry::{Interface, Overlay};
+use std::collections::HashSet;
 
 const KEYWORDS: &[&str] = &[
     "_", "Self", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue",
@@ -40,7 +41,9 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "None",
     "Ok",
     "Option",
+    "Owner",
     "Plain",
+    "Platform",
     "Pod",
     "Properties",
     "PropertyList",
@@ -48,6 +51,7 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "Raw",
     "Reply",
     "Result",
+    "Revisions",
     "Send",
     "Shape",
     "Some",
@@ -118,7 +122,10 @@ const TAKEN_BY_WRAPPERS: &[&str] = &[
     "forms",
     "function",
     "key",
+    "listed",
+    "listed_flags",
     "needed",
+    "platform_of",
     "result",
     "shape",
     "size_of_val",
@@ -148,10 +155,13 @@ pub fn is_method(name: &str) -> bool {
         && !is_keyword(name)
 }
 
-/// An extension's name in lower case without `cl_`.
+/// An extension's name in lower case without `cl_`, unless a digit would then come first.
 pub fn module(extension: &str) -> String {
     let lower = extension.to_lowercase();
-    lower.strip_prefix("cl_").unwrap_or(&lower).to_owned()
+    match lower.strip_prefix("cl_").unwrap_or(&lower) {
+        stem if stem.starts_with(|c: char| c.is_ascii_digit()) => format!("cl_{stem}"),
+        stem => stem.to_owned(),
+    }
 }
 
 pub fn is_free_for_module(name: &str) -> bool {
@@ -170,12 +180,31 @@ pub fn parameter(name: &str) -> String {
     }
 }
 
+/// The Rust names of names that share a scope. One that `convert` leaves alone stays as it is, and
+/// another gets underscores until it is free.
+pub fn distinct<'a>(
+    names: impl Iterator<Item = &'a String> + Clone,
+    convert: fn(&str) -> String,
+) -> Vec<String> {
+    let mut taken: HashSet<String> =
+        names.clone().filter(|name| convert(name) == **name).cloned().collect();
+    let free_name = |name: &String| {
+        let mut converted = convert(name);
+        while converted != *name && !taken.insert(converted.clone()) {
+            converted.push('_');
+        }
+        converted
+    };
+    names.map(free_name).collect()
+}
+
 /// The name without the suffix of the vendor whose extension `owner` is.
 fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
     let vendor = owner.name.split('_').nth(1).filter(|_| owner.core.is_none()).unwrap_or_default();
     match name.split_at_checked(name.len().saturating_sub(vendor.len())) {
         Some((stem, suffix))
-            if suffix.eq_ignore_ascii_case(vendor) && suffix.starts_with(char::is_uppercase) =>
+            if suffix.eq_ignore_ascii_case(vendor)
+                && suffix.starts_with(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit()) =>
         {
             stem.trim_end_matches('_')
         }

@@ -86,6 +86,10 @@ impl Selection {
         Ok(selection)
     }
 
+    pub(crate) fn further_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.extra_registries.iter().chain(&self.overlays)
+    }
+
     /// An error about `value`, at its line if a selection file has it.
     pub(crate) fn error(&self, value: &str, message: String) -> clbind_registry::Diagnostic {
         let locate = |source: &Source| {

@@ -1,14 +1,32 @@
-//! The hand-written files of `support/`, which are copied into the output.
+//! The hand-written files of `support/`, which are copied into the output, and what each needs of
+//! the registry in order to compile.
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Support {
     pub name: &'static str,
     pub text: &'static str,
+    pub needs: &'static [Need],
 }
 
+/// Types are given in C, and compared without their aliases.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Handle(&'static str),
+    /// A type's name, and what it stands for.
+    Alias(&'static str, &'static str),
+    /// A type, and constants that have it and differ from each other.
+    Constants(&'static str, &'static [&'static str]),
+    /// A struct, and declarations of some of its members.
+    Struct(&'static str, &'static [&'static str]),
+    /// A command, and its type.
+    Command(&'static str, &'static str),
+}
+
+use Need::{Alias, Command, Constants, Handle, Struct};
+
 macro_rules! support {
-    ($name:literal) => {
-        Support { name: $name, text: include_str!(concat!("../support/", $name, ".rs")) }
+    ($name:literal $(, $need:expr)* $(,)?) => {
+        Support { name: $name, text: include_str!(concat!("../support/", $name, ".rs")), needs: &[$($need),*] }
     };
 }
 
@@ -19,23 +37,93 @@ pub const ALWAYS: [Support; 5] = [
     support!("properties"),
     support!("query"),
 ];
-pub const EXTENSION: Support = support!("extension");
+/// What the checked constructors are made of. The output has all of these or none.
+pub const CONSTRUCTORS: [Support; 4] = [EXTENSION, LIBRARY, OWNER, PLATFORM];
+pub const IMAGE_QUERY: &str = "clGetImageInfo";
+
+pub const EXTENSION: Support = support!(
+    "extension",
+    Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]),
+    Constants("uint32_t", &["CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_EXTENSIONS_WITH_VERSION"]),
+    Constants("uint32_t", &["CL_DEVICE_EXTENSIONS", "CL_DEVICE_EXTENSIONS_WITH_VERSION"]),
+    Constants("int32_t", &["CL_INVALID_VALUE"]),
+    Struct("cl_name_version", &["uint32_t version", "char name[64]"]),
+);
 pub const EXTENT: Support = support!("extent");
-pub const HOST: Support = support!("host");
-pub const IMAGE: Support = support!("image");
-pub const LIBRARY: Support = support!("library");
-pub const LINK: Support = support!("link");
+pub const HOST: Support = support!(
+    "host",
+    Alias("cl_mem_flags", "uint64_t"),
+    Constants("uint64_t", &["CL_MEM_COPY_HOST_PTR"]),
+    Constants("uint32_t", &["CL_MEM_FLAGS"]),
+);
+#[rustfmt::skip]
+pub const IMAGE: Support = support!(
+    "image",
+    Handle("cl_mem"),
+    Command(IMAGE_QUERY, "int32_t (*)(cl_mem, uint32_t, size_t, void *, size_t *)"),
+    Constants("uint32_t", &["CL_IMAGE_ELEMENT_SIZE", "CL_IMAGE_HEIGHT"]),
+    Struct("cl_image_format", &["uint32_t image_channel_order", "uint32_t image_channel_data_type"]),
+    Struct("cl_image_desc", &[
+        "uint32_t image_type", "size_t image_width", "size_t image_height", "size_t image_depth",
+        "size_t image_array_size", "size_t image_row_pitch", "size_t image_slice_pitch",
+    ]),
+    Constants("uint32_t", &[
+        "CL_MEM_OBJECT_IMAGE1D", "CL_MEM_OBJECT_IMAGE1D_BUFFER", "CL_MEM_OBJECT_IMAGE1D_ARRAY",
+        "CL_MEM_OBJECT_IMAGE2D", "CL_MEM_OBJECT_IMAGE2D_ARRAY", "CL_MEM_OBJECT_IMAGE3D",
+    ]),
+    Constants("uint32_t", &[
+        "CL_R", "CL_A", "CL_DEPTH", "CL_LUMINANCE", "CL_INTENSITY", "CL_RG", "CL_RA", "CL_Rx",
+        "CL_RGB", "CL_RGx", "CL_sRGB", "CL_RGBA", "CL_ARGB", "CL_BGRA", "CL_ABGR", "CL_RGBx",
+        "CL_sRGBA", "CL_sBGRA", "CL_sRGBx",
+    ]),
+    Constants("uint32_t", &[
+        "CL_UNORM_SHORT_565", "CL_UNORM_SHORT_555", "CL_UNORM_INT_101010", "CL_UNORM_INT_101010_2",
+        "CL_SNORM_INT8", "CL_UNORM_INT8", "CL_SIGNED_INT8", "CL_UNSIGNED_INT8", "CL_SNORM_INT16",
+        "CL_UNORM_INT16", "CL_SIGNED_INT16", "CL_UNSIGNED_INT16", "CL_HALF_FLOAT",
+        "CL_SIGNED_INT32", "CL_UNSIGNED_INT32", "CL_FLOAT",
+    ]),
+);
+pub const LIBRARY: Support =
+    support!("library", Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"));
+pub const LINK: Support = support!(
+    "link",
+    Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)")
+);
 pub const LOADER: Support = support!("loader");
+pub const OWNER: Support = support!(
+    "owner",
+    Handle("cl_platform_id"),
+    Handle("cl_device_id"),
+    Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
+    Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),
+    Command(
+        "clGetDeviceIDs",
+        "int32_t (*)(cl_platform_id, uint64_t, uint32_t, cl_device_id *, uint32_t *)"
+    ),
+    Constants("uint32_t", &["CL_PLATFORM_VERSION", "CL_DEVICE_VERSION", "CL_DEVICE_PLATFORM"]),
+    Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
+    Constants("int32_t", &["CL_DEVICE_NOT_FOUND"]),
+);
+pub const PADDING: Support = support!("padding");
+pub const PLATFORM: Support = support!(
+    "platform",
+    Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
+);
 
 impl Support {
-    /// The registry's items that the file uses, which it always writes as `sys::NAME`.
-    pub fn needs<'a>(self) -> impl Iterator<Item = &'a str> {
-        self.text.split("sys::").skip(1).map(|rest| {
-            let name = rest
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .next()
-                .unwrap_or_default();
-            name.strip_suffix("_fn").unwrap_or(name)
-        })
+    /// The registry's items that the file uses.
+    pub fn items<'a>(self) -> impl Iterator<Item = &'a str> {
+        self.needs.iter().flat_map(Need::names).map(|name| &**name)
+    }
+}
+
+impl Need {
+    pub fn names(&self) -> &[&'static str] {
+        match self {
+            Constants(_, names) => names,
+            Handle(name) | Alias(name, _) | Struct(name, _) | Command(name, _) => {
+                std::slice::from_ref(name)
+            }
+        }
     }
 }

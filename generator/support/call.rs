@@ -98,20 +98,6 @@ impl Call {
         }
     }
 
-    /// Pads with zeros to the most elements that the driver may read.
-    #[inline]
-    pub fn padded<T: Copy + Default, const MAX: usize>(
-        self,
-        argument: &'static str,
-        values: &[T],
-        min: usize,
-    ) -> Result<[T; MAX]> {
-        self.length_within(argument, values.len(), min, MAX)?;
-        let mut padded = [T::default(); MAX];
-        padded[..values.len()].copy_from_slice(values);
-        Ok(padded)
-    }
-
     #[inline]
     pub fn status(self, status: i32) -> Result<()> {
         if status == 0 { Ok(()) } else { fail(Error::Driver { command: self.0, status }) }

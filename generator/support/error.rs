@@ -17,7 +17,7 @@ pub enum Error {
         /// The status, whether or not it is a registered one.
         status: i32,
     },
-    /// The table has no pointer for the function.
+    /// The table has no pointer for the function: the library lacks it, or the driver is too old.
     Missing {
         /// The C function.
         command: &'static str,
@@ -50,7 +50,7 @@ pub enum Error {
         /// The extension.
         extension: &'static str,
     },
-    /// The driver has another revision of an experimental extension, whose functions may differ.
+    /// The driver has a revision of the extension whose functions may differ.
     Revision {
         /// The extension.
         extension: &'static str,
@@ -58,6 +58,11 @@ pub enum Error {
         expected: Version,
         /// The driver's revision, if it reports one.
         found: Option<Version>,
+    },
+    /// The driver's version text does not start with `OpenCL MAJOR.MINOR`.
+    UnreadableVersion {
+        /// The C function that gave it.
+        command: &'static str,
     },
 }
 
@@ -181,11 +186,11 @@ impl fmt::Display for Error {
                 write!(f, "{command} replied with {size} bytes, which does not fit {expected}")
             }
             Self::Unsupported { extension } => write!(f, "the driver does not list {extension}"),
+            Self::UnreadableVersion { command } => {
+                write!(f, "the version from {command} does not start with `OpenCL MAJOR.MINOR`")
+            }
             Self::Revision { extension, expected, found } => {
-                write!(
-                    f,
-                    "these bindings are for revision {expected} of the experimental {extension}, "
-                )?;
+                write!(f, "these bindings are for revision {expected} of {extension}, ")?;
                 match found {
                     Some(found) => write!(f, "but the driver has {found}"),
                     None => f.write_str("but the driver does not report its revision"),

@@ -3,6 +3,7 @@
 use super::{
     call::Call,
     error::{Problem, Result},
+    properties::{Kind, PropertyList, value_of},
     tables::RETAINING_FLAGS,
 };
 use crate::sys;
@@ -16,9 +17,15 @@ pub struct HostForms {
     pub from_ptr: &'static str,
 }
 
+/// The flags inside a property list, which Intel's driver for GPUs adds to the argument's.
+#[inline]
+pub fn listed_flags<K: Kind>(list: &(impl PropertyList<K> + ?Sized)) -> sys::cl_mem_flags {
+    value_of(list, sys::CL_MEM_FLAGS.into())
+}
+
 impl Call {
     #[inline]
-    fn not_retained(self, flags: sys::cl_mem_flags, forms: HostForms) -> Result<()> {
+    pub fn not_retained(self, flags: sys::cl_mem_flags, forms: HostForms) -> Result<()> {
         match flags & RETAINING_FLAGS {
             0 => Ok(()),
             _ => self.refuse(forms.flags, Problem::RetainsBorrow { wrapper: forms.from_ptr }),

@@ -125,8 +125,12 @@ impl Call {
             return Ok(None);
         };
         let mut bytes = Extent { region: [row_size, rows, slices], ..pixels };
-        // The rows of a 1D array, which has no height, are images and lie a slice pitch apart.
-        if rows > 1 && pixels.slice_pitch > pixels.row_pitch && ask(sys::CL_IMAGE_HEIGHT)? == 0 {
+        // The rows of a 1D array, which has no height, are images. The specification has them a slice
+        // pitch apart, and drivers a row pitch.
+        if rows > 1
+            && pixels.slice_pitch > pixels.row_pitch.max(row_size)
+            && ask(sys::CL_IMAGE_HEIGHT)? == 0
+        {
             bytes.row_pitch = pixels.slice_pitch;
         }
         Ok(bytes.end(&[0; 3]))

@@ -99,8 +99,13 @@ pub fn offsets<T: ?Sized>(
 /// The text before the first NUL.
 #[inline]
 pub fn text(characters: &[c_char]) -> Cow<'_, str> {
+    String::from_utf8_lossy(text_bytes(characters))
+}
+
+#[inline]
+pub fn text_bytes(characters: &[c_char]) -> &[u8] {
     let bytes: &[u8] = bytemuck::cast_slice(characters);
-    String::from_utf8_lossy(CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes))
+    CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes)
 }
 
 /// Turns an address into a function pointer.

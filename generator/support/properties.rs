@@ -65,28 +65,36 @@ pub trait PropertyList<K: Kind>: AsWords<K> {}
 impl<K: Kind, T: AsWords<K> + ?Sized> PropertyList<K> for T {}
 
 pub trait AsWords<K: Kind> {
-    fn checked_words(&self) -> Result<&[K::Word], Problem>;
+    fn words(&self) -> &[K::Word];
+
+    fn checked_words(&self) -> Result<&[K::Word], Problem> {
+        check::<K>(self.words()).map(|()| self.words())
+    }
 }
 
 impl<K: Kind> AsWords<K> for [K::Word] {
-    fn checked_words(&self) -> Result<&[K::Word], Problem> {
-        check::<K>(self).map(|()| self)
+    fn words(&self) -> &[K::Word] {
+        self
     }
 }
 
 impl<K: Kind, const N: usize> AsWords<K> for [K::Word; N] {
-    fn checked_words(&self) -> Result<&[K::Word], Problem> {
-        AsWords::<K>::checked_words(self.as_slice())
+    fn words(&self) -> &[K::Word] {
+        self
     }
 }
 
 impl<K: Kind> AsWords<K> for Vec<K::Word> {
-    fn checked_words(&self) -> Result<&[K::Word], Problem> {
-        AsWords::<K>::checked_words(self.as_slice())
+    fn words(&self) -> &[K::Word] {
+        self
     }
 }
 
 impl<K: Kind> AsWords<K> for Properties<K> {
+    fn words(&self) -> &[K::Word] {
+        self.as_words()
+    }
+
     fn checked_words(&self) -> Result<&[K::Word], Problem> {
         match self.problem {
             Some(problem) => Err(problem),
@@ -117,6 +125,12 @@ fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Range<usize>> + '
 
 fn find<K: Kind>(words: &[K::Word], key: u64) -> Option<Range<usize>> {
     entries::<K>(words).find(|entry| words[entry.start].bits() == key)
+}
+
+/// The value of a key that takes one word, or zero.
+pub fn value_of<K: Kind>(list: &(impl PropertyList<K> + ?Sized), key: u64) -> u64 {
+    let words = list.words();
+    find::<K>(words, key).map_or(0, |entry| words[entry.start + 1].bits())
 }
 
 fn check<K: Kind>(words: &[K::Word]) -> Result<(), Problem> {
@@ -266,6 +280,10 @@ impl<K: Kind> Clone for Properties<K> {
 
 impl<K: Kind> fmt::Debug for Properties<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Properties({:x?})", self.as_words())
+        f.write_str("Properties([")?;
+        for (position, word) in self.as_words().iter().enumerate() {
+            write!(f, "{}{:#x}", if position == 0 { "" } else { ", " }, word.bits())?;
+        }
+        f.write_str("])")
     }
 }

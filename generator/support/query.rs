@@ -2,7 +2,11 @@
 
 extern crate alloc;
 
-use super::{call::Call, error::Result, marshal};
+use super::{
+    call::Call,
+    error::{Error, Result},
+    marshal,
+};
 use alloc::{string::String, vec::Vec};
 use core::{
     ffi::{CStr, c_char, c_void},
@@ -47,6 +51,13 @@ impl<Object, Value, Input: ?Sized> Key<Object, Value, Input> {
     }
 }
 
+impl<Object, Value: Plain, Input: ?Sized> Key<Object, Value, Input> {
+    /// The same key, for which a reply of no bytes is `None` and not an error.
+    pub const fn optional(self) -> Key<Object, Option<Value>, Input> {
+        Key::of(self.raw)
+    }
+}
+
 impl<Object, Value, Input: ?Sized> Clone for Key<Object, Value, Input> {
     fn clone(&self) -> Self {
         *self
@@ -62,7 +73,7 @@ impl<Object, Value, Input: ?Sized> fmt::Debug for Key<Object, Value, Input> {
 }
 
 /// What a query can return: a number, handle, pointer, struct or array; `bool` for `cl_bool`;
-/// `String` for text, with invalid UTF-8 replaced; or a `Vec` of them.
+/// `String` for text, with invalid UTF-8 replaced; a `Vec` of them; or an `Option`.
 pub trait Reply: Read {}
 
 impl<T: Read> Reply for T {}
@@ -101,7 +112,7 @@ impl Words for [usize] {
 ///
 /// # Safety
 ///
-/// Any bytes must be a valid value.
+/// Zeros must be a valid value, and so must every value of its C type.
 pub unsafe trait Plain: Copy {}
 
 unsafe impl Plain for u8 {}
@@ -122,7 +133,7 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 #[inline]
 pub fn zeroed<T: Plain>() -> T {
-    // SAFETY: any bytes are a `Plain` value.
+    // SAFETY: zeros are a `Plain` value.
     unsafe { mem::zeroed() }
 }
 
@@ -142,6 +153,16 @@ impl<T: Plain> Read for T {
         let (mut value, mut size) = (zeroed::<T>(), size_of::<T>());
         call.status(fetch(key, size, (&raw mut value).cast(), &mut size))?;
         if size == size_of::<T>() { Ok(value) } else { call.bad_reply(size, size_of::<T>()) }
+    }
+}
+
+impl<T: Plain> Read for Option<T> {
+    #[inline]
+    fn read(call: Call, key: u32, _: u32, fetch: impl Fetch) -> Result<Self> {
+        match T::read(call, key, 0, fetch) {
+            Err(Error::ReplySize { size: 0, .. }) => Ok(None),
+            reply => reply.map(Some),
+        }
     }
 }
 

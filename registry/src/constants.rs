@@ -2,7 +2,7 @@
 
 use crate::{
     Definition, Item, Model,
-    c::{Expr, Parsed, Primitive, Scope, Value},
+    c::{Expr, Member, Native, Parsed, Primitive, Scope, Type, Value},
 };
 
 /// A constant, evaluated and typed.
@@ -20,7 +20,7 @@ pub struct Constant {
     /// Whether neither the registry nor the overlay gives a type, so that it has its literal's.
     pub is_untyped: bool,
     /// The values that C computes with, which keep the literal's type.
-    natural: [Value; 2],
+    pub(crate) natural: [Value; 2],
 }
 
 /// The type of the status codes, which the registry heads with "error".
@@ -59,7 +59,7 @@ impl Model {
             .filter(|ty| self.registry().primitive(ty).is_some_and(Primitive::is_integer))
     }
 
-    /// `key_type` is the type of the query or property list that the constant is a key of.
+    /// `key_type` is the type of the query, property list or enumeration that the constant is part of.
     pub(crate) fn type_constant(
         &self,
         item: &Item,
@@ -121,6 +121,14 @@ impl Model {
 
     /// The values in `ty`, unless that loses bits. A negative `int` may become unsigned, as in C.
     fn fit(&self, natural: [Value; 2], ty: &str) -> Option<[Value; 2]> {
+        // A `long` has the same value on every target only if that fits 32 bits.
+        if let Some(long @ (Native::Long | Native::UnsignedLong)) =
+            self.registry().native(&Type::Named(ty.to_owned()))
+        {
+            let narrow =
+                self.fit(natural, if long == Native::Long { "int32_t" } else { "uint32_t" })?;
+            return (narrow.map(Value::integer) == natural.map(Value::integer)).then_some(narrow);
+        }
         let primitive = self.registry().primitive(ty)?;
         let convert = |value: Value, pointer_bits| {
             let converted = value.convert(primitive, pointer_bits).ok()?;
@@ -137,7 +145,6 @@ impl Model {
 
     /// Checks the array lengths and macro bodies of a definition, which need evaluated constants.
     pub(crate) fn check_expressions(&self, definition: &Definition) -> Parsed<()> {
-        use crate::c::{Member, Type};
         fn check(model: &Model, ty: &Type) -> Parsed<()> {
             match ty {
                 Type::Named(_) => Ok(()),
@@ -156,7 +163,7 @@ impl Model {
         }
         match definition {
             Definition::Alias(ty) => check(self, ty),
-            Definition::Struct(members) => {
+            Definition::Struct(members) | Definition::Union(members) => {
                 members.iter().flat_map(Member::fields).try_for_each(|field| check(self, &field.ty))
             }
             Definition::Command(signature) => {

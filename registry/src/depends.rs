@@ -1,6 +1,6 @@
 //! The parser of `depends` attributes, where `+` is "and" and `,` is "or".
 
-use crate::c::{Parsed, is_identifier};
+use crate::c::{Parsed, check_name};
 
 /// Real attributes have up to two alternatives and a hundred characters.
 const MAX_ALTERNATIVES: usize = 64;
@@ -21,10 +21,18 @@ fn eat(rest: &mut &str, symbol: char) -> bool {
     rest.strip_prefix(symbol).map(|after| *rest = after).is_some()
 }
 
+fn check_count(alternatives: usize) -> Parsed<()> {
+    match alternatives {
+        ..=MAX_ALTERNATIVES => Ok(()),
+        _ => Err(format!("more alternatives than the limit of {MAX_ALTERNATIVES}")),
+    }
+}
+
 fn any_of(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
     let mut alternatives = all_of(rest)?;
     while eat(rest, ',') {
         alternatives.extend(all_of(rest)?);
+        check_count(alternatives.len())?;
     }
     Ok(alternatives)
 }
@@ -33,9 +41,7 @@ fn all_of(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
     let mut alternatives = term(rest)?;
     while eat(rest, '+') {
         let further = term(rest)?;
-        if alternatives.len() * further.len() > MAX_ALTERNATIVES {
-            return Err(format!("more alternatives than the limit of {MAX_ALTERNATIVES}"));
-        }
+        check_count(alternatives.len() * further.len())?;
         let with_each = |names: &Vec<String>| {
             further.iter().map(|more| [&names[..], more].concat()).collect::<Vec<_>>()
         };
@@ -55,11 +61,8 @@ fn term(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
     }
     let name;
     (name, *rest) = rest.split_at(rest.find(['+', ',', '(', ')']).unwrap_or(rest.len()));
-    if is_identifier(name) {
-        Ok(vec![vec![name.to_owned()]])
-    } else {
-        Err(format!("`{name}` is not a name"))
-    }
+    check_name(name).map_err(|cause| format!("`{name}`: {cause}"))?;
+    Ok(vec![vec![name.to_owned()]])
 }
 
 #[cfg(test)]

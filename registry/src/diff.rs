@@ -29,7 +29,7 @@ pub enum Kind {
     Command,
     /// A constant or a macro.
     Constant,
-    /// A struct.
+    /// A struct or a union.
     Struct,
     /// Any other type.
     Type,
@@ -210,9 +210,11 @@ fn item_view(model: &Model, item: &Item) -> View {
                 shape(model, &ty, true),
             )
         }
-        Definition::Struct(members) => {
+        Definition::Struct(members) | Definition::Union(members) => {
+            let separator =
+                if matches!(item.definition, Definition::Union(_)) { " or " } else { "; " };
             let each = |describe: &dyn Fn(&Member) -> String| {
-                members.iter().map(describe).collect::<Vec<_>>().join("; ")
+                members.iter().map(describe).collect::<Vec<_>>().join(separator)
             };
             let fields = |member: &Member, describe: &dyn Fn(&Declaration) -> String| {
                 BTreeSet::from_iter(member.fields().iter().map(describe))

@@ -23,6 +23,8 @@ pub struct Query {
     pub input: Option<Type>,
     /// The key that gives the sizes of the buffers that the caller must supply.
     pub sizes: Option<String>,
+    /// Whether the answer may have no bytes although its type has a size.
+    pub may_be_empty: bool,
     /// Where the overlay describes it.
     pub location: Location,
 }
@@ -119,6 +121,7 @@ impl Model {
                         .as_deref()
                         .map(|sizes| self.integer_constant(sizes))
                         .transpose()?,
+                    may_be_empty: entry.value.may_be_empty,
                     location: entry.location.clone(),
                 })
             };

@@ -12,8 +12,12 @@ pub mod overlay;
 mod parse;
 mod pin;
 mod registry;
+mod revisions;
+mod sizes;
 mod source;
 mod supplement;
+mod tags;
+mod unmatched;
 mod xml;
 
 pub use constants::Constant;

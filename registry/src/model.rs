@@ -2,8 +2,11 @@
 
 use crate::{
     Constant, Definition, Diagnostic, Interface, Overlay, PropertyList, Query, Registry,
-    Requirement, order,
-    overlay::{Deprecated, Entries},
+    Requirement,
+    c::Type,
+    order,
+    overlay::Deprecated,
+    sizes::{self, Sizes},
     supplement,
 };
 use std::collections::{BTreeSet, HashMap};
@@ -31,6 +34,8 @@ impl Model {
         let mut report = |is_added, diagnostic| unmatched.push((is_added, diagnostic));
         supplement::declare_types(&mut registry, &overlay);
         let kept = supplement::keep_deprecated(&mut registry, &overlay, &mut report);
+        supplement::require_enumerators(&mut registry);
+        registry.adjust_parameters();
         let order = order::check(&mut registry);
         let mut requirements: HashMap<String, Vec<_>> = HashMap::new();
         for (owner, interface) in registry.interfaces.iter().enumerate() {
@@ -54,7 +59,11 @@ impl Model {
             lists: Vec::new(),
             unmatched: Vec::new(),
         };
-        model.evaluate_all(order);
+        model.evaluate_all(&order);
+        if !model.registry.enumerations.is_empty() {
+            model.choose_enumeration_bases();
+            model.evaluate_all(&order);
+        }
         model.queries = model.match_queries(&mut report);
         model.lists = model.match_lists(&mut report);
         model.match_names(&mut report);
@@ -62,7 +71,24 @@ impl Model {
         model
     }
 
-    fn evaluate_all(&mut self, order: Vec<String>) {
+    fn choose_enumeration_bases(&mut self) {
+        for (name, enumerators) in &self.registry.enumerations {
+            let value = |name: &String| self.constants.get(name)?.natural[1].integer();
+            let values: Vec<i128> = enumerators.iter().filter_map(value).collect();
+            let Some(item) = self.registry.items.get_mut(name) else { continue };
+            match sizes::enumeration_base(&values) {
+                Ok(base) => item.definition = Definition::Alias(Type::Named(base.to_owned())),
+                Err(cause) => {
+                    _ = self
+                        .registry
+                        .defects
+                        .insert(name.clone(), item.location.error(format!("`{name}`: {cause}")))
+                }
+            }
+        }
+    }
+
+    fn evaluate_all(&mut self, order: &[String]) {
         let list_word = |list: &String| self.overlay.lists.get(list)?.value.words.first().cloned();
         let property_keys = self
             .overlay
@@ -71,17 +97,29 @@ impl Model {
             .filter_map(|(list, key)| Some((key.clone(), list_word(list)?)));
         let query_keys =
             self.overlay.queries.keys().map(|(key_type, key)| (key.clone(), key_type.clone()));
-        let key_types: HashMap<String, String> = property_keys.chain(query_keys).collect();
+        let enumerators = self
+            .registry
+            .enumerations
+            .iter()
+            .flat_map(|(ty, names)| names.iter().map(|name| (name.clone(), ty.clone())));
+        let key_types: HashMap<String, String> =
+            property_keys.chain(query_keys).chain(enumerators).collect();
+        let mut sizes = Sizes::default();
         for name in order {
-            let item = &self.registry.items[&name];
+            let item = &self.registry.items[name];
             let outcome = match &item.definition {
                 Definition::Constant(expr) => self
-                    .type_constant(item, expr, key_types.get(&name).map(String::as_str))
+                    .type_constant(item, expr, key_types.get(name).map(String::as_str))
                     .map(Some),
-                definition => self.check_expressions(definition).map(|()| None),
+                definition => self
+                    .check_expressions(definition)
+                    .and_then(|()| sizes.add(self, name, definition))
+                    .map(|()| None),
             };
             match outcome {
-                Ok(constant) => self.constants.extend(constant.map(|constant| (name, constant))),
+                Ok(constant) => {
+                    self.constants.extend(constant.map(|constant| (name.clone(), constant)))
+                }
                 Err(cause) => {
                     let inherited = item
                         .definition
@@ -91,71 +129,10 @@ impl Model {
                     let defect = inherited
                         .cloned()
                         .unwrap_or_else(|| item.location.error(format!("`{name}`: {cause}")));
-                    self.registry.defects.insert(name, defect);
+                    self.registry.defects.insert(name.clone(), defect);
                 }
             }
         }
-    }
-
-    fn match_names(&self, report: &mut dyn FnMut(bool, Diagnostic)) {
-        fn check<T>(
-            entries: &Entries<T>,
-            report: &mut dyn FnMut(bool, Diagnostic),
-            lacks: impl Fn(&str, &T) -> Option<String>,
-        ) {
-            for (name, entry) in entries {
-                if let Some(what) = lacks(name, &entry.value) {
-                    report(
-                        entry.is_added,
-                        entry.location.error(format!("the registry has no {what}")),
-                    );
-                }
-            }
-        }
-        let Self { registry, overlay, .. } = self;
-        let unless =
-            |found: bool, kind: &str, name: &str| (!found).then(|| format!("{kind} `{name}`"));
-        let is_command = |name: &str| {
-            matches!(
-                registry.items.get(name).map(|item| &item.definition),
-                Some(Definition::Command(_))
-            )
-        };
-        let extensions: BTreeSet<&str> =
-            registry.extensions().map(|extension| extension.name.as_str()).collect();
-        check(&overlay.commands, report, |name, _| unless(is_command(name), "command", name));
-        check(&overlay.extensions, report, |name, _| {
-            unless(extensions.contains(name), "extension", name)
-        });
-        check(&overlay.retaining_flags, report, |name, ()| {
-            unless(self.constant(name).is_some(), "constant", name)
-        });
-        check(&overlay.former_names, report, |name, _| {
-            unless(self.constant(name).is_some(), "constant", name)
-        });
-        check(&overlay.query_prefixes, report, |name, _| {
-            unless(registry.is_type(name), "type", name)
-        });
-        check(&overlay.vectors, report, |name, _| unless(registry.is_type(name), "type", name));
-        check(&overlay.words, report, |word, _| {
-            unless(registry.items.keys().any(|name| name.contains(word)), "name with", word)
-        });
-        check(&overlay.constants, report, |name, ty| {
-            let is_named = |item: &String| {
-                name.strip_suffix('*').map_or(item == name, |prefix| item.starts_with(prefix))
-            };
-            let first = registry.items.range(name.trim_end_matches('*').to_owned()..).next();
-            unless(first.is_some_and(|(item, _)| is_named(item)), "constant", name)
-                .or_else(|| {
-                    unless(ty == "status" || registry.primitive(ty).is_some(), "number type", ty)
-                })
-                .or_else(|| {
-                    let fits = self
-                        .constant(name)
-                        .is_none_or(|constant| constant.is_status || constant.type_name == *ty);
-                    unless(fits, &format!("`{name}` that fits"), ty)
-                })
-        });
     }
 
     /// The registry, with the overlay's declarations added and all defects recorded.

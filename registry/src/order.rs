@@ -3,7 +3,7 @@
 
 use crate::{
     Definition, Diagnostic, Item, Registry,
-    c::{Member, Primitive, Type},
+    c::{Member, Native, Primitive, Type, is_builtin},
 };
 use std::collections::{HashMap, HashSet};
 
@@ -68,7 +68,7 @@ impl<'a> Walk<'a> {
         if let Some(defect) = self.registry.defects.get(&item.name) {
             return Err(defect.clone());
         }
-        let pointed_to = only_pointed_to(&item.definition);
+        let pointed_to = only_pointed_to(self.registry, &item.definition);
         let mut longest = 0;
         for name in item.definition.references() {
             match (self.registry.items.get(name), self.registry.defects.get(name)) {
@@ -90,9 +90,21 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// A struct may point to itself.
-fn only_pointed_to(definition: &Definition) -> HashSet<&str> {
-    let Definition::Struct(members) = definition else { return HashSet::new() };
+/// A struct may point to itself, directly or by way of a typedef.
+fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashSet<&'a str> {
+    let has_members = |name: &&str| {
+        registry
+            .definition_of(&Type::Named((*name).to_owned()))
+            .and_then(Definition::members)
+            .is_some()
+    };
+    let members = match definition {
+        Definition::Struct(members) | Definition::Union(members) => members,
+        Definition::Alias(Type::Pointer { .. } | Type::Function(_)) => {
+            return definition.references().into_iter().filter(has_members).collect();
+        }
+        _ => return HashSet::new(),
+    };
     let (mut pointed_to, mut held) = (Vec::new(), Vec::new());
     for field in members.iter().flat_map(Member::fields) {
         field.ty.references(if field.ty.pointee().is_some() { &mut pointed_to } else { &mut held });
@@ -121,6 +133,11 @@ impl Registry {
         }
     }
 
+    /// The [`Native`] type that a type stands for.
+    pub fn native(&self, ty: &Type) -> Option<Native> {
+        Native::named(self.underlying(ty).name()?)
+    }
+
     /// The definition behind a named type, aliases aside.
     pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
         self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
@@ -129,11 +146,12 @@ impl Registry {
     /// Refuses what parses but that C would not compile.
     fn check_shape(&self, definition: &Definition) -> Result<(), String> {
         match definition {
+            Definition::Alias(Type::Function(signature)) => self.check_signature(signature),
             Definition::Alias(ty) => self.check_type(ty, ty.name().is_none()),
-            Definition::Struct(members) if members.is_empty() => {
-                Err("the struct has no members".into())
-            }
-            Definition::Struct(members) => {
+            Definition::Struct(members) | Definition::Union(members) => {
+                if members.is_empty() || members.iter().any(|member| member.fields().is_empty()) {
+                    return Err("a struct or a union has no members".into());
+                }
                 let mut names = HashSet::new();
                 members.iter().flat_map(Member::fields).try_for_each(|field| {
                     match names.insert(&field.name) {
@@ -154,12 +172,13 @@ impl Registry {
     /// Checks a type. One that `is_held` by value must have a size.
     pub(crate) fn check_type(&self, ty: &Type, is_held: bool) -> Result<(), String> {
         match ty {
-            Type::Named(name) if Primitive::named(name).is_none() && !self.is_type(name) => {
+            Type::Named(name) if !is_builtin(name) && !self.is_type(name) => {
                 Err(format!("`{name}` is not a type"))
             }
             Type::Named(_) if !is_held => Ok(()),
             Type::Named(_)
                 if !self.underlying(ty).is_void()
+                    && !matches!(self.underlying(ty), Type::Function(_))
                     && self.definition_of(ty) != Some(&Definition::Opaque) =>
             {
                 Ok(())
@@ -174,6 +193,9 @@ impl Registry {
     }
 
     fn check_signature(&self, signature: &crate::c::Signature) -> Result<(), String> {
+        if matches!(self.underlying(&signature.result), Type::Array(..)) {
+            return Err("a function cannot return an array".into());
+        }
         self.check_type(&signature.result, !signature.result.is_void())?;
         signature.params.iter().try_for_each(|param| self.check_type(&param.ty, true))
     }

@@ -4,15 +4,21 @@ use crate::{
     Definition, Interface, Registry, Requirement, Result, Source, Version,
     c::{self, Declaration, Expr, Parsed, Type},
     depends,
+    tags::Tags,
     xml::{self, Element},
 };
 use std::collections::HashSet;
+
+/// The pinned registry has 154.
+const MAX_INTERFACES: usize = 4096;
+/// The largest real struct has twelve.
+const MAX_MEMBERS: usize = 1024;
 
 impl Registry {
     /// Reads cl.xml and, after it, any files in the same format that add to it.
     pub fn parse(sources: &[Source]) -> Result<Self> {
         let mut registry = Self::default();
-        let mut interface_names = HashSet::new();
+        let (mut interface_names, mut tags) = (HashSet::new(), Tags::new());
         for source in sources {
             let root = xml::parse(source, "registry")?;
             let types = || root.named("types").flat_map(|types| types.named("type"));
@@ -20,12 +26,12 @@ impl Registry {
             let is_macro = |element: &&Element<'_>| c_text(element).trim_start().starts_with('#');
             types()
                 .filter(|element| !is_macro(element))
-                .for_each(|element| registry.read_type(element));
+                .for_each(|element| registry.read_type(element, &mut tags));
             for element in root.named("enums").flat_map(|group| group.named("enum")) {
                 let value = registry.read_value(element).map(Definition::Constant);
                 registry.declare(&name_of(element), &element.location, value);
             }
-            types().filter(is_macro).for_each(|element| registry.read_type(element));
+            types().filter(is_macro).for_each(|element| registry.read_type(element, &mut tags));
             for element in root.named("commands").flat_map(|commands| commands.named("command")) {
                 let name = element.named("proto").next().map(name_of).unwrap_or_default();
                 registry.declare(&name, &element.location, read_command(element));
@@ -33,6 +39,12 @@ impl Registry {
             let extensions =
                 root.named("extensions").flat_map(|extensions| extensions.named("extension"));
             for element in root.named("feature").chain(extensions) {
+                if registry.interfaces.len() == MAX_INTERFACES {
+                    let message = format!(
+                        "more core versions and extensions than the limit of {MAX_INTERFACES}"
+                    );
+                    return Err(element.location.error(message));
+                }
                 if element.attribute("supported") != Some("disabled") {
                     registry.read_interface(element, &mut interface_names);
                 }
@@ -43,10 +55,11 @@ impl Registry {
                     .error("the registry declares no core version and no extension"));
             }
         }
+        registry.resolve_tags(&tags);
         Ok(registry)
     }
 
-    fn read_type(&mut self, element: &Element<'_>) {
+    fn read_type(&mut self, element: &Element<'_>, tags: &mut Tags) {
         let name = name_of(element);
         let text = c_text(element);
         let same_name = |(declared, definition): (String, Definition)| {
@@ -56,18 +69,27 @@ impl Registry {
                 Err(format!("the C text declares `{declared}`"))
             }
         };
+        let is_type = |name: &str| self.is_type(name);
+        let (mut reader, members) = (c::Reader::new(&is_type), element.named("member").count());
         let definition = match element.attribute("category") {
-            _ if c::Primitive::named(&name).is_some() => return,
+            _ if c::is_builtin(&name) => return,
             // Headers, and types from them, which the overlay describes.
             Some("include") => return,
-            _ if text.trim().is_empty() && element.named("member").next().is_none() => return,
-            Some("struct") => read_members(element).map(Definition::Struct),
-            _ if text.trim_start().starts_with('#') => {
-                c::parse_define(&text, &|name| self.is_type(name)).and_then(same_name)
+            _ if text.trim().is_empty() && members == 0 => return,
+            _ if members > MAX_MEMBERS => {
+                Err(format!("more members than the limit of {MAX_MEMBERS}"))
             }
-            _ => c::parse_typedef(&text).and_then(same_name),
+            Some(kind @ ("struct" | "union")) if members > 0 => {
+                reader.aggregate(&name, kind == "union", element.named("member").map(member_text))
+            }
+            _ if text.trim_start().starts_with('#') => {
+                c::parse_define(&text, &is_type).and_then(same_name)
+            }
+            _ => reader.definition(&name, &text),
         };
+        let further = reader.further;
         self.declare(&name, &element.location, definition);
+        self.declare_further(further, &element.location, tags);
     }
 
     fn read_value(&self, element: &Element<'_>) -> Parsed<Expr> {
@@ -86,10 +108,7 @@ impl Registry {
 
     fn read_interface(&mut self, element: &Element<'_>, names: &mut HashSet<String>) {
         let name = name_of(element);
-        let mut causes = Vec::new();
-        if !c::is_identifier(&name) {
-            causes.push("the name is not a C identifier".to_owned());
-        }
+        let mut causes = Vec::from_iter(c::check_name(&name).err());
         if !names.insert(name.to_lowercase()) {
             causes.push("it is declared twice".to_owned());
         }
@@ -142,17 +161,13 @@ fn name_of(element: &Element<'_>) -> String {
     element.attribute("name").map(str::to_owned).or_else(child).unwrap_or_default()
 }
 
-fn read_members(element: &Element<'_>) -> Parsed<Vec<c::Member>> {
-    let mut members = Vec::new();
-    for member in element.named("member") {
-        // Releases before v3.0.6 put `__extension__`, under an `#ifdef`, before an anonymous union.
-        let text = c_text(member);
-        let is_guarded = text.contains("__extension__");
-        let declaration =
-            text.split_once("#endif").filter(|_| is_guarded).map_or(&*text, |parts| parts.1);
-        members.extend(c::parse_members(declaration)?);
+fn member_text(member: &Element<'_>) -> String {
+    let text = c_text(member);
+    // Releases before v3.0.6 put `__extension__`, under an `#ifdef`, before an anonymous union.
+    match text.split_once("#endif") {
+        Some((guard, declaration)) if guard.contains("__extension__") => declaration.to_owned(),
+        _ => text,
     }
-    Ok(members)
 }
 
 fn read_command(element: &Element<'_>) -> Parsed<Definition> {
@@ -169,25 +184,34 @@ fn read_command(element: &Element<'_>) -> Parsed<Definition> {
     }
 }
 
-/// Conditions are passed over: they only guard C headers against redefinition or other platforms.
+/// The core version that a block asks for. Other conditions only guard C headers against
+/// redefinition or other platforms.
+fn needed_core(block: &Element<'_>) -> Option<Version> {
+    let defined = || block.attribute("condition")?.strip_prefix("defined(")?.strip_suffix(')');
+    let name = block.attribute("depends").or_else(defined)?;
+    name.strip_prefix("CL_VERSION_")?.replace('_', ".").parse().ok()
+}
+
 fn read_requirements(parent: &Element<'_>, requires: &mut Vec<Requirement>) {
     for block in parent.named("require") {
+        let comment = block.attribute("comment").unwrap_or_default();
         // A type's name comes first, so a long heading need not be copied to every requirement.
         let heading: String =
-            block.attribute("comment").unwrap_or_default().chars().take(256).collect();
-        let deprecated_in = heading
+            block.attribute("group").unwrap_or(comment).chars().take(256).collect();
+        let deprecated_in = comment
             .split_once("deprecated in OpenCL ")
             .and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
+        let needs_core = needed_core(block);
         for element in block.children() {
             let name = name_of(element);
             let is_header = name.ends_with(".h") || name == "stdint";
-            let is_builtin =
-                element.name == "type" && (is_header || c::Primitive::named(&name).is_some());
+            let is_builtin = element.name == "type" && (is_header || c::is_builtin(&name));
             if matches!(element.name.as_str(), "type" | "enum" | "command") && !is_builtin {
                 requires.push(Requirement {
                     name,
                     location: element.location.clone(),
                     deprecated_in,
+                    needs_core,
                     heading: heading.clone(),
                 });
             }

@@ -16,6 +16,8 @@ pub struct Registry {
     pub interfaces: Vec<Interface>,
     /// Declarations that cannot be used, by name. They matter only to a selection that needs them.
     pub defects: BTreeMap<String, Diagnostic>,
+    /// The enumerators of each C enumeration, which itself is an alias of an integer type.
+    pub(crate) enumerations: BTreeMap<String, Vec<String>>,
 }
 
 /// A declaration.
@@ -62,6 +64,8 @@ pub enum Definition {
     },
     /// A function of the API.
     Command(Signature),
+    /// A union.
+    Union(Vec<Member>),
 }
 
 impl Definition {
@@ -70,13 +74,43 @@ impl Definition {
         !matches!(self, Self::Constant(_) | Self::Macro { .. } | Self::Command(_))
     }
 
+    /// The members of a struct or a union.
+    pub fn members(&self) -> Option<&[Member]> {
+        match self {
+            Self::Struct(members) | Self::Union(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    /// Applies [`Type::rewrite`] to each type in it. A command is given as a function type.
+    pub(crate) fn rewrite(&mut self, change: &mut dyn FnMut(&mut Type)) {
+        match self {
+            Self::Alias(ty) => ty.rewrite(change),
+            Self::Struct(members) | Self::Union(members) => {
+                let fields = members.iter_mut().flat_map(|member| match member {
+                    Member::Field(field) => std::slice::from_mut(field),
+                    Member::Union(fields) => fields,
+                });
+                fields.for_each(|field| field.ty.rewrite(change));
+            }
+            Self::Command(signature) => {
+                let mut ty = Type::Function(Box::new(signature.clone()));
+                ty.rewrite(change);
+                if let Type::Function(changed) = ty {
+                    *signature = *changed;
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// The names that the definition is built from.
     pub fn references(&self) -> Vec<&str> {
         let mut names = Vec::new();
         match self {
             Self::Handle | Self::Opaque => {}
             Self::Alias(ty) => ty.references(&mut names),
-            Self::Struct(members) => {
+            Self::Struct(members) | Self::Union(members) => {
                 members
                     .iter()
                     .flat_map(Member::fields)
@@ -130,6 +164,8 @@ pub struct Requirement {
     pub location: Location,
     /// The core version that deprecated it.
     pub deprecated_in: Option<Version>,
+    /// The core version without which its extension does not have it.
+    pub needs_core: Option<Version>,
     /// The heading over it, which often names a constant's type.
     pub(crate) heading: String,
 }
@@ -171,6 +207,11 @@ impl Registry {
         self.interfaces.iter().filter(|interface| interface.core.is_none())
     }
 
+    /// The constants that a C enumeration declares; none for any other name.
+    pub fn enumerators(&self, name: &str) -> &[String] {
+        self.enumerations.get(name).map_or(&[], Vec::as_slice)
+    }
+
     pub(crate) fn is_type(&self, name: &str) -> bool {
         self.items.get(name).is_some_and(|item| item.definition.is_type())
     }
@@ -182,10 +223,15 @@ impl Registry {
         location: &Location,
         definition: Result<Definition, String>,
     ) {
-        let defect = match (definition, self.items.get(name)) {
-            _ if !crate::c::is_identifier(name) => "the name is not a C identifier".to_owned(),
+        let defect = match (crate::c::check_name(name).and(definition), self.items.get(name)) {
             (Err(cause), _) => cause,
             (Ok(definition), Some(first)) if definition == first.definition => return,
+            (Ok(definition), Some(first)) if announces(&definition, &first.definition) => return,
+            (Ok(definition), Some(first)) if announces(&first.definition, &definition) => {
+                let item = Item { definition, location: location.clone(), ..first.clone() };
+                self.items.insert(name.to_owned(), item);
+                return;
+            }
             (Ok(_), Some(first)) => format!("declared differently at {}", first.location),
             (Ok(definition), None) => {
                 let order = self.items.len();
@@ -197,4 +243,10 @@ impl Registry {
         };
         self.defects.insert(name.to_owned(), location.error(format!("`{name}`: {defect}")));
     }
+}
+
+/// Whether `forward` is a `typedef struct tag name;` for which `body` gives the members.
+fn announces(forward: &Definition, body: &Definition) -> bool {
+    matches!(forward, Definition::Alias(ty) if crate::tags::tag_of(ty).is_some())
+        && body.members().is_some()
 }

@@ -5,6 +5,7 @@ use crate::{
     Definition, Diagnostic, Interface, Location, Overlay, Registry, Requirement,
     c::{self, Declaration, Expr, Parsed, Type},
     overlay::Deprecated,
+    tags::Tags,
 };
 use std::collections::BTreeSet;
 
@@ -36,6 +37,20 @@ pub(crate) fn declare_types(registry: &mut Registry, overlay: &Overlay) {
                 });
             }
         }
+    }
+}
+
+/// Whatever brings a C enumeration brings its enumerators.
+pub(crate) fn require_enumerators(registry: &mut Registry) {
+    for interface in &mut registry.interfaces {
+        let of = |requirement: &Requirement| {
+            let names = registry.enumerations.get(&requirement.name).into_iter().flatten();
+            names
+                .map(|name| Requirement { name: name.clone(), ..requirement.clone() })
+                .collect::<Vec<_>>()
+        };
+        let enumerators: Vec<Requirement> = interface.requires.iter().flat_map(of).collect();
+        interface.requires.extend(enumerators);
     }
 }
 
@@ -92,7 +107,7 @@ fn declare(
     location: &Location,
 ) -> Parsed<()> {
     let definition = match (&entry.declaration, &entry.replacement) {
-        (Some(text), _) => parse_declaration(registry, text)?,
+        (Some(text), _) => parse_declaration(registry, name, text)?,
         (None, Some(replacement)) if registry.items.contains_key(replacement) => {
             match &registry.items[replacement].definition {
                 Definition::Constant(_) => Definition::Constant(Expr::Name(replacement.clone())),
@@ -107,15 +122,18 @@ fn declare(
         }
     };
     registry.declare(name, location, Ok(definition));
+    registry.resolve_tags(&Tags::new());
     Ok(())
 }
 
-fn parse_declaration(registry: &Registry, text: &str) -> Parsed<Definition> {
+fn parse_declaration(registry: &Registry, name: &str, text: &str) -> Parsed<Definition> {
     match text.trim_start() {
         text if text.starts_with('#') => {
             Ok(c::parse_define(text, &|name| registry.is_type(name))?.1)
         }
-        text if text.starts_with("typedef") => Ok(c::parse_typedef(text)?.1),
+        text if text.starts_with("typedef") => {
+            c::Reader::new(&|name| registry.is_type(name)).definition(name, text)
+        }
         text => match Declaration::parse(text)?.ty {
             Type::Function(signature) => Ok(Definition::Command(*signature)),
             _ => Err("`declaration` must be a #define, a typedef or a prototype".into()),
@@ -142,8 +160,8 @@ fn declare_extension(
         obsoleted_by: None,
         requires: Vec::new(),
     };
+    c::check_name(name)?;
     let interface = match replacement {
-        _ if !c::is_identifier(name) => return Err("the name is not a C identifier".into()),
         None if name.starts_with("cl_") => blank,
         None => return Err("it needs a `replacement` or a `declaration`".into()),
         Some(replacement) => {
@@ -168,6 +186,7 @@ fn require(
                 name: name.to_owned(),
                 location: location.clone(),
                 deprecated_in: None,
+                needs_core: None,
                 heading: String::new(),
             };
             interface.requires.push(requirement);

@@ -10,6 +10,8 @@ use std::borrow::Cow;
 
 /// Real registries nest six deep.
 const MAX_DEPTH: usize = 64;
+/// The pinned registry has about 10,000. This bounds the memory of all that follows.
+const MAX_ELEMENTS: usize = 1 << 18;
 /// Real elements have up to eight.
 const MAX_ATTRIBUTES: usize = 256;
 
@@ -66,7 +68,7 @@ pub(crate) fn parse<'a>(source: &'a Source, root: &str) -> Result<Element<'a>> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let mut open: Vec<Element<'a>> = Vec::new();
-    let mut document = None;
+    let (mut document, mut elements) = (None, 0);
     loop {
         let position = reader.buffer_position();
         let event = reader.read_event().map_err(|error| {
@@ -83,6 +85,11 @@ pub(crate) fn parse<'a>(source: &'a Source, root: &str) -> Result<Element<'a>> {
                 }
                 if open.len() == MAX_DEPTH {
                     let message = format!("elements nest deeper than the limit of {MAX_DEPTH}");
+                    return Err(element.location.error(message));
+                }
+                elements += 1;
+                if elements > MAX_ELEMENTS {
+                    let message = format!("more elements than the limit of {MAX_ELEMENTS}");
                     return Err(element.location.error(message));
                 }
                 open.push(element);

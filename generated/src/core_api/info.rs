@@ -1057,6 +1057,9 @@ pub const ProgramBinarySizes: Key<query::ProgramInfo, Vec<usize>> = Key::of(
 );
 
 /// `CL_PROGRAM_BINARIES`: `unsigned char *[]`. From OpenCL 1.0.
+///
+/// - No build, compile or link of the program may run between the query of the binaries'
+///   sizes, which the typed key makes itself, and the end of this call.
 #[doc(alias = "CL_PROGRAM_BINARIES")]
 pub const ProgramBinaries: Key<query::ProgramInfo, Vec<Vec<u8>>> = Key::with_sizes(
     sys::CL_PROGRAM_BINARIES,
@@ -1270,6 +1273,9 @@ pub const EventReferenceCount: Key<query::EventInfo, sys::cl_uint> = Key::of(
 );
 
 /// `CL_EVENT_COMMAND_EXECUTION_STATUS`: `cl_int`. From OpenCL 1.0.
+///
+/// - A reply of `CL_COMPLETE` does not synchronise with the host. The caller must still
+///   wait for the event before it touches memory that the command used.
 #[doc(alias = "CL_EVENT_COMMAND_EXECUTION_STATUS")]
 pub const EventCommandExecutionStatus: Key<query::EventInfo, sys::cl_int> = Key::of(
     sys::CL_EVENT_COMMAND_EXECUTION_STATUS,

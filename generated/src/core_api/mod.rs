@@ -2,8 +2,8 @@
 
 //! The core API, up to OpenCL 3.1. Feature `core_api`.
 //!
-//! A library that lacks a newer function still fills the table; calling that function is
-//! an error.
+//! Take a table from `Functions::for_platform` or `Functions::for_device`. Calling a
+//! function that the library or the driver's version lacks is then an error.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -244,6 +244,9 @@ pub use crate::properties::SamplerProperties;
 
 #[doc(no_inline)]
 pub use crate::properties::MemProperties;
+
+#[doc(no_inline)]
+pub use crate::properties::MemIntelProperties;
 mod v1_0;
 mod v1_1;
 mod v1_2;
@@ -254,7 +257,7 @@ mod v3_0;
 mod v3_1;
 pub mod info;
 
-/// The core functions of one library.
+/// The core functions, for one platform or for all of a library.
 #[derive(Clone, Debug)]
 pub struct Functions {
     raw: Raw,
@@ -510,10 +513,113 @@ pub struct Raw {
 }
 
 impl Functions {
-    /// Fills the table from what `library` exports.
+    /// Fills the table for `platform`, without the functions that are newer than the version
+    /// that it reports.
+    ///
+    /// # Safety
+    ///
+    /// `platform` must be a platform of `library`.
+    #[inline]
+    pub unsafe fn for_platform(
+        library: &Library,
+        platform: sys::cl_platform_id,
+    ) -> Result<Self> {
+        let version = unsafe { Owner::Platform(platform).version(library) }?;
+        Ok(Self::new(library).up_to(version))
+    }
+
+    /// Fills the table for the platform of `device`, without the functions that are newer than
+    /// the version of either.
+    ///
+    /// # Safety
+    ///
+    /// `device` must be a live device of `library`.
+    #[inline]
+    pub unsafe fn for_device(
+        library: &Library,
+        device: sys::cl_device_id,
+    ) -> Result<Self> {
+        let version = unsafe { Owner::Device(device).version(library) }?;
+        let platform = unsafe { platform_of(library, device) }?;
+        Ok(unsafe { Self::for_platform(library, platform) }?.up_to(version))
+    }
+
+    /// Fills the table with all that `library` exports, whatever its drivers have.
+    ///
+    /// Use it to list platforms and devices, and then take a table from
+    /// [`for_platform`](Self::for_platform) or [`for_device`](Self::for_device).
     #[inline]
     pub fn new(library: &Library) -> Self {
         unsafe { Self::load(|name| library.symbol(name)) }
+    }
+
+    /// Leaves out what `version` lacks. A loader exports it all the same.
+    #[inline]
+    fn up_to(mut self, version: [u32; 2]) -> Self {
+        if version < [1, 1] {
+            self.raw.clCreateSubBuffer = None;
+            self.raw.clSetMemObjectDestructorCallback = None;
+            self.raw.clCreateUserEvent = None;
+            self.raw.clSetUserEventStatus = None;
+            self.raw.clSetEventCallback = None;
+            self.raw.clEnqueueReadBufferRect = None;
+            self.raw.clEnqueueWriteBufferRect = None;
+            self.raw.clEnqueueCopyBufferRect = None;
+        }
+        if version < [1, 2] {
+            self.raw.clCreateSubDevices = None;
+            self.raw.clRetainDevice = None;
+            self.raw.clReleaseDevice = None;
+            self.raw.clCreateImage = None;
+            self.raw.clCreateProgramWithBuiltInKernels = None;
+            self.raw.clCompileProgram = None;
+            self.raw.clLinkProgram = None;
+            self.raw.clUnloadPlatformCompiler = None;
+            self.raw.clGetKernelArgInfo = None;
+            self.raw.clEnqueueFillBuffer = None;
+            self.raw.clEnqueueFillImage = None;
+            self.raw.clEnqueueMigrateMemObjects = None;
+            self.raw.clEnqueueMarkerWithWaitList = None;
+            self.raw.clEnqueueBarrierWithWaitList = None;
+            self.raw.clGetExtensionFunctionAddressForPlatform = None;
+        }
+        if version < [2, 0] {
+            self.raw.clCreateCommandQueueWithProperties = None;
+            self.raw.clCreatePipe = None;
+            self.raw.clGetPipeInfo = None;
+            self.raw.clSVMAlloc = None;
+            self.raw.clSVMFree = None;
+            self.raw.clCreateSamplerWithProperties = None;
+            self.raw.clSetKernelArgSVMPointer = None;
+            self.raw.clSetKernelExecInfo = None;
+            self.raw.clEnqueueSVMFree = None;
+            self.raw.clEnqueueSVMMemcpy = None;
+            self.raw.clEnqueueSVMMemFill = None;
+            self.raw.clEnqueueSVMMap = None;
+            self.raw.clEnqueueSVMUnmap = None;
+        }
+        if version < [2, 1] {
+            self.raw.clSetDefaultDeviceCommandQueue = None;
+            self.raw.clGetDeviceAndHostTimer = None;
+            self.raw.clGetHostTimer = None;
+            self.raw.clCreateProgramWithIL = None;
+            self.raw.clCloneKernel = None;
+            self.raw.clGetKernelSubGroupInfo = None;
+            self.raw.clEnqueueSVMMigrateMem = None;
+        }
+        if version < [2, 2] {
+            self.raw.clSetProgramSpecializationConstant = None;
+            self.raw.clSetProgramReleaseCallback = None;
+        }
+        if version < [3, 0] {
+            self.raw.clSetContextDestructorCallback = None;
+            self.raw.clCreateBufferWithProperties = None;
+            self.raw.clCreateImageWithProperties = None;
+        }
+        if version < [3, 1] {
+            self.raw.clGetKernelSuggestedLocalWorkSize = None;
+        }
+        self
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not

@@ -16,6 +16,9 @@ impl Functions {
     ///     cl_uint *num_platforms);
     /// ```
     ///
+    /// - With no driver installed, a loader fails with `CL_PLATFORM_NOT_FOUND_KHR` (-1001) and
+    ///   gives no empty list.
+    ///
     /// From OpenCL 1.0.
     #[doc(alias = "clGetPlatformIDs")]
     #[inline]
@@ -40,11 +43,14 @@ impl Functions {
     ///     size_t *param_value_size_ret);
     /// ```
     ///
+    /// - A null `platform` is passed on, and leaves the choice to the driver.
+    ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
-    /// - `platform` must be a live handle of this table's library.
+    /// - `platform` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetPlatformInfo")]
     #[inline]
     pub unsafe fn get_platform_info<R: Reply>(
@@ -54,7 +60,6 @@ impl Functions {
     ) -> Result<R> {
         let call = Call("clGetPlatformInfo");
         let function = call.function(self.raw.clGetPlatformInfo)?;
-        call.non_null("platform", platform.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -82,6 +87,7 @@ impl Functions {
     ///     size_t *param_value_size_ret);
     /// ```
     ///
+    /// - A null `platform` is passed on, and leaves the choice to the driver.
     /// - Returns the size of the reply in bytes. With an empty `param_value` it only asks for
     ///   that size.
     ///
@@ -89,7 +95,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `platform` must be a live handle of this table's library.
+    /// - `platform` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetPlatformInfo")]
     #[inline]
     pub unsafe fn get_platform_info_into<T: Pod>(
@@ -100,7 +107,6 @@ impl Functions {
     ) -> Result<usize> {
         let call = Call("clGetPlatformInfo");
         let function = call.function(self.raw.clGetPlatformInfo)?;
-        call.non_null("platform", platform.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -128,11 +134,14 @@ impl Functions {
     ///     cl_uint *num_devices);
     /// ```
     ///
+    /// - A null `platform` is passed on, and leaves the choice to the driver.
+    ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
-    /// - `platform` must be a live handle of this table's library.
+    /// - `platform` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetDeviceIDs")]
     #[inline]
     pub unsafe fn get_device_ids(
@@ -142,7 +151,6 @@ impl Functions {
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDs");
         let function = call.function(self.raw.clGetDeviceIDs)?;
-        call.non_null("platform", platform.as_raw())?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(platform, device_type, num_entries, devices, num_devices)
         })
@@ -165,7 +173,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `device` must be a live handle of this table's library.
+    /// - `device` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetDeviceInfo")]
     #[inline]
     pub unsafe fn get_device_info<R: Reply>(
@@ -210,7 +219,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `device` must be a live handle of this table's library.
+    /// - `device` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetDeviceInfo")]
     #[inline]
     pub unsafe fn get_device_info_into<T: Pod>(
@@ -257,10 +267,33 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `devices` must be live handles of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - `devices` must be live handles of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_CONTEXT_INTEROP_USER_SYNC`: If it is true, the other API's work must be complete
+    ///   before a shared object is acquired, and must not resume until the release completes.
+    /// - `CL_GL_CONTEXT_KHR`, `CL_CGL_SHAREGROUP_KHR`: The value must be null or live, and its
+    ///   OpenGL share group must exist for as long as the OpenCL context or its queues are in
+    ///   use.
+    /// - `CL_EGL_DISPLAY_KHR`, `CL_GLX_DISPLAY_KHR`, `CL_WGL_HDC_KHR`: The value must be null
+    ///   or the live display or device context that the OpenGL context was created with.
+    /// - `CL_CONTEXT_ADAPTER_D3D9_KHR`, `CL_CONTEXT_ADAPTER_D3D9EX_KHR`,
+    ///   `CL_CONTEXT_ADAPTER_DXVA_KHR`, `CL_CONTEXT_D3D10_DEVICE_KHR`,
+    ///   `CL_CONTEXT_D3D11_DEVICE_KHR`, `CL_CONTEXT_D3D9_DEVICE_INTEL`,
+    ///   `CL_CONTEXT_D3D9EX_DEVICE_INTEL`, `CL_CONTEXT_DXVA_DEVICE_INTEL`: The value must be
+    ///   null or a live device of the interface that the key names, and must not be destroyed
+    ///   while the context is in use.
+    /// - `CL_CONTEXT_VA_API_DISPLAY_INTEL`: The value must be null or a live `VADisplay` (not
+    ///   its address) that outlives the context.
+    /// - `CL_PRINTF_CALLBACK_ARM`: The callback may run on any thread while the context lives,
+    ///   with the context's `user_data`. It must not unwind or block on OpenCL, read past
+    ///   `len` bytes, or keep the pointer.
     #[doc(alias = "clCreateContext")]
     #[inline]
     pub unsafe fn create_context(
@@ -298,6 +331,81 @@ impl Functions {
     }
 
     /// Calls
+    /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html).
+    ///
+    /// ```c
+    /// cl_context clCreateContext(
+    ///     const cl_context_properties *properties,
+    ///     cl_uint num_devices,
+    ///     const cl_device_id *devices,
+    ///     void (*pfn_notify)(const char *errinfo, const void *private_info, size_t cb, void *user_data),
+    ///     void *user_data,
+    ///     cl_int *errcode_ret);
+    /// ```
+    ///
+    /// - `properties` is a [`properties::ContextProperties`] or raw words, and must not be
+    ///   empty.
+    /// - `devices` is null.
+    /// - For Apple's OpenCL, which takes the devices from an OpenGL share group under the key 0x10000000.
+    ///
+    /// From OpenCL 1.0.
+    ///
+    /// # Safety
+    ///
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - `properties` must name a live share group that outlives the context.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_CONTEXT_INTEROP_USER_SYNC`: If it is true, the other API's work must be complete
+    ///   before a shared object is acquired, and must not resume until the release completes.
+    /// - `CL_GL_CONTEXT_KHR`, `CL_CGL_SHAREGROUP_KHR`: The value must be null or live, and its
+    ///   OpenGL share group must exist for as long as the OpenCL context or its queues are in
+    ///   use.
+    /// - `CL_EGL_DISPLAY_KHR`, `CL_GLX_DISPLAY_KHR`, `CL_WGL_HDC_KHR`: The value must be null
+    ///   or the live display or device context that the OpenGL context was created with.
+    /// - `CL_CONTEXT_ADAPTER_D3D9_KHR`, `CL_CONTEXT_ADAPTER_D3D9EX_KHR`,
+    ///   `CL_CONTEXT_ADAPTER_DXVA_KHR`, `CL_CONTEXT_D3D10_DEVICE_KHR`,
+    ///   `CL_CONTEXT_D3D11_DEVICE_KHR`, `CL_CONTEXT_D3D9_DEVICE_INTEL`,
+    ///   `CL_CONTEXT_D3D9EX_DEVICE_INTEL`, `CL_CONTEXT_DXVA_DEVICE_INTEL`: The value must be
+    ///   null or a live device of the interface that the key names, and must not be destroyed
+    ///   while the context is in use.
+    /// - `CL_CONTEXT_VA_API_DISPLAY_INTEL`: The value must be null or a live `VADisplay` (not
+    ///   its address) that outlives the context.
+    /// - `CL_PRINTF_CALLBACK_ARM`: The callback may run on any thread while the context lives,
+    ///   with the context's `user_data`. It must not unwind or block on OpenCL, read past
+    ///   `len` bytes, or keep the pointer.
+    #[doc(alias = "clCreateContext")]
+    #[inline]
+    pub unsafe fn create_context_without_devices(
+        &self,
+        properties: &(impl PropertyList<properties::Context> + ?Sized),
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
+        user_data: *mut c_void,
+    ) -> Result<sys::cl_context> {
+        let call = Call("clCreateContext");
+        let function = call.function(self.raw.clCreateContext)?;
+        let properties = call.nonempty_properties("properties", properties)?;
+        let mut errcode_ret = 0;
+        let result = unsafe {
+            function(properties, 0, ptr::null(), pfn_notify, user_data, &mut errcode_ret)
+        };
+        call.status(errcode_ret)?;
+        call.created(result.as_raw())?;
+        Ok(result)
+    }
+
+    /// Calls
     /// [`clCreateContextFromType`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html).
     ///
     /// ```c
@@ -316,9 +424,31 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_CONTEXT_INTEROP_USER_SYNC`: If it is true, the other API's work must be complete
+    ///   before a shared object is acquired, and must not resume until the release completes.
+    /// - `CL_GL_CONTEXT_KHR`, `CL_CGL_SHAREGROUP_KHR`: The value must be null or live, and its
+    ///   OpenGL share group must exist for as long as the OpenCL context or its queues are in
+    ///   use.
+    /// - `CL_EGL_DISPLAY_KHR`, `CL_GLX_DISPLAY_KHR`, `CL_WGL_HDC_KHR`: The value must be null
+    ///   or the live display or device context that the OpenGL context was created with.
+    /// - `CL_CONTEXT_ADAPTER_D3D9_KHR`, `CL_CONTEXT_ADAPTER_D3D9EX_KHR`,
+    ///   `CL_CONTEXT_ADAPTER_DXVA_KHR`, `CL_CONTEXT_D3D10_DEVICE_KHR`,
+    ///   `CL_CONTEXT_D3D11_DEVICE_KHR`, `CL_CONTEXT_D3D9_DEVICE_INTEL`,
+    ///   `CL_CONTEXT_D3D9EX_DEVICE_INTEL`, `CL_CONTEXT_DXVA_DEVICE_INTEL`: The value must be
+    ///   null or a live device of the interface that the key names, and must not be destroyed
+    ///   while the context is in use.
+    /// - `CL_CONTEXT_VA_API_DISPLAY_INTEL`: The value must be null or a live `VADisplay` (not
+    ///   its address) that outlives the context.
+    /// - `CL_PRINTF_CALLBACK_ARM`: The callback may run on any thread while the context lives,
+    ///   with the context's `user_data`. It must not unwind or block on OpenCL, read past
+    ///   `len` bytes, or keep the pointer.
     #[doc(alias = "clCreateContextFromType")]
     #[inline]
     pub unsafe fn create_context_from_type(
@@ -358,7 +488,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clRetainContext")]
     #[inline]
     pub unsafe fn retain_context(&self, context: sys::cl_context) -> Result<()> {
@@ -380,8 +511,11 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseContext")]
     #[inline]
     pub unsafe fn release_context(&self, context: sys::cl_context) -> Result<()> {
@@ -409,7 +543,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetContextInfo")]
     #[inline]
     pub unsafe fn get_context_info<R: Reply>(
@@ -454,7 +589,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetContextInfo")]
     #[inline]
     pub unsafe fn get_context_info_into<T: Pod>(
@@ -491,7 +627,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clRetainCommandQueue")]
     #[inline]
     pub unsafe fn retain_command_queue(
@@ -516,8 +653,11 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseCommandQueue")]
     #[inline]
     pub unsafe fn release_command_queue(
@@ -548,7 +688,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clGetCommandQueueInfo")]
     #[inline]
     pub unsafe fn get_command_queue_info<R: Reply>(
@@ -593,7 +734,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clGetCommandQueueInfo")]
     #[inline]
     pub unsafe fn get_command_queue_info_into<T: Pod>(
@@ -640,7 +782,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clCreateBuffer")]
     #[inline]
     pub unsafe fn create_buffer(
@@ -688,7 +831,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clCreateBuffer")]
     #[inline]
     pub unsafe fn create_buffer_from_slice<T: NoUninit>(
@@ -742,10 +886,30 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
     #[doc(alias = "clCreateBuffer")]
     #[inline]
     pub unsafe fn create_buffer_from_ptr(
@@ -779,7 +943,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `memobj` must be a live handle of this table's library.
+    /// - `memobj` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clRetainMemObject")]
     #[inline]
     pub unsafe fn retain_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
@@ -797,12 +962,18 @@ impl Functions {
     /// cl_int clReleaseMemObject(cl_mem memobj);
     /// ```
     ///
+    /// - The object outlives its last reference while commands or sub-buffers use it. A
+    ///   destructor callback tells when its host memory may be freed.
+    ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
-    /// - `memobj` must be a live handle of this table's library.
+    /// - `memobj` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseMemObject")]
     #[inline]
     pub unsafe fn release_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
@@ -831,7 +1002,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetSupportedImageFormats")]
     #[inline]
     pub unsafe fn get_supported_image_formats(
@@ -872,7 +1044,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `memobj` must be a live handle of this table's library.
+    /// - `memobj` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetMemObjectInfo")]
     #[inline]
     pub unsafe fn get_mem_object_info<R: Reply>(
@@ -917,7 +1090,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `memobj` must be a live handle of this table's library.
+    /// - `memobj` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetMemObjectInfo")]
     #[inline]
     pub unsafe fn get_mem_object_info_into<T: Pod>(
@@ -960,7 +1134,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `image` must be a live handle of this table's library.
+    /// - `image` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetImageInfo")]
     #[inline]
     pub unsafe fn get_image_info<R: Reply>(
@@ -1005,7 +1180,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `image` must be a live handle of this table's library.
+    /// - `image` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetImageInfo")]
     #[inline]
     pub unsafe fn get_image_info_into<T: Pod>(
@@ -1042,7 +1218,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `sampler` must be a live handle of this table's library.
+    /// - `sampler` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clRetainSampler")]
     #[inline]
     pub unsafe fn retain_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
@@ -1064,8 +1241,11 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `sampler` must be a live handle of this table's library.
+    /// - `sampler` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseSampler")]
     #[inline]
     pub unsafe fn release_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
@@ -1093,7 +1273,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `sampler` must be a live handle of this table's library.
+    /// - `sampler` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetSamplerInfo")]
     #[inline]
     pub unsafe fn get_sampler_info<R: Reply>(
@@ -1138,7 +1319,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `sampler` must be a live handle of this table's library.
+    /// - `sampler` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clGetSamplerInfo")]
     #[inline]
     pub unsafe fn get_sampler_info_into<T: Pod>(
@@ -1182,7 +1364,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clCreateProgramWithSource")]
     #[inline]
     pub unsafe fn create_program_with_source(
@@ -1233,7 +1416,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` and `device_list` must be live handles of this table's library.
+    /// - `context` and `device_list` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
+    /// - Each of `binaries` must be a whole, undamaged program binary. Drivers do not check
+    ///   them fully.
     #[doc(alias = "clCreateProgramWithBinary")]
     #[inline]
     pub unsafe fn create_program_with_binary(
@@ -1288,7 +1474,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clRetainProgram")]
     #[inline]
     pub unsafe fn retain_program(&self, program: sys::cl_program) -> Result<()> {
@@ -1310,8 +1497,11 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseProgram")]
     #[inline]
     pub unsafe fn release_program(&self, program: sys::cl_program) -> Result<()> {
@@ -1339,9 +1529,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` and `device_list` must be live handles of this table's library.
+    /// - `program` and `device_list` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
     #[doc(alias = "clBuildProgram")]
     #[inline]
     pub unsafe fn build_program(
@@ -1388,9 +1579,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
-    /// - With the raw key `CL_PROGRAM_BINARIES`, `param_value` must hold pointers to buffers
-    ///   of the sizes that `CL_PROGRAM_BINARY_SIZES` gives.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_PROGRAM_BINARIES`: No build, compile or link of the program may run between the
+    ///   query of the binaries' sizes, which the typed key makes itself, and the end of this
+    ///   call.
     #[doc(alias = "clGetProgramInfo")]
     #[inline]
     pub unsafe fn get_program_info<R: Reply>(
@@ -1435,9 +1631,16 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
-    /// - With the raw key `CL_PROGRAM_BINARIES`, `param_value` must hold pointers to buffers
-    ///   of the sizes that `CL_PROGRAM_BINARY_SIZES` gives.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - With `CL_PROGRAM_BINARIES`, `param_value` must hold pointers to buffers of the sizes
+    ///   that `CL_PROGRAM_BINARY_SIZES` gives.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_PROGRAM_BINARIES`: No build, compile or link of the program may run between the
+    ///   query of the binaries' sizes, which the typed key makes itself, and the end of this
+    ///   call.
     #[doc(alias = "clGetProgramInfo")]
     #[inline]
     pub unsafe fn get_program_info_into<T: Pod>(
@@ -1481,7 +1684,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` and `device` must be live handles of this table's library.
+    /// - `program` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
     #[doc(alias = "clGetProgramBuildInfo")]
     #[inline]
     pub unsafe fn get_program_build_info<R: Reply>(
@@ -1530,7 +1734,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` and `device` must be live handles of this table's library.
+    /// - `program` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
     #[doc(alias = "clGetProgramBuildInfo")]
     #[inline]
     pub unsafe fn get_program_build_info_into<T: Pod>(
@@ -1573,7 +1778,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clCreateKernel")]
     #[inline]
     pub unsafe fn create_kernel(
@@ -1609,7 +1815,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clCreateKernelsInProgram")]
     #[inline]
     pub unsafe fn create_kernels_in_program(
@@ -1635,7 +1842,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clRetainKernel")]
     #[inline]
     pub unsafe fn retain_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
@@ -1657,8 +1865,11 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseKernel")]
     #[inline]
     pub unsafe fn release_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
@@ -1684,9 +1895,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
-    /// - No other thread may use `kernel` during the call. For a memory object, sampler or
-    ///   queue argument, `arg_value` must be a live handle.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - No other thread may use `kernel` during the call.
+    /// - For an argument that is an OpenCL object, such as an image or a sampler, the value
+    ///   must be a live handle. A buffer may also be null.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
     #[doc(alias = "clSetKernelArg")]
     #[inline]
     pub unsafe fn set_kernel_arg<T: Data + ?Sized>(
@@ -1721,9 +1936,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
-    /// - No other thread may use `kernel` during the call. For a memory object, sampler or
-    ///   queue argument, `arg_value` must be a live handle.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - No other thread may use `kernel` during the call.
+    /// - For an argument that is an OpenCL object, such as an image or a sampler, the value
+    ///   must be a live handle. A buffer may also be null.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
     #[doc(alias = "clSetKernelArg")]
     #[inline]
     pub unsafe fn set_kernel_arg_local(
@@ -1756,7 +1975,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetKernelInfo")]
     #[inline]
     pub unsafe fn get_kernel_info<R: Reply>(
@@ -1801,7 +2021,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetKernelInfo")]
     #[inline]
     pub unsafe fn get_kernel_info_into<T: Pod>(
@@ -1845,7 +2066,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` and `device` must be live handles of this table's library.
+    /// - `kernel` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
     #[doc(alias = "clGetKernelWorkGroupInfo")]
     #[inline]
     pub unsafe fn get_kernel_work_group_info<R: Reply>(
@@ -1893,7 +2115,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` and `device` must be live handles of this table's library.
+    /// - `kernel` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
     #[doc(alias = "clGetKernelWorkGroupInfo")]
     #[inline]
     pub unsafe fn get_kernel_work_group_info_into<T: Pod>(
@@ -1934,7 +2157,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event_list` must be live handles of this table's library.
+    /// - `event_list` must be live handles of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clWaitForEvents")]
     #[inline]
     pub unsafe fn wait_for_events(&self, event_list: &[sys::cl_event]) -> Result<()> {
@@ -1962,7 +2186,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EVENT_COMMAND_EXECUTION_STATUS`: A reply of `CL_COMPLETE` does not synchronise
+    ///   with the host. The caller must still wait for the event before it touches memory that
+    ///   the command used.
     #[doc(alias = "clGetEventInfo")]
     #[inline]
     pub unsafe fn get_event_info<R: Reply>(
@@ -2007,7 +2238,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EVENT_COMMAND_EXECUTION_STATUS`: A reply of `CL_COMPLETE` does not synchronise
+    ///   with the host. The caller must still wait for the event before it touches memory that
+    ///   the command used.
     #[doc(alias = "clGetEventInfo")]
     #[inline]
     pub unsafe fn get_event_info_into<T: Pod>(
@@ -2044,7 +2282,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clRetainEvent")]
     #[inline]
     pub unsafe fn retain_event(&self, event: sys::cl_event) -> Result<()> {
@@ -2062,11 +2301,15 @@ impl Functions {
     /// cl_int clReleaseEvent(cl_event event);
     /// ```
     ///
+    /// - If the last reference to a user event goes before its status is set, whatever waits
+    ///   for it waits forever.
+    ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     /// - The caller must own the reference that it gives up.
     #[doc(alias = "clReleaseEvent")]
     #[inline]
@@ -2095,7 +2338,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetEventProfilingInfo")]
     #[inline]
     pub unsafe fn get_event_profiling_info<R: Reply>(
@@ -2140,7 +2384,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
     #[doc(alias = "clGetEventProfilingInfo")]
     #[inline]
     pub unsafe fn get_event_profiling_info_into<T: Pod>(
@@ -2177,7 +2422,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clFlush")]
     #[inline]
     pub unsafe fn flush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
@@ -2199,7 +2445,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clFinish")]
     #[inline]
     pub unsafe fn finish(&self, command_queue: sys::cl_command_queue) -> Result<()> {
@@ -2236,7 +2483,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueReadBuffer")]
     #[inline]
     pub unsafe fn enqueue_read_buffer<T: Pod>(
@@ -2262,7 +2513,7 @@ impl Functions {
                 true.into(),
                 offset,
                 size,
-                marshal::slice_mut(ptr).cast(),
+                ptr.as_mut_ptr().cast(),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
                 marshal::optional_mut(event),
@@ -2295,9 +2546,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `ptr` must be valid for writes of `size` bytes until the command completes, which is
-    ///   after this call unless `blocking_read` is set.
+    ///   platform, or of its library if it came from `new`.
+    /// - `ptr` must be valid for writes of `size` bytes, and nothing else may use that memory,
+    ///   until the command completes, which is after this call unless `blocking_read` is set.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueReadBuffer")]
     #[inline]
     pub unsafe fn enqueue_read_buffer_ptr(
@@ -2360,7 +2615,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueWriteBuffer")]
     #[inline]
     pub unsafe fn enqueue_write_buffer<T: NoUninit>(
@@ -2386,7 +2645,7 @@ impl Functions {
                 true.into(),
                 offset,
                 size,
-                marshal::data(ptr),
+                ptr.as_ptr().cast(),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
                 marshal::optional_mut(event),
@@ -2419,9 +2678,14 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `ptr` must be valid for reads of `size` bytes until the command completes, which is
-    ///   after this call unless `blocking_write` is set.
+    ///   platform, or of its library if it came from `new`.
+    /// - `ptr` must be valid for reads of `size` bytes, and nothing else may write that
+    ///   memory, until the command completes, which is after this call unless `blocking_write`
+    ///   is set.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueWriteBuffer")]
     #[inline]
     pub unsafe fn enqueue_write_buffer_ptr(
@@ -2481,7 +2745,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `src_buffer`, `dst_buffer` and `event_wait_list` must be live
-    ///   handles of this table's library.
+    ///   handles of this table's platform, or of its library if it came from `new`.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueCopyBuffer")]
     #[inline]
     pub unsafe fn enqueue_copy_buffer(
@@ -2538,17 +2808,28 @@ impl Functions {
     /// ```
     ///
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
-    /// - `ptr` must cover `region` at the given pitches.
+    /// - `ptr` must cover `region` at the given pitches. Origin and region count pixels, and
+    ///   pitches count bytes, not elements of `ptr`.
     /// - `event`, if given, receives an event that the caller must release.
     /// - For a transfer that does not block, use
     ///   [`enqueue_read_image_ptr`](Self::enqueue_read_image_ptr).
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
     ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `image` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    /// - For a planar YUV image the host memory must also hold the chroma planes, which the
+    ///   wrapper does not count.
     #[doc(alias = "clEnqueueReadImage")]
     #[inline]
     pub unsafe fn enqueue_read_image<T: Pod>(
@@ -2588,7 +2869,7 @@ impl Functions {
                 region.as_ptr(),
                 row_pitch,
                 slice_pitch,
-                marshal::slice_mut(ptr).cast(),
+                ptr.as_mut_ptr().cast(),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
                 marshal::optional_mut(event),
@@ -2618,15 +2899,26 @@ impl Functions {
     ///
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `event`, if given, receives an event that the caller must release.
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
     ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `image` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `ptr` must be valid for writes of the whole region until the command completes, which
-    ///   is after this call unless `blocking_read` is set.
+    ///   platform, or of its library if it came from `new`.
+    /// - `ptr` must be valid for writes of the whole region, and nothing else may use that
+    ///   memory, until the command completes, which is after this call unless `blocking_read`
+    ///   is set.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    /// - For a planar YUV image the host memory must also hold the chroma planes, which the
+    ///   wrapper does not count.
     #[doc(alias = "clEnqueueReadImage")]
     #[inline]
     pub unsafe fn enqueue_read_image_ptr(
@@ -2688,17 +2980,28 @@ impl Functions {
     /// ```
     ///
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
-    /// - `ptr` must cover `region` at the given pitches.
+    /// - `ptr` must cover `region` at the given pitches. Origin and region count pixels, and
+    ///   pitches count bytes, not elements of `ptr`.
     /// - `event`, if given, receives an event that the caller must release.
     /// - For a transfer that does not block, use
     ///   [`enqueue_write_image_ptr`](Self::enqueue_write_image_ptr).
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
     ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `image` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    /// - For a planar YUV image the host memory must also hold the chroma planes, which the
+    ///   wrapper does not count.
     #[doc(alias = "clEnqueueWriteImage")]
     #[inline]
     pub unsafe fn enqueue_write_image<T: NoUninit>(
@@ -2738,7 +3041,7 @@ impl Functions {
                 region.as_ptr(),
                 input_row_pitch,
                 input_slice_pitch,
-                marshal::data(ptr),
+                ptr.as_ptr().cast(),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
                 marshal::optional_mut(event),
@@ -2768,15 +3071,26 @@ impl Functions {
     ///
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `event`, if given, receives an event that the caller must release.
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
     ///
     /// From OpenCL 1.0.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `image` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `ptr` must be valid for reads of the whole region until the command completes, which
-    ///   is after this call unless `blocking_write` is set.
+    ///   platform, or of its library if it came from `new`.
+    /// - `ptr` must be valid for reads of the whole region, and nothing else may write that
+    ///   memory, until the command completes, which is after this call unless `blocking_write`
+    ///   is set.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
+    /// - For a planar YUV image the host memory must also hold the chroma planes, which the
+    ///   wrapper does not count.
     #[doc(alias = "clEnqueueWriteImage")]
     #[inline]
     pub unsafe fn enqueue_write_image_ptr(
@@ -2843,7 +3157,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `src_image`, `dst_image` and `event_wait_list` must be live handles
-    ///   of this table's library.
+    ///   of this table's platform, or of its library if it came from `new`.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyImage")]
     #[inline]
     pub unsafe fn enqueue_copy_image(
@@ -2906,7 +3226,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `src_image`, `dst_buffer` and `event_wait_list` must be live handles
-    ///   of this table's library.
+    ///   of this table's platform, or of its library if it came from `new`.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyImageToBuffer")]
     #[inline]
     pub unsafe fn enqueue_copy_image_to_buffer(
@@ -2968,7 +3294,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `src_buffer`, `dst_image` and `event_wait_list` must be live handles
-    ///   of this table's library.
+    ///   of this table's platform, or of its library if it came from `new`.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyBufferToImage")]
     #[inline]
     pub unsafe fn enqueue_copy_buffer_to_image(
@@ -3030,9 +3362,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - The returned memory may be used only after the command completes, as `map_flags`
-    ///   allows, and until it is unmapped.
+    ///   platform, or of its library if it came from `new`.
+    /// - The host may use only the mapped region, as `map_flags` allows, from the command's
+    ///   completion until it is unmapped or the object is released.
+    /// - While the mapping lasts, no command may write any part of the object, its parent or
+    ///   an object made from it. If it is mapped for writing, none may read them either.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueMapBuffer")]
     #[inline]
     pub unsafe fn enqueue_map_buffer(
@@ -3099,9 +3435,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `image` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - The returned memory may be used only after the command completes, as `map_flags`
-    ///   allows, and until it is unmapped.
+    ///   platform, or of its library if it came from `new`.
+    /// - The host may use only the mapped region, as `map_flags` allows, from the command's
+    ///   completion until it is unmapped or the object is released.
+    /// - While the mapping lasts, no command may write any part of the object, its parent or
+    ///   an object made from it. If it is mapped for writing, none may read them either.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueMapImage")]
     #[inline]
     pub unsafe fn enqueue_map_image(
@@ -3165,8 +3505,8 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `memobj` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `mapped_ptr` must come from mapping `memobj`, and must not be used afterwards.
+    ///   platform, or of its library if it came from `new`.
+    /// - `mapped_ptr` must be a mapping of `memobj` that the host no longer uses.
     #[doc(alias = "clEnqueueUnmapMemObject")]
     #[inline]
     pub unsafe fn enqueue_unmap_mem_object(
@@ -3223,9 +3563,15 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `kernel` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - The kernel must stay within the memory that its arguments give it, and that memory
-    ///   must live until it completes.
+    ///   platform, or of its library if it came from `new`.
+    /// - The kernel must stay within the memory that its arguments and execution information
+    ///   give it, and be free of data races and other undefined behaviour.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
+    /// - The kernel must not write memory that was created read-only or immutable, nor read
+    ///   memory that was created write-only.
+    /// - An image argument's format must be supported for its access qualifier, and no image
+    ///   may be passed under two different qualifiers.
     #[doc(alias = "clEnqueueNDRangeKernel")]
     #[inline]
     pub unsafe fn enqueue_nd_range_kernel(
@@ -3299,10 +3645,14 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `mem_list` and `event_wait_list` must be live handles of this
-    ///   table's library.
-    /// - `user_func` may be called later and on any thread.
-    /// - `user_func` is given a copy of `args`, in which a pointer to the memory of each
-    ///   object of `mem_list` stands at its offset.
+    ///   table's platform, or of its library if it came from `new`.
+    /// - `user_func` may be called later and on any thread. It must not unwind, nor make an
+    ///   OpenCL call that blocks.
+    /// - At each offset of `args_mem_loc`, `args` must hold the matching handle of `mem_list`.
+    /// - `user_func` gets a copy of `args`, perhaps unaligned, with pointers in place of those
+    ///   handles. It must stay within the copy and those buffers, and keep no pointer to them.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueNativeKernel")]
     #[inline]
     pub unsafe fn enqueue_native_kernel<T: Data + ?Sized>(
@@ -3368,7 +3718,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     /// - No other thread may use `command_queue` during the call.
     #[doc(alias = "clSetCommandQueueProperty")]
     #[inline]
@@ -3413,7 +3764,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
     #[doc(alias = "clCreateImage2D")]
     #[inline]
     pub unsafe fn create_image_2d(
@@ -3476,7 +3832,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
     #[doc(alias = "clCreateImage2D")]
     #[inline]
     pub unsafe fn create_image_2d_from_slice<T: NoUninit>(
@@ -3546,10 +3907,34 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
     #[doc(alias = "clCreateImage2D")]
     #[inline]
     pub unsafe fn create_image_2d_from_ptr(
@@ -3610,7 +3995,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
     #[doc(alias = "clCreateImage3D")]
     #[inline]
     pub unsafe fn create_image_3d(
@@ -3679,7 +4067,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
     #[doc(alias = "clCreateImage3D")]
     #[inline]
     pub unsafe fn create_image_3d_from_slice<T: NoUninit>(
@@ -3761,10 +4152,32 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
     #[doc(alias = "clCreateImage3D")]
     #[inline]
     pub unsafe fn create_image_3d_from_ptr(
@@ -3816,7 +4229,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clEnqueueMarker")]
     #[inline]
     pub unsafe fn enqueue_marker(
@@ -3848,7 +4262,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_list` must be live handles of this table's library.
+    /// - `command_queue` and `event_list` must be live handles of this table's platform, or of
+    ///   its library if it came from `new`.
     #[doc(alias = "clEnqueueWaitForEvents")]
     #[inline]
     pub unsafe fn enqueue_wait_for_events(
@@ -3877,7 +4292,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` must be a live handle of this table's library.
+    /// - `command_queue` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
     #[doc(alias = "clEnqueueBarrier")]
     #[inline]
     pub unsafe fn enqueue_barrier(
@@ -3916,6 +4332,8 @@ impl Functions {
     /// ```
     ///
     /// - Returns null if there is no such address.
+    /// - A loader picks the driver by the suffix of `func_name`. An address does not prove
+    ///   support.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
     #[doc(alias = "clGetExtensionFunctionAddress")]
@@ -3945,7 +4363,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` and `device` must be live handles of this table's library.
+    /// - `context` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
     #[doc(alias = "clCreateCommandQueue")]
     #[inline]
     pub unsafe fn create_command_queue(
@@ -3981,7 +4400,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
     #[doc(alias = "clCreateSampler")]
     #[inline]
     pub unsafe fn create_sampler(
@@ -4028,9 +4448,15 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `kernel` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - The kernel must stay within the memory that its arguments give it, and that memory
-    ///   must live until it completes.
+    ///   platform, or of its library if it came from `new`.
+    /// - The kernel must stay within the memory that its arguments and execution information
+    ///   give it, and be free of data races and other undefined behaviour.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
+    /// - The kernel must not write memory that was created read-only or immutable, nor read
+    ///   memory that was created write-only.
+    /// - An image argument's format must be supported for its access qualifier, and no image
+    ///   may be passed under two different qualifiers.
     #[doc(alias = "clEnqueueTask")]
     #[inline]
     pub unsafe fn enqueue_task(

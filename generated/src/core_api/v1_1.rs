@@ -23,7 +23,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `buffer` must be a live handle of this table's library.
+    /// - `buffer` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - The sub-buffer must not be in use at the same time as `buffer` or an overlapping
+    ///   sub-buffer, unless every use is a read.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clCreateSubBuffer")]
     #[inline]
     pub unsafe fn create_sub_buffer(
@@ -64,9 +71,16 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `memobj` must be a live handle of this table's library.
+    /// - `memobj` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - `pfn_notify` must not pass the handle that it receives to OpenCL, because the object
+    ///   is already invalid.
+    /// - `pfn_notify` must not create a context or a command queue, nor call expensive system
+    ///   routines.
     #[doc(alias = "clSetMemObjectDestructorCallback")]
     #[inline]
     pub unsafe fn set_mem_object_destructor_callback(
@@ -96,7 +110,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clCreateUserEvent")]
     #[inline]
     pub unsafe fn create_user_event(
@@ -124,7 +143,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clSetUserEventStatus")]
     #[inline]
     pub unsafe fn set_user_event_status(
@@ -150,13 +172,21 @@ impl Functions {
     ///     void *user_data);
     /// ```
     ///
+    /// - Only a call with the status `CL_COMPLETE` shows that the command's results are in
+    ///   memory.
+    ///
     /// From OpenCL 1.1.
     ///
     /// # Safety
     ///
-    /// - `event` must be a live handle of this table's library.
+    /// - `event` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - `pfn_notify` must not create a context or a command queue, nor call expensive system
+    ///   routines.
     #[doc(alias = "clSetEventCallback")]
     #[inline]
     pub unsafe fn set_event_callback(
@@ -201,7 +231,8 @@ impl Functions {
     ///     cl_event *event);
     /// ```
     ///
-    /// - `ptr` must cover `region` at the given pitches.
+    /// - `ptr` must cover `region` at the given pitches. Pitches, and the first number of each
+    ///   origin and of the region, count bytes, not elements of `ptr`.
     /// - `event`, if given, receives an event that the caller must release.
     /// - For a transfer that does not block, use
     ///   [`enqueue_read_buffer_rect_ptr`](Self::enqueue_read_buffer_rect_ptr).
@@ -211,7 +242,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueReadBufferRect")]
     #[inline]
     pub unsafe fn enqueue_read_buffer_rect<T: Pod>(
@@ -254,7 +291,7 @@ impl Functions {
                 buffer_slice_pitch,
                 host_row_pitch,
                 host_slice_pitch,
-                marshal::slice_mut(ptr).cast(),
+                ptr.as_mut_ptr().cast(),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
                 marshal::optional_mut(event),
@@ -292,9 +329,16 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `ptr` must be valid for writes of the whole region until the command completes, which
-    ///   is after this call unless `blocking_read` is set.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - `ptr` must be valid for writes of the whole region, and nothing else may use that
+    ///   memory, until the command completes, which is after this call unless `blocking_read`
+    ///   is set.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueReadBufferRect")]
     #[inline]
     pub unsafe fn enqueue_read_buffer_rect_ptr(
@@ -363,7 +407,8 @@ impl Functions {
     ///     cl_event *event);
     /// ```
     ///
-    /// - `ptr` must cover `region` at the given pitches.
+    /// - `ptr` must cover `region` at the given pitches. Pitches, and the first number of each
+    ///   origin and of the region, count bytes, not elements of `ptr`.
     /// - `event`, if given, receives an event that the caller must release.
     /// - For a transfer that does not block, use
     ///   [`enqueue_write_buffer_rect_ptr`](Self::enqueue_write_buffer_rect_ptr).
@@ -373,7 +418,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueWriteBufferRect")]
     #[inline]
     pub unsafe fn enqueue_write_buffer_rect<T: NoUninit>(
@@ -416,7 +467,7 @@ impl Functions {
                 buffer_slice_pitch,
                 host_row_pitch,
                 host_slice_pitch,
-                marshal::data(ptr),
+                ptr.as_ptr().cast(),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
                 marshal::optional_mut(event),
@@ -454,9 +505,16 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
-    /// - `ptr` must be valid for reads of the whole region until the command completes, which
-    ///   is after this call unless `blocking_write` is set.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - `ptr` must be valid for reads of the whole region, and nothing else may write that
+    ///   memory, until the command completes, which is after this call unless `blocking_write`
+    ///   is set.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueWriteBufferRect")]
     #[inline]
     pub unsafe fn enqueue_write_buffer_rect_ptr(
@@ -530,7 +588,15 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `src_buffer`, `dst_buffer` and `event_wait_list` must be live
-    ///   handles of this table's library.
+    ///   handles of this table's platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
+    ///   crashes on an older one.
+    /// - Source and destination must not overlap through two objects that share memory, such
+    ///   as a buffer and its sub-buffer.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyBufferRect")]
     #[inline]
     pub unsafe fn enqueue_copy_buffer_rect(

@@ -25,8 +25,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `in_device` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - `in_device` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     #[doc(alias = "clCreateSubDevices")]
     #[inline]
     pub unsafe fn create_sub_devices(
@@ -54,7 +58,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `device` must be a live handle of this table's library.
+    /// - `device` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clRetainDevice")]
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> Result<()> {
@@ -76,8 +83,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `device` must be a live handle of this table's library.
+    /// - `device` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     /// - The caller must own the reference that it gives up.
+    /// - While an enqueued command waits for a user event whose status is unset, no OpenCL
+    ///   object but an event may be released.
     #[doc(alias = "clReleaseDevice")]
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> Result<()> {
@@ -110,8 +122,19 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - The `mem_object` of `image_desc` must be null or a live handle.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
     #[doc(alias = "clCreateImage")]
     #[inline]
     pub unsafe fn create_image(
@@ -168,8 +191,19 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - The `mem_object` of `image_desc` must be null or a live handle.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
     #[doc(alias = "clCreateImage")]
     #[inline]
     pub unsafe fn create_image_from_slice<T: NoUninit>(
@@ -233,11 +267,41 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
-    /// - The `mem_object` of `image_desc` must be null or a live handle.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
     #[doc(alias = "clCreateImage")]
     #[inline]
     pub unsafe fn create_image_from_ptr(
@@ -269,6 +333,92 @@ impl Functions {
     }
 
     /// Calls
+    /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
+    /// with host memory that the driver may keep.
+    ///
+    /// ```c
+    /// cl_mem clCreateImage(
+    ///     cl_context context,
+    ///     cl_mem_flags flags,
+    ///     const cl_image_format *image_format,
+    ///     const cl_image_desc *image_desc,
+    ///     void *host_ptr,
+    ///     cl_int *errcode_ret);
+    /// ```
+    ///
+    /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
+    /// - For memory that brings its own description\: a gralloc pointer takes no `image_desc`.
+    ///
+    /// From OpenCL 1.2.
+    ///
+    /// # Safety
+    ///
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
+    #[doc(alias = "clCreateImage")]
+    #[inline]
+    pub unsafe fn create_image_imported(
+        &self,
+        context: sys::cl_context,
+        flags: sys::cl_mem_flags,
+        image_format: Option<&sys::cl_image_format>,
+        image_desc: Option<&sys::cl_image_desc>,
+        host_ptr: *mut c_void,
+    ) -> Result<sys::cl_mem> {
+        let call = Call("clCreateImage");
+        let function = call.function(self.raw.clCreateImage)?;
+        call.non_null("context", context.as_raw())?;
+        let mut errcode_ret = 0;
+        call.host_pointer("host_ptr", host_ptr, flags)?;
+        let result = unsafe {
+            function(
+                context,
+                flags,
+                marshal::optional(image_format),
+                marshal::optional(image_desc),
+                host_ptr,
+                &mut errcode_ret,
+            )
+        };
+        call.status(errcode_ret)?;
+        call.created(result.as_raw())?;
+        Ok(result)
+    }
+
+    /// Calls
     /// [`clCreateProgramWithBuiltInKernels`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html).
     ///
     /// ```c
@@ -286,7 +436,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` and `device_list` must be live handles of this table's library.
+    /// - `context` and `device_list` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clCreateProgramWithBuiltInKernels")]
     #[inline]
     pub unsafe fn create_program_with_built_in_kernels(
@@ -337,9 +490,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `program`, `device_list` and `input_headers` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
     #[doc(alias = "clCompileProgram")]
     #[inline]
     pub unsafe fn compile_program(
@@ -406,9 +561,11 @@ impl Functions {
     /// # Safety
     ///
     /// - `context`, `device_list` and `input_programs` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
     #[doc(alias = "clLinkProgram")]
     #[inline]
     pub unsafe fn link_program(
@@ -456,7 +613,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `platform` must be a live handle of this table's library.
+    /// - `platform` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clUnloadPlatformCompiler")]
     #[inline]
     pub unsafe fn unload_platform_compiler(
@@ -488,7 +648,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetKernelArgInfo")]
     #[inline]
     pub unsafe fn get_kernel_arg_info<R: Reply>(
@@ -536,7 +699,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetKernelArgInfo")]
     #[inline]
     pub unsafe fn get_kernel_arg_info_into<T: Pod>(
@@ -587,7 +753,13 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `buffer` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
+    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueFillBuffer")]
     #[inline]
     pub unsafe fn enqueue_fill_buffer<T: Data + ?Sized>(
@@ -638,16 +810,23 @@ impl Functions {
     ///     cl_event *event);
     /// ```
     ///
-    /// - `fill_color` must have 16 bytes.
+    /// - `fill_color` must have 4 or 16 bytes, and is padded with zeros.
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `event`, if given, receives an event that the caller must release.
+    /// - A depth image takes one `f32` as its colour, and any other four numbers.
     ///
     /// From OpenCL 1.2.
     ///
     /// # Safety
     ///
     /// - `command_queue`, `image` and `event_wait_list` must be live handles of this table's
-    ///   library.
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
+    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    ///   of the range wraps around.
     #[doc(alias = "clEnqueueFillImage")]
     #[inline]
     pub unsafe fn enqueue_fill_image<T: Data + ?Sized>(
@@ -664,7 +843,7 @@ impl Functions {
         let function = call.function(self.raw.clEnqueueFillImage)?;
         call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("image", image.as_raw())?;
-        call.length_within("fill_color", size_of_val(fill_color), 16, 16)?;
+        let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -672,7 +851,7 @@ impl Functions {
             function(
                 command_queue,
                 image,
-                marshal::data(fill_color),
+                fill_color.0.as_ptr().cast(),
                 origin.as_ptr(),
                 region.as_ptr(),
                 num_events_in_wait_list,
@@ -705,7 +884,10 @@ impl Functions {
     /// # Safety
     ///
     /// - `command_queue`, `mem_objects` and `event_wait_list` must be live handles of this
-    ///   table's library.
+    ///   table's platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
+    /// - No other command may use the memory while it migrates.
     #[doc(alias = "clEnqueueMigrateMemObjects")]
     #[inline]
     pub unsafe fn enqueue_migrate_mem_objects(
@@ -753,7 +935,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     #[inline]
     pub unsafe fn enqueue_marker_with_wait_list(
@@ -795,7 +980,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
     #[inline]
     pub unsafe fn enqueue_barrier_with_wait_list(
@@ -830,12 +1018,16 @@ impl Functions {
     /// ```
     ///
     /// - Returns null if there is no such address.
+    /// - An address does not prove support\: some loaders return one for any platform.
     ///
     /// From OpenCL 1.2.
     ///
     /// # Safety
     ///
-    /// - `platform` must be a live handle of this table's library.
+    /// - `platform` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetExtensionFunctionAddressForPlatform")]
     #[inline]
     pub unsafe fn get_extension_function_address_for_platform(

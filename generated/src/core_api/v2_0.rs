@@ -23,8 +23,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` and `device` must be live handles of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - `context` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     #[doc(alias = "clCreateCommandQueueWithProperties")]
     #[inline]
     pub unsafe fn create_command_queue_with_properties(
@@ -65,8 +69,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
     #[doc(alias = "clCreatePipe")]
     #[inline]
     pub unsafe fn create_pipe(
@@ -114,7 +122,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `pipe` must be a live handle of this table's library.
+    /// - `pipe` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetPipeInfo")]
     #[inline]
     pub unsafe fn get_pipe_info<R: Reply>(
@@ -159,7 +170,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `pipe` must be a live handle of this table's library.
+    /// - `pipe` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetPipeInfo")]
     #[inline]
     pub unsafe fn get_pipe_info_into<T: Pod>(
@@ -200,7 +214,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - Unless the allocation is fine-grained, the host may use it only while it is mapped.
+    ///   Without SVM atomics, the host and a device must not use the same bytes at once if
+    ///   either writes.
     #[doc(alias = "clSVMAlloc")]
     #[inline]
     pub unsafe fn svm_alloc(
@@ -229,9 +249,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - `svm_pointer` must be null or an allocation of `context` that no command still uses,
-    ///   and must not be used afterwards.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - The pointer must be null or a live allocation of `context` that no command still
+    ///   uses, and must not be used afterwards.
+    /// - Any buffer that was made from an allocation must be released before the allocation is
+    ///   freed.
     #[doc(alias = "clSVMFree")]
     #[inline]
     pub unsafe fn svm_free(
@@ -263,8 +288,12 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `sampler_properties` must be valid for its key.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `sampler_properties` must be valid for its key. A nested
+    ///   list under a key that has no setter needs its own terminator.
     #[doc(alias = "clCreateSamplerWithProperties")]
     #[inline]
     pub unsafe fn create_sampler_with_properties(
@@ -298,9 +327,15 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
-    /// - No other thread may use `kernel` during the call. `arg_value` must be null or point
-    ///   to memory that the device can reach while the kernel runs.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - No other thread may use `kernel` during the call.
+    /// - If the kernel follows `arg_value`, it must point to memory that the device can reach
+    ///   while the kernel runs, aligned for the argument's type.
+    /// - A kernel does not retain its arguments. Each object must be live whenever the kernel
+    ///   is enqueued, and each allocation until that command completes.
     #[doc(alias = "clSetKernelArgSVMPointer")]
     #[inline]
     pub unsafe fn set_kernel_arg_svm_pointer(
@@ -331,9 +366,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` must be a live handle of this table's library.
-    /// - No other thread may use `kernel` during the call. Addresses in `param_value` must lie
-    ///   in live allocations.
+    /// - `kernel` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - No other thread may use `kernel` during the call.
+    /// - Addresses in `param_value` must lie in allocations or buffers that stay alive until
+    ///   each command that runs the kernel with them completes.
     #[doc(alias = "clSetKernelExecInfo")]
     #[inline]
     pub unsafe fn set_kernel_exec_info<T: Data + ?Sized>(
@@ -373,11 +412,18 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
     /// - `pfn_free_func` may be called later and on any thread, and `user_data` must stay
-    ///   valid until its last call.
-    /// - Each of `svm_pointers` must be a live allocation, and must not be used once the
-    ///   command runs.
+    ///   valid until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - Each of `svm_pointers` must be the start of a live allocation that nothing uses once
+    ///   the command runs. Without `pfn_free_func`, each must be an SVM allocation of the
+    ///   queue's context.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - Any buffer that was made from an allocation must be released before the allocation is
+    ///   freed.
     #[doc(alias = "clEnqueueSVMFree")]
     #[inline]
     pub unsafe fn enqueue_svm_free(
@@ -438,9 +484,15 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
     /// - `dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without
     ///   overlap, until the command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueSVMMemcpy")]
     #[inline]
     pub unsafe fn enqueue_svm_memcpy(
@@ -496,8 +548,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
     /// - `svm_ptr` must be valid for writes of `size` bytes until the command completes.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While the command runs, nothing else may write the memory that it uses, nor read what
+    ///   it writes, also not through a mapping, a sub-buffer or an image.
     #[doc(alias = "clEnqueueSVMMemFill")]
     #[inline]
     pub unsafe fn enqueue_svm_mem_fill<T: Data + ?Sized>(
@@ -552,8 +610,16 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
-    /// - `svm_ptr` must point to `size` bytes of a live allocation.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - `svm_ptr` must point to `size` bytes of a live allocation. If that is coarse-grained,
+    ///   the host may use them only as `flags` allows, from the command's completion until
+    ///   they are unmapped.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
+    /// - While a coarse-grained allocation is mapped, no command may write any part of it or a
+    ///   buffer made from it. If it is mapped for writing, none may read them either.
     #[doc(alias = "clEnqueueSVMMap")]
     #[inline]
     pub unsafe fn enqueue_svm_map(
@@ -605,8 +671,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
-    /// - `svm_ptr` must be mapped, and the host must not use it afterwards.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.0. A loader
+    ///   crashes on an older one.
+    /// - `svm_ptr` must be the start of a mapped region. If it is coarse-grained, the host
+    ///   must not use it afterwards.
+    /// - Memory that OpenCL allocated must belong to the context of `command_queue`.
     #[doc(alias = "clEnqueueSVMUnmap")]
     #[inline]
     pub unsafe fn enqueue_svm_unmap(

@@ -19,7 +19,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context`, `device` and `command_queue` must be live handles of this table's library.
+    /// - `context`, `device` and `command_queue` must be live handles of this table's
+    ///   platform, or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clSetDefaultDeviceCommandQueue")]
     #[inline]
     pub unsafe fn set_default_device_command_queue(
@@ -53,7 +56,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `device` must be a live handle of this table's library.
+    /// - `device` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetDeviceAndHostTimer")]
     #[inline]
     pub unsafe fn get_device_and_host_timer(
@@ -85,7 +91,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `device` must be a live handle of this table's library.
+    /// - `device` must be a live handle of this table's platform, or of its library if it came
+    ///   from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetHostTimer")]
     #[inline]
     pub unsafe fn get_host_timer(
@@ -116,7 +125,11 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
+    /// - `il` must be a whole, valid module. Drivers do not check it fully.
     #[doc(alias = "clCreateProgramWithIL")]
     #[inline]
     pub unsafe fn create_program_with_il<T: NoUninit>(
@@ -148,8 +161,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `source_kernel` must be a live handle of this table's library.
-    /// - No other thread may change `source_kernel` during the call.
+    /// - `source_kernel` must be a live handle of this table's platform, or of its library if
+    ///   it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
+    /// - No other thread may use `source_kernel` during the call.
+    /// - Each object or allocation that is set as an argument of the kernel must still be
+    ///   alive.
     #[doc(alias = "clCloneKernel")]
     #[inline]
     pub unsafe fn clone_kernel(
@@ -188,7 +206,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` and `device` must be live handles of this table's library.
+    /// - `kernel` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetKernelSubGroupInfo")]
     #[inline]
     pub unsafe fn get_kernel_sub_group_info<R: Reply, I: Input + ?Sized>(
@@ -242,7 +263,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `kernel` and `device` must be live handles of this table's library.
+    /// - `kernel` and `device` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clGetKernelSubGroupInfo")]
     #[inline]
     pub unsafe fn get_kernel_sub_group_info_into<T: Pod>(
@@ -297,8 +321,13 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `event_wait_list` must be live handles of this table's library.
-    /// - Each of `svm_pointers`, with its size, must lie in a live allocation.
+    /// - `command_queue` and `event_wait_list` must be live handles of this table's platform,
+    ///   or of its library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.1. A loader
+    ///   crashes on an older one.
+    /// - Each of `svm_pointers`, with its size, must lie in an allocation from `clSVMAlloc`
+    ///   that lives until the command completes.
+    /// - No other command may use the memory while it migrates.
     #[doc(alias = "clEnqueueSVMMigrateMem")]
     #[inline]
     pub unsafe fn enqueue_svm_migrate_mem(

@@ -20,7 +20,10 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.2. A loader
+    ///   crashes on an older one.
     #[doc(alias = "clSetProgramSpecializationConstant")]
     #[inline]
     pub unsafe fn set_program_specialization_constant<T: Data + ?Sized>(
@@ -53,9 +56,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `program` must be a live handle of this table's library.
+    /// - `program` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 2.2. A loader
+    ///   crashes on an older one.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - `pfn_notify` must not pass the handle that it receives to OpenCL, because the object
+    ///   is already invalid.
     #[doc(alias = "clSetProgramReleaseCallback")]
     #[inline]
     pub unsafe fn set_program_release_callback(

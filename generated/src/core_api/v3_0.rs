@@ -19,9 +19,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
     /// - `pfn_notify` may be called later and on any thread, and `user_data` must stay valid
-    ///   until its last call.
+    ///   until its last call. It must not unwind, nor make an OpenCL call that blocks.
+    /// - `pfn_notify` must not pass the handle that it receives to OpenCL, because the object
+    ///   is already invalid.
     #[doc(alias = "clSetContextDestructorCallback")]
     #[inline]
     pub unsafe fn set_context_destructor_callback(
@@ -65,8 +70,45 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clCreateBufferWithProperties")]
     #[inline]
     pub unsafe fn create_buffer_with_properties(
@@ -78,6 +120,7 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
         let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -86,6 +129,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
@@ -119,8 +169,45 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clCreateBufferWithProperties")]
     #[inline]
     pub unsafe fn create_buffer_with_properties_from_slice<T: NoUninit>(
@@ -132,6 +219,7 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
         let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
@@ -141,6 +229,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         let flags = call.copying(flags, forms)?;
         call.nonzero_count::<usize>("host_ptr", size_of_val(host_ptr))?;
         let result = unsafe {
@@ -180,11 +275,63 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`, `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clCreateBufferWithProperties")]
     #[inline]
     pub unsafe fn create_buffer_with_properties_from_ptr(
@@ -197,10 +344,11 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
         let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
-        call.host_pointer("host_ptr", host_ptr, flags)?;
+        call.host_pointer("host_ptr", host_ptr, flags | listed)?;
         let result = unsafe {
             function(context, properties, flags, size, host_ptr, &mut errcode_ret)
         };
@@ -235,9 +383,54 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - The `mem_object` of `image_desc` must be null or a live handle.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clCreateImageWithProperties")]
     #[inline]
     pub unsafe fn create_image_with_properties(
@@ -250,6 +443,7 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
         let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -258,6 +452,13 @@ impl Functions {
             from_slice: "create_image_with_properties_from_slice",
             from_ptr: "create_image_with_properties_from_ptr",
         };
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(
@@ -300,9 +501,54 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - The `mem_object` of `image_desc` must be null or a live handle.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clCreateImageWithProperties")]
     #[inline]
     pub unsafe fn create_image_with_properties_from_slice<T: NoUninit>(
@@ -316,6 +562,7 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
         let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -324,6 +571,13 @@ impl Functions {
             from_slice: "create_image_with_properties_from_slice",
             from_ptr: "create_image_with_properties_from_ptr",
         };
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         let flags = call.copying(flags, forms)?;
         let shape = Shape::described(image_desc);
         call.fills_image(
@@ -372,12 +626,72 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `context` must be a live handle of this table's library.
-    /// - Any handle or pointer in `properties` must be valid for its key.
-    /// - `host_ptr`, unless null, must cover the whole object. If the driver keeps it, as with
-    ///   `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the
-    ///   driver may write to it.
-    /// - The `mem_object` of `image_desc` must be null or a live handle.
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`, `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
     #[doc(alias = "clCreateImageWithProperties")]
     #[inline]
     pub unsafe fn create_image_with_properties_from_ptr(
@@ -391,10 +705,11 @@ impl Functions {
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
         let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
         call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
-        call.host_pointer("host_ptr", host_ptr, flags)?;
+        call.host_pointer("host_ptr", host_ptr, flags | listed)?;
         let result = unsafe {
             function(
                 context,
@@ -402,6 +717,131 @@ impl Functions {
                 flags,
                 ptr::from_ref(image_format),
                 ptr::from_ref(image_desc),
+                host_ptr,
+                &mut errcode_ret,
+            )
+        };
+        call.status(errcode_ret)?;
+        call.created(result.as_raw())?;
+        Ok(result)
+    }
+
+    /// Calls
+    /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
+    /// with host memory that the driver may keep.
+    ///
+    /// ```c
+    /// cl_mem clCreateImageWithProperties(
+    ///     cl_context context,
+    ///     const cl_mem_properties *properties,
+    ///     cl_mem_flags flags,
+    ///     const cl_image_format *image_format,
+    ///     const cl_image_desc *image_desc,
+    ///     void *host_ptr,
+    ///     cl_int *errcode_ret);
+    /// ```
+    ///
+    /// - `properties` is a [`properties::MemProperties`] or raw words, and `&[]` asks for the
+    ///   defaults.
+    /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
+    /// - For memory that brings its own description\: an Android hardware buffer takes no
+    ///   `image_format` and no `image_desc`.
+    ///
+    /// From OpenCL 3.0.
+    ///
+    /// # Safety
+    ///
+    /// - `context` must be a live handle of this table's platform, or of its library if it
+    ///   came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0. A loader
+    ///   crashes on an older one.
+    /// - Any handle or pointer in `properties` must be valid for its key. A nested list under
+    ///   a key that has no setter needs its own terminator.
+    /// - Each handle and pointer in `image_desc` (`buffer`, `mem_object`) must be null where
+    ///   the command allows that, or else be valid for all that the driver does with it.
+    /// - Unless it is null or a flag gives it another meaning, `host_ptr` must cover the whole
+    ///   object and be aligned for the elements that kernels see in it. If the driver keeps
+    ///   it, it must stay valid until the object is destroyed.
+    /// - Pixels in host memory must be aligned to the size of a pixel, or of a channel for
+    ///   `CL_RGB` and `CL_RGBx`.
+    /// - An image that is made from another memory object must fit in it, pitches included.
+    ///   The two must not be in use at the same time, or in one kernel, unless every use is a
+    ///   read.
+    /// - A packed YUV image needs even widths and origins. A planar one has its chroma planes
+    ///   in the host memory too, and must not be in use together with an image of one of them.
+    ///
+    /// Some keys and flags bring duties of their own:
+    ///
+    /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
+    ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
+    ///   must truly describe an allocation which outlives the object, and whose use by other
+    ///   APIs the caller synchronises. An ION allocation must be aligned to
+    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
+    ///   the object, and be mapped while the host uses it. An Android native buffer must have
+    ///   the object's size, format and pitch.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
+    ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
+    ///   retained, and must stay alive with the memory object.
+    /// - `CL_MEM_USE_GRALLOC_PTR_IMG`, `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: OpenCL may use a shared or
+    ///   imported memory object only between its acquire and its release.
+    /// - `CL_MEM_USE_HOST_PTR`: The driver may write to the memory. Unless it is fine-grained
+    ///   SVM, the host must leave it alone while a command uses the object, and commands must
+    ///   not use two objects whose host memory overlaps. A transfer between the object and
+    ///   this same memory must use the object's own offsets and pitches, while the object is
+    ///   unmapped and no other command uses it.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`, `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`: A
+    ///   descriptor to import must be open and the caller's own. A successful import gives it
+    ///   to the driver, so it must not be used, closed or imported again.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`,
+    ///   `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: The imported memory must be large
+    ///   enough for the new object and, for an image, have the layout that the driver assumes.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`: A handle to import must stay open
+    ///   during the call. It remains the caller's to close.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`: An imported handle holds no
+    ///   reference, so the object that it came from must outlive the new one.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`: A name to import must be a UTF-16
+    ///   string that ends in NUL and is valid during the call.
+    /// - `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`: The value must be a live
+    ///   `AHardwareBuffer` whose usage flags suit the device and the memory flags. It must not
+    ///   be mapped by OpenCL and locked by Android at the same time.
+    /// - `CL_MEM_DEVICE_ID_INTEL`: The value is a `cl_device_id`, and must be a live device of
+    ///   the context.
+    /// - `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`: A kernel may reach the buffer by its address
+    ///   only if it is passed as an argument or listed under
+    ///   `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`.
+    #[doc(alias = "clCreateImageWithProperties")]
+    #[inline]
+    pub unsafe fn create_image_with_properties_imported(
+        &self,
+        context: sys::cl_context,
+        properties: &(impl PropertyList<properties::Mem> + ?Sized),
+        flags: sys::cl_mem_flags,
+        image_format: Option<&sys::cl_image_format>,
+        image_desc: Option<&sys::cl_image_desc>,
+        host_ptr: *mut c_void,
+    ) -> Result<sys::cl_mem> {
+        let call = Call("clCreateImageWithProperties");
+        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
+        let properties = call.properties("properties", properties)?;
+        let mut errcode_ret = 0;
+        call.host_pointer("host_ptr", host_ptr, flags | listed)?;
+        let result = unsafe {
+            function(
+                context,
+                properties,
+                flags,
+                marshal::optional(image_format),
+                marshal::optional(image_desc),
                 host_ptr,
                 &mut errcode_ret,
             )

@@ -27,7 +27,14 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - `command_queue` and `kernel` must be live handles of this table's library.
+    /// - `command_queue` and `kernel` must be live handles of this table's platform, or of its
+    ///   library if it came from `new`.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.1. A loader
+    ///   crashes on an older one.
+    /// - Each object or allocation that is set as an argument of the kernel must still be
+    ///   alive.
+    /// - The driver must really have the function. Intel's CPU runtime 2026.2 reports OpenCL 3.1
+    ///   without it, and has `cl_khr_suggested_local_work_size` instead.
     #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
     #[inline]
     pub unsafe fn get_kernel_suggested_local_work_size(

@@ -5,11 +5,10 @@
 extern crate alloc;
 
 use super::{
-    call::Call,
     error::{Error, Result, Version},
     library::Library,
     marshal,
-    query::{Key, Reply},
+    owner::{Owner, devices, platform_of},
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
@@ -19,15 +18,18 @@ use alloc::{string::String, vec::Vec};
 pub struct Extension {
     /// The name that drivers list.
     pub(crate) name: &'static str,
-    /// The revision that a driver must have, if the extension is experimental.
-    pub(crate) exact_revision: Option<Version>,
+    /// What a driver's revision must be, if not every one will do.
+    pub(crate) revisions: Option<Revisions>,
 }
 
-/// Something that lists extensions.
-#[derive(Clone, Copy)]
-enum Owner {
-    Platform(sys::cl_platform_id),
-    Device(sys::cl_device_id),
+#[derive(Clone, Copy, Debug)]
+pub struct Revisions {
+    /// The revision of these bindings.
+    pub own: Version,
+    /// The first and the last of each run of revisions that have their signatures.
+    pub compatible: &'static [[[u32; 3]; 2]],
+    /// Whether a driver that reports none is refused.
+    pub is_needed: bool,
 }
 
 impl Version {
@@ -44,8 +46,8 @@ impl Version {
 }
 
 impl Extension {
-    /// Checks that `device` or its platform lists the extension, and an experimental one at the
-    /// revision of these bindings.
+    /// Checks that `device` or its platform lists the extension, at a revision that has the
+    /// signatures of these bindings.
     ///
     /// # Safety
     ///
@@ -55,8 +57,8 @@ impl Extension {
         unsafe { self.platform_of(library, device) }.map(drop)
     }
 
-    /// Checks that `platform` or one of its devices lists the extension, and an experimental one at
-    /// the revision of these bindings.
+    /// Checks that `platform` or one of its devices lists the extension, at a revision that has
+    /// the signatures of these bindings.
     ///
     /// # Safety
     ///
@@ -67,17 +69,48 @@ impl Extension {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<()> {
-        let mut outcome = unsafe { self.check(library, Owner::Platform(platform)) };
-        if let Err(Error::Unsupported { .. }) = outcome {
-            for device in unsafe { devices(library, platform) }? {
-                match unsafe { self.check(library, Owner::Device(device)) } {
-                    Ok(()) => return Ok(()),
-                    Err(Error::Unsupported { .. }) => {}
-                    other => outcome = other,
-                }
+        let mut outcome = Err(Error::Unsupported { extension: self.name });
+        for owner in unsafe { self.listers(library, platform) }? {
+            if outcome.is_err() {
+                outcome = unsafe { self.check_revision(library, owner) };
             }
         }
         outcome
+    }
+
+    /// The revision at which `device` or its platform lists the extension, compatible or not. It is
+    /// `None` if the driver reports no revisions, as is usual before OpenCL 3.0.
+    ///
+    /// # Safety
+    ///
+    /// `device` must be a live device of `library`.
+    #[inline]
+    pub unsafe fn device_revision(
+        &self,
+        library: &Library,
+        device: sys::cl_device_id,
+    ) -> Result<Option<Version>> {
+        unsafe { self.revision(library, self.lister(library, device)?.1) }
+    }
+
+    /// The revision at which `platform` lists the extension or, if only its devices do, the oldest of
+    /// theirs. It is `None` if the driver reports no revisions.
+    ///
+    /// # Safety
+    ///
+    /// `platform` must be a platform of `library`.
+    #[inline]
+    pub unsafe fn platform_revision(
+        &self,
+        library: &Library,
+        platform: sys::cl_platform_id,
+    ) -> Result<Option<Version>> {
+        let mut oldest = None;
+        for owner in unsafe { self.listers(library, platform) }? {
+            let revision = unsafe { self.revision(library, owner) }?;
+            oldest = Some(oldest.unwrap_or(revision).min(revision));
+        }
+        oldest.ok_or(Error::Unsupported { extension: self.name })
     }
 
     /// Does the check for a device, and returns its platform.
@@ -87,81 +120,91 @@ impl Extension {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<sys::cl_platform_id> {
-        let platform = unsafe { Owner::Device(device).ask(library, sys::CL_DEVICE_PLATFORM) }?;
-        match unsafe { self.check(library, Owner::Device(device)) } {
-            Err(Error::Unsupported { .. }) => unsafe {
-                self.check(library, Owner::Platform(platform))
-            },
-            outcome => outcome,
+        let (platform, owner) = unsafe { self.lister(library, device) }?;
+        unsafe { self.check_revision(library, owner) }?;
+        Ok(platform)
+    }
+
+    /// The platform of `device`, and the first of the two that lists the extension.
+    #[inline]
+    unsafe fn lister(
+        &self,
+        library: &Library,
+        device: sys::cl_device_id,
+    ) -> Result<(sys::cl_platform_id, Owner)> {
+        let platform = unsafe { platform_of(library, device) }?;
+        for owner in [Owner::Device(device), Owner::Platform(platform)] {
+            if unsafe { self.is_listed(library, owner) }? {
+                return Ok((platform, owner));
+            }
         }
-        .map(|()| platform)
+        Err(Error::Unsupported { extension: self.name })
+    }
+
+    /// `platform` if it lists the extension, or else its devices that do.
+    #[inline]
+    unsafe fn listers(
+        &self,
+        library: &Library,
+        platform: sys::cl_platform_id,
+    ) -> Result<Vec<Owner>> {
+        let mut listers = Vec::new();
+        if unsafe { self.is_listed(library, Owner::Platform(platform)) }? {
+            listers.push(Owner::Platform(platform));
+            return Ok(listers);
+        }
+        for device in unsafe { devices(library, platform) }? {
+            if unsafe { self.is_listed(library, Owner::Device(device)) }? {
+                listers.push(Owner::Device(device));
+            }
+        }
+        Ok(listers)
     }
 
     #[inline]
-    unsafe fn check(&self, library: &Library, owner: Owner) -> Result<()> {
-        let (names_key, revisions_key) = match owner {
-            Owner::Platform(_) => {
-                (sys::CL_PLATFORM_EXTENSIONS, sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION)
-            }
-            Owner::Device(_) => (sys::CL_DEVICE_EXTENSIONS, sys::CL_DEVICE_EXTENSIONS_WITH_VERSION),
+    unsafe fn is_listed(&self, library: &Library, owner: Owner) -> Result<bool> {
+        let key = match owner {
+            Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS,
+            Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS,
         };
-        let names: String = unsafe { owner.ask(library, names_key) }?;
-        if !names.split_ascii_whitespace().any(|name| name == self.name) {
-            return Err(Error::Unsupported { extension: self.name });
-        }
-        let Some(expected) = self.exact_revision else { return Ok(()) };
-        let revisions: Vec<sys::cl_name_version> =
-            match unsafe { owner.ask(library, revisions_key) } {
-                // Drivers before OpenCL 3.0 do not know the key.
-                Err(error) if error.status() == Some(sys::CL_INVALID_VALUE) => Vec::new(),
-                revisions => revisions?,
-            };
-        let listed = revisions.iter().find(|entry| marshal::text(&entry.name) == self.name);
-        match listed.map(|entry| Version::from_packed(entry.version)) {
-            Some(found) if found == expected => Ok(()),
-            found => Err(Error::Revision { extension: self.name, expected, found }),
-        }
+        let names: String = unsafe { owner.ask(library, key) }?;
+        Ok(names.split_ascii_whitespace().any(|name| name == self.name))
     }
-}
 
-impl Owner {
-    unsafe fn ask<T: Reply>(self, library: &Library, key: u32) -> Result<T> {
-        let key = Key::<(), T>::of(key);
-        match self {
-            Self::Platform(platform) => {
-                let call = Call("clGetPlatformInfo");
-                call.non_null("platform", platform.as_raw())?;
-                let function: sys::clGetPlatformInfo_fn = call
-                    .function(unsafe { marshal::function(library.symbol(c"clGetPlatformInfo")) })?;
-                call.query(key, |key, size, value, size_ret| unsafe {
-                    function(platform, key, size, value, size_ret)
-                })
-            }
-            Self::Device(device) => {
-                let call = Call("clGetDeviceInfo");
-                call.non_null("device", device.as_raw())?;
-                let function: sys::clGetDeviceInfo_fn = call
-                    .function(unsafe { marshal::function(library.symbol(c"clGetDeviceInfo")) })?;
-                call.query(key, |key, size, value, size_ret| unsafe {
-                    function(device, key, size, value, size_ret)
-                })
+    #[inline]
+    unsafe fn revision(&self, library: &Library, owner: Owner) -> Result<Option<Version>> {
+        let key = match owner {
+            Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION,
+            Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS_WITH_VERSION,
+        };
+        let revisions: Vec<sys::cl_name_version> = match unsafe { owner.ask(library, key) } {
+            // Drivers before OpenCL 3.0 do not know the key.
+            Err(error) if error.status() == Some(sys::CL_INVALID_VALUE) => return Ok(None),
+            revisions => revisions?,
+        };
+        for entry in &revisions {
+            if marshal::text_bytes(&entry.name) == self.name.as_bytes() {
+                return Ok(Some(Version::from_packed(entry.version)));
             }
         }
+        Ok(None)
     }
-}
 
-#[inline]
-unsafe fn devices(
-    library: &Library,
-    platform: sys::cl_platform_id,
-) -> Result<Vec<sys::cl_device_id>> {
-    let call = Call("clGetDeviceIDs");
-    let function: sys::clGetDeviceIDs_fn =
-        call.function(unsafe { marshal::function(library.symbol(c"clGetDeviceIDs")) })?;
-    match call.list(|room, devices, count| unsafe {
-        function(platform, sys::CL_DEVICE_TYPE_ALL, room, devices, count)
-    }) {
-        Err(error) if error.status() == Some(sys::CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
-        devices => devices,
+    #[inline]
+    unsafe fn check_revision(&self, library: &Library, owner: Owner) -> Result<()> {
+        let Some(Revisions { own, compatible, is_needed }) = self.revisions else { return Ok(()) };
+        let found = unsafe { self.revision(library, owner) }?;
+        let is_accepted = match found {
+            Some(Version { major, minor, patch }) => {
+                let found = [major, minor, patch];
+                compatible.iter().any(|run| run[0] <= found && found <= run[1])
+            }
+            None => !is_needed,
+        };
+        if is_accepted {
+            Ok(())
+        } else {
+            Err(Error::Revision { extension: self.name, expected: own, found })
+        }
     }
 }

@@ -38,41 +38,7 @@ impl Library {
         (self.symbols)(name)
     }
 
-    /// The address that `platform` gives for an extension's function, or null.
-    ///
-    /// An address does not prove support: some loaders return one for any platform.
-    ///
-    /// # Safety
-    ///
-    /// `platform` must be a platform of this library.
-    #[inline]
-    pub unsafe fn platform_symbol(
-        &self,
-        platform: sys::cl_platform_id,
-        name: &CStr,
-    ) -> *mut c_void {
-        let find: Option<sys::clGetExtensionFunctionAddressForPlatform_fn> =
-            unsafe { marshal::function(self.symbol(c"clGetExtensionFunctionAddressForPlatform")) };
-        match find {
-            Some(find) => unsafe { find(platform, name.as_ptr()) },
-            // Before OpenCL 1.2 there was one lookup for all platforms.
-            None => self.own_symbol(name),
-        }
-    }
-
-    /// Finds a function of an extension that `platform` lists. Only then is it safe to fall back on
-    /// the loader's export, which would jump through a driver's empty slot.
-    #[inline]
-    pub(crate) unsafe fn listed_symbol(
-        &self,
-        platform: sys::cl_platform_id,
-        name: &CStr,
-    ) -> *mut c_void {
-        let address = unsafe { self.platform_symbol(platform, name) };
-        if address.is_null() { self.symbol(name) } else { address }
-    }
-
-    /// Finds a function that the library itself implements.
+    /// Finds a function that the library itself implements, or that the lookup of OpenCL 1.1 gives.
     #[inline]
     pub(crate) fn own_symbol(&self, name: &CStr) -> *mut c_void {
         // SAFETY: `from_fn` promises the function of this name, which takes any C string.

@@ -18,20 +18,27 @@ impl Library {
     }
 }
 
+/// Asks the file that holds the linked functions, which a plug-in may have loaded privately.
 #[cfg(unix)]
 fn loaded_address(name: &CStr) -> *mut c_void {
+    use core::ptr;
     unsafe extern "C" {
+        /// A `Dl_info` is four pointers, of which the first is the file's name.
+        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> i32;
+        fn dlopen(file: *const c_char, mode: i32) -> *mut c_void;
         fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
     }
-    const RTLD_DEFAULT: isize = if cfg!(all(target_os = "android", target_pointer_width = "32")) {
-        -1
-    } else if cfg!(any(target_os = "linux", target_os = "android")) {
-        0
-    } else {
-        -2
-    };
-    // SAFETY: `name` is a C string.
-    unsafe { dlsym(RTLD_DEFAULT as *mut c_void, name.as_ptr()) }
+    const RTLD_LAZY: i32 = 1;
+    let mut info = [ptr::null(); 4];
+    // SAFETY: the names are C strings, and the file is loaded already.
+    unsafe {
+        dladdr(crate::sys::clGetPlatformIDs as *const c_void, &mut info);
+        // Where the address lies in the program itself, that opens under no name.
+        let mut handles = [info[0], ptr::null()].into_iter().map(|file| dlopen(file, RTLD_LAZY));
+        handles
+            .find(|handle| !handle.is_null())
+            .map_or(ptr::null_mut(), |handle| dlsym(handle, name.as_ptr()))
+    }
 }
 
 #[cfg(windows)]

@@ -5,7 +5,7 @@
 extern crate std;
 
 use super::library::Library;
-use core::{ffi::c_void, fmt, ptr};
+use core::{error::Error, ffi::c_void, fmt, iter, ptr};
 use std::{
     boxed::Box,
     path::Path,
@@ -69,12 +69,18 @@ impl Library {
                     }
                     "it does not export clGetPlatformIDs".to_string()
                 }
-                Err(error) => error.to_string(),
+                Err(error) => with_sources(&error),
             };
             attempts.push((path.display().to_string(), cause));
         }
         Err(OpenError { attempts })
     }
+}
+
+/// On Windows the system's reason is the source of the error, not a part of its text.
+fn with_sources(error: &dyn Error) -> String {
+    let chain = iter::successors(Some(error), |error| (*error).source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 impl fmt::Display for OpenError {
@@ -84,4 +90,4 @@ impl fmt::Display for OpenError {
     }
 }
 
-impl core::error::Error for OpenError {}
+impl Error for OpenError {}

@@ -24,6 +24,11 @@ pub mod link;
 #[cfg(feature = "loader")]
 pub mod loader;
 pub mod marshal;
+pub mod owner;
+
+#[cfg(any(feature = "core_api", feature = "khr_command_buffer"))]
+pub mod padding;
+pub mod platform;
 pub mod properties;
 pub mod query;
 mod tables;
@@ -36,17 +41,19 @@ pub mod prelude {
         marshal::{self, Data},
     };
     pub use super::{properties::PropertyList, query::{Input, Key, Plain, Reply, zeroed}};
-    pub use super::extension::Extension;
+    pub use super::extension::{Extension, Revisions};
 
     #[cfg(feature = "core_api")]
     pub use super::extent::Extent;
 
     #[cfg(any(feature = "core_api", feature = "intel_create_buffer_with_properties"))]
-    pub use super::host::HostForms;
+    pub use super::host::{HostForms, listed_flags};
 
     #[cfg(feature = "core_api")]
     pub use super::image::Shape;
     pub use super::library::Library;
+    pub use super::owner::{Owner, platform_of};
+    pub use super::platform::Platform;
     pub use alloc::{borrow::Cow, string::String, vec::Vec};
     pub use bytemuck::{NoUninit, Pod, Zeroable};
     pub use core::{

@@ -1401,7 +1401,7 @@ unsafe impl Plain for cl_buffer_region {}
 
 /// A C struct, whose default is all zeros. From OpenCL 3.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_name_version {
     /// `cl_version version`.
     pub version: cl_version,
@@ -1417,6 +1417,15 @@ impl cl_name_version {
     }
 }
 
+/// Text is compared up to its first NUL, after which drivers leave anything.
+impl PartialEq for cl_name_version {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.version == other.version
+            && marshal::text_bytes(&self.name) == marshal::text_bytes(&other.name)
+    }
+}
+
 impl Default for cl_name_version {
     #[inline]
     fn default() -> Self {
@@ -1429,7 +1438,7 @@ unsafe impl Plain for cl_name_version {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_extended_versioning`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_name_version_khr {
     /// `cl_version_khr version`.
     pub version: cl_version_khr,
@@ -1442,6 +1451,15 @@ impl cl_name_version_khr {
     #[inline]
     pub fn name(&self) -> Cow<'_, str> {
         marshal::text(&self.name)
+    }
+}
+
+/// Text is compared up to its first NUL, after which drivers leave anything.
+impl PartialEq for cl_name_version_khr {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.version == other.version
+            && marshal::text_bytes(&self.name) == marshal::text_bytes(&other.name)
     }
 }
 
@@ -1482,7 +1500,7 @@ unsafe impl Plain for cl_device_pci_bus_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_command_queue_families`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_queue_family_properties_intel {
     /// `cl_command_queue_properties properties`.
     pub properties: cl_command_queue_properties,
@@ -1499,6 +1517,16 @@ impl cl_queue_family_properties_intel {
     #[inline]
     pub fn name(&self) -> Cow<'_, str> {
         marshal::text(&self.name)
+    }
+}
+
+/// Text is compared up to its first NUL, after which drivers leave anything.
+impl PartialEq for cl_queue_family_properties_intel {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.properties == other.properties && self.capabilities == other.capabilities
+            && self.count == other.count
+            && marshal::text_bytes(&self.name) == marshal::text_bytes(&other.name)
     }
 }
 

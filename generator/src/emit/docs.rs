@@ -5,6 +5,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 const WIDTH: usize = 88;
+/// No real item has more than a few, and each of them repeats the sentence.
+const MAX_OWNERS: usize = 16;
 
 #[derive(Default)]
 pub struct Docs {
@@ -162,7 +164,8 @@ pub fn since(owner: &Interface, requirement: &Requirement) -> String {
 
 /// The sentence that says where an item comes from.
 pub fn origin(model: &Model, name: &str) -> String {
-    let mut owners: Vec<(&Interface, &Requirement)> = model.requirements(name).collect();
+    let mut owners: Vec<(&Interface, &Requirement)> =
+        model.requirements(name).take(MAX_OWNERS).collect();
     owners.dedup_by(|later, earlier| {
         later.0.name == earlier.0.name || (later.0.core.is_some() && earlier.0.core.is_some())
     });
@@ -171,6 +174,11 @@ pub fn origin(model: &Model, name: &str) -> String {
         .first()
         .map(|(_, requirement)| format!("From {}.{}", enumerate(&titles), deprecation(requirement)))
         .unwrap_or_default()
+}
+
+/// What the overlay asks of whoever uses a key.
+pub fn duties(model: &Model, constant: &str) -> Vec<String> {
+    model.overlay().constant_duties(constant).map(plain).collect()
 }
 
 /// `#[deprecated]`, if only the overlay keeps the name.

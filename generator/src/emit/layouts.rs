@@ -1,15 +1,10 @@
-//! The types of `sys` that have a layout of their own: handles, structs and opaque types.
+//! The types of `sys` that have a layout of their own: handles and opaque types.
 
 use super::{
     docs::{self, Docs},
     ident,
-    types::Types,
 };
-use crate::{names, plan::keys::is_callback};
-use clbind_registry::{
-    Item, Model,
-    c::{Declaration, Member, Type},
-};
+use clbind_registry::{Item, Model};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -81,116 +76,5 @@ pub fn handle(model: &Model, item: &Item) -> TokenStream {
         unsafe impl Zeroable for #name {}
         unsafe impl Pod for #name {}
         unsafe impl Plain for #name {}
-    }
-}
-
-pub fn structure(model: &Model, item: &Item, members: &[Member]) -> TokenStream {
-    let (heading, name) =
-        (heading(model, item, "A C struct, whose default is all zeros."), ident(&item.name));
-    let all_fields = || members.iter().flat_map(Member::fields);
-    let mut unions = Vec::new();
-    let fields: Vec<TokenStream> = members
-        .iter()
-        .map(|member| match member.fields() {
-            // The members of a union that all have one type are one field under several names.
-            [others @ .., last] if others.iter().all(|other| other.ty == last.ty) => {
-                field(model, last, others)
-            }
-            fields => {
-                let field_name = format!("union{}", unions.len());
-                let union_name = ident(&format!("{}_{field_name}", item.name));
-                unions.push(union(model, &union_name, fields));
-                let field_name = ident(&field_name);
-                quote! {
-                    /// An anonymous union.
-                    pub #field_name: #union_name
-                }
-            }
-        })
-        .collect();
-    let is_simple = |ty: &Type| {
-        !is_callback(model, ty)
-            && !matches!(
-                model.registry().definition_of(ty),
-                Some(clbind_registry::Definition::Struct(_))
-            )
-    };
-    let equality = (unions.is_empty() && all_fields().all(|field| is_simple(innermost(&field.ty))))
-        .then(|| quote!(, PartialEq));
-    let primitive =
-        |field: &Declaration| field.ty.name().and_then(|name| model.registry().primitive(name));
-    let first = all_fields().next().and_then(primitive);
-    let has_no_padding = first.is_some() && all_fields().all(|field| primitive(field) == first);
-    let pod = has_no_padding.then(|| quote!(unsafe impl Pod for #name {}));
-    let texts = members.iter().filter_map(|member| match member {
-        Member::Field(Declaration { name, ty: Type::Array(element, _) })
-            if element.name() == Some("char") =>
-        {
-            Some(text_accessor(name))
-        }
-        _ => None,
-    });
-    let texts: Vec<TokenStream> = texts.collect();
-    let accessors = (!texts.is_empty()).then(|| quote!(impl #name { #(#texts)* }));
-    quote! {
-        #heading
-        #[repr(C)]
-        #[derive(Clone, Copy, Debug #equality)]
-        pub struct #name { #(#fields),* }
-
-        #accessors
-
-        impl Default for #name {
-            #[inline]
-            fn default() -> Self { zeroed() }
-        }
-
-        unsafe impl Zeroable for #name {}
-        #pod
-        unsafe impl Plain for #name {}
-
-        #(#unions)*
-    }
-}
-
-fn innermost(ty: &Type) -> &Type {
-    match ty {
-        Type::Array(element, _) => innermost(element),
-        ty => ty,
-    }
-}
-
-fn field(model: &Model, field: &Declaration, also_called: &[Declaration]) -> TokenStream {
-    let others: Vec<&str> = also_called.iter().map(|other| other.name.as_str()).collect();
-    let also: String =
-        others.iter().map(|other| format!(", which C also calls `{other}`")).collect();
-    let docs = Docs::new(format!("`{field}`{also}."));
-    let (name, ty) = (ident(&names::field(&field.name)), Types::in_sys(model).of(&field.ty));
-    quote! { #docs #(#[doc(alias = #others)])* pub #name: #ty }
-}
-
-fn text_accessor(field: &str) -> TokenStream {
-    let (docs, name) = (
-        Docs::new(format!("The text of `{field}`, up to its first NUL.")),
-        ident(&names::field(field)),
-    );
-    quote! {
-        #docs
-        #[inline]
-        pub fn #name(&self) -> Cow<'_, str> { marshal::text(&self.#name) }
-    }
-}
-
-fn union(model: &Model, name: &proc_macro2::Ident, fields: &[Declaration]) -> TokenStream {
-    let fields = fields.iter().map(|member| field(model, member, &[]));
-    quote! {
-        /// A struct's anonymous union.
-        #[repr(C)]
-        #[derive(Clone, Copy)]
-        pub union #name { #(#fields),* }
-
-        impl core::fmt::Debug for #name {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result { f.write_str("union") }
-        }
     }
 }

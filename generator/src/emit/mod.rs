@@ -1,5 +1,6 @@
 //! Turns a plan into a map from path to text.
 
+mod aggregates;
 mod coverage;
 mod docs;
 mod layouts;
@@ -8,7 +9,9 @@ mod module;
 mod properties;
 mod render;
 mod root;
+mod safety;
 mod sys;
+mod table;
 mod types;
 mod vectors;
 mod wrapper;

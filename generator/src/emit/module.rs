@@ -4,14 +4,14 @@ use super::{
     docs::{self, Docs},
     ident,
     render::render,
-    root::c_string,
+    table::table,
     types::Types,
     wrapper,
 };
 use crate::{
     names,
     plan::{
-        Command, Constructors, Module, Plan,
+        Constructors, Module, Plan,
         keys::{Answer, Argument, QueryKey},
     },
     support,
@@ -19,6 +19,7 @@ use crate::{
 use clbind_registry::{Interface, Model, Version};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
+use std::ops::RangeInclusive;
 
 pub fn files(plan: &Plan<'_>, module: &Module<'_>) -> Vec<(String, String)> {
     let model = plan.model;
@@ -79,7 +80,7 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
             "The core API, up to OpenCL {}.{feature}",
             newest.map(|version| version.to_string()).unwrap_or_default()
         ));
-        docs.paragraph("A library that lacks a newer function still fills the table; calling that function is an error.");
+        docs.paragraph("Take a table from `Functions::for_platform` or `Functions::for_device`. Calling a function that the library or the driver's version lacks is then an error.");
         return docs;
     };
     let revision = extension.revision.map(|revision| format!(" {revision}"));
@@ -100,13 +101,45 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
             .obsoleted_by
             .as_deref()
             .map(|name| format!("Made obsolete by {}.", docs::title(name))),
-        extension
-            .experimental
-            .then(|| "Its functions and values may differ in any other revision.".to_owned()),
         module.commands.is_empty().then(|| "It has no functions.".to_owned()),
     ];
     docs.paragraph(facts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    describe_revisions(&mut docs, plan.model, extension);
     docs
+}
+
+fn describe_revisions(docs: &mut Docs, model: &Model, extension: &Interface) {
+    let run = |range: &RangeInclusive<Version>| match (*range.start(), *range.end()) {
+        (first, last) if first == last => first.to_string(),
+        (first, Version { major: u16::MAX, .. }) => format!("{first} or later"),
+        (first, Version { major, minor, patch: Some(u16::MAX) }) => {
+            format!("{first} to {major}.{minor}.x")
+        }
+        (first, last) => format!("{first} to {last}"),
+    };
+    let accepted: Vec<String> = model.compatible_revisions(extension).iter().map(run).collect();
+    let facts = model.overlay().extension(&extension.name);
+    let differences: Vec<String> = facts
+        .iter()
+        .flat_map(|entry| &entry.value.differences)
+        .map(|text| docs::plain(text))
+        .collect();
+    if accepted.is_empty() && differences.is_empty() {
+        return;
+    }
+    docs.paragraph("# Revisions");
+    if !accepted.is_empty() {
+        docs.paragraph(format!(
+            "A driver is accepted at {}. Any other revision may have other functions and values.",
+            docs::enumerate(&accepted)
+        ));
+    }
+    if !differences.is_empty() {
+        docs.paragraph(
+            "`EXTENSION.device_revision` tells which one a driver has. They differ in this:",
+        )
+        .bullets(&differences);
+    }
 }
 
 fn head(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
@@ -137,10 +170,13 @@ fn head(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
     }
 }
 
+fn numbers(version: &Version) -> [Literal; 3] {
+    [version.major, version.minor, version.patch.unwrap_or(0)].map(Literal::u16_unsuffixed)
+}
+
 fn identity(plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) -> TokenStream {
     let name = &extension.name;
-    let revision = extension.revision.map(|Version { major, minor, patch }| {
-        let [major, minor, patch] = [major, minor, patch.unwrap_or(0)].map(Literal::u16_unsuffixed);
+    let revision = extension.revision.as_ref().map(numbers).map(|[major, minor, patch]| {
         quote! {
             /// The revision that these bindings are for; 0.0.0 if the extension has none.
             pub const REVISION: Version = Version { major: #major, minor: #minor, patch: #patch };
@@ -149,14 +185,21 @@ fn identity(plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) -> Toke
     let check = match module.constructors {
         Constructors::Listed { name: listed } if plan.has(support::EXTENSION) => {
             let listed = if listed == name { quote!(NAME) } else { quote!(#listed) };
-            let exact = if extension.experimental && revision.is_some() {
-                quote!(Some(REVISION))
-            } else {
-                quote!(None)
+            let ranges = plan.model.compatible_revisions(extension);
+            let runs = ranges.iter().map(|range| {
+                let [first, last] = [range.start(), range.end()].map(numbers);
+                quote!([[#(#first),*], [#(#last),*]])
+            });
+            let is_needed = extension.experimental;
+            let revisions = match ranges.is_empty() {
+                true => quote!(None),
+                false => {
+                    quote!(Some(Revisions { own: REVISION, compatible: &[#(#runs),*], is_needed: #is_needed }))
+                }
             };
             Some(quote! {
-                /// Checks whether a device or a platform has the extension.
-                pub const EXTENSION: Extension = Extension { name: #listed, exact_revision: #exact };
+                /// Checks whether a device or a platform has the extension, and tells at which revision.
+                pub const EXTENSION: Extension = Extension { name: #listed, revisions: #revisions };
             })
         }
         _ => None,
@@ -166,116 +209,6 @@ fn identity(plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) -> Toke
         pub const NAME: &str = #name;
         #revision
         #check
-    }
-}
-
-fn table(plan: &Plan<'_>, module: &Module<'_>, methods: &[TokenStream]) -> Option<TokenStream> {
-    let first = module.commands.first()?;
-    let fields = module.commands.iter().map(|command| raw_field(plan.model, command));
-    let loads = module.commands.iter().map(|command| {
-        let (name, text) = (ident(command.name), c_string(command.name));
-        quote!(#name: marshal::function(resolve(#text)))
-    });
-    let (table_docs, source) = match module.constructors {
-        Constructors::Listed { .. } => {
-            ("The extension's functions, as one platform serves them.", "one platform")
-        }
-        Constructors::InLibrary => {
-            ("The extension's functions, as the library itself serves them.", "one library")
-        }
-        Constructors::Core => ("The core functions of one library.", "one library"),
-    };
-    let table_docs = Docs::new(table_docs);
-    let mut load_docs = Docs::new(
-        "Fills the table from `resolve`, which returns a function's address or null. It does not check what the driver lists.",
-    );
-    load_docs.paragraph("# Safety").paragraph(format!(
-        "Each address must be the function of that name in {source}, with the signature that [`Raw`] gives it, and must stay loaded while the table is used."
-    ));
-    let constructors =
-        plan.has(support::LIBRARY).then(|| constructors(&module.constructors, first));
-    Some(quote! {
-        #table_docs
-        #[derive(Clone, Debug)]
-        pub struct Functions { raw: Raw }
-
-        /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-        #[derive(Clone, Debug)]
-        #[allow(non_snake_case)]
-        #[non_exhaustive]
-        pub struct Raw { #(#fields),* }
-
-        impl Functions {
-            #constructors
-
-            #load_docs
-            pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-                let raw = unsafe { Raw { #(#loads),* } };
-                Self { raw }
-            }
-
-            /// The raw pointers.
-            #[inline]
-            pub fn raw(&self) -> &Raw { &self.raw }
-
-            #(#methods)*
-        }
-    })
-}
-
-fn raw_field(model: &Model, command: &Command<'_>) -> TokenStream {
-    let mut docs = Docs::new(docs::linked(command.name, command.reference.as_deref()));
-    if let Err(reason) = &command.forms {
-        docs.paragraph(format!("It has no wrapper. {}", docs::plain(reason)))
-            .prototype(command.name, command.signature);
-    }
-    let (name, ty) = (ident(command.name), format_ident!("{}_fn", command.name));
-    let deprecated = docs::deprecated(model, command.name);
-    quote! { #docs #deprecated pub #name: Option<sys::#ty> }
-}
-
-fn constructors(kind: &Constructors<'_>, first: &Command<'_>) -> TokenStream {
-    let (first_name, first) = (first.name, ident(first.name));
-    match kind {
-        Constructors::Core => quote! {
-            /// Fills the table from what `library` exports.
-            #[inline]
-            pub fn new(library: &Library) -> Self {
-                unsafe { Self::load(|name| library.symbol(name)) }
-            }
-        },
-        Constructors::InLibrary => quote! {
-            /// Fills the table, if `library` itself implements the extension. No platform lists it.
-            #[inline]
-            pub fn for_library(library: &Library) -> Result<Self> {
-                let functions = unsafe { Self::load(|name| library.own_symbol(name)) };
-                Call(#first_name).function(functions.raw.#first)?;
-                Ok(functions)
-            }
-        },
-        Constructors::Listed { .. } => quote! {
-            /// Fills the table for the platform of `device`, after [`Extension::check_device`].
-            ///
-            /// # Safety
-            ///
-            /// `device` must be a live device of `library`.
-            #[inline]
-            pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
-                let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-                Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
-            }
-
-            /// Fills the table for `platform`, after [`Extension::check_platform`].
-            ///
-            /// # Safety
-            ///
-            /// `platform` must be a platform of `library`.
-            #[inline]
-            pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-                unsafe { EXTENSION.check_platform(library, platform) }?;
-                Ok(unsafe { Self::load(|name| library.listed_symbol(platform, name)) })
-            }
-        },
     }
 }
 
@@ -308,11 +241,15 @@ fn query_key(model: &Model, key: &QueryKey<'_>) -> TokenStream {
         Some(sizes) => quote!(Key::with_sizes(#constant, #sizes as _)),
         None => quote!(Key::of(#constant)),
     };
-    let docs = Docs::new(format!(
+    let mut docs = Docs::new(format!(
         "`{c_name}`: `{}`.{takes} {}",
         query.result,
         docs::origin(model, c_name)
     ));
+    if query.may_be_empty {
+        docs.paragraph("The reply may be empty, which is an error unless the key is made [`optional`](Key::optional).");
+    }
+    docs.bullets(&docs::duties(model, c_name));
     let (name, object, deprecated) = (
         ident(&key.name),
         ident(&names::query_object(&query.key_type)),

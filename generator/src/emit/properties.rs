@@ -148,7 +148,9 @@ fn setter(model: &Model, setter: &Setter<'_>) -> TokenStream {
         quote! { #docs #[inline] pub fn #constructor() -> Self { Self::new().#name(#value) } }
     });
     let required = if property.required { ", which every list needs" } else { "" };
-    let docs = Docs::new(format!("Sets `{key_name}`{required}. {}", docs::origin(model, key_name)));
+    let mut docs =
+        Docs::new(format!("Sets `{key_name}`{required}. {}", docs::origin(model, key_name)));
+    docs.bullets(&docs::duties(model, key_name));
     let deprecated = docs::deprecated(model, key_name);
     quote! {
         #(#constructors)*

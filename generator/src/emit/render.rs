@@ -3,8 +3,16 @@
 use proc_macro2::TokenStream;
 
 pub fn render(tokens: TokenStream) -> String {
-    let file = syn::parse2(tokens).expect("the emitters write valid Rust");
-    with_blank_lines(&prettyplease::unparse(&file))
+    render_each([tokens])
+}
+
+/// The same for a file of very many items, of which only one is held as a tree at a time.
+pub fn render_each(items: impl IntoIterator<Item = TokenStream>) -> String {
+    with_blank_lines(&items.into_iter().map(unparse).collect::<String>())
+}
+
+fn unparse(tokens: TokenStream) -> String {
+    prettyplease::unparse(&syn::parse2(tokens).expect("the emitters write valid Rust"))
 }
 
 /// prettyplease writes no blank lines. This puts one before each item that follows another.

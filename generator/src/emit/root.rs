@@ -114,11 +114,13 @@ fn support_index(plan: &Plan<'_>) -> TokenStream {
         quote!(#gate pub mod #name;)
     });
     let optional = [
-        (support::EXTENSION, quote!(extension::Extension)),
+        (support::EXTENSION, quote!(extension::{Extension, Revisions})),
         (support::EXTENT, quote!(extent::Extent)),
-        (support::HOST, quote!(host::HostForms)),
+        (support::HOST, quote!(host::{HostForms, listed_flags})),
         (support::IMAGE, quote!(image::Shape)),
         (support::LIBRARY, quote!(library::Library)),
+        (support::OWNER, quote!(owner::{Owner, platform_of})),
+        (support::PLATFORM, quote!(platform::Platform)),
     ];
     let optional = optional.into_iter().filter(|(file, _)| plan.has(*file)).map(|(file, path)| {
         let gate = gate(file);

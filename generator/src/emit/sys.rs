@@ -1,15 +1,20 @@
 //! The module `sys`, which keeps the C names.
 
 use super::{
+    aggregates::aggregate,
     docs::Docs,
     ident,
     layouts::{self, heading},
-    render::render,
+    render::{render, render_each},
     root::feature_gate,
     types::Types,
     vectors::Vectors,
 };
-use crate::{names, plan::Plan, support};
+use crate::{
+    names,
+    plan::{Plan, aggregates},
+    support,
+};
 use clbind_registry::{
     Constant, Definition, Item, Model,
     c::{Expr, Primitive, Value, is_identifier},
@@ -33,8 +38,8 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
                     .push(quote! { #heading pub type #name = #ty; });
             }
             Definition::Handle => type_items.push(layouts::handle(model, item)),
-            Definition::Struct(members) => {
-                type_items.push(layouts::structure(model, item, members))
+            Definition::Struct(members) | Definition::Union(members) => {
+                type_items.push(aggregate(model, item, &aggregates::plan(model, item, members)))
             }
             Definition::Vector { element, lanes } => {
                 vectors.push(vector_types.alias(model, item, element, *lanes))
@@ -89,9 +94,12 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         #(#declarations)*
         #(#renamed)*
     };
-    let part_files = parts.iter().map(|(name, summary, items, _)| {
+    let part_files = parts.into_iter().map(|(name, summary, items, _)| {
         let docs = Docs::new(summary).inner();
-        (format!("sys/{name}.rs"), render(quote! { #docs use super::*; #(#items)* }))
+        (
+            format!("sys/{name}.rs"),
+            render_each([quote! { #docs use super::*; }].into_iter().chain(items)),
+        )
     });
     part_files.chain([("sys/mod.rs".to_owned(), render(index))]).collect()
 }
@@ -168,11 +176,12 @@ fn function_macro(
     let translator = Macro {
         model,
         params,
+        rust_names: names::distinct(params.iter(), names::parameter),
         primitive: model.registry().primitive(ty),
         ty: Types::in_sys(model).named(ty),
     };
     let (name, ty, body) = (ident(&item.name), &translator.ty, translator.translate(body));
-    let params = params.iter().map(|param| ident(&names::parameter(param)));
+    let params = translator.rust_names.iter().map(|name| ident(name));
     quote! {
         #heading
         #[inline]
@@ -183,6 +192,7 @@ fn function_macro(
 struct Macro<'a> {
     model: &'a Model,
     params: &'a [String],
+    rust_names: Vec<String>,
     primitive: Option<Primitive>,
     ty: TokenStream,
 }
@@ -194,11 +204,11 @@ impl Macro<'_> {
             (_, tokens) => tokens,
         };
         match expr {
-            Expr::Name(name) if self.params.contains(name) => {
-                let name = ident(&names::parameter(name));
-                quote!(#name)
-            }
             Expr::Name(name) => {
+                if let Some(position) = self.params.iter().position(|param| param == name) {
+                    let name = ident(&self.rust_names[position]);
+                    return quote!(#name);
+                }
                 let primitive = self
                     .model
                     .constant(name)

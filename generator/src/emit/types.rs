@@ -4,7 +4,7 @@ use super::ident;
 use crate::names;
 use clbind_registry::{
     Model,
-    c::{Expr, Primitive, Signature, Type},
+    c::{Expr, Native, Primitive, Signature, Type},
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -26,6 +26,12 @@ impl<'a> Types<'a> {
 
     /// A primitive, or an item of `sys`.
     pub fn named(self, name: &str) -> TokenStream {
+        match Native::named(name) {
+            Some(Native::Bool) => return quote!(bool),
+            Some(Native::Long) => return quote!(core::ffi::c_long),
+            Some(_) => return quote!(core::ffi::c_ulong),
+            None => {}
+        }
         let rust = ident(&match Primitive::named(name) {
             Some(Primitive::Void) => "c_void".to_owned(),
             Some(Primitive::Char) => "c_char".to_owned(),
@@ -49,7 +55,7 @@ impl<'a> Types<'a> {
             Type::Named(name) => self.named(name),
             Type::Pointer { to, read_only } => {
                 let inner = self.of(to);
-                match (&**to, read_only) {
+                match (self.model.registry().underlying(to), read_only) {
                     (Type::Function(_), _) => quote!(Option<#inner>),
                     (_, true) => quote!(*const #inner),
                     (_, false) => quote!(*mut #inner),
@@ -73,15 +79,20 @@ impl<'a> Types<'a> {
 
     /// The parameters in parentheses, and the result.
     pub fn signature(self, signature: &Signature) -> TokenStream {
-        let params = signature.params.iter().map(|param| {
-            let (name, ty) = (
-                ident(&if param.name.is_empty() {
-                    "_".to_owned()
+        // Only `sys` may break Rust's rules for letter case.
+        let convert: fn(&str) -> String = match self.is_in_sys {
+            true => names::field,
+            false => |name| {
+                if name.is_empty() || names::is_method(name) {
+                    name.to_owned()
                 } else {
-                    names::field(&param.name)
-                }),
-                self.of(&param.ty),
-            );
+                    names::parameter(name)
+                }
+            },
+        };
+        let rust_names = names::distinct(signature.params.iter().map(|param| &param.name), convert);
+        let params = signature.params.iter().zip(rust_names).map(|(param, name)| {
+            let (name, ty) = (ident(if name.is_empty() { "_" } else { &name }), self.of(&param.ty));
             quote!(#name: #ty)
         });
         let result = (!signature.result.is_void()).then(|| self.of(&signature.result)).into_iter();

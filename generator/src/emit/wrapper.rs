@@ -5,10 +5,13 @@ use crate::{
     names,
     plan::{
         Command,
-        wrapper::{Bound, Form, HostMemory, Outcome, Param, Pass, Purpose, Unit},
+        wrapper::{Bound, Form, Handle, HostMemory, Outcome, Param, Pass, Purpose, Unit},
     },
 };
-use clbind_registry::{Model, c::Type};
+use clbind_registry::{
+    Model,
+    c::{Native, Type},
+};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -45,7 +48,7 @@ impl Method<'_> {
             form.params.iter().filter_map(|param| self.parameter(param, &mut generics)).collect();
         let generics = (!generics.is_empty()).then(|| quote!(<#(#generics),*>));
         let checks = form.params.iter().map(|param| self.preparation(param));
-        let host_checks = self.host_checks();
+        let (listed_flags, host_checks) = (self.listed_flags(), self.host_checks());
         let (result, ending) = self.ending();
         quote! {
             #docs #alias #deprecated
@@ -53,6 +56,7 @@ impl Method<'_> {
             pub #unsafety fn #name #generics(&self, #(#params),*) -> #result {
                 let call = Call(#c_name);
                 let function = call.function(self.raw.#field)?;
+                #listed_flags
                 #(#checks)*
                 #host_checks
                 #ending
@@ -91,7 +95,7 @@ impl Method<'_> {
             | Pass::Callback { optional: true, .. } => self.types.of(param.ty),
             Pass::Callback { .. } => self.types.required_callback(param.ty),
             Pass::Bool => quote!(bool),
-            Pass::Handle { optional } => optional_if(*optional, self.types.of(param.ty)),
+            Pass::Handle(kind) => optional_if(*kind == Handle::Optional, self.types.of(param.ty)),
             Pass::Reference { element, optional } => {
                 optional_if(*optional, borrow(false, self.types.of(element)))
             }
@@ -108,7 +112,9 @@ impl Method<'_> {
             Pass::Strings => quote!(&[&CStr]),
             Pass::Buffers { .. } => quote!(&[impl AsRef<[u8]>]),
             Pass::Offsets { .. } | Pass::InputWords => quote!(&[usize]),
-            Pass::Data { .. } => borrow(false, generic(quote!(Data + ?Sized)).into_token_stream()),
+            Pass::Data { .. } | Pass::PaddedData { .. } => {
+                borrow(false, generic(quote!(Data + ?Sized)).into_token_stream())
+            }
             Pass::Bytes { written: false, .. } => {
                 borrow(false, slice_of(&generic(quote!(NoUninit))))
             }
@@ -122,6 +128,7 @@ impl Method<'_> {
             Pass::Constant(_)
             | Pass::True
             | Pass::Null
+            | Pass::Zero
             | Pass::Out { .. }
             | Pass::Count { .. }
             | Pass::Lengths
@@ -146,13 +153,26 @@ impl Method<'_> {
     fn preparation(&self, param: &Param<'_>) -> Option<TokenStream> {
         let (label, name) = (&param.name, ident(&param.name));
         Some(match &param.pass {
-            Pass::Handle { optional: false } => quote!(call.non_null(#label, #name.as_raw())?;),
+            Pass::Handle(Handle::Required | Handle::Foreign) => {
+                quote!(call.non_null(#label, #name.as_raw())?;)
+            }
             Pass::Pointer { optional: false } => quote!(call.non_null(#label, #name)?;),
+            Pass::Out { optional: false }
+                if self.model.registry().native(self.pointee(param).0) == Some(Native::Bool) =>
+            {
+                quote!(let mut #name = false;)
+            }
             Pass::Out { optional: false } => quote!(let mut #name = zeroed();),
             Pass::Status => quote!(let mut #name = 0;),
             Pass::Padded { min, max } => {
                 let [min, max] = [*min, *max].map(Literal::usize_unsuffixed);
                 quote!(let #name: [_; #max] = call.padded(#label, #name, #min)?;)
+            }
+            Pass::PaddedData { lengths } => {
+                let mut shorter: Vec<Literal> =
+                    lengths.iter().copied().map(Literal::usize_unsuffixed).collect();
+                let size = shorter.pop();
+                quote!(let #name = call.padded_value::<#size>(#label, #name, &[#(#shorter),*])?;)
             }
             Pass::Count { of, nonzero } => self.count(&name, of, *nonzero),
             Pass::Strings => quote!(let mut #name = marshal::strings(#name);),
@@ -233,7 +253,28 @@ impl Method<'_> {
         }
     }
 
+    /// The property list of a new memory object, which may hold flags too.
+    fn flags_list(&self) -> Option<(&str, &str)> {
+        let is_creation =
+            matches!(self.form.purpose, Purpose::Host { .. } | Purpose::HostPointer { .. });
+        self.form.params.iter().filter(|_| is_creation).find_map(|param| match param.pass {
+            Pass::Properties { list, .. } => Some((param.name.as_str(), list)),
+            _ => None,
+        })
+    }
+
+    fn listed_flags(&self) -> Option<TokenStream> {
+        let (name, list) = self.flags_list().map(|(name, list)| (ident(name), ident(list)))?;
+        Some(quote!(let listed = listed_flags::<properties::#list>(#name);))
+    }
+
     fn host_checks(&self) -> Option<TokenStream> {
+        let list = self.flags_list().map(|(name, _)| name);
+        if let Purpose::HostPointer { pointer, flags } = self.form.purpose {
+            let (label, listed) = (&self.form.params[pointer].name, list.map(|_| quote!(| listed)));
+            let (pointer, flags) = (self.name(pointer), self.name(flags));
+            return Some(quote!(call.host_pointer(#label, #pointer, #flags #listed)?;));
+        }
         let Purpose::Host { memory, pointer, flags, from_slice, from_ptr } = &self.form.purpose
         else {
             return None;
@@ -241,11 +282,15 @@ impl Method<'_> {
         let (label, flags_label) =
             (&self.form.params[*pointer].name, &self.form.params[*flags].name);
         let (pointer, flags) = (self.name(*pointer), self.name(*flags));
-        let forms = quote!(let forms = HostForms { flags: #flags_label, from_slice: #from_slice, from_ptr: #from_ptr };);
+        let listed = list
+            .map(|list| quote!(call.not_retained(listed, HostForms { flags: #list, ..forms })?;));
+        let forms = quote! {
+            let forms = HostForms { flags: #flags_label, from_slice: #from_slice, from_ptr: #from_ptr };
+            #listed
+        };
         let copying = quote! { #forms let #flags = call.copying(#flags, forms)?; };
         Some(match memory {
             HostMemory::None => quote! { #forms call.without_host_memory(#flags, forms)?; },
-            HostMemory::Pointer => quote!(call.host_pointer(#label, #pointer, #flags)?;),
             HostMemory::Buffer => {
                 quote! { #copying call.nonzero_count::<usize>(#label, size_of_val(#pointer))?; }
             }
@@ -285,9 +330,21 @@ impl Method<'_> {
         let same = || Some(self.pointee(param).0);
         match &param.pass {
             Pass::Bool => quote!(#name.into()),
-            Pass::Handle { optional: true } => quote!(#name.unwrap_or_default()),
+            Pass::Handle(Handle::Optional) => quote!(#name.unwrap_or_default()),
             Pass::Constant(constant) => self.types.named(constant),
             Pass::True => quote!(true.into()),
+            Pass::Zero => quote!(0),
+            Pass::PaddedData { .. } => quote!(#name.0.as_ptr().cast()),
+            // A transfer of nothing is legal, but not with a null pointer.
+            Pass::Bytes { written, .. }
+                if matches!(self.form.purpose, Purpose::Blocking { .. }) =>
+            {
+                if *written {
+                    quote!(#name.as_mut_ptr().cast())
+                } else {
+                    quote!(#name.as_ptr().cast())
+                }
+            }
             Pass::Null if self.pointee(param).1 => quote!(ptr::null()),
             Pass::Null => quote!(ptr::null_mut()),
             Pass::Reference { element, optional: true } => {

@@ -1,9 +1,12 @@
 //! A wrapper's documentation, from the roles of its parameters.
 
-use super::docs::{self, Docs, enumerate};
+use super::{
+    docs::{self, Docs, enumerate},
+    safety::{self, code},
+};
 use crate::plan::{
     Command,
-    wrapper::{Form, HostMemory, Outcome, Param, Pass, Purpose},
+    wrapper::{Bound, Form, Handle, HostMemory, Outcome, Param, Pass, Purpose, Unit},
 };
 
 pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
@@ -15,19 +18,14 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         .iter()
         .flat_map(|param| notes(form, param))
         .chain(purpose(form))
-        .chain(result(form));
+        .chain(result(form))
+        .chain(form.notes.iter().map(|note| docs::plain(note)));
     docs.bullets(&notes.collect::<Vec<_>>());
     if command.owner.core.is_some() || command.requirement.deprecated_in.is_some() {
         docs.paragraph(docs::since(command.owner, command.requirement));
     }
-    if form.is_unsafe() {
-        docs.paragraph("# Safety").bullets(&safety(command, form));
-    }
+    safety::describe(&mut docs, command, form);
     docs
-}
-
-fn code(form: &Form<'_>, at: usize) -> String {
-    format!("`{}`", form.params[at].name)
 }
 
 fn method(name: &str) -> String {
@@ -42,9 +40,7 @@ fn summary(form: &Form<'_>) -> String {
         (Purpose::Transfer { .. }, _) => " with a raw pointer, blocking or not".into(),
         (Purpose::NullData(at), _) => format!(" with a size and a null {}", code(form, *at)),
         (Purpose::Host { memory: HostMemory::None, .. }, _) => " without host memory".into(),
-        (Purpose::Host { memory: HostMemory::Pointer, .. }, _) => {
-            " with host memory that the driver may keep".into()
-        }
+        (Purpose::HostPointer { .. }, _) => " with host memory that the driver may keep".into(),
         (Purpose::Host { .. }, _) => " with a slice that the driver copies".into(),
         (_, Outcome::Query { .. }) => " with a typed key from an `info` module".into(),
         (_, Outcome::Reply { supplied }) => format!(" to fill {}", code(form, supplied[1])),
@@ -86,9 +82,26 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
             format!("`{name}` holds byte offsets into {}.", code(form, *into))
         }
         Pass::Data { length: Some(length) } => format!("`{name}` must have {length} bytes."),
-        Pass::Bytes { bound: Some(bound), .. } => {
-            format!("`{name}` must cover {} at the given pitches.", code(form, bound.region))
+        Pass::PaddedData { lengths } => {
+            let lengths: Vec<String> = lengths.iter().map(usize::to_string).collect();
+            format!("`{name}` must have {} bytes, and is padded with zeros.", lengths.join(" or "))
         }
+        Pass::Bytes { bound: Some(Bound { region, unit, .. }), .. } => {
+            let units = match unit {
+                Unit::Bytes { .. } => {
+                    "Pitches, and the first number of each origin and of the region, count bytes"
+                }
+                Unit::Pixels { .. } => "Origin and region count pixels, and pitches count bytes",
+            };
+            format!(
+                "`{name}` must cover {} at the given pitches. {units}, not elements of `{name}`.",
+                code(form, *region)
+            )
+        }
+        Pass::Handle(Handle::Nullable) => {
+            format!("A null `{name}` is passed on, and leaves the choice to the driver.")
+        }
+        Pass::Null if matches!(form.purpose, Purpose::Only) => format!("`{name}` is null."),
         Pass::Properties { list, nonempty } => {
             let empty =
                 if *nonempty { "and must not be empty" } else { "and `&[]` asks for the defaults" };
@@ -110,7 +123,7 @@ fn purpose(form: &Form<'_>) -> Option<String> {
             method(from_slice),
             method(from_ptr)
         )),
-        Purpose::Host { memory: HostMemory::Pointer, pointer, flags, .. } => Some(format!(
+        Purpose::HostPointer { pointer, flags } => Some(format!(
             "{} must be non-null exactly when {} asks for host memory.",
             code(form, *pointer),
             code(form, *flags)
@@ -141,59 +154,4 @@ fn result(form: &Form<'_>) -> Option<String> {
         Outcome::Status | Outcome::Nothing => Some(format!("Returns {}.", enumerate(&outputs))),
         _ => Some(format!("Returns the C function's result, then {}.", enumerate(&outputs))),
     }
-}
-
-fn safety(command: &Command<'_>, form: &Form<'_>) -> Vec<String> {
-    let positions = || 0..form.params.len();
-    let handles: Vec<usize> =
-        positions().filter(|at| form.params[*at].pass.has_handles()).collect();
-    let owner = if command.owner.core.is_some() { "library" } else { "platform" };
-    let mut lines = Vec::new();
-    if let [first, rest @ ..] = &handles[..] {
-        let is_one = rest.is_empty() && matches!(form.params[*first].pass, Pass::Handle { .. });
-        let names: Vec<String> = handles.iter().map(|at| code(form, *at)).collect();
-        lines.push(format!(
-            "{} must be {} of this table's {owner}.",
-            enumerate(&names),
-            if is_one { "a live handle" } else { "live handles" }
-        ));
-    }
-    for at in positions() {
-        match form.params[at].pass {
-            Pass::Properties { .. } => lines.push(format!(
-                "Any handle or pointer in {} must be valid for its key.",
-                code(form, at)
-            )),
-            Pass::Callback { user_data, .. } => {
-                let data = user_data
-                    .map(|at| {
-                        format!(", and {} must stay valid until its last call", code(form, at))
-                    })
-                    .unwrap_or_default();
-                lines.push(format!(
-                    "{} may be called later and on any thread{data}.",
-                    code(form, at)
-                ));
-            }
-            _ => {}
-        }
-    }
-    match form.purpose {
-        Purpose::Transfer { pointer, size, blocking } => {
-            let access = if form.params[pointer].ty.pointee().is_some_and(|(_, read_only)| read_only) { "reads" } else { "writes" };
-            let extent = size.map_or("the whole region".to_owned(), |size| format!("{} bytes", code(form, size)));
-            lines.push(format!(
-                "{} must be valid for {access} of {extent} until the command completes, which is after this call unless {} is set.",
-                code(form, pointer),
-                code(form, blocking)
-            ));
-        }
-        Purpose::Host { memory: HostMemory::Pointer, pointer, .. } => lines.push(format!(
-            "{}, unless null, must cover the whole object. If the driver keeps it, as with `CL_MEM_USE_HOST_PTR`, it must stay valid until the object is destroyed, and the driver may write to it.",
-            code(form, pointer)
-        )),
-        _ => {}
-    }
-    lines.extend(form.safety.map(docs::plain));
-    lines
 }

@@ -1,20 +1,13 @@
 //! The items of `sys`: those that are asked for, and all that they are built from.
 
-use super::Report;
+use super::{Report, macros::is_emitted};
 use crate::names;
-use clbind_registry::{
-    Definition, Diagnostic, Item, Location, Model, Result,
-    c::{Expr, Value},
-};
+use clbind_registry::{Definition, Diagnostic, Item, Location, Model, Requirement, Result};
 use std::collections::HashMap;
 
 pub struct Closure<'a> {
     model: &'a Model,
     items: HashMap<&'a str, &'a Item>,
-}
-
-pub fn is_usable(model: &Model, name: &str) -> bool {
-    model.registry().items.contains_key(name) && !model.registry().defects.contains_key(name)
 }
 
 impl<'a> Closure<'a> {
@@ -60,11 +53,23 @@ impl<'a> Closure<'a> {
                     .references()
                     .into_iter()
                     .chain(declared_type)
+                    .chain(registry.enumerators(name).iter().map(String::as_str))
                     .map(|part| (part, &item.location)),
             );
         }
         self.items.extend(found);
         Ok(())
+    }
+
+    /// Adds the core's statuses, which any function may return. One with a defect is left out.
+    pub fn require_statuses(&mut self) {
+        let model = self.model;
+        let core = model.registry().interfaces.iter().filter(|interface| interface.core.is_some());
+        for Requirement { name, location, .. } in core.flat_map(|interface| &interface.requires) {
+            if model.constant(name).is_some_and(|constant| constant.is_status) {
+                _ = self.require(name, location);
+            }
+        }
     }
 
     /// Adds what no core version or extension lists. A defect there is outside all of them.
@@ -107,39 +112,5 @@ impl<'a> Closure<'a> {
             ))
         }));
         items
-    }
-}
-
-pub fn is_emitted(model: &Model, item: &Item) -> bool {
-    /// `depth` bounds the recursion of the formatter, whose threads have small stacks.
-    fn is_translatable(
-        model: &Model,
-        params: &[String],
-        ty: &str,
-        expr: &Expr,
-        depth: u32,
-    ) -> bool {
-        let is_operand =
-            |expr: &Expr| depth > 0 && is_translatable(model, params, ty, expr, depth - 1);
-        let integer = |expr: &Expr| model.evaluate(expr).ok().and_then(Value::integer);
-        match expr {
-            Expr::Name(name) if params.contains(name) => true,
-            Expr::Name(name) => {
-                model.constant(name).is_some_and(|constant| constant.value.integer().is_some())
-            }
-            Expr::Binary(left, _, right) => is_operand(left) && is_operand(right),
-            Expr::Unary('~', operand) => is_operand(operand),
-            // It becomes a literal of the macro's type, which must hold it.
-            Expr::Number(_) => integer(expr).is_some_and(|value| {
-                Some(value) == integer(&Expr::Cast(ty.to_owned(), expr.clone().into()))
-            }),
-            _ => false,
-        }
-    }
-    match &item.definition {
-        Definition::Macro { params, body } => model
-            .macro_type(&item.name)
-            .is_some_and(|ty| is_translatable(model, params, ty, body, 32)),
-        _ => true,
     }
 }

@@ -2,17 +2,16 @@
 //! the role fits the parameter's C type. Nothing is guessed: what is left over is an error.
 
 use super::{
-    keys::is_callback,
-    wrapper::{Bound, Outcome, Pass, Unit},
+    ctypes::{self, BOOL, is_callback},
+    wrapper::{Bound, Handle, Outcome, Pass, Unit},
 };
 use clbind_registry::{
     Definition, Model,
-    c::{Declaration, Primitive, Type},
+    c::{Declaration, Native, Primitive, Type},
     overlay::Role,
     suggestion,
 };
 
-pub const BOOL: &str = "cl_bool";
 /// No real array of fixed length has more than four elements.
 const MAX_ARRAY: usize = 4096;
 
@@ -35,6 +34,10 @@ pub enum Split<'a> {
         pointer: usize,
         flags: usize,
         size: usize,
+    },
+    HostPointer {
+        pointer: usize,
+        flags: usize,
     },
     HostImage {
         pointer: usize,
@@ -87,8 +90,12 @@ impl<'a> Fitting<'a> {
         self.model.registry().primitive(ty.name()?)
     }
 
+    fn native(&self, ty: &Type) -> Option<Native> {
+        self.model.registry().native(ty)
+    }
+
     fn is_handle(&self, ty: &Type) -> bool {
-        self.model.registry().definition_of(ty) == Some(&Definition::Handle)
+        ctypes::is_handle(self.model, ty)
     }
 
     fn expect(&self, at: usize, holds: bool, what: &str) -> Fit<usize> {
@@ -114,21 +121,10 @@ impl<'a> Fitting<'a> {
             .map_or(Ok(()), |_| Err("two parameters each decide the result".into()))
     }
 
-    fn is_same(&self, one: &Type, other: &Type) -> bool {
-        let [one, other] = [one, other].map(|ty| self.model.registry().underlying(ty));
-        match (one.pointee(), other.pointee()) {
-            (Some(one), Some(other)) => one.1 == other.1 && self.is_same(one.0, other.0),
-            _ => {
-                one == other
-                    || self.primitive(one).is_some_and(|one| Some(one) == self.primitive(other))
-            }
-        }
-    }
-
     /// A parameter whose type must be `ty`, aliases aside.
     fn typed(&self, name: &str, ty: &str) -> Fit<usize> {
         let at = self.position(name)?;
-        let is_same = self.is_same(&self.params[at].ty, &self.model.value_type(ty)?);
+        let is_same = ctypes::is_same(self.model, &self.params[at].ty, &self.model.value_type(ty)?);
         self.expect(at, is_same, &format!("a `{ty}`"))
     }
 
@@ -170,7 +166,7 @@ impl<'a> Fitting<'a> {
 
     /// What a data pointer points to, and whether the driver may write it.
     fn pointer(&self, at: usize) -> Fit<(&'a Type, bool)> {
-        let pointee = self.ty(at).pointee().filter(|(to, _)| !matches!(to, Type::Function(_)));
+        let pointee = self.ty(at).pointee().filter(|_| !is_callback(self.model, self.ty(at)));
         self.expect(at, pointee.is_some(), "a pointer to data")?;
         Ok(pointee.map(|(to, read_only)| (to, !read_only)).expect("just checked"))
     }
@@ -202,8 +198,12 @@ impl<'a> Fitting<'a> {
     fn filled(&self, at: usize) -> Fit<&'a Type> {
         let (to, written) = self.pointer(at)?;
         self.element(at, None)?;
-        self.expect(at, written && !is_callback(self.model, to), "a pointer to writable data")
-            .map(|_| to)
+        self.expect(
+            at,
+            written && ctypes::is_fillable(self.model, to),
+            "a pointer to writable data",
+        )
+        .map(|_| to)
     }
 
     fn count(&mut self, name: &str, slice: usize, nonempty: bool) -> Fit<()> {
@@ -211,7 +211,7 @@ impl<'a> Fitting<'a> {
         let is_count = matches!(
             self.primitive(self.ty(at)),
             Some(Primitive::Int { signed: false, .. } | Primitive::Size { signed: false })
-        );
+        ) || self.native(self.ty(at)) == Some(Native::UnsignedLong);
         self.expect(at, is_count, "an unsigned count")?;
         if let Some(Pass::Count { of, nonzero }) = &mut self.passes[at] {
             of.push(slice);
@@ -224,9 +224,20 @@ impl<'a> Fitting<'a> {
     pub fn apply(&mut self, name: &str, role: &'a Role) -> Fit<()> {
         let at = self.position(name)?;
         let pass = match role {
-            Role::Optional {} => self
-                .expect(at, self.is_handle(self.ty(at)), "a handle")
-                .map(|_| Pass::Handle { optional: true })?,
+            Role::Optional {} => self.handle(at, Handle::Optional)?,
+            Role::Nullable {} => self.handle(at, Handle::Nullable)?,
+            Role::Foreign {} => self.handle(at, Handle::Foreign)?,
+            Role::Zero {} if self.primitive(self.ty(at)).is_some_and(Primitive::is_integer) => {
+                Pass::Zero
+            }
+            Role::Zero {} => self.pointer(at).map(|_| Pass::Null)?,
+            Role::PaddedValue { lengths, .. } => self.padded_value(at, lengths)?,
+            Role::HostPointer { flags, .. } => {
+                self.typed(name, "void *")?;
+                let flags = self.flags(flags)?;
+                self.set_split(Split::HostPointer { pointer: at, flags })?;
+                Pass::Pointer { optional: true }
+            }
             Role::Constant { value } => {
                 let constant = self
                     .model
@@ -238,6 +249,13 @@ impl<'a> Fitting<'a> {
                 element: self.element(at, element.as_deref())?,
                 optional: *optional,
             },
+            Role::Out { optional }
+                if self.pointer(at).is_ok_and(|(to, written)| {
+                    written && self.native(to) == Some(Native::Bool)
+                }) =>
+            {
+                Pass::Out { optional: *optional }
+            }
             Role::Out { optional } => self.filled(at).map(|_| Pass::Out { optional: *optional })?,
             Role::Array { length, max_length, optional } => {
                 self.array(at, *length, *max_length, *optional)?
@@ -311,6 +329,20 @@ impl<'a> Fitting<'a> {
         self.set(at, pass)
     }
 
+    fn handle(&self, at: usize, kind: Handle) -> Fit<Pass<'a>> {
+        self.expect(at, self.is_handle(self.ty(at)), "a handle").map(|_| Pass::Handle(kind))
+    }
+
+    fn padded_value(&self, at: usize, lengths: &[usize]) -> Fit<Pass<'a>> {
+        self.expect(at, !self.untyped(at)?, "a `const void *`")?;
+        match lengths {
+            [1..=MAX_ARRAY, .., 1..=MAX_ARRAY] if lengths.is_sorted_by(|a, b| a < b) => {
+                Ok(Pass::PaddedData { lengths: lengths.to_vec() })
+            }
+            _ => Err(format!("the lengths of `{}` are unusable", self.params[at].name)),
+        }
+    }
+
     fn slice(
         &self,
         at: usize,
@@ -319,7 +351,7 @@ impl<'a> Fitting<'a> {
         written: bool,
     ) -> Fit<Pass<'a>> {
         let element = self.element(at, element)?;
-        Ok(Pass::Slice { holds_handles: self.is_handle(&element), element, optional, written })
+        Ok(Pass::Slice { element, optional, written })
     }
 
     fn array(
@@ -380,7 +412,7 @@ impl<'a> Fitting<'a> {
                 let unit = match role {
                     Role::Pixels { image, query, .. } => {
                         let image = self.relied(image, "cl_mem", "a required handle", |pass| {
-                            matches!(pass, Pass::Handle { optional: false })
+                            matches!(pass, Pass::Handle(Handle::Required))
                         })?;
                         Unit::Pixels { image, query }
                     }
@@ -488,8 +520,8 @@ impl<'a> Fitting<'a> {
     pub fn finish(&mut self) -> Fit<Vec<Pass<'a>>> {
         self.apply_conventions()?;
         let plain = |at: usize| match self.ty(at) {
-            _ if self.params[at].ty.name() == Some(BOOL) => Ok(Pass::Bool),
-            ty if self.is_handle(ty) => Ok(Pass::Handle { optional: false }),
+            _ if ctypes::is_bool(self.model, &self.params[at].ty) => Ok(Pass::Bool),
+            ty if self.is_handle(ty) => Ok(Pass::Handle(Handle::Required)),
             Type::Named(_) => Ok(Pass::Value),
             _ => Err(format!("`{}` has no role", self.params[at])),
         };

@@ -1,18 +1,19 @@
 //! Turns a command's roles into its wrappers.
 
 use super::{
-    closure,
+    duties,
     fit::{Fit, Fitting, Split},
     modules::Command,
-    wrapper::{Bound, Form, HostMemory, Outcome, Param, Pass, Purpose, Unit},
+    needs,
+    wrapper::{Bound, Form, Handle, HostMemory, Outcome, Param, Pass, Purpose, Unit},
 };
-use crate::names;
+use crate::{names, support};
 use clbind_registry::{
     Definition, Model,
     c::Primitive,
     overlay::{self, Returns, Role},
 };
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 /// `table` holds the names of the commands that share the wrapper's table.
 pub fn plan<'a>(
@@ -21,17 +22,41 @@ pub fn plan<'a>(
     entry: &'a overlay::Command,
     table: &HashSet<&str>,
 ) -> Fit<Vec<Form<'a>>> {
+    let name = entry
+        .name
+        .clone()
+        .unwrap_or_else(|| names::wrapper(command.name, command.owner, model.overlay()));
+    let mut forms = with_roles(model, command, entry, None, name.clone())?;
+    for (suffix, further) in &entry.forms {
+        let planned = with_roles(model, command, entry, Some(further), format!("{name}_{suffix}"));
+        forms.extend(planned.map_err(|cause| format!("in the form `{suffix}`, {cause}"))?);
+    }
+    forms.iter().try_for_each(|form| check(model, form, table))?;
+    Ok(forms)
+}
+
+/// The wrappers that the entry's roles give, with those of `further` in their place.
+fn with_roles<'a>(
+    model: &'a Model,
+    command: &Command<'a>,
+    entry: &'a overlay::Command,
+    further: Option<&'a overlay::Form>,
+    name: String,
+) -> Fit<Vec<Form<'a>>> {
+    let roles: BTreeMap<&String, &Role> =
+        entry.params.iter().chain(further.iter().flat_map(|form| &form.params)).collect();
     let mut fitting = Fitting::new(model, &command.signature.params);
-    for (name, role) in &entry.params {
+    for (name, role) in &roles {
         fitting.apply(name, role)?;
     }
     let passes = fitting.finish()?;
-    let params: Vec<Param<'a>> = command
-        .signature
-        .params
+    let declared = &command.signature.params;
+    let rust_names = names::distinct(declared.iter().map(|param| &param.name), names::parameter);
+    let params: Vec<Param<'a>> = declared
         .iter()
+        .zip(rust_names)
         .zip(passes)
-        .map(|(param, pass)| Param { name: names::parameter(&param.name), ty: &param.ty, pass })
+        .map(|((param, name), pass)| Param { name, ty: &param.ty, pass })
         .collect();
     let has_own_result =
         fitting.outcome.is_some() || matches!(fitting.split, Some(Split::Query { .. }));
@@ -48,18 +73,42 @@ pub fn plan<'a>(
     if matches!(outcome, Outcome::AlsoOnFailure { .. }) && returns_more {
         return Err("`also_on_failure` does not go with `out`".into());
     }
+    let named = entry.duties.iter().chain(further.iter().flat_map(|form| &form.duties));
+    let stated =
+        named.map(|name| model.overlay().duty(name)).chain(entry.safety.as_deref().map(Ok));
+    let stated: Vec<&str> = stated.collect::<Fit<_>>()?;
+    let is_raw = |param: &Param<'_>| match &param.pass {
+        Pass::Slice { element, written: false, .. } => {
+            model.registry().underlying(element).pointee().is_some()
+        }
+        pass => matches!(pass, Pass::Handle(Handle::Foreign)),
+    };
+    if stated.is_empty()
+        && (roles.values().any(|role| matches!(role, Role::Pointer { .. }))
+            || params.iter().any(is_raw))
+    {
+        return Err("it takes raw pointers, so the entry needs `safety` or `duties`".into());
+    }
     let base = Form {
-        name: entry
-            .name
-            .clone()
-            .unwrap_or_else(|| names::wrapper(command.name, command.owner, model.overlay())),
+        name,
         params,
         outcome: fitting.outcome.unwrap_or(outcome),
         purpose: Purpose::Only,
-        safety: entry.safety.as_deref(),
+        notes: further
+            .and_then(|form| form.note.as_deref())
+            .into_iter()
+            .chain(entry.note.as_deref())
+            .collect(),
+        duties: Vec::new(),
     };
-    let forms = split(base, fitting.split);
-    forms.iter().try_for_each(|form| check(model, form, entry, table))?;
+    let object = match fitting.split {
+        Some(Split::Query { object, .. }) => Some(object),
+        _ => None,
+    };
+    let mut forms = split(base, fitting.split);
+    for form in &mut forms {
+        form.duties = duties::of(model, command.owner, form, object, &stated);
+    }
     Ok(forms)
 }
 
@@ -120,7 +169,7 @@ fn split<'a>(base: Form<'a>, split: Option<Split<'a>>) -> Vec<Form<'a>> {
             form("_from_slice", purpose(slice), &[]),
             form(
                 "_from_ptr",
-                purpose(HostMemory::Pointer),
+                Purpose::HostPointer { pointer, flags },
                 &[(Some(pointer), Pass::Pointer { optional: true }), (size, Pass::Value)],
             ),
         ]
@@ -150,6 +199,9 @@ fn split<'a>(base: Form<'a>, split: Option<Split<'a>>) -> Vec<Form<'a>> {
         Some(Split::HostBuffer { pointer, flags, size }) => {
             host(pointer, flags, Some(size), HostMemory::Buffer)
         }
+        Some(Split::HostPointer { pointer, flags }) => {
+            vec![form("", Purpose::HostPointer { pointer, flags }, &[])]
+        }
         Some(Split::HostImage { pointer, flags, format, shape, constructor }) => {
             host(pointer, flags, None, HostMemory::Image { format, shape, constructor })
         }
@@ -168,46 +220,22 @@ fn split<'a>(base: Form<'a>, split: Option<Split<'a>>) -> Vec<Form<'a>> {
     }
 }
 
-/// Refuses a form that would not compile, or whose `# Safety` section would be incomplete.
-fn check(
-    model: &Model,
-    form: &Form<'_>,
-    entry: &overlay::Command,
-    table: &HashSet<&str>,
-) -> Fit<()> {
+/// Refuses a form that would not compile.
+fn check(model: &Model, form: &Form<'_>, table: &HashSet<&str>) -> Fit<()> {
     let count =
         |test: fn(&Pass<'_>) -> bool| form.params.iter().filter(|param| test(&param.pass)).count();
-    let has_addresses = |param: &Param<'_>| matches!(&param.pass, Pass::Slice { element, written: false, .. } if model.registry().underlying(element).pointee().is_some());
-    if entry.safety.is_none()
-        && (entry.params.values().any(|role| matches!(role, Role::Pointer { .. }))
-            || form.params.iter().any(has_addresses))
-    {
-        return Err("it takes raw pointers, so the entry needs `safety`".into());
-    }
     if count(|pass| matches!(pass, Pass::Input))
         > usize::from(matches!(form.outcome, Outcome::Query { .. }))
     {
         return Err("`input` goes with a query, once".into());
     }
-    if form.params.iter().map(|param| &param.name).collect::<HashSet<_>>().len() < form.params.len()
-    {
-        return Err("two parameters have the same name in Rust".into());
-    }
     for param in &form.params {
         if let Pass::Bytes { bound: Some(Bound { unit: Unit::Pixels { query, .. }, .. }), .. } =
             &param.pass
-            && !(table.contains(query) && crate::support::IMAGE.needs().any(|name| name == *query))
+            && !(table.contains(query) && *query == support::IMAGE_QUERY)
         {
             return Err(format!("its table has no `{query}` that describes images"));
         }
     }
-    match form
-        .support()
-        .iter()
-        .flat_map(|file| file.needs())
-        .find(|name| !closure::is_usable(model, name))
-    {
-        Some(name) => Err(format!("the registry has no usable `{name}`")),
-        None => Ok(()),
-    }
+    form.support().into_iter().try_for_each(|file| needs::check(model, file))
 }

@@ -1,6 +1,10 @@
 //! The typed query keys of each module, and the setters of each kind of property list.
 
-use super::{Module, Report, fit::BOOL, wrapper::Pass};
+use super::{
+    Module, Report,
+    ctypes::{BOOL, is_bool, is_callback, is_fillable},
+    wrapper::Pass,
+};
 use crate::names;
 use clbind_registry::{
     Definition, Interface, Model, Property, PropertyList, Query, Result,
@@ -112,10 +116,6 @@ pub fn add_query_keys<'a>(
     Ok(())
 }
 
-pub fn is_callback(model: &Model, ty: &Type) -> bool {
-    matches!(model.registry().underlying(ty).pointee(), Some((Type::Function(_), _)))
-}
-
 fn answer<'a>(model: &Model, query: &'a Query) -> std::result::Result<Answer<'a>, String> {
     let points_to = |ty: &Type, name| ty.pointee().is_some_and(|(to, _)| to.name() == Some(name));
     match (&query.result, &query.sizes) {
@@ -123,14 +123,13 @@ fn answer<'a>(model: &Model, query: &'a Query) -> std::result::Result<Answer<'a>
             Ok(Answer::Buffers)
         }
         (_, Some(_)) => Err("`sizes` goes with the result `unsigned char *[]`".into()),
-        (Type::Array(element, _), _) if is_callback(model, element) => {
-            Err("a query cannot return functions".into())
+        (ty, _) if !is_fillable(model, ty) => {
+            Err("a query cannot return a function or C's `bool`".into())
         }
         (Type::Array(element, None), _) if element.name() == Some("char") => Ok(Answer::Text),
         (Type::Array(element, None), _) if points_to(element, "char") => Ok(Answer::Texts),
         (Type::Array(element, None), _) => Ok(Answer::Many(element)),
-        (ty, _) if is_callback(model, ty) => Err("a query cannot return a function".into()),
-        (ty, _) if ty.name() == Some(BOOL) => Ok(Answer::Bool),
+        (ty, _) if is_bool(model, ty) => Ok(Answer::Bool),
         (ty, _) => Ok(Answer::One(ty)),
     }
 }
@@ -218,9 +217,10 @@ fn setter<'a>(
 ) -> std::result::Result<Setter<'a>, String> {
     let (registry, ty) = (model.registry(), &property.value);
     let encoding = match ty.name().and_then(|name| registry.primitive(name)) {
-        _ if ty.name() == Some(BOOL) => Encoding::Bool,
+        _ if is_bool(model, ty) => Encoding::Bool,
         Some(Primitive::Float) => Encoding::Float,
         Some(primitive) if primitive.is_integer() => Encoding::Cast,
+        _ if registry.native(ty).is_some() => Encoding::Cast,
         _ if registry.definition_of(ty) == Some(&Definition::Handle) => Encoding::Handle,
         _ if is_callback(model, ty) && ty.name().is_none() => Encoding::Callback,
         _ if registry.underlying(ty).pointee().is_some() && !is_callback(model, ty) => {

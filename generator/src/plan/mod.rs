@@ -1,10 +1,15 @@
 //! Makes every decision about the output, so that the emitters make none.
 
+pub mod aggregates;
 mod closure;
+pub mod ctypes;
+mod duties;
 mod fit;
 mod forms;
 pub mod keys;
+mod macros;
 mod modules;
+mod needs;
 mod scope;
 pub mod wrapper;
 
@@ -67,13 +72,14 @@ impl<'a> Plan<'a> {
         }
         let mut modules = modules::plan(model, &scope, &mut report)?;
         let lists = keys::lists(model, &scope, &modules, &mut report)?;
-        modules::add_exports(model, &mut modules, &lists);
+        modules::add_exports(model, &mut modules, &lists)?;
         let support = support_files(model, selection, &modules, &mut report);
         let further =
             modules.iter().flat_map(Module::needs).chain(lists.iter().flat_map(keys::List::needs));
-        for name in further.chain(support.iter().flat_map(|file| file.needs())) {
+        for name in further.chain(support.iter().flat_map(|file| file.items())) {
             closure.require(name, &scope[0].location)?;
         }
+        closure.require_statuses();
         if selection.all {
             closure.require_the_rest(&mut report);
         }
@@ -137,13 +143,13 @@ fn support_files(
 ) -> BTreeSet<Support> {
     let mut files: BTreeSet<Support> =
         modules.iter().flat_map(Module::support).chain(support::ALWAYS).collect();
-    let mut needs = support::LIBRARY.needs().chain(support::EXTENSION.needs());
-    match needs.find(|name| !closure::is_usable(model, name)) {
-        Some(name) => report.warnings.push(Diagnostic::new(format!(
-            "the registry has no usable `{name}`, so there is no `Library` and no checked constructor"
+    let mut needed = support::CONSTRUCTORS.into_iter().chain([support::LINK]);
+    match needed.try_for_each(|file| needs::check(model, file)) {
+        Err(cause) => report.warnings.push(Diagnostic::new(format!(
+            "{cause}, so there is no `Library` and no checked constructor"
         ))),
-        None => {
-            files.extend([support::LIBRARY, support::EXTENSION]);
+        Ok(()) => {
+            files.extend(support::CONSTRUCTORS);
             files.extend((!selection.module || selection.loader).then_some(support::LOADER));
             files.extend((!selection.module || selection.link).then_some(support::LINK));
         }

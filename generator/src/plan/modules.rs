@@ -1,20 +1,23 @@
 //! The core API's module and each extension's: their commands, keys and re-exports.
 
 use super::{
-    Report, closure, forms, keys, scope,
+    Report, forms, keys, macros, scope,
     wrapper::{Form, Outcome, Pass},
 };
 use crate::{names, support::Support};
 use clbind_registry::{
-    Definition, Interface, Item, Model, Requirement, Result,
+    Definition, Interface, Item, Model, Requirement, Result, Version,
     c::{Primitive, Signature, Type},
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Where Khronos has a page for each core, KHR and EXT name.
 const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html";
-const TABLE_METHODS: [&str; 7] =
-    ["clone", "for_device", "for_library", "for_platform", "load", "new", "raw"];
+/// Modules can share their items, so the size of the input does not bound that of the output.
+const MAX_COMMANDS: usize = 8192;
+const MAX_EXPORTS: usize = 1 << 17;
+const TABLE_METHODS: [&str; 8] =
+    ["clone", "for_device", "for_library", "for_platform", "load", "new", "raw", "up_to"];
 
 pub struct Module<'a> {
     pub name: String,
@@ -62,7 +65,7 @@ impl<'a> Module<'a> {
     /// The support files that its wrappers need beyond those that are always there.
     pub fn support(&self) -> impl Iterator<Item = Support> {
         let forms = self.commands.iter().flat_map(|command| command.forms.iter().flatten());
-        forms.flat_map(Form::support).copied()
+        forms.flat_map(Form::support)
     }
 
     /// The items that its code names, beyond those that its interfaces require.
@@ -88,6 +91,14 @@ impl<'a> Module<'a> {
 }
 
 impl<'a> Command<'a> {
+    /// The version of OpenCL before which a driver has no such function.
+    pub fn needs_version(&self) -> Option<Version> {
+        self.owner
+            .core
+            .or(self.requirement.needs_core)
+            .filter(|version| (version.major, version.minor) > (1, 0))
+    }
+
     pub fn query_object(&self) -> Option<&'a str> {
         self.forms.iter().flatten().find_map(|form| match form.outcome {
             Outcome::Query { object, .. } => Some(object),
@@ -101,6 +112,19 @@ pub fn plan<'a>(
     scope: &[&'a Interface],
     report: &mut Report,
 ) -> Result<Vec<Module<'a>>> {
+    let is_command = |requirement: &&Requirement| {
+        matches!(
+            model.registry().items.get(&requirement.name),
+            Some(Item { definition: Definition::Command(_), .. })
+        )
+    };
+    if let Some(beyond) =
+        scope.iter().flat_map(|interface| &interface.requires).filter(is_command).nth(MAX_COMMANDS)
+    {
+        return Err(beyond
+            .location
+            .error(format!("the selection has more commands than the limit of {MAX_COMMANDS}")));
+    }
     let (mut core, mut extensions): (Vec<&Interface>, Vec<_>) =
         scope.iter().partition(|interface| interface.core.is_some());
     core.sort_by_key(|interface| interface.core);
@@ -160,7 +184,11 @@ fn module<'a>(
                     signature,
                     owner,
                     requirement,
-                    reference: reference(name),
+                    reference: model
+                        .overlay()
+                        .command(name)
+                        .and_then(|entry| entry.value.reference.clone())
+                        .or_else(|| reference(name)),
                     forms: Ok(Vec::new()),
                 });
             }
@@ -227,12 +255,16 @@ fn wrap<'a>(
 }
 
 /// A module re-exports its own items, and the core constants that its arguments are made of.
-pub fn add_exports<'a>(model: &'a Model, modules: &mut [Module<'a>], lists: &[keys::List<'a>]) {
+pub fn add_exports<'a>(
+    model: &'a Model,
+    modules: &mut [Module<'a>],
+    lists: &[keys::List<'a>],
+) -> Result<()> {
     let registry = model.registry();
     let is_core = |name: &str| model.requirements(name).any(|(owner, _)| owner.core.is_some());
     let is_specific = |ty: &str| {
         let is_number = matches!(registry.items.get(ty).map(|item| &item.definition), Some(Definition::Alias(Type::Named(of))) if Primitive::named(of).is_some());
-        registry.items.contains_key(ty) && !is_number && ty != super::fit::BOOL
+        registry.items.contains_key(ty) && !is_number && ty != super::ctypes::BOOL
     };
     let mut core_constants: HashMap<&str, Vec<&str>> = HashMap::new();
     for name in registry.items.keys().filter(|name| is_core(name)) {
@@ -250,6 +282,7 @@ pub fn add_exports<'a>(model: &'a Model, modules: &mut [Module<'a>], lists: &[ke
             extended.entry(&owner.name).or_default().push(&list.facts.name);
         }
     }
+    let mut total = 0;
     for module in modules {
         let required = module
             .interfaces
@@ -257,7 +290,7 @@ pub fn add_exports<'a>(model: &'a Model, modules: &mut [Module<'a>], lists: &[ke
             .flat_map(|interface| &interface.requires)
             .map(|requirement| &registry.items[&requirement.name]);
         let is_exported = |item: &&Item| {
-            !matches!(item.definition, Definition::Command(_)) && closure::is_emitted(model, item)
+            !matches!(item.definition, Definition::Command(_)) && macros::is_emitted(model, item)
         };
         let mut exports: BTreeSet<&str> =
             required.filter(is_exported).map(|item| item.name.as_str()).collect();
@@ -293,6 +326,14 @@ pub fn add_exports<'a>(model: &'a Model, modules: &mut [Module<'a>], lists: &[ke
         );
         let mut seen = HashSet::new();
         kinds.retain(|kind| seen.insert(*kind));
+        total += exports.len();
+        if total > MAX_EXPORTS {
+            let message = format!(
+                "the modules have more constants and types than the limit of {MAX_EXPORTS}"
+            );
+            return Err(module.interfaces[0].location.error(message));
+        }
         (module.exports, module.lists) = (exports, kinds);
     }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::{Selection, names};
 use clbind_registry::{Diagnostic, Interface, Model, Result, Version, suggestion};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// Real extensions depend on others three deep.
 const MAX_DEPTH: usize = 64;
@@ -17,7 +17,7 @@ pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a
             .iter()
             .map(|interface| (interface.name.as_str(), interface))
             .collect(),
-        chosen: HashSet::new(),
+        chosen: HashMap::new(),
         path: Vec::new(),
     };
     let newest =
@@ -51,7 +51,7 @@ pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a
     Ok(registry
         .interfaces
         .iter()
-        .filter(|interface| walk.chosen.contains(interface.name.as_str()))
+        .filter(|interface| walk.chosen.contains_key(interface.name.as_str()))
         .collect())
 }
 
@@ -79,15 +79,22 @@ pub fn needed_extensions(interface: &Interface) -> Vec<&str> {
 struct Walk<'a> {
     model: &'a Model,
     by_name: HashMap<&'a str, &'a Interface>,
-    chosen: HashSet<&'a str>,
+    /// Each with the length of its longest chain of dependencies.
+    chosen: HashMap<&'a str, usize>,
     path: Vec<&'a str>,
 }
 
 impl<'a> Walk<'a> {
-    fn choose(&mut self, interface: &'a Interface) -> Result<()> {
+    fn choose(&mut self, interface: &'a Interface) -> Result<usize> {
         let (name, location) = (interface.name.as_str(), &interface.location);
-        if self.chosen.contains(name) {
-            return Ok(());
+        let known = self.chosen.get(name).copied();
+        if self.path.len() + known.unwrap_or(1) > MAX_DEPTH {
+            return Err(
+                location.error(format!("dependencies go deeper than the limit of {MAX_DEPTH}"))
+            );
+        }
+        if let Some(length) = known {
+            return Ok(length);
         }
         if let Some(defect) = self.model.registry().defects.get(name) {
             return Err(defect.clone());
@@ -98,19 +105,15 @@ impl<'a> Walk<'a> {
                 self.path[start..].join(" -> ")
             )));
         }
-        if self.path.len() == MAX_DEPTH {
-            return Err(
-                location.error(format!("dependencies go deeper than the limit of {MAX_DEPTH}"))
-            );
-        }
+        let mut longest = 0;
         self.path.push(name);
         for needed in needed_extensions(interface) {
             let dangling =
                 || location.error(format!("`{name}` depends on `{needed}`, which is not declared"));
-            self.choose(self.by_name.get(needed).ok_or_else(dangling)?)?;
+            longest = longest.max(self.choose(self.by_name.get(needed).ok_or_else(dangling)?)?);
         }
         self.path.pop();
-        self.chosen.insert(name);
-        Ok(())
+        self.chosen.insert(name, longest + 1);
+        Ok(longest + 1)
     }
 }

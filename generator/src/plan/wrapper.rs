@@ -2,17 +2,69 @@
 //! Numbers in these types are positions in [`Form::params`].
 
 use crate::support::{self, Support};
-use clbind_registry::c::Type;
+use clbind_registry::{Query, Version, c::Type};
 
-/// One method of a table. A command has up to three.
+/// One method of a table.
 #[derive(Clone)]
 pub struct Form<'a> {
     pub name: String,
     pub params: Vec<Param<'a>>,
     pub outcome: Outcome<'a>,
     pub purpose: Purpose<'a>,
-    /// The overlay's own sentence for the `# Safety` section.
-    pub safety: Option<&'a str>,
+    /// What the overlay tells its callers.
+    pub notes: Vec<&'a str>,
+    pub duties: Vec<Duty<'a>>,
+}
+
+/// One thing that a caller must ensure.
+#[derive(Clone)]
+pub enum Duty<'a> {
+    LiveHandles(Vec<usize>),
+    /// The driver has this core version, unless the table was cut to its own.
+    Version(Version),
+    DeviceHasExtension,
+    /// The pointers and handles inside a value, in these members if it has any.
+    Contents {
+        at: usize,
+        members: Vec<String>,
+    },
+    Properties(usize),
+    Callback {
+        at: usize,
+        user_data: Option<usize>,
+    },
+    Transfer {
+        pointer: usize,
+        size: Option<usize>,
+        blocking: usize,
+    },
+    HostPointer(usize),
+    /// The memory for a raw key's reply holds pointers to buffers.
+    ReplyBuffers {
+        room: usize,
+        query: &'a Query,
+    },
+    /// The sizes of those buffers do not change.
+    StableSizes(&'a Query),
+    /// A raw pointer, of which only a [`Self::Stated`] duty can speak.
+    StatedElsewhere,
+    Stated(&'a str),
+    /// It holds only where one of these keys or flags is used.
+    With {
+        constants: Vec<&'a str>,
+        texts: Vec<&'a str>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Handle {
+    Required,
+    /// Taken as an `Option`.
+    Optional,
+    /// Passed on even if it is null.
+    Nullable,
+    /// Required, and of another API.
+    Foreign,
 }
 
 #[derive(Clone)]
@@ -38,7 +90,12 @@ pub enum Purpose<'a> {
     },
     /// Passes a null pointer for this parameter, and a size.
     NullData(usize),
-    /// Creates a memory object.
+    /// Creates a memory object from memory that the driver may keep.
+    HostPointer {
+        pointer: usize,
+        flags: usize,
+    },
+    /// Creates one from borrowed memory, or from none.
     Host {
         memory: HostMemory<'a>,
         pointer: usize,
@@ -53,24 +110,22 @@ pub enum HostMemory<'a> {
     None,
     Buffer,
     Image { format: usize, shape: Vec<usize>, constructor: &'a str },
-    Pointer,
 }
 
 #[derive(Clone)]
 pub enum Pass<'a> {
     Value,
-    /// Memory flags, which [`Purpose::Host`] checks.
+    /// Memory flags, which the form's [`Purpose`] checks.
     Flags,
     Bool,
-    Handle {
-        optional: bool,
-    },
+    Handle(Handle),
     Pointer {
         optional: bool,
     },
     Constant(&'a str),
     True,
     Null,
+    Zero,
     Reference {
         element: Type,
         optional: bool,
@@ -90,7 +145,6 @@ pub enum Pass<'a> {
         element: Type,
         optional: bool,
         written: bool,
-        holds_handles: bool,
     },
     /// The length of the first of these parameters, which the others must have too.
     Count {
@@ -111,6 +165,10 @@ pub enum Pass<'a> {
     },
     Data {
         length: Option<usize>,
+    },
+    /// Plain data of one of these sizes, in rising order.
+    PaddedData {
+        lengths: Vec<usize>,
     },
     Bytes {
         written: bool,
@@ -187,42 +245,30 @@ impl Pass<'_> {
     pub fn is_optional_slice(&self) -> bool {
         matches!(self, Self::Slice { optional: true, .. })
     }
-
-    pub fn has_handles(&self) -> bool {
-        matches!(
-            self,
-            Self::Handle { .. } | Self::Slice { holds_handles: true, written: false, .. }
-        )
-    }
 }
 
 impl Form<'_> {
-    /// Whether anything is left for the caller to ensure.
     pub fn is_unsafe(&self) -> bool {
-        let is_trusted = |param: &Param<'_>| {
-            param.pass.has_handles()
-                || matches!(
-                    param.pass,
-                    Pass::Pointer { .. } | Pass::Properties { .. } | Pass::Callback { .. }
-                )
-        };
-        self.safety.is_some() || self.params.iter().any(is_trusted)
+        !self.duties.is_empty()
     }
 
     /// The support files that it needs beyond those that are always there.
-    pub fn support(&self) -> &'static [Support] {
-        let unit = self.params.iter().find_map(|param| match &param.pass {
-            Pass::Bytes { bound: Some(bound), .. } => Some(&bound.unit),
-            _ => None,
-        });
-        match (&self.purpose, unit) {
-            (Purpose::Host { memory: HostMemory::Image { .. }, .. }, _) => {
-                &[support::HOST, support::IMAGE, support::EXTENT]
+    pub fn support(&self) -> Vec<Support> {
+        let for_parameters = self.params.iter().map(|param| match &param.pass {
+            Pass::Bytes { bound: Some(Bound { unit: Unit::Pixels { .. }, .. }), .. } => {
+                &[support::IMAGE, support::EXTENT][..]
             }
-            (Purpose::Host { .. }, _) => &[support::HOST],
-            (_, Some(Unit::Pixels { .. })) => &[support::IMAGE, support::EXTENT],
-            (_, Some(Unit::Bytes { .. })) => &[support::EXTENT],
+            Pass::Bytes { bound: Some(_), .. } => &[support::EXTENT],
+            Pass::Padded { .. } | Pass::PaddedData { .. } => &[support::PADDING],
             _ => &[],
-        }
+        });
+        let for_purpose = match self.purpose {
+            Purpose::Host { memory: HostMemory::Image { .. }, .. } => {
+                &[support::HOST, support::IMAGE, support::EXTENT][..]
+            }
+            Purpose::Host { .. } | Purpose::HostPointer { .. } => &[support::HOST],
+            _ => &[],
+        };
+        for_parameters.chain([for_purpose]).flatten().copied().collect()
     }
 }

@@ -121,30 +121,3 @@ fn mistyped_overlays() {
         refused(&scratch, "--overlay mine.toml", &message);
     }
 }
-
-#[test]
-fn input_past_the_limits() {
-    let scratch = need!(with_output());
-    let attributes: String = (0..50_000).map(|number| format!(" a{number}=\"\"")).collect();
-    for text in
-        ["<registry>".repeat(100_000), " ".repeat(17 << 20), format!("<registry{attributes}/>")]
-    {
-        scratch.write("cl.xml", &text);
-        refused(&scratch, "", &["cl.xml", "limit"]);
-    }
-    let binary = "value=\"1\"             name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"";
-    let defined_as =
-        |value: &str| format!("value=\"{value}\" name=\"CL_SEMAPHORE_TYPE_BINARY_KHR\"");
-    let chain: String = (0..20_000)
-        .map(|link| format!("/><enum name=\"CL_L{link}\" value=\"CL_L{}\"", link + 1))
-        .collect();
-    for new in [
-        defined_as(&format!("{}1{}", "(".repeat(100), ")".repeat(100))),
-        defined_as(&format!("{}1", "1+".repeat(100_000))),
-        defined_as(&format!("{}1", "~".repeat(500))),
-        format!("{}{chain}/><enum name=\"CL_L20000\" value=\"1\"", defined_as("CL_L0")),
-    ] {
-        let place = scratch.edit_registry(binary, &new);
-        refused(&scratch, "", &[&place, "limit"]);
-    }
-}

@@ -47,37 +47,57 @@ fn each_kind_of_change_is_judged() {
     let scratch = need!(Scratch::new());
     assert_eq!(changes(&scratch), Vec::<Value>::new());
     let payload = "<type>cl_ulong</type>         <name>cl_semaphore_payload_khr</name>";
-    for (old, new, name, breaks_abi) in [
-        ("value=\"0x2053\"", "value=\"0x2054\"", "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", true),
+    for (old, new, name, [breaks_callers, breaks_abi]) in [
+        (
+            "value=\"0x2053\"",
+            "value=\"0x2054\"",
+            "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
+            [false, true],
+        ),
         (
             "<name>pci_bus</name></member>",
             "<name>pci_bus</name>[2]</member>",
             "cl_device_pci_bus_info_khr",
-            true,
+            [true, true],
         ),
-        ("<name>pci_bus</name>", "<name>bus</name>", "cl_device_pci_bus_info_khr", false),
+        ("<name>pci_bus</name>", "<name>bus</name>", "cl_device_pci_bus_info_khr", [true, false]),
         (
             payload,
             "<type>cl_uint</type> <name>cl_semaphore_payload_khr</name>",
             "cl_semaphore_payload_khr",
-            true,
+            [true, true],
         ),
         (
             "<name>sema_payload_list</name>",
             "<name>payloads</name>",
             "clEnqueueWaitSemaphoresKHR",
-            false,
+            [false, false],
         ),
         (
             "\"cl_khr_semaphore\" revision=\"1.0.0\"",
             "\"cl_khr_semaphore\" revision=\"1.0.2\"",
             "cl_khr_semaphore",
-            false,
+            [false, false],
+        ),
+        (
+            "<enum name=\"CL_SEMAPHORE_PAYLOAD_KHR\"/>",
+            "",
+            "CL_SEMAPHORE_PAYLOAD_KHR",
+            [true, false],
+        ),
+        (
+            payload,
+            "<type>cl_long</type> <name>cl_semaphore_payload_khr</name>",
+            "cl_semaphore_payload_khr",
+            [true, false],
         ),
     ] {
         scratch.edit_registry(old, new);
-        let verdict = verdict(&changes(&scratch), name);
-        assert_eq!((&verdict[0], &verdict[2]), (&json!("changed"), &json!(breaks_abi)), "{new}");
+        assert_eq!(
+            verdict(&changes(&scratch), name),
+            json!(["changed", breaks_callers, breaks_abi]),
+            "{new}"
+        );
     }
 }
 

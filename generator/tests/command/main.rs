@@ -1,12 +1,19 @@
 //! The `clbind-gen` command, run as a user runs it.
 
+mod arguments;
 mod bad_input;
 mod diff;
+mod duties;
 mod folder;
+mod format_1;
 mod installing;
+mod kills;
+mod limits;
 mod mutations;
+mod ordinary_c;
 mod releases;
 mod respelling;
+mod roles;
 mod scratch;
 mod selections;
 mod vendor;

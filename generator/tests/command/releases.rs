@@ -20,15 +20,104 @@ fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
 }
 
 #[test]
-fn older_releases_compile_whole() {
+fn a_command_whose_older_signature_the_overlay_does_not_fit_stays_raw() {
     for tag in ["v3.0.14", "v3.0.19"] {
         let scratch = need!(Scratch::with_registry(&need!(registry(tag))));
         let warnings = scratch.generate("--all --out whole").succeeded().stderr;
-        scratch.cargo("whole", "check --all-features").succeeded();
         // v3.0.17 gave this command another parameter.
         let is_older = tag == "v3.0.14";
         assert_eq!(warnings.contains("`clCommandCopyBufferKHR`"), is_older, "{warnings}");
         assert_eq!(scratch.read("whole/COVERAGE.md").contains("`command_copy_buffer`"), !is_older);
+    }
+}
+
+/// Beyond those that `cargo xtask test` gets, a release is tried by putting it into .tools/registry/TAG.
+#[test]
+fn every_release_at_hand_compiles_whole() {
+    let folders = std::fs::read_dir(need!(clbind_testkit::installed("registry"))).unwrap();
+    for folder in folders.map(|entry| entry.unwrap().path()) {
+        println!("{}", folder.display());
+        let scratch = need!(Scratch::with_registry(&folder.join("cl.xml")));
+        scratch.generate("--all --out release").succeeded();
+        scratch.cargo("release", "check --all-features").succeeded();
+    }
+}
+
+#[test]
+fn the_quirks_of_releases_before_v3_0_14_change_nothing() {
+    let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
+    scratch.generate("--core 3.0 --out a/out").succeeded();
+    let mut xml = scratch.read("cl.xml");
+    for (old, new) in [
+        (
+            "<name>clUnloadCompiler</name></proto>",
+            "<name>clUnloadCompiler</name></proto><param><type>void</type> <name></name></param>",
+        ),
+        ("<command name=\"clFinish\"/>", "<require><command name=\"clFinish\"/></require>"),
+        ("<name>cl_map_flags</name>;", "<name>cl_map_flags</name>"),
+        ("union {", "#ifdef __GNUC__\n__extension__\n#endif\nunion {"),
+        ("</enums>", "<enum value=\"1\" name=\"CL_NO IDENTIFIER\"/></enums>"),
+        ("</types>", "<type>typedef <type>undefined</type> <name>cl_unused</name>;</type></types>"),
+    ] {
+        xml = edited(&xml, old, new);
+    }
+    scratch.write("cl.xml", &xml);
+    scratch.generate("--core 3.0 --out b/out").succeeded();
+    assert!(scratch.files("a") == scratch.files("b"));
+}
+
+#[test]
+fn a_group_attribute_types_constants_as_a_comment_does() {
+    let scratch = need!(Scratch::new());
+    scratch.generate("--all --out a/out").succeeded();
+    let grouped = |line: &str| match line.contains("<require ") && !line.contains("deprecated") {
+        true => line.replace("comment=\"cl_", "group=\"cl_") + "\n",
+        false => format!("{line}\n"),
+    };
+    scratch.write("cl.xml", &scratch.read("cl.xml").lines().map(grouped).collect::<String>());
+    assert!(scratch.read("cl.xml").matches("group=").count() > 200);
+    assert_eq!(scratch.generate("--all --out b/out").succeeded().stderr, "");
+    assert!(scratch.files("a") == scratch.files("b"));
+}
+
+/// What the hand-written support code expects of the registry is checked, and it is left out otherwise.
+#[test]
+fn a_registry_that_the_support_code_does_not_fit_still_compiles() {
+    let scratch = need!(Scratch::new());
+    for (old, new) in [
+        (" comment=", " remark="),
+        ("<name>image_row_pitch</name></member>", "<name>pitch</name></member>"),
+        (
+            "<type>cl_uint</type>          <name>cl_device_info</name>",
+            "<type>cl_ulong</type> <name>cl_device_info</name>",
+        ),
+        (
+            "<type>cl_bitfield</type>      <name>cl_mem_flags</name>",
+            "<type>cl_uint</type> <name>cl_mem_flags</name>",
+        ),
+        ("typedef struct _cl_device_id *", "typedef void *"),
+        ("value=\"0x10B1\"", "value=\"0x10B0\""),
+    ] {
+        scratch.edit_registry(old, new);
+        scratch.write("cl.xml", &scratch.read("cl.xml").replace(old, new));
+        assert_mentions(
+            &scratch.generate("--core 3.0 --out unfit").succeeded().stderr,
+            &["no usable"],
+        );
+        scratch.cargo("unfit", "check --all-features").succeeded();
+    }
+}
+
+#[test]
+fn compatible_revisions_count_only_for_a_registry_that_has_one_of_them() {
+    let scratch = need!(Scratch::new());
+    for (revision, accepted) in
+        [("0.9.7", "at 0.9.5 to 0.9.8 and 1.0.0 to 1.0.x."), ("0.9.4", "at 0.9.4.")]
+    {
+        scratch
+            .edit_registry("buffer\" revision=\"0.9.8", &format!("buffer\" revision=\"{revision}"));
+        scratch.generate("--extension khr_command_buffer --out out").succeeded();
+        assert_mentions(&scratch.read("out/src/khr_command_buffer.rs"), &[accepted, "pending"]);
     }
 }
 

@@ -10,6 +10,10 @@
 <member><type>char</type> <name>name</name>[<enum>CL_FAN_NAME_SIZE</enum>]</member>
 <member>union { cl_uint speed; cl_fan next; }</member>
 </type>
+<type category="define">#define <name>CL_FAN_MIX</name>(left, right) (((left) &lt;&lt; 4) + (right) / 2 * (3 - 1))</type>
+<type>typedef enum { CL_FAN_OFF, CL_FAN_ON = 5 } <name>cl_fan_mode</name>;</type>
+<type>typedef void <name>cl_fan_notify</name>(cl_fan_mode mode, unsigned long turns);</type>
+<type>typedef union _cl_fan_value { bool on; struct { union _cl_fan_value *last; cl_fan_notify *tell; } link; } <name>cl_fan_value</name>;</type>
 </types>
 <enums name="fans">
 <enum value="16" name="CL_FAN_NAME_SIZE"/>

@@ -21,6 +21,11 @@ impl Scratch {
         Self::with_registry(&pinned_registry()?)
     }
 
+    /// It starts with a registry of a few lines as `cl.xml`.
+    pub fn small() -> Self {
+        Self::with_registry(&root().join("generator/tests/command/sample.xml")).unwrap()
+    }
+
     pub fn with_registry(registry: &Path) -> Need<Self> {
         let scratch = Self(tempfile::tempdir().unwrap());
         fs::copy(registry, scratch.path("original.xml")).unwrap();
@@ -86,3 +91,30 @@ impl Scratch {
         self.cargo("program", "check")
     }
 }
+
+/// A registry with these declarations, all of which the extension `cl_acme_x` requires.
+pub fn acme(types: &str, commands: &[&str]) -> String {
+    let mut requires = String::new();
+    for rest in types.split("<type name='").skip(1) {
+        requires += &format!("<type name='{}'/>", rest.split('\'').next().unwrap());
+    }
+    let mut declarations = String::new();
+    for prototype in commands {
+        let (head, params) = prototype.split_once('(').unwrap();
+        let (result, name) = head.rsplit_once(' ').unwrap();
+        let params = params.strip_suffix(')').unwrap();
+        declarations += &format!(
+            "<command><proto>{result} <name>{name}</name></proto><param>{params}</param></command>\n"
+        );
+        requires += &format!("<command name='{name}'/>");
+    }
+    format!(
+        "<registry><types>{types}</types><commands>{declarations}</commands>
+        <extensions><extension name='cl_acme_x'><require>{requires}</require></extension></extensions></registry>"
+    )
+}
+
+pub const ACME: &str =
+    "--extra-registry acme.xml --overlay acme.toml --extension acme_x --out acme";
+
+pub const BYTEMUCK: &str = r#"bytemuck = { version = "1", features = ["min_const_generics"] }"#;

@@ -39,8 +39,6 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
     assert_eq!(checked.stderr.matches("Checking cl_").count(), 146);
 }
 
-const BYTEMUCK: &str = r#"bytemuck = { version = "1", features = ["min_const_generics"] }"#;
-
 #[test]
 fn a_module_works_deep_inside_a_program() {
     let scratch = need!(Scratch::new());
@@ -80,9 +78,17 @@ fn the_output_has_the_selection_and_its_dependencies_only() {
 }
 
 #[test]
+fn an_extension_alone_has_the_statuses_that_its_functions_return() {
+    let scratch = need!(Scratch::new());
+    scratch.generate("--extension khr_semaphore --out alone").succeeded();
+    let source = "use alone::sys::*; const _: () = assert!(CL_SUCCESS == 0 && CL_INVALID_CONTEXT == -34 && CL_INVALID_PROPERTY == -64);";
+    scratch.check_program("alone", source).succeeded();
+}
+
+#[test]
 fn each_core_version_compiles() {
     let scratch = need!(Scratch::new());
-    for version in ["1.0", "1.2", "2.0", "3.1"] {
+    for version in ["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.1"] {
         scratch.generate(&format!("--core {version} --out core_only")).succeeded();
         scratch.cargo("core_only", "check --all-features").succeeded();
     }

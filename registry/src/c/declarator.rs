@@ -1,11 +1,11 @@
 //! The parser of C declarations.
 
-use super::{Declaration, Member, Parsed, Signature, Type, expr, is_identifier, lexer::Cursor};
-use crate::Definition;
+use super::{Declaration, Parsed, Signature, Type, expr, is_identifier, lexer::Cursor};
 
 /// Words that change neither a type's layout nor, in Rust, its spelling.
 const IGNORED: [&str; 5] = ["CL_CALLBACK", "CL_API_CALL", "CL_API_ENTRY", "volatile", "restrict"];
 const INTEGER_WORDS: [&str; 6] = ["signed", "unsigned", "char", "short", "int", "long"];
+pub(super) const TAG_KINDS: [&str; 3] = ["struct", "union", "enum"];
 const MAX_DERIVATIONS: usize = 16;
 
 /// One step from a declarator's name towards its base type.
@@ -26,77 +26,21 @@ impl Declaration {
     }
 }
 
-/// Parses `typedef ...;`.
-pub(crate) fn parse_typedef(text: &str) -> Parsed<(String, Definition)> {
-    Cursor::whole(text, |cursor| {
-        cursor.expect("typedef")?;
-        let (name, definition) =
-            if cursor.peek(0) == "struct" && (cursor.peek(1) == "{" || cursor.peek(2) == "{") {
-                while cursor.next() != "{" {}
-                let members = members(cursor)?;
-                cursor.expect("}")?;
-                (cursor.identifier()?.to_owned(), Definition::Struct(members))
-            } else {
-                let (Declaration { name, ty }, _) = declaration(cursor)?;
-                let is_tag = |ty: &Type| ty.name().is_some_and(|name| name.starts_with("struct "));
-                match ty.pointee() {
-                    Some((to, _)) if is_tag(to) => (name, Definition::Handle),
-                    _ if is_tag(&ty) => (name, Definition::Opaque),
-                    _ => (name, Definition::Alias(ty)),
-                }
-            };
-        // The registry's `aligned` attributes only restate natural alignment on 64-bit targets, and
-        // elsewhere the headers do not follow them.
-        if cursor.eat("__attribute__") {
-            ["(", "(", "aligned", "("].into_iter().try_for_each(|token| cursor.expect(token))?;
-            cursor.next();
-            (0..3).try_for_each(|_| cursor.expect(")"))?;
-        }
-        cursor.eat(";");
-        Ok((name, definition))
-    })
-}
-
-/// Parses struct members, separated by semicolons.
-pub(crate) fn parse_members(text: &str) -> Parsed<Vec<Member>> {
-    Cursor::whole(text, members)
-}
-
-fn members(cursor: &mut Cursor<'_>) -> Parsed<Vec<Member>> {
-    let mut members = Vec::new();
-    while !matches!(cursor.peek(0), "" | "}") {
-        if cursor.peek(0) == "union" && cursor.peek(1) == "{" {
-            cursor.next();
-            cursor.next();
-            let mut fields = vec![field(cursor)?];
-            while !cursor.eat("}") {
-                fields.push(field(cursor)?);
-            }
-            cursor.eat(";");
-            members.push(Member::Union(fields));
-        } else {
-            members.push(Member::Field(field(cursor)?));
-        }
-    }
-    Ok(members)
-}
-
-fn field(cursor: &mut Cursor<'_>) -> Parsed<Declaration> {
-    let (field, _) = declaration(cursor)?;
-    if field.name.is_empty() {
-        return Err(cursor.expected("a member's name"));
-    }
-    if !cursor.peek(0).is_empty() {
-        cursor.expect(";")?;
-    }
-    Ok(field)
-}
-
 /// A declaration, and whether the declared object itself is `const`.
 fn declaration(cursor: &mut Cursor<'_>) -> Parsed<(Declaration, bool)> {
     let mut is_const = qualifiers(cursor);
-    let mut ty = Type::Named(base_type(cursor, &mut is_const)?);
+    let base = base_type(cursor, &mut is_const)?;
     is_const |= qualifiers(cursor);
+    derived(cursor, base, is_const)
+}
+
+/// The same for one declarator after its base type.
+pub(super) fn derived(
+    cursor: &mut Cursor<'_>,
+    base: String,
+    mut is_const: bool,
+) -> Parsed<(Declaration, bool)> {
+    let mut ty = Type::Named(base);
     let mut derivations = Vec::new();
     let name = declarator(cursor, &mut derivations)?.to_owned();
     if derivations.len() > MAX_DERIVATIONS {
@@ -127,7 +71,7 @@ fn declaration(cursor: &mut Cursor<'_>) -> Parsed<(Declaration, bool)> {
 }
 
 /// Skips qualifiers and tells whether `const` was among them.
-fn qualifiers(cursor: &mut Cursor<'_>) -> bool {
+pub(super) fn qualifiers(cursor: &mut Cursor<'_>) -> bool {
     let mut is_const = false;
     while cursor.peek(0) == "const" || IGNORED.contains(&cursor.peek(0)) {
         is_const |= cursor.next() == "const";
@@ -137,8 +81,8 @@ fn qualifiers(cursor: &mut Cursor<'_>) -> bool {
 
 /// The name of a base type, with C's several spellings of one integer reduced to one.
 pub(super) fn base_type(cursor: &mut Cursor<'_>, is_const: &mut bool) -> Parsed<String> {
-    if cursor.eat("struct") {
-        return Ok(format!("struct {}", cursor.identifier()?));
+    if TAG_KINDS.contains(&cursor.peek(0)) {
+        return Ok(format!("{} {}", cursor.next(), cursor.identifier()?));
     }
     let mut words = Vec::new();
     while INTEGER_WORDS.contains(&cursor.peek(0)) {

@@ -75,7 +75,7 @@ pub(super) fn expression(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool
 }
 
 fn binary(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool, loosest: usize) -> Parsed<Expr> {
-    let mut left = cursor.nested(|cursor| operand(cursor, is_type))?;
+    let mut left = operand(cursor, is_type)?;
     while let Some((operator, level)) =
         Operator::find(cursor.peek(0)).filter(|(_, level)| *level >= loosest)
     {
@@ -106,7 +106,7 @@ fn operand(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<Ex
             cursor.expect(")")?;
             return Ok(Expr::Cast(ty, inner(cursor)?));
         }
-        let grouped = expression(cursor, is_type)?;
+        let grouped = cursor.nested(|cursor| expression(cursor, is_type))?;
         cursor.expect(")")?;
         return Ok(grouped);
     }

@@ -15,6 +15,17 @@ pub fn is_identifier(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
+/// Says why `name` is not one.
+pub(crate) fn check_name(name: &str) -> Parsed<()> {
+    match is_identifier(name) {
+        true => Ok(()),
+        false if name.len() > MAX_NAME => {
+            Err(format!("the name is longer than the limit of {MAX_NAME} characters"))
+        }
+        false => Err("the name is not a C identifier".into()),
+    }
+}
+
 pub(super) struct Cursor<'a> {
     tokens: Vec<&'a str>,
     position: usize,
@@ -111,7 +122,8 @@ fn token_length(text: &str) -> Parsed<usize> {
         [first, ..] if is_word(first) => bytes.iter().take_while(|byte| is_word(byte)).count(),
         // `--` and `++` are lexed only so that they are refused, as in C.
         [first, second, ..] if first == second && b"<>=+-&|".contains(first) => 2,
-        [first, ..] if b"()[]{},;*#+-/%&|^~".contains(first) => 1,
+        [first, ..] if b"()[]{},;*#+-/%&|^~=".contains(first) => 1,
+        [b':', ..] => return Err("bit-fields and `?:` are not supported".into()),
         _ => return Err(format!("unexpected character {:?}", text.chars().next().unwrap_or(' '))),
     };
     if length > MAX_NAME {

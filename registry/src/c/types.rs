@@ -57,6 +57,35 @@ impl Primitive {
     }
 }
 
+/// A type of C that is no [`Primitive`], because the target decides its size or its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Native {
+    /// `bool` or `_Bool`.
+    Bool,
+    /// `long`, which has at least 32 bits.
+    Long,
+    /// `unsigned long`.
+    UnsignedLong,
+}
+
+impl Native {
+    /// The type called `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "bool" | "_Bool" => Some(Self::Bool),
+            "long" => Some(Self::Long),
+            "unsigned long" => Some(Self::UnsignedLong),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `name` is a type that needs no declaration.
+pub fn is_builtin(name: &str) -> bool {
+    Primitive::named(name).is_some() || Native::named(name).is_some()
+}
+
 /// A C type.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -137,7 +166,7 @@ impl Type {
     /// Adds the names of the types and constants that it is built from, primitives aside.
     pub fn references<'a>(&'a self, names: &mut Vec<&'a str>) {
         match self {
-            Self::Named(name) if Primitive::named(name).is_some() => {}
+            Self::Named(name) if is_builtin(name) => {}
             Self::Named(name) => names.push(name),
             Self::Pointer { to, .. } => to.references(names),
             Self::Array(element, length) => {
@@ -145,6 +174,19 @@ impl Type {
                 length.iter().for_each(|length| length.references(names));
             }
             Self::Function(signature) => signature.references(names),
+        }
+    }
+
+    /// Lets `change` replace the type, and then each that it is built from.
+    pub(crate) fn rewrite(&mut self, change: &mut dyn FnMut(&mut Self)) {
+        change(self);
+        match self {
+            Self::Named(_) => {}
+            Self::Pointer { to: inner, .. } | Self::Array(inner, _) => inner.rewrite(change),
+            Self::Function(signature) => {
+                signature.params.iter_mut().for_each(|param| param.ty.rewrite(change));
+                signature.result.rewrite(change);
+            }
         }
     }
 

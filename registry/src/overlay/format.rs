@@ -1,5 +1,7 @@
 //! The entries of an overlay file. docs/overlay.md is their manual.
 
+use super::role::Role;
+use crate::Version;
 use serde::{Deserialize, Deserializer, de};
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 use toml::Spanned;
@@ -18,6 +20,8 @@ pub(super) struct File {
     pub former_names: Table<String>,
     pub deprecated: Table<Deprecated>,
     pub extensions: Table<Extension>,
+    pub duties: Table<String>,
+    pub constant_duties: Table<Vec<String>>,
     pub commands: Table<Command>,
     pub query_prefixes: Table<String>,
     pub queries: Table<Table<Short<Query>>>,
@@ -36,6 +40,29 @@ pub struct Extension {
     pub advertised_as: Option<String>,
     /// Whether the loader or a layer serves it, so that no platform lists it.
     pub in_library: bool,
+    /// What a caller meets in other revisions, a sentence each.
+    pub differences: Vec<String>,
+    /// The revisions that share their signatures, layouts and values.
+    pub(crate) revisions: Vec<Revisions>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Revisions {
+    pub from: Revision,
+    pub to: Option<Revision>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Revision(pub Version);
+
+impl TryFrom<String> for Revision {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse().map(Self)
+    }
 }
 
 /// How a command is wrapped.
@@ -51,7 +78,28 @@ pub struct Command {
     pub returns: Option<Returns>,
     /// What the caller must ensure beyond what the roles imply.
     pub safety: Option<String>,
+    /// More of that, by the names under which the overlay states it.
+    pub duties: Vec<String>,
+    /// What a caller should know, and that is no duty.
+    pub note: Option<String>,
+    /// The address of its specification, if that is not its extension's.
+    pub reference: Option<String>,
     /// The roles of the parameters that no convention covers.
+    pub params: BTreeMap<String, Role>,
+    /// Other legal ways to call it, each under a word that tells it apart.
+    pub forms: BTreeMap<String, Form>,
+}
+
+/// A further way to call a command.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Form {
+    /// What it is for.
+    pub note: Option<String>,
+    /// Duties beside the command's.
+    pub duties: Vec<String>,
+    /// The roles that differ from the command's.
     pub params: BTreeMap<String, Role>,
 }
 
@@ -66,192 +114,6 @@ pub enum Returns {
     Address,
     /// A handle that can be valid although the status is an error.
     AlsoOnFailure,
-}
-
-/// What a parameter is for. Text fields name other parameters of the command unless they say otherwise.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(tag = "role", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Role {
-    /// A handle that may be null.
-    Optional {},
-    /// Always the same value.
-    Constant {
-        /// The name of a constant.
-        value: String,
-    },
-    /// A pointer to one value that the driver reads.
-    Reference {
-        /// The C type behind a `void *`.
-        #[serde(default)]
-        element: Option<String>,
-        /// Whether it may be null.
-        #[serde(default)]
-        optional: bool,
-    },
-    /// A pointer to one value that the driver writes.
-    Out {
-        /// Whether the caller chooses to ask for it.
-        #[serde(default)]
-        optional: bool,
-    },
-    /// An array of fixed length that the driver reads.
-    Array {
-        /// The number of elements.
-        length: usize,
-        /// The most that the driver reads, if that can be more.
-        #[serde(default)]
-        max_length: Option<usize>,
-        /// Whether it may be null.
-        #[serde(default)]
-        optional: bool,
-    },
-    /// An array with a count.
-    Slice {
-        /// The number of elements, which several slices may share.
-        count: String,
-        /// The C type behind a `void *`.
-        #[serde(default)]
-        element: Option<String>,
-        /// Whether it may be null although the count is not zero.
-        #[serde(default)]
-        optional: bool,
-        /// Whether it needs an element.
-        #[serde(default)]
-        nonempty: bool,
-        /// Whether the driver fills it.
-        #[serde(default)]
-        written: bool,
-    },
-    /// An array that the driver fills with as many items as it has.
-    List {
-        /// The room in the array.
-        capacity: String,
-        /// Where the driver writes the number of items.
-        count: String,
-    },
-    /// A C string.
-    String {
-        /// Whether it may be null.
-        #[serde(default)]
-        optional: bool,
-    },
-    /// An array of C strings.
-    Strings {
-        /// The number of strings.
-        count: String,
-    },
-    /// An array of byte strings.
-    Buffers {
-        /// The number of buffers.
-        count: String,
-        /// The array of their sizes.
-        lengths: String,
-    },
-    /// An array of pointers into another parameter's bytes.
-    Offsets {
-        /// The number of pointers.
-        count: String,
-        /// The bytes that they point into.
-        into: String,
-    },
-    /// Plain data that the driver copies during the call.
-    Value {
-        /// Its size in bytes.
-        #[serde(default)]
-        size: Option<String>,
-        /// The number of bytes, if no parameter gives it.
-        #[serde(default)]
-        length: Option<usize>,
-        /// The suffix of a second wrapper that passes a size and a null pointer.
-        #[serde(default)]
-        null_form: Option<String>,
-    },
-    /// Host memory that the driver reads or, through a pointer without `const`, writes.
-    Bytes {
-        /// Its size in bytes.
-        size: String,
-        /// The flag without which the driver keeps the memory after the call.
-        #[serde(default)]
-        blocking: Option<String>,
-    },
-    /// Host memory of which a rectangular part is transferred.
-    Rectangle {
-        /// The offset of the part.
-        origin: String,
-        /// The size of the part.
-        region: String,
-        /// The bytes from row to row.
-        row_pitch: String,
-        /// The bytes from slice to slice.
-        slice_pitch: String,
-        /// The flag without which the driver keeps the memory after the call.
-        blocking: String,
-    },
-    /// Host memory for a region of an image.
-    Pixels {
-        /// The image.
-        image: String,
-        /// The name of the command that describes an image.
-        query: String,
-        /// The size of the region.
-        region: String,
-        /// The bytes from row to row.
-        row_pitch: String,
-        /// The bytes from slice to slice.
-        slice_pitch: String,
-        /// The flag without which the driver keeps the memory after the call.
-        blocking: String,
-    },
-    /// The host memory of a new buffer, which the flags tell the driver to copy or to keep.
-    HostBuffer {
-        /// The memory flags.
-        flags: String,
-        /// The size in bytes.
-        size: String,
-    },
-    /// The host memory of a new image, which the flags tell the driver to copy or to keep.
-    HostImage {
-        /// The memory flags.
-        flags: String,
-        /// The image format.
-        format: String,
-        /// The image descriptor; or width, height and row pitch; or width, height, depth and both pitches.
-        shape: Vec<String>,
-    },
-    /// Memory that the driver fills with a value whose size it reports.
-    Reply {
-        /// The room in bytes.
-        size: String,
-        /// Where the driver writes the value's size.
-        size_ret: String,
-    },
-    /// The argument of a query.
-    Input {
-        /// Its size in bytes.
-        size: String,
-    },
-    /// A property list.
-    Properties {
-        /// Whether it needs an entry.
-        #[serde(default)]
-        nonempty: bool,
-    },
-    /// A function that the driver calls.
-    Callback {
-        /// The pointer that it is given.
-        #[serde(default)]
-        user_data: Option<String>,
-        /// Whether it may be null.
-        #[serde(default)]
-        optional: bool,
-    },
-    /// A pointer that is passed on as it is. The command's `safety` says what it must point to.
-    Pointer {
-        /// Whether it may be null.
-        #[serde(default)]
-        optional: bool,
-    },
 }
 
 /// A released name that the registry no longer has, or no longer has in the same extension.
@@ -271,6 +133,8 @@ pub(crate) struct Query {
     pub result: String,
     pub input: Option<String>,
     pub sizes: Option<String>,
+    #[serde(default)]
+    pub may_be_empty: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

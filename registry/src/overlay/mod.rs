@@ -1,9 +1,11 @@
 //! The facts that cl.xml leaves out, read from TOML files.
 
 mod format;
+mod role;
 
-pub(crate) use format::Property;
-pub use format::{Command, Deprecated, Extension, Returns, Role};
+pub use format::{Command, Deprecated, Extension, Form, Returns};
+pub(crate) use format::{Property, Revisions};
+pub use role::Role;
 
 use crate::{Diagnostic, Location, Result, Source};
 use format::{File, List, Query};
@@ -40,6 +42,8 @@ pub struct Overlay {
     pub(crate) former_names: Entries<String>,
     pub(crate) deprecated: Entries<Deprecated>,
     pub(crate) extensions: Entries<Extension>,
+    pub(crate) duties: Entries<String>,
+    pub(crate) constant_duties: Entries<Vec<String>>,
     pub(crate) commands: Entries<Command>,
     pub(crate) query_prefixes: Entries<String>,
     pub(crate) queries: Entries<Query, (String, String)>,
@@ -85,6 +89,20 @@ impl Overlay {
         self.commands.get(name)
     }
 
+    /// The words of a duty, or why there are none.
+    pub fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
+        self.duties.get(name).map(|entry| entry.value.as_str()).ok_or_else(|| {
+            let hint = crate::suggestion(name, self.duties.keys().map(String::as_str));
+            format!("the overlay has no duty `{name}`{hint}")
+        })
+    }
+
+    /// What whoever uses a property key, a query key or a memory flag must ensure.
+    pub fn constant_duties(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let names = self.constant_duties.get(name).into_iter().flat_map(|entry| &entry.value);
+        names.filter_map(|name| self.duty(name).ok())
+    }
+
     /// Facts about an extension.
     pub fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
         self.extensions.get(name)
@@ -119,6 +137,8 @@ impl Overlay {
         reader.put(&mut self.former_names, file.former_names)?;
         reader.put(&mut self.deprecated, file.deprecated)?;
         reader.put(&mut self.extensions, file.extensions)?;
+        reader.put(&mut self.duties, file.duties)?;
+        reader.put(&mut self.constant_duties, file.constant_duties)?;
         reader.put(&mut self.commands, file.commands)?;
         reader.put(&mut self.query_prefixes, file.query_prefixes)?;
         reader.put(&mut self.lists, file.lists)?;

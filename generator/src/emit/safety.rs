@@ -1,0 +1,109 @@
+//! A wrapper's `# Safety` section: its duties, in words.
+
+use super::docs::{self, Docs, enumerate};
+use crate::plan::{
+    Command,
+    wrapper::{Duty, Form, Pass},
+};
+
+/// A parameter's name, as code.
+pub fn code(form: &Form<'_>, at: usize) -> String {
+    format!("`{}`", form.params[at].name)
+}
+
+pub fn describe(docs: &mut Docs, command: &Command<'_>, form: &Form<'_>) {
+    if !form.is_unsafe() {
+        return;
+    }
+    let lines = |conditional: bool| -> Vec<String> {
+        let duties =
+            form.duties.iter().filter(|duty| matches!(duty, Duty::With { .. }) == conditional);
+        duties.filter_map(|duty| sentence(command, form, duty)).collect()
+    };
+    docs.paragraph("# Safety").bullets(&lines(false));
+    let conditional = lines(true);
+    if !conditional.is_empty() {
+        docs.paragraph("Some keys and flags bring duties of their own:").bullets(&conditional);
+    }
+}
+
+fn codes(names: &[impl AsRef<str>]) -> Vec<String> {
+    names.iter().map(|name| format!("`{}`", name.as_ref())).collect()
+}
+
+fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<String> {
+    let code = |at: &usize| code(form, *at);
+    Some(match duty {
+        Duty::LiveHandles(handles) => {
+            let is_one =
+                matches!(handles[..], [at] if matches!(form.params[at].pass, Pass::Handle(_)));
+            format!(
+                "{} must be {} of this table's platform{}.",
+                enumerate(&handles.iter().map(code).collect::<Vec<_>>()),
+                if is_one { "a live handle" } else { "live handles" },
+                if command.owner.core.is_some() {
+                    ", or of its library if it came from `new`"
+                } else {
+                    ""
+                }
+            )
+        }
+        Duty::Version(version) => format!(
+            "If the table came from `new` or `load`, the driver must have OpenCL {version}. A loader crashes on an older one."
+        ),
+        Duty::DeviceHasExtension => {
+            "Each device that the call concerns must have the extension.".to_owned()
+        }
+        Duty::Contents { at, members } => format!(
+            "Each handle and pointer in {}{} must be null where the command allows that, or else be valid for all that the driver does with it.",
+            code(at),
+            if members.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", codes(members).join(", "))
+            }
+        ),
+        Duty::Properties(at) => format!(
+            "Any handle or pointer in {} must be valid for its key. A nested list under a key that has no setter needs its own terminator.",
+            code(at)
+        ),
+        Duty::Callback { at, user_data } => format!(
+            "{} may be called later and on any thread{}. It must not unwind, nor make an OpenCL call that blocks.",
+            code(at),
+            user_data
+                .map(|at| format!(", and {} must stay valid until its last call", code(&at)))
+                .unwrap_or_default()
+        ),
+        Duty::Transfer { pointer, size, blocking } => {
+            let is_read =
+                form.params[*pointer].ty.pointee().is_some_and(|(_, read_only)| read_only);
+            let (access, others) = if is_read { ("reads", "write") } else { ("writes", "use") };
+            format!(
+                "{} must be valid for {access} of {}, and nothing else may {others} that memory, until the command completes, which is after this call unless {} is set.",
+                code(pointer),
+                size.map_or("the whole region".to_owned(), |size| format!("{} bytes", code(&size))),
+                code(blocking)
+            )
+        }
+        Duty::HostPointer(at) => format!(
+            "Unless it is null or a flag gives it another meaning, {} must cover the whole object and be aligned for the elements that kernels see in it. If the driver keeps it, it must stay valid until the object is destroyed.",
+            code(at)
+        ),
+        Duty::ReplyBuffers { room, query } => format!(
+            "With `{}`, {} must hold pointers to buffers of the sizes that `{}` gives.",
+            query.key,
+            code(room),
+            query.sizes.as_deref()?
+        ),
+        Duty::StableSizes(query) => format!(
+            "With `{}`, the sizes must not grow between the query of `{}` and the end of this call.",
+            query.key,
+            query.sizes.as_deref()?
+        ),
+        Duty::StatedElsewhere => return None,
+        Duty::Stated(text) => docs::plain(text),
+        Duty::With { constants, texts } => {
+            format!("{}: {}", codes(constants).join(", "), docs::plain(&texts.join(" ")))
+        }
+    })
+}

@@ -1,0 +1,118 @@
+//! The Rust form of a struct or a union: its fields' names, and the traits that it can have.
+
+use super::ctypes::{innermost, is_callback, members};
+use crate::names;
+use clbind_registry::{
+    Definition, Item, Model,
+    c::{Declaration, Member, Type},
+};
+
+pub struct Aggregate<'a> {
+    pub is_union: bool,
+    pub fields: Vec<Field<'a>>,
+    pub equality: Equality,
+    pub has_no_padding: bool,
+}
+
+pub struct Field<'a> {
+    pub name: String,
+    pub content: Content<'a>,
+    /// Whether it is an array of `char`, which ends at a NUL.
+    pub is_text: bool,
+}
+
+pub enum Content<'a> {
+    /// The members of an anonymous union that all have one type are one field under several names.
+    Declared {
+        declaration: &'a Declaration,
+        also_called: Vec<&'a str>,
+    },
+    Union {
+        name: String,
+        fields: Vec<Field<'a>>,
+    },
+}
+
+pub enum Equality {
+    None,
+    Derived,
+    ByText,
+}
+
+pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<'a> {
+    let is_union = matches!(item.definition, Definition::Union(_));
+    let declarations = || members.iter().flat_map(Member::fields);
+    let mut rust_names =
+        names::distinct(declarations().map(|field| &field.name), names::field).into_iter();
+    let (mut fields, mut unions) = (Vec::new(), 0);
+    for member in members {
+        let mut own: Vec<Field<'a>> = member
+            .fields()
+            .iter()
+            .zip(&mut rust_names)
+            .map(|(declaration, name)| Field {
+                name,
+                content: Content::Declared { declaration, also_called: Vec::new() },
+                is_text: !is_union
+                    && matches!(member, Member::Field(_))
+                    && is_text(&declaration.ty),
+            })
+            .collect();
+        fields.push(match member.fields() {
+            [others @ .., declaration] if others.iter().all(|other| other.ty == declaration.ty) => {
+                let last = own.remove(others.len());
+                let also_called = others
+                    .iter()
+                    .map(|other| other.name.as_str())
+                    .filter(|name| *name != last.name)
+                    .collect();
+                Field { content: Content::Declared { declaration, also_called }, ..last }
+            }
+            _ => {
+                let name = free(format!("union{unions}"), |name| {
+                    declarations().any(|field| field.name == name)
+                });
+                let type_name = free(format!("{}_{name}", item.name), |name| {
+                    model.registry().items.contains_key(name)
+                });
+                unions += 1;
+                Field {
+                    name,
+                    content: Content::Union { name: type_name, fields: own },
+                    is_text: false,
+                }
+            }
+        });
+    }
+    let equality = match () {
+        _ if is_union
+            || unions > 0
+            || !declarations().all(|field| is_comparable(model, &field.ty)) =>
+        {
+            Equality::None
+        }
+        _ if fields.iter().any(|field| field.is_text) => Equality::ByText,
+        _ => Equality::Derived,
+    };
+    let primitive =
+        |field: &Declaration| field.ty.name().and_then(|name| model.registry().primitive(name));
+    let first = declarations().next().and_then(primitive);
+    let has_no_padding = first.is_some() && declarations().all(|field| primitive(field) == first);
+    Aggregate { is_union, fields, equality, has_no_padding }
+}
+
+fn free(mut name: String, is_taken: impl Fn(&str) -> bool) -> String {
+    while is_taken(&name) {
+        name.push('_');
+    }
+    name
+}
+
+fn is_text(ty: &Type) -> bool {
+    matches!(ty, Type::Array(element, _) if element.name() == Some("char"))
+}
+
+fn is_comparable(model: &Model, ty: &Type) -> bool {
+    let ty = innermost(model, ty);
+    !is_callback(model, ty) && members(model, ty).is_none()
+}

@@ -1,0 +1,140 @@
+//! Makes the changes to a folder: all of them or, on a failure, none.
+//!
+//! A kill can come between any two system calls. So the list names the old and the new files before
+//! one is touched, is only ever replaced in one step, and names the new ones alone at the very end.
+
+use super::{Change, Changes, LIST, STAGE, failure, list_text};
+use clbind_registry::{Diagnostic, Result};
+use std::{
+    collections::BTreeSet,
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+struct Transaction<'a> {
+    changes: &'a Changes<'a>,
+    stage: PathBuf,
+    created_folders: Vec<PathBuf>,
+    renames: Vec<(PathBuf, PathBuf)>,
+}
+
+pub fn run(changes: &Changes<'_>) -> Result<()> {
+    let stage = changes.locate(STAGE)?;
+    let mut transaction =
+        Transaction { changes, stage, created_folders: Vec::new(), renames: Vec::new() };
+    let outcome = transaction.lock().and_then(|_lock| transaction.commit_or_undo());
+    // Removing a folder fails unless it is empty, which is the test that is wanted.
+    transaction.created_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
+    outcome
+}
+
+impl Transaction<'_> {
+    /// The system gives up the lock of a killed run, so its stage is in nobody's way.
+    fn lock(&mut self) -> Result<File> {
+        let (folder, path) = (&self.changes.folder, self.changes.locate(&format!("{STAGE}/lock"))?);
+        let lock = self.create_folder(&self.stage.clone()).and_then(|()| File::create(path));
+        let lock = lock.map_err(|error| failure("write to", folder, error))?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                Err(Diagnostic::new(format!("another run is writing to {}", folder.display())))
+            }
+            // Not every file system has locks, and most runs are alone.
+            Ok(()) | Err(TryLockError::Error(_)) => Ok(lock),
+        }
+    }
+
+    fn commit_or_undo(&mut self) -> Result<()> {
+        let list = self.changes.folder.join(LIST);
+        let old_list = fs::read(&list).ok();
+        let outcome = self.commit();
+        if outcome.is_err() {
+            let is_restored = self.renames.iter().rev().fold(true, |all, (from, to)| {
+                let parent = from.parent().map_or(Ok(()), fs::create_dir_all);
+                parent.and_then(|()| fs::rename(to, from)).is_ok() && all
+            });
+            if !is_restored {
+                // The stage holds the only copy of some old file.
+                return outcome;
+            }
+            _ = match old_list {
+                // It may be all that still names the files of a killed run.
+                _ if self.changes.has_stage => Ok(()),
+                Some(bytes) => self.replace_list(&bytes),
+                None => fs::remove_file(list),
+            };
+        }
+        _ = fs::remove_dir_all(&self.stage);
+        outcome
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        let Changes { folder, changes, files, listed, .. } = self.changes;
+        let all: BTreeSet<&String> =
+            listed.iter().chain(changes.keys()).chain(files.keys()).collect();
+        let list_failure = |error| failure("write", &folder.join(LIST), error);
+        self.replace_list(list_text(all.iter().copied()).as_bytes()).map_err(list_failure)?;
+        for (position, (path, change)) in changes.iter().enumerate() {
+            if let Change::Add(text) | Change::Replace(text) = change {
+                self.stage_file(&format!("{position}.new"), text.as_bytes())
+                    .map_err(|error| failure("write", &folder.join(path), error))?;
+            }
+        }
+        for (position, (path, change)) in changes.iter().enumerate() {
+            let target = folder.join(path);
+            self.swap(position, &target, change)
+                .map_err(|error| failure("write", &target, error))?;
+        }
+        let stale = all
+            .iter()
+            .filter(|path| !files.contains_key(**path) && self.changes.locate(path).is_ok());
+        let emptied: BTreeSet<&Path> =
+            stale.flat_map(|path| Path::new(path).ancestors().skip(1)).collect();
+        for path in emptied.iter().rev().filter(|path| !path.as_os_str().is_empty()) {
+            _ = fs::remove_dir(folder.join(path));
+        }
+        self.replace_list(list_text(files.keys()).as_bytes()).map_err(list_failure)
+    }
+
+    /// What a killed run has left under the name is removed first, so that no link is followed.
+    fn stage_file(&self, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+        let path = self.stage.join(name);
+        if self.changes.has_stage {
+            _ = fs::remove_file(&path);
+        }
+        fs::write(&path, bytes).map(|()| path)
+    }
+
+    fn replace_list(&self, bytes: &[u8]) -> io::Result<()> {
+        fs::rename(self.stage_file("list", bytes)?, self.changes.folder.join(LIST))
+    }
+
+    fn swap(&mut self, position: usize, target: &Path, change: &Change<'_>) -> io::Result<()> {
+        if !matches!(change, Change::Add(_)) {
+            self.rename(target.to_owned(), self.stage.join(format!("{position}.old")))?;
+        }
+        if !matches!(change, Change::Remove) {
+            self.create_folder(target.parent().unwrap_or(&self.changes.folder))?;
+            self.rename(self.stage.join(format!("{position}.new")), target.to_owned())?;
+        }
+        Ok(())
+    }
+
+    fn create_folder(&mut self, folder: &Path) -> io::Result<()> {
+        let missing: Vec<&Path> = folder
+            .ancestors()
+            .take_while(|path| !path.as_os_str().is_empty() && !path.exists())
+            .collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        self.created_folders.extend(missing.into_iter().rev().map(Path::to_owned));
+        fs::create_dir_all(folder)
+    }
+
+    fn rename(&mut self, from: PathBuf, to: PathBuf) -> io::Result<()> {
+        fs::rename(&from, &to)?;
+        self.renames.push((from, to));
+        Ok(())
+    }
+}

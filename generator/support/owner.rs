@@ -1,0 +1,89 @@
+//! What a platform or a device says of itself.
+
+extern crate alloc;
+
+use super::{
+    call::Call,
+    error::{Error, Result},
+    library::Library,
+    marshal,
+    query::{Key, Reply},
+};
+use crate::sys;
+use alloc::{string::String, vec::Vec};
+
+/// Something that has a version and lists extensions.
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Platform(sys::cl_platform_id),
+    Device(sys::cl_device_id),
+}
+
+impl Owner {
+    /// The major and the minor version of OpenCL that it reports.
+    #[inline]
+    pub unsafe fn version(self, library: &Library) -> Result<[u32; 2]> {
+        let (command, key) = match self {
+            Self::Platform(_) => ("clGetPlatformInfo", sys::CL_PLATFORM_VERSION),
+            Self::Device(_) => ("clGetDeviceInfo", sys::CL_DEVICE_VERSION),
+        };
+        let text: String = unsafe { self.ask(library, key) }?;
+        parse_version(&text).ok_or(Error::UnreadableVersion { command })
+    }
+
+    pub unsafe fn ask<T: Reply>(self, library: &Library, key: u32) -> Result<T> {
+        let key = Key::<(), T>::of(key);
+        match self {
+            Self::Platform(platform) => {
+                let call = Call("clGetPlatformInfo");
+                call.non_null("platform", platform.as_raw())?;
+                let function: sys::clGetPlatformInfo_fn = call
+                    .function(unsafe { marshal::function(library.symbol(c"clGetPlatformInfo")) })?;
+                call.query(key, |key, size, value, size_ret| unsafe {
+                    function(platform, key, size, value, size_ret)
+                })
+            }
+            Self::Device(device) => {
+                let call = Call("clGetDeviceInfo");
+                call.non_null("device", device.as_raw())?;
+                let function: sys::clGetDeviceInfo_fn = call
+                    .function(unsafe { marshal::function(library.symbol(c"clGetDeviceInfo")) })?;
+                call.query(key, |key, size, value, size_ret| unsafe {
+                    function(device, key, size, value, size_ret)
+                })
+            }
+        }
+    }
+}
+
+#[inline]
+pub unsafe fn platform_of(
+    library: &Library,
+    device: sys::cl_device_id,
+) -> Result<sys::cl_platform_id> {
+    unsafe { Owner::Device(device).ask(library, sys::CL_DEVICE_PLATFORM) }
+}
+
+#[inline]
+pub unsafe fn devices(
+    library: &Library,
+    platform: sys::cl_platform_id,
+) -> Result<Vec<sys::cl_device_id>> {
+    let call = Call("clGetDeviceIDs");
+    let function: sys::clGetDeviceIDs_fn =
+        call.function(unsafe { marshal::function(library.symbol(c"clGetDeviceIDs")) })?;
+    match call.list(|room, devices, count| unsafe {
+        function(platform, sys::CL_DEVICE_TYPE_ALL, room, devices, count)
+    }) {
+        Err(error) if error.status() == Some(sys::CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
+        devices => devices,
+    }
+}
+
+/// Reads `OpenCL MAJOR.MINOR`, which the vendor's own words may follow.
+#[inline]
+fn parse_version(text: &str) -> Option<[u32; 2]> {
+    let (major, rest) = text.strip_prefix("OpenCL ")?.split_once('.')?;
+    let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    Some([major.parse().ok()?, minor.parse().ok()?])
+}

@@ -1,0 +1,60 @@
+//! How the functions of extensions are found on a platform.
+
+use super::{library::Library, marshal, owner::Owner};
+use crate::sys;
+use core::ffi::{CStr, c_void};
+
+pub struct Platform<'a> {
+    library: &'a Library,
+    id: sys::cl_platform_id,
+    pub version: [u32; 2],
+}
+
+impl<'a> Platform<'a> {
+    /// `id` must be a platform of `library`. One that hides its version is taken to be new.
+    #[inline]
+    pub unsafe fn new(library: &'a Library, id: sys::cl_platform_id) -> Self {
+        let version = unsafe { Owner::Platform(id).version(library) }.unwrap_or([u32::MAX; 2]);
+        Self { library, id, version }
+    }
+
+    #[inline]
+    fn symbol(&self, name: &CStr) -> *mut c_void {
+        let address = self.library.symbol(c"clGetExtensionFunctionAddressForPlatform");
+        // SAFETY: the library gives the function of this name, and `new` a platform for it.
+        unsafe {
+            match marshal::function::<sys::clGetExtensionFunctionAddressForPlatform_fn>(address) {
+                Some(find) if self.version >= [1, 2] => find(self.id, name.as_ptr()),
+                // A newer loader has that function too, and would jump through the driver's empty slot.
+                _ => self.library.own_symbol(name),
+            }
+        }
+    }
+
+    /// Finds a function of an extension that the platform lists. Only then is it safe to fall back on
+    /// the loader's export, which would jump through a driver's empty slot.
+    #[inline]
+    pub fn listed_symbol(&self, name: &CStr) -> *mut c_void {
+        let address = self.symbol(name);
+        if address.is_null() { self.library.symbol(name) } else { address }
+    }
+}
+
+impl Library {
+    /// The address that `platform` gives for an extension's function, or null.
+    ///
+    /// An address does not prove support: some loaders return one for any platform. Before OpenCL
+    /// 1.2 there is one lookup for all platforms, which picks the driver by the suffix of `name`.
+    ///
+    /// # Safety
+    ///
+    /// `platform` must be a platform of this library.
+    #[inline]
+    pub unsafe fn platform_symbol(
+        &self,
+        platform: sys::cl_platform_id,
+        name: &CStr,
+    ) -> *mut c_void {
+        unsafe { Platform::new(self, platform) }.symbol(name)
+    }
+}

@@ -1,0 +1,94 @@
+//! Brings C's other ways of writing a type into the one form that the model has: `struct tag` becomes
+//! the name of a type, and a parameter of an array or function type becomes a pointer.
+
+use crate::{
+    Definition, Location, Registry,
+    c::{Further, Type},
+};
+use std::collections::{BTreeMap, HashMap};
+
+/// From `struct tag` to the name of its type.
+pub(crate) type Tags = HashMap<String, String>;
+
+/// The `struct tag` or `union tag` that a type is. C lets these go without a body.
+pub(crate) fn tag_of(ty: &Type) -> Option<&str> {
+    ty.name().filter(|name| name.starts_with("struct ") || name.starts_with("union "))
+}
+
+impl Registry {
+    /// Adds what a type's definition has declared on the way.
+    pub(crate) fn declare_further(
+        &mut self,
+        further: Further,
+        location: &Location,
+        tags: &mut Tags,
+    ) {
+        for (name, definition) in further.items {
+            self.declare(&name, location, Ok(definition));
+        }
+        tags.extend(further.tags);
+        self.enumerations.extend(further.enumerations);
+    }
+
+    /// `defined` holds the tags that have a body. A typedef of any other is an opaque type, and one
+    /// of a pointer to it a handle.
+    pub(crate) fn resolve_tags(&mut self, defined: &Tags) {
+        let (mut opaque, mut handles) = (Tags::new(), Tags::new());
+        for item in self.items.values_mut() {
+            let Definition::Alias(ty) = &item.definition else { continue };
+            let (target, names, definition) = match ty.pointee() {
+                Some((to, _)) => (to, &mut handles, Definition::Handle),
+                None => (ty, &mut opaque, Definition::Opaque),
+            };
+            if let Some(tag) = tag_of(target).filter(|tag| !defined.contains_key(*tag)) {
+                names.entry(tag.to_owned()).or_insert_with(|| item.name.clone());
+                item.definition = definition;
+            }
+        }
+        let mut nameless = BTreeMap::new();
+        for item in self.items.values_mut() {
+            item.definition.rewrite(&mut |ty| {
+                let as_handle = ty.pointee().and_then(|(to, _)| handles.get(to.name()?));
+                let known =
+                    as_handle.or_else(|| defined.get(ty.name()?).or(opaque.get(ty.name()?)));
+                if let Some(name) = known {
+                    *ty = Type::Named(name.clone());
+                } else if let Some(name) = tag_of(ty).map(|tag| tag.replace(' ', "_")) {
+                    nameless.entry(name.clone()).or_insert_with(|| item.location.clone());
+                    *ty = Type::Named(name);
+                }
+            });
+        }
+        for (name, location) in nameless {
+            self.declare(&name, &location, Ok(Definition::Opaque));
+        }
+    }
+
+    /// C passes a pointer for an array or a function, also where a typedef hides that.
+    pub(crate) fn adjust_parameters(&mut self) {
+        let adjusted = |name: &String| {
+            let named = Type::Named(name.clone());
+            let to = match self.underlying(&named) {
+                Type::Array(element, _) if element.name().is_some() => element.clone(),
+                // A pointer to the whole array has the same address, and cannot lead in a circle.
+                Type::Array(..) | Type::Function(_) => Box::new(named.clone()),
+                _ => return None,
+            };
+            Some((name.clone(), Type::Pointer { to, read_only: false }))
+        };
+        let aliases =
+            self.items.values().filter(|item| matches!(item.definition, Definition::Alias(_)));
+        let pointers: HashMap<String, Type> =
+            aliases.filter_map(|item| adjusted(&item.name)).collect();
+        for item in self.items.values_mut().filter(|_| !pointers.is_empty()) {
+            item.definition.rewrite(&mut |ty| {
+                let Type::Function(signature) = ty else { return };
+                for param in &mut signature.params {
+                    if let Some(pointer) = param.ty.name().and_then(|name| pointers.get(name)) {
+                        param.ty = pointer.clone();
+                    }
+                }
+            });
+        }
+    }
+}

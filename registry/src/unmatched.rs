@@ -1,0 +1,81 @@
+//! Finds the overlay's entries that name something which the registry lacks.
+
+use crate::{Definition, Diagnostic, Model, overlay::Entries};
+use std::collections::BTreeSet;
+
+impl Model {
+    pub(crate) fn match_names(&self, report: &mut dyn FnMut(bool, Diagnostic)) {
+        fn check<T>(
+            entries: &Entries<T>,
+            report: &mut dyn FnMut(bool, Diagnostic),
+            lacks: impl Fn(&str, &T) -> Option<String>,
+        ) {
+            for (name, entry) in entries {
+                if let Some(what) = lacks(name, &entry.value) {
+                    report(
+                        entry.is_added,
+                        entry.location.error(format!("the registry has no {what}")),
+                    );
+                }
+            }
+        }
+        let (registry, overlay) = (self.registry(), self.overlay());
+        let unless =
+            |found: bool, kind: &str, name: &str| (!found).then(|| format!("{kind} `{name}`"));
+        let is_command = |name: &str| {
+            matches!(
+                registry.items.get(name).map(|item| &item.definition),
+                Some(Definition::Command(_))
+            )
+        };
+        let extensions: BTreeSet<&str> =
+            registry.extensions().map(|extension| extension.name.as_str()).collect();
+        check(&overlay.commands, report, |name, _| unless(is_command(name), "command", name));
+        check(&overlay.extensions, report, |name, _| {
+            unless(extensions.contains(name), "extension", name)
+        });
+        check(&overlay.retaining_flags, report, |name, ()| {
+            unless(self.constant(name).is_some(), "constant", name)
+        });
+        let queries = self.queries().iter().map(|query| query.key.as_str());
+        let properties = self.property_lists().iter().flat_map(|list| &list.keys);
+        let keys: BTreeSet<&str> = queries
+            .chain(properties.map(|property| property.key.as_str()))
+            .chain(self.retaining_flags())
+            .collect();
+        check(&overlay.constant_duties, report, |name, _| {
+            unless(keys.contains(name), "query key, property key or retaining flag", name)
+        });
+        for entry in overlay.constant_duties.values() {
+            for cause in entry.value.iter().filter_map(|duty| overlay.duty(duty).err()) {
+                report(entry.is_added, entry.location.error(cause));
+            }
+        }
+        check(&overlay.former_names, report, |name, _| {
+            unless(self.constant(name).is_some(), "constant", name)
+        });
+        check(&overlay.query_prefixes, report, |name, _| {
+            unless(registry.is_type(name), "type", name)
+        });
+        check(&overlay.vectors, report, |name, _| unless(registry.is_type(name), "type", name));
+        check(&overlay.words, report, |word, _| {
+            unless(registry.items.keys().any(|name| name.contains(word)), "name with", word)
+        });
+        check(&overlay.constants, report, |name, ty| {
+            let is_named = |item: &String| {
+                name.strip_suffix('*').map_or(item == name, |prefix| item.starts_with(prefix))
+            };
+            let first = registry.items.range(name.trim_end_matches('*').to_owned()..).next();
+            unless(first.is_some_and(|(item, _)| is_named(item)), "constant", name)
+                .or_else(|| {
+                    unless(ty == "status" || registry.primitive(ty).is_some(), "number type", ty)
+                })
+                .or_else(|| {
+                    let fits = self
+                        .constant(name)
+                        .is_none_or(|constant| constant.is_status || constant.type_name == *ty);
+                    unless(fits, &format!("`{name}` that fits"), ty)
+                })
+        });
+    }
+}
