@@ -20,8 +20,9 @@ fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let cl = Functions::new(&Library::open().map_err(|error| error.to_string())?);
-    for platform in cl.get_platform_ids()? {
+    let library = Library::open().map_err(|error| error.to_string())?;
+    for platform in Functions::new(&library).get_platform_ids()? {
+        let cl = unsafe { Functions::for_platform(&library, platform) }?;
         println!("Platform");
         for (name, key) in [
             ("CL_PLATFORM_NAME", PlatformName),

@@ -1,6 +1,7 @@
 //! Stand-ins for a driver's functions: one that follows a script, and one that passes calls on to
 //! a real driver and notes them.
 
+pub mod callers;
 pub mod recording;
 pub mod spy;
 mod stubs;

@@ -1,7 +1,7 @@
 //! The recording driver. It does no OpenCL: it compares each call with a script and answers as the
 //! script says, which proves marshalling and nothing more.
 
-use crate::stubs;
+use crate::{callers, stubs};
 use std::{
     any::Any,
     cell::RefCell,
@@ -103,6 +103,7 @@ pub(crate) unsafe fn answer(command: &str, words: &[u64]) -> u64 {
         fault(format!("unexpected call: {command}{words:x?}"));
         return 0;
     };
+    callers::log(command);
     for (position, (arg, word)) in expected.args.iter().zip(words).enumerate() {
         if !unsafe { serve(arg, *word, words) } {
             fault(format!("{command}: argument {position} is {word:#x}, not {arg:x?}"));

@@ -1,19 +1,46 @@
-//! Notes which commands succeed on a real driver, for the current thread.
+//! Notes which wrappers succeed on a real driver, for the current thread.
 
-use crate::stubs;
+use crate::{callers, stubs};
+use clbind::{Library, sys::cl_platform_id};
 use std::{
     cell::RefCell,
     collections::{BTreeSet, HashMap},
-    ffi::{CStr, c_void},
+    ffi::{CStr, c_char, c_void},
 };
+
+/// Each command, with the wrapper that has called it.
+pub type Calls = BTreeSet<(String, String)>;
 
 thread_local! {
     static REAL: RefCell<HashMap<String, *mut c_void>> = RefCell::default();
-    static SUCCEEDED: RefCell<BTreeSet<&'static str>> = RefCell::default();
+    static SUCCEEDED: RefCell<Option<Calls>> = RefCell::default();
+}
+
+/// The same library with every function watched, also those that its two lookups give.
+pub fn library(real: Library) -> Library {
+    unsafe extern "system" fn find(name: *const c_char) -> *mut c_void {
+        let find: clbind::sys::clGetExtensionFunctionAddress_fn =
+            unsafe { stubs::function("clGetExtensionFunctionAddress") };
+        unsafe { watch(CStr::from_ptr(name), find(name)) }
+    }
+    unsafe extern "system" fn find_for(
+        platform: cl_platform_id,
+        name: *const c_char,
+    ) -> *mut c_void {
+        let find: clbind::sys::clGetExtensionFunctionAddressForPlatform_fn =
+            unsafe { stubs::function("clGetExtensionFunctionAddressForPlatform") };
+        unsafe { watch(CStr::from_ptr(name), find(platform, name)) }
+    }
+    let symbols = move |name: &CStr| match (name.to_bytes(), watch(name, real.symbol(name))) {
+        (b"clGetExtensionFunctionAddress", _) => find as _,
+        (b"clGetExtensionFunctionAddressForPlatform", _) => find_for as _,
+        (_, watched) => watched,
+    };
+    unsafe { Library::from_fn(symbols) }
 }
 
 /// A function that calls `real`, or null if that is.
-pub fn watch(command: &CStr, real: *mut c_void) -> *mut c_void {
+fn watch(command: &CStr, real: *mut c_void) -> *mut c_void {
     let command = command.to_str().expect("names are ASCII");
     if real.is_null() {
         return real;
@@ -22,16 +49,21 @@ pub fn watch(command: &CStr, real: *mut c_void) -> *mut c_void {
     stubs::address(command)
 }
 
-/// Ends the watching, and returns the commands that succeeded.
-pub fn finish() -> BTreeSet<&'static str> {
-    REAL.take();
-    SUCCEEDED.take()
+/// Runs `body`, and returns the calls that succeeded in it.
+pub fn successes(body: impl FnOnce()) -> Calls {
+    SUCCEEDED.set(Some(Calls::new()));
+    body();
+    SUCCEEDED.take().unwrap()
 }
 
 pub(crate) fn real_address(command: &str) -> Option<*mut c_void> {
     REAL.with_borrow(|all| all.get(command).copied())
 }
 
-pub(crate) fn note_success(command: &'static str) {
-    SUCCEEDED.with_borrow_mut(|all| all.insert(command));
+pub(crate) fn note_success(command: &str) {
+    SUCCEEDED.with_borrow_mut(|calls| {
+        if let Some(calls) = calls {
+            calls.extend(callers::wrapper().map(|wrapper| (command.to_owned(), wrapper)));
+        }
+    });
 }

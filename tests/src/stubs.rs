@@ -12,6 +12,11 @@ pub fn address(command: &str) -> *mut c_void {
     stub.unwrap_or_else(|| panic!("clbind has no {command}")).1()
 }
 
+/// `F` must be the command's pointer type.
+pub unsafe fn function<F>(command: &str) -> F {
+    unsafe { mem::transmute_copy(&address(command)) }
+}
+
 /// The bits of an argument or a result.
 pub fn word<T>(value: &T) -> u64 {
     // SAFETY: arguments are integers or pointers, so the size tells which.

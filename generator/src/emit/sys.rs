@@ -180,10 +180,13 @@ fn function_macro(
         primitive: model.registry().primitive(ty),
         ty: Types::in_sys(model).named(ty),
     };
+    let used = Definition::Constant(body.clone());
+    let ignores_one = params.iter().any(|param| !used.references().contains(&param.as_str()));
+    let allow = ignores_one.then(|| quote!(#[allow(unused_variables)]));
     let (name, ty, body) = (ident(&item.name), &translator.ty, translator.translate(body));
     let params = translator.rust_names.iter().map(|name| ident(name));
     quote! {
-        #heading
+        #heading #allow
         #[inline]
         pub const fn #name(#(#params: #ty),*) -> #ty { #body }
     }

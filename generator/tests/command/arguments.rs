@@ -64,3 +64,12 @@ fn a_file_that_only_the_selection_names_is_not_ignored() {
         );
     }
 }
+
+/// These follow from private fields, which the listing of the released interface does not see.
+#[test]
+fn released_types_keep_their_automatic_traits() {
+    use clbind_gen::{Changes, Output, registry::*};
+    fn is_shareable<T: Send + Sync + Unpin>() {}
+    is_shareable::<(Input, Selection, Output, Changes<'static>)>();
+    is_shareable::<(Model, Overlay, Registry, Source, Diagnostic, Pin, Search, diff::Diff)>();
+}

@@ -91,6 +91,7 @@ fn odd_types_and_names_give_code_that_compiles() {
         ("/ 2", "/ 0"),
         ("(3 - 1)", "(1 - 3)"),
         ("right", "Left"),
+        ("(right)", "1"),
     ];
     compile_together(changes.map(|(old, new)| {
         (

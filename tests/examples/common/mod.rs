@@ -41,6 +41,7 @@ impl Session {
                     continue;
                 }
                 println!("{title}");
+                let cl = unsafe { core_api::Functions::for_device(&library, device) }?;
                 let context =
                     unsafe { cl.create_context(&[], &[device], None, std::ptr::null_mut()) }?;
                 let queue = unsafe { cl.create_command_queue(context, device, 0) }?;

@@ -27,3 +27,25 @@ fn lwjgls_older_names_are_search_aliases() {
         );
     }
 }
+
+/// Khronos has no reference page for these, as the `refpage` blocks of its specification show.
+#[test]
+fn commands_without_a_reference_page_link_to_their_specification() {
+    let sources: Vec<u8> =
+        clbind_testkit::snapshot(&root().join("generated/src")).into_values().flatten().collect();
+    let sources = String::from_utf8(sources).unwrap();
+    for (command, page) in [
+        ("clCreateSubDevicesEXT", "extensions/ext/cl_ext_device_fission.txt"),
+        ("clRetainDeviceEXT", "extensions/ext/cl_ext_device_fission.txt"),
+        ("clReleaseDeviceEXT", "extensions/ext/cl_ext_device_fission.txt"),
+        ("clEnqueueMigrateMemObjectEXT", "extensions/ext/cl_ext_migrate_memobject.txt"),
+        ("clCreateFromGLTexture2D", "sdk/1.1/docs/man/xhtml/clCreateFromGLTexture2D.html"),
+        ("clCreateFromGLTexture3D", "sdk/1.1/docs/man/xhtml/clCreateFromGLTexture3D.html"),
+    ] {
+        assert!(
+            sources.contains(&format!("[`{command}`](https://registry.khronos.org/OpenCL/{page})")),
+            "{command}"
+        );
+        assert!(!sources.contains(&format!("3.0/docs/man/html/{command}.html")), "{command}");
+    }
+}

@@ -45,3 +45,27 @@ fn a_3_vector_is_laid_out_as_a_4_vector() {
     assert_eq!((size_of::<[cl_float3; 2]>(), align_of::<cl_float3>()), (32, 16));
     assert_eq!(std::mem::offset_of!(Particle, 1), 16);
 }
+
+#[test]
+fn text_in_a_struct_is_compared_up_to_its_nul() {
+    use clbind::sys::{cl_name_version_khr, cl_queue_family_properties_intel};
+    let (clean, mut other) = (cl_name_version_khr::default(), cl_name_version_khr::default());
+    other.name[1] = 7;
+    assert_eq!(clean, other);
+    assert_ne!(clean, cl_name_version_khr { version: 1, ..other });
+    other.name[0] = 7;
+    assert_ne!(clean, other);
+    let mut family = cl_queue_family_properties_intel::default();
+    family.name[63] = 7;
+    assert_eq!(family, Default::default());
+}
+
+/// These follow from private fields, which the listing of the released interface does not see.
+#[test]
+fn released_types_keep_their_automatic_traits() {
+    use clbind::*;
+    fn is_shareable<T: Send + Sync + Unpin>() {}
+    is_shareable::<(Error, Failure<sys::cl_program>, Extension, Library, OpenError)>();
+    is_shareable::<(core_api::Functions, khr_semaphore::Functions, properties::MemProperties)>();
+    is_shareable::<query::Key<query::MemInfo, *mut u8, [usize]>>();
+}

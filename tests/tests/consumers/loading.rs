@@ -86,3 +86,37 @@ fn link_reaches_old_and_new_functions() {
     // The pinned loader is older than OpenCL 3.1.
     assert_eq!(run(cargo.arg("run")).succeeded().stdout, "3.0: true\n3.1: false\n");
 }
+
+/// A host such as Python loads its plug-ins, and so their OpenCL, out of sight of the rest.
+#[test]
+fn link_reaches_new_functions_from_a_plug_in_and_from_a_program_at_a_fixed_address() {
+    let libraries = need!(installed("lib"));
+    let source = r#"#[no_mangle] pub extern "C" fn has_3_0() -> bool {
+        clbind::core_api::Functions::new(&clbind::Library::linked()).raw().clCreateBufferWithProperties.is_some()
+    }"#;
+    let project = program(
+        "plugin",
+        &["core_api", "link"],
+        &format!("{source} fn main() {{ print!(\"{{}}\", has_3_0()) }}"),
+    );
+    clbind_testkit::write_files(project.path(), &[("src/lib.rs", source)]);
+    for arguments in
+        ["rustc --lib --crate-type cdylib", "rustc --bin plugin -- -Crelocation-model=static"]
+    {
+        run(cargo(project.path()).args(arguments.split(' ')).env("LIBRARY_PATH", &libraries))
+            .succeeded();
+    }
+    let built = root().join("target/scratch/debug");
+    let host = "int main(int n, char **words) { return !((_Bool (*)(void))dlsym(dlopen(words[1], RTLD_NOW), \"has_3_0\"))(); }";
+    fs::write(project.path().join("host.c"), format!("#include <dlfcn.h>\n{host}")).unwrap();
+    run(Command::new("cc").current_dir(&project).args(["host.c", "-o", "host", "-ldl"]))
+        .succeeded();
+    run(Command::new(project.path().join("host"))
+        .arg(built.join("libplugin.so"))
+        .env("LD_LIBRARY_PATH", &libraries))
+    .succeeded();
+    assert_eq!(
+        run(Command::new(built.join("plugin")).env("LD_LIBRARY_PATH", &libraries)).stdout,
+        "true"
+    );
+}

@@ -205,7 +205,7 @@ pub unsafe fn content_size(cl: &Rig) -> Outcome {
 pub unsafe fn device_addresses(cl: &Rig) -> Outcome {
     cl.lists(ext_buffer_device_address::EXTENSION)?;
     unsafe {
-        let ext = ext_buffer_device_address::Functions::load(cl.resolver());
+        let ext = ext_buffer_device_address::Functions::for_device(&cl.library, cl.device)?;
         let properties = MemProperties::new().device_private_address_ext(true);
         let buffer =
             cl.create_buffer_with_properties_from_slice(cl.context, &properties, 0, &[1, 2, 3])?;
@@ -222,10 +222,23 @@ pub unsafe fn device_addresses(cl: &Rig) -> Outcome {
 
 pub unsafe fn pipes(cl: &Rig) -> Outcome {
     unsafe {
-        require(cl.get_device_info(cl.device, info::DevicePipeSupport) == Ok(true), "pipes")?;
+        require(cl.raw().clCreateBufferWithProperties.is_some(), "OpenCL 3.0")?;
+        require(cl.get_device_info(cl.device, info::DevicePipeSupport)?, "pipes")?;
         let pipe = cl.create_pipe(cl.context, 0, 4, 16, &[])?;
         assert_eq!(cl.get_pipe_info(pipe, info::PipePacketSize)?, 4);
         assert_eq!(cl.get_pipe_info(pipe, info::PipeMaxPackets)?, 16);
+    }
+    Ok(())
+}
+
+/// PoCL refuses a size of zero whatever the pointer, against the specification.
+pub unsafe fn empty_transfers(cl: &Rig) -> Outcome {
+    cl.is_one_of(&[Driver::Intel])?;
+    unsafe {
+        let buffer = cl.buffer(&[7])?;
+        cl.enqueue_write_buffer(cl.queue, buffer, 0, &[0i32; 0], &[], None)?;
+        cl.enqueue_read_buffer(cl.queue, buffer, 0, &mut [0i32; 0], &[], None)?;
+        assert_eq!(cl.contents(buffer)?, [7]);
     }
     Ok(())
 }

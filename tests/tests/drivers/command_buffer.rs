@@ -1,4 +1,4 @@
-//! `cl_khr_command_buffer`. Both pinned drivers have the signatures of the registry's revision.
+//! `cl_khr_command_buffer`, which the pinned drivers have at other revisions than the registry.
 
 use crate::{images, rig::*};
 use clbind::{
@@ -13,7 +13,7 @@ unsafe fn replay(
     record: impl FnOnce(&Functions, cl_command_buffer_khr) -> clbind::Result<()>,
 ) -> Outcome {
     unsafe {
-        let khr = Functions::load(cl.resolver());
+        let khr = Functions::for_device(&cl.library, cl.device)?;
         let buffer = khr.create_command_buffer(&[cl.queue], &[])?;
         record(&khr, buffer)?;
         khr.finalize_command_buffer(buffer)?;
@@ -31,9 +31,15 @@ unsafe fn replay(
 
 pub unsafe fn command_buffer_revision(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
-    let error = unsafe { Functions::for_device(&cl.library, cl.device) }.unwrap_err().to_string();
-    let found = if cl.driver == Driver::Pocl { "has 0.9.6" } else { "has 1.0.0" };
-    clbind_testkit::assert_mentions(&error, &["revision 0.9.8", found]);
+    let (major, minor, patch) = if cl.driver == Driver::Pocl { (0, 9, 6) } else { (1, 0, 0) };
+    let listed = Some(clbind::Version { major, minor, patch });
+    unsafe {
+        assert_eq!(khr::EXTENSION.device_revision(&cl.library, cl.device)?, listed);
+        assert_eq!(khr::EXTENSION.platform_revision(&cl.library, cl.platform)?, listed);
+        // Not `?`, by which a refusal would pass for a driver that lacks the extension.
+        Functions::for_device(&cl.library, cl.device).unwrap();
+        dispatch::Functions::for_platform(&cl.library, cl.platform).unwrap();
+    }
     Ok(())
 }
 
@@ -212,8 +218,11 @@ pub unsafe fn mutable(
     values: cl_mem,
 ) -> Outcome<(Functions, cl_command_buffer_khr, cl_mutable_command_khr)> {
     unsafe {
-        let (khr, kernel, mut command) =
-            (Functions::load(cl.resolver()), cl.kernel(ADD)?, cl_mutable_command_khr::NULL);
+        let (khr, kernel, mut command) = (
+            Functions::for_device(&cl.library, cl.device)?,
+            cl.kernel(ADD)?,
+            cl_mutable_command_khr::NULL,
+        );
         cl.set_kernel_arg(kernel, 0, &values)?;
         cl.set_kernel_arg(kernel, 1, &1)?;
         let buffer = khr.create_command_buffer(
@@ -244,7 +253,7 @@ pub unsafe fn command_buffer_mutation(cl: &Rig) -> Outcome {
     unsafe {
         let values = cl.buffer(&[1, 2, 3, 4, 5])?;
         let (khr, buffer, command) = mutable(cl, values)?;
-        let dispatch = dispatch::Functions::load(cl.resolver());
+        let dispatch = dispatch::Functions::for_device(&cl.library, cl.device)?;
         assert_eq!(
             dispatch
                 .get_mutable_command_info(command, dispatch::info::MutableDispatchGlobalWorkSize)?
@@ -272,12 +281,13 @@ pub unsafe fn command_buffer_remapping(cl: &Rig) -> Outcome {
     cl.is_one_of(&[Driver::Pocl])?;
     unsafe {
         let values = cl.buffer(&[1, 2, 3])?;
-        let khr = Functions::load(cl.resolver());
+        let khr = Functions::for_device(&cl.library, cl.device)?;
         let buffer = khr.create_command_buffer(&[cl.queue], &[])?;
         khr.command_fill_buffer(buffer, None, &[], values, &9, 0, 8, &[], None, None)?;
         khr.finalize_command_buffer(buffer)?;
         let queue = cl.create_command_queue(cl.context, cl.device, CL_QUEUE_PROFILING_ENABLE)?;
-        let multi = clbind::khr_command_buffer_multi_device::Functions::load(cl.resolver());
+        let multi =
+            clbind::khr_command_buffer_multi_device::Functions::for_device(&cl.library, cl.device)?;
         let remapped = multi.remap_command_buffer(buffer, false, &[queue], &[], &mut [])?;
         assert_eq!(khr.get_command_buffer_info(remapped, khr::info::Queues)?, [queue]);
         khr.enqueue_command_buffer(&[], remapped, &[], None)?;

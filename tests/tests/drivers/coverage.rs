@@ -1,96 +1,96 @@
-//! Which commands run on a real driver, and that the recording driver has all the others.
+//! Which wrappers have been called, by the stacks of the calls themselves.
 
 use crate::{SCENARIOS, queries::ANSWERED, rig::*};
-use clbind_testkit::{INSTALL, need, root, snapshot};
-use std::{collections::BTreeSet, fs};
+use clbind_testkit::{INSTALL, need, root, run};
+use clbind_tests::{callers, spy};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    process::Command,
+};
 
-/// Each command with its module and its wrappers.
-fn commands() -> Vec<(String, String, Vec<String>)> {
-    let (mut module, mut commands) = (String::new(), Vec::new());
+/// A line for each command that succeeds on a pinned driver: its name, and then theirs.
+const EXPECTED: &str = include_str!("ran.txt");
+
+/// Each command with each of its wrappers.
+fn all_wrappers() -> spy::Calls {
+    let (mut module, mut wrappers) = (String::new(), spy::Calls::new());
     for line in fs::read_to_string(root().join("generated/COVERAGE.md")).unwrap().lines() {
         let mut names = line.split('`').skip(1).step_by(2).map(str::to_owned);
         if line.starts_with("## ") {
             module = names.next().unwrap();
-        } else if line.starts_with("| `") {
+        } else if line.starts_with("| `") && !line.contains("Raw only") {
             let command = names.next().unwrap();
-            commands.push((
-                command,
-                module.clone(),
-                names.filter(|_| !line.contains("Raw only")).collect(),
-            ));
+            wrappers.extend(names.map(|name| (command.clone(), format!("{module}::{name}"))));
         }
     }
-    assert_eq!(commands.len(), 252);
-    commands
+    assert_eq!(commands(&wrappers).len(), 247);
+    wrappers
 }
 
-/// The words of each source file in a folder of tests.
-fn words(folder: &str) -> Vec<BTreeSet<String>> {
-    let split = |bytes: Vec<u8>| {
-        let text = String::from_utf8(bytes).unwrap();
-        text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned).collect()
+fn commands(calls: &spy::Calls) -> BTreeSet<&str> {
+    calls.iter().map(|(command, _)| command.as_str()).collect()
+}
+
+/// What all the scenarios call with success on each driver.
+fn on_real_drivers(platforms: usize) -> BTreeMap<Driver, spy::Calls> {
+    let on = |position| {
+        let driver = on_platform(position, |_| Ok(())).ok()?;
+        Some((
+            driver,
+            spy::successes(|| {
+                SCENARIOS.iter().for_each(|scenario| _ = on_platform(position, *scenario))
+            }),
+        ))
     };
-    snapshot(&root().join("tests/tests").join(folder)).into_values().map(split).collect()
+    (0..platforms).filter_map(on).collect()
+}
+
+fn on_the_recording_driver() -> spy::Calls {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args(["test", "--test", "recorded", "--", "--skip", "memcheck"]);
+    run(cargo.env(callers::LOG_VARIABLE, log.path())).succeeded();
+    let pair = |line: &str| {
+        line.split_once(' ').map(|(command, wrapper)| (command.to_owned(), wrapper.to_owned()))
+    };
+    fs::read_to_string(log).unwrap().lines().filter_map(pair).collect()
 }
 
 #[test]
-fn each_wrapper_is_in_a_test() {
-    let files = [words("drivers"), words("recorded")].concat();
-    let mut untested = Vec::new();
-    for (_, module, wrappers) in commands() {
-        let has = |file: &BTreeSet<String>, wrapper| {
-            file.contains(wrapper) && (module == "core_api" || file.contains(&module))
-        };
-        untested.extend(
-            wrappers
-                .iter()
-                .filter(|wrapper| !files.iter().any(|file| has(file, *wrapper)))
-                .map(|wrapper| format!("{module}::{wrapper}")),
-        );
-    }
-    assert!(untested.is_empty(), "{untested:#?}");
-}
-
-#[test]
-fn each_command_runs_on_a_real_driver_or_the_recording_one() {
-    let runs: Vec<_> =
-        SCENARIOS.iter().flat_map(|scenario| on_each_platform(*scenario)).flatten().collect();
+fn each_wrapper_runs_on_a_real_driver_or_the_recording_one() {
+    need!(
+        cfg!(debug_assertions)
+            .then_some(())
+            .ok_or("optimised code has no frames for wrappers".to_owned())
+    );
+    let (all, mut real) = (all_wrappers(), on_real_drivers(need!(platforms()).1.len()));
+    let (mut either, mut keys_of_either) = (spy::Calls::new(), BTreeSet::new());
     for driver in [Driver::Pocl, Driver::Intel] {
-        need!(
-            runs.iter()
-                .find(|run| run.0 == driver)
-                .ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
+        // A wrapper may call other commands too, such as a query for a pixel's size.
+        let calls = &need!(
+            real.remove(&driver).ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
+        ) & &all;
+        let lines = EXPECTED
+            .lines()
+            .filter(|line| line.split(' ').any(|word| word == format!("{driver:?}")));
+        let (expected, ran): (BTreeSet<&str>, _) =
+            (lines.filter_map(|line| line.split(' ').next()).collect(), commands(&calls));
+        assert!(
+            ran == expected,
+            "{driver:?} no longer ran {:?}, and ran.txt lacks {:?}",
+            &expected - &ran,
+            &ran - &expected
         );
-    }
-    let ran_on = |drivers: &[Driver]| -> BTreeSet<&str> {
-        runs.iter()
-            .filter(|run| drivers.contains(&run.0))
-            .flat_map(|run| run.1.iter().copied())
-            .collect()
-    };
-    let row = |title: &str, drivers: &[Driver]| {
         let answered = ANSWERED.lock().unwrap();
-        let keys: BTreeSet<_> = answered
-            .iter()
-            .filter(|key| drivers.contains(&key.0))
-            .map(|key| (key.1, key.2))
-            .collect();
-        format!("| {title} | {} | {} |", ran_on(drivers).len(), keys.len())
-    };
-    let both = [Driver::Pocl, Driver::Intel];
-    let (real, recorded) = (ran_on(&both), words("recorded"));
-    let never_called: Vec<_> = commands()
-        .into_iter()
-        .filter(|(command, _, wrappers)| !wrappers.is_empty() && !real.contains(command.as_str()))
-        .filter(|(command, _, _)| !recorded.iter().any(|file| file.contains(command)))
-        .collect();
+        let keys: BTreeSet<_> =
+            answered.iter().filter(|key| key.0 == driver).map(|key| (key.1, key.2)).collect();
+        // The table of docs/testing.md.
+        println!("| {driver:?} | {} | {} |", ran.len(), keys.len());
+        either.extend(calls);
+        keys_of_either.extend(keys);
+    }
+    println!("| Either | {} | {} |", commands(&either).len(), keys_of_either.len());
+    let never_called = &(&all - &either) - &on_the_recording_driver();
     assert!(never_called.is_empty(), "{never_called:#?}");
-    // The table of docs/testing.md. The numbers vary a little with the processor.
-    let rows = [
-        row("PoCL 7.1", &both[..1]),
-        row("Intel CPU runtime 2026.2", &both[1..]),
-        row("Either", &both),
-    ];
-    println!("{}", rows.join("\n"));
-    assert!(real.len() > 140 && ANSWERED.lock().unwrap().len() > 450);
 }

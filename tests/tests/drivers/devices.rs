@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 use clbind::{
-    Library, loader_info,
+    loader_info,
     properties::{ContextProperties, PartitionProperties, QueueProperties},
 };
 
@@ -109,9 +109,9 @@ pub unsafe fn sub_devices(cl: &Rig) -> Outcome {
 
 pub unsafe fn timers(cl: &Rig) -> Outcome {
     unsafe {
+        require(cl.raw().clGetHostTimer.is_some(), "OpenCL 2.1")?;
         require(
-            cl.get_platform_info(cl.platform, info::PlatformHostTimerResolution)
-                .is_ok_and(|tick| tick > 0),
+            cl.get_platform_info(cl.platform, info::PlatformHostTimerResolution)? > 0,
             "timers",
         )?;
         let (before, (device, host), after) = (
@@ -143,10 +143,7 @@ pub unsafe fn addresses(cl: &Rig) -> Outcome {
 
 pub unsafe fn loader_info(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
-    let checked = loader_info::Functions::for_library(&Library::open().unwrap())?;
-    let address = checked.raw().clGetICDLoaderInfoOCLICD.unwrap() as *mut c_void;
-    let loader =
-        unsafe { loader_info::Functions::load(|name| clbind_tests::spy::watch(name, address)) };
+    let loader = loader_info::Functions::for_library(&cl.library)?;
     let (name, mut bytes) = (loader.get_icd_loader_info(loader_info::info::Name)?, [0u8; 64]);
     assert_eq!(name, "OpenCL ICD Loader");
     assert_eq!(loader.get_icd_loader_info_into(CL_ICDL_NAME, &mut bytes)?, name.len() + 1);
@@ -161,4 +158,31 @@ pub unsafe fn sub_devices_by_name(cl: &Rig) -> Outcome {
         assert_eq!(cl.get_device_info(named[0], info::DeviceMaxComputeUnits)?, 1);
         Ok(cl.release_device(named[0])?)
     }
+}
+
+pub unsafe fn null_platform(cl: &Rig) -> Outcome {
+    cl.is_pinned()?;
+    unsafe {
+        // ocl-icd chooses its first platform.
+        let (first, null) = (cl.get_platform_ids()?[0], cl_platform_id::NULL);
+        assert_eq!(
+            cl.get_platform_info(null, info::PlatformName)?,
+            cl.get_platform_info(first, info::PlatformName)?
+        );
+        assert_eq!(
+            cl.get_device_ids(null, CL_DEVICE_TYPE_ALL)?,
+            cl.get_device_ids(first, CL_DEVICE_TYPE_ALL)?
+        );
+    }
+    Ok(())
+}
+
+pub unsafe fn names_with_versions(cl: &Rig) -> Outcome {
+    cl.is_pinned()?;
+    for listed in unsafe { cl.get_device_info(cl.device, info::DeviceExtensionsWithVersion) }? {
+        let mut clean = cl_name_version { version: listed.version, ..Default::default() };
+        clean.name.iter_mut().zip(listed.name().bytes()).for_each(|(slot, byte)| *slot = byte as _);
+        assert_eq!(listed, clean);
+    }
+    Ok(())
 }

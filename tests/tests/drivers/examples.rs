@@ -46,6 +46,15 @@ fn usm() {
     assert_mentions(&example("usm", &[]).succeeded().stdout, &["1024 squares are right"]);
 }
 
+#[test]
+fn command_buffer() {
+    need!(rig::on_each_platform(|cl| cl.lists(clbind::khr_command_buffer::EXTENSION)));
+    assert_mentions(
+        &example("command_buffer", &[]).succeeded().stdout,
+        &["replay 5: 1024 values are right"],
+    );
+}
+
 /// It needs a GPU, so CI may skip it.
 #[test]
 fn semaphore() {

@@ -8,7 +8,7 @@ use clbind::{
 pub unsafe fn khr_queue(cl: &Rig) -> Outcome {
     cl.lists(khr::EXTENSION)?;
     unsafe {
-        let khr = khr::Functions::load(cl.resolver());
+        let khr = khr::Functions::for_device(&cl.library, cl.device)?;
         let plain = khr.create_command_queue_with_properties(cl.context, cl.device, &[])?;
         assert_eq!(cl.get_command_queue_info(plain, info::QueueProperties)?, 0);
         let properties = khr::Properties::new().properties(CL_QUEUE_PROFILING_ENABLE);

@@ -188,3 +188,16 @@ pub unsafe fn samplers(cl: &Rig) -> Outcome {
     }
     Ok(())
 }
+
+pub unsafe fn depth_images(cl: &Rig) -> Outcome {
+    cl.is_one_of(&[Driver::Intel])?;
+    unsafe {
+        let format =
+            cl_image_format { image_channel_order: CL_DEPTH, image_channel_data_type: CL_FLOAT };
+        let (image, mut depths) = (cl.create_image(cl.context, 0, &format, &flat())?, [0f32; 6]);
+        cl.enqueue_fill_image(cl.queue, image, &0.25f32, &[0; 3], &[3, 2, 1], &[], None)?;
+        cl.enqueue_read_image(cl.queue, image, &[0; 3], &[3, 2, 1], 0, 0, &mut depths, &[], None)?;
+        assert_eq!(depths, [0.25; 6]);
+    }
+    Ok(())
+}

@@ -1,4 +1,5 @@
 //! The wrappers on real drivers: every platform of the ICD loader, in one process.
+#![cfg(unix)]
 
 mod buffers;
 mod command_buffer;
@@ -7,11 +8,14 @@ mod devices;
 mod events;
 mod examples;
 mod first_extensions;
+mod guarded;
 mod images;
+mod old_driver;
 mod programs;
 mod queries;
 mod rig;
 mod shared_memory;
+mod sizes;
 
 use clbind_testkit::need;
 
@@ -29,15 +33,17 @@ macro_rules! scenarios {
 }
 
 scenarios! {
-    buffers: transfers rectangles mapping buffer_lifetimes buffers_with_properties content_size device_addresses pipes;
+    buffers: transfers rectangles mapping buffer_lifetimes buffers_with_properties content_size device_addresses pipes
+        empty_transfers;
     command_buffer: command_buffer_replays command_buffer_revision command_buffer_images command_buffer_svm
         command_buffer_mutation command_buffer_remapping;
     devices: contexts queues old_queue_commands device_queues sub_devices sub_devices_by_name
-        timers addresses loader_info;
+        timers addresses loader_info null_platform names_with_versions;
     events: user_events;
     first_extensions: khr_queue intel_buffer;
-    images: image_creation image_transfers samplers;
+    images: image_creation image_transfers samplers depth_images;
     programs: sources_and_binaries separate_compilation spirv built_in_kernels native_kernels kernel_shapes;
     queries: typed_queries;
     shared_memory: svm usm;
+    sizes: rectangle_sizes image_transfer_sizes new_image_sizes linear_sizes;
 }

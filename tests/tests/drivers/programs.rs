@@ -106,7 +106,7 @@ pub unsafe fn spirv(cl: &Rig) -> Outcome {
         let specialised = cl.create_program_with_il(cl.context, &il)?;
         assert_eq!(cl.get_program_info(specialised, info::ProgramIl)?, il);
         cl.set_program_specialization_constant(specialised, 7, &42)?;
-        let plain = khr_il_program::Functions::load(cl.resolver())
+        let plain = khr_il_program::Functions::for_device(&cl.library, cl.device)?
             .create_program_with_il(cl.context, &il)?;
         for (program, expected) in [(specialised, 42), (plain, 1)] {
             let (kernel, buffer) = (cl.kernel_of(program)?, cl.buffer(&[0])?);
@@ -189,10 +189,13 @@ pub unsafe fn kernel_shapes(cl: &Rig) -> Outcome {
         let count = cl.get_kernel_sub_group_info(kernel, device, key, &[8, 2])?;
         assert!((1..=16).contains(&count));
         if cl.driver == Driver::Intel {
+            // It serves the function without listing the extension.
             let khr = khr_subgroups::Functions::load(cl.resolver());
             assert_eq!(khr.get_kernel_sub_group_info(kernel, device, key, &[8, 2])?, count);
-            let (khr, mut local) =
-                (khr_suggested_local_work_size::Functions::load(cl.resolver()), [0; 2]);
+            let (khr, mut local) = (
+                khr_suggested_local_work_size::Functions::for_device(&cl.library, cl.device)?,
+                [0; 2],
+            );
             khr.get_kernel_suggested_local_work_size(cl.queue, kernel, None, &[64, 6], &mut local)?;
             assert_eq!([64 % local[0], 6 % local[1]], [0, 0]);
         }

@@ -42,13 +42,16 @@ fn sample<O, V, I: Sample + ?Sized>(_: Key<O, V, I>) -> (&'static I, &'static [u
 
 pub unsafe fn typed_queries(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
-    let mut faults = BTreeSet::new();
+    let (mut faults, mut unanswered) = (BTreeSet::new(), BTreeSet::new());
     // A typed query fails unless the reply has its type's size, or a multiple for a `Vec`.
     let mut compare = |object,
                        name: &'static str,
                        key: u32,
                        size: clbind::Result<usize>,
                        typed: &dyn Fn() -> Option<clbind::Error>| {
+        if size.is_err() && name.starts_with("core_api::") {
+            unanswered.insert(name);
+        }
         if let Ok(size) = size {
             ANSWERED.lock().unwrap().insert((cl.driver, object, key));
             if let Some(error) = typed() {
@@ -102,11 +105,12 @@ pub unsafe fn typed_queries(cl: &Rig) -> Outcome {
             let pipe = cl.create_pipe(context, 0, 4, 4, &[])?;
             sweep!(PipeInfo, cl.get_pipe_info / get_pipe_info_into(pipe));
         }
-        let usm = intel_unified_shared_memory::Functions::load(cl.resolver());
+        let usm = intel_unified_shared_memory::Functions::for_device(&cl.library, cl.device)?;
         let memory = usm.device_mem_alloc(context, device, &[], 8, 0)?;
         sweep!(MemInfoIntel, usm.get_mem_alloc_info / get_mem_alloc_info_into(context, memory));
         let (khr, commands, command) = command_buffer::mutable(cl, buffer)?;
-        let dispatch = khr_command_buffer_mutable_dispatch::Functions::load(cl.resolver());
+        let dispatch =
+            khr_command_buffer_mutable_dispatch::Functions::for_device(&cl.library, cl.device)?;
         sweep!(
             MutableCommandInfoKhr,
             dispatch.get_mutable_command_info / get_mutable_command_info_into(command)
@@ -135,6 +139,12 @@ pub unsafe fn typed_queries(cl: &Rig) -> Outcome {
         }
         KernelSubGroupInfo!(visit_with_input);
     }
+    let for_device_queues = ["core_api::QueueSize", "core_api::QueueDeviceDefault"];
+    // The other is for built-in kernels.
+    unanswered.retain(|name| {
+        !for_device_queues.contains(name) && *name != "core_api::KernelGlobalWorkSize"
+    });
+    assert!(unanswered.is_empty(), "these core keys were not answered: {unanswered:?}");
     let known =
         DRIVER_FAULTS.iter().filter(|(driver, _)| *driver == cl.driver).map(|(_, name)| *name);
     assert_eq!(faults, known.collect());

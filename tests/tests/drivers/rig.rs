@@ -3,7 +3,7 @@
 pub use clbind::{core_api::info, sys::*};
 pub use std::{ffi::c_void, ptr::null_mut};
 
-use clbind::{Extension, Library, core_api};
+use clbind::{Error, Extension, Library, core_api};
 use clbind_testkit::{INSTALL, Need};
 use clbind_tests::spy;
 use std::{
@@ -26,7 +26,12 @@ pub enum Stop {
 
 impl From<clbind::Error> for Stop {
     fn from(error: clbind::Error) -> Self {
-        Self::Failed(error)
+        match error {
+            Error::Unsupported { .. } | Error::Revision { .. } => {
+                Self::Lacks(format!("an extension ({error})"))
+            }
+            _ => Self::Failed(error),
+        }
     }
 }
 
@@ -68,23 +73,28 @@ pub fn platforms() -> Need<(Library, Vec<cl_platform_id>)> {
     Ok((library, platforms.map_err(|_| format!("there is no OpenCL driver; {INSTALL}"))?))
 }
 
-/// Runs a scenario on each platform that can. Returns each driver with the commands that succeeded.
-pub fn on_each_platform(scenario: Scenario) -> Need<Vec<(Driver, Vec<&'static str>)>> {
+/// Runs a scenario on the platform at `position`. A failure is a panic.
+pub fn on_platform(position: usize, scenario: Scenario) -> Result<Driver, String> {
     // One scenario at a time, so that a driver's crash has one cause.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    let (mut runs, mut lack) = (Vec::new(), String::new());
+    match unsafe { Rig::new(position).and_then(|rig| scenario(&rig).and_then(|()| rig.close())) } {
+        Ok(driver) => Ok(driver),
+        Err(Stop::Lacks(what)) => Err(what),
+        Err(Stop::Failed(error)) => panic!("{error}"),
+    }
+}
+
+/// Runs a scenario on each platform that can, and returns their drivers.
+pub fn on_each_platform(scenario: Scenario) -> Need<Vec<Driver>> {
+    let (mut drivers, mut lack) = (Vec::new(), String::new());
     for position in 0..platforms()?.1.len() {
-        let outcome =
-            unsafe { Rig::new(position).and_then(|rig| scenario(&rig).and_then(|()| rig.close())) };
-        let succeeded = spy::finish();
-        match outcome {
-            Ok(driver) => runs.push((driver, succeeded.into_iter().collect())),
-            Err(Stop::Lacks(what)) => lack = what,
-            Err(Stop::Failed(error)) => panic!("{error}"),
+        match on_platform(position, scenario) {
+            Ok(driver) => drivers.push(driver),
+            Err(what) => lack = what,
         }
     }
-    if runs.is_empty() { Err(format!("no driver has {lack}; {INSTALL}")) } else { Ok(runs) }
+    if drivers.is_empty() { Err(format!("no driver has {lack}; {INSTALL}")) } else { Ok(drivers) }
 }
 
 pub fn require(condition: bool, what: &str) -> Outcome {
@@ -93,9 +103,9 @@ pub fn require(condition: bool, what: &str) -> Outcome {
 
 impl Rig {
     unsafe fn new(position: usize) -> Outcome<Self> {
-        let library = Library::open().unwrap();
+        let library = spy::library(Library::open().unwrap());
         unsafe {
-            let cl = core_api::Functions::load(|name| spy::watch(name, library.symbol(name)));
+            let cl = core_api::Functions::new(&library);
             let platform = cl.get_platform_ids()?[position];
             let version = cl.get_platform_info(platform, info::PlatformVersion)?;
             let name = cl.get_platform_info(platform, info::PlatformName)?;
@@ -105,8 +115,13 @@ impl Rig {
                 "Intel(R) OpenCL" if version.starts_with("OpenCL 3.1") => Driver::Intel,
                 _ => Driver::Other,
             };
-            let devices = cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default();
-            let device = *devices.first().ok_or(Stop::Lacks("a device".into()))?;
+            let device = match cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL) {
+                Err(error) if error.status() == Some(CL_DEVICE_NOT_FOUND) => {
+                    return Err(Stop::Lacks("a device".into()));
+                }
+                devices => devices?[0],
+            };
+            let cl = core_api::Functions::for_device(&library, device)?;
             let context = cl.create_context(&[], &[device], None, null_mut())?;
             let queue = cl.create_command_queue(context, device, CL_QUEUE_PROFILING_ENABLE)?;
             Ok(Self { cl, library, driver, platform, device, context, queue })
@@ -122,14 +137,13 @@ impl Rig {
         Ok(self.driver)
     }
 
-    /// A resolver for the tables of extensions.
+    /// For an extension that the driver serves without listing it.
     pub fn resolver(&self) -> impl FnMut(&CStr) -> *mut c_void {
-        |name| spy::watch(name, unsafe { self.library.platform_symbol(self.platform, name) })
+        |name| unsafe { self.library.platform_symbol(self.platform, name) }
     }
 
     pub fn lists(&self, extension: Extension) -> Outcome {
-        unsafe { extension.check_device(&self.library, self.device) }
-            .map_err(|error| Stop::Lacks(format!("an extension ({error})")))
+        Ok(unsafe { extension.check_device(&self.library, self.device) }?)
     }
 
     /// For what is optional and cannot be asked about: other drivers may abort on it.

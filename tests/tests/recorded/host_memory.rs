@@ -100,6 +100,27 @@ fn an_image_region_must_fit_the_slice() {
         => "ptr", Problem::TooSmall { size: 48, needed: 80 }; image_has(0x1111, 4), image_has(0x1115, 0));
     refuses!(cl.enqueue_write_image(QUEUE, MEM, &[0; 2], &[4, 3, 1], 0, 0, &data, &[], None)
         => "origin", Problem::WrongLength { length: 2, min: 3, max: 4 });
-    refuses!(cl.enqueue_fill_image(QUEUE, MEM, &[0u8; 4], &[0; 3], &[1; 3], &[], None)
-        => "fill_color", Problem::WrongLength { length: 4, min: 16, max: 16 });
+}
+
+#[test]
+fn no_stride_counts_as_less_than_it_spans() {
+    let cl = table!(core_api);
+    // A 1D array of eight images, and a slice pitch of one pixel.
+    refuses!(cl.enqueue_read_image(QUEUE, MEM, &[0; 3], &[64, 8, 1], 0, 4, &mut [0u8; 284], &[], None)
+        => "ptr", Problem::TooSmall { size: 284, needed: 2048 }; image_has(0x1111, 4));
+    refuses!(cl.enqueue_write_buffer_rect(QUEUE, MEM, &[0; 3], &[0; 3], &[4, 3, 2], 0, 0, 1, 1, &[0u8; 23], &[], None)
+        => "ptr", Problem::TooSmall { size: 23, needed: 24 });
+}
+
+#[test]
+fn flags_inside_a_property_list_cannot_make_the_driver_keep_the_borrow() {
+    let (cl, intel) = (table!(core_api), table!(intel_create_buffer_with_properties));
+    let list = |flags| clbind::intel_create_buffer_with_properties::Properties::new().flags(flags);
+    let retains = Problem::RetainsBorrow { wrapper: "create_buffer_with_properties_from_ptr" };
+    refuses!(intel.create_buffer_with_properties_from_slice(CONTEXT, &list(CL_MEM_USE_HOST_PTR), 0, &[1]) => "properties", retains);
+    refuses!(cl.create_buffer_with_properties_from_slice(CONTEXT, &[0x1101, 8, 0], 0, &[1]) => "properties", retains);
+    passes!(intel.create_buffer_with_properties(CONTEXT, &list(CL_MEM_READ_ONLY), 0, 4) => MEM;
+        call!(clCreateBufferWithPropertiesINTEL(CONTEXT, words([0x1101, 4, 0]), 0, 4, NULL, success()) => MEM));
+    passes!(intel.create_buffer_with_properties_from_ptr(CONTEXT, &list(CL_MEM_USE_HOST_PTR), 0, 4, POINTER) => MEM;
+        call!(clCreateBufferWithPropertiesINTEL(CONTEXT, words([0x1101, 8, 0]), 0, 4, POINTER, success()) => MEM));
 }

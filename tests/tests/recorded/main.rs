@@ -13,6 +13,7 @@ mod memcheck;
 mod property_lists;
 mod queries;
 mod queue;
+mod rare_calls;
 mod semaphore;
 mod shared_memory;
 mod vendors;
