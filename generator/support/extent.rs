@@ -1,5 +1,10 @@
 //! How many bytes of host memory a rectangular transfer covers.
 
+use super::{
+    call::Call,
+    error::{Problem, Result},
+};
+
 /// Rows and slices in host memory. A pitch of zero means that they are packed.
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -21,5 +26,23 @@ impl Extent {
         let last = |axis: usize| origin[axis].checked_add(self.region[axis].saturating_sub(1));
         let last_row = last(2)?.checked_mul(slice)?.checked_add(last(1)?.checked_mul(row)?)?;
         last_row.checked_add(origin[0])?.checked_add(self.region[0])
+    }
+}
+
+impl Call {
+    /// Refuses a pitch that is too small. With an origin, no size is safe for one: NVIDIA's driver
+    /// then takes a slice to be as high as the origin and the region together.
+    #[inline]
+    pub fn spans(self, [row_name, slice_name]: [&'static str; 2], extent: Extent) -> Result<()> {
+        let Extent { region: [width, rows, _], row_pitch, slice_pitch } = extent;
+        let slice_size = row_pitch.max(width).saturating_mul(rows);
+        for (argument, pitch, needed) in
+            [(row_name, row_pitch, width), (slice_name, slice_pitch, slice_size)]
+        {
+            if pitch != 0 && pitch < needed {
+                return self.refuse(argument, Problem::PitchTooSmall { pitch, needed });
+            }
+        }
+        Ok(())
     }
 }

@@ -245,6 +245,8 @@ impl Functions {
     ///   platform, or of its library if it came from `new`.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
     ///   crashes on an older one.
+    /// - Each host pitch must be zero or at least what it spans, which only the form with a
+    ///   slice checks.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
     /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
@@ -277,6 +279,7 @@ impl Functions {
         };
         let needed = extent.end(host_origin);
         call.covers("ptr", size_of_val(ptr), needed)?;
+        call.spans(["host_row_pitch", "host_slice_pitch"], extent)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -335,6 +338,8 @@ impl Functions {
     /// - `ptr` must be valid for writes of the whole region, and nothing else may use that
     ///   memory, until the command completes, which is after this call unless `blocking_read`
     ///   is set.
+    /// - Each host pitch must be zero or at least what it spans, which only the form with a
+    ///   slice checks.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
     /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
@@ -421,6 +426,8 @@ impl Functions {
     ///   platform, or of its library if it came from `new`.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
     ///   crashes on an older one.
+    /// - Each host pitch must be zero or at least what it spans, which only the form with a
+    ///   slice checks.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
     /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
@@ -453,6 +460,7 @@ impl Functions {
         };
         let needed = extent.end(host_origin);
         call.covers("ptr", size_of_val(ptr), needed)?;
+        call.spans(["host_row_pitch", "host_slice_pitch"], extent)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -511,6 +519,8 @@ impl Functions {
     /// - `ptr` must be valid for reads of the whole region, and nothing else may write that
     ///   memory, until the command completes, which is after this call unless `blocking_write`
     ///   is set.
+    /// - Each host pitch must be zero or at least what it spans, which only the form with a
+    ///   slice checks.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
     /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check

@@ -125,6 +125,13 @@ pub enum Problem {
     MissingKey(&'static str),
     /// This key is zero, or was given the wrong kind of value, or its list holds its terminator.
     InvalidEntry(u64),
+    /// It is a pitch that is neither zero nor as large as what it spans.
+    PitchTooSmall {
+        /// Its value.
+        pitch: usize,
+        /// The bytes of a row, or of a slice.
+        needed: usize,
+    },
 }
 
 /// The failure of a call that can return an object all the same.
@@ -220,6 +227,9 @@ impl fmt::Display for Problem {
             }
             Self::TooSmall { size, needed } => {
                 write!(f, "has {size} bytes, but the call covers {needed}")
+            }
+            Self::PitchTooSmall { pitch, needed } => {
+                write!(f, "is {pitch}, but must be 0 or at least {needed}")
             }
             Self::NeedsOtherForm { wrapper } => write!(f, "needs `{wrapper}`"),
             Self::RetainsBorrow { wrapper } => {

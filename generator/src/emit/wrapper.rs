@@ -246,10 +246,14 @@ impl Method<'_> {
             }
         };
         let (label, name) = (&param.name, ident(&param.name));
+        let pitches = [bound.row_pitch, bound.slice_pitch].map(|at| &self.form.params[at].name);
+        let spans = matches!(bound.unit, Unit::Bytes { .. })
+            .then(|| quote!(call.spans([#(#pitches),*], extent)?;));
         quote! {
             let extent = #extent;
             let needed = #needed;
             call.covers(#label, size_of_val(#name), needed)?;
+            #spans
         }
     }
 

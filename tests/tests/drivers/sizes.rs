@@ -68,7 +68,7 @@ fn shortest<T: std::fmt::Debug>(mut call: impl FnMut(&mut [u8]) -> clbind::Resul
     needed
 }
 
-/// Writes through `write` and reads back through `read`. A driver may refuse what is not legal.
+/// Writes through `write` and reads back through `read`. What is not legal may be refused.
 #[track_caller]
 fn round_trip(
     memory: &mut Guarded,
@@ -88,11 +88,12 @@ fn round_trip(
             assert!(taken.iter().all(|(at, byte)| given[*at] == *byte));
             assert_eq!(taken.last().unwrap().0, length - 1);
         }
-        None => assert!(
-            [written, outcome]
-                .iter()
-                .all(|outcome| matches!(outcome, Ok(()) | Err(Error::Driver { .. })))
-        ),
+        None => assert!([written, outcome].iter().all(|outcome| matches!(
+            outcome,
+            Ok(())
+                | Err(Error::Driver { .. }
+                    | Error::InvalidArgument { problem: Problem::PitchTooSmall { .. }, .. })
+        ))),
     }
 }
 

@@ -112,6 +112,16 @@ fn no_stride_counts_as_less_than_it_spans() {
         => "ptr", Problem::TooSmall { size: 23, needed: 24 });
 }
 
+/// For the first of these, NVIDIA's driver 580 writes bytes 12 to 23.
+#[test]
+fn a_rectangles_pitch_that_is_too_small_is_refused_whatever_the_slice() {
+    let (cl, mut data) = (table!(core_api), [0u8; 16]);
+    refuses!(cl.enqueue_read_buffer_rect(QUEUE, MEM, &[0; 3], &[0, 1, 1], &[4, 1, 2], 0, 0, 4, 3, &mut data, &[], None)
+        => "host_slice_pitch", Problem::PitchTooSmall { pitch: 3, needed: 4 });
+    refuses!(cl.enqueue_write_buffer_rect(QUEUE, MEM, &[0; 3], &[0; 3], &[4, 2, 1], 0, 0, 2, 0, &data, &[], None)
+        => "host_row_pitch", Problem::PitchTooSmall { pitch: 2, needed: 4 });
+}
+
 #[test]
 fn flags_inside_a_property_list_cannot_make_the_driver_keep_the_borrow() {
     let (cl, intel) = (table!(core_api), table!(intel_create_buffer_with_properties));
