@@ -762,8 +762,8 @@ impl Functions {
     /// ```
     ///
     /// - `event`, if given, receives an event that the caller must release.
-    /// - Deprecated for `enqueue_mem_fill`, and no longer specified. Every byte is set to the
-    ///   low byte of `value`.
+    /// - Deprecated for `clEnqueueMemFillINTEL`, and no longer specified. Every byte is set to
+    ///   the low byte of `value`.
     ///
     /// # Safety
     ///

@@ -16,8 +16,8 @@
 //!   its capabilities says whether out-of-order queues work.
 //! - Before 0.9.7 a queue that is given at enqueue must have the properties of the one
 //!   that it replaces, and unsuitable properties are reported at creation, not at enqueue.
-//! - Before 0.9.8 the state is 2, pending, while a run is incomplete. These bindings know 2
-//!   as `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`, which means something else.
+//! - Before 0.9.8 the state is 2, pending, while a run is incomplete. Since then 2 is
+//!   `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`, which means something else.
 //! - Before 0.9.8 it takes the flag for simultaneous use to enqueue a command buffer again
 //!   while a run is incomplete. Since then ordered runs need no flag, and unordered ones
 //!   without it are undefined.
@@ -508,8 +508,8 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:
     ///
@@ -598,7 +598,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:
@@ -693,7 +693,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:
@@ -782,7 +782,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:
@@ -871,7 +871,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:
@@ -956,8 +956,8 @@ impl Functions {
     ///   a key that has no setter needs its own terminator.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:
     ///
@@ -1030,7 +1030,7 @@ impl Functions {
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
     /// - `mutable_handle`, if given, is written by the driver.
-    /// - A depth image takes one `f32` as its colour, and any other four numbers.
+    /// - A depth image takes one `cl_float` as its colour, and any other four numbers.
     ///
     /// # Safety
     ///
@@ -1041,7 +1041,7 @@ impl Functions {
     ///   a key that has no setter needs its own terminator.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     ///
     /// Some keys and flags bring duties of their own:

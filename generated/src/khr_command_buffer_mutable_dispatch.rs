@@ -168,8 +168,8 @@ impl Functions {
     /// - In each struct, `command` must be live and each list must hold as many items as its
     ///   count says. Offsets and sizes must be null or have one element for each dimension,
     ///   which is the recorded number if `work_dim` is 0.
-    /// - Each new argument or execution setting must meet the duties of `set_kernel_arg`,
-    ///   `set_kernel_arg_svm_pointer` or `set_kernel_exec_info`. Its pointer must be valid for
+    /// - Each new argument or execution setting must meet the duties of `clSetKernelArg`,
+    ///   `clSetKernelArgSVMPointer` or `clSetKernelExecInfo`. Its pointer must be valid for
     ///   the size beside it, except in `arg_svm_list`, where it is the SVM pointer itself.
     /// - A command buffer does not retain kernel arguments. Each must stay alive until the
     ///   command buffer is released or an update replaces it, and until the runs that use it

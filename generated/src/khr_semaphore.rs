@@ -9,8 +9,8 @@
 //!
 //! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
 //!
-//! - In 0.9.0 the device list's key is 0x2051, not 0x2053, so the setter and the query key
-//!   for that list do not work there.
+//! - In 0.9.0 the device list's key is 0x2051, not 0x2053, so
+//!   `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR` does not work there.
 //! - Before 1.0.0 a driver may take several devices in that list, and may be able to
 //!   create only imported semaphores.
 

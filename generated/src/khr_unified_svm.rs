@@ -357,7 +357,7 @@ impl Functions {
     /// - `properties` is a [`properties::SvmAllocProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - Returns `suggested_svm_type_index`.
-    /// - If no type fits, the call succeeds and gives `u32::MAX`.
+    /// - If no type fits, the call succeeds and gives `CL_UINT_MAX`.
     ///
     /// # Safety
     ///

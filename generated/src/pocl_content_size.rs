@@ -104,8 +104,8 @@ impl Functions {
     /// - `buffer` and `content_size_buffer` must be live handles of this table's platform.
     /// - Each device that the call concerns must have the extension.
     /// - Whenever a command uses `buffer`, `content_size_buffer` must start with the number of
-    ///   meaningful bytes in it, as a little-endian `u64` no greater than its size. Bytes past
-    ///   that count may be lost.
+    ///   meaningful bytes in it, as a little-endian `cl_ulong` no greater than its size. Bytes
+    ///   past that count may be lost.
     /// - Neither buffer may already be paired with another, and no other thread may use them
     ///   during the call.
     #[doc(alias = "clSetContentSizeBufferPoCL")]

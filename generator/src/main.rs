@@ -14,10 +14,6 @@ use std::{
     process::ExitCode,
 };
 
-/// A third of a run is allocation with the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Generates Rust bindings for any part of OpenCL from the Khronos registry (cl.xml).
 #[derive(Parser)]
 #[command(version, subcommand_negates_reqs = true, arg_required_else_help = true)]

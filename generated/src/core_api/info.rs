@@ -1059,7 +1059,7 @@ pub const ProgramBinarySizes: Key<query::ProgramInfo, Vec<usize>> = Key::of(
 /// `CL_PROGRAM_BINARIES`: `unsigned char *[]`. From OpenCL 1.0.
 ///
 /// - No build, compile or link of the program may run between the query of the binaries'
-///   sizes, which the typed key makes itself, and the end of this call.
+///   sizes and the end of this call.
 #[doc(alias = "CL_PROGRAM_BINARIES")]
 pub const ProgramBinaries: Key<query::ProgramInfo, Vec<Vec<u8>>> = Key::with_sizes(
     sys::CL_PROGRAM_BINARIES,

@@ -1585,8 +1585,7 @@ impl Functions {
     /// Some keys and flags bring duties of their own:
     ///
     /// - `CL_PROGRAM_BINARIES`: No build, compile or link of the program may run between the
-    ///   query of the binaries' sizes, which the typed key makes itself, and the end of this
-    ///   call.
+    ///   query of the binaries' sizes and the end of this call.
     #[doc(alias = "clGetProgramInfo")]
     #[inline]
     pub unsafe fn get_program_info<R: Reply>(
@@ -1639,8 +1638,7 @@ impl Functions {
     /// Some keys and flags bring duties of their own:
     ///
     /// - `CL_PROGRAM_BINARIES`: No build, compile or link of the program may run between the
-    ///   query of the binaries' sizes, which the typed key makes itself, and the end of this
-    ///   call.
+    ///   query of the binaries' sizes and the end of this call.
     #[doc(alias = "clGetProgramInfo")]
     #[inline]
     pub unsafe fn get_program_info_into<T: Pod>(
@@ -2486,8 +2484,8 @@ impl Functions {
     ///   platform, or of its library if it came from `new`.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueReadBuffer")]
     #[inline]
     pub unsafe fn enqueue_read_buffer<T: Pod>(
@@ -2551,8 +2549,8 @@ impl Functions {
     ///   until the command completes, which is after this call unless `blocking_read` is set.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueReadBuffer")]
     #[inline]
     pub unsafe fn enqueue_read_buffer_ptr(
@@ -2618,8 +2616,8 @@ impl Functions {
     ///   platform, or of its library if it came from `new`.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueWriteBuffer")]
     #[inline]
     pub unsafe fn enqueue_write_buffer<T: NoUninit>(
@@ -2684,8 +2682,8 @@ impl Functions {
     ///   is set.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueWriteBuffer")]
     #[inline]
     pub unsafe fn enqueue_write_buffer_ptr(
@@ -2750,8 +2748,8 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueCopyBuffer")]
     #[inline]
     pub unsafe fn enqueue_copy_buffer(
@@ -2826,10 +2824,10 @@ impl Functions {
     ///   `CL_RGB` and `CL_RGBx`.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     /// - For a planar YUV image the host memory must also hold the chroma planes, which the
-    ///   wrapper does not count.
+    ///   region does not count.
     #[doc(alias = "clEnqueueReadImage")]
     #[inline]
     pub unsafe fn enqueue_read_image<T: Pod>(
@@ -2915,10 +2913,10 @@ impl Functions {
     ///   `CL_RGB` and `CL_RGBx`.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     /// - For a planar YUV image the host memory must also hold the chroma planes, which the
-    ///   wrapper does not count.
+    ///   region does not count.
     #[doc(alias = "clEnqueueReadImage")]
     #[inline]
     pub unsafe fn enqueue_read_image_ptr(
@@ -2998,10 +2996,10 @@ impl Functions {
     ///   `CL_RGB` and `CL_RGBx`.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     /// - For a planar YUV image the host memory must also hold the chroma planes, which the
-    ///   wrapper does not count.
+    ///   region does not count.
     #[doc(alias = "clEnqueueWriteImage")]
     #[inline]
     pub unsafe fn enqueue_write_image<T: NoUninit>(
@@ -3087,10 +3085,10 @@ impl Functions {
     ///   `CL_RGB` and `CL_RGBx`.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     /// - For a planar YUV image the host memory must also hold the chroma planes, which the
-    ///   wrapper does not count.
+    ///   region does not count.
     #[doc(alias = "clEnqueueWriteImage")]
     #[inline]
     pub unsafe fn enqueue_write_image_ptr(
@@ -3162,7 +3160,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyImage")]
     #[inline]
@@ -3231,7 +3229,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyImageToBuffer")]
     #[inline]
@@ -3299,7 +3297,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyBufferToImage")]
     #[inline]
@@ -3367,8 +3365,8 @@ impl Functions {
     ///   completion until it is unmapped or the object is released.
     /// - While the mapping lasts, no command may write any part of the object, its parent or
     ///   an object made from it. If it is mapped for writing, none may read them either.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueMapBuffer")]
     #[inline]
     pub unsafe fn enqueue_map_buffer(
@@ -3440,7 +3438,7 @@ impl Functions {
     ///   completion until it is unmapped or the object is released.
     /// - While the mapping lasts, no command may write any part of the object, its parent or
     ///   an object made from it. If it is mapped for writing, none may read them either.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueMapImage")]
     #[inline]

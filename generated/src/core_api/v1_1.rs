@@ -29,8 +29,8 @@ impl Functions {
     ///   crashes on an older one.
     /// - The sub-buffer must not be in use at the same time as `buffer` or an overlapping
     ///   sub-buffer, unless every use is a read.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clCreateSubBuffer")]
     #[inline]
     pub unsafe fn create_sub_buffer(
@@ -245,11 +245,11 @@ impl Functions {
     ///   platform, or of its library if it came from `new`.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
     ///   crashes on an older one.
-    /// - Each host pitch must be zero or at least what it spans, which only the form with a
-    ///   slice checks.
+    /// - Each host pitch must be zero or at least what it spans. Some drivers do not check
+    ///   that, and then go past the region.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueReadBufferRect")]
     #[inline]
@@ -338,11 +338,11 @@ impl Functions {
     /// - `ptr` must be valid for writes of the whole region, and nothing else may use that
     ///   memory, until the command completes, which is after this call unless `blocking_read`
     ///   is set.
-    /// - Each host pitch must be zero or at least what it spans, which only the form with a
-    ///   slice checks.
+    /// - Each host pitch must be zero or at least what it spans. Some drivers do not check
+    ///   that, and then go past the region.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueReadBufferRect")]
     #[inline]
@@ -426,11 +426,11 @@ impl Functions {
     ///   platform, or of its library if it came from `new`.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1. A loader
     ///   crashes on an older one.
-    /// - Each host pitch must be zero or at least what it spans, which only the form with a
-    ///   slice checks.
+    /// - Each host pitch must be zero or at least what it spans. Some drivers do not check
+    ///   that, and then go past the region.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueWriteBufferRect")]
     #[inline]
@@ -519,11 +519,11 @@ impl Functions {
     /// - `ptr` must be valid for reads of the whole region, and nothing else may write that
     ///   memory, until the command completes, which is after this call unless `blocking_write`
     ///   is set.
-    /// - Each host pitch must be zero or at least what it spans, which only the form with a
-    ///   slice checks.
+    /// - Each host pitch must be zero or at least what it spans. Some drivers do not check
+    ///   that, and then go past the region.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueWriteBufferRect")]
     #[inline]
@@ -605,7 +605,7 @@ impl Functions {
     ///   as a buffer and its sub-buffer.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueCopyBufferRect")]
     #[inline]

@@ -758,8 +758,8 @@ impl Functions {
     ///   crashes on an older one.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - Offsets and sizes count bytes, not the elements of a slice, and their sum must not
-    ///   pass `usize::MAX`\: some drivers' own check of the range wraps around.
+    /// - Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`\:
+    ///   some drivers' own check of the range wraps around.
     #[doc(alias = "clEnqueueFillBuffer")]
     #[inline]
     pub unsafe fn enqueue_fill_buffer<T: Data + ?Sized>(
@@ -813,7 +813,7 @@ impl Functions {
     /// - `fill_color` must have 4 or 16 bytes, and is padded with zeros.
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `event`, if given, receives an event that the caller must release.
-    /// - A depth image takes one `f32` as its colour, and any other four numbers.
+    /// - A depth image takes one `cl_float` as its colour, and any other four numbers.
     ///
     /// From OpenCL 1.2.
     ///
@@ -825,7 +825,7 @@ impl Functions {
     ///   crashes on an older one.
     /// - While the command runs, nothing else may write the memory that it uses, nor read what
     ///   it writes, also not through a mapping, a sub-buffer or an image.
-    /// - An offset or origin plus its size must not pass `usize::MAX`. Some drivers' own check
+    /// - An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check
     ///   of the range wraps around.
     #[doc(alias = "clEnqueueFillImage")]
     #[inline]
