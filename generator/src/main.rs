@@ -7,6 +7,7 @@ use clbind_gen::{
     Input, Selection,
     registry::{Definition, Diagnostic, Interface, Model, Pin, Result, Search, Source, diff::Diff},
 };
+use etcetera::BaseStrategy;
 use std::{
     env, fmt,
     io::{self, Write},
@@ -150,22 +151,22 @@ impl RegistryArgs {
         let here = env::current_dir().unwrap_or_default();
         let mut search =
             Search::new(here.ancestors().find(|folder| folder.join("registry/pin.toml").is_file()));
-        search.cache = search
-            .cache
-            .or_else(|| Some(user_cache()?.join("clbind").join(&pin.tag).join("cl.xml")));
+        search.cache = search.cache.or_else(|| {
+            Some(
+                etcetera::choose_base_strategy()
+                    .ok()?
+                    .cache_dir()
+                    .join("clbind")
+                    .join(&pin.tag)
+                    .join("cl.xml"),
+            )
+        });
         search.offline |= self.offline;
         search.read_only = read_only;
         let hint =
             |error| Diagnostic::new(format!("{error}\nOr name any release with --registry."));
         Input::load(pin.find(&search).map_err(hint)?, selection)
     }
-}
-
-fn user_cache() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    variable("XDG_CACHE_HOME")
-        .or(variable("LOCALAPPDATA"))
-        .or(variable("HOME").map(|home| home.join(".cache")))
 }
 
 fn generate(registry: &RegistryArgs, args: GenerateArgs) -> Result<String> {

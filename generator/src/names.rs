@@ -1,6 +1,6 @@
 //! Rust names for C names.
 
-use clbind_registry::{Interface, Overlay};
+use clbind_registry::{Interface, Naming};
 use std::collections::HashSet;
 
 const KEYWORDS: &[&str] = &[
@@ -183,14 +183,14 @@ pub fn parameter(name: &str) -> String {
 /// The Rust names of names that share a scope. One that `convert` leaves alone stays as it is, and
 /// another gets underscores until it is free.
 pub fn distinct<'a>(
-    names: impl Iterator<Item = &'a String> + Clone,
+    names: impl Iterator<Item = &'a str> + Clone,
     convert: fn(&str) -> String,
 ) -> Vec<String> {
     let mut taken: HashSet<String> =
-        names.clone().filter(|name| convert(name) == **name).cloned().collect();
-    let free_name = |name: &String| {
+        names.clone().filter(|name| convert(name) == *name).map(str::to_owned).collect();
+    let free_name = |name: &str| {
         let mut converted = convert(name);
-        while converted != *name && !taken.insert(converted.clone()) {
+        while converted != name && !taken.insert(converted.clone()) {
             converted.push('_');
         }
         converted
@@ -212,9 +212,9 @@ fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
     }
 }
 
-pub fn wrapper(command: &str, owner: &Interface, overlay: &Overlay) -> String {
+pub fn wrapper(command: &str, owner: &Interface, naming: Naming<'_>) -> String {
     let stem = without_vendor(command, owner);
-    snake_case(stem.strip_prefix("cl").unwrap_or(stem), &overlay.words().collect::<Vec<_>>())
+    snake_case(stem.strip_prefix("cl").unwrap_or(stem), &naming.words().collect::<Vec<_>>())
 }
 
 /// The part of a key's name after `prefix`, or else after `CL_`.

@@ -3,7 +3,6 @@
 use clbind_registry::{Result, Source};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
-use toml::Spanned;
 
 const FORMAT: u32 = 1;
 
@@ -58,21 +57,8 @@ pub struct Package {
 impl Selection {
     /// Reads a selection file. Paths in it are relative to its folder.
     pub fn read(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: Option<Spanned<u32>>,
-        }
         let source = Source::read(path)?;
-        // Checked before the fields, which a later format may have changed.
-        if let Some(format) =
-            source.parse_toml::<Header>()?.format.filter(|format| *format.get_ref() != FORMAT)
-        {
-            let message = format!(
-                "this version reads selection format {FORMAT}, not {format}; update clbind-gen"
-            );
-            return Err(source.location(format.span().start).error(message));
-        }
-        let mut selection: Self = source.parse_toml()?;
+        let mut selection: Self = source.parse_format("selection", FORMAT)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for path in selection
             .overlays

@@ -1,30 +1,27 @@
 #![doc = include_str!("../README.md")]
 
+pub mod api;
 pub mod c;
-mod constants;
 mod depends;
 mod diagnostic;
 pub mod diff;
-mod keys;
 mod model;
-mod order;
+mod naming;
 pub mod overlay;
 mod parse;
 mod pin;
 mod registry;
-mod revisions;
-mod sizes;
+mod resolve;
 mod source;
-mod supplement;
 mod tags;
-mod unmatched;
+mod version;
 mod xml;
 
-pub use constants::Constant;
 pub use diagnostic::{Diagnostic, Location, Result, suggestion};
-pub use keys::{Property, PropertyList, Query};
-pub use model::Model;
+pub use model::{Constant, Model, Property, PropertyList, Query};
+pub use naming::Naming;
 pub use overlay::Overlay;
 pub use pin::{Pin, Search};
-pub use registry::{Definition, Interface, Item, Registry, Requirement, Version};
+pub use registry::{Definition, Interface, Item, Registry, Requirement};
 pub use source::Source;
+pub use version::Version;

@@ -1,10 +1,13 @@
 //! What one release of cl.xml declares.
 
 use crate::{
-    Diagnostic, Location,
-    c::{Expr, Member, Signature, Type},
+    Diagnostic, Location, Version,
+    c::{Expr, Member, Native, Primitive, Signature, Type},
 };
-use std::{collections::BTreeMap, fmt, str::FromStr};
+use std::collections::BTreeMap;
+
+/// Real chains of definitions are five long.
+pub(crate) const MAX_CHAIN: usize = 64;
 
 /// The declarations, core versions and extensions of a registry.
 #[derive(Clone, Debug, Default)]
@@ -170,37 +173,6 @@ pub struct Requirement {
     pub(crate) heading: String,
 }
 
-/// A version number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version {
-    /// The first number.
-    pub major: u16,
-    /// The second number.
-    pub minor: u16,
-    /// The third number; core versions have none.
-    pub patch: Option<u16>,
-}
-
-impl FromStr for Version {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers: Result<Vec<u16>, _> = text.split('.').map(str::parse).collect();
-        match numbers.as_deref() {
-            Ok(&[major, minor]) => Ok(Self { major, minor, patch: None }),
-            Ok(&[major, minor, patch]) => Ok(Self { major, minor, patch: Some(patch) }),
-            _ => Err(format!("`{text}` is not a version such as 1.2")),
-        }
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)?;
-        self.patch.map_or(Ok(()), |patch| write!(f, ".{patch}"))
-    }
-}
-
 impl Registry {
     /// The extensions, in the order of the file.
     pub fn extensions(&self) -> impl Iterator<Item = &Interface> {
@@ -210,6 +182,35 @@ impl Registry {
     /// The constants that a C enumeration declares; none for any other name.
     pub fn enumerators(&self, name: &str) -> &[String] {
         self.enumerations.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Follows aliases to the type that they stand for.
+    pub fn underlying<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
+        for _ in 0..MAX_CHAIN {
+            match ty.name().and_then(|name| self.items.get(name)).map(|item| &item.definition) {
+                Some(Definition::Alias(target)) => ty = target,
+                _ => break,
+            }
+        }
+        ty
+    }
+
+    /// The primitive that a type name stands for.
+    pub fn primitive(&self, name: &str) -> Option<Primitive> {
+        match self.items.get(name).map(|item| &item.definition) {
+            Some(Definition::Alias(target)) => Primitive::named(self.underlying(target).name()?),
+            _ => Primitive::named(name),
+        }
+    }
+
+    /// The [`Native`] type that a type stands for.
+    pub fn native(&self, ty: &Type) -> Option<Native> {
+        Native::named(self.underlying(ty).name()?)
+    }
+
+    /// The definition behind a named type, aliases aside.
+    pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
+        self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
     }
 
     pub(crate) fn is_type(&self, name: &str) -> bool {
@@ -247,6 +248,5 @@ impl Registry {
 
 /// Whether `forward` is a `typedef struct tag name;` for which `body` gives the members.
 fn announces(forward: &Definition, body: &Definition) -> bool {
-    matches!(forward, Definition::Alias(ty) if crate::tags::tag_of(ty).is_some())
-        && body.members().is_some()
+    matches!(forward, Definition::Alias(ty) if ty.tag().is_some()) && body.members().is_some()
 }

@@ -3,6 +3,7 @@
 use crate::{Diagnostic, Location, Result};
 use serde::de::DeserializeOwned;
 use std::{fs::File, io::Read, path::Path, sync::Arc};
+use toml::de::DeTable;
 
 /// Thirty times the largest real registry.
 pub(crate) const MAX_BYTES: u64 = 16 << 20;
@@ -62,11 +63,28 @@ impl Source {
         Location { file: self.name.clone(), line }
     }
 
+    /// Reads a TOML file of the kind `what`, whose `format`, if it gives one, must be `current`. That is
+    /// judged before the fields, which a later format may have changed.
+    pub fn parse_format<T: DeserializeOwned>(&self, what: &str, current: u32) -> Result<T> {
+        let table = DeTable::parse(&self.text).map_err(|error| self.toml_error(&error))?;
+        if let Some(format) = table.get_ref().get("format")
+            && let Some(number) = format.get_ref().as_integer()
+            && u32::from_str_radix(number.as_str(), number.radix()) != Ok(current)
+        {
+            let message = format!(
+                "this version reads {what} format {current}, not {number}; update clbind-gen"
+            );
+            return Err(self.location(format.span().start).error(message));
+        }
+        T::deserialize(toml::Deserializer::from(table)).map_err(|error| self.toml_error(&error))
+    }
+
+    fn toml_error(&self, error: &toml::de::Error) -> Diagnostic {
+        self.location(error.span().map_or(0, |span| span.start)).error(error.message().trim_end())
+    }
+
     /// Reads the text as TOML.
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            self.location(offset).error(error.message().trim_end())
-        })
+        toml::from_str(&self.text).map_err(|error| self.toml_error(&error))
     }
 }

@@ -10,11 +10,6 @@ use std::collections::{BTreeMap, HashMap};
 /// From `struct tag` to the name of its type.
 pub(crate) type Tags = HashMap<String, String>;
 
-/// The `struct tag` or `union tag` that a type is. C lets these go without a body.
-pub(crate) fn tag_of(ty: &Type) -> Option<&str> {
-    ty.name().filter(|name| name.starts_with("struct ") || name.starts_with("union "))
-}
-
 impl Registry {
     /// Adds what a type's definition has declared on the way.
     pub(crate) fn declare_further(
@@ -40,7 +35,7 @@ impl Registry {
                 Some((to, _)) => (to, &mut handles, Definition::Handle),
                 None => (ty, &mut opaque, Definition::Opaque),
             };
-            if let Some(tag) = tag_of(target).filter(|tag| !defined.contains_key(*tag)) {
+            if let Some(tag) = target.tag().filter(|tag| !defined.contains_key(*tag)) {
                 names.entry(tag.to_owned()).or_insert_with(|| item.name.clone());
                 item.definition = definition;
             }
@@ -53,7 +48,7 @@ impl Registry {
                     as_handle.or_else(|| defined.get(ty.name()?).or(opaque.get(ty.name()?)));
                 if let Some(name) = known {
                     *ty = Type::Named(name.clone());
-                } else if let Some(name) = tag_of(ty).map(|tag| tag.replace(' ', "_")) {
+                } else if let Some(name) = ty.tag().map(|tag| tag.replace(' ', "_")) {
                     nameless.entry(name.clone()).or_insert_with(|| item.location.clone());
                     *ty = Type::Named(name);
                 }

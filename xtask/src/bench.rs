@@ -1,6 +1,9 @@
 //! `cargo xtask bench`: installs the peers and runs tests/benches/figures.
 
-use crate::{Project, Result, tools};
+use crate::{
+    project::{self, Project, Result},
+    tools,
+};
 
 const BINDGEN: &str = "bindgen-cli@0.73.2";
 
@@ -8,12 +11,12 @@ pub fn run(project: &Project, groups: &[String]) -> Result<()> {
     project.pin()?.find(&project.search)?;
     tools::CLANG.provide(project);
     let bindgen = tools::folder(project).join("bindgen");
-    crate::run(
+    project::run(
         project.cargo().args(["install", "--quiet", "--locked", BINDGEN, "--root"]).arg(bindgen),
     )?;
     let mut cargo = project.cargo();
     tools::use_drivers(project, &mut cargo)?;
-    crate::run(
+    project::run(
         cargo
             .args(["bench", "--quiet", "--package", "clbind-tests", "--bench", "figures", "--"])
             .args(groups),

@@ -5,21 +5,21 @@
 mod bench;
 mod console;
 mod interface;
+mod project;
 mod regen;
 mod released;
 mod test;
 mod tools;
 mod update;
 
-use clbind_gen::registry::{Pin, Search, Source};
+use clbind_gen::registry::Search;
 use console::{complain, say};
+use project::{Project, Result};
 use std::{
     env,
     path::{Path, PathBuf},
-    process::{Command, ExitCode},
+    process::ExitCode,
 };
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
 Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
@@ -33,53 +33,6 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
   bench [-- GROUP]        Measure each figure beside its peer: builds, generation or calls";
 
 const TASKS: [&str; 7] = ["regen", "update", "released", "test", "example", "bench", "help"];
-
-/// The checkout that a task works in.
-struct Project {
-    root: PathBuf,
-    search: Search,
-}
-
-impl Project {
-    fn pin_file(&self) -> PathBuf {
-        self.root.join("registry").join("pin.toml")
-    }
-
-    fn pin(&self) -> Result<Pin> {
-        Ok(Source::read(self.pin_file())?.parse_toml()?)
-    }
-
-    fn cargo(&self) -> Command {
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-        cargo.current_dir(&self.root);
-        if self.search.offline {
-            cargo.env("CARGO_NET_OFFLINE", "true");
-        }
-        cargo
-    }
-}
-
-/// Runs a command that prints for itself.
-fn run(command: &mut Command) -> Result<()> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    match command.status().map_err(|error| format!("cannot run {program}: {error}"))? {
-        status if status.success() => Ok(()),
-        status => Err(format!("{program} failed ({status})").into()),
-    }
-}
-
-/// Runs a command and returns what it prints.
-fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|error| format!("cannot run {program}: {error}"))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => {
-            Err(format!("{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim())
-                .into())
-        }
-    }
-}
 
 struct Arguments(Vec<String>);
 

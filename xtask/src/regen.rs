@@ -1,8 +1,8 @@
 //! `cargo xtask regen`.
 
 use crate::{
-    Project, Result,
     console::{complain, say},
+    project::{Project, Result},
 };
 use clbind_gen::{
     Input, Output, Selection,

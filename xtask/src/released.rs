@@ -1,6 +1,11 @@
 //! `cargo xtask released`: holds each crate to the listing of its released interface.
 
-use crate::{Project, Result, console::say, interface, regen};
+use crate::{
+    console::say,
+    interface,
+    project::{Project, Result},
+    regen,
+};
 use std::{
     collections::BTreeSet,
     fs,

@@ -1,8 +1,8 @@
 //! `cargo xtask test` and `cargo xtask example`.
 
 use crate::{
-    Project, Result,
     console::{complain, say},
+    project::{self, Project, Result},
     tools,
 };
 use std::{collections::BTreeSet, fs};
@@ -34,7 +34,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     let given: Vec<&String> = arguments.iter().take_while(|argument| *argument != "--").collect();
     let defaults = ["--workspace", "--no-fail-fast"].into_iter();
     cargo.arg("test").args(defaults.filter(|flag| given.iter().all(|own| own != flag)));
-    let outcome = crate::run(cargo.args(arguments).env("CLBIND_SKIPS", &skips));
+    let outcome = project::run(cargo.args(arguments).env("CLBIND_SKIPS", &skips));
     let skipped = fs::read_to_string(skips)?;
     let skipped: BTreeSet<&str> = skipped.lines().collect();
     say!("Skipped tests: {}", skipped.len());
@@ -45,7 +45,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
 pub fn example(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
     let mut cargo = project.cargo();
     tools::use_drivers(project, &mut cargo)?;
-    crate::run(
+    project::run(
         cargo
             .args(["run", "--quiet", "--package", "clbind-tests", "--example", name, "--"])
             .args(arguments),

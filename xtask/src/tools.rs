@@ -1,6 +1,9 @@
 //! Installs drivers and tools from conda-forge into `.tools/`, where the tests look for them.
 
-use crate::{Project, Result, console::complain, output};
+use crate::{
+    console::complain,
+    project::{Project, Result, output},
+};
 use std::{
     env, fs,
     path::{Path, PathBuf},

@@ -1,9 +1,10 @@
 //! `cargo xtask update`: moves the pin, unless that would break users.
 
 use crate::{
-    Project, Result,
     console::{complain, say},
-    interface, output, regen, released,
+    interface,
+    project::{Project, Result, output},
+    regen, released,
 };
 use clbind_gen::{
     Output,

@@ -1,47 +1,28 @@
 //! The structs and unions of `sys`.
 
-use super::{docs::Docs, ident, layouts::heading, types::Types};
+use super::{docs::Docs, file::File, tokens::ident};
 use crate::plan::aggregates::{Aggregate, Content, Equality, Field};
-use clbind_registry::{Item, Model};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-pub fn aggregate(model: &Model, item: &Item, plan: &Aggregate<'_>) -> TokenStream {
-    let what = if plan.is_union { "union" } else { "struct" };
-    let (heading, name) = (
-        heading(model, item, &format!("A C {what}, whose default is all zeros.")),
-        ident(&item.name),
-    );
-    let fields = plan.fields.iter().map(|planned| field(model, planned));
-    let derived = matches!(plan.equality, Equality::Derived).then(|| quote!(, PartialEq));
-    let declaration = match plan.is_union {
-        true => union(&name, fields),
-        false => quote! {
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug #derived)]
-            pub struct #name { #(#fields),* }
-        },
-    };
-    let texts: Vec<TokenStream> =
-        plan.fields.iter().filter(|field| field.is_text).map(text_accessor).collect();
-    let accessors = (!texts.is_empty()).then(|| quote!(impl #name { #(#texts)* }));
+pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>) {
+    if plan.is_union {
+        union(file, name, &plan.fields);
+    } else {
+        let equality = if matches!(plan.equality, Equality::Derived) { ", PartialEq" } else { "" };
+        file.line(&["#[repr(C)]"]).line(&["#[derive(Clone, Copy, Debug", equality, ")]"]);
+        file.block(&format!("pub struct {name}"), |file| fields(file, &plan.fields));
+    }
+    let texts = || plan.fields.iter().filter(|field| field.is_text);
+    if texts().next().is_some() {
+        file.block(&format!("impl {name}"), |file| {
+            texts().for_each(|field| text_accessor(file, field))
+        });
+    }
+    let name = ident(name);
     let equality = matches!(plan.equality, Equality::ByText).then(|| equality(&name, &plan.fields));
     let pod = plan.has_no_padding.then(|| quote!(unsafe impl Pod for #name {}));
-    let unions = plan.fields.iter().filter_map(|planned| match &planned.content {
-        Content::Union { name, fields } => {
-            let declaration =
-                union(&ident(name), fields.iter().map(|planned| field(model, planned)));
-            Some(quote! {
-                /// A struct's anonymous union.
-                #declaration
-            })
-        }
-        Content::Declared { .. } => None,
-    });
-    quote! {
-        #heading
-        #declaration
-        #accessors
+    file.code(quote! {
         #equality
 
         impl Default for #name {
@@ -52,43 +33,41 @@ pub fn aggregate(model: &Model, item: &Item, plan: &Aggregate<'_>) -> TokenStrea
         unsafe impl Zeroable for #name {}
         #pod
         unsafe impl Plain for #name {}
-
-        #(#unions)*
+    });
+    for field in &plan.fields {
+        if let Content::Union { name, fields } = &field.content {
+            union(file.line(&["/// A struct's anonymous union."]), name, fields);
+        }
     }
 }
 
-fn field(model: &Model, field: &Field<'_>) -> TokenStream {
-    let name = ident(&field.name);
-    match &field.content {
-        Content::Declared { declaration, also_called } => {
-            let also: String =
-                also_called.iter().map(|other| format!(", which C also calls `{other}`")).collect();
-            let (docs, ty) = (
-                Docs::new(format!("`{declaration}`{also}.")),
-                Types::in_sys(model).of(&declaration.ty),
-            );
-            quote! { #docs #(#[doc(alias = #also_called)])* pub #name: #ty }
-        }
-        Content::Union { name: union, .. } => {
-            let union = ident(union);
-            quote! {
-                /// An anonymous union.
-                pub #name: #union
+fn fields(file: &mut File, fields: &[Field<'_>]) {
+    for Field { name, content, .. } in fields {
+        let ty = match content {
+            Content::Declared { declaration, ty, also_called } => {
+                let also: String = also_called
+                    .iter()
+                    .map(|other| format!(", which C also calls `{other}`"))
+                    .collect();
+                file.docs(&Docs::new(format!("`{declaration}`{also}.")));
+                also_called.iter().for_each(|other| _ = file.alias(other, name));
+                &ty.0
             }
-        }
+            Content::Union { name, .. } => {
+                file.line(&["/// An anonymous union."]);
+                name
+            }
+        };
+        file.declaration(&format!("pub {name}: {ty},"));
     }
 }
 
-fn text_accessor(field: &Field<'_>) -> TokenStream {
-    let (docs, name) = (
-        Docs::new(format!("The text of `{}`, up to its first NUL.", field.name)),
-        ident(&field.name),
-    );
-    quote! {
-        #docs
+fn text_accessor(file: &mut File, field: &Field<'_>) {
+    let name = ident(&field.name);
+    file.docs(&Docs::new(format!("The text of `{name}`, up to its first NUL."))).code(quote! {
         #[inline]
         pub fn #name(&self) -> Cow<'_, str> { marshal::text(&self.#name) }
-    }
+    });
 }
 
 fn equality(name: &Ident, fields: &[Field<'_>]) -> TokenStream {
@@ -108,14 +87,13 @@ fn equality(name: &Ident, fields: &[Field<'_>]) -> TokenStream {
     }
 }
 
-fn union(name: &Ident, fields: impl Iterator<Item = TokenStream>) -> TokenStream {
-    quote! {
-        #[repr(C)]
-        #[derive(Clone, Copy)]
-        pub union #name { #(#fields),* }
-
+fn union(file: &mut File, name: &str, members: &[Field<'_>]) {
+    file.line(&["#[repr(C)]"]).line(&["#[derive(Clone, Copy)]"]);
+    file.block(&format!("pub union {name}"), |file| fields(file, members));
+    let name = ident(name);
+    file.code(quote! {
         impl core::fmt::Debug for #name {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result { f.write_str("union") }
         }
-    }
+    });
 }

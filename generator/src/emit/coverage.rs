@@ -1,7 +1,7 @@
 //! The page that lists each command with its wrappers, or the reason why it has none.
 
-use super::{MARKER, docs};
-use crate::plan::Plan;
+use super::markdown;
+use crate::{plan::Plan, writer::MARKER};
 
 pub fn page(plan: &Plan<'_>) -> String {
     let summary = plan.summary();
@@ -18,7 +18,7 @@ pub fn page(plan: &Plan<'_>) -> String {
                     .map(|form| format!("`{}`", form.name))
                     .collect::<Vec<_>>()
                     .join(", "),
-                Err(reason) => format!("Raw only. {}", docs::plain(reason)),
+                Err(reason) => format!("Raw only. {}", markdown::plain(reason)),
             };
             page += &format!("| `{}` | {wrappers} |\n", command.name);
         }

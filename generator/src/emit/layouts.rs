@@ -1,25 +1,10 @@
 //! The types of `sys` that have a layout of their own: handles and opaque types.
 
-use super::{
-    docs::{self, Docs},
-    ident,
-};
-use clbind_registry::{Item, Model};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-/// The docs and attributes that every item of `sys` starts with.
-pub fn heading(model: &Model, item: &Item, what: &str) -> TokenStream {
-    let docs = Docs::new(format!("{what} {}", docs::origin(model, &item.name)));
-    let deprecated = docs::deprecated(model, &item.name);
-    quote! { #docs #deprecated }
-}
-
-pub fn opaque(model: &Model, item: &Item) -> TokenStream {
-    let (heading, name) =
-        (heading(model, item, "A type that can only be pointed to."), ident(&item.name));
+pub fn opaque(name: &Ident) -> TokenStream {
     quote! {
-        #heading
         #[repr(C)]
         pub struct #name {
             _opaque: [u8; 0],
@@ -28,11 +13,8 @@ pub fn opaque(model: &Model, item: &Item) -> TokenStream {
     }
 }
 
-pub fn handle(model: &Model, item: &Item) -> TokenStream {
-    let (heading, name) =
-        (heading(model, item, "A handle, which owns nothing."), ident(&item.name));
+pub fn handle(name: &Ident) -> TokenStream {
     quote! {
-        #heading
         #[repr(transparent)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct #name(*mut c_void);

@@ -1,30 +1,25 @@
 //! The files beside the Rust sources: Cargo.toml, the README and the licences.
 
-use super::{MARKER, docs};
+use super::markdown;
 use crate::{
-    plan::{Module, Plan},
+    plan::{Plan, module::Module, package::Package},
     support,
+    writer::MARKER,
 };
-use clbind_registry::{Result, Source};
 
 const RUST_VERSION: &str = "1.85";
-const DESCRIPTION: &str = "OpenCL bindings, generated from the Khronos registry";
 const LICENCES: [(&str, &str); 3] = [
     ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
     ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
     ("NOTICE", include_str!("../../NOTICE")),
 ];
 
-pub fn files(plan: &Plan<'_>) -> Result<Vec<(String, String)>> {
-    let mut files: Vec<(&str, String)> =
-        LICENCES.into_iter().map(|(name, text)| (name, text.to_owned())).collect();
-    if !plan.selection.module {
-        files.extend([("Cargo.toml", cargo_toml(plan)?), ("README.md", readme(plan)?)]);
-    }
-    Ok(files
-        .into_iter()
-        .map(|(name, text)| (name.to_owned(), text.replace("\r\n", "\n")))
-        .collect())
+pub fn files(plan: &Plan<'_>) -> impl Iterator<Item = (String, String)> {
+    let of_crate = plan.package.iter().flat_map(|package| {
+        [("Cargo.toml", cargo_toml(plan, package)), ("README.md", readme(package))]
+    });
+    let licences = LICENCES.into_iter().map(|(name, text)| (name, text.to_owned()));
+    licences.chain(of_crate).map(|(name, text)| (name.to_owned(), text.replace("\r\n", "\n")))
 }
 
 fn quoted(text: &str) -> String {
@@ -40,28 +35,14 @@ fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
     }
 }
 
-fn package_name<'a>(plan: &Plan<'a>) -> Result<&'a str> {
-    let name = plan.selection.package.name.as_deref().unwrap_or("opencl-bindings");
-    let is_valid = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
-    if is_valid {
-        Ok(name)
-    } else {
-        Err(plan.selection.error(name, format!("`{name}` cannot be a crate's name; give another")))
-    }
-}
-
-fn cargo_toml(plan: &Plan<'_>) -> Result<String> {
-    let package = &plan.selection.package;
-    let name = quoted(package_name(plan)?);
-    let version = quoted(package.version.as_deref().unwrap_or("0.1.0"));
-    let description = quoted(package.description.as_deref().unwrap_or(DESCRIPTION));
+fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
+    let [name, version, description] =
+        [package.name, package.version, package.description].map(quoted);
     let repository = package
         .repository
-        .as_deref()
         .map(|address| format!("repository = {}\n", quoted(address)))
         .unwrap_or_default();
-    let defaults = list(plan.default_features.iter());
+    let defaults = list(package.default_features.iter());
     let extensions = |experimental: bool| {
         let is_wanted = |module: &&Module<'_>| {
             module.extension().is_some_and(|extension| extension.experimental == experimental)
@@ -81,7 +62,7 @@ fn cargo_toml(plan: &Plan<'_>) -> Result<String> {
         ),
         false => ("", ""),
     };
-    Ok(format!(
+    format!(
         r#"# {MARKER}. Do not edit.
 
 [package]
@@ -112,18 +93,13 @@ all-extensions = {stable}
 # The extensions that may still change incompatibly.
 experimental = {experimental}
 {modules}"#
-    ))
+    )
 }
 
-fn readme(plan: &Plan<'_>) -> Result<String> {
-    let package = &plan.selection.package;
-    let text = match &package.readme {
-        Some(path) => Source::read(path)?.text().trim_start_matches('\u{feff}').to_owned(),
-        None => format!(
-            "{}.\n\nThe module `sys` has the C names. The core API and each extension have a module, behind a feature\nof the same name, whose `Functions` table has a checked wrapper for each command.\n",
-            docs::plain(package.description.as_deref().unwrap_or(DESCRIPTION))
-                .trim_end_matches('.')
-        ),
-    };
-    Ok(format!("<!-- {MARKER}. Do not edit. -->\n\n{text}"))
+fn readme(package: &Package<'_>) -> String {
+    let text = package.readme.clone().unwrap_or_else(|| format!(
+        "{}.\n\nThe module `sys` has the C names. The core API and each extension have a module, behind a feature\nof the same name, whose `Functions` table has a checked wrapper for each command.\n",
+        markdown::plain(package.description).trim_end_matches('.')
+    ));
+    format!("<!-- {MARKER}. Do not edit. -->\n\n{text}")
 }

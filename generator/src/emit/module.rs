@@ -1,79 +1,71 @@
 //! The module of an extension or of the core API.
 
-use super::{
-    docs::{self, Docs},
-    ident,
-    render::render,
-    table::table,
-    types::Types,
-    wrapper,
-};
+use super::{docs::Docs, file::File, markdown, queries, table::table, tokens::ident, wrapper};
 use crate::{
-    names,
     plan::{
-        Constructors, Module, Plan,
-        keys::{Answer, Argument, QueryKey},
+        Plan,
+        module::{Constructors, Module},
     },
     support,
 };
-use clbind_registry::{Interface, Model, Version};
+use clbind_registry::{Interface, Version};
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 use std::ops::RangeInclusive;
 
+const INFO: &str = "Typed keys for `clGet*Info` commands.";
+
 pub fn files(plan: &Plan<'_>, module: &Module<'_>) -> Vec<(String, String)> {
-    let model = plan.model;
-    let head = head(plan, module);
-    let keys: Vec<TokenStream> = module.keys.iter().map(|key| query_key(model, key)).collect();
-    let info_docs = Docs::new("Typed keys for `clGet*Info` commands.");
-    let info = quote! {
-        #![allow(non_upper_case_globals)]
-        use super::*;
-        #(#keys)*
-    };
-    let methods = |owner: &Interface| -> Vec<TokenStream> {
-        let commands = module.commands.iter().filter(|command| command.owner.name == owner.name);
-        commands.flat_map(|command| wrapper::methods(model, command)).collect()
-    };
-    if let Some(extension) = module.extension() {
-        let table = table(plan, module, &methods(extension));
-        let info = (!keys.is_empty()).then(|| quote! { #info_docs pub mod info { #info } });
-        return vec![(format!("{}.rs", module.name), render(quote! { #head #table #info }))];
+    let mut file = head(plan, module);
+    if module.extension().is_none() {
+        return core_files(plan, module, file);
     }
-    // The core API is too long for one file.
+    table(&mut file, plan, module, |file| {
+        module.commands.iter().for_each(|command| wrapper::methods(file, command))
+    });
+    if !module.keys.is_empty() {
+        file.docs(&Docs::new(INFO)).block("pub mod info", |file| queries::keys(file, &module.keys));
+    }
+    vec![(format!("{}.rs", module.name), file.finish())]
+}
+
+/// The core API is too long for one file.
+fn core_files(plan: &Plan<'_>, module: &Module<'_>, mut index: File) -> Vec<(String, String)> {
     let mut parts = Vec::new();
-    for owner in &module.interfaces {
-        let methods = methods(owner);
-        if let Some(version) = owner.core.filter(|_| !methods.is_empty()) {
-            let docs = Docs::new(format!("The wrappers of OpenCL {version}.")).inner();
+    for version in module.interfaces.iter().filter_map(|interface| interface.core) {
+        let commands = || {
+            module
+                .commands
+                .iter()
+                .filter(|command| command.owner.core == Some(version) && command.forms.is_ok())
+        };
+        if commands().next().is_some() {
             let name = format!("v{}", version.to_string().replace('.', "_"));
-            parts.push((
-                name,
-                None,
-                quote! { #docs use super::*; impl Functions { #(#methods)* } },
-            ));
+            let mut file = File::new(&Docs::new(format!("The wrappers of OpenCL {version}.")));
+            file.line(&["use super::*;"]).block("impl Functions", |file| {
+                commands().for_each(|command| wrapper::methods(file, command))
+            });
+            index.line(&["mod ", &name, ";"]);
+            parts.push((name, file));
         }
     }
-    if !keys.is_empty() {
-        let docs = info_docs.inner();
-        parts.push(("info".to_owned(), Some(quote!(pub)), quote! { #docs #info }));
+    if !module.keys.is_empty() {
+        let mut file = File::new(&Docs::new(INFO));
+        queries::keys(&mut file, &module.keys);
+        index.line(&["pub mod info;"]);
+        parts.push(("info".to_owned(), file));
     }
-    let declarations = parts.iter().map(|(name, visibility, _)| {
-        let name = ident(name);
-        quote!(#visibility mod #name;)
-    });
-    let table = table(plan, module, &[]);
-    let index = quote! { #head #(#declarations)* #table };
-    let parts = parts
+    table(&mut index, plan, module, |_| {});
+    parts.push(("mod".to_owned(), index));
+    parts
         .into_iter()
-        .map(|(name, _, tokens)| (name, tokens))
-        .chain([("mod".to_owned(), index)]);
-    parts.map(|(name, tokens)| (format!("{}/{name}.rs", module.name), render(tokens))).collect()
+        .map(|(name, file)| (format!("{}/{name}.rs", module.name), file.finish()))
+        .collect()
 }
 
 fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
     let feature =
-        if plan.selection.module { String::new() } else { format!(" Feature `{}`.", module.name) };
+        plan.feature(&module.name).map(|name| format!(" Feature `{name}`.")).unwrap_or_default();
     let Some(extension) = module.extension() else {
         let newest = module.interfaces.iter().filter_map(|interface| interface.core).max();
         let mut docs = Docs::new(format!(
@@ -88,27 +80,30 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
     let status = if extension.experimental { ", experimental" } else { "" };
     let mut docs = Docs::new(format!(
         "{}{revision}{status}.{feature}",
-        docs::linked(&extension.name, module.reference.as_deref())
+        markdown::linked(&extension.name, module.reference.as_deref())
     ));
     let all_of = |names: &Vec<String>| {
-        docs::enumerate(&names.iter().map(|name| docs::title(name)).collect::<Vec<_>>())
+        markdown::enumerate(&names.iter().map(|name| markdown::title(name)).collect::<Vec<_>>())
     };
     let alternatives: Vec<String> = extension.depends.iter().map(all_of).collect();
     let facts = [
         (!alternatives.is_empty()).then(|| format!("Needs {}.", alternatives.join(", or "))),
-        extension.promoted_to.as_deref().map(|name| format!("Promoted to {}.", docs::title(name))),
+        extension
+            .promoted_to
+            .as_deref()
+            .map(|name| format!("Promoted to {}.", markdown::title(name))),
         extension
             .obsoleted_by
             .as_deref()
-            .map(|name| format!("Made obsolete by {}.", docs::title(name))),
+            .map(|name| format!("Made obsolete by {}.", markdown::title(name))),
         module.commands.is_empty().then(|| "It has no functions.".to_owned()),
     ];
     docs.paragraph(facts.into_iter().flatten().collect::<Vec<_>>().join(" "));
-    describe_revisions(&mut docs, plan.model, extension);
+    describe_revisions(&mut docs, module);
     docs
 }
 
-fn describe_revisions(docs: &mut Docs, model: &Model, extension: &Interface) {
+fn describe_revisions(docs: &mut Docs, module: &Module<'_>) {
     let run = |range: &RangeInclusive<Version>| match (*range.start(), *range.end()) {
         (first, last) if first == last => first.to_string(),
         (first, Version { major: u16::MAX, .. }) => format!("{first} or later"),
@@ -117,13 +112,8 @@ fn describe_revisions(docs: &mut Docs, model: &Model, extension: &Interface) {
         }
         (first, last) => format!("{first} to {last}"),
     };
-    let accepted: Vec<String> = model.compatible_revisions(extension).iter().map(run).collect();
-    let facts = model.overlay().extension(&extension.name);
-    let differences: Vec<String> = facts
-        .iter()
-        .flat_map(|entry| &entry.value.differences)
-        .map(|text| docs::plain(text))
-        .collect();
+    let accepted: Vec<String> = module.revisions.iter().map(run).collect();
+    let differences = module.differences;
     if accepted.is_empty() && differences.is_empty() {
         return;
     }
@@ -131,133 +121,78 @@ fn describe_revisions(docs: &mut Docs, model: &Model, extension: &Interface) {
     if !accepted.is_empty() {
         docs.paragraph(format!(
             "A driver is accepted at {}. Any other revision may have other functions and values.",
-            docs::enumerate(&accepted)
+            markdown::enumerate(&accepted)
         ));
     }
     if !differences.is_empty() {
         docs.paragraph(
             "`EXTENSION.device_revision` tells which one a driver has. They differ in this:",
         )
-        .bullets(&differences);
+        .bullets(differences.iter().map(|text| markdown::plain(text)));
     }
 }
 
-fn head(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
-    let docs = summary(plan, module).inner();
-    let exports = module.exports.iter().map(|name| ident(name));
-    let exports = (!module.exports.is_empty())
-        .then(|| quote! { #[doc(no_inline)] pub use crate::sys::{#(#exports),*}; });
-    let builders = module.lists.iter().enumerate().map(|(position, list)| {
-        let builder = format_ident!("{list}Properties");
-        match module.extension() {
-            Some(_) if position == 0 => {
-                let docs = Docs::new(format!(
-                    "The extension's property list: a [`properties::{builder}`]."
-                ));
-                quote! { #docs pub type Properties = properties::#builder; }
-            }
-            _ => quote! { #[doc(no_inline)] pub use crate::properties::#builder; },
-        }
-    });
-    let identity = module.extension().map(|extension| identity(plan, module, extension));
-    quote! {
-        #docs
-        #[allow(unused_imports)]
-        use crate::{properties, query, support::prelude::*, sys};
-        #exports
-        #(#builders)*
-        #identity
+fn head(plan: &Plan<'_>, module: &Module<'_>) -> File {
+    let mut file = File::new(&summary(plan, module));
+    file.line(&["#[allow(unused_imports)]"])
+        .line(&["use crate::{properties, query, support::prelude::*, sys};"]);
+    if !module.exports.is_empty() {
+        let exports = module.exports.iter().map(|name| ident(name));
+        file.line(&["#[doc(no_inline)]"]).code(quote!(pub use crate::sys::{#(#exports),*};));
     }
+    if let Some(list) = module.main_list {
+        file.docs(&Docs::new(format!(
+            "The extension's property list: a [`properties::{list}Properties`]."
+        )));
+        file.declaration(&format!("pub type Properties = properties::{list}Properties;"));
+    }
+    for list in &module.lists {
+        file.line(&["#[doc(no_inline)]"]).line(&[
+            "pub use crate::properties::",
+            list,
+            "Properties;",
+        ]);
+    }
+    if let Some(extension) = module.extension() {
+        identity(&mut file, plan, module, extension);
+    }
+    file
 }
 
 fn numbers(version: &Version) -> [Literal; 3] {
     [version.major, version.minor, version.patch.unwrap_or(0)].map(Literal::u16_unsuffixed)
 }
 
-fn identity(plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) -> TokenStream {
+fn identity(file: &mut File, plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) {
     let name = &extension.name;
-    let revision = extension.revision.as_ref().map(numbers).map(|[major, minor, patch]| {
-        quote! {
-            /// The revision that these bindings are for; 0.0.0 if the extension has none.
-            pub const REVISION: Version = Version { major: #major, minor: #minor, patch: #patch };
-        }
-    });
-    let check = match module.constructors {
-        Constructors::Listed { name: listed } if plan.has(support::EXTENSION) => {
-            let listed = if listed == name { quote!(NAME) } else { quote!(#listed) };
-            let ranges = plan.model.compatible_revisions(extension);
-            let runs = ranges.iter().map(|range| {
-                let [first, last] = [range.start(), range.end()].map(numbers);
-                quote!([[#(#first),*], [#(#last),*]])
-            });
-            let is_needed = extension.experimental;
-            let revisions = match ranges.is_empty() {
-                true => quote!(None),
-                false => {
-                    quote!(Some(Revisions { own: REVISION, compatible: &[#(#runs),*], is_needed: #is_needed }))
-                }
-            };
-            Some(quote! {
-                /// Checks whether a device or a platform has the extension, and tells at which revision.
-                pub const EXTENSION: Extension = Extension { name: #listed, revisions: #revisions };
-            })
-        }
-        _ => None,
-    };
-    quote! {
-        /// The extension's name.
-        pub const NAME: &str = #name;
-        #revision
-        #check
+    file.line(&["/// The extension's name."])
+        .declaration(&format!("pub const NAME: &str = {name:?};"));
+    if let Some([major, minor, patch]) = extension.revision.as_ref().map(numbers) {
+        file.line(&[
+            "/// The revision that these bindings are for; 0.0.0 if the extension has none.",
+        ]);
+        file.code(quote!(pub const REVISION: Version = Version { major: #major, minor: #minor, patch: #patch };));
+    }
+    if let Constructors::Listed { name: listed } = module.constructors
+        && plan.has(support::EXTENSION)
+    {
+        let (listed, revisions) = (
+            if listed == name { quote!(NAME) } else { quote!(#listed) },
+            revisions(module, extension),
+        );
+        file.line(&["/// Checks whether a device or a platform has the extension, and tells at which revision."]);
+        file.code(quote!(pub const EXTENSION: Extension = Extension { name: #listed, revisions: #revisions };));
     }
 }
 
-fn query_key(model: &Model, key: &QueryKey<'_>) -> TokenStream {
-    let (types, query) = (Types::outside_sys(model), key.query);
-    let value = match key.answer {
-        Answer::Bool => quote!(bool),
-        Answer::Text => quote!(String),
-        Answer::Texts => quote!(Vec<String>),
-        Answer::Buffers => quote!(Vec<Vec<u8>>),
-        Answer::One(ty) => types.of(ty),
-        Answer::Many(element) => {
-            let element = types.of(element);
-            quote!(Vec<#element>)
-        }
-    };
-    let (input, takes) = match key.input {
-        None => (None, ""),
-        Some(Argument::One) => (Some(quote!(, usize)), " It takes a number."),
-        Some(Argument::Many) => (Some(quote!(, [usize])), " It takes a slice of numbers."),
-    };
-    let (c_name, constant) = (&query.key, types.named(&query.key));
-    // The registry types a constant that serves as a property key too after its first use.
-    let is_u32 = model.constant(c_name).is_some_and(|constant| {
-        model.registry().primitive(&constant.type_name)
-            == model.registry().primitive(&query.key_type)
+fn revisions(module: &Module<'_>, extension: &Interface) -> TokenStream {
+    if module.revisions.is_empty() {
+        return quote!(None);
+    }
+    let runs = module.revisions.iter().map(|range| {
+        let [first, last] = [range.start(), range.end()].map(numbers);
+        quote!([[#(#first),*], [#(#last),*]])
     });
-    let constant = if is_u32 { constant } else { quote!(#constant as u32) };
-    let construction = match query.sizes.as_deref().map(|sizes| types.named(sizes)) {
-        Some(sizes) => quote!(Key::with_sizes(#constant, #sizes as _)),
-        None => quote!(Key::of(#constant)),
-    };
-    let mut docs = Docs::new(format!(
-        "`{c_name}`: `{}`.{takes} {}",
-        query.result,
-        docs::origin(model, c_name)
-    ));
-    if query.may_be_empty {
-        docs.paragraph("The reply may be empty, which is an error unless the key is made [`optional`](Key::optional).");
-    }
-    docs.bullets(&docs::duties(model, c_name));
-    let (name, object, deprecated) = (
-        ident(&key.name),
-        ident(&names::query_object(&query.key_type)),
-        docs::deprecated(model, c_name),
-    );
-    let alias = (*c_name != key.name).then(|| quote!(#[doc(alias = #c_name)]));
-    quote! {
-        #docs #alias #deprecated
-        pub const #name: Key<query::#object, #value #input> = #construction;
-    }
+    let is_needed = extension.experimental;
+    quote!(Some(Revisions { own: REVISION, compatible: &[#(#runs),*], is_needed: #is_needed }))
 }

@@ -1,88 +1,46 @@
 //! The module `sys`, which keeps the C names.
 
 use super::{
-    aggregates::aggregate,
-    docs::Docs,
-    ident,
-    layouts::{self, heading},
-    render::{render, render_each},
-    root::feature_gate,
-    types::Types,
-    vectors::Vectors,
+    aggregates::aggregate, docs::Docs, file::File, layouts, markdown, tokens::ident, vectors,
 };
-use crate::{
-    names,
-    plan::{Plan, aggregates},
-    support,
+use crate::plan::{
+    Plan,
+    about::About,
+    macros::Function,
+    sys::{Kind, Linked, Meaning, Number, SysItem},
 };
-use clbind_registry::{
-    Constant, Definition, Item, Model,
-    c::{Expr, Primitive, Value, is_identifier},
-};
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
 pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
-    let model = plan.model;
-    let types = Types::in_sys(model);
-    let [mut type_items, mut vectors, mut constants, mut commands] = [const { Vec::new() }; 4];
-    let mut vector_types = Vectors::default();
-    for item in &plan.items {
-        let name = ident(&item.name);
-        match &item.definition {
-            Definition::Alias(ty) => {
-                let is_vector =
-                    matches!(model.registry().definition_of(ty), Some(Definition::Vector { .. }));
-                let (heading, ty) = (heading(model, item, &format!("`{ty}` in C.")), types.of(ty));
-                if is_vector { &mut vectors } else { &mut type_items }
-                    .push(quote! { #heading pub type #name = #ty; });
-            }
-            Definition::Handle => type_items.push(layouts::handle(model, item)),
-            Definition::Struct(members) | Definition::Union(members) => {
-                type_items.push(aggregate(model, item, &aggregates::plan(model, item, members)))
-            }
-            Definition::Vector { element, lanes } => {
-                vectors.push(vector_types.alias(model, item, element, *lanes))
-            }
-            Definition::Constant(expr) => constants
-                .extend(model.constant(&item.name).map(|facts| constant(model, item, expr, facts))),
-            Definition::Macro { params, body } => constants.extend(
-                model
-                    .macro_type(&item.name)
-                    .map(|ty| function_macro(model, item, params, body, ty)),
-            ),
-            Definition::Command(signature) => {
-                let heading = heading(model, item, &format!("A pointer to `{}`.", item.name));
-                let (name, signature) = (format_ident!("{name}_fn"), types.signature(signature));
-                commands.push(
-                    quote! { #heading pub type #name = unsafe extern "system" fn #signature; },
-                );
-            }
-            _ => type_items.push(layouts::opaque(model, item)),
-        }
+    let (sys, link) = (&plan.sys, plan.feature("link"));
+    let start = |summary| {
+        let mut file = File::new(&Docs::new(summary));
+        file.line(&["use super::*;"]);
+        file
+    };
+    let with_items = |summary, items: &[SysItem<'_>]| {
+        let mut file = (!items.is_empty()).then(|| start(summary))?;
+        items.iter().for_each(|planned| item(&mut file, planned));
+        Some(file)
+    };
+    let mut vectors = with_items("The vector types.", &sys.vectors);
+    if let Some(file) = &mut vectors {
+        sys.vector_sizes.iter().for_each(|size| vectors::layout(file, *size));
     }
-    vectors.extend(vector_types.layouts());
-    let mut parts = vec![
-        ("commands", "A pointer type for each command.", commands, None),
-        ("constants", "Constants and macros.", constants, None),
-        ("types", "Aliases, handles and structs.", type_items, None),
-        ("vectors", "The vector types.", vectors, None),
+    let mut functions =
+        (!sys.linked.is_empty()).then(|| start("The core functions, for the linker to find."));
+    if let Some(file) = &mut functions {
+        linked(file, &sys.linked, link);
+    }
+    let parts = [
+        ("commands", with_items("A pointer type for each command.", &sys.commands), None),
+        ("constants", with_items("Constants and macros.", &sys.constants), None),
+        ("types", with_items("Aliases, handles and structs.", &sys.types), None),
+        ("vectors", vectors, None),
+        ("linked", functions, link),
     ];
-    if plan.has(support::LINK) {
-        parts.push((
-            "linked",
-            "The core functions, for the linker to find.",
-            linked(plan),
-            feature_gate(plan, "link"),
-        ));
-    }
-    parts.retain(|(_, _, items, _)| !items.is_empty());
-    let declarations = parts.iter().map(|(name, _, _, gate)| {
-        let name = ident(name);
-        quote! { #gate mod #name; #gate pub use #name::*; }
-    });
-    let renamed = plan.items.iter().filter_map(|item| search_alias(model, item));
-    let index = quote! {
+    let (mut index, mut files) = (File::default(), Vec::new());
+    index.code(quote! {
         //! The raw layer: types, constants and function pointer types under their C names.
         //!
         //! Handles are distinct wrappers of `*mut c_void` that own nothing. Enumerations and flags
@@ -91,170 +49,102 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         #![allow(clippy::approx_constant, clippy::missing_safety_doc)]
         #![allow(clippy::upper_case_acronyms)]
         use crate::support::prelude::*;
-        #(#declarations)*
-        #(#renamed)*
-    };
-    let part_files = parts.into_iter().map(|(name, summary, items, _)| {
-        let docs = Docs::new(summary).inner();
-        (
-            format!("sys/{name}.rs"),
-            render_each([quote! { #docs use super::*; }].into_iter().chain(items)),
-        )
     });
-    part_files.chain([("sys/mod.rs".to_owned(), render(index))]).collect()
-}
-
-/// Rustdoc drops the alias of an item that it inlines, and keeps that of the `use`.
-fn search_alias(model: &Model, item: &Item) -> Option<TokenStream> {
-    let former = model.overlay().former_name(&item.name)?;
-    let name = ident(&item.name);
-    (model.constant(&item.name).is_some() && former != item.name && is_identifier(former))
-        .then(|| quote!(#[doc(alias = #former)] pub use constants::#name;))
-}
-
-fn constant(model: &Model, item: &Item, expr: &Expr, facts: &Constant) -> TokenStream {
-    let types = Types::in_sys(model);
-    let (name, ty) = (ident(&item.name), types.named(&facts.type_name));
-    let article = if facts.type_name.starts_with(['a', 'e', 'i', 'o']) { "An" } else { "A" };
-    let what = match expr {
-        _ if facts.is_status => "A status.".to_owned(),
-        Expr::Bit(position) => format!("Bit {position} of a `{}`.", facts.type_name),
-        Expr::Number(_) | Expr::ByPointerWidth(_) => {
-            format!("{article} `{}`.", facts.type_name)
-        }
-        Expr::Unary(_, operand) if matches!(**operand, Expr::Number(_)) => {
-            format!("{article} `{}`.", facts.type_name)
-        }
-        _ => format!("`{expr}` in C."),
-    };
-    let heading = heading(model, item, &what);
-    let [narrow, wide] = [facts.value_32, facts.value].map(|value| number(value, expr));
-    if narrow.to_string() == wide.to_string() {
-        return quote! { #heading pub const #name: #ty = #wide; };
+    for (name, file, feature) in parts {
+        let Some(file) = file else { continue };
+        index
+            .gate(feature)
+            .line(&["mod ", name, ";"])
+            .gate(feature)
+            .line(&["pub use ", name, "::*;"]);
+        files.push((format!("sys/{name}.rs"), file.finish()));
     }
-    quote! {
-        #heading
-        #[cfg(target_pointer_width = "32")]
-        pub const #name: #ty = #narrow;
-        #heading
-        #[cfg(target_pointer_width = "64")]
-        pub const #name: #ty = #wide;
+    // Rustdoc drops the alias of an item that it inlines, and keeps that of the `use`.
+    for [name, former] in &sys.former_names {
+        index.alias(former, name).line(&["pub use constants::", name, ";"]);
     }
+    files.push(("sys/mod.rs".to_owned(), index.finish()));
+    files
 }
 
-/// A value, in the notation of the expression that it comes from.
-fn number(value: Value, expr: &Expr) -> TokenStream {
-    let real = |ty: &str, value: f64, digits: String| match value {
-        _ if value.is_nan() => format!("{ty}::NAN"),
-        f64::INFINITY => format!("{ty}::INFINITY"),
-        f64::NEG_INFINITY => format!("{ty}::NEG_INFINITY"),
-        _ => digits,
-    };
-    let text = match (value, expr) {
-        (Value::Float(value), _) => real("f32", value.into(), format!("{value:?}")),
-        (Value::Double(value), _) => real("f64", value, format!("{value:?}")),
-        (Value::Int { value, .. }, Expr::Bit(_)) => format!("{value:#X}"),
-        (Value::Int { value, .. }, Expr::Number(text))
-            if !text.to_lowercase().starts_with("0x") =>
-        {
-            value.to_string()
+/// The docs and attributes that every item starts with.
+fn heading<'f>(file: &'f mut File, what: &str, about: &About<'_>) -> &'f mut File {
+    file.docs(&Docs::new([what, " ", &markdown::origin(about)].concat())).deprecated(about.dropped)
+}
+
+fn summary(SysItem { name, kind, .. }: &SysItem<'_>) -> String {
+    match kind {
+        Kind::Alias { in_c, .. } => format!("`{in_c}` in C."),
+        Kind::Handle => "A handle, which owns nothing.".into(),
+        Kind::Opaque => "A type that can only be pointed to.".into(),
+        Kind::Aggregate(plan) => format!(
+            "A C {}, whose default is all zeros.",
+            if plan.is_union { "union" } else { "struct" }
+        ),
+        Kind::Vector { element, lanes, size, .. } => {
+            format!("{lanes} lanes of `{element}` in the field `s`, aligned to their {size} bytes.")
         }
-        (Value::Int { value: value @ ..10, .. }, _) => value.to_string(),
-        (Value::Int { value, .. }, _) => format!("{value:#X}"),
-    };
-    text.parse().expect("a number is a token")
-}
-
-fn function_macro(
-    model: &Model,
-    item: &Item,
-    params: &[String],
-    body: &Expr,
-    ty: &str,
-) -> TokenStream {
-    let heading = heading(model, item, "The C macro, as a function.");
-    let translator = Macro {
-        model,
-        params,
-        rust_names: names::distinct(params.iter(), names::parameter),
-        primitive: model.registry().primitive(ty),
-        ty: Types::in_sys(model).named(ty),
-    };
-    let used = Definition::Constant(body.clone());
-    let ignores_one = params.iter().any(|param| !used.references().contains(&param.as_str()));
-    let allow = ignores_one.then(|| quote!(#[allow(unused_variables)]));
-    let (name, ty, body) = (ident(&item.name), &translator.ty, translator.translate(body));
-    let params = translator.rust_names.iter().map(|name| ident(name));
-    quote! {
-        #heading #allow
-        #[inline]
-        pub const fn #name(#(#params: #ty),*) -> #ty { #body }
+        Kind::Constant { meaning, .. } => match meaning {
+            Meaning::Status => "A status.".into(),
+            Meaning::Bit { position, of } => format!("Bit {position} of a `{of}`."),
+            Meaning::Literal(ty) => {
+                format!("{} `{ty}`.", if ty.starts_with(['a', 'e', 'i', 'o']) { "An" } else { "A" })
+            }
+            Meaning::Expression(expr) => format!("`{expr}` in C."),
+        },
+        Kind::Macro(_) => "The C macro, as a function.".into(),
+        Kind::Command(_) => format!("A pointer to `{name}`."),
     }
 }
 
-struct Macro<'a> {
-    model: &'a Model,
-    params: &'a [String],
-    rust_names: Vec<String>,
-    primitive: Option<Primitive>,
-    ty: TokenStream,
-}
-
-impl Macro<'_> {
-    fn translate(&self, expr: &Expr) -> TokenStream {
-        let operand = |expr: &Expr| match (expr, self.translate(expr)) {
-            (Expr::Binary(..), tokens) => quote!((#tokens)),
-            (_, tokens) => tokens,
-        };
-        match expr {
-            Expr::Name(name) => {
-                if let Some(position) = self.params.iter().position(|param| param == name) {
-                    let name = ident(&self.rust_names[position]);
-                    return quote!(#name);
+fn item(file: &mut File, item: &SysItem<'_>) {
+    let (name, what) = (item.name, summary(item));
+    heading(file, &what, &item.about);
+    match &item.kind {
+        Kind::Alias { target, .. } => _ = file.declaration(&format!("pub type {name} = {target};")),
+        Kind::Handle => _ = file.code(layouts::handle(&ident(name))),
+        Kind::Opaque => _ = file.code(layouts::opaque(&ident(name))),
+        Kind::Aggregate(plan) => aggregate(file, name, plan),
+        Kind::Vector { element, lanes, size, is_first_name } => {
+            file.declaration(&format!("pub type {name} = Aligned{size}<{element}, {lanes}>;"));
+            if *is_first_name {
+                file.line(&["unsafe impl Pod for ", name, " {}"]);
+            }
+        }
+        Kind::Constant { ty, value, .. } => {
+            let declaration = |value| format!("pub const {name}: {ty} = {value};");
+            match value {
+                Number::Fixed(value) => file.declaration(&declaration(value)),
+                Number::ByPointerWidth([narrow, wide]) => {
+                    file.line(&[r#"#[cfg(target_pointer_width = "32")]"#])
+                        .declaration(&declaration(narrow));
+                    heading(file, &what, &item.about)
+                        .line(&[r#"#[cfg(target_pointer_width = "64")]"#])
+                        .declaration(&declaration(wide))
                 }
-                let primitive = self
-                    .model
-                    .constant(name)
-                    .and_then(|constant| self.model.registry().primitive(&constant.type_name));
-                let (name, ty) = (ident(name), &self.ty);
-                if primitive == self.primitive { quote!(#name) } else { quote!((#name as #ty)) }
-            }
-            Expr::Binary(left, operator, right) => {
-                let (left, right) = (operand(left), operand(right));
-                let operator: TokenStream =
-                    operator.symbol().parse().expect("an operator is a token");
-                quote!(#left #operator #right)
-            }
-            Expr::Unary(_, inner) => {
-                let inner = operand(inner);
-                quote!(!#inner)
-            }
-            _ => {
-                let value = Literal::i128_unsuffixed(
-                    self.model
-                        .evaluate(expr)
-                        .ok()
-                        .and_then(Value::integer)
-                        .expect("the plan checks macros"),
-                );
-                quote!(#value)
-            }
+            };
         }
+        Kind::Macro(Function { ty, params, body, ignores_a_parameter }) => {
+            let allow = ignores_a_parameter.then(|| quote!(#[allow(unused_variables)]));
+            let (name, params) = (ident(name), params.iter().map(|name| ident(name)));
+            file.code(
+                quote! { #allow #[inline] pub const fn #name(#(#params: #ty),*) -> #ty { #body } },
+            );
+        }
+        Kind::Command(pointer) => _ = file.declaration(&format!("pub type {name}_fn = {pointer};")),
     }
 }
 
-fn linked(plan: &Plan<'_>) -> Vec<TokenStream> {
-    let types = Types::in_sys(plan.model);
-    let functions = plan.core_commands().map(|(item, signature, _)| {
-        let what =
-            if plan.selection.module { "Linked." } else { "Linked, with the feature `link`." };
-        let heading = heading(plan.model, item, what);
-        let (name, signature) = (ident(&item.name), types.signature(signature));
-        quote! { #heading pub fn #name #signature; }
+fn linked(file: &mut File, functions: &[Linked<'_>], feature: Option<&str>) {
+    let what =
+        feature.map_or("Linked.".to_owned(), |name| format!("Linked, with the feature `{name}`."));
+    file.line(&[
+        r#"#[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]"#,
+    ]);
+    file.line(&[r#"#[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]"#]);
+    file.block(r#"unsafe extern "system""#, |file| {
+        for Linked { name, about, signature, .. } in functions {
+            heading(file, &what, about).declaration(&format!("pub fn {name}{signature};"));
+        }
     });
-    vec![quote! {
-        #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
-        #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
-        unsafe extern "system" { #(#functions)* }
-    }]
 }

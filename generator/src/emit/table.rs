@@ -1,22 +1,29 @@
 //! A module's table of functions, and its constructors.
 
 use super::{
-    docs::{self, Docs},
-    ident,
-    root::c_string,
+    docs::Docs,
+    file::File,
+    markdown,
+    tokens::{c_string, ident},
 };
 use crate::{
-    plan::{Command, Constructors, Module, Plan},
+    plan::{
+        Plan,
+        module::{Command, Constructors, Module},
+    },
     support,
 };
-use clbind_registry::{Model, Version};
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
-use std::collections::BTreeMap;
+use quote::quote;
 
-pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: &[TokenStream]) -> Option<TokenStream> {
-    let first = module.commands.first()?;
-    let fields = module.commands.iter().map(|command| raw_field(plan.model, command));
+/// `methods` adds the wrappers that stand with the constructors.
+pub fn table(
+    file: &mut File,
+    plan: &Plan<'_>,
+    module: &Module<'_>,
+    methods: impl FnOnce(&mut File),
+) {
+    let Some(first) = module.commands.first() else { return };
     let loads = module.commands.iter().map(|command| {
         let (name, text) = (ident(command.name), c_string(command.name));
         quote!(#name: marshal::function(resolve(#text)))
@@ -32,29 +39,29 @@ pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: &[TokenStream]) -> O
             ("The core functions, for one platform or for all of a library.", "one library")
         }
     };
-    let table_docs = Docs::new(table_docs);
+
     let mut load_docs = Docs::new(
         "Fills the table from `resolve`, which returns a function's address or null. It does not check what the driver lists.",
     );
     load_docs.paragraph("# Safety").paragraph(format!(
         "Each address must be the function of that name in {source}, with the signature that [`Raw`] gives it, and must stay loaded while the table is used."
     ));
-    let constructors = plan.has(support::LIBRARY).then(|| constructors(module, first));
-    Some(quote! {
-        #table_docs
-        #[derive(Clone, Debug)]
-        pub struct Functions { raw: Raw }
-
-        /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-        #[derive(Clone, Debug)]
-        #[allow(non_snake_case)]
-        #[non_exhaustive]
-        pub struct Raw { #(#fields),* }
-
-        impl Functions {
-            #constructors
-
-            #load_docs
+    file.docs(&Docs::new(table_docs)).line(&["#[derive(Clone, Debug)]"]);
+    file.block("pub struct Functions", |file| _ = file.line(&["raw: Raw,"]));
+    file.line(&[
+        "/// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.",
+    ]);
+    file.line(&["#[derive(Clone, Debug)]"])
+        .line(&["#[allow(non_snake_case)]"])
+        .line(&["#[non_exhaustive]"]);
+    file.block("pub struct Raw", |file| {
+        module.commands.iter().for_each(|command| raw_field(file, command))
+    });
+    file.block("impl Functions", |file| {
+        if plan.has(support::LIBRARY) {
+            file.code(constructors(module, first));
+        }
+        file.docs(&load_docs).code(quote! {
             pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
                 let raw = unsafe { Raw { #(#loads),* } };
                 Self { raw }
@@ -63,36 +70,31 @@ pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: &[TokenStream]) -> O
             /// The raw pointers.
             #[inline]
             pub fn raw(&self) -> &Raw { &self.raw }
-
-            #(#methods)*
-        }
-    })
+        });
+        methods(file);
+    });
 }
 
-fn raw_field(model: &Model, command: &Command<'_>) -> TokenStream {
-    let mut docs = Docs::new(docs::linked(command.name, command.reference.as_deref()));
+fn raw_field(file: &mut File, command: &Command<'_>) {
+    let name = command.name;
+    let mut docs = Docs::new(markdown::linked(name, command.reference.as_deref()));
     if let Err(reason) = &command.forms {
-        docs.paragraph(format!("It has no wrapper. {}", docs::plain(reason)))
-            .prototype(command.name, command.signature);
+        docs.paragraph(format!("It has no wrapper. {}", markdown::plain(reason)))
+            .prototype(name, command.signature);
     }
-    let (name, ty) = (ident(command.name), format_ident!("{}_fn", command.name));
-    let deprecated = docs::deprecated(model, command.name);
-    quote! { #docs #deprecated pub #name: Option<sys::#ty> }
+    file.docs(&docs)
+        .deprecated(command.dropped)
+        .declaration(&format!("pub {name}: Option<sys::{name}_fn>,"));
 }
 
 /// The method that leaves out what a version lacks, if any version lacks something.
 fn up_to(module: &Module<'_>) -> Option<TokenStream> {
-    let mut newer: BTreeMap<Version, Vec<_>> = BTreeMap::new();
-    for command in &module.commands {
-        if let Some(version) = command.needs_version() {
-            newer.entry(version).or_default().push(ident(command.name));
-        }
-    }
-    let cuts = newer.iter().map(|(version, names)| {
+    let cuts = module.cuts.iter().map(|(version, names)| {
+        let names = names.iter().map(|name| ident(name));
         let [major, minor] = [version.major, version.minor].map(Literal::u16_unsuffixed);
         quote! { if version < [#major, #minor] { #(self.raw.#names = None;)* } }
     });
-    (!newer.is_empty()).then(|| {
+    (!module.cuts.is_empty()).then(|| {
         quote! {
             /// Leaves out what `version` lacks. A loader exports it all the same.
             #[inline]
@@ -179,6 +181,6 @@ fn constructors(module: &Module<'_>, first: &Command<'_>) -> TokenStream {
             }
         },
     };
-    let up_to = up_to.filter(|_| !matches!(module.constructors, Constructors::InLibrary));
+
     quote! { #constructors #up_to }
 }

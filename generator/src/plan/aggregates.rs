@@ -1,6 +1,6 @@
 //! The Rust form of a struct or a union: its fields' names, and the traits that it can have.
 
-use super::ctypes::{innermost, is_callback, members};
+use super::types::{Rust, Types};
 use crate::names;
 use clbind_registry::{
     Definition, Item, Model,
@@ -25,6 +25,7 @@ pub enum Content<'a> {
     /// The members of an anonymous union that all have one type are one field under several names.
     Declared {
         declaration: &'a Declaration,
+        ty: Rust,
         also_called: Vec<&'a str>,
     },
     Union {
@@ -40,10 +41,11 @@ pub enum Equality {
 }
 
 pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<'a> {
+    let types = Types::in_sys(model);
     let is_union = matches!(item.definition, Definition::Union(_));
     let declarations = || members.iter().flat_map(Member::fields);
     let mut rust_names =
-        names::distinct(declarations().map(|field| &field.name), names::field).into_iter();
+        names::distinct(declarations().map(|field| field.name.as_str()), names::field).into_iter();
     let (mut fields, mut unions) = (Vec::new(), 0);
     for member in members {
         let mut own: Vec<Field<'a>> = member
@@ -52,7 +54,11 @@ pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<
             .zip(&mut rust_names)
             .map(|(declaration, name)| Field {
                 name,
-                content: Content::Declared { declaration, also_called: Vec::new() },
+                content: Content::Declared {
+                    declaration,
+                    ty: types.of(&declaration.ty),
+                    also_called: Vec::new(),
+                },
                 is_text: !is_union
                     && matches!(member, Member::Field(_))
                     && is_text(&declaration.ty),
@@ -66,7 +72,14 @@ pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<
                     .map(|other| other.name.as_str())
                     .filter(|name| *name != last.name)
                     .collect();
-                Field { content: Content::Declared { declaration, also_called }, ..last }
+                Field {
+                    content: Content::Declared {
+                        declaration,
+                        ty: types.of(&declaration.ty),
+                        also_called,
+                    },
+                    ..last
+                }
             }
             _ => {
                 let name = free(format!("union{unions}"), |name| {
@@ -113,6 +126,6 @@ fn is_text(ty: &Type) -> bool {
 }
 
 fn is_comparable(model: &Model, ty: &Type) -> bool {
-    let ty = innermost(model, ty);
-    !is_callback(model, ty) && members(model, ty).is_none()
+    let ty = model.innermost(ty);
+    !model.is_callback(ty) && model.members(ty).is_none()
 }

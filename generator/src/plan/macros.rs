@@ -1,5 +1,7 @@
-//! Which of C's function-like macros can be Rust functions.
+//! Which of C's function-like macros can be Rust functions, and as what.
 
+use super::types::{Rust, Types};
+use crate::names;
 use clbind_registry::{
     Definition, Item, Model,
     c::{Expr, Primitive, Value},
@@ -14,6 +16,31 @@ pub fn is_emitted(model: &Model, item: &Item) -> bool {
     model
         .macro_type(&item.name)
         .is_some_and(|ty| Macro { model, params, ty }.is_translatable(body, MAX_DEPTH))
+}
+
+pub struct Function {
+    /// The type of the parameters and of the result.
+    pub ty: Rust,
+    pub params: Vec<String>,
+    pub body: Rust,
+    pub ignores_a_parameter: bool,
+}
+
+/// The macro must be one that [`is_emitted`].
+pub fn function(model: &Model, name: &str, params: &[String], body: &Expr) -> Option<Function> {
+    let of = Macro { model, params, ty: model.macro_type(name)? };
+    let (rust_names, used) = (
+        names::distinct(params.iter().map(String::as_str), names::parameter),
+        Definition::Constant(body.clone()),
+    );
+    Some(Function {
+        ty: Types::in_sys(model).named(of.ty),
+        body: Rust(of.translate(body, &rust_names)?),
+        ignores_a_parameter: params
+            .iter()
+            .any(|param| !used.references().contains(&param.as_str())),
+        params: rust_names,
+    })
 }
 
 struct Macro<'a> {
@@ -55,6 +82,28 @@ impl Macro<'_> {
             }
             _ => false,
         }
+    }
+
+    fn translate(&self, expr: &Expr, rust_names: &[String]) -> Option<String> {
+        let operand = |expr: &Expr| {
+            let text = self.translate(expr, rust_names)?;
+            Some(if matches!(expr, Expr::Binary(..)) { format!("({text})") } else { text })
+        };
+        let primitive = |ty| self.model.registry().primitive(ty);
+        Some(match expr {
+            Expr::Name(name) => match self.params.iter().position(|param| param == name) {
+                Some(position) => rust_names[position].clone(),
+                None if primitive(&self.model.constant(name)?.type_name) == primitive(self.ty) => {
+                    name.clone()
+                }
+                None => format!("({name} as {})", Types::in_sys(self.model).named(self.ty)),
+            },
+            Expr::Binary(left, operator, right) => {
+                format!("{} {} {}", operand(left)?, operator.symbol(), operand(right)?)
+            }
+            Expr::Unary(_, inner) => format!("!{}", operand(inner)?),
+            _ => self.integer(expr)?.to_string(),
+        })
     }
 
     /// The value, unless it depends on a parameter.

@@ -1,6 +1,5 @@
 //! Checks that a registry has what a support file is written against.
 
-use super::ctypes::is_same;
 use crate::support::{Need, Support};
 use clbind_registry::{
     Definition, Model,
@@ -31,7 +30,7 @@ fn is_met(model: &Model, need: &Need, name: &str) -> bool {
         return false;
     };
     let declared = |text| Declaration::parse(text).expect("needs are valid C");
-    let is = |ty: &Type, text| is_same(model, ty, &declared(text).ty);
+    let is = |ty: &Type, text| model.is_same(ty, &declared(text).ty);
     match (need, &item.definition) {
         (Need::Handle(_), Definition::Handle) => true,
         (Need::Alias(_, text), Definition::Alias(ty)) => is(ty, text),

@@ -1,10 +1,16 @@
 //! A planned wrapper: how each C parameter gets its value, and how the result comes back.
-//! Numbers in these types are positions in [`Form::params`].
 
+use super::types::Rust;
 use crate::support::{self, Support};
-use clbind_registry::{Query, Version, c::Type};
+use clbind_registry::{
+    Query, Version,
+    api::{ImageShape, Layout, ParameterId},
+};
+use std::ops::{Index, IndexMut};
 
-/// One method of a table.
+pub type Id<'a> = ParameterId<'a>;
+
+/// One method of a table. It is indexed by [`Id`].
 #[derive(Clone)]
 pub struct Form<'a> {
     pub name: String,
@@ -16,32 +22,51 @@ pub struct Form<'a> {
     pub duties: Vec<Duty<'a>>,
 }
 
+#[derive(Clone)]
+pub struct Param<'a> {
+    pub id: Id<'a>,
+    pub name: String,
+    /// The C parameter's type.
+    pub ty: Rust,
+    /// Whether that points to what is `const`.
+    pub read_only: bool,
+    pub pass: Pass<'a>,
+}
+
+/// What a parameter points to, as the wrapper takes it.
+#[derive(Clone)]
+pub struct Element {
+    pub ty: Rust,
+    /// Whether the C parameter points to `void` in its place.
+    pub is_cast: bool,
+}
+
 /// One thing that a caller must ensure.
 #[derive(Clone)]
 pub enum Duty<'a> {
-    LiveHandles(Vec<usize>),
+    LiveHandles(Vec<Id<'a>>),
     /// The driver has this core version, unless the table was cut to its own.
     Version(Version),
     DeviceHasExtension,
     /// The pointers and handles inside a value, in these members if it has any.
     Contents {
-        at: usize,
-        members: Vec<String>,
+        of: Id<'a>,
+        members: Vec<&'a str>,
     },
-    Properties(usize),
+    Properties(Id<'a>),
     Callback {
-        at: usize,
-        user_data: Option<usize>,
+        function: Id<'a>,
+        user_data: Option<Id<'a>>,
     },
     Transfer {
-        pointer: usize,
-        size: Option<usize>,
-        blocking: usize,
+        pointer: Id<'a>,
+        size: Option<Id<'a>>,
+        blocking: Id<'a>,
     },
-    HostPointer(usize),
+    HostPointer(Id<'a>),
     /// The memory for a raw key's reply holds pointers to buffers.
     ReplyBuffers {
-        room: usize,
+        room: Id<'a>,
         query: &'a Query,
     },
     /// The sizes of those buffers do not change.
@@ -49,32 +74,14 @@ pub enum Duty<'a> {
     /// A raw pointer, of which only a [`Self::Stated`] duty can speak.
     StatedElsewhere,
     Stated(&'a str),
-    /// It holds only where one of these keys or flags is used.
+    /// They hold only where one of these keys or flags is used.
     With {
         constants: Vec<&'a str>,
         texts: Vec<&'a str>,
     },
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Handle {
-    Required,
-    /// Taken as an `Option`.
-    Optional,
-    /// Passed on even if it is null.
-    Nullable,
-    /// Required, and of another API.
-    Foreign,
-}
-
-#[derive(Clone)]
-pub struct Param<'a> {
-    pub name: String,
-    pub ty: &'a Type,
-    pub pass: Pass<'a>,
-}
-
-/// What sets a form apart from the others of its command.
+/// What sets a form apart from the others of its call.
 #[derive(Clone)]
 pub enum Purpose<'a> {
     Only,
@@ -84,71 +91,85 @@ pub enum Purpose<'a> {
     },
     /// Takes host memory that the driver may keep after a call that does not block.
     Transfer {
-        pointer: usize,
-        size: Option<usize>,
-        blocking: usize,
+        pointer: Id<'a>,
+        size: Option<Id<'a>>,
+        blocking: Id<'a>,
     },
     /// Passes a null pointer for this parameter, and a size.
-    NullData(usize),
+    NullData(Id<'a>),
     /// Creates a memory object from memory that the driver may keep.
-    HostPointer {
-        pointer: usize,
-        flags: usize,
-    },
+    HostPointer(Creation<'a>),
     /// Creates one from borrowed memory, or from none.
     Host {
+        creation: Creation<'a>,
         memory: HostMemory<'a>,
-        pointer: usize,
-        flags: usize,
         from_slice: String,
         from_ptr: String,
     },
+}
+
+#[derive(Clone, Copy)]
+pub struct Creation<'a> {
+    pub pointer: Id<'a>,
+    pub flags: Id<'a>,
+    /// A property list, which may hold flags too, and its kind.
+    pub list: Option<(Id<'a>, &'a str)>,
 }
 
 #[derive(Clone)]
 pub enum HostMemory<'a> {
     None,
     Buffer,
-    Image { format: usize, shape: Vec<usize>, constructor: &'a str },
+    Image { format: Id<'a>, shape: ImageShape<'a> },
 }
 
 #[derive(Clone)]
 pub enum Pass<'a> {
     Value,
-    /// Memory flags, which the form's [`Purpose`] checks.
-    Flags,
     Bool,
     Handle(Handle),
     Pointer {
         optional: bool,
     },
-    Constant(&'a str),
+    Constant {
+        name: &'a str,
+        path: Rust,
+    },
     True,
     Null,
     Zero,
     Reference {
-        element: Type,
+        element: Element,
         optional: bool,
     },
+    /// The caller lends the place, if it wants the value.
+    OptionalOut {
+        element: Rust,
+        is_event: bool,
+    },
+    /// The wrapper returns the value, which starts as zeros or, if it is C's `bool`, as false.
     Out {
-        optional: bool,
+        element: Rust,
+        is_bool: bool,
     },
     Array {
+        element: Rust,
         length: usize,
         optional: bool,
     },
     Padded {
+        element: Rust,
         min: usize,
         max: usize,
     },
     Slice {
-        element: Type,
+        element: Element,
         optional: bool,
         written: bool,
     },
     /// The length of the first of these parameters, which the others must have too.
     Count {
-        of: Vec<usize>,
+        of: Vec<Id<'a>>,
         nonzero: bool,
     },
     String {
@@ -156,12 +177,12 @@ pub enum Pass<'a> {
     },
     Strings,
     Buffers {
-        lengths: usize,
+        lengths: Id<'a>,
     },
     /// The lengths that go with [`Pass::Buffers`].
     Lengths,
     Offsets {
-        into: usize,
+        into: Id<'a>,
     },
     Data {
         length: Option<usize>,
@@ -170,24 +191,30 @@ pub enum Pass<'a> {
     PaddedData {
         lengths: Vec<usize>,
     },
+    /// A slice of any plain type. A transfer of nothing is legal, but not with a null pointer.
     Bytes {
         written: bool,
+        is_transfer: bool,
         bound: Option<Bound<'a>>,
     },
-    SizeOf(usize),
+    SizeOf(Id<'a>),
     Properties {
         list: &'a str,
         nonempty: bool,
     },
+    /// `required` is its type if it cannot be null.
     Callback {
-        user_data: Option<usize>,
-        optional: bool,
+        required: Option<Rust>,
     },
     /// The argument of a typed query.
     Input,
     /// The same, as the words that a raw key takes.
     InputWords,
-    Key,
+    /// A typed key for the object that has this marker.
+    Key {
+        object: String,
+        takes_input: bool,
+    },
     /// The memory that a reply is written to.
     Room,
     /// Supplied by the code that [`Outcome`] names.
@@ -195,19 +222,34 @@ pub enum Pass<'a> {
     Status,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Handle {
+    Required,
+    /// Taken as an `Option`.
+    Optional,
+    /// Passed on even if it is null.
+    Nullable,
+}
+
 /// The part of a slice that a transfer covers.
 #[derive(Clone)]
 pub struct Bound<'a> {
-    pub region: usize,
-    pub row_pitch: usize,
-    pub slice_pitch: usize,
+    pub layout: Layout<'a>,
     pub unit: Unit<'a>,
 }
 
 #[derive(Clone)]
 pub enum Unit<'a> {
-    Bytes { origin: usize },
-    Pixels { image: usize, query: &'a str },
+    Bytes { origin: Id<'a> },
+    Pixels { image: Id<'a>, query: &'a str },
+}
+
+/// Memory that a driver fills, with the parameters for its room and for how much it has used.
+#[derive(Clone, Copy)]
+pub struct Filled<'a> {
+    pub room: Id<'a>,
+    pub memory: Id<'a>,
+    pub used: Id<'a>,
 }
 
 #[derive(Clone)]
@@ -216,40 +258,51 @@ pub enum Outcome<'a> {
     Nothing,
     /// A result whose status comes through `errcode_ret`.
     Created {
-        status: usize,
+        status: Id<'a>,
         is_handle: bool,
     },
     AlsoOnFailure {
-        status: usize,
+        status: Id<'a>,
     },
     Allocation,
     Address,
-    /// The key, the room, the reply and its size.
     Query {
-        object: &'a str,
-        supplied: [usize; 4],
+        key_type: &'a str,
+        key: Id<'a>,
+        reply: Filled<'a>,
     },
-    /// The room, the reply and its size.
-    Reply {
-        supplied: [usize; 3],
-    },
-    /// The room, the items and their number.
+    Reply(Filled<'a>),
     List {
-        element: &'a Type,
-        supplied: [usize; 3],
+        element: Rust,
+        items: Filled<'a>,
     },
 }
 
-impl Pass<'_> {
-    /// Whether the wrapper takes it as an `Option`.
-    pub fn is_optional_slice(&self) -> bool {
-        matches!(self, Self::Slice { optional: true, .. })
+impl<'a> Index<Id<'_>> for Form<'a> {
+    type Output = Param<'a>;
+
+    fn index(&self, id: Id<'_>) -> &Param<'a> {
+        &self.params[id.position]
     }
 }
 
-impl Form<'_> {
+impl IndexMut<Id<'_>> for Form<'_> {
+    fn index_mut(&mut self, id: Id<'_>) -> &mut Self::Output {
+        &mut self.params[id.position]
+    }
+}
+
+impl<'a> Form<'a> {
     pub fn is_unsafe(&self) -> bool {
         !self.duties.is_empty()
+    }
+
+    /// The parameters whose values the wrapper returns, with their types.
+    pub fn outputs(&self) -> impl Iterator<Item = (&Param<'a>, &Rust)> {
+        self.params.iter().filter_map(|param| match &param.pass {
+            Pass::Out { element, .. } => Some((param, element)),
+            _ => None,
+        })
     }
 
     /// The support files that it needs beyond those that are always there.
@@ -266,7 +319,7 @@ impl Form<'_> {
             Purpose::Host { memory: HostMemory::Image { .. }, .. } => {
                 &[support::HOST, support::IMAGE, support::EXTENT][..]
             }
-            Purpose::Host { .. } | Purpose::HostPointer { .. } => &[support::HOST],
+            Purpose::Host { .. } | Purpose::HostPointer(_) => &[support::HOST],
             _ => &[],
         };
         for_parameters.chain([for_purpose]).flatten().copied().collect()

@@ -3,7 +3,7 @@
 //! A kill can come between any two system calls. So the list names the old and the new files before
 //! one is touched, is only ever replaced in one step, and names the new ones alone at the very end.
 
-use super::{Change, Changes, LIST, STAGE, failure, list_text};
+use super::changes::{Change, Changes, LIST, STAGE, failure, list_text};
 use clbind_registry::{Diagnostic, Result};
 use std::{
     collections::BTreeSet,
@@ -19,7 +19,15 @@ struct Transaction<'a> {
     renames: Vec<(PathBuf, PathBuf)>,
 }
 
-pub fn run(changes: &Changes<'_>) -> Result<()> {
+impl<'a> Changes<'a> {
+    /// Makes the changes. After an error the folder is as it was. If the process is killed, the next
+    /// run puts it right, whatever that generates.
+    pub fn apply(&self) -> Result<()> {
+        if self.is_empty() { Ok(()) } else { run(self) }
+    }
+}
+
+fn run(changes: &Changes<'_>) -> Result<()> {
     let stage = changes.locate(STAGE)?;
     let mut transaction =
         Transaction { changes, stage, created_folders: Vec::new(), renames: Vec::new() };

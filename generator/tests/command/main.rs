@@ -16,4 +16,5 @@ mod respelling;
 mod roles;
 mod scratch;
 mod selections;
+mod support;
 mod vendor;

@@ -1,11 +1,11 @@
 //! The parser of C declarations.
 
-use super::{Declaration, Parsed, Signature, Type, expr, is_identifier, lexer::Cursor};
+use super::{
+    Declaration, Parsed, Signature, Type, expr, is_identifier,
+    lexer::Cursor,
+    specifier::{base_type, qualifiers},
+};
 
-/// Words that change neither a type's layout nor, in Rust, its spelling.
-const IGNORED: [&str; 5] = ["CL_CALLBACK", "CL_API_CALL", "CL_API_ENTRY", "volatile", "restrict"];
-const INTEGER_WORDS: [&str; 6] = ["signed", "unsigned", "char", "short", "int", "long"];
-pub(super) const TAG_KINDS: [&str; 3] = ["struct", "union", "enum"];
 const MAX_DERIVATIONS: usize = 16;
 
 /// One step from a declarator's name towards its base type.
@@ -68,42 +68,6 @@ pub(super) fn derived(
         };
     }
     Ok((Declaration { name, ty }, is_const))
-}
-
-/// Skips qualifiers and tells whether `const` was among them.
-pub(super) fn qualifiers(cursor: &mut Cursor<'_>) -> bool {
-    let mut is_const = false;
-    while cursor.peek(0) == "const" || IGNORED.contains(&cursor.peek(0)) {
-        is_const |= cursor.next() == "const";
-    }
-    is_const
-}
-
-/// The name of a base type, with C's several spellings of one integer reduced to one.
-pub(super) fn base_type(cursor: &mut Cursor<'_>, is_const: &mut bool) -> Parsed<String> {
-    if TAG_KINDS.contains(&cursor.peek(0)) {
-        return Ok(format!("{} {}", cursor.next(), cursor.identifier()?));
-    }
-    let mut words = Vec::new();
-    while INTEGER_WORDS.contains(&cursor.peek(0)) {
-        words.push(cursor.next());
-        *is_const |= qualifiers(cursor);
-    }
-    if words.is_empty() {
-        return cursor.identifier().map(str::to_owned).map_err(|_| cursor.expected("a type"));
-    }
-    let sign =
-        match (words.contains(&"unsigned"), words.contains(&"signed") && words.contains(&"char")) {
-            (true, _) => "unsigned ",
-            (_, true) => "signed ",
-            _ => "",
-        };
-    words.retain(|word| matches!(*word, "char" | "short" | "long"));
-    Ok(format!("{sign}{}", if words.is_empty() { "int".to_owned() } else { words.join(" ") }))
-}
-
-pub(super) fn starts_integer_type(token: &str) -> bool {
-    INTEGER_WORDS.contains(&token)
 }
 
 /// Returns the declared name and adds the derivations, the one nearest to the name first.

@@ -2,9 +2,10 @@
 
 use super::{
     Declaration, Expr, Member, Parsed, Type,
-    declarator::{TAG_KINDS, base_type, derived, qualifiers},
+    declarator::derived,
     expr::expression,
     lexer::Cursor,
+    specifier::{TAG_KINDS, base_type, qualifiers},
 };
 use crate::Definition;
 

@@ -1,6 +1,6 @@
 //! Constant expressions and their parser.
 
-use super::{Parsed, Primitive, declarator, is_identifier, lexer::Cursor};
+use super::{Parsed, Primitive, is_identifier, lexer::Cursor, specifier, value::literal};
 use std::fmt;
 
 /// An operator between two operands.
@@ -100,9 +100,9 @@ fn operand(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<Ex
         let first = cursor.peek(0);
         if is_type(first)
             || Primitive::named(first).is_some()
-            || declarator::starts_integer_type(first)
+            || specifier::starts_integer_type(first)
         {
-            let ty = declarator::base_type(cursor, &mut false)?;
+            let ty = specifier::base_type(cursor, &mut false)?;
             cursor.expect(")")?;
             return Ok(Expr::Cast(ty, inner(cursor)?));
         }
@@ -113,7 +113,7 @@ fn operand(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<Ex
     if is_identifier(token) {
         Ok(Expr::Name(cursor.next().to_owned()))
     } else if token.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
-        super::eval::literal(token)?;
+        literal(token)?;
         Ok(Expr::Number(cursor.next().to_owned()))
     } else {
         Err(cursor.expected("a value"))

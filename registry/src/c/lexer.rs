@@ -1,6 +1,7 @@
 //! C text to tokens, and a cursor over them.
 
-use super::Parsed;
+/// A parser's result; the error is the cause, for the caller to place.
+pub type Parsed<T> = Result<T, String>;
 
 /// The longest real declaration has about a hundred tokens. The limit also bounds the depth of
 /// the trees that are built from them.

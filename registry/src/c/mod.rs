@@ -6,15 +6,17 @@ mod definition;
 mod eval;
 mod expr;
 mod lexer;
+mod primitive;
+mod specifier;
 mod types;
+mod value;
 
 pub(crate) use define::parse_define;
 pub(crate) use definition::{Further, Reader};
-pub use eval::{Scope, Value};
+pub use eval::Scope;
 pub use expr::{Expr, Operator};
 pub(crate) use lexer::check_name;
-pub use lexer::is_identifier;
-pub use types::{Declaration, Member, Native, Primitive, Signature, Type, is_builtin};
-
-/// A parser's result; the error is the cause, for the caller to place.
-pub type Parsed<T> = Result<T, String>;
+pub use lexer::{Parsed, is_identifier};
+pub use primitive::{Native, Primitive, is_builtin};
+pub use types::{Declaration, Member, Signature, Type};
+pub use value::Value;

@@ -11,7 +11,8 @@ pub(super) type Table<T> = BTreeMap<Spanned<String>, T>;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct File {
-    pub format: Option<Spanned<u32>>,
+    #[serde(rename = "format")]
+    _format: Option<u32>,
     pub retaining_flags: Vec<Spanned<String>>,
     pub words: Table<String>,
     pub types: Table<String>,
@@ -42,6 +43,7 @@ pub struct Extension {
     pub in_library: bool,
     /// What a caller meets in other revisions, a sentence each.
     pub differences: Vec<String>,
+    pub(crate) list: Option<String>,
     /// The revisions that share their signatures, layouts and values.
     pub(crate) revisions: Vec<Revisions>,
 }

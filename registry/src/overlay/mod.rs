@@ -119,8 +119,7 @@ impl Overlay {
     }
 
     fn add(&mut self, reader: Reader<'_>) -> Result<()> {
-        reader.check_format()?;
-        let file: File = reader.source.parse_toml()?;
+        let file: File = reader.source.parse_format("overlay", FORMAT)?;
         reader.put(
             &mut self.retaining_flags,
             file.retaining_flags.into_iter().map(|flag| (flag, ())),
@@ -153,26 +152,6 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Runs before the fields are read, which a later format may have changed.
-    fn check_format(&self) -> Result<()> {
-        #[derive(serde::Deserialize)]
-        struct Header {
-            format: Option<Spanned<u32>>,
-        }
-        // The files that ship with this version are of its format.
-        if !self.is_added {
-            return Ok(());
-        }
-        match self.source.parse_toml::<Header>()?.format {
-            Some(format) if *format.get_ref() != FORMAT => {
-                Err(self.source.location(format.span().start).error(format!(
-                    "this version reads overlay format {FORMAT}, not {format}; update clbind-gen"
-                )))
-            }
-            _ => Ok(()),
-        }
-    }
-
     fn put<T>(
         &self,
         entries: &mut Entries<T>,

@@ -4,16 +4,17 @@
 //! A line is `PATH: FACT [CONDITIONS]`. It holds what a user's program can depend on and nothing
 //! else, so an addition only adds lines, and a private change alters none.
 
+#[cfg(test)]
+mod circles;
 mod exports;
 mod lines;
 mod modules;
 mod spelling;
 
-use crate::Result;
+use crate::project::Result;
 use std::collections::BTreeSet;
 
-/// Gives a file's text by its path in the crate.
-pub type Read<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub use modules::Read;
 
 pub fn list(read: Read<'_>) -> Result<BTreeSet<String>> {
     let mut lines = lines::of(&modules::Tree::read(read)?);

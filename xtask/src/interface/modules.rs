@@ -1,11 +1,12 @@
 //! A crate's modules, and what a path means in each.
 
-use super::Read;
-use crate::Result;
+use crate::project::Result;
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{Attribute, ForeignItem, Item, ItemImpl, Signature, UseTree, Visibility};
 
+/// Gives a file's text by its path in the crate.
+pub type Read<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// The `cfg` conditions that must all hold.
 pub type Gates = BTreeSet<String>;
 /// A position in [`Tree::definitions`]. The crate's root is the first.
@@ -41,13 +42,13 @@ pub struct Impl {
 pub struct Scope {
     defined: BTreeMap<String, Vec<Id>>,
     /// By the name that they bring; globs stand under [`GLOB`].
-    imports: BTreeMap<String, Vec<Import>>,
+    pub imports: BTreeMap<String, Vec<Import>>,
 }
 
 const GLOB: &str = "*";
 
-struct Import {
-    path: Vec<String>,
+pub struct Import {
+    pub path: Vec<String>,
     gates: Gates,
     is_public: bool,
 }

@@ -110,7 +110,7 @@ const BREAKS: &[[&str; 4]] = &[
         "core_api::Functions::enqueue_write_buffer: unsafe fn<T: bytemuck::NoUninit>",
     ],
     [
-        "generator/src/lib.rs",
+        "generator/src/summary.rs",
         "pub wrapped: usize",
         "pub wrapped: u32",
         "Summary::wrapped: field usize",

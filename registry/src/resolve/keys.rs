@@ -1,67 +1,11 @@
 //! The overlay's query keys and property keys, matched against a registry.
 
 use crate::{
-    Diagnostic, Location, Model,
+    Diagnostic, Model, Property, PropertyList, Query,
     c::{Declaration, Parsed, Primitive, Type, is_identifier},
     overlay::Entry,
 };
 use std::collections::HashSet;
-
-/// A key of a `clGet*Info` command.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Query {
-    /// The constant.
-    pub key: String,
-    /// The type of the command's `param_name`, which stands for the kind of object.
-    pub key_type: String,
-    /// The start that the keys of this kind share, or nothing.
-    pub prefix: String,
-    /// The type of the answer.
-    pub result: Type,
-    /// The type of its argument, if it takes one.
-    pub input: Option<Type>,
-    /// The key that gives the sizes of the buffers that the caller must supply.
-    pub sizes: Option<String>,
-    /// Whether the answer may have no bytes although its type has a size.
-    pub may_be_empty: bool,
-    /// Where the overlay describes it.
-    pub location: Location,
-}
-
-/// A kind of property list.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PropertyList {
-    /// Its name in the overlay.
-    pub name: String,
-    /// The C types of its words: at least one, and all the same underneath.
-    pub words: Vec<String>,
-    /// The start that its keys share, or nothing.
-    pub prefix: String,
-    /// Its keys.
-    pub keys: Vec<Property>,
-    /// Where the overlay describes it.
-    pub location: Location,
-}
-
-/// A key of a property list.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Property {
-    /// The constant.
-    pub key: String,
-    /// The type of its value, or of one element of its nested list.
-    pub value: Type,
-    /// The constant that ends its nested list, if it has one.
-    pub end: Option<String>,
-    /// Whether every list must have it.
-    pub required: bool,
-    /// Names for lists that start with this key, each with the constant that it gives the key.
-    pub constructors: Vec<(String, String)>,
-    /// Where the overlay describes it.
-    pub location: Location,
-}
 
 type Report<'a> = &'a mut dyn FnMut(bool, Diagnostic);
 

@@ -1,16 +1,18 @@
 //! A wrapper's documentation, from the roles of its parameters.
 
-use super::{
-    docs::{self, Docs, enumerate},
-    safety::{self, code},
+use super::safety::{self, code};
+use crate::emit::{
+    docs::Docs,
+    markdown::{self, enumerate},
 };
 use crate::plan::{
-    Command,
-    wrapper::{Bound, Form, Handle, HostMemory, Outcome, Param, Pass, Purpose, Unit},
+    about::About,
+    module::Command,
+    wrapper::{Bound, Creation, Form, Handle, HostMemory, Id, Outcome, Param, Pass, Purpose, Unit},
 };
 
 pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
-    let link = docs::linked(command.name, command.reference.as_deref());
+    let link = markdown::linked(command.name, command.reference.as_deref());
     let mut docs = Docs::new(format!("Calls {link}{}.", summary(form)));
     docs.prototype(command.name, command.signature);
     let notes = form
@@ -19,10 +21,15 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         .flat_map(|param| notes(form, param))
         .chain(purpose(form))
         .chain(result(form))
-        .chain(form.notes.iter().map(|note| docs::plain(note)));
-    docs.bullets(&notes.collect::<Vec<_>>());
+        .chain(form.notes.iter().map(|note| markdown::plain(note)));
+    docs.bullets(notes);
     if command.owner.core.is_some() || command.requirement.deprecated_in.is_some() {
-        docs.paragraph(docs::since(command.owner, command.requirement));
+        let about = About {
+            owners: vec![&command.owner.name],
+            deprecated_in: command.requirement.deprecated_in,
+            dropped: None,
+        };
+        docs.paragraph(markdown::origin(&about));
     }
     safety::describe(&mut docs, command, form);
     docs
@@ -40,10 +47,10 @@ fn summary(form: &Form<'_>) -> String {
         (Purpose::Transfer { .. }, _) => " with a raw pointer, blocking or not".into(),
         (Purpose::NullData(at), _) => format!(" with a size and a null {}", code(form, *at)),
         (Purpose::Host { memory: HostMemory::None, .. }, _) => " without host memory".into(),
-        (Purpose::HostPointer { .. }, _) => " with host memory that the driver may keep".into(),
+        (Purpose::HostPointer(_), _) => " with host memory that the driver may keep".into(),
         (Purpose::Host { .. }, _) => " with a slice that the driver copies".into(),
         (_, Outcome::Query { .. }) => " with a typed key from an `info` module".into(),
-        (_, Outcome::Reply { supplied }) => format!(" to fill {}", code(form, supplied[1])),
+        (_, Outcome::Reply(reply)) => format!(" to fill {}", code(form, reply.memory)),
         (_, Outcome::List { .. }) => " and returns all that it lists".into(),
         _ => String::new(),
     }
@@ -54,9 +61,12 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
     let note = match &param.pass {
         Pass::Count { of, nonzero } => {
             let first = code(form, of[0]);
-            let same_length = |at: &usize| {
-                let if_given =
-                    if form.params[*at].pass.is_optional_slice() { ", if given," } else { "" };
+            let same_length = |at: &Id<'_>| {
+                let if_given = if matches!(form[*at].pass, Pass::Slice { optional: true, .. }) {
+                    ", if given,"
+                } else {
+                    ""
+                };
                 format!("{}{if_given} must be as long as {first}.", code(form, *at))
             };
             return nonzero
@@ -65,17 +75,15 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
                 .chain(of[1..].iter().map(same_length))
                 .collect();
         }
-        Pass::Constant(constant) => format!("`{name}` is `{constant}`."),
-        Pass::Out { optional: true }
-            if param.ty.pointee().is_some_and(|(to, _)| to.name() == Some("cl_event")) =>
-        {
+        Pass::Constant { name: constant, .. } => format!("`{name}` is `{constant}`."),
+        Pass::OptionalOut { is_event: true, .. } => {
             format!("`{name}`, if given, receives an event that the caller must release.")
         }
-        Pass::Out { optional: true } | Pass::Slice { written: true, optional: true, .. } => {
+        Pass::OptionalOut { .. } | Pass::Slice { written: true, optional: true, .. } => {
             format!("`{name}`, if given, is written by the driver.")
         }
         Pass::Slice { written: true, .. } => format!("`{name}` is written by the driver."),
-        Pass::Padded { min, max } => {
+        Pass::Padded { min, max, .. } => {
             format!("`{name}` has {min} to {max} elements, and is padded with zeros.")
         }
         Pass::Offsets { into } => {
@@ -86,7 +94,7 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
             let lengths: Vec<String> = lengths.iter().map(usize::to_string).collect();
             format!("`{name}` must have {} bytes, and is padded with zeros.", lengths.join(" or "))
         }
-        Pass::Bytes { bound: Some(Bound { region, unit, .. }), .. } => {
+        Pass::Bytes { bound: Some(Bound { layout, unit }), .. } => {
             let units = match unit {
                 Unit::Bytes { .. } => {
                     "Pitches, and the first number of each origin and of the region, count bytes"
@@ -95,7 +103,7 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
             };
             format!(
                 "`{name}` must cover {} at the given pitches. {units}, not elements of `{name}`.",
-                code(form, *region)
+                code(form, layout.region)
             )
         }
         Pass::Handle(Handle::Nullable) => {
@@ -123,12 +131,12 @@ fn purpose(form: &Form<'_>) -> Option<String> {
             method(from_slice),
             method(from_ptr)
         )),
-        Purpose::HostPointer { pointer, flags } => Some(format!(
+        Purpose::HostPointer(Creation { pointer, flags, .. }) => Some(format!(
             "{} must be non-null exactly when {} asks for host memory.",
             code(form, *pointer),
             code(form, *flags)
         )),
-        Purpose::Host { flags, from_ptr, .. } => Some(format!(
+        Purpose::Host { creation: Creation { flags, .. }, from_ptr, .. } => Some(format!(
             "`CL_MEM_COPY_HOST_PTR` is added to {}. Flags such as `CL_MEM_USE_HOST_PTR`, with which the driver would keep the borrow, are refused: use {}.",
             code(form, *flags),
             method(from_ptr)
@@ -138,13 +146,11 @@ fn purpose(form: &Form<'_>) -> Option<String> {
 }
 
 fn result(form: &Form<'_>) -> Option<String> {
-    let outputs = (0..form.params.len())
-        .filter(|at| matches!(form.params[*at].pass, Pass::Out { optional: false }));
-    let outputs: Vec<String> = outputs.map(|at| code(form, at)).collect();
+    let outputs: Vec<String> = form.outputs().map(|(param, _)| code(form, param.id)).collect();
     match form.outcome {
-        Outcome::Reply { supplied } => Some(format!(
+        Outcome::Reply(reply) => Some(format!(
             "Returns the size of the reply in bytes. With an empty {} it only asks for that size.",
-            code(form, supplied[1])
+            code(form, reply.memory)
         )),
         Outcome::AlsoOnFailure { .. } => Some(
             "A [`Failure`] may hold an object all the same, which the caller must release.".into(),

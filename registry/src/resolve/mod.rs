@@ -1,31 +1,15 @@
-//! A registry with an overlay applied.
+//! Applies an overlay to a registry.
 
-use crate::{
-    Constant, Definition, Diagnostic, Interface, Overlay, PropertyList, Query, Registry,
-    Requirement,
-    c::Type,
-    order,
-    overlay::Deprecated,
-    sizes::{self, Sizes},
-    supplement,
-};
-use std::collections::{BTreeSet, HashMap};
+mod constants;
+mod keys;
+mod order;
+mod sizes;
+mod supplement;
+mod unmatched;
 
-/// Everything that is known of OpenCL: a registry, checked and completed by an overlay.
-#[derive(Clone, Debug)]
-pub struct Model {
-    registry: Registry,
-    overlay: Overlay,
-    /// For each item, the positions of the interfaces and requirements that name it.
-    requirements: HashMap<String, Vec<(usize, usize)>>,
-    /// The overlay's patterns for constants.
-    pub(crate) prefixes: Vec<String>,
-    constants: HashMap<String, Constant>,
-    kept: BTreeSet<String>,
-    queries: Vec<Query>,
-    lists: Vec<PropertyList>,
-    unmatched: Vec<(bool, Diagnostic)>,
-}
+use crate::{Definition, Model, Overlay, Registry, c::Type};
+use sizes::Sizes;
+use std::collections::HashMap;
 
 impl Model {
     /// Applies `overlay`. It never fails: see [`Registry::defects`] and [`Self::unmatched`].
@@ -133,61 +117,5 @@ impl Model {
                 }
             }
         }
-    }
-
-    /// The registry, with the overlay's declarations added and all defects recorded.
-    pub fn registry(&self) -> &Registry {
-        &self.registry
-    }
-
-    /// The overlay.
-    pub fn overlay(&self) -> &Overlay {
-        &self.overlay
-    }
-
-    /// The type and value of a constant that has no defect.
-    pub fn constant(&self, name: &str) -> Option<&Constant> {
-        self.constants.get(name)
-    }
-
-    /// The core versions and extensions that bring an item, in the order of the file.
-    pub fn requirements(&self, name: &str) -> impl Iterator<Item = (&Interface, &Requirement)> {
-        self.requirements.get(name).into_iter().flatten().map(|&(owner, position)| {
-            let interface = &self.registry.interfaces[owner];
-            (interface, &interface.requires[position])
-        })
-    }
-
-    /// The overlay's entry for an item or extension that only it keeps alive.
-    pub fn deprecated(&self, name: &str) -> Option<&Deprecated> {
-        self.kept.get(name).map(|name| &self.overlay.deprecated[name].value)
-    }
-
-    /// The typed keys of the `clGet*Info` commands.
-    pub fn queries(&self) -> &[Query] {
-        &self.queries
-    }
-
-    /// The kinds of property list.
-    pub fn property_lists(&self) -> &[PropertyList] {
-        &self.lists
-    }
-
-    /// The memory flags with which a driver keeps the host pointer of a new memory object.
-    pub fn retaining_flags(&self) -> impl Iterator<Item = &str> {
-        self.overlay
-            .retaining_flags
-            .keys()
-            .map(String::as_str)
-            .filter(|name| self.constant(name).is_some())
-    }
-
-    /// The overlay's entries that match nothing in the registry. Against any release but the
-    /// pinned one that is normal for the built-in entries, which `only_added` leaves out.
-    pub fn unmatched(&self, only_added: bool) -> impl Iterator<Item = &Diagnostic> {
-        self.unmatched
-            .iter()
-            .filter(move |(is_added, _)| *is_added || !only_added)
-            .map(|(_, diagnostic)| diagnostic)
     }
 }

@@ -1,27 +1,9 @@
 //! Gives each constant its type and its value.
 
 use crate::{
-    Definition, Item, Model,
+    Constant, Definition, Item, Model,
     c::{Expr, Member, Native, Parsed, Primitive, Scope, Type, Value},
 };
-
-/// A constant, evaluated and typed.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Constant {
-    /// The C name of its type.
-    pub type_name: String,
-    /// Its value in that type, where pointers have 64 bits.
-    pub value: Value,
-    /// Its value in that type, where pointers have 32 bits.
-    pub value_32: Value,
-    /// Whether it is a status that commands return.
-    pub is_status: bool,
-    /// Whether neither the registry nor the overlay gives a type, so that it has its literal's.
-    pub is_untyped: bool,
-    /// The values that C computes with, which keep the literal's type.
-    pub(crate) natural: [Value; 2],
-}
 
 /// The type of the status codes, which the registry heads with "error".
 const STATUS: &str = "cl_int";
@@ -76,7 +58,7 @@ impl Model {
         };
         let stated = self.stated_type(&item.name);
         let headed = headings()
-            .filter_map(|heading| heading.split_whitespace().next())
+            .filter_map(|heading| heading.split([' ', ',']).next())
             .find(|word| self.registry().is_type(word));
         let is_error =
             headed.is_none() && headings().any(|heading| heading.to_lowercase().contains("error"));

@@ -1,14 +1,17 @@
 //! A wrapper's `# Safety` section: its duties, in words.
 
-use super::docs::{self, Docs, enumerate};
+use crate::emit::{
+    docs::Docs,
+    markdown::{codes, enumerate, plain},
+};
 use crate::plan::{
-    Command,
-    wrapper::{Duty, Form, Pass},
+    module::Command,
+    wrapper::{Duty, Form, Id, Pass},
 };
 
 /// A parameter's name, as code.
-pub fn code(form: &Form<'_>, at: usize) -> String {
-    format!("`{}`", form.params[at].name)
+pub fn code(form: &Form<'_>, at: Id<'_>) -> String {
+    format!("`{}`", form[at].name)
 }
 
 pub fn describe(docs: &mut Docs, command: &Command<'_>, form: &Form<'_>) {
@@ -20,23 +23,18 @@ pub fn describe(docs: &mut Docs, command: &Command<'_>, form: &Form<'_>) {
             form.duties.iter().filter(|duty| matches!(duty, Duty::With { .. }) == conditional);
         duties.filter_map(|duty| sentence(command, form, duty)).collect()
     };
-    docs.paragraph("# Safety").bullets(&lines(false));
+    docs.paragraph("# Safety").bullets(lines(false));
     let conditional = lines(true);
     if !conditional.is_empty() {
-        docs.paragraph("Some keys and flags bring duties of their own:").bullets(&conditional);
+        docs.paragraph("Some keys and flags bring duties of their own:").bullets(conditional);
     }
 }
 
-fn codes(names: &[impl AsRef<str>]) -> Vec<String> {
-    names.iter().map(|name| format!("`{}`", name.as_ref())).collect()
-}
-
 fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<String> {
-    let code = |at: &usize| code(form, *at);
+    let code = |at: &Id<'_>| code(form, *at);
     Some(match duty {
         Duty::LiveHandles(handles) => {
-            let is_one =
-                matches!(handles[..], [at] if matches!(form.params[at].pass, Pass::Handle(_)));
+            let is_one = matches!(handles[..], [at] if matches!(form[at].pass, Pass::Handle(_)));
             format!(
                 "{} must be {} of this table's platform{}.",
                 enumerate(&handles.iter().map(code).collect::<Vec<_>>()),
@@ -54,7 +52,7 @@ fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<S
         Duty::DeviceHasExtension => {
             "Each device that the call concerns must have the extension.".to_owned()
         }
-        Duty::Contents { at, members } => format!(
+        Duty::Contents { of: at, members } => format!(
             "Each handle and pointer in {}{} must be null where the command allows that, or else be valid for all that the driver does with it.",
             code(at),
             if members.is_empty() {
@@ -67,7 +65,7 @@ fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<S
             "Any handle or pointer in {} must be valid for its key. A nested list under a key that has no setter needs its own terminator.",
             code(at)
         ),
-        Duty::Callback { at, user_data } => format!(
+        Duty::Callback { function: at, user_data } => format!(
             "{} may be called later and on any thread{}. It must not unwind, nor make an OpenCL call that blocks.",
             code(at),
             user_data
@@ -75,9 +73,8 @@ fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<S
                 .unwrap_or_default()
         ),
         Duty::Transfer { pointer, size, blocking } => {
-            let is_read =
-                form.params[*pointer].ty.pointee().is_some_and(|(_, read_only)| read_only);
-            let (access, others) = if is_read { ("reads", "write") } else { ("writes", "use") };
+            let (access, others) =
+                if form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
             format!(
                 "{} must be valid for {access} of {}, and nothing else may {others} that memory, until the command completes, which is after this call unless {} is set.",
                 code(pointer),
@@ -101,9 +98,9 @@ fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<S
             query.sizes.as_deref()?
         ),
         Duty::StatedElsewhere => return None,
-        Duty::Stated(text) => docs::plain(text),
+        Duty::Stated(text) => plain(text),
         Duty::With { constants, texts } => {
-            format!("{}: {}", codes(constants).join(", "), docs::plain(&texts.join(" ")))
+            format!("{}: {}", codes(constants).join(", "), plain(&texts.join(" ")))
         }
     })
 }

@@ -3,12 +3,10 @@
 
 use crate::{
     Definition, Diagnostic, Item, Registry,
-    c::{Member, Native, Primitive, Type, is_builtin},
+    c::{Member, Primitive, Type, is_builtin},
+    registry::MAX_CHAIN,
 };
 use std::collections::{HashMap, HashSet};
-
-/// Real chains of definitions are five long.
-const MAX_CHAIN: usize = 64;
 
 /// Returns the usable names in order, and records the rest as defects.
 pub(crate) fn check(registry: &mut Registry) -> Vec<String> {
@@ -114,35 +112,6 @@ fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashS
 }
 
 impl Registry {
-    /// Follows aliases to the type that they stand for.
-    pub fn underlying<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
-        for _ in 0..MAX_CHAIN {
-            match ty.name().and_then(|name| self.items.get(name)).map(|item| &item.definition) {
-                Some(Definition::Alias(target)) => ty = target,
-                _ => break,
-            }
-        }
-        ty
-    }
-
-    /// The primitive that a type name stands for.
-    pub fn primitive(&self, name: &str) -> Option<Primitive> {
-        match self.items.get(name).map(|item| &item.definition) {
-            Some(Definition::Alias(target)) => Primitive::named(self.underlying(target).name()?),
-            _ => Primitive::named(name),
-        }
-    }
-
-    /// The [`Native`] type that a type stands for.
-    pub fn native(&self, ty: &Type) -> Option<Native> {
-        Native::named(self.underlying(ty).name()?)
-    }
-
-    /// The definition behind a named type, aliases aside.
-    pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
-        self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
-    }
-
     /// Refuses what parses but that C would not compile.
     fn check_shape(&self, definition: &Definition) -> Result<(), String> {
         match definition {

@@ -1,0 +1,133 @@
+//! A Rust file in the making. Only code goes through the formatter: most of the output is docs and
+//! one-line items, and parsing those would take most of the time.
+
+use super::{docs::Docs, tokens::parsed};
+use crate::plan::about::Dropped;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// The formatter's.
+const MARGIN: usize = 89;
+const INDENT: &str = "    ";
+
+#[derive(Default)]
+pub struct File {
+    text: String,
+    /// What stands before the brace that is open.
+    block: Option<TokenStream>,
+}
+
+impl File {
+    pub fn new(docs: &Docs) -> Self {
+        let mut file = Self::default();
+        docs.lines().for_each(|line| _ = file.line(&["//!", line]));
+        file
+    }
+
+    fn indent(&self) -> &'static str {
+        if self.block.is_some() { INDENT } else { "" }
+    }
+
+    fn fits(&self, length: usize) -> bool {
+        self.indent().len() + length <= MARGIN
+    }
+
+    /// Text that is never broken.
+    pub fn line(&mut self, parts: &[&str]) -> &mut Self {
+        self.text.push_str(self.indent());
+        self.text.extend(parts.iter().copied());
+        self.text.push('\n');
+        self
+    }
+
+    pub fn docs(&mut self, docs: &Docs) -> &mut Self {
+        docs.lines().fold(self, |file, line| file.line(&["///", line]))
+    }
+
+    /// Lets a search for the C name find the next item, which is called `name`.
+    pub fn alias(&mut self, c_name: &str, name: &str) -> &mut Self {
+        match format!("alias = \"{c_name}\"") {
+            _ if c_name == name => self,
+            alias if self.fits(alias.len() + "#[doc()]".len()) => {
+                self.line(&["#[doc(", &alias, ")]"])
+            }
+            alias => self.line(&["#[doc("]).line(&[INDENT, &alias]).line(&[")]"]),
+        }
+    }
+
+    pub fn deprecated(&mut self, dropped: Option<Dropped<'_>>) -> &mut Self {
+        match dropped.map(|dropped| dropped.replacement) {
+            Some(Some(name)) => {
+                self.line(&["#[deprecated = \"the registry now has `", name, "`\"]"])
+            }
+            Some(None) => self.line(&["#[deprecated = \"the registry no longer has it\"]"]),
+            None => self,
+        }
+    }
+
+    /// Makes the next item depend on a feature, if there is one.
+    pub fn gate(&mut self, feature: Option<&str>) -> &mut Self {
+        feature
+            .into_iter()
+            .fold(self, |file, name| file.line(&["#[cfg(feature = \"", name, "\")]"]))
+    }
+
+    /// An item or a field without a body, written as it is on one line.
+    pub fn declaration(&mut self, text: &str) -> &mut Self {
+        if self.fits(text.len()) { self.line(&[text]) } else { self.code(parsed(text)) }
+    }
+
+    pub fn code(&mut self, tokens: TokenStream) -> &mut Self {
+        let Some(head) = &self.block else {
+            self.text += &formatted(tokens);
+            return self;
+        };
+        let block = formatted(quote!(#head { #tokens }));
+        self.text += block
+            .split_once('\n')
+            .and_then(|(_, rest)| rest.strip_suffix("}\n"))
+            .unwrap_or_default();
+        self
+    }
+
+    /// Braces after `head`, at the top of the file.
+    pub fn block(&mut self, head: &str, fill: impl FnOnce(&mut Self)) -> &mut Self {
+        self.line(&[head, " {"]).block = Some(parsed(head));
+        fill(self);
+        self.block = None;
+        self.line(&["}"])
+    }
+
+    /// The text, with a blank line before each item that follows another. The formatter writes none.
+    pub fn finish(&self) -> String {
+        let mut spaced = String::with_capacity(self.text.len() + self.text.len() / 16);
+        let mut before = "";
+        for line in self.text.split_inclusive('\n') {
+            let now = line.trim_ascii();
+            if are_apart(before, now) {
+                spaced.push('\n');
+            }
+            spaced.push_str(line);
+            before = now;
+        }
+        spaced
+    }
+}
+
+fn formatted(tokens: TokenStream) -> String {
+    prettyplease::unparse(&syn::parse2(tokens).expect("the emitters write valid Rust"))
+}
+
+fn are_apart(before: &str, now: &str) -> bool {
+    let starts_item =
+        || ["///", "#[", "impl", "unsafe impl"].iter().any(|start| now.starts_with(start));
+    match before.as_bytes() {
+        [b'/', b'/', b'!', ..] => !now.starts_with("//!"),
+        [b'/', b'/', ..] => false,
+        [b'#', b'!', b'[', .., b']'] => !now.starts_with("#!["),
+        [.., b'}' | b';'] => {
+            starts_item() && !(before.starts_with("unsafe impl") && now.starts_with("unsafe impl"))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,76 @@
+//! Pieces of sentences, and the escaping that keeps text from the input mere text.
+
+use crate::plan::about::About;
+
+/// Prose from an overlay as one line of Markdown, in which only `code` in backticks is markup.
+pub fn plain(text: &str) -> String {
+    let is_direction_mark =
+        |c: char| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let line: String = text
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(|c: char| c.is_control() || is_direction_mark(c), "");
+    let parts: Vec<&str> = line.split('`').collect();
+    let mut escaped = String::new();
+    for (position, part) in parts.iter().enumerate() {
+        let is_code = position % 2 == 1 && position + 1 < parts.len();
+        if is_code && !part.trim().is_empty() && !part.contains('|') && !escaped.ends_with('`') {
+            escaped.extend(["`", part, "`"]);
+            continue;
+        }
+        for c in part.chars() {
+            let could_start_block =
+                escaped.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').is_empty()
+                    && c.is_ascii_punctuation();
+            if could_start_block || "\\*_[]<>#|~&!:".contains(c) {
+                escaped.push('\\');
+            }
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+/// `name` as code, linked if there is a usable address.
+pub fn linked(name: &str, address: Option<&str>) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~:/?#@&+=%".contains(c);
+    match address.filter(|address| {
+        (address.starts_with("https://") || address.starts_with("http://"))
+            && address.chars().all(is_plain)
+    }) {
+        Some(address) => format!("[`{name}`]({address})"),
+        None => format!("`{name}`"),
+    }
+}
+
+/// "a", "a and b", or "a, b and c".
+pub fn enumerate(items: &[String]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// A core version or an extension, as a sentence names it.
+pub fn title(name: &str) -> String {
+    match name.strip_prefix("CL_VERSION_") {
+        Some(number) => format!("OpenCL {}", number.replace('_', ".")),
+        None => format!("`{name}`"),
+    }
+}
+
+/// The sentence that says where an item comes from.
+pub fn origin(about: &About<'_>) -> String {
+    let titles: Vec<String> = about.owners.iter().map(|owner| title(owner)).collect();
+    match (enumerate(&titles), about.deprecated_in) {
+        (owners, _) if owners.is_empty() => owners,
+        (owners, None) => format!("From {owners}."),
+        (owners, Some(version)) => format!("From {owners}. Deprecated since OpenCL {version}."),
+    }
+}
+
+/// Each name as code.
+pub fn codes(names: &[impl AsRef<str>]) -> Vec<String> {
+    names.iter().map(|name| format!("`{}`", name.as_ref())).collect()
+}

@@ -1,0 +1,35 @@
+//! The plan's names, types and numbers as tokens. All were checked when they were read or planned.
+
+use crate::plan::{types::Rust, wrapper::Param};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::ToTokens;
+use std::ffi::CString;
+
+pub fn ident(name: &str) -> Ident {
+    Ident::new(name, Span::call_site())
+}
+
+pub fn parsed(code: &str) -> TokenStream {
+    code.parse().expect("the emitters write valid Rust")
+}
+
+pub fn c_string(name: &str) -> Literal {
+    Literal::c_string(&CString::new(name).expect("an identifier has no NUL"))
+}
+
+pub fn hexadecimal(value: u64) -> TokenStream {
+    parsed(&format!("{value:#X}"))
+}
+
+impl ToTokens for Rust {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(parsed(&self.0));
+    }
+}
+
+/// A parameter stands for its name.
+impl ToTokens for Param<'_> {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        ident(&self.name).to_tokens(tokens);
+    }
+}

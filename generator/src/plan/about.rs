@@ -1,0 +1,45 @@
+//! Where a name comes from, for its documentation.
+
+use clbind_registry::{Model, Version, c::is_identifier};
+
+/// No real item has more than a few, and each of them repeats the sentence.
+const MAX_OWNERS: usize = 16;
+
+pub struct About<'a> {
+    /// The first core version, and the extensions, that have it.
+    pub owners: Vec<&'a str>,
+    pub deprecated_in: Option<Version>,
+    pub dropped: Option<Dropped<'a>>,
+}
+
+/// A name that only the overlay keeps.
+#[derive(Clone, Copy)]
+pub struct Dropped<'a> {
+    pub replacement: Option<&'a str>,
+}
+
+impl<'a> About<'a> {
+    pub fn of(model: &'a Model, name: &str) -> Self {
+        let mut owners: Vec<_> = model.requirements(name).take(MAX_OWNERS).collect();
+        owners.dedup_by(|later, earlier| {
+            later.0.name == earlier.0.name || (later.0.core.is_some() && earlier.0.core.is_some())
+        });
+        Self {
+            owners: owners.iter().map(|(owner, _)| owner.name.as_str()).collect(),
+            deprecated_in: owners.first().and_then(|(_, requirement)| requirement.deprecated_in),
+            dropped: Dropped::of(model, name),
+        }
+    }
+}
+
+impl<'a> Dropped<'a> {
+    pub fn of(model: &'a Model, name: &str) -> Option<Self> {
+        Some(Self {
+            replacement: model
+                .deprecated(name)?
+                .replacement
+                .as_deref()
+                .filter(|name| is_identifier(name)),
+        })
+    }
+}

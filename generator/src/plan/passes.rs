@@ -1,0 +1,131 @@
+//! How a wrapper takes a parameter of each role, before its call is split into forms.
+
+use super::{
+    types::Types,
+    wrapper::{Bound, Element, Handle, Param, Pass, Unit},
+};
+use crate::names;
+use clbind_registry::{
+    Model,
+    api::{Call, Direction, Null, Parameter, Role},
+    c::{Native, Parsed},
+};
+
+pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
+    let rust_names = names::distinct(
+        call.parameters.iter().map(|parameter| parameter.id.name),
+        names::parameter,
+    );
+    let param = |(parameter, name): (&Parameter<'a>, String)| {
+        Ok(Param {
+            id: parameter.id,
+            name,
+            ty: Types::outside_sys(model).of(parameter.ty),
+            read_only: model
+                .registry()
+                .underlying(parameter.ty)
+                .pointee()
+                .is_some_and(|(_, read_only)| read_only),
+            pass: pass(model, call, parameter)?,
+        })
+    };
+    call.parameters.iter().zip(rust_names).map(param).collect()
+}
+
+fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Parsed<Pass<'a>> {
+    let types = Types::outside_sys(model);
+    let pointee = model.registry().underlying(parameter.ty).pointee().map(|(to, _)| to);
+    let in_c = parameter.element.as_ref().unwrap_or(parameter.ty);
+    let element = || Element { ty: types.of(in_c), is_cast: Some(in_c) != pointee };
+    let is_bool = model.registry().native(in_c) == Some(Native::Bool);
+    let bytes = |is_transfer, bound| Pass::Bytes {
+        written: parameter.direction == Direction::Out,
+        is_transfer,
+        bound,
+    };
+    Ok(match parameter.role {
+        Role::Value | Role::MemoryFlags => Pass::Value,
+        Role::Boolean => Pass::Bool,
+        Role::Handle { null: Null::Absent, .. } => Pass::Handle(Handle::Optional),
+        Role::Handle { null: Null::DriversChoice, .. } => Pass::Handle(Handle::Nullable),
+        Role::Handle { .. } | Role::ForeignHandle => Pass::Handle(Handle::Required),
+        Role::Pointer { .. } | Role::UserData { .. } | Role::HostPointer { .. } => {
+            Pass::Pointer { optional: parameter.nullable }
+        }
+        Role::Constant { constant, .. } => {
+            Pass::Constant { name: constant, path: types.named(constant) }
+        }
+        Role::Zero if pointee.is_some() => Pass::Null,
+        Role::Zero => Pass::Zero,
+        Role::Reference { nullable, .. } => {
+            Pass::Reference { element: element(), optional: nullable }
+        }
+        Role::Out { optional: true, .. } => {
+            Pass::OptionalOut { element: element().ty, is_event: in_c.name() == Some("cl_event") }
+        }
+        Role::Out { .. } if is_bool || types.is_fillable(in_c) => {
+            Pass::Out { element: element().ty, is_bool }
+        }
+        Role::List { .. } if types.is_fillable(in_c) => Pass::Supplied,
+        Role::Out { .. } | Role::List { .. } => {
+            return Err(format!("`{}` would be filled with C's `bool`", parameter.id.name));
+        }
+        Role::Array { length, max_length: Some(max), .. } => {
+            Pass::Padded { element: element().ty, min: length, max }
+        }
+        Role::Array { length, nullable, .. } => {
+            Pass::Array { element: element().ty, length, optional: nullable }
+        }
+        Role::Slice { optional, written, .. } => {
+            Pass::Slice { element: element(), optional, written }
+        }
+        Role::Count { ref of, nonzero, .. } => Pass::Count { of: of.clone(), nonzero },
+        Role::Size { of, .. } => Pass::SizeOf(of),
+        Role::Reply { key: None, .. } => Pass::Room,
+        Role::Reply { .. } | Role::Capacity { .. } | Role::CountRet { .. } => Pass::Supplied,
+        Role::Key { key_type, .. } => Pass::Key {
+            object: Some(names::query_object(key_type))
+                .filter(|name| names::is_type(name))
+                .ok_or("`param_name` needs a type of its own")?,
+            takes_input: call
+                .parameters
+                .iter()
+                .any(|other| matches!(other.role, Role::Input { .. })),
+        },
+        Role::Input { .. } => Pass::Input,
+        Role::String { nullable, .. } => Pass::String { optional: nullable },
+        Role::Strings { .. } => Pass::Strings,
+        Role::Buffers { lengths, .. } => Pass::Buffers { lengths },
+        Role::Lengths { .. } => Pass::Lengths,
+        Role::Offsets { into, .. } if matches!(&call[into].role, Role::FixedData { sizes, .. } if sizes.len() > 1) =>
+        {
+            return Err(format!("`{}` points into a value that is padded", parameter.id.name));
+        }
+        Role::Offsets { into, .. } => Pass::Offsets { into },
+        Role::Data { .. } => Pass::Data { length: None },
+        Role::FixedData { ref sizes, .. } if sizes.len() == 1 => {
+            Pass::Data { length: Some(sizes[0]) }
+        }
+        Role::FixedData { ref sizes, .. } => Pass::PaddedData { lengths: sizes.clone() },
+        Role::Bytes { blocking, .. } => bytes(blocking.is_some(), None),
+        Role::Rectangle { origin, layout, .. } => {
+            bytes(true, Some(Bound { layout, unit: Unit::Bytes { origin } }))
+        }
+        Role::Pixels { image, query, layout, .. } => {
+            bytes(true, Some(Bound { layout, unit: Unit::Pixels { image, query } }))
+        }
+        Role::HostBuffer { .. } | Role::HostImage { .. } => bytes(false, None),
+        Role::Properties { list, nonempty, .. } => {
+            let kind = model.property_lists().iter().find(|kind| kind.words[0] == list);
+            Pass::Properties {
+                list: &kind.expect("a role names a list that exists").name,
+                nonempty,
+            }
+        }
+        Role::Callback { nullable, .. } => {
+            Pass::Callback { required: (!nullable).then(|| types.required_callback(parameter.ty)) }
+        }
+        Role::Status => Pass::Status,
+        _ => return Err("this version of the generator does not know the role".into()),
+    })
+}

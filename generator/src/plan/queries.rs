@@ -1,0 +1,104 @@
+//! The typed query keys of each module.
+
+use super::{
+    about::About,
+    module::{Argument, Module, QueryKey},
+    types::{Rust, Types},
+};
+use crate::{names, report::Report};
+use clbind_registry::{
+    Interface, Model, Query, Result,
+    api::Answer,
+    c::{Parsed, Type},
+};
+use std::collections::{HashMap, HashSet};
+
+pub fn add<'a>(model: &'a Model, modules: &mut [Module<'a>], report: &mut Report) -> Result<()> {
+    let positions: HashMap<&str, usize> = modules
+        .iter()
+        .enumerate()
+        .flat_map(|(position, module)| {
+            module.interfaces.iter().map(move |interface| (interface.name.as_str(), position))
+        })
+        .collect();
+    let (mut placed, mut taken) = (HashSet::new(), HashSet::new());
+    for query in model.queries() {
+        for owner in model.query_owners(query) {
+            let position = positions.get(owner.name.as_str());
+            let Some(&position) = position
+                .filter(|position| placed.insert((**position, &query.key, &query.key_type)))
+            else {
+                continue;
+            };
+            match key(model, query, owner, |name| taken.insert((position, name.to_owned()))) {
+                Ok(key) => modules[position].keys.push(key),
+                Err(cause) => report.misfit(
+                    &query.location,
+                    &format!("`{}`: {cause}", query.key),
+                    "it has no typed key",
+                )?,
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `take` reserves a name, and tells whether it was free.
+fn key<'a>(
+    model: &'a Model,
+    query: &'a Query,
+    owner: &Interface,
+    take: impl FnOnce(&str) -> bool,
+) -> Parsed<QueryKey<'a>> {
+    let name = names::query_key(&query.key, model.naming().query_prefix(query), owner);
+    let (object, types) = (names::query_object(&query.key_type), Types::outside_sys(model));
+    if !(names::is_type(&name) && names::is_type(&object) && take(&name)) {
+        return Err(format!("the name `{name}` is taken or is none"));
+    }
+    // The registry types a constant that serves as a property key too after its first use.
+    let primitive = |ty| model.registry().primitive(ty);
+    let is_u32 = model
+        .constant(&query.key)
+        .is_some_and(|constant| primitive(&constant.type_name) == primitive(&query.key_type));
+    Ok(QueryKey {
+        name,
+        query,
+        about: About::of(model, &query.key),
+        duties: model.overlay().constant_duties(&query.key).collect(),
+        object,
+        value: value(model, query)?,
+        input: argument(query)?,
+        constant: Rust(format!(
+            "{}{}",
+            types.named(&query.key),
+            if is_u32 { "" } else { " as u32" }
+        )),
+        sizes: query.sizes.as_deref().map(|sizes| types.named(sizes)),
+    })
+}
+
+fn value(model: &Model, query: &Query) -> Parsed<Rust> {
+    let types = Types::outside_sys(model);
+    Ok(Rust(match model.answer(query)? {
+        Answer::Boolean => "bool".into(),
+        Answer::Text => "String".into(),
+        Answer::Texts => "Vec<String>".into(),
+        Answer::Buffers => "Vec<Vec<u8>>".into(),
+        Answer::One(ty) if types.is_fillable(ty) => types.of(ty).0,
+        Answer::Many(element) if types.is_fillable(element) => {
+            format!("Vec<{}>", types.of(element))
+        }
+        _ => return Err("a query cannot return a function or C's `bool`".into()),
+    }))
+}
+
+fn argument(query: &Query) -> Parsed<Option<Argument>> {
+    match &query.input {
+        None => Ok(None),
+        Some(Type::Array(element, None)) if element.name() == Some("size_t") => {
+            Ok(Some(Argument::Many))
+        }
+        Some(ty) if ty.name() == Some("size_t") => Ok(Some(Argument::One)),
+        Some(_) => Err("`input` must be `size_t` or `size_t[]`".into()),
+    }
+}

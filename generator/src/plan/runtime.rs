@@ -1,0 +1,93 @@
+//! The support files that the output has, and the facts of the registry that they look up.
+
+use super::{module::Module, needs, sys::Sys};
+use crate::{
+    Selection,
+    report::Report,
+    support::{self, Support},
+};
+use clbind_registry::{Diagnostic, Model, Version};
+use std::collections::BTreeMap;
+
+/// The newest core version that every library exports; Apple's stops there.
+const LINKED_VERSION: Version = Version { major: 1, minor: 2, patch: None };
+
+/// The features of which one must be on. None means always.
+pub type Gate = Vec<String>;
+
+/// These cover the whole registry: drivers use all of it, whatever is selected.
+pub struct Lookups<'a> {
+    pub statuses: Vec<(i128, &'a str)>,
+    pub retaining_flags: Vec<&'a str>,
+    pub retaining_mask: u64,
+    /// The functions that `Library::linked` refers to by name.
+    pub always_linked: Vec<&'a str>,
+}
+
+/// Each file is left out of a build that has no use for it.
+pub fn files(
+    model: &Model,
+    selection: &Selection,
+    modules: &[Module<'_>],
+    report: &mut Report,
+) -> BTreeMap<Support, Gate> {
+    let mut files: BTreeMap<Support, Gate> =
+        support::ALWAYS.into_iter().map(|file| (file, Gate::new())).collect();
+    let mut add = |file, feature: Option<&str>| {
+        let gate = files.entry(file).or_default();
+        let feature = feature
+            .filter(|feature| !selection.module && gate.last().is_none_or(|last| last != feature));
+        gate.extend(feature.map(str::to_owned));
+    };
+    for module in modules {
+        module.support().for_each(|file| add(file, Some(&module.name)));
+    }
+    match support::CONSTRUCTORS
+        .into_iter()
+        .chain([support::LINK])
+        .try_for_each(|file| needs::check(model, file))
+    {
+        Err(cause) => report.warnings.push(Diagnostic::new(format!(
+            "{cause}, so there is no `Library` and no checked constructor"
+        ))),
+        Ok(()) => {
+            support::CONSTRUCTORS.into_iter().for_each(|file| add(file, None));
+            for (file, is_asked_for) in
+                [(support::LOADER, selection.loader), (support::LINK, selection.link)]
+            {
+                if !selection.module || is_asked_for {
+                    add(file, Some(file.name));
+                }
+            }
+        }
+    }
+    files
+}
+
+pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {
+    let value = |name: &str| model.constant(name)?.value.integer();
+    let is_status = |name: &str| {
+        model.constant(name).is_some_and(|constant| constant.is_status)
+            && model.deprecated(name).is_none()
+    };
+    let mut statuses: Vec<_> =
+        model.registry().items.values().filter(|item| is_status(&item.name)).collect();
+    statuses.sort_by_key(|item| item.order);
+    Lookups {
+        statuses: statuses
+            .iter()
+            .filter_map(|item| Some((value(&item.name)?, item.name.as_str())))
+            .collect(),
+        retaining_flags: model.retaining_flags().collect(),
+        retaining_mask: model
+            .retaining_flags()
+            .filter_map(value)
+            .fold(0, |mask, flag| mask | flag as u64),
+        always_linked: sys
+            .linked
+            .iter()
+            .filter(|linked| linked.version <= LINKED_VERSION)
+            .map(|linked| linked.name)
+            .collect(),
+    }
+}

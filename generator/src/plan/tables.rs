@@ -1,0 +1,212 @@
+//! Divides the selection into modules, and plans the table of functions of each.
+
+use super::{
+    about::Dropped,
+    forms::Subject,
+    module::{Command, Constructors, Module, Uses},
+    types::Types,
+    wrapper::Form,
+};
+use crate::{names, report::Report, scope};
+use clbind_registry::{
+    Definition, Interface, Item, Model, Requirement, Result,
+    api::{Call, Role},
+    c::{Parsed, Signature},
+};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+/// Where Khronos has a page for each core, KHR and EXT name.
+const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html";
+/// Modules can share their commands, so the size of the input does not bound that of the output.
+const MAX_COMMANDS: usize = 8192;
+const TABLE_METHODS: [&str; 8] =
+    ["clone", "for_device", "for_library", "for_platform", "load", "new", "raw", "up_to"];
+
+/// A command, as an interface requires it.
+struct Required<'a> {
+    item: &'a Item,
+    signature: &'a Signature,
+    owner: &'a Interface,
+    requirement: &'a Requirement,
+}
+
+fn commands_of<'a>(
+    model: &'a Model,
+    interfaces: &[&'a Interface],
+) -> impl Iterator<Item = Required<'a>> {
+    let required = interfaces
+        .iter()
+        .flat_map(|owner| owner.requires.iter().map(|requirement| (*owner, requirement)));
+    required.filter_map(|(owner, requirement)| {
+        match model.registry().items.get(&requirement.name)? {
+            item @ Item { definition: Definition::Command(signature), .. } => {
+                Some(Required { item, signature, owner, requirement })
+            }
+            _ => None,
+        }
+    })
+}
+
+pub fn modules<'a>(
+    model: &'a Model,
+    scope: &[&'a Interface],
+    report: &mut Report,
+) -> Result<Vec<Module<'a>>> {
+    if let Some(beyond) = commands_of(model, scope).nth(MAX_COMMANDS) {
+        return Err(beyond
+            .requirement
+            .location
+            .error(format!("the selection has more commands than the limit of {MAX_COMMANDS}")));
+    }
+    let (mut core, mut extensions): (Vec<&Interface>, Vec<_>) =
+        scope.iter().partition(|interface| interface.core.is_some());
+    core.sort_by_key(|interface| interface.core);
+    core.dedup_by_key(|interface| interface.core);
+    extensions.sort_by_cached_key(|extension| names::module(&extension.name));
+    let mut modules: Vec<Module<'a>> = Vec::new();
+    if !core.is_empty() {
+        modules.push(module(model, names::CORE_MODULE.to_owned(), core, report)?);
+    }
+    for extension in extensions {
+        let name = names::module(&extension.name);
+        if !names::is_free_for_module(&name) || modules.last().is_some_and(|last| last.name == name)
+        {
+            return Err(extension
+                .location
+                .error(format!("`{}` cannot have a module called `{name}`", extension.name)));
+        }
+        modules.push(module(model, name, vec![extension], report)?);
+    }
+    Ok(modules)
+}
+
+fn module<'a>(
+    model: &'a Model,
+    name: String,
+    interfaces: Vec<&'a Interface>,
+    report: &mut Report,
+) -> Result<Module<'a>> {
+    let first = interfaces[0];
+    let facts = model.overlay().extension(&first.name).map(|entry| &entry.value);
+    let constructors = match facts {
+        _ if first.core.is_some() => Constructors::Core,
+        Some(facts) if facts.in_library => Constructors::InLibrary,
+        _ => Constructors::Listed {
+            name: facts.and_then(|facts| facts.advertised_as.as_deref()).unwrap_or(&first.name),
+        },
+    };
+    let commands = table(model, &interfaces, report)?;
+    let mut cuts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for command in commands.iter().filter(|_| !matches!(constructors, Constructors::InLibrary)) {
+        let version = command.owner.core.or(command.requirement.needs_core);
+        if let Some(version) = version.filter(|version| (version.major, version.minor) > (1, 0)) {
+            cuts.entry(version).or_default().push(command.name);
+        }
+    }
+    Ok(Module {
+        name,
+        dropped: Dropped::of(model, &first.name),
+        needs_modules: scope::needed_extensions(first).into_iter().map(names::module).collect(),
+        reference: reference(
+            model,
+            first,
+            if first.core.is_some() { "intro" } else { &first.name },
+        ),
+        revisions: model.compatible_revisions(first),
+        differences: facts.map_or(&[], |facts| &facts.differences),
+        constructors,
+        interfaces,
+        commands,
+        cuts,
+        keys: Vec::new(),
+        exports: BTreeSet::new(),
+        main_list: None,
+        lists: Vec::new(),
+    })
+}
+
+/// The address of the specification of `page`, which `owner` has.
+fn reference(model: &Model, owner: &Interface, page: &str) -> Option<String> {
+    let has_pages = owner.core.is_some()
+        || owner.ratified
+        || owner.name.starts_with("cl_khr_")
+        || owner.name.starts_with("cl_ext_");
+    let own = model.overlay().command(page).and_then(|entry| entry.value.reference.clone());
+    let stated = own.or_else(|| model.overlay().extension(&owner.name)?.value.reference.clone());
+    stated.or_else(|| has_pages.then(|| format!("{REFERENCE_PAGES}/{page}.html")))
+}
+
+fn table<'a>(
+    model: &'a Model,
+    interfaces: &[&'a Interface],
+    report: &mut Report,
+) -> Result<Vec<Command<'a>>> {
+    let mut table = HashSet::new();
+    let required: Vec<Required<'a>> = commands_of(model, interfaces)
+        .filter(|command| table.insert(command.item.name.as_str()))
+        .collect();
+    let mut methods: HashSet<String> = TABLE_METHODS.into_iter().map(str::to_owned).collect();
+    let plan = |Required { item, signature, owner, requirement }| {
+        let (name, mut uses) = (item.name.as_str(), Uses::default());
+        let subject = Subject { model, name, signature, owner, table: &table };
+        let forms = report.with_calls(model, item, |calls| {
+            let forms = wrappers(&subject, &calls, &mut methods)?;
+            uses = used_by(&calls);
+            Ok(forms)
+        })?;
+        let (result, reference) =
+            (Types::outside_sys(model).of(&signature.result), reference(model, owner, name));
+        Ok(Command {
+            name,
+            signature,
+            result,
+            owner,
+            requirement,
+            dropped: Dropped::of(model, name),
+            reference,
+            forms,
+            uses,
+        })
+    };
+    required.into_iter().map(plan).collect()
+}
+
+/// `methods` holds the names that the table has so far.
+fn wrappers<'a>(
+    subject: &Subject<'a, '_>,
+    calls: &[Call<'a>],
+    methods: &mut HashSet<String>,
+) -> Parsed<Vec<Form<'a>>> {
+    let mut forms = Vec::new();
+    for call in calls {
+        let place = |cause| {
+            call.variant.map(|word| format!("in the form `{word}`, {cause}")).unwrap_or(cause)
+        };
+        forms.extend(subject.forms(call).map_err(place)?);
+    }
+    match forms
+        .iter()
+        .find(|form| !names::is_method(&form.name) || !methods.insert(form.name.clone()))
+    {
+        Some(form) => Err(format!(
+            "`{}` is taken or is no method name, so the entry needs another `name`",
+            form.name
+        )),
+        None => Ok(forms),
+    }
+}
+
+fn used_by<'a>(calls: &[Call<'a>]) -> Uses<'a> {
+    let (mut value_types, mut items) = (Vec::new(), Vec::new());
+    for parameter in calls.iter().flat_map(|call| &call.parameters) {
+        parameter.element.iter().for_each(|element| element.references(&mut items));
+        match parameter.role {
+            Role::Value | Role::MemoryFlags | Role::Key { .. } => {
+                value_types.extend(parameter.ty.name())
+            }
+            Role::Constant { constant, .. } => items.push(constant),
+            _ => {}
+        }
+    }
+    Uses { value_types, items: items.into_iter().map(str::to_owned).collect() }
+}

@@ -1,0 +1,118 @@
+//! C types as Rust types.
+
+use crate::names;
+use clbind_registry::{
+    Model,
+    c::{Expr, Native, Primitive, Signature, Type},
+};
+use std::fmt;
+
+/// A type, a path or a signature, as Rust writes it.
+#[derive(Clone, PartialEq)]
+pub struct Rust(pub String);
+
+impl fmt::Display for Rust {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Types<'a> {
+    model: &'a Model,
+    is_in_sys: bool,
+}
+
+impl<'a> Types<'a> {
+    pub fn in_sys(model: &'a Model) -> Self {
+        Self { model, is_in_sys: true }
+    }
+
+    pub fn outside_sys(model: &'a Model) -> Self {
+        Self { model, is_in_sys: false }
+    }
+
+    /// A primitive, or an item of `sys`.
+    pub fn named(self, name: &str) -> Rust {
+        let sign = |signed| if signed { 'i' } else { 'u' };
+        Rust(match (Primitive::named(name), Native::named(name)) {
+            (Some(Primitive::Void), _) => "c_void".to_owned(),
+            (Some(Primitive::Char), _) => "c_char".to_owned(),
+            (Some(Primitive::Int { bits, signed }), _) => format!("{}{bits}", sign(signed)),
+            (Some(Primitive::Size { signed }), _) => format!("{}size", sign(signed)),
+            (Some(Primitive::Float), _) => "f32".to_owned(),
+            (Some(Primitive::Double), _) => "f64".to_owned(),
+            (_, Some(Native::Bool)) => "bool".to_owned(),
+            (_, Some(Native::Long)) => "core::ffi::c_long".to_owned(),
+            (_, Some(_)) => "core::ffi::c_ulong".to_owned(),
+            (None, None) if self.is_in_sys => name.to_owned(),
+            (None, None) => ["sys::", name].concat(),
+        })
+    }
+
+    pub fn of(self, ty: &Type) -> Rust {
+        Rust(match ty {
+            Type::Named(name) => return self.named(name),
+            Type::Pointer { to, .. } if self.model.is_callback(ty) => {
+                format!("Option<{}>", self.of(to))
+            }
+            Type::Pointer { to, read_only } => {
+                format!("*{} {}", if *read_only { "const" } else { "mut" }, self.of(to))
+            }
+            Type::Array(element, length) => {
+                format!("[{}; {}]", self.of(element), self.length(length.as_ref()))
+            }
+            Type::Function(signature) => {
+                format!("unsafe extern \"system\" fn{}", self.signature(signature))
+            }
+        })
+    }
+
+    /// A callback that cannot be null.
+    pub fn required_callback(self, ty: &Type) -> Rust {
+        self.of(self.model.registry().underlying(ty).pointee().map_or(ty, |(function, _)| function))
+    }
+
+    /// The parameters in parentheses, and the result.
+    pub fn signature(self, signature: &Signature) -> Rust {
+        // Only `sys` may break Rust's rules for letter case.
+        let convert: fn(&str) -> String = match self.is_in_sys {
+            true => names::field,
+            false => |name| {
+                if name.is_empty() || names::is_method(name) {
+                    name.to_owned()
+                } else {
+                    names::parameter(name)
+                }
+            },
+        };
+        let rust_names =
+            names::distinct(signature.params.iter().map(|param| param.name.as_str()), convert);
+        let params = signature.params.iter().zip(rust_names);
+        let params = params.map(|(param, name)| {
+            format!("{}: {}", if name.is_empty() { "_" } else { &name }, self.of(&param.ty))
+        });
+        let result =
+            (!signature.result.is_void()).then(|| format!(" -> {}", self.of(&signature.result)));
+        Rust(format!("({}){}", params.collect::<Vec<_>>().join(", "), result.unwrap_or_default()))
+    }
+
+    fn length(self, length: Option<&Expr>) -> Rust {
+        let is_usize = |name: &str| {
+            self.model.constant(name).is_some_and(|constant| constant.type_name == "size_t")
+        };
+        match length {
+            Some(Expr::Name(name)) if is_usize(name) => self.named(name),
+            _ => {
+                Rust(self.model.array_length(length).expect("the model checks lengths").to_string())
+            }
+        }
+    }
+
+    /// Whether a driver can be given zeroed room for a value, and what it leaves there be believed.
+    /// Inside a struct that holds for any member.
+    pub fn is_fillable(self, ty: &Type) -> bool {
+        let ty = self.model.innermost(ty);
+        !self.model.is_callback(ty) && self.model.registry().native(ty) != Some(Native::Bool)
+    }
+}

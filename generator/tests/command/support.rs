@@ -1,0 +1,32 @@
+//! What each support file declares that it needs of the registry.
+
+use crate::scratch::*;
+use std::collections::BTreeSet;
+
+/// `sys` then has little but what the files declare, so an item that one forgets is missing.
+#[test]
+fn each_support_file_compiles_with_what_it_declares() {
+    let scratch = need!(Scratch::new());
+    let mut compiled = BTreeSet::new();
+    for required in [
+        "<enum name='CL_TRUE'/>",
+        "<command name='clCreateBuffer'/>",
+        "<command name='clCreateImage2D'/>",
+        "<command name='clEnqueueReadBufferRect'/>",
+        "<command name='clEnqueueCopyImage'/>",
+    ] {
+        let extension =
+            format!("<extension name='cl_acme_x'><require>{required}</require></extension>");
+        scratch.write(
+            "acme.xml",
+            &format!("<registry><extensions>{extension}</extensions></registry>"),
+        );
+        scratch.generate("--extra-registry acme.xml --extension acme_x --out acme").succeeded();
+        scratch.cargo("acme", "check --all-features").succeeded();
+        compiled.extend(scratch.files("acme/src/support").into_keys());
+    }
+    let mut written: BTreeSet<String> =
+        snapshot(&root().join("generator/support")).into_keys().collect();
+    written.extend(["mod.rs", "tables.rs"].map(String::from));
+    assert_eq!(compiled, written);
+}

@@ -1,0 +1,116 @@
+//! One legal way to call a command.
+
+use super::role::{ParameterId, Role};
+use crate::c::Type;
+use std::ops::Index;
+
+/// One legal way to call a command. It is indexed by [`ParameterId`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Call<'a> {
+    /// The word that tells it from the command's usual call, which has none.
+    pub variant: Option<&'a str>,
+    /// The parameters, in C's order.
+    pub parameters: Vec<Parameter<'a>>,
+    /// What the result means.
+    pub outcome: Outcome<'a>,
+    /// What the caller must ensure beyond what the parameters imply.
+    pub duties: Vec<Duty<'a>>,
+    /// What a caller should know, and that is no duty.
+    pub notes: Vec<&'a str>,
+}
+
+/// A parameter with its role.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Parameter<'a> {
+    /// Its place and its name.
+    pub id: ParameterId<'a>,
+    /// Its C type.
+    pub ty: &'a Type,
+    /// What it is for.
+    pub role: Role<'a>,
+    /// The type of what it points to, where that is one value or an array and has a size.
+    pub element: Option<Type>,
+    /// Who gives what it points to.
+    pub direction: Direction,
+    /// Whether null is legal for it in some call.
+    pub nullable: bool,
+    /// What the caller must ensure of it, because no check can.
+    pub implied: Option<Implied<'a>>,
+}
+
+/// Who gives the data behind a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// The caller.
+    In,
+    /// The driver.
+    Out,
+    /// The caller, and the driver may change it.
+    InOut,
+}
+
+/// What the result of a command means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome<'a> {
+    /// A status.
+    Status,
+    /// There is none.
+    Nothing,
+    /// A new handle or a pointer.
+    #[non_exhaustive]
+    Created {
+        /// Where the status is written.
+        status: ParameterId<'a>,
+        /// Whether there can be a handle although the status is an error.
+        also_on_failure: bool,
+    },
+    /// A pointer that is null on failure.
+    Allocation,
+    /// A pointer that may be null.
+    Address,
+}
+
+/// Something that a caller must ensure, as the overlay words it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Duty<'a> {
+    /// The name under which commands share it.
+    pub name: Option<&'a str>,
+    /// Its words, in which backticks mark C names.
+    pub text: &'a str,
+}
+
+/// A duty that follows from a parameter's role and type.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Implied<'a> {
+    /// The handles are live, and belong to the driver that is called.
+    LiveHandles,
+    /// The handles and pointers inside the value are valid.
+    #[non_exhaustive]
+    ValidContents {
+        /// The members that hold them, if it has members.
+        members: Vec<&'a str>,
+    },
+    /// The handles and pointers in the list are valid for their keys.
+    ValidProperties,
+    /// The function may be called later and on any thread, and its user data lives until then.
+    LateCallback,
+    /// The memory stays valid until the command completes, unless the call blocks.
+    KeptUntilComplete,
+    /// The memory stays valid until the object is destroyed, if the flags make the driver keep it.
+    KeptByObject,
+    /// The command's own duties say what it must point to.
+    Stated,
+}
+
+impl<'a> Index<ParameterId<'_>> for Call<'a> {
+    type Output = Parameter<'a>;
+
+    fn index(&self, id: ParameterId<'_>) -> &Parameter<'a> {
+        &self.parameters[id.position]
+    }
+}

@@ -1,0 +1,207 @@
+//! Fits a role that the overlay states to its parameter, and ties it to the others that it names.
+
+use super::{
+    fitting::Fitting,
+    host_memory,
+    role::{Null, ParameterId, Role},
+};
+use crate::{
+    c::{Parsed, Primitive},
+    overlay::Role as Stated,
+};
+
+/// No real array of fixed length has more than four elements.
+const MAX_ARRAY: usize = 4096;
+
+pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a Stated) -> Parsed<()> {
+    let id = fitting.find(name)?;
+    let role = role(fitting, id, stated)?;
+    let element = match stated {
+        Stated::Reference { element, .. } | Stated::Slice { element, .. } => {
+            Some(fitting.element(id, element.as_deref())?)
+        }
+        Stated::Out { .. } | Stated::List { .. } => Some(fitting.filled(id)?),
+        Stated::Array { .. }
+        | Stated::Strings { .. }
+        | Stated::Buffers { .. }
+        | Stated::Offsets { .. }
+        | Stated::Properties { .. } => Some(fitting.element(id, None)?),
+        _ => None,
+    };
+    fitting.set(id, role, element).map(drop)
+}
+
+fn role<'a>(
+    fitting: &mut Fitting<'a>,
+    id: ParameterId<'a>,
+    stated: &'a Stated,
+) -> Parsed<Role<'a>> {
+    let (model, name) = (fitting.model, id.name);
+    let handle =
+        |role| fitting.expect(id, model.is_handle(fitting.ty(id)), "a handle").map(|_| role);
+    Ok(match stated {
+        Stated::Optional {} => handle(Role::Handle { null: Null::Absent })?,
+        Stated::Nullable {} => handle(Role::Handle { null: Null::DriversChoice })?,
+        Stated::Foreign {} => handle(Role::ForeignHandle)?,
+        Stated::Zero {} if fitting.primitive(fitting.ty(id)).is_some_and(Primitive::is_integer) => {
+            Role::Zero
+        }
+        Stated::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
+        Stated::Constant { value } => {
+            let constant = model
+                .constant(value)
+                .ok_or_else(|| format!("the registry has no constant `{value}`"))?;
+            fitting.typed(name, &constant.type_name).map(|_| Role::Constant { constant: value })?
+        }
+        Stated::Pointer { optional } => {
+            fitting.pointer(id).map(|_| Role::Pointer { nullable: *optional })?
+        }
+        Stated::Reference { optional, .. } => Role::Reference { nullable: *optional },
+        Stated::Out { optional } => Role::Out { optional: *optional },
+        Stated::Array { length, max_length, optional } => {
+            array(fitting, id, *length, *max_length, *optional)?
+        }
+        Stated::Slice { count, optional, nonempty, written, .. } => {
+            fitting.expect(id, !written || fitting.pointer(id)?.1, "writable")?;
+            Role::Slice {
+                count: fitting.count(count, id, *nonempty)?,
+                optional: *optional,
+                written: *written,
+            }
+        }
+        Stated::List { capacity, count } => Role::List {
+            count: fitting.claim(capacity, "uint32_t", Role::Capacity { of: id })?,
+            count_ret: fitting.claim(count, "uint32_t *", Role::CountRet { of: id })?,
+        },
+        Stated::Reply { size, size_ret } => reply(fitting, id, [size, size_ret], None)?,
+        Stated::Input { size } => {
+            fitting.typed(name, "const void *")?;
+            Role::Input { count: fitting.claim(size, "size_t", Role::Size { of: id })? }
+        }
+        Stated::String { optional } => {
+            fitting.typed(name, "const char *").map(|_| Role::String { nullable: *optional })?
+        }
+        Stated::Strings { count } => {
+            fitting.typed(name, "const char **")?;
+            Role::Strings { count: fitting.count(count, id, false)? }
+        }
+        Stated::Buffers { count, lengths } => {
+            fitting
+                .typed(name, "const char **")
+                .or_else(|_| fitting.typed(name, "const unsigned char **"))?;
+            let count = fitting.count(count, id, true)?;
+            Role::Buffers {
+                count,
+                lengths: fitting.claim(
+                    lengths,
+                    "const size_t *",
+                    Role::Lengths { count, of: id },
+                )?,
+            }
+        }
+        Stated::Offsets { count, into } => {
+            fitting.typed(name, "const void **")?;
+            let is_data =
+                |role: &Role<'_>| matches!(role, Role::Data { .. } | Role::FixedData { .. });
+            let into = fitting.rely_on(fitting.find(into)?, "a value", is_data);
+            Role::Offsets { count: fitting.count(count, id, false)?, into }
+        }
+        Stated::Value { size, length, null_form } => {
+            fitting.untyped(id)?;
+            match (size, length, null_form) {
+                (Some(size), None, _) => Role::Data {
+                    count: fitting.claim(size, "size_t", Role::Size { of: id })?,
+                    nullable: null_form.is_some(),
+                },
+                (None, Some(length), None) => Role::FixedData { sizes: vec![*length] },
+                _ => return Err(format!("`{name}` needs either `size` or `length`")),
+            }
+        }
+        Stated::PaddedValue { lengths } => {
+            fitting.expect(id, !fitting.untyped(id)?, "a `const void *`")?;
+            match lengths[..] {
+                [1..=MAX_ARRAY, .., 1..=MAX_ARRAY] if lengths.is_sorted_by(|a, b| a < b) => {
+                    Role::FixedData { sizes: lengths.clone() }
+                }
+                _ => return Err(unusable(id)),
+            }
+        }
+        Stated::Properties { nonempty } => {
+            let word = fitting.pointer(id)?.0.name();
+            let list = model
+                .property_lists()
+                .iter()
+                .find(|list| list.words.iter().any(|known| Some(known.as_str()) == word));
+            fitting.expect(id, list.is_some(), "a list that the overlay's [lists] describes")?;
+            Role::Properties { list: &list.expect("just checked").words[0], nonempty: *nonempty }
+        }
+        Stated::Callback { user_data, optional } => {
+            fitting.expect(id, model.is_callback(fitting.ty(id)), "a function pointer")?;
+            let user_data = user_data
+                .as_deref()
+                .map(|name| fitting.claim(name, "void *", Role::UserData { of: id }));
+            Role::Callback { user_data: user_data.transpose()?, nullable: *optional }
+        }
+        Stated::Bytes { size, blocking } => {
+            host_memory::bytes(fitting, id, size, blocking.as_deref())?
+        }
+        Stated::Rectangle { origin, region, row_pitch, slice_pitch, blocking } => {
+            host_memory::rectangle(fitting, id, origin, [region, row_pitch, slice_pitch], blocking)?
+        }
+        Stated::Pixels { image, query, region, row_pitch, slice_pitch, blocking } => {
+            host_memory::pixels(
+                fitting,
+                id,
+                image,
+                query,
+                [region, row_pitch, slice_pitch],
+                blocking,
+            )?
+        }
+        Stated::HostBuffer { flags, size } => Role::HostBuffer {
+            flags: host_memory::flags(fitting, id, flags)?,
+            count: fitting.claim(size, "size_t", Role::Size { of: id })?,
+        },
+        Stated::HostImage { flags, format, shape } => {
+            host_memory::image(fitting, id, flags, format, shape)?
+        }
+        Stated::HostPointer { flags } => {
+            Role::HostPointer { flags: host_memory::flags(fitting, id, flags)? }
+        }
+    })
+}
+
+pub fn reply<'a>(
+    fitting: &mut Fitting<'a>,
+    id: ParameterId<'a>,
+    [size, size_ret]: [&str; 2],
+    key: Option<ParameterId<'a>>,
+) -> Parsed<Role<'a>> {
+    fitting.typed(id.name, "void *")?;
+    Ok(Role::Reply {
+        count: fitting.claim(size, "size_t", Role::Capacity { of: id })?,
+        count_ret: fitting.claim(size_ret, "size_t *", Role::CountRet { of: id })?,
+        key,
+    })
+}
+
+fn array<'a>(
+    fitting: &Fitting<'a>,
+    id: ParameterId<'a>,
+    length: usize,
+    max_length: Option<usize>,
+    nullable: bool,
+) -> Parsed<Role<'a>> {
+    let (to, written) = fitting.pointer(id)?;
+    let holds_numbers = fitting.primitive(to).is_some_and(|primitive| primitive != Primitive::Void);
+    fitting.expect(id, !written && holds_numbers, "a pointer to constant numbers")?;
+    let is_usable = match max_length {
+        None => (1..=MAX_ARRAY).contains(&length),
+        Some(max) => !nullable && length < max && max <= MAX_ARRAY,
+    };
+    if is_usable { Ok(Role::Array { length, max_length, nullable }) } else { Err(unusable(id)) }
+}
+
+fn unusable(id: ParameterId<'_>) -> String {
+    format!("the lengths of `{}` are unusable", id.name)
+}

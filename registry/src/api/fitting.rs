@@ -1,0 +1,185 @@
+//! The parameters of a command while they are given their roles, and the checks of their C types.
+
+use super::role::{ParameterId, Role};
+use crate::{
+    Definition, Model,
+    c::{Declaration, Native, Parsed, Primitive, Type},
+    suggestion,
+};
+
+type Test = fn(&Role<'_>) -> bool;
+
+pub struct Fitting<'a> {
+    pub model: &'a Model,
+    declarations: &'a [Declaration],
+    /// The roles so far, each with the type of its element.
+    roles: Vec<Option<(Role<'a>, Option<Type>)>>,
+    /// Parameters that a role relies on, each with the test that its own role must meet.
+    relied_on: Vec<(ParameterId<'a>, &'static str, Test)>,
+}
+
+impl<'a> Fitting<'a> {
+    pub fn new(model: &'a Model, declarations: &'a [Declaration]) -> Self {
+        Self { model, declarations, roles: vec![None; declarations.len()], relied_on: Vec::new() }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ParameterId<'a>> + use<'a> {
+        self.declarations
+            .iter()
+            .enumerate()
+            .map(|(position, param)| ParameterId { position, name: &param.name })
+    }
+
+    pub fn find(&self, name: &str) -> Parsed<ParameterId<'a>> {
+        self.ids().find(|id| id.name == name).ok_or_else(|| {
+            format!(
+                "it has no parameter `{name}`{}",
+                suggestion(name, self.ids().map(|id| id.name))
+            )
+        })
+    }
+
+    pub fn declaration(&self, id: ParameterId<'_>) -> &'a Declaration {
+        &self.declarations[id.position]
+    }
+
+    /// The type, aliases aside.
+    pub fn ty(&self, id: ParameterId<'_>) -> &'a Type {
+        self.model.registry().underlying(&self.declaration(id).ty)
+    }
+
+    pub fn primitive(&self, ty: &Type) -> Option<Primitive> {
+        self.model.registry().primitive(ty.name()?)
+    }
+
+    pub fn expect(&self, id: ParameterId<'a>, holds: bool, what: &str) -> Parsed<ParameterId<'a>> {
+        if holds { Ok(id) } else { Err(format!("`{}` is not {what}", self.declaration(id))) }
+    }
+
+    pub fn has_role(&self, id: ParameterId<'_>) -> bool {
+        self.roles[id.position].is_some()
+    }
+
+    pub fn set(
+        &mut self,
+        id: ParameterId<'a>,
+        role: Role<'a>,
+        element: Option<Type>,
+    ) -> Parsed<ParameterId<'a>> {
+        match self.roles[id.position].replace((role, element)) {
+            Some(_) => Err(format!("`{}` has two roles", id.name)),
+            None => Ok(id),
+        }
+    }
+
+    /// A parameter whose type must be `ty`, aliases aside.
+    pub fn typed(&self, name: &str, ty: &str) -> Parsed<ParameterId<'a>> {
+        let id = self.find(name)?;
+        match self.model.is_same(self.ty(id), &self.model.value_type(ty)?) {
+            true => Ok(id),
+            false => self.expect(id, false, &format!("a `{ty}`")),
+        }
+    }
+
+    /// The same, for one that gets its role from another parameter's.
+    pub fn claim(&mut self, name: &str, ty: &str, role: Role<'a>) -> Parsed<ParameterId<'a>> {
+        let id = self.typed(name, ty)?;
+        let is_typed = matches!(role, Role::CountRet { .. } | Role::Lengths { .. });
+        self.set(id, role, self.ty(id).pointee().filter(|_| is_typed).map(|(to, _)| to.clone()))
+    }
+
+    /// A parameter that a role reads, and whose own role must be as `test` says.
+    pub fn rely_on(
+        &mut self,
+        id: ParameterId<'a>,
+        what: &'static str,
+        test: Test,
+    ) -> ParameterId<'a> {
+        self.relied_on.push((id, what, test));
+        id
+    }
+
+    /// What a data pointer points to, and whether the driver may write it.
+    pub fn pointer(&self, id: ParameterId<'a>) -> Parsed<(&'a Type, bool)> {
+        let pointee = self.ty(id).pointee().filter(|_| !self.model.is_callback(self.ty(id)));
+        self.expect(id, pointee.is_some(), "a pointer to data")?;
+        Ok(pointee.map(|(to, read_only)| (to, !read_only)).expect("just checked"))
+    }
+
+    /// Checks for a `void *`, and tells whether the driver may write through it.
+    pub fn untyped(&self, id: ParameterId<'a>) -> Parsed<bool> {
+        let (to, written) = self.pointer(id)?;
+        self.expect(id, to.is_void(), "a `void *`").map(|_| written)
+    }
+
+    /// The type behind a pointer, which must have a size. The overlay names it for a `void *`.
+    pub fn element(&self, id: ParameterId<'a>, stated: Option<&str>) -> Parsed<Type> {
+        if let Some(stated) = stated {
+            self.untyped(id)?;
+            return self.model.value_type(stated).and_then(|ty| match ty {
+                Type::Array(_, None) => Err(format!("`{stated}` has no size")),
+                ty => Ok(ty),
+            });
+        }
+        let ((to, _), registry) = (self.pointer(id)?, self.model.registry());
+        let has_size = !registry.underlying(to).is_void()
+            && registry.definition_of(to) != Some(&Definition::Opaque);
+        self.expect(id, has_size, "a pointer to something of known size").map(|_| to.clone())
+    }
+
+    /// The same for memory that the driver fills.
+    pub fn filled(&self, id: ParameterId<'a>) -> Parsed<Type> {
+        let element = self.element(id, None)?;
+        let is_data = !self.model.is_callback(self.model.innermost(&element));
+        self.expect(id, self.pointer(id)?.1 && is_data, "a pointer to writable data")
+            .map(|_| element)
+    }
+
+    /// Makes `name` the count of `array`, and perhaps of others too.
+    pub fn count(
+        &mut self,
+        name: &str,
+        array: ParameterId<'a>,
+        nonempty: bool,
+    ) -> Parsed<ParameterId<'a>> {
+        let id = self.find(name)?;
+        let is_count = matches!(
+            self.primitive(self.ty(id)),
+            Some(Primitive::Int { signed: false, .. } | Primitive::Size { signed: false })
+        ) || self.model.registry().native(self.ty(id)) == Some(Native::UnsignedLong);
+        self.expect(id, is_count, "an unsigned count")?;
+        if let Some((Role::Count { of, nonzero }, _)) = &mut self.roles[id.position] {
+            of.push(array);
+            *nonzero |= nonempty;
+            return Ok(id);
+        }
+        self.set(id, Role::Count { of: vec![array], nonzero: nonempty }, None)
+    }
+
+    /// Each parameter's role and element. Nothing is guessed: one that has no role is an error.
+    pub fn finish(&self) -> Parsed<Vec<(Role<'a>, Option<Type>)>> {
+        let role = |id: ParameterId<'a>| {
+            self.roles[id.position]
+                .clone()
+                .ok_or_else(|| format!("`{}` has no role", self.declaration(id)))
+        };
+        let mut roles: Vec<_> = self.ids().map(role).collect::<Parsed<_>>()?;
+        for (id, what, test) in &self.relied_on {
+            self.expect(*id, test(&roles[id.position].0), what)?;
+        }
+        let is_optional = |array: &ParameterId<'_>| {
+            matches!(self.roles[array.position], Some((Role::Slice { optional: true, .. }, _)))
+        };
+        for (id, (role, _)) in self.ids().zip(&mut roles) {
+            if let Role::Count { of, .. } = role {
+                of.sort_by_key(|array| (is_optional(array), *array));
+                self.expect(
+                    id,
+                    !is_optional(&of[0]),
+                    "the count of any slice that is not optional",
+                )?;
+            }
+        }
+        Ok(roles)
+    }
+}

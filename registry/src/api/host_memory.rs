@@ -1,0 +1,121 @@
+//! The roles of host memory, whose extent other parameters give.
+
+use super::{
+    fitting::Fitting,
+    role::{ImageShape, Layout, Null, ParameterId, Role},
+};
+use crate::c::Parsed;
+
+type Id<'a> = Parsed<ParameterId<'a>>;
+
+fn number<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+    Ok(fitting
+        .rely_on(fitting.typed(name, "size_t")?, "a plain value", |role| *role == Role::Value))
+}
+
+fn triple<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+    let is_triple =
+        |role: &Role<'_>| *role == Role::Array { length: 3, max_length: None, nullable: false };
+    Ok(fitting.rely_on(fitting.typed(name, "const size_t *")?, "an array of 3", is_triple))
+}
+
+fn truth<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+    Ok(fitting
+        .rely_on(fitting.typed(name, "cl_bool")?, "a `cl_bool`", |role| *role == Role::Boolean))
+}
+
+fn reference<'a>(fitting: &mut Fitting<'a>, name: &str, ty: &str) -> Id<'a> {
+    let is_required = |role: &Role<'_>| *role == Role::Reference { nullable: false };
+    Ok(fitting.rely_on(fitting.typed(name, ty)?, "a required reference", is_required))
+}
+
+fn layout<'a>(
+    fitting: &mut Fitting<'a>,
+    [region, row_pitch, slice_pitch]: [&str; 3],
+) -> Parsed<Layout<'a>> {
+    Ok(Layout {
+        region: triple(fitting, region)?,
+        row_pitch: number(fitting, row_pitch)?,
+        slice_pitch: number(fitting, slice_pitch)?,
+    })
+}
+
+pub fn bytes<'a>(
+    fitting: &mut Fitting<'a>,
+    id: ParameterId<'a>,
+    size: &str,
+    blocking: Option<&str>,
+) -> Parsed<Role<'a>> {
+    fitting.untyped(id)?;
+    let count = fitting.claim(size, "size_t", Role::Size { of: id })?;
+    Ok(Role::Bytes { count, blocking: blocking.map(|name| truth(fitting, name)).transpose()? })
+}
+
+pub fn rectangle<'a>(
+    fitting: &mut Fitting<'a>,
+    id: ParameterId<'a>,
+    origin: &str,
+    extent: [&str; 3],
+    blocking: &str,
+) -> Parsed<Role<'a>> {
+    fitting.untyped(id)?;
+    Ok(Role::Rectangle {
+        origin: triple(fitting, origin)?,
+        layout: layout(fitting, extent)?,
+        blocking: truth(fitting, blocking)?,
+    })
+}
+
+pub fn pixels<'a>(
+    fitting: &mut Fitting<'a>,
+    id: ParameterId<'a>,
+    image: &str,
+    query: &'a str,
+    extent: [&str; 3],
+    blocking: &str,
+) -> Parsed<Role<'a>> {
+    fitting.untyped(id)?;
+    let is_required = |role: &Role<'_>| *role == Role::Handle { null: Null::Invalid };
+    let image = fitting.rely_on(fitting.typed(image, "cl_mem")?, "a required handle", is_required);
+    Ok(Role::Pixels {
+        image,
+        query,
+        layout: layout(fitting, extent)?,
+        blocking: truth(fitting, blocking)?,
+    })
+}
+
+/// The flags that go with `id`, the host memory of a new object.
+pub fn flags<'a>(fitting: &mut Fitting<'a>, id: ParameterId<'a>, flags: &str) -> Id<'a> {
+    fitting.expect(id, fitting.untyped(id)?, "a `void *` without `const`")?;
+    fitting.claim(flags, "cl_mem_flags", Role::MemoryFlags)
+}
+
+pub fn image<'a>(
+    fitting: &mut Fitting<'a>,
+    id: ParameterId<'a>,
+    flags_name: &str,
+    format: &str,
+    shape: &[String],
+) -> Parsed<Role<'a>> {
+    let dimensions = match shape {
+        [descriptor] => ImageShape::Described {
+            descriptor: reference(fitting, descriptor, "const cl_image_desc *")?,
+        },
+        [width, height, row_pitch] => ImageShape::Flat {
+            width: number(fitting, width)?,
+            height: number(fitting, height)?,
+            row_pitch: number(fitting, row_pitch)?,
+        },
+        [width, height, depth, row_pitch, slice_pitch] => ImageShape::Solid {
+            width: number(fitting, width)?,
+            height: number(fitting, height)?,
+            depth: number(fitting, depth)?,
+            row_pitch: number(fitting, row_pitch)?,
+            slice_pitch: number(fitting, slice_pitch)?,
+        },
+        _ => return Err("`shape` names one, three or five parameters".into()),
+    };
+    let format = reference(fitting, format, "const cl_image_format *")?;
+    Ok(Role::HostImage { flags: flags(fitting, id, flags_name)?, format, dimensions })
+}

@@ -1,0 +1,23 @@
+//! What OpenCL is, in terms that hold for any language: how each command is called, what each query
+//! answers, and how each property is written.
+//!
+//! [`Model::usage`](crate::Model::usage) is the place to start.
+
+mod call;
+mod closure;
+mod conventions;
+mod fit;
+mod fitting;
+mod host_memory;
+mod implied;
+mod revisions;
+mod role;
+mod types;
+mod usage;
+mod values;
+
+pub use call::{Call, Direction, Duty, Implied, Outcome, Parameter};
+pub use closure::Closure;
+pub use role::{ImageShape, Layout, Null, ParameterId, Role};
+pub use usage::Usage;
+pub use values::{Answer, Encoding};

@@ -1,0 +1,62 @@
+//! What the overlay files say on the names in bindings. None of it is a fact about OpenCL, so nothing
+//! in [`api`](crate::api) depends on it.
+
+use crate::{Model, Property, PropertyList, Query, overlay::Role};
+
+/// The overlay's wishes for names.
+#[derive(Clone, Copy, Debug)]
+pub struct Naming<'a>(&'a Model);
+
+impl Model {
+    /// What the overlay says on the names in bindings.
+    pub fn naming(&self) -> Naming<'_> {
+        Naming(self)
+    }
+}
+
+impl<'a> Naming<'a> {
+    /// A command's name, where the derived one will not do.
+    pub fn command(self, command: &str) -> Option<&'a str> {
+        self.0.overlay.command(command)?.value.name.as_deref()
+    }
+
+    /// The word for the call of `command`, or of a variant of it, in which the data `parameter` is null.
+    pub fn null_form(
+        self,
+        command: &str,
+        variant: Option<&str>,
+        parameter: &str,
+    ) -> Option<&'a str> {
+        let entry = &self.0.overlay.command(command)?.value;
+        let own = variant.and_then(|variant| entry.forms.get(variant)?.params.get(parameter));
+        match own.or(entry.params.get(parameter))? {
+            Role::Value { null_form, .. } => null_form.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Parts of command names that do not split at their capitals, each with its snake case.
+    pub fn words(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.overlay.words()
+    }
+
+    /// The start that a query's key shares with those of its kind, or nothing.
+    pub fn query_prefix(self, query: &'a Query) -> &'a str {
+        &query.prefix
+    }
+
+    /// The start that a list's keys share, or nothing.
+    pub fn list_prefix(self, list: &'a PropertyList) -> &'a str {
+        &list.prefix
+    }
+
+    /// Names for lists that start with a key, each with the constant that it gives the key.
+    pub fn constructors(self, property: &'a Property) -> &'a [(String, String)] {
+        &property.constructors
+    }
+
+    /// The list that an extension's bindings call their own, where it has to do with several.
+    pub fn main_list(self, extension: &str) -> Option<&'a str> {
+        self.0.overlay.extension(extension)?.value.list.as_deref()
+    }
+}
