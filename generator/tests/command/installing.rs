@@ -42,10 +42,13 @@ fn from_a_git_url() {
             .succeeded();
     }
     let url = format!("file://{}", scratch.path("checkout").display());
+    // In a shared target folder, cargo would take the build of another commit for this one's.
     run(cargo(&scratch.path("")).args([
         "install",
         "--debug",
         "--locked",
+        "--target-dir",
+        "target",
         "--root",
         "installed",
         "--git",

@@ -135,7 +135,7 @@ const BREAKS: &[[&str; 4]] = &[
         "diff::Action: enum {Removed, Changed, Added}",
     ],
     [
-        "registry/src/registry.rs",
+        "registry/src/version.rs",
         "pub struct Version {",
         "pub struct Version { pub build: u16,",
         "Version: struct {major, minor, patch}",
