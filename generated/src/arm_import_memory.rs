@@ -65,9 +65,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -80,9 +79,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -150,16 +148,14 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clImportMemoryARM");
-        let function = call.function(self.raw.clImportMemoryARM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clImportMemoryARM, "context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("memory", memory)?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, properties, memory, size, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 }

@@ -77,9 +77,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,9 +91,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -165,8 +163,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocARM");
-        let function = call.function(self.raw.clSVMAllocARM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSVMAllocARM, "context", context.as_raw())?;
         let result = unsafe { function(context, flags, size, alignment) };
         call.created(result)?;
         Ok(result)
@@ -195,8 +193,8 @@ impl Functions {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeARM");
-        let function = call.function(self.raw.clSVMFreeARM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSVMFreeARM, "context", context.as_raw())?;
         unsafe { function(context, svm_pointer) };
         Ok(())
     }
@@ -248,11 +246,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMFreeARM");
-        let function = call.function(self.raw.clEnqueueSVMFreeARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_svm_pointers = call.count("svm_pointers", svm_pointers.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMFreeARM,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_svm_pointers, num_events_in_wait_list] = call
+            .counts([
+                ("svm_pointers", svm_pointers.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -307,8 +311,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemcpyARM");
-        let function = call.function(self.raw.clEnqueueSVMMemcpyARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMemcpyARM,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
         let num_events_in_wait_list = call
@@ -365,8 +373,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemFillARM");
-        let function = call.function(self.raw.clEnqueueSVMMemFillARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMemFillARM,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
         let num_events_in_wait_list = call
@@ -426,8 +438,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMapARM");
-        let function = call.function(self.raw.clEnqueueSVMMapARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMapARM,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -477,8 +493,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMUnmapARM");
-        let function = call.function(self.raw.clEnqueueSVMUnmapARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMUnmapARM,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -522,8 +542,12 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgSVMPointerARM");
-        let function = call.function(self.raw.clSetKernelArgSVMPointerARM)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelArgSVMPointerARM,
+                "kernel",
+                kernel.as_raw(),
+            )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -555,8 +579,8 @@ impl Functions {
         param_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelExecInfoARM");
-        let function = call.function(self.raw.clSetKernelExecInfoARM)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetKernelExecInfoARM, "kernel", kernel.as_raw())?;
         let param_value_size = size_of_val(param_value);
         let status = unsafe {
             function(kernel, param_name, param_value_size, marshal::data(param_value))

@@ -68,9 +68,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -83,9 +82,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -138,8 +136,12 @@ impl Functions {
         arg_value: sys::cl_mem_device_address_ext,
     ) -> Result<()> {
         let call = Call("clSetKernelArgDevicePointerEXT");
-        let function = call.function(self.raw.clSetKernelArgDevicePointerEXT)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelArgDevicePointerEXT,
+                "kernel",
+                kernel.as_raw(),
+            )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }

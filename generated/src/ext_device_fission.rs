@@ -70,9 +70,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -85,9 +84,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -134,8 +132,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clReleaseDeviceEXT");
-        let function = call.function(self.raw.clReleaseDeviceEXT)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseDeviceEXT, "device", device.as_raw())?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -155,8 +153,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clRetainDeviceEXT");
-        let function = call.function(self.raw.clRetainDeviceEXT)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainDeviceEXT, "device", device.as_raw())?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -191,8 +189,12 @@ impl Functions {
         properties: &(impl PropertyList<properties::PartitionExt> + ?Sized),
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clCreateSubDevicesEXT");
-        let function = call.function(self.raw.clCreateSubDevicesEXT)?;
-        call.non_null("in_device", in_device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateSubDevicesEXT,
+                "in_device",
+                in_device.as_raw(),
+            )?;
         let properties = call.nonempty_properties("properties", properties)?;
         call.list(|num_entries, out_devices, num_devices| unsafe {
             function(in_device, properties, num_entries, out_devices, num_devices)

@@ -66,9 +66,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -81,9 +80,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -183,8 +181,12 @@ impl Functions {
         key: Key<query::ImageRequirementsInfoExt, R>,
     ) -> Result<R> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call.function(self.raw.clGetImageRequirementsInfoEXT)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetImageRequirementsInfoEXT,
+                "context",
+                context.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.query(
             key,
@@ -280,8 +282,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call.function(self.raw.clGetImageRequirementsInfoEXT)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetImageRequirementsInfoEXT,
+                "context",
+                context.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.reply(
             param_value,

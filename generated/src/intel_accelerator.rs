@@ -63,9 +63,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -78,9 +77,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -141,8 +139,12 @@ impl Functions {
         descriptor: &T,
     ) -> Result<sys::cl_accelerator_intel> {
         let call = Call("clCreateAcceleratorINTEL");
-        let function = call.function(self.raw.clCreateAcceleratorINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateAcceleratorINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         let descriptor_size = size_of_val(descriptor);
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -154,9 +156,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -184,8 +184,12 @@ impl Functions {
         key: Key<query::AcceleratorInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call.function(self.raw.clGetAcceleratorInfoINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetAcceleratorInfoINTEL,
+                "accelerator",
+                accelerator.as_raw(),
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -229,8 +233,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call.function(self.raw.clGetAcceleratorInfoINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetAcceleratorInfoINTEL,
+                "accelerator",
+                accelerator.as_raw(),
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -263,8 +271,12 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clRetainAcceleratorINTEL");
-        let function = call.function(self.raw.clRetainAcceleratorINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainAcceleratorINTEL,
+                "accelerator",
+                accelerator.as_raw(),
+            )?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }
@@ -290,8 +302,12 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clReleaseAcceleratorINTEL");
-        let function = call.function(self.raw.clReleaseAcceleratorINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseAcceleratorINTEL,
+                "accelerator",
+                accelerator.as_raw(),
+            )?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }

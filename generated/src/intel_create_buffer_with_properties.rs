@@ -62,9 +62,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -77,9 +76,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -143,9 +141,13 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithPropertiesINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -164,9 +166,7 @@ impl Functions {
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -205,9 +205,13 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithPropertiesINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
@@ -235,9 +239,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -297,17 +299,19 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithPropertiesINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
         let result = unsafe {
             function(context, properties, flags, size, host_ptr, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 }

@@ -75,9 +75,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -90,9 +89,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -159,8 +157,12 @@ impl Functions {
         dx9_device_set: sys::cl_dx9_device_set_intel,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9INTEL");
-        let function = call.function(self.raw.clGetDeviceIDsFromDX9INTEL)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceIDsFromDX9INTEL,
+                "platform",
+                platform.as_raw(),
+            )?;
         call.non_null("dx9_object", dx9_object)?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(
@@ -206,16 +208,18 @@ impl Functions {
         plane: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceINTEL");
-        let function = call.function(self.raw.clCreateFromDX9MediaSurfaceINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromDX9MediaSurfaceINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, resource, shared_handle, plane, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -250,11 +254,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9ObjectsINTEL");
-        let function = call.function(self.raw.clEnqueueAcquireDX9ObjectsINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireDX9ObjectsINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -298,11 +308,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9ObjectsINTEL");
-        let function = call.function(self.raw.clEnqueueReleaseDX9ObjectsINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseDX9ObjectsINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,

@@ -56,9 +56,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -71,9 +70,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -141,8 +139,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueReadHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadHostPipeINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("program", program.as_raw())?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
@@ -203,8 +205,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueReadHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadHostPipeINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("program", program.as_raw())?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -263,8 +269,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueWriteHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteHostPipeINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("program", program.as_raw())?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
@@ -326,8 +336,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueWriteHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteHostPipeINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("program", program.as_raw())?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call

@@ -61,9 +61,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -76,9 +75,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -135,8 +133,11 @@ impl Functions {
     ) -> Result<Vec<sys::D3DFORMAT>> {
         let call = Call("clGetSupportedDX9MediaSurfaceFormatsINTEL");
         let function = call
-            .function(self.raw.clGetSupportedDX9MediaSurfaceFormatsINTEL)?;
-        call.non_null("context", context.as_raw())?;
+            .function_for(
+                self.raw.clGetSupportedDX9MediaSurfaceFormatsINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         call.list(|num_entries, dx9_formats, num_surface_formats| unsafe {
             function(
                 context,

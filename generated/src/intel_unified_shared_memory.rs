@@ -101,12 +101,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(
-            unsafe { Self::load(|name| platform.listed_symbol(name)) }
-                .up_to(platform.version),
-        )
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -119,12 +115,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(
-            unsafe { Self::load(|name| platform.listed_symbol(name)) }
-                .up_to(platform.version),
-        )
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -221,8 +213,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clHostMemAllocINTEL");
-        let function = call.function(self.raw.clHostMemAllocINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clHostMemAllocINTEL, "context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -270,8 +262,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clDeviceMemAllocINTEL");
-        let function = call.function(self.raw.clDeviceMemAllocINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clDeviceMemAllocINTEL, "context", context.as_raw())?;
         call.non_null("device", device.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -318,8 +310,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSharedMemAllocINTEL");
-        let function = call.function(self.raw.clSharedMemAllocINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSharedMemAllocINTEL, "context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -359,8 +351,8 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemFreeINTEL");
-        let function = call.function(self.raw.clMemFreeINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clMemFreeINTEL, "context", context.as_raw())?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -386,8 +378,8 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemBlockingFreeINTEL");
-        let function = call.function(self.raw.clMemBlockingFreeINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clMemBlockingFreeINTEL, "context", context.as_raw())?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -420,8 +412,8 @@ impl Functions {
         key: Key<query::MemInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call.function(self.raw.clGetMemAllocInfoINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetMemAllocInfoINTEL, "context", context.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -469,8 +461,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call.function(self.raw.clGetMemAllocInfoINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetMemAllocInfoINTEL, "context", context.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -514,8 +506,12 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgMemPointerINTEL");
-        let function = call.function(self.raw.clSetKernelArgMemPointerINTEL)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelArgMemPointerINTEL,
+                "kernel",
+                kernel.as_raw(),
+            )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -558,8 +554,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemFillINTEL");
-        let function = call.function(self.raw.clEnqueueMemFillINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemFillINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         let pattern_size = size_of_val(pattern);
         let num_events_in_wait_list = call
@@ -618,8 +618,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemcpyINTEL");
-        let function = call.function(self.raw.clEnqueueMemcpyINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemcpyINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
         let num_events_in_wait_list = call
@@ -673,8 +677,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemAdviseINTEL");
-        let function = call.function(self.raw.clEnqueueMemAdviseINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemAdviseINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -728,8 +736,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemINTEL");
-        let function = call.function(self.raw.clEnqueueMigrateMemINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMigrateMemINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -786,8 +798,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemsetINTEL");
-        let function = call.function(self.raw.clEnqueueMemsetINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemsetINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

@@ -81,9 +81,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -96,9 +95,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -165,8 +163,11 @@ impl Functions {
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromVA_APIMediaAdapterINTEL");
         let function = call
-            .function(self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL)?;
-        call.non_null("platform", platform.as_raw())?;
+            .function_for(
+                self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
+                "platform",
+                platform.as_raw(),
+            )?;
         call.non_null("media_adapter", media_adapter)?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(
@@ -210,16 +211,18 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromVA_APIMediaSurfaceINTEL");
-        let function = call.function(self.raw.clCreateFromVA_APIMediaSurfaceINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromVA_APIMediaSurfaceINTEL,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("surface", surface)?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, surface, plane, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -256,11 +259,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireVA_APIMediaSurfacesINTEL");
-        let function = call.function(self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -306,11 +315,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseVA_APIMediaSurfacesINTEL");
-        let function = call.function(self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,

@@ -127,12 +127,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(
-            unsafe { Self::load(|name| platform.listed_symbol(name)) }
-                .up_to(platform.version),
-        )
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -145,12 +141,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(
-            unsafe { Self::load(|name| platform.listed_symbol(name)) }
-                .up_to(platform.version),
-        )
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -275,11 +267,9 @@ impl Functions {
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
-            function(num_queues, marshal::slice(queues), properties, &mut errcode_ret)
+            function(num_queues, queues.as_ptr(), properties, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -301,8 +291,12 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clFinalizeCommandBufferKHR");
-        let function = call.function(self.raw.clFinalizeCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clFinalizeCommandBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -325,8 +319,12 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clRetainCommandBufferKHR");
-        let function = call.function(self.raw.clRetainCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainCommandBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -352,8 +350,12 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clReleaseCommandBufferKHR");
-        let function = call.function(self.raw.clReleaseCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseCommandBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -394,10 +396,12 @@ impl Functions {
     ) -> Result<()> {
         let call = Call("clEnqueueCommandBufferKHR");
         let function = call.function(self.raw.clEnqueueCommandBufferKHR)?;
-        let num_queues = call.count("queues", queues.len())?;
+        let [num_queues, num_events_in_wait_list] = call
+            .counts([
+                ("queues", queues.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         call.non_null("command_buffer", command_buffer.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 num_queues,
@@ -454,8 +458,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandBarrierWithWaitListKHR");
-        let function = call.function(self.raw.clCommandBarrierWithWaitListKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandBarrierWithWaitListKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         let num_sync_points_in_wait_list = call
             .count("sync_point_wait_list", sync_point_wait_list.len())?;
@@ -533,8 +541,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferKHR");
-        let function = call.function(self.raw.clCommandCopyBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
@@ -627,8 +639,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferRectKHR");
-        let function = call.function(self.raw.clCommandCopyBufferRectKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyBufferRectKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
@@ -718,8 +734,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferToImageKHR");
-        let function = call.function(self.raw.clCommandCopyBufferToImageKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyBufferToImageKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
@@ -807,8 +827,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageKHR");
-        let function = call.function(self.raw.clCommandCopyImageKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyImageKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
@@ -896,8 +920,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageToBufferKHR");
-        let function = call.function(self.raw.clCommandCopyImageToBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyImageToBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
@@ -980,8 +1008,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillBufferKHR");
-        let function = call.function(self.raw.clCommandFillBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandFillBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("buffer", buffer.as_raw())?;
         let pattern_size = size_of_val(pattern);
@@ -1065,8 +1097,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillImageKHR");
-        let function = call.function(self.raw.clCommandFillImageKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandFillImageKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("image", image.as_raw())?;
         let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
@@ -1158,11 +1194,19 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandNDRangeKernelKHR");
-        let function = call.function(self.raw.clCommandNDRangeKernelKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandNDRangeKernelKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("kernel", kernel.as_raw())?;
-        let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
+        let [work_dim, num_sync_points_in_wait_list] = call
+            .counts([
+                ("global_work_size", global_work_size.len(), 1),
+                ("sync_point_wait_list", sync_point_wait_list.len(), 0),
+            ])?;
         call.same_length(
             "global_work_offset",
             global_work_offset.map(<[_]>::len),
@@ -1175,8 +1219,6 @@ impl Functions {
             "global_work_size",
             global_work_size.len(),
         )?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1185,7 +1227,7 @@ impl Functions {
                 kernel,
                 work_dim,
                 marshal::optional_slice(global_work_offset),
-                marshal::slice(global_work_size),
+                global_work_size.as_ptr(),
                 marshal::optional_slice(local_work_size),
                 num_sync_points_in_wait_list,
                 marshal::slice(sync_point_wait_list),
@@ -1221,8 +1263,12 @@ impl Functions {
         key: Key<query::CommandBufferInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call.function(self.raw.clGetCommandBufferInfoKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandBufferInfoKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1266,8 +1312,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call.function(self.raw.clGetCommandBufferInfoKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandBufferInfoKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1337,8 +1387,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemcpyKHR");
-        let function = call.function(self.raw.clCommandSVMMemcpyKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandSVMMemcpyKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
@@ -1416,8 +1470,12 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemFillKHR");
-        let function = call.function(self.raw.clCommandSVMMemFillKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandSVMMemFillKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);

@@ -77,9 +77,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,9 +91,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -158,10 +156,14 @@ impl Functions {
         handles_ret: &mut [sys::cl_mutable_command_khr],
     ) -> Result<sys::cl_command_buffer_khr> {
         let call = Call("clRemapCommandBufferKHR");
-        let function = call.function(self.raw.clRemapCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
-        let num_queues = call.nonzero_count("queues", queues.len())?;
-        let num_handles = call.count("handles", handles.len())?;
+        let function = call
+            .function_for(
+                self.raw.clRemapCommandBufferKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
+        let [num_queues, num_handles] = call
+            .counts([("queues", queues.len(), 1), ("handles", handles.len(), 0)])?;
         call.same_length(
             "handles_ret",
             Some(handles_ret.len()),
@@ -174,16 +176,14 @@ impl Functions {
                 command_buffer,
                 automatic.into(),
                 num_queues,
-                marshal::slice(queues),
+                queues.as_ptr(),
                 num_handles,
                 marshal::slice(handles),
                 marshal::slice_mut(handles_ret),
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 }
 

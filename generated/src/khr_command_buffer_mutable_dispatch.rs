@@ -96,9 +96,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -111,9 +110,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -185,8 +183,12 @@ impl Functions {
         configs: &[*const c_void],
     ) -> Result<()> {
         let call = Call("clUpdateMutableCommandsKHR");
-        let function = call.function(self.raw.clUpdateMutableCommandsKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clUpdateMutableCommandsKHR,
+                "command_buffer",
+                command_buffer.as_raw(),
+            )?;
         let num_configs = call.count("config_types", config_types.len())?;
         call.same_length(
             "configs",
@@ -230,8 +232,12 @@ impl Functions {
         key: Key<query::MutableCommandInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call.function(self.raw.clGetMutableCommandInfoKHR)?;
-        call.non_null("command", command.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetMutableCommandInfoKHR,
+                "command",
+                command.as_raw(),
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -275,8 +281,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call.function(self.raw.clGetMutableCommandInfoKHR)?;
-        call.non_null("command", command.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetMutableCommandInfoKHR,
+                "command",
+                command.as_raw(),
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {

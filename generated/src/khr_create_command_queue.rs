@@ -63,9 +63,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -78,9 +77,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -136,14 +134,16 @@ impl Functions {
         properties: &(impl PropertyList<properties::Queue> + ?Sized),
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueueWithPropertiesKHR");
-        let function = call.function(self.raw.clCreateCommandQueueWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateCommandQueueWithPropertiesKHR,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("device", device.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 }

@@ -77,9 +77,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,9 +91,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -167,8 +165,12 @@ impl Functions {
         d3d_device_set: sys::cl_d3d11_device_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromD3D11KHR");
-        let function = call.function(self.raw.clGetDeviceIDsFromD3D11KHR)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceIDsFromD3D11KHR,
+                "platform",
+                platform.as_raw(),
+            )?;
         call.non_null("d3d_object", d3d_object)?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(
@@ -211,14 +213,16 @@ impl Functions {
         resource: *mut sys::ID3D11Buffer,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11BufferKHR");
-        let function = call.function(self.raw.clCreateFromD3D11BufferKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromD3D11BufferKHR,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, resource, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -251,16 +255,18 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11Texture2DKHR");
-        let function = call.function(self.raw.clCreateFromD3D11Texture2DKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromD3D11Texture2DKHR,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, resource, subresource, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -293,16 +299,18 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11Texture3DKHR");
-        let function = call.function(self.raw.clCreateFromD3D11Texture3DKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromD3D11Texture3DKHR,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, resource, subresource, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -339,11 +347,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireD3D11ObjectsKHR");
-        let function = call.function(self.raw.clEnqueueAcquireD3D11ObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireD3D11ObjectsKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -391,11 +405,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseD3D11ObjectsKHR");
-        let function = call.function(self.raw.clEnqueueReleaseD3D11ObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseD3D11ObjectsKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,

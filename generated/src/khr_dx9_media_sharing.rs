@@ -81,9 +81,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -96,9 +95,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -169,8 +167,12 @@ impl Functions {
         media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9MediaAdapterKHR");
-        let function = call.function(self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR,
+                "platform",
+                platform.as_raw(),
+            )?;
         let num_media_adapters = call
             .nonzero_count("media_adapter_type", media_adapter_type.len())?;
         call.same_length(
@@ -183,8 +185,8 @@ impl Functions {
             function(
                 platform,
                 num_media_adapters,
-                marshal::slice(media_adapter_type).cast_mut(),
-                marshal::slice(media_adapters).cast_mut().cast(),
+                media_adapter_type.as_ptr().cast_mut(),
+                media_adapters.as_ptr().cast_mut().cast(),
                 media_adapter_set,
                 num_entries,
                 devices,
@@ -224,16 +226,18 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceKHR");
-        let function = call.function(self.raw.clCreateFromDX9MediaSurfaceKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromDX9MediaSurfaceKHR,
+                "context",
+                context.as_raw(),
+            )?;
         call.non_null("surface_info", surface_info)?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, adapter_type, surface_info, plane, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -270,11 +274,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9MediaSurfacesKHR");
-        let function = call.function(self.raw.clEnqueueAcquireDX9MediaSurfacesKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireDX9MediaSurfacesKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -320,11 +330,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9MediaSurfacesKHR");
-        let function = call.function(self.raw.clEnqueueReleaseDX9MediaSurfacesKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseDX9MediaSurfacesKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,

@@ -79,9 +79,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -94,9 +93,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -161,11 +159,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireExternalMemObjectsKHR");
-        let function = call.function(self.raw.clEnqueueAcquireExternalMemObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_mem_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireExternalMemObjectsKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_mem_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -214,11 +218,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseExternalMemObjectsKHR");
-        let function = call.function(self.raw.clEnqueueReleaseExternalMemObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_mem_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseExternalMemObjectsKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_mem_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,

@@ -70,9 +70,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -85,9 +84,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -149,8 +147,12 @@ impl Functions {
         handle_ptr: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreHandleForTypeKHR");
-        let function = call.function(self.raw.clGetSemaphoreHandleForTypeKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSemaphoreHandleForTypeKHR,
+                "sema_object",
+                sema_object.as_raw(),
+            )?;
         call.non_null("device", device.as_raw())?;
         call.reply(
             handle_ptr,

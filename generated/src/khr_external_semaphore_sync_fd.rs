@@ -68,9 +68,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -83,9 +82,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -142,8 +140,12 @@ impl Functions {
         fd: i32,
     ) -> Result<()> {
         let call = Call("clReImportSemaphoreSyncFdKHR");
-        let function = call.function(self.raw.clReImportSemaphoreSyncFdKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReImportSemaphoreSyncFdKHR,
+                "sema_object",
+                sema_object.as_raw(),
+            )?;
         let reimport_props = call.properties("reimport_props", reimport_props)?;
         let status = unsafe { function(sema_object, reimport_props.cast_mut(), fd) };
         call.status(status)

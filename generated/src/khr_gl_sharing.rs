@@ -86,12 +86,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(
-            unsafe { Self::load(|name| platform.listed_symbol(name)) }
-                .up_to(platform.version),
-        )
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -104,12 +100,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(
-            unsafe { Self::load(|name| platform.listed_symbol(name)) }
-                .up_to(platform.version),
-        )
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -329,13 +321,11 @@ impl Functions {
         bufobj: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLBuffer");
-        let function = call.function(self.raw.clCreateFromGLBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateFromGLBuffer, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, bufobj, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -370,15 +360,13 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture");
-        let function = call.function(self.raw.clCreateFromGLTexture)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateFromGLTexture, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -409,13 +397,15 @@ impl Functions {
         renderbuffer: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLRenderbuffer");
-        let function = call.function(self.raw.clCreateFromGLRenderbuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLRenderbuffer,
+                "context",
+                context.as_raw(),
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, renderbuffer, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -441,8 +431,8 @@ impl Functions {
         memobj: sys::cl_mem,
     ) -> Result<(sys::cl_gl_object_type, sys::cl_GLuint)> {
         let call = Call("clGetGLObjectInfo");
-        let function = call.function(self.raw.clGetGLObjectInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetGLObjectInfo, "memobj", memobj.as_raw())?;
         let mut gl_object_type = zeroed();
         let mut gl_object_name = zeroed();
         let status = unsafe {
@@ -477,8 +467,8 @@ impl Functions {
         key: Key<query::GlTextureInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLTextureInfo");
-        let function = call.function(self.raw.clGetGLTextureInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetGLTextureInfo, "memobj", memobj.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -522,8 +512,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLTextureInfo");
-        let function = call.function(self.raw.clGetGLTextureInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetGLTextureInfo, "memobj", memobj.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -573,11 +563,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireGLObjects");
-        let function = call.function(self.raw.clEnqueueAcquireGLObjects)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireGLObjects,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -625,11 +621,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseGLObjects");
-        let function = call.function(self.raw.clEnqueueReleaseGLObjects)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_objects = call.count("mem_objects", mem_objects.len())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseGLObjects,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_objects", mem_objects.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         let status = unsafe {
             function(
                 command_queue,
@@ -677,15 +679,17 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture2D");
-        let function = call.function(self.raw.clCreateFromGLTexture2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLTexture2D,
+                "context",
+                context.as_raw(),
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -722,15 +726,17 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture3D");
-        let function = call.function(self.raw.clCreateFromGLTexture3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLTexture3D,
+                "context",
+                context.as_raw(),
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 }
 

@@ -86,9 +86,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -101,9 +100,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -185,14 +183,16 @@ impl Functions {
         sema_props: &(impl PropertyList<properties::Semaphore> + ?Sized),
     ) -> Result<sys::cl_semaphore_khr> {
         let call = Call("clCreateSemaphoreWithPropertiesKHR");
-        let function = call.function(self.raw.clCreateSemaphoreWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateSemaphoreWithPropertiesKHR,
+                "context",
+                context.as_raw(),
+            )?;
         let sema_props = call.nonempty_properties("sema_props", sema_props)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, sema_props, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -232,22 +232,28 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSemaphoresKHR");
-        let function = call.function(self.raw.clEnqueueWaitSemaphoresKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_sema_objects = call.nonzero_count("sema_objects", sema_objects.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWaitSemaphoresKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_sema_objects, num_events_in_wait_list] = call
+            .counts([
+                ("sema_objects", sema_objects.len(), 1),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         call.same_length(
             "sema_payload_list",
             sema_payload_list.map(<[_]>::len),
             "sema_objects",
             sema_objects.len(),
         )?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
                 num_sema_objects,
-                marshal::slice(sema_objects),
+                sema_objects.as_ptr(),
                 marshal::optional_slice(sema_payload_list),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
@@ -295,22 +301,28 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSignalSemaphoresKHR");
-        let function = call.function(self.raw.clEnqueueSignalSemaphoresKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        let num_sema_objects = call.nonzero_count("sema_objects", sema_objects.len())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSignalSemaphoresKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
+        let [num_sema_objects, num_events_in_wait_list] = call
+            .counts([
+                ("sema_objects", sema_objects.len(), 1),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         call.same_length(
             "sema_payload_list",
             sema_payload_list.map(<[_]>::len),
             "sema_objects",
             sema_objects.len(),
         )?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
                 num_sema_objects,
-                marshal::slice(sema_objects),
+                sema_objects.as_ptr(),
                 marshal::optional_slice(sema_payload_list),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
@@ -345,8 +357,12 @@ impl Functions {
         key: Key<query::SemaphoreInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call.function(self.raw.clGetSemaphoreInfoKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSemaphoreInfoKHR,
+                "sema_object",
+                sema_object.as_raw(),
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -390,8 +406,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call.function(self.raw.clGetSemaphoreInfoKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSemaphoreInfoKHR,
+                "sema_object",
+                sema_object.as_raw(),
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -427,8 +447,12 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clReleaseSemaphoreKHR");
-        let function = call.function(self.raw.clReleaseSemaphoreKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseSemaphoreKHR,
+                "sema_object",
+                sema_object.as_raw(),
+            )?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }
@@ -451,8 +475,12 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clRetainSemaphoreKHR");
-        let function = call.function(self.raw.clRetainSemaphoreKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainSemaphoreKHR,
+                "sema_object",
+                sema_object.as_raw(),
+            )?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }

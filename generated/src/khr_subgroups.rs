@@ -58,9 +58,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -73,9 +72,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -134,8 +132,12 @@ impl Functions {
         input_value: &I,
     ) -> Result<R> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call.function(self.raw.clGetKernelSubGroupInfoKHR)?;
-        call.non_null("in_kernel", in_kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSubGroupInfoKHR,
+                "in_kernel",
+                in_kernel.as_raw(),
+            )?;
         let input_value_size = size_of_val(input_value.words());
         call.query(
             key,
@@ -188,8 +190,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call.function(self.raw.clGetKernelSubGroupInfoKHR)?;
-        call.non_null("in_kernel", in_kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSubGroupInfoKHR,
+                "in_kernel",
+                in_kernel.as_raw(),
+            )?;
         let input_value_size = size_of_val(input_value);
         call.reply(
             param_value,

@@ -52,9 +52,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -67,9 +66,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -131,8 +129,12 @@ impl Functions {
         suggested_local_work_size: &mut [usize],
     ) -> Result<()> {
         let call = Call("clGetKernelSuggestedLocalWorkSizeKHR");
-        let function = call.function(self.raw.clGetKernelSuggestedLocalWorkSizeKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSuggestedLocalWorkSizeKHR,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("kernel", kernel.as_raw())?;
         let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
         call.same_length(
@@ -153,7 +155,7 @@ impl Functions {
                 kernel,
                 work_dim,
                 marshal::optional_slice(global_work_offset),
-                marshal::slice(global_work_size),
+                global_work_size.as_ptr(),
                 marshal::slice_mut(suggested_local_work_size),
             )
         };

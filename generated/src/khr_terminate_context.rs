@@ -58,9 +58,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -73,9 +72,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -119,8 +117,8 @@ impl Functions {
     #[inline]
     pub unsafe fn terminate_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clTerminateContextKHR");
-        let function = call.function(self.raw.clTerminateContextKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clTerminateContextKHR, "context", context.as_raw())?;
         let status = unsafe { function(context) };
         call.status(status)
     }

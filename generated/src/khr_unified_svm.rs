@@ -93,9 +93,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -108,9 +107,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -189,8 +187,12 @@ impl Functions {
         size: usize,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocWithPropertiesKHR");
-        let function = call.function(self.raw.clSVMAllocWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSVMAllocWithPropertiesKHR,
+                "context",
+                context.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -234,8 +236,12 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeWithPropertiesKHR");
-        let function = call.function(self.raw.clSVMFreeWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSVMFreeWithPropertiesKHR,
+                "context",
+                context.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         let status = unsafe { function(context, properties, flags, ptr) };
         call.status(status)
@@ -271,8 +277,8 @@ impl Functions {
         key: Key<query::SvmPointerInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call.function(self.raw.clGetSVMPointerInfoKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetSVMPointerInfoKHR, "context", context.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -323,8 +329,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call.function(self.raw.clGetSVMPointerInfoKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetSVMPointerInfoKHR, "context", context.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -385,8 +391,12 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_uint> {
         let call = Call("clGetSVMSuggestedTypeIndexKHR");
-        let function = call.function(self.raw.clGetSVMSuggestedTypeIndexKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSVMSuggestedTypeIndexKHR,
+                "context",
+                context.as_raw(),
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut suggested_svm_type_index = zeroed();
         let status = unsafe {

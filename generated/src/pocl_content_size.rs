@@ -48,9 +48,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -63,9 +62,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -116,8 +114,12 @@ impl Functions {
         content_size_buffer: sys::cl_mem,
     ) -> Result<()> {
         let call = Call("clSetContentSizeBufferPoCL");
-        let function = call.function(self.raw.clSetContentSizeBufferPoCL)?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetContentSizeBufferPoCL,
+                "buffer",
+                buffer.as_raw(),
+            )?;
         call.non_null("content_size_buffer", content_size_buffer.as_raw())?;
         let status = unsafe { function(buffer, content_size_buffer) };
         call.status(status)

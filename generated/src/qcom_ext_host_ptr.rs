@@ -56,9 +56,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -71,9 +70,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -131,8 +129,8 @@ impl Functions {
         key: Key<query::ImagePitchInfoQcom, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call.function(self.raw.clGetDeviceImageInfoQCOM)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetDeviceImageInfoQCOM, "device", device.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -185,8 +183,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call.function(self.raw.clGetDeviceImageInfoQCOM)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetDeviceImageInfoQCOM, "device", device.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {

@@ -57,9 +57,8 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.platform_of(library, device) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_device(library, device) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -72,9 +71,8 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.check_platform(library, platform) }?;
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) })
+        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
+        Ok(unsafe { Self::load(platform.listed_symbols()) })
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -120,8 +118,8 @@ impl Functions {
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> Result<()> {
         let call = Call("clSetPerfHintQCOM");
-        let function = call.function(self.raw.clSetPerfHintQCOM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetPerfHintQCOM, "context", context.as_raw())?;
         let status = unsafe { function(context, perf_hint) };
         call.status(status)
     }

@@ -7,6 +7,7 @@ use super::{
     library::Library,
     marshal,
     owner::{Owner, devices, platform_of},
+    platform::Platform,
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
@@ -52,7 +53,7 @@ impl Extension {
     /// `device` must be a live device of `library`.
     #[inline]
     pub unsafe fn check_device(&self, library: &Library, device: sys::cl_device_id) -> Result<()> {
-        unsafe { self.platform_of(library, device) }.map(drop)
+        unsafe { self.check_revision(library, self.lister(library, device)?.1) }
     }
 
     /// Checks that `platform` or one of its devices lists the extension, at a revision that has
@@ -113,14 +114,24 @@ impl Extension {
 
     /// Does the check for a device, and returns its platform.
     #[inline]
-    pub(crate) unsafe fn platform_of(
+    pub(crate) unsafe fn of_device<'a>(
         &self,
-        library: &Library,
+        library: &'a Library,
         device: sys::cl_device_id,
-    ) -> Result<sys::cl_platform_id> {
+    ) -> Result<Platform<'a>> {
         let (platform, owner) = unsafe { self.lister(library, device) }?;
         unsafe { self.check_revision(library, owner) }?;
-        Ok(platform)
+        Ok(unsafe { Platform::new(library, platform) })
+    }
+
+    #[inline]
+    pub(crate) unsafe fn of_platform<'a>(
+        &self,
+        library: &'a Library,
+        platform: sys::cl_platform_id,
+    ) -> Result<Platform<'a>> {
+        unsafe { self.check_platform(library, platform) }?;
+        Ok(unsafe { Platform::new(library, platform) })
     }
 
     /// The platform of `device`, and the first of the two that lists the extension.

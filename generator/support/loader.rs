@@ -1,4 +1,5 @@
-//! Opens an OpenCL library at run time.
+//! Opens an OpenCL library at run time. Functions are inline so that no code is built for a program
+//! that does not call them.
 
 extern crate std;
 
@@ -34,6 +35,7 @@ pub struct OpenError {
 
 impl Library {
     /// Opens the system's ICD loader, which stays loaded until the process ends. Feature `loader`.
+    #[inline]
     pub fn open() -> Result<Self, OpenError> {
         // SAFETY: these names are the system's OpenCL, which is trusted as if it were linked.
         unsafe { Self::open_first(NAMES.iter().map(Path::new)) }
@@ -76,12 +78,14 @@ impl Library {
 }
 
 /// On Windows the system's reason is the source of the error, not a part of its text.
+#[inline]
 fn with_sources(error: &dyn Error) -> String {
     let chain = iter::successors(Some(error), |error| (*error).source());
     chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 impl fmt::Display for OpenError {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("no OpenCL library could be opened; install an ICD loader and a driver, or give the library's path")?;
         self.attempts.iter().try_for_each(|(name, cause)| write!(f, "\n  tried {name}: {cause}"))

@@ -183,8 +183,8 @@ impl Functions {
         key: Key<query::DeviceInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceInfo");
-        let function = call.function(self.raw.clGetDeviceInfo)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetDeviceInfo, "device", device.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -230,8 +230,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceInfo");
-        let function = call.function(self.raw.clGetDeviceInfo)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetDeviceInfo, "device", device.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -319,15 +319,13 @@ impl Functions {
             function(
                 properties,
                 num_devices,
-                marshal::slice(devices),
+                devices.as_ptr(),
                 pfn_notify,
                 user_data,
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -400,9 +398,7 @@ impl Functions {
         let result = unsafe {
             function(properties, 0, ptr::null(), pfn_notify, user_data, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -472,9 +468,7 @@ impl Functions {
         let result = unsafe {
             function(properties, device_type, pfn_notify, user_data, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -494,8 +488,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clRetainContext");
-        let function = call.function(self.raw.clRetainContext)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainContext, "context", context.as_raw())?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -520,8 +514,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clReleaseContext");
-        let function = call.function(self.raw.clReleaseContext)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseContext, "context", context.as_raw())?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -553,8 +547,8 @@ impl Functions {
         key: Key<query::ContextInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetContextInfo");
-        let function = call.function(self.raw.clGetContextInfo)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetContextInfo, "context", context.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -600,8 +594,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetContextInfo");
-        let function = call.function(self.raw.clGetContextInfo)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetContextInfo, "context", context.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -636,8 +630,12 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clRetainCommandQueue");
-        let function = call.function(self.raw.clRetainCommandQueue)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainCommandQueue,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -665,8 +663,12 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clReleaseCommandQueue");
-        let function = call.function(self.raw.clReleaseCommandQueue)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseCommandQueue,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -698,8 +700,12 @@ impl Functions {
         key: Key<query::CommandQueueInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call.function(self.raw.clGetCommandQueueInfo)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandQueueInfo,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -745,8 +751,12 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call.function(self.raw.clGetCommandQueueInfo)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandQueueInfo,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -793,8 +803,8 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function(self.raw.clCreateBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateBuffer, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -805,9 +815,7 @@ impl Functions {
         let result = unsafe {
             function(context, flags, size, ptr::null_mut(), &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -842,8 +850,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function(self.raw.clCreateBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateBuffer, "context", context.as_raw())?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -862,9 +870,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -920,16 +926,14 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function(self.raw.clCreateBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateBuffer, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
             function(context, flags, size, host_ptr, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -949,8 +953,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clRetainMemObject");
-        let function = call.function(self.raw.clRetainMemObject)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainMemObject, "memobj", memobj.as_raw())?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -978,8 +982,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clReleaseMemObject");
-        let function = call.function(self.raw.clReleaseMemObject)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseMemObject, "memobj", memobj.as_raw())?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1013,8 +1017,12 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::cl_image_format>> {
         let call = Call("clGetSupportedImageFormats");
-        let function = call.function(self.raw.clGetSupportedImageFormats)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSupportedImageFormats,
+                "context",
+                context.as_raw(),
+            )?;
         call.list(|num_entries, image_formats, num_image_formats| unsafe {
             function(
                 context,
@@ -1054,8 +1062,8 @@ impl Functions {
         key: Key<query::MemInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetMemObjectInfo");
-        let function = call.function(self.raw.clGetMemObjectInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetMemObjectInfo, "memobj", memobj.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1101,8 +1109,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemObjectInfo");
-        let function = call.function(self.raw.clGetMemObjectInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetMemObjectInfo, "memobj", memobj.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1144,8 +1152,8 @@ impl Functions {
         key: Key<query::ImageInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetImageInfo");
-        let function = call.function(self.raw.clGetImageInfo)?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetImageInfo, "image", image.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1191,8 +1199,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageInfo");
-        let function = call.function(self.raw.clGetImageInfo)?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetImageInfo, "image", image.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1224,8 +1232,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clRetainSampler");
-        let function = call.function(self.raw.clRetainSampler)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainSampler, "sampler", sampler.as_raw())?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1250,8 +1258,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clReleaseSampler");
-        let function = call.function(self.raw.clReleaseSampler)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseSampler, "sampler", sampler.as_raw())?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1283,8 +1291,8 @@ impl Functions {
         key: Key<query::SamplerInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetSamplerInfo");
-        let function = call.function(self.raw.clGetSamplerInfo)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetSamplerInfo, "sampler", sampler.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1330,8 +1338,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSamplerInfo");
-        let function = call.function(self.raw.clGetSamplerInfo)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetSamplerInfo, "sampler", sampler.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1374,8 +1382,12 @@ impl Functions {
         strings: &[impl AsRef<[u8]>],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithSource");
-        let function = call.function(self.raw.clCreateProgramWithSource)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateProgramWithSource,
+                "context",
+                context.as_raw(),
+            )?;
         let count = call.nonzero_count("strings", strings.len())?;
         let (mut strings, lengths) = marshal::buffers(strings);
         let mut errcode_ret = 0;
@@ -1388,9 +1400,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -1430,8 +1440,12 @@ impl Functions {
         binary_status: Option<&mut [sys::cl_int]>,
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithBinary");
-        let function = call.function(self.raw.clCreateProgramWithBinary)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateProgramWithBinary,
+                "context",
+                context.as_raw(),
+            )?;
         let num_devices = call.nonzero_count("device_list", device_list.len())?;
         call.same_length(
             "binaries",
@@ -1451,16 +1465,14 @@ impl Functions {
             function(
                 context,
                 num_devices,
-                marshal::slice(device_list),
+                device_list.as_ptr(),
                 lengths.as_ptr(),
                 marshal::slice_mut(&mut binaries),
                 marshal::optional_slice_mut(binary_status),
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -1480,8 +1492,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clRetainProgram");
-        let function = call.function(self.raw.clRetainProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainProgram, "program", program.as_raw())?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1506,8 +1518,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clReleaseProgram");
-        let function = call.function(self.raw.clReleaseProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseProgram, "program", program.as_raw())?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1546,8 +1558,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clBuildProgram");
-        let function = call.function(self.raw.clBuildProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clBuildProgram, "program", program.as_raw())?;
         let num_devices = call.count("device_list", device_list.len())?;
         let status = unsafe {
             function(
@@ -1594,8 +1606,8 @@ impl Functions {
         key: Key<query::ProgramInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramInfo");
-        let function = call.function(self.raw.clGetProgramInfo)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetProgramInfo, "program", program.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1648,8 +1660,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramInfo");
-        let function = call.function(self.raw.clGetProgramInfo)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetProgramInfo, "program", program.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1693,8 +1705,8 @@ impl Functions {
         key: Key<query::ProgramBuildInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call.function(self.raw.clGetProgramBuildInfo)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetProgramBuildInfo, "program", program.as_raw())?;
         call.non_null("device", device.as_raw())?;
         call.query(
             key,
@@ -1744,8 +1756,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call.function(self.raw.clGetProgramBuildInfo)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetProgramBuildInfo, "program", program.as_raw())?;
         call.non_null("device", device.as_raw())?;
         call.reply(
             param_value,
@@ -1786,15 +1798,13 @@ impl Functions {
         kernel_name: &CStr,
     ) -> Result<sys::cl_kernel> {
         let call = Call("clCreateKernel");
-        let function = call.function(self.raw.clCreateKernel)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateKernel, "program", program.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(program, kernel_name.as_ptr(), &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -1822,8 +1832,12 @@ impl Functions {
         program: sys::cl_program,
     ) -> Result<Vec<sys::cl_kernel>> {
         let call = Call("clCreateKernelsInProgram");
-        let function = call.function(self.raw.clCreateKernelsInProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateKernelsInProgram,
+                "program",
+                program.as_raw(),
+            )?;
         call.list(|num_kernels, kernels, num_kernels_ret| unsafe {
             function(program, num_kernels, kernels, num_kernels_ret)
         })
@@ -1846,8 +1860,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clRetainKernel");
-        let function = call.function(self.raw.clRetainKernel)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainKernel, "kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -1872,8 +1886,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clReleaseKernel");
-        let function = call.function(self.raw.clReleaseKernel)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseKernel, "kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -1909,8 +1923,8 @@ impl Functions {
         arg_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call.function(self.raw.clSetKernelArg)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetKernelArg, "kernel", kernel.as_raw())?;
         let arg_size = size_of_val(arg_value);
         let status = unsafe {
             function(kernel, arg_index, arg_size, marshal::data(arg_value))
@@ -1950,8 +1964,8 @@ impl Functions {
         arg_size: usize,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call.function(self.raw.clSetKernelArg)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetKernelArg, "kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel, arg_index, arg_size, ptr::null()) };
         call.status(status)
     }
@@ -1983,8 +1997,8 @@ impl Functions {
         key: Key<query::KernelInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelInfo");
-        let function = call.function(self.raw.clGetKernelInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelInfo, "kernel", kernel.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2030,8 +2044,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelInfo");
-        let function = call.function(self.raw.clGetKernelInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelInfo, "kernel", kernel.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2075,8 +2089,8 @@ impl Functions {
         key: Key<query::KernelWorkGroupInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call.function(self.raw.clGetKernelWorkGroupInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelWorkGroupInfo, "kernel", kernel.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2125,8 +2139,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call.function(self.raw.clGetKernelWorkGroupInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelWorkGroupInfo, "kernel", kernel.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2163,7 +2177,7 @@ impl Functions {
         let call = Call("clWaitForEvents");
         let function = call.function(self.raw.clWaitForEvents)?;
         let num_events = call.nonzero_count("event_list", event_list.len())?;
-        let status = unsafe { function(num_events, marshal::slice(event_list)) };
+        let status = unsafe { function(num_events, event_list.as_ptr()) };
         call.status(status)
     }
 
@@ -2200,8 +2214,8 @@ impl Functions {
         key: Key<query::EventInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventInfo");
-        let function = call.function(self.raw.clGetEventInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetEventInfo, "event", event.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2253,8 +2267,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventInfo");
-        let function = call.function(self.raw.clGetEventInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetEventInfo, "event", event.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2286,8 +2300,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clRetainEvent");
-        let function = call.function(self.raw.clRetainEvent)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainEvent, "event", event.as_raw())?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2313,8 +2327,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clReleaseEvent");
-        let function = call.function(self.raw.clReleaseEvent)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseEvent, "event", event.as_raw())?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2346,8 +2360,8 @@ impl Functions {
         key: Key<query::ProfilingInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call.function(self.raw.clGetEventProfilingInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetEventProfilingInfo, "event", event.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2393,8 +2407,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call.function(self.raw.clGetEventProfilingInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetEventProfilingInfo, "event", event.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2426,8 +2440,8 @@ impl Functions {
     #[inline]
     pub unsafe fn flush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFlush");
-        let function = call.function(self.raw.clFlush)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(self.raw.clFlush, "command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2449,8 +2463,8 @@ impl Functions {
     #[inline]
     pub unsafe fn finish(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFinish");
-        let function = call.function(self.raw.clFinish)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(self.raw.clFinish, "command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2498,8 +2512,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call.function(self.raw.clEnqueueReadBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
@@ -2565,8 +2583,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call.function(self.raw.clEnqueueReadBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -2630,8 +2652,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call.function(self.raw.clEnqueueWriteBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
@@ -2698,8 +2724,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call.function(self.raw.clEnqueueWriteBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -2764,8 +2794,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBuffer");
-        let function = call.function(self.raw.clEnqueueCopyBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let num_events_in_wait_list = call
@@ -2843,8 +2877,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call.function(self.raw.clEnqueueReadImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let extent = Extent {
@@ -2933,8 +2971,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call.function(self.raw.clEnqueueReadImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
@@ -3015,8 +3057,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call.function(self.raw.clEnqueueWriteImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let extent = Extent {
@@ -3105,8 +3151,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call.function(self.raw.clEnqueueWriteImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
@@ -3176,8 +3226,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImage");
-        let function = call.function(self.raw.clEnqueueCopyImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
@@ -3245,8 +3299,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImageToBuffer");
-        let function = call.function(self.raw.clEnqueueCopyImageToBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyImageToBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
@@ -3313,8 +3371,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferToImage");
-        let function = call.function(self.raw.clEnqueueCopyBufferToImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyBufferToImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
@@ -3381,8 +3443,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<*mut c_void> {
         let call = Call("clEnqueueMapBuffer");
-        let function = call.function(self.raw.clEnqueueMapBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMapBuffer,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -3454,8 +3520,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<(*mut c_void, usize, usize)> {
         let call = Call("clEnqueueMapImage");
-        let function = call.function(self.raw.clEnqueueMapImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMapImage,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let mut image_row_pitch = zeroed();
@@ -3516,8 +3586,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueUnmapMemObject");
-        let function = call.function(self.raw.clEnqueueUnmapMemObject)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueUnmapMemObject,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("memobj", memobj.as_raw())?;
         call.non_null("mapped_ptr", mapped_ptr)?;
         let num_events_in_wait_list = call
@@ -3583,10 +3657,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNDRangeKernel");
-        let function = call.function(self.raw.clEnqueueNDRangeKernel)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueNDRangeKernel,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("kernel", kernel.as_raw())?;
-        let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
+        let [work_dim, num_events_in_wait_list] = call
+            .counts([
+                ("global_work_size", global_work_size.len(), 1),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         call.same_length(
             "global_work_offset",
             global_work_offset.map(<[_]>::len),
@@ -3599,15 +3681,13 @@ impl Functions {
             "global_work_size",
             global_work_size.len(),
         )?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
                 kernel,
                 work_dim,
                 marshal::optional_slice(global_work_offset),
-                marshal::slice(global_work_size),
+                global_work_size.as_ptr(),
                 marshal::optional_slice(local_work_size),
                 num_events_in_wait_list,
                 marshal::slice(event_wait_list),
@@ -3664,10 +3744,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNativeKernel");
-        let function = call.function(self.raw.clEnqueueNativeKernel)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueNativeKernel,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let cb_args = size_of_val(args);
-        let num_mem_objects = call.count("mem_list", mem_list.len())?;
+        let [num_mem_objects, num_events_in_wait_list] = call
+            .counts([
+                ("mem_list", mem_list.len(), 0),
+                ("event_wait_list", event_wait_list.len(), 0),
+            ])?;
         call.same_length(
             "args_mem_loc",
             Some(args_mem_loc.len()),
@@ -3680,8 +3768,6 @@ impl Functions {
             args,
             args_mem_loc,
         )?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3728,8 +3814,12 @@ impl Functions {
         enable: bool,
     ) -> Result<sys::cl_command_queue_properties> {
         let call = Call("clSetCommandQueueProperty");
-        let function = call.function(self.raw.clSetCommandQueueProperty)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetCommandQueueProperty,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let mut old_properties = zeroed();
         let status = unsafe {
             function(command_queue, properties, enable.into(), &mut old_properties)
@@ -3780,8 +3870,8 @@ impl Functions {
         image_row_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function(self.raw.clCreateImage2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage2D, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -3801,9 +3891,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -3849,8 +3937,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function(self.raw.clCreateImage2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage2D, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -3878,9 +3966,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -3946,8 +4032,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function(self.raw.clCreateImage2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage2D, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -3962,9 +4048,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -4011,8 +4095,8 @@ impl Functions {
         image_slice_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function(self.raw.clCreateImage3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage3D, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4034,9 +4118,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -4084,8 +4166,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function(self.raw.clCreateImage3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage3D, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4121,9 +4203,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -4191,8 +4271,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function(self.raw.clCreateImage3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage3D, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4209,9 +4289,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -4236,8 +4314,12 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<sys::cl_event> {
         let call = Call("clEnqueueMarker");
-        let function = call.function(self.raw.clEnqueueMarker)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMarker,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let mut event = zeroed();
         let status = unsafe { function(command_queue, &mut event) };
         call.status(status)?;
@@ -4270,12 +4352,14 @@ impl Functions {
         event_list: &[sys::cl_event],
     ) -> Result<()> {
         let call = Call("clEnqueueWaitForEvents");
-        let function = call.function(self.raw.clEnqueueWaitForEvents)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWaitForEvents,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let num_events = call.nonzero_count("event_list", event_list.len())?;
-        let status = unsafe {
-            function(command_queue, num_events, marshal::slice(event_list))
-        };
+        let status = unsafe { function(command_queue, num_events, event_list.as_ptr()) };
         call.status(status)
     }
 
@@ -4299,8 +4383,12 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clEnqueueBarrier");
-        let function = call.function(self.raw.clEnqueueBarrier)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueBarrier,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -4372,14 +4460,12 @@ impl Functions {
         properties: sys::cl_command_queue_properties,
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueue");
-        let function = call.function(self.raw.clCreateCommandQueue)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateCommandQueue, "context", context.as_raw())?;
         call.non_null("device", device.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -4410,8 +4496,8 @@ impl Functions {
         filter_mode: sys::cl_filter_mode,
     ) -> Result<sys::cl_sampler> {
         let call = Call("clCreateSampler");
-        let function = call.function(self.raw.clCreateSampler)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateSampler, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -4422,9 +4508,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -4465,8 +4549,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueTask");
-        let function = call.function(self.raw.clEnqueueTask)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueTask,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("kernel", kernel.as_raw())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

@@ -40,8 +40,8 @@ impl Functions {
         buffer_create_info: &sys::cl_buffer_region,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateSubBuffer");
-        let function = call.function(self.raw.clCreateSubBuffer)?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateSubBuffer, "buffer", buffer.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -52,9 +52,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -93,8 +91,12 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetMemObjectDestructorCallback");
-        let function = call.function(self.raw.clSetMemObjectDestructorCallback)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetMemObjectDestructorCallback,
+                "memobj",
+                memobj.as_raw(),
+            )?;
         let status = unsafe { function(memobj, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -123,13 +125,11 @@ impl Functions {
         context: sys::cl_context,
     ) -> Result<sys::cl_event> {
         let call = Call("clCreateUserEvent");
-        let function = call.function(self.raw.clCreateUserEvent)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateUserEvent, "context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, &mut errcode_ret) };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -155,8 +155,8 @@ impl Functions {
         execution_status: sys::cl_int,
     ) -> Result<()> {
         let call = Call("clSetUserEventStatus");
-        let function = call.function(self.raw.clSetUserEventStatus)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetUserEventStatus, "event", event.as_raw())?;
         let status = unsafe { function(event, execution_status) };
         call.status(status)
     }
@@ -201,8 +201,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetEventCallback");
-        let function = call.function(self.raw.clSetEventCallback)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetEventCallback, "event", event.as_raw())?;
         let status = unsafe {
             function(event, command_exec_callback_type, Some(pfn_notify), user_data)
         };
@@ -269,8 +269,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBufferRect");
-        let function = call.function(self.raw.clEnqueueReadBufferRect)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadBufferRect,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         let extent = Extent {
             region: *region,
@@ -363,8 +367,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBufferRect");
-        let function = call.function(self.raw.clEnqueueReadBufferRect)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadBufferRect,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -450,8 +458,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBufferRect");
-        let function = call.function(self.raw.clEnqueueWriteBufferRect)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteBufferRect,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         let extent = Extent {
             region: *region,
@@ -544,8 +556,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBufferRect");
-        let function = call.function(self.raw.clEnqueueWriteBufferRect)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteBufferRect,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -625,8 +641,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferRect");
-        let function = call.function(self.raw.clEnqueueCopyBufferRect)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyBufferRect,
+                "command_queue",
+                command_queue.as_raw(),
+            )?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let num_events_in_wait_list = call

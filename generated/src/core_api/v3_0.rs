@@ -39,8 +39,12 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetContextDestructorCallback");
-        let function = call.function(self.raw.clSetContextDestructorCallback)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetContextDestructorCallback,
+                "context",
+                context.as_raw(),
+            )?;
         let status = unsafe { function(context, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -119,9 +123,13 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -140,9 +148,7 @@ impl Functions {
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -218,9 +224,13 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
@@ -248,9 +258,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -343,18 +351,20 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
         let result = unsafe {
             function(context, properties, flags, size, host_ptr, &mut errcode_ret)
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -442,9 +452,13 @@ impl Functions {
         image_desc: &sys::cl_image_desc,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -471,9 +485,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -561,9 +573,13 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -598,9 +614,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -704,9 +718,13 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
@@ -721,9 +739,7 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 
     /// Calls
@@ -829,9 +845,13 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                "context",
+                context.as_raw(),
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
@@ -846,8 +866,6 @@ impl Functions {
                 &mut errcode_ret,
             )
         };
-        call.status(errcode_ret)?;
-        call.created(result.as_raw())?;
-        Ok(result)
+        call.object(errcode_ret, result, result.as_raw())
     }
 }

@@ -3,7 +3,7 @@
 //! The checks that wrappers make before and after they call the driver.
 
 use super::error::{Error, Failure, Problem, Result};
-use core::ffi::c_void;
+use core::{ffi::c_void, mem};
 
 /// One call of a C function, whose name goes into any error.
 #[derive(Clone, Copy)]
@@ -15,6 +15,14 @@ pub struct Call(pub &'static str);
 fn fail<T>(error: Error) -> Result<T> {
     Err(error)
 }
+
+/// Tells the optimiser the same of a path that may still succeed.
+#[cold]
+#[inline]
+fn rarely() {}
+
+/// An argument's name, its length, and the least that this may be, which is 0 or 1.
+type Counted = (&'static str, usize, usize);
 
 impl Call {
     #[inline]
@@ -33,6 +41,27 @@ impl Call {
             Some(function) => Ok(function),
             None => fail(Error::Missing { command: self.0 }),
         }
+    }
+
+    /// Checks a function pointer and its first handle with one branch: two addresses nearly always
+    /// share a bit, and then neither is null.
+    #[inline]
+    pub fn function_for<F>(
+        self,
+        function: Option<F>,
+        argument: &'static str,
+        handle: *mut c_void,
+    ) -> Result<F> {
+        // SAFETY: `F` is a function pointer, so this is its address or zero.
+        let address: usize = unsafe { mem::transmute_copy(&function) };
+        if address & handle.addr() != 0 {
+            // SAFETY: it is not zero.
+            return Ok(unsafe { function.unwrap_unchecked() });
+        }
+        rarely();
+        let function = self.function(function)?;
+        self.non_null(argument, handle)?;
+        Ok(function)
     }
 
     #[inline]
@@ -56,6 +85,26 @@ impl Call {
         } else {
             self.count(argument, length)
         }
+    }
+
+    /// Checks several counts with one branch, unless one is wrong or has its highest bit set.
+    #[inline]
+    pub fn counts<const N: usize>(self, lists: [Counted; N]) -> Result<[u32; N]> {
+        let (mut counts, mut bits) = ([0; N], 0);
+        for at in 0..N {
+            counts[at] = lists[at].1 as u32;
+            bits |= lists[at].1.wrapping_sub(lists[at].2);
+        }
+        if bits >> 31 != 0 {
+            rarely();
+            for (argument, length, least) in lists {
+                if length < least {
+                    return self.refuse(argument, Problem::Empty);
+                }
+                self.count::<u32>(argument, length)?;
+            }
+        }
+        Ok(counts)
     }
 
     /// Checks an argument that shares its count with `other`, unless it is absent.
@@ -111,11 +160,24 @@ impl Call {
         if pointer.is_null() { fail(Error::NullResult { command: self.0 }) } else { Ok(()) }
     }
 
-    /// Checks a call whose `object`, which is `pointer`, may exist although it failed.
+    /// Checks a call that returns a new `object`, which is `pointer`.
     #[inline]
-    pub fn salvage<T>(self, status: i32, object: T, pointer: *mut c_void) -> Result<T, Failure<T>> {
-        match self.status(status).and_then(|()| self.created(pointer)) {
-            Ok(()) => Ok(object),
+    pub fn object<T>(self, status: i32, object: T, pointer: *mut c_void) -> Result<T> {
+        self.status(status)?;
+        self.created(pointer)?;
+        Ok(object)
+    }
+
+    /// The same for an object that may exist although the call failed.
+    #[inline]
+    pub fn salvage<T: Copy>(
+        self,
+        status: i32,
+        object: T,
+        pointer: *mut c_void,
+    ) -> Result<T, Failure<T>> {
+        match self.object(status, object, pointer) {
+            Ok(object) => Ok(object),
             Err(error) => Err(Failure { error, object: (!pointer.is_null()).then_some(object) }),
         }
     }

@@ -53,7 +53,6 @@ pub mod prelude {
     pub use super::image::Shape;
     pub use super::library::Library;
     pub use super::owner::{Owner, platform_of};
-    pub use super::platform::Platform;
     pub use alloc::{borrow::Cow, string::String, vec::Vec};
     pub use bytemuck::{NoUninit, Pod, Zeroable};
     pub use core::{

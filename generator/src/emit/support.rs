@@ -39,7 +39,6 @@ fn index(plan: &Plan<'_>) -> File {
         (support::IMAGE, quote!(image::Shape)),
         (support::LIBRARY, quote!(library::Library)),
         (support::OWNER, quote!(owner::{Owner, platform_of})),
-        (support::PLATFORM, quote!(platform::Platform)),
     ];
     let optional = optional.into_iter().filter_map(|(file, path)| {
         let gate = condition(plan.support.get(&file)?);

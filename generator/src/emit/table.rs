@@ -108,10 +108,7 @@ fn constructors(module: &Module<'_>, first: &Command<'_>) -> TokenStream {
     let cut = |version: TokenStream| up_to.is_some().then(|| quote!(.up_to(#version)));
     let version = if up_to.is_some() { quote!(version) } else { quote!(_) };
     let (core_cut, platform_cut) = (cut(quote!(version)), cut(quote!(platform.version)));
-    let listed = quote! {
-        let platform = unsafe { Platform::new(library, platform) };
-        Ok(unsafe { Self::load(|name| platform.listed_symbol(name)) } #platform_cut)
-    };
+    let listed = quote!(Ok(unsafe { Self::load(platform.listed_symbols()) } #platform_cut));
     let constructors = match module.constructors {
         Constructors::Core => quote! {
             /// Fills the table for `platform`, without the functions that are newer than the version
@@ -165,7 +162,7 @@ fn constructors(module: &Module<'_>, first: &Command<'_>) -> TokenStream {
             /// `device` must be a live device of `library`.
             #[inline]
             pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
-                let platform = unsafe { EXTENSION.platform_of(library, device) }?;
+                let platform = unsafe { EXTENSION.of_device(library, device) }?;
                 #listed
             }
 
@@ -176,7 +173,7 @@ fn constructors(module: &Module<'_>, first: &Command<'_>) -> TokenStream {
             /// `platform` must be a platform of `library`.
             #[inline]
             pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-                unsafe { EXTENSION.check_platform(library, platform) }?;
+                let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
                 #listed
             }
         },

@@ -2,13 +2,13 @@
 
 use super::{
     types::Types,
-    wrapper::{Bound, Element, Handle, Param, Pass, Unit},
+    wrapper::{Bound, Count, Element, Handle, Param, Pass, Unit},
 };
 use crate::names;
 use clbind_registry::{
     Model,
     api::{Call, Direction, Null, Parameter, Role},
-    c::{Native, Parsed},
+    c::{Native, Parsed, Primitive},
 };
 
 pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
@@ -77,9 +77,16 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
             Pass::Array { element: element().ty, length, optional: nullable }
         }
         Role::Slice { optional, written, .. } => {
-            Pass::Slice { element: element(), optional, written }
+            Pass::Slice { element: element(), optional, written, may_be_empty: parameter.nullable }
         }
-        Role::Count { ref of, nonzero, .. } => Pass::Count { of: of.clone(), nonzero },
+        Role::Count { ref of, nonzero, .. } => {
+            let primitive = parameter.ty.name().and_then(|name| model.registry().primitive(name));
+            Pass::Count(Count {
+                of: of.clone(),
+                nonzero,
+                is_u32: primitive == Some(Primitive::Int { bits: 32, signed: false }),
+            })
+        }
         Role::Size { of, .. } => Pass::SizeOf(of),
         Role::Reply { key: None, .. } => Pass::Room,
         Role::Reply { .. } | Role::Capacity { .. } | Role::CountRet { .. } => Pass::Supplied,

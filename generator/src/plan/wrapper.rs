@@ -166,12 +166,9 @@ pub enum Pass<'a> {
         element: Element,
         optional: bool,
         written: bool,
+        may_be_empty: bool,
     },
-    /// The length of the first of these parameters, which the others must have too.
-    Count {
-        of: Vec<Id<'a>>,
-        nonzero: bool,
-    },
+    Count(Count<'a>),
     String {
         optional: bool,
     },
@@ -220,6 +217,14 @@ pub enum Pass<'a> {
     /// Supplied by the code that [`Outcome`] names.
     Supplied,
     Status,
+}
+
+/// The length of the first of some parameters, which the others must have too.
+#[derive(Clone)]
+pub struct Count<'a> {
+    pub of: Vec<Id<'a>>,
+    pub nonzero: bool,
+    pub is_u32: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

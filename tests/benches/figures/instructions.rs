@@ -40,7 +40,8 @@ fn repeat<T>(arguments: T, call: impl Fn(&T) -> bool) {
 }
 
 pub fn run_loop(name: &str) {
-    let handle = ptr::dangling_mut();
+    // A real handle is the address of an object on the heap.
+    let handle = Box::into_raw(Box::new(0u64)).cast();
     let (semaphores, events) =
         ([cl_semaphore_khr::from_raw(handle); 2], [cl_event::from_raw(handle); 2]);
     let waiting = (cl_command_queue::from_raw(handle), &semaphores[..], &events[..]);

@@ -98,3 +98,34 @@ fn the_recording_driver_notices_a_wrong_argument() {
     let khr = table!(khr_semaphore);
     passes!(khr.retain_semaphore(SEMAPHORE); call!(clRetainSemaphoreKHR(CONTEXT)));
 }
+
+#[test]
+fn a_handle_is_passed_on_whichever_bits_it_shares_with_its_function() {
+    let khr = table!(khr_semaphore);
+    let function = khr.raw().clRetainSemaphoreKHR.unwrap() as usize;
+    let empty = unsafe { Functions::load(|_| null_mut()) };
+    for handle in [function, !function].map(|bits| cl_semaphore_khr::from_raw(address(bits))) {
+        passes!(khr.retain_semaphore(handle); call!(clRetainSemaphoreKHR(handle)));
+        fails!(empty.retain_semaphore(handle) => Error::Missing { command: "clRetainSemaphoreKHR" });
+    }
+    fails!(empty.retain_semaphore(cl_semaphore_khr::NULL) => Error::Missing { command: "clRetainSemaphoreKHR" });
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+fn a_count_takes_all_of_32_bits_and_no_more() {
+    const LENGTH: usize = 1 << 32;
+    let khr = table!(khr_semaphore);
+    // Pages that are only mapped for reading take no memory.
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    let zeros = unsafe { libc::mmap(null_mut(), LENGTH * 8, libc::PROT_READ, flags, -1, 0) };
+    assert_ne!(zeros, libc::MAP_FAILED);
+    let handles = unsafe { std::slice::from_raw_parts(zeros.cast(), LENGTH) };
+    let (semaphores, events) =
+        (cl_semaphore_khr::from_raw_slice(handles), cl_event::from_raw_slice(handles));
+    passes!(khr.enqueue_wait_semaphores(QUEUE, &semaphores[1..], None, &events[1..], None);
+        call!(clEnqueueWaitSemaphoresKHR(QUEUE, u32::MAX, zeros.wrapping_add(8), NULL, u32::MAX, zeros.wrapping_add(8), NULL)));
+    refuses!(khr.enqueue_wait_semaphores(QUEUE, semaphores, None, &[], None) => "sema_objects", Problem::TooLong);
+    refuses!(khr.enqueue_wait_semaphores(QUEUE, &[SEMAPHORE], None, events, None) => "event_wait_list", Problem::TooLong);
+    assert_eq!(unsafe { libc::munmap(zeros, LENGTH * 8) }, 0);
+}

@@ -34,6 +34,13 @@ pub fn ending(form: &Form<'_>, result: &Rust) -> (TokenStream, TokenStream) {
                 quote! { let result = #invoke; call.salvage(#status, result, result.as_raw()) };
             return (quote!(Result<#result, Failure<#result>>), statements);
         }
+        Outcome::Created { status, is_handle: true } if form.outputs().next().is_none() => {
+            let status = &form[*status];
+            return (
+                quote!(Result<#result>),
+                quote! { let result = #invoke; call.object(#status, result, result.as_raw()) },
+            );
+        }
         Outcome::Status if form.outputs().next().is_none() => {
             return (quote!(Result<()>), quote! { let status = #invoke; call.status(status) });
         }
@@ -96,7 +103,10 @@ fn argument(param: &Param<'_>) -> TokenStream {
         | Pass::Padded { .. }
         | Pass::Lengths
         | Pass::String { optional: false } => quote!(#param.as_ptr()),
-        Pass::Slice { element, optional, written } => adapted(
+        Pass::Slice { element, written: false, may_be_empty: false, .. } => {
+            adapted(quote!(#param.as_ptr()), element.is_cast, false)
+        }
+        Pass::Slice { element, optional, written, .. } => adapted(
             marshalled(if *optional { "optional_slice" } else { "slice" }, *written),
             element.is_cast,
             *written,

@@ -2,13 +2,16 @@
 
 use crate::{
     emit::tokens::ident,
-    plan::wrapper::{Bound, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit},
+    plan::wrapper::{
+        Bound, Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
+    },
 };
 use clbind_registry::api::ImageShape;
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-pub fn statements(form: &Form<'_>) -> TokenStream {
+/// They leave the pointer from the table's `field` in `function`.
+pub fn statements(form: &Form<'_>, field: &Ident) -> TokenStream {
     let (creation, host) = match &form.purpose {
         Purpose::HostPointer(creation) => (Some(creation), Some(host_pointer(form, creation))),
         Purpose::Host { creation, memory, from_slice, from_ptr } => {
@@ -20,8 +23,14 @@ pub fn statements(form: &Form<'_>) -> TokenStream {
         let (list, kind) = (&form[list], ident(kind));
         quote!(let listed = listed_flags::<properties::#kind>(#list);)
     });
-    let preparations = form.params.iter().map(|param| preparation(form, param));
-    quote!(#listed #(#preparations)* #host)
+    let (function, others) = match form.params.split_first() {
+        Some((first @ Param { pass: Pass::Handle(Handle::Required), name, .. }, others)) => {
+            (quote!(call.function_for(self.raw.#field, #name, #first.as_raw())), others)
+        }
+        _ => (quote!(call.function(self.raw.#field)), &form.params[..]),
+    };
+    let preparations = others.iter().map(|param| preparation(form, param));
+    quote! { let function = #function?; #listed #(#preparations)* #host }
 }
 
 fn preparation(form: &Form<'_>, param: &Param<'_>) -> Option<TokenStream> {
@@ -42,7 +51,10 @@ fn preparation(form: &Form<'_>, param: &Param<'_>) -> Option<TokenStream> {
             let size = shorter.pop();
             quote!(let #param = call.padded_value::<#size>(#label, #param, &[#(#shorter),*])?;)
         }
-        Pass::Count { of, nonzero } => count(form, param, of, *nonzero),
+        Pass::Count(count) => {
+            let (value, others) = (count_value(form, param, count), same_lengths(form, count));
+            quote!(#value #others)
+        }
         Pass::Strings => quote!(let mut #param = marshal::strings(#param);),
         Pass::Buffers { lengths } => {
             let lengths = &form[*lengths];
@@ -71,9 +83,32 @@ fn preparation(form: &Form<'_>, param: &Param<'_>) -> Option<TokenStream> {
     })
 }
 
-fn count(form: &Form<'_>, count: &Param<'_>, of: &[Id<'_>], nonzero: bool) -> TokenStream {
+/// The first of several `u32` counts computes them all.
+fn count_value(form: &Form<'_>, param: &Param<'_>, count: &Count<'_>) -> Option<TokenStream> {
+    let joint: Vec<_> = form
+        .params
+        .iter()
+        .filter_map(|param| match &param.pass {
+            Pass::Count(count) if count.is_u32 => Some((param, count)),
+            _ => None,
+        })
+        .collect();
+    if !count.is_u32 || joint.len() == 1 {
+        let (first, label) = (&form[count.of[0]], &form[count.of[0]].name);
+        let method = if count.nonzero { quote!(nonzero_count) } else { quote!(count) };
+        return Some(quote!(let #param = call.#method(#label, #first.len())?;));
+    }
+    let names = joint.iter().map(|(param, _)| param);
+    let lists = joint.iter().map(|(_, count)| {
+        let (first, label) = (&form[count.of[0]], &form[count.of[0]].name);
+        let least = Literal::usize_unsuffixed(count.nonzero.into());
+        quote!((#label, #first.len(), #least))
+    });
+    (joint[0].0.id == param.id).then(|| quote!(let [#(#names),*] = call.counts([#(#lists),*])?;))
+}
+
+fn same_lengths(form: &Form<'_>, Count { of, .. }: &Count<'_>) -> TokenStream {
     let (first, first_label) = (&form[of[0]], &form[of[0]].name);
-    let method = if nonzero { quote!(nonzero_count) } else { quote!(count) };
     let others = of[1..].iter().map(|id| {
         let (other, label) = (&form[*id], &form[*id].name);
         let length = match other.pass {
@@ -85,10 +120,7 @@ fn count(form: &Form<'_>, count: &Param<'_>, of: &[Id<'_>], nonzero: bool) -> To
         };
         quote!(call.same_length(#label, #length, #first_label, #first.len())?;)
     });
-    quote! {
-        let #count = call.#method(#first_label, #first.len())?;
-        #(#others)*
-    }
+    others.collect()
 }
 
 fn covers(form: &Form<'_>, memory: &Param<'_>, Bound { layout, unit }: &Bound<'_>) -> TokenStream {

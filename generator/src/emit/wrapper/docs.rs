@@ -8,7 +8,9 @@ use crate::emit::{
 use crate::plan::{
     about::About,
     module::Command,
-    wrapper::{Bound, Creation, Form, Handle, HostMemory, Id, Outcome, Param, Pass, Purpose, Unit},
+    wrapper::{
+        Bound, Count, Creation, Form, Handle, HostMemory, Id, Outcome, Param, Pass, Purpose, Unit,
+    },
 };
 
 pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
@@ -59,7 +61,7 @@ fn summary(form: &Form<'_>) -> String {
 fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
     let name = &param.name;
     let note = match &param.pass {
-        Pass::Count { of, nonzero } => {
+        Pass::Count(Count { of, nonzero, .. }) => {
             let first = code(form, of[0]);
             let same_length = |at: &Id<'_>| {
                 let if_given = if matches!(form[*at].pass, Pass::Slice { optional: true, .. }) {

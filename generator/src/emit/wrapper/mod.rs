@@ -14,7 +14,7 @@ pub fn methods(file: &mut File, command: &Command<'_>) {
     let (c_name, field) = (command.name, ident(command.name));
     for form in command.forms.iter().flatten() {
         let (name, unsafety) = (ident(&form.name), form.is_unsafe().then(|| quote!(unsafe)));
-        let (parameters, checks) = (signature::parameters(form), checks::statements(form));
+        let (parameters, checks) = (signature::parameters(form), checks::statements(form, &field));
         let (result, ending) = call::ending(form, &command.result);
         file.docs(&docs::describe(command, form))
             .alias(c_name, &form.name)
@@ -22,7 +22,7 @@ pub fn methods(file: &mut File, command: &Command<'_>) {
         file.line(&["#[inline]"]).code(quote! {
             pub #unsafety fn #name #parameters -> #result {
                 let call = Call(#c_name);
-                let function = call.function(self.raw.#field)?;
+
                 #checks
                 #ending
             }

@@ -47,7 +47,7 @@ fn parameter(param: &Param<'_>, generics: &mut Vec<TokenStream>) -> Option<Token
             optional_if(*optional, quote!(&[#element; #length]))
         }
         Pass::Padded { element, .. } => slice(false, element),
-        Pass::Slice { element, optional, written } => {
+        Pass::Slice { element, optional, written, .. } => {
             optional_if(*optional, slice(*written, &element.ty))
         }
         Pass::String { optional } => optional_if(*optional, quote!(&CStr)),
@@ -76,7 +76,7 @@ fn parameter(param: &Param<'_>, generics: &mut Vec<TokenStream>) -> Option<Token
         | Pass::Null
         | Pass::Zero
         | Pass::Out { .. }
-        | Pass::Count { .. }
+        | Pass::Count(_)
         | Pass::Lengths
         | Pass::SizeOf(_)
         | Pass::Supplied
