@@ -9,17 +9,10 @@ use crate::{properties, query, support::prelude::*, sys};
 pub const NAME: &str = "cl_APPLE_ContextLoggingFunctions";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -28,7 +21,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -38,6 +31,28 @@ pub struct Raw {
     pub clLogMessagesToStdoutAPPLE: Option<sys::clLogMessagesToStdoutAPPLE_fn>,
     /// `clLogMessagesToStderrAPPLE`
     pub clLogMessagesToStderrAPPLE: Option<sys::clLogMessagesToStderrAPPLE_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 3] = [
+        c"clLogMessagesToSystemLogAPPLE",
+        c"clLogMessagesToStdoutAPPLE",
+        c"clLogMessagesToStderrAPPLE",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -76,20 +91,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clLogMessagesToSystemLogAPPLE: marshal::function(
-                    resolve(c"clLogMessagesToSystemLogAPPLE"),
-                ),
-                clLogMessagesToStdoutAPPLE: marshal::function(
-                    resolve(c"clLogMessagesToStdoutAPPLE"),
-                ),
-                clLogMessagesToStderrAPPLE: marshal::function(
-                    resolve(c"clLogMessagesToStderrAPPLE"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

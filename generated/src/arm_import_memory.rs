@@ -11,13 +11,26 @@ pub use crate::sys::{
     CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM,
     CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM,
     CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM,
-    CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM, CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM,
-    CL_IMPORT_TYPE_ARM, CL_IMPORT_TYPE_DMA_BUF_ARM, CL_IMPORT_TYPE_HOST_ARM,
-    CL_IMPORT_TYPE_PROTECTED_ARM, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY, cl_import_properties_arm, cl_mem_flags,
+    CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM,
+    CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM,
+    CL_IMPORT_TYPE_ARM,
+    CL_IMPORT_TYPE_DMA_BUF_ARM,
+    CL_IMPORT_TYPE_HOST_ARM,
+    CL_IMPORT_TYPE_PROTECTED_ARM,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    cl_import_properties_arm,
+    cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::ImportArmProperties`].
@@ -27,17 +40,10 @@ pub type Properties = properties::ImportArmProperties;
 pub const NAME: &str = "cl_arm_import_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -46,12 +52,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clImportMemoryARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
     pub clImportMemoryARM: Option<sys::clImportMemoryARM_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clImportMemoryARM"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -90,12 +114,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clImportMemoryARM: marshal::function(resolve(c"clImportMemoryARM")),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

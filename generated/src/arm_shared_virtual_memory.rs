@@ -8,14 +8,27 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_SVM_FREE_ARM, CL_COMMAND_SVM_MAP_ARM, CL_COMMAND_SVM_MEMCPY_ARM,
-    CL_COMMAND_SVM_MEMFILL_ARM, CL_COMMAND_SVM_UNMAP_ARM, CL_DEVICE_SVM_ATOMICS_ARM,
-    CL_DEVICE_SVM_CAPABILITIES_ARM, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM,
-    CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM,
-    CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM, CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM,
-    CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_SVM_ATOMICS_ARM,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM, CL_MEM_USES_SVM_POINTER_ARM,
-    cl_device_svm_capabilities_arm, cl_kernel_exec_info_arm, cl_map_flags,
+    CL_COMMAND_SVM_FREE_ARM,
+    CL_COMMAND_SVM_MAP_ARM,
+    CL_COMMAND_SVM_MEMCPY_ARM,
+    CL_COMMAND_SVM_MEMFILL_ARM,
+    CL_COMMAND_SVM_UNMAP_ARM,
+    CL_DEVICE_SVM_ATOMICS_ARM,
+    CL_DEVICE_SVM_CAPABILITIES_ARM,
+    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM,
+    CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM,
+    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM,
+    CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM,
+    CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM,
+    CL_MAP_READ,
+    CL_MAP_WRITE,
+    CL_MAP_WRITE_INVALIDATE_REGION,
+    CL_MEM_SVM_ATOMICS_ARM,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM,
+    CL_MEM_USES_SVM_POINTER_ARM,
+    cl_device_svm_capabilities_arm,
+    cl_kernel_exec_info_arm,
+    cl_map_flags,
     cl_svm_mem_flags_arm,
 };
 
@@ -23,17 +36,10 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_arm_shared_virtual_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -42,7 +48,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -64,6 +70,34 @@ pub struct Raw {
     pub clSetKernelArgSVMPointerARM: Option<sys::clSetKernelArgSVMPointerARM_fn>,
     /// [`clSetKernelExecInfoARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
     pub clSetKernelExecInfoARM: Option<sys::clSetKernelExecInfoARM_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 9] = [
+        c"clSVMAllocARM",
+        c"clSVMFreeARM",
+        c"clEnqueueSVMFreeARM",
+        c"clEnqueueSVMMemcpyARM",
+        c"clEnqueueSVMMemFillARM",
+        c"clEnqueueSVMMapARM",
+        c"clEnqueueSVMUnmapARM",
+        c"clSetKernelArgSVMPointerARM",
+        c"clSetKernelExecInfoARM",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -102,30 +136,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clSVMAllocARM: marshal::function(resolve(c"clSVMAllocARM")),
-                clSVMFreeARM: marshal::function(resolve(c"clSVMFreeARM")),
-                clEnqueueSVMFreeARM: marshal::function(resolve(c"clEnqueueSVMFreeARM")),
-                clEnqueueSVMMemcpyARM: marshal::function(
-                    resolve(c"clEnqueueSVMMemcpyARM"),
-                ),
-                clEnqueueSVMMemFillARM: marshal::function(
-                    resolve(c"clEnqueueSVMMemFillARM"),
-                ),
-                clEnqueueSVMMapARM: marshal::function(resolve(c"clEnqueueSVMMapARM")),
-                clEnqueueSVMUnmapARM: marshal::function(
-                    resolve(c"clEnqueueSVMUnmapARM"),
-                ),
-                clSetKernelArgSVMPointerARM: marshal::function(
-                    resolve(c"clSetKernelArgSVMPointerARM"),
-                ),
-                clSetKernelExecInfoARM: marshal::function(
-                    resolve(c"clSetKernelExecInfoARM"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -598,14 +610,11 @@ pub mod info {
     /// `CL_DEVICE_SVM_CAPABILITIES_ARM`: `cl_device_svm_capabilities_arm`. From
     /// `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
-    pub const DeviceSvmCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_svm_capabilities_arm,
-    > = Key::of(sys::CL_DEVICE_SVM_CAPABILITIES_ARM);
+    pub const DeviceSvmCapabilities: Key<query::DeviceInfo, sys::cl_device_svm_capabilities_arm> =
+        Key::of(sys::CL_DEVICE_SVM_CAPABILITIES_ARM);
 
     /// `CL_MEM_USES_SVM_POINTER_ARM`: `cl_bool`. From `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_MEM_USES_SVM_POINTER_ARM")]
-    pub const MemUsesSvmPointer: Key<query::MemInfo, bool> = Key::of(
-        sys::CL_MEM_USES_SVM_POINTER_ARM,
-    );
+    pub const MemUsesSvmPointer: Key<query::MemInfo, bool> =
+        Key::of(sys::CL_MEM_USES_SVM_POINTER_ARM);
 }

@@ -15,8 +15,10 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT, CL_MEM_DEVICE_ADDRESS_EXT,
-    CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, cl_mem_device_address_ext,
+    CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
+    CL_MEM_DEVICE_ADDRESS_EXT,
+    CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT,
+    cl_mem_device_address_ext,
 };
 
 /// The extension's property list: a [`properties::MemProperties`].
@@ -26,11 +28,7 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_ext_buffer_device_address";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 2,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 2 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
@@ -49,12 +47,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clSetKernelArgDevicePointerEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgDevicePointerEXT.html)
     pub clSetKernelArgDevicePointerEXT: Option<sys::clSetKernelArgDevicePointerEXT_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clSetKernelArgDevicePointerEXT"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -93,14 +109,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clSetKernelArgDevicePointerEXT: marshal::function(
-                    resolve(c"clSetKernelArgDevicePointerEXT"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -156,8 +166,6 @@ pub mod info {
     /// `CL_MEM_DEVICE_ADDRESS_EXT`: `cl_mem_device_address_ext []`. From
     /// `cl_ext_buffer_device_address`.
     #[doc(alias = "CL_MEM_DEVICE_ADDRESS_EXT")]
-    pub const MemDeviceAddress: Key<
-        query::MemInfo,
-        Vec<sys::cl_mem_device_address_ext>,
-    > = Key::of(sys::CL_MEM_DEVICE_ADDRESS_EXT);
+    pub const MemDeviceAddress: Key<query::MemInfo, Vec<sys::cl_mem_device_address_ext>> =
+        Key::of(sys::CL_MEM_DEVICE_ADDRESS_EXT);
 }

@@ -8,7 +8,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_MIGRATE_MEM_OBJECT_EXT, CL_MIGRATE_MEM_OBJECT_HOST_EXT,
+    CL_COMMAND_MIGRATE_MEM_OBJECT_EXT,
+    CL_MIGRATE_MEM_OBJECT_HOST_EXT,
     cl_mem_migration_flags_ext,
 };
 
@@ -16,17 +17,10 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_ext_migrate_memobject";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -35,12 +29,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueMigrateMemObjectEXT`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
     pub clEnqueueMigrateMemObjectEXT: Option<sys::clEnqueueMigrateMemObjectEXT_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clEnqueueMigrateMemObjectEXT"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -79,14 +91,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clEnqueueMigrateMemObjectEXT: marshal::function(
-                    resolve(c"clEnqueueMigrateMemObjectEXT"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

@@ -8,8 +8,10 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG, CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG,
-    CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG, CL_INVALID_GRALLOC_OBJECT_IMG,
+    CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG,
+    CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG,
+    CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG,
+    CL_INVALID_GRALLOC_OBJECT_IMG,
     CL_MEM_USE_GRALLOC_PTR_IMG,
 };
 
@@ -17,17 +19,10 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_img_use_gralloc_ptr";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -36,18 +31,37 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueAcquireGrallocObjectsIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
-    pub clEnqueueAcquireGrallocObjectsIMG: Option<
-        sys::clEnqueueAcquireGrallocObjectsIMG_fn,
-    >,
+    pub clEnqueueAcquireGrallocObjectsIMG:
+        Option<sys::clEnqueueAcquireGrallocObjectsIMG_fn>,
     /// [`clEnqueueReleaseGrallocObjectsIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
-    pub clEnqueueReleaseGrallocObjectsIMG: Option<
-        sys::clEnqueueReleaseGrallocObjectsIMG_fn,
-    >,
+    pub clEnqueueReleaseGrallocObjectsIMG:
+        Option<sys::clEnqueueReleaseGrallocObjectsIMG_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 2] = [
+        c"clEnqueueAcquireGrallocObjectsIMG",
+        c"clEnqueueReleaseGrallocObjectsIMG",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -86,17 +100,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clEnqueueAcquireGrallocObjectsIMG: marshal::function(
-                    resolve(c"clEnqueueAcquireGrallocObjectsIMG"),
-                ),
-                clEnqueueReleaseGrallocObjectsIMG: marshal::function(
-                    resolve(c"clEnqueueReleaseGrallocObjectsIMG"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

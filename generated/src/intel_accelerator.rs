@@ -8,28 +8,27 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ACCELERATOR_CONTEXT_INTEL, CL_ACCELERATOR_DESCRIPTOR_INTEL,
-    CL_ACCELERATOR_REFERENCE_COUNT_INTEL, CL_ACCELERATOR_TYPE_INTEL,
-    CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL, CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL,
-    CL_INVALID_ACCELERATOR_INTEL, CL_INVALID_ACCELERATOR_TYPE_INTEL,
-    cl_accelerator_info_intel, cl_accelerator_intel, cl_accelerator_type_intel,
+    CL_ACCELERATOR_CONTEXT_INTEL,
+    CL_ACCELERATOR_DESCRIPTOR_INTEL,
+    CL_ACCELERATOR_REFERENCE_COUNT_INTEL,
+    CL_ACCELERATOR_TYPE_INTEL,
+    CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL,
+    CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL,
+    CL_INVALID_ACCELERATOR_INTEL,
+    CL_INVALID_ACCELERATOR_TYPE_INTEL,
+    cl_accelerator_info_intel,
+    cl_accelerator_intel,
+    cl_accelerator_type_intel,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_accelerator";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -38,7 +37,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -50,6 +49,29 @@ pub struct Raw {
     pub clRetainAcceleratorINTEL: Option<sys::clRetainAcceleratorINTEL_fn>,
     /// [`clReleaseAcceleratorINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
     pub clReleaseAcceleratorINTEL: Option<sys::clReleaseAcceleratorINTEL_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 4] = [
+        c"clCreateAcceleratorINTEL",
+        c"clGetAcceleratorInfoINTEL",
+        c"clRetainAcceleratorINTEL",
+        c"clReleaseAcceleratorINTEL",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -88,23 +110,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clCreateAcceleratorINTEL: marshal::function(
-                    resolve(c"clCreateAcceleratorINTEL"),
-                ),
-                clGetAcceleratorInfoINTEL: marshal::function(
-                    resolve(c"clGetAcceleratorInfoINTEL"),
-                ),
-                clRetainAcceleratorINTEL: marshal::function(
-                    resolve(c"clRetainAcceleratorINTEL"),
-                ),
-                clReleaseAcceleratorINTEL: marshal::function(
-                    resolve(c"clReleaseAcceleratorINTEL"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -321,25 +328,21 @@ pub mod info {
 
     /// `CL_ACCELERATOR_DESCRIPTOR_INTEL`: `cl_uchar []`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
-    pub const Descriptor: Key<query::AcceleratorInfoIntel, Vec<sys::cl_uchar>> = Key::of(
-        sys::CL_ACCELERATOR_DESCRIPTOR_INTEL,
-    );
+    pub const Descriptor: Key<query::AcceleratorInfoIntel, Vec<sys::cl_uchar>> =
+        Key::of(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL);
 
     /// `CL_ACCELERATOR_REFERENCE_COUNT_INTEL`: `cl_uint`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
-    pub const ReferenceCount: Key<query::AcceleratorInfoIntel, sys::cl_uint> = Key::of(
-        sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL,
-    );
+    pub const ReferenceCount: Key<query::AcceleratorInfoIntel, sys::cl_uint> =
+        Key::of(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL);
 
     /// `CL_ACCELERATOR_CONTEXT_INTEL`: `cl_context`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
-    pub const Context: Key<query::AcceleratorInfoIntel, sys::cl_context> = Key::of(
-        sys::CL_ACCELERATOR_CONTEXT_INTEL,
-    );
+    pub const Context: Key<query::AcceleratorInfoIntel, sys::cl_context> =
+        Key::of(sys::CL_ACCELERATOR_CONTEXT_INTEL);
 
     /// `CL_ACCELERATOR_TYPE_INTEL`: `cl_accelerator_type_intel`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
-    pub const Type: Key<query::AcceleratorInfoIntel, sys::cl_accelerator_type_intel> = Key::of(
-        sys::CL_ACCELERATOR_TYPE_INTEL,
-    );
+    pub const Type: Key<query::AcceleratorInfoIntel, sys::cl_accelerator_type_intel> =
+        Key::of(sys::CL_ACCELERATOR_TYPE_INTEL);
 }

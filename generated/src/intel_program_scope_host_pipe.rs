@@ -8,25 +8,20 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_READ_HOST_PIPE_INTEL, CL_COMMAND_WRITE_HOST_PIPE_INTEL,
-    CL_PROGRAM_HOST_PIPE_NAMES_INTEL, CL_PROGRAM_NUM_HOST_PIPES_INTEL,
+    CL_COMMAND_READ_HOST_PIPE_INTEL,
+    CL_COMMAND_WRITE_HOST_PIPE_INTEL,
+    CL_PROGRAM_HOST_PIPE_NAMES_INTEL,
+    CL_PROGRAM_NUM_HOST_PIPES_INTEL,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_program_scope_host_pipe";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -35,7 +30,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -43,6 +38,27 @@ pub struct Raw {
     pub clEnqueueReadHostPipeINTEL: Option<sys::clEnqueueReadHostPipeINTEL_fn>,
     /// [`clEnqueueWriteHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
     pub clEnqueueWriteHostPipeINTEL: Option<sys::clEnqueueWriteHostPipeINTEL_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 2] = [
+        c"clEnqueueReadHostPipeINTEL",
+        c"clEnqueueWriteHostPipeINTEL",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -81,17 +97,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clEnqueueReadHostPipeINTEL: marshal::function(
-                    resolve(c"clEnqueueReadHostPipeINTEL"),
-                ),
-                clEnqueueWriteHostPipeINTEL: marshal::function(
-                    resolve(c"clEnqueueWriteHostPipeINTEL"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -371,13 +378,11 @@ pub mod info {
 
     /// `CL_PROGRAM_NUM_HOST_PIPES_INTEL`: `size_t`. From `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_PROGRAM_NUM_HOST_PIPES_INTEL")]
-    pub const ProgramNumHostPipes: Key<query::ProgramInfo, usize> = Key::of(
-        sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL,
-    );
+    pub const ProgramNumHostPipes: Key<query::ProgramInfo, usize> =
+        Key::of(sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL);
 
     /// `CL_PROGRAM_HOST_PIPE_NAMES_INTEL`: `char []`. From `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_PROGRAM_HOST_PIPE_NAMES_INTEL")]
-    pub const ProgramHostPipeNames: Key<query::ProgramInfo, String> = Key::of(
-        sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL,
-    );
+    pub const ProgramHostPipeNames: Key<query::ProgramInfo, String> =
+        Key::of(sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL);
 }

@@ -8,30 +8,58 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_MEMADVISE_INTEL, CL_COMMAND_MEMCPY_INTEL, CL_COMMAND_MEMFILL_INTEL,
-    CL_COMMAND_MIGRATEMEM_INTEL, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
-    CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
+    CL_COMMAND_MEMADVISE_INTEL,
+    CL_COMMAND_MEMCPY_INTEL,
+    CL_COMMAND_MEMFILL_INTEL,
+    CL_COMMAND_MIGRATEMEM_INTEL,
+    CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+    CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
+    CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
     CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL,
     CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    CL_MEM_ALLOC_BASE_PTR_INTEL, CL_MEM_ALLOC_DEVICE_INTEL, CL_MEM_ALLOC_FLAGS_INTEL,
-    CL_MEM_ALLOC_HOST_PTR, CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
-    CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, CL_MEM_ALLOC_SIZE_INTEL,
-    CL_MEM_ALLOC_TYPE_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, CL_MEM_COPY_HOST_PTR,
-    CL_MEM_FLAGS, CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_TYPE_DEVICE_INTEL,
-    CL_MEM_TYPE_HOST_INTEL, CL_MEM_TYPE_SHARED_INTEL, CL_MEM_TYPE_UNKNOWN_INTEL,
-    CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
-    CL_MIGRATE_MEM_OBJECT_HOST, CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    CL_MEM_ALLOC_BASE_PTR_INTEL,
+    CL_MEM_ALLOC_DEVICE_INTEL,
+    CL_MEM_ALLOC_FLAGS_INTEL,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
+    CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL,
+    CL_MEM_ALLOC_SIZE_INTEL,
+    CL_MEM_ALLOC_TYPE_INTEL,
+    CL_MEM_ALLOC_WRITE_COMBINED_INTEL,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_FLAGS,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_TYPE_DEVICE_INTEL,
+    CL_MEM_TYPE_HOST_INTEL,
+    CL_MEM_TYPE_SHARED_INTEL,
+    CL_MEM_TYPE_UNKNOWN_INTEL,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+    CL_MIGRATE_MEM_OBJECT_HOST,
+    CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
-    cl_device_unified_shared_memory_capabilities_intel, cl_mem_advice_intel,
-    cl_mem_alloc_flags_intel, cl_mem_flags, cl_mem_info_intel, cl_mem_migration_flags,
-    cl_mem_properties_intel, cl_unified_shared_memory_type_intel,
+    cl_device_unified_shared_memory_capabilities_intel,
+    cl_mem_advice_intel,
+    cl_mem_alloc_flags_intel,
+    cl_mem_flags,
+    cl_mem_info_intel,
+    cl_mem_migration_flags,
+    cl_mem_properties_intel,
+    cl_unified_shared_memory_type_intel,
 };
 
 /// The extension's property list: a [`properties::MemIntelProperties`].
@@ -41,17 +69,10 @@ pub type Properties = properties::MemIntelProperties;
 pub const NAME: &str = "cl_intel_unified_shared_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 1,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 1, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -60,7 +81,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -88,6 +109,37 @@ pub struct Raw {
     pub clEnqueueMigrateMemINTEL: Option<sys::clEnqueueMigrateMemINTEL_fn>,
     /// [`clEnqueueMemsetINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
     pub clEnqueueMemsetINTEL: Option<sys::clEnqueueMemsetINTEL_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 12] = [
+        c"clHostMemAllocINTEL",
+        c"clDeviceMemAllocINTEL",
+        c"clSharedMemAllocINTEL",
+        c"clMemFreeINTEL",
+        c"clMemBlockingFreeINTEL",
+        c"clGetMemAllocInfoINTEL",
+        c"clSetKernelArgMemPointerINTEL",
+        c"clEnqueueMemFillINTEL",
+        c"clEnqueueMemcpyINTEL",
+        c"clEnqueueMemAdviseINTEL",
+        c"clEnqueueMigrateMemINTEL",
+        c"clEnqueueMemsetINTEL",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -135,41 +187,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clHostMemAllocINTEL: marshal::function(resolve(c"clHostMemAllocINTEL")),
-                clDeviceMemAllocINTEL: marshal::function(
-                    resolve(c"clDeviceMemAllocINTEL"),
-                ),
-                clSharedMemAllocINTEL: marshal::function(
-                    resolve(c"clSharedMemAllocINTEL"),
-                ),
-                clMemFreeINTEL: marshal::function(resolve(c"clMemFreeINTEL")),
-                clMemBlockingFreeINTEL: marshal::function(
-                    resolve(c"clMemBlockingFreeINTEL"),
-                ),
-                clGetMemAllocInfoINTEL: marshal::function(
-                    resolve(c"clGetMemAllocInfoINTEL"),
-                ),
-                clSetKernelArgMemPointerINTEL: marshal::function(
-                    resolve(c"clSetKernelArgMemPointerINTEL"),
-                ),
-                clEnqueueMemFillINTEL: marshal::function(
-                    resolve(c"clEnqueueMemFillINTEL"),
-                ),
-                clEnqueueMemcpyINTEL: marshal::function(
-                    resolve(c"clEnqueueMemcpyINTEL"),
-                ),
-                clEnqueueMemAdviseINTEL: marshal::function(
-                    resolve(c"clEnqueueMemAdviseINTEL"),
-                ),
-                clEnqueueMigrateMemINTEL: marshal::function(
-                    resolve(c"clEnqueueMigrateMemINTEL"),
-                ),
-                clEnqueueMemsetINTEL: marshal::function(resolve(c"clEnqueueMemsetINTEL")),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -832,77 +851,61 @@ pub mod info {
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceHostMemCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_unified_shared_memory_capabilities_intel,
-    > = Key::of(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
+    pub const DeviceHostMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
+        Key::of(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceDeviceMemCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_unified_shared_memory_capabilities_intel,
-    > = Key::of(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
+    pub const DeviceDeviceMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
+        Key::of(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceSingleDeviceSharedMemCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_unified_shared_memory_capabilities_intel,
-    > = Key::of(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+    pub const DeviceSingleDeviceSharedMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
+        Key::of(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceCrossDeviceSharedMemCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_unified_shared_memory_capabilities_intel,
-    > = Key::of(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+    pub const DeviceCrossDeviceSharedMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
+        Key::of(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceSharedSystemMemCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_unified_shared_memory_capabilities_intel,
-    > = Key::of(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
+    pub const DeviceSharedSystemMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
+        Key::of(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
 
     /// `CL_MEM_ALLOC_FLAGS_INTEL`: `cl_mem_alloc_flags_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
-    pub const MemAllocFlags: Key<query::MemInfoIntel, sys::cl_mem_alloc_flags_intel> = Key::of(
-        sys::CL_MEM_ALLOC_FLAGS_INTEL as u32,
-    );
+    pub const MemAllocFlags: Key<query::MemInfoIntel, sys::cl_mem_alloc_flags_intel> =
+        Key::of(sys::CL_MEM_ALLOC_FLAGS_INTEL as u32);
 
     /// `CL_MEM_ALLOC_TYPE_INTEL`: `cl_unified_shared_memory_type_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_TYPE_INTEL")]
-    pub const MemAllocType: Key<
-        query::MemInfoIntel,
-        sys::cl_unified_shared_memory_type_intel,
-    > = Key::of(sys::CL_MEM_ALLOC_TYPE_INTEL);
+    pub const MemAllocType: Key<query::MemInfoIntel, sys::cl_unified_shared_memory_type_intel> =
+        Key::of(sys::CL_MEM_ALLOC_TYPE_INTEL);
 
     /// `CL_MEM_ALLOC_BASE_PTR_INTEL`: `void *`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_BASE_PTR_INTEL")]
-    pub const MemAllocBasePtr: Key<query::MemInfoIntel, *mut c_void> = Key::of(
-        sys::CL_MEM_ALLOC_BASE_PTR_INTEL,
-    );
+    pub const MemAllocBasePtr: Key<query::MemInfoIntel, *mut c_void> =
+        Key::of(sys::CL_MEM_ALLOC_BASE_PTR_INTEL);
 
     /// `CL_MEM_ALLOC_SIZE_INTEL`: `size_t`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_SIZE_INTEL")]
-    pub const MemAllocSize: Key<query::MemInfoIntel, usize> = Key::of(
-        sys::CL_MEM_ALLOC_SIZE_INTEL,
-    );
+    pub const MemAllocSize: Key<query::MemInfoIntel, usize> =
+        Key::of(sys::CL_MEM_ALLOC_SIZE_INTEL);
 
     /// `CL_MEM_ALLOC_DEVICE_INTEL`: `cl_device_id`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_DEVICE_INTEL")]
-    pub const MemAllocDevice: Key<query::MemInfoIntel, sys::cl_device_id> = Key::of(
-        sys::CL_MEM_ALLOC_DEVICE_INTEL,
-    );
+    pub const MemAllocDevice: Key<query::MemInfoIntel, sys::cl_device_id> =
+        Key::of(sys::CL_MEM_ALLOC_DEVICE_INTEL);
 }

@@ -8,17 +8,32 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ALL_DEVICES_FOR_VA_API_INTEL, CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL,
-    CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL, CL_CONTEXT_VA_API_DISPLAY_INTEL,
-    CL_IMAGE_VA_API_PLANE_INTEL, CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
-    CL_INVALID_VA_API_MEDIA_SURFACE_INTEL, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
-    CL_MEM_VA_API_MEDIA_SURFACE_INTEL, CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_VA_API_INTEL, CL_VA_API_DISPLAY_INTEL,
+    CL_ALL_DEVICES_FOR_VA_API_INTEL,
+    CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL,
+    CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL,
+    CL_CONTEXT_VA_API_DISPLAY_INTEL,
+    CL_IMAGE_VA_API_PLANE_INTEL,
+    CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
+    CL_INVALID_VA_API_MEDIA_SURFACE_INTEL,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_VA_API_MEDIA_SURFACE_INTEL,
+    CL_MEM_WRITE_ONLY,
+    CL_PREFERRED_DEVICES_FOR_VA_API_INTEL,
+    CL_VA_API_DISPLAY_INTEL,
     CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL,
-    CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL, cl_mem_flags, cl_va_api_device_set_intel,
+    CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL,
+    cl_mem_flags,
+    cl_va_api_device_set_intel,
     cl_va_api_device_source_intel,
 };
 
@@ -29,17 +44,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_intel_va_api_media_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -48,26 +56,45 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceIDsFromVA_APIMediaAdapterINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clGetDeviceIDsFromVA_APIMediaAdapterINTEL: Option<
-        sys::clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn,
-    >,
+    pub clGetDeviceIDsFromVA_APIMediaAdapterINTEL:
+        Option<sys::clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn>,
     /// [`clCreateFromVA_APIMediaSurfaceINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clCreateFromVA_APIMediaSurfaceINTEL: Option<
-        sys::clCreateFromVA_APIMediaSurfaceINTEL_fn,
-    >,
+    pub clCreateFromVA_APIMediaSurfaceINTEL:
+        Option<sys::clCreateFromVA_APIMediaSurfaceINTEL_fn>,
     /// [`clEnqueueAcquireVA_APIMediaSurfacesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clEnqueueAcquireVA_APIMediaSurfacesINTEL: Option<
-        sys::clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn,
-    >,
+    pub clEnqueueAcquireVA_APIMediaSurfacesINTEL:
+        Option<sys::clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn>,
     /// [`clEnqueueReleaseVA_APIMediaSurfacesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clEnqueueReleaseVA_APIMediaSurfacesINTEL: Option<
-        sys::clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn,
-    >,
+    pub clEnqueueReleaseVA_APIMediaSurfacesINTEL:
+        Option<sys::clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 4] = [
+        c"clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
+        c"clCreateFromVA_APIMediaSurfaceINTEL",
+        c"clEnqueueAcquireVA_APIMediaSurfacesINTEL",
+        c"clEnqueueReleaseVA_APIMediaSurfacesINTEL",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -106,23 +133,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clGetDeviceIDsFromVA_APIMediaAdapterINTEL: marshal::function(
-                    resolve(c"clGetDeviceIDsFromVA_APIMediaAdapterINTEL"),
-                ),
-                clCreateFromVA_APIMediaSurfaceINTEL: marshal::function(
-                    resolve(c"clCreateFromVA_APIMediaSurfaceINTEL"),
-                ),
-                clEnqueueAcquireVA_APIMediaSurfacesINTEL: marshal::function(
-                    resolve(c"clEnqueueAcquireVA_APIMediaSurfacesINTEL"),
-                ),
-                clEnqueueReleaseVA_APIMediaSurfacesINTEL: marshal::function(
-                    resolve(c"clEnqueueReleaseVA_APIMediaSurfacesINTEL"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -349,13 +361,11 @@ pub mod info {
     /// `CL_MEM_VA_API_MEDIA_SURFACE_INTEL`: `VASurfaceID *`. From
     /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]
-    pub const MemVaApiMediaSurface: Key<query::MemInfo, *mut sys::VASurfaceID> = Key::of(
-        sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL,
-    );
+    pub const MemVaApiMediaSurface: Key<query::MemInfo, *mut sys::VASurfaceID> =
+        Key::of(sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL);
 
     /// `CL_IMAGE_VA_API_PLANE_INTEL`: `cl_uint`. From `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]
-    pub const ImageVaApiPlane: Key<query::ImageInfo, sys::cl_uint> = Key::of(
-        sys::CL_IMAGE_VA_API_PLANE_INTEL,
-    );
+    pub const ImageVaApiPlane: Key<query::ImageInfo, sys::cl_uint> =
+        Key::of(sys::CL_IMAGE_VA_API_PLANE_INTEL);
 }

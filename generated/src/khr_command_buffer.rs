@@ -28,19 +28,32 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{
     CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR,
-    CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR, CL_COMMAND_BUFFER_CONTEXT_KHR,
-    CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_NUM_QUEUES_KHR,
-    CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR, CL_COMMAND_BUFFER_QUEUES_KHR,
-    CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR, CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR,
-    CL_COMMAND_BUFFER_STATE_KHR, CL_COMMAND_BUFFER_STATE_RECORDING_KHR,
-    CL_COMMAND_COMMAND_BUFFER_KHR, CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
+    CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR,
+    CL_COMMAND_BUFFER_CONTEXT_KHR,
+    CL_COMMAND_BUFFER_FLAGS_KHR,
+    CL_COMMAND_BUFFER_NUM_QUEUES_KHR,
+    CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR,
+    CL_COMMAND_BUFFER_QUEUES_KHR,
+    CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR,
+    CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR,
+    CL_COMMAND_BUFFER_STATE_KHR,
+    CL_COMMAND_BUFFER_STATE_RECORDING_KHR,
+    CL_COMMAND_COMMAND_BUFFER_KHR,
+    CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
     CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR,
     CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR,
-    CL_INCOMPATIBLE_COMMAND_QUEUE_KHR, CL_INVALID_COMMAND_BUFFER_KHR,
-    CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, cl_command_buffer_flags_khr,
-    cl_command_buffer_info_khr, cl_command_buffer_khr, cl_command_buffer_properties_khr,
-    cl_command_buffer_state_khr, cl_command_properties_khr,
-    cl_device_command_buffer_capabilities_khr, cl_mutable_command_khr, cl_sync_point_khr,
+    CL_INCOMPATIBLE_COMMAND_QUEUE_KHR,
+    CL_INVALID_COMMAND_BUFFER_KHR,
+    CL_INVALID_SYNC_POINT_WAIT_LIST_KHR,
+    cl_command_buffer_flags_khr,
+    cl_command_buffer_info_khr,
+    cl_command_buffer_khr,
+    cl_command_buffer_properties_khr,
+    cl_command_buffer_state_khr,
+    cl_command_properties_khr,
+    cl_device_command_buffer_capabilities_khr,
+    cl_mutable_command_khr,
+    cl_sync_point_khr,
 };
 
 /// The extension's property list: a [`properties::CommandBufferProperties`].
@@ -53,11 +66,7 @@ pub use crate::properties::CommandProperties;
 pub const NAME: &str = "cl_khr_command_buffer";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 9,
-    patch: 8,
-};
+pub const REVISION: Version = Version { major: 0, minor: 9, patch: 8 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
@@ -76,7 +85,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -114,6 +123,42 @@ pub struct Raw {
     pub clCommandSVMMemcpyKHR: Option<sys::clCommandSVMMemcpyKHR_fn>,
     /// [`clCommandSVMMemFillKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandSVMMemFillKHR.html)
     pub clCommandSVMMemFillKHR: Option<sys::clCommandSVMMemFillKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 17] = [
+        c"clCreateCommandBufferKHR",
+        c"clFinalizeCommandBufferKHR",
+        c"clRetainCommandBufferKHR",
+        c"clReleaseCommandBufferKHR",
+        c"clEnqueueCommandBufferKHR",
+        c"clCommandBarrierWithWaitListKHR",
+        c"clCommandCopyBufferKHR",
+        c"clCommandCopyBufferRectKHR",
+        c"clCommandCopyBufferToImageKHR",
+        c"clCommandCopyImageKHR",
+        c"clCommandCopyImageToBufferKHR",
+        c"clCommandFillBufferKHR",
+        c"clCommandFillImageKHR",
+        c"clCommandNDRangeKernelKHR",
+        c"clGetCommandBufferInfoKHR",
+        c"clCommandSVMMemcpyKHR",
+        c"clCommandSVMMemFillKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -162,62 +207,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clCreateCommandBufferKHR: marshal::function(
-                    resolve(c"clCreateCommandBufferKHR"),
-                ),
-                clFinalizeCommandBufferKHR: marshal::function(
-                    resolve(c"clFinalizeCommandBufferKHR"),
-                ),
-                clRetainCommandBufferKHR: marshal::function(
-                    resolve(c"clRetainCommandBufferKHR"),
-                ),
-                clReleaseCommandBufferKHR: marshal::function(
-                    resolve(c"clReleaseCommandBufferKHR"),
-                ),
-                clEnqueueCommandBufferKHR: marshal::function(
-                    resolve(c"clEnqueueCommandBufferKHR"),
-                ),
-                clCommandBarrierWithWaitListKHR: marshal::function(
-                    resolve(c"clCommandBarrierWithWaitListKHR"),
-                ),
-                clCommandCopyBufferKHR: marshal::function(
-                    resolve(c"clCommandCopyBufferKHR"),
-                ),
-                clCommandCopyBufferRectKHR: marshal::function(
-                    resolve(c"clCommandCopyBufferRectKHR"),
-                ),
-                clCommandCopyBufferToImageKHR: marshal::function(
-                    resolve(c"clCommandCopyBufferToImageKHR"),
-                ),
-                clCommandCopyImageKHR: marshal::function(
-                    resolve(c"clCommandCopyImageKHR"),
-                ),
-                clCommandCopyImageToBufferKHR: marshal::function(
-                    resolve(c"clCommandCopyImageToBufferKHR"),
-                ),
-                clCommandFillBufferKHR: marshal::function(
-                    resolve(c"clCommandFillBufferKHR"),
-                ),
-                clCommandFillImageKHR: marshal::function(
-                    resolve(c"clCommandFillImageKHR"),
-                ),
-                clCommandNDRangeKernelKHR: marshal::function(
-                    resolve(c"clCommandNDRangeKernelKHR"),
-                ),
-                clGetCommandBufferInfoKHR: marshal::function(
-                    resolve(c"clGetCommandBufferInfoKHR"),
-                ),
-                clCommandSVMMemcpyKHR: marshal::function(
-                    resolve(c"clCommandSVMMemcpyKHR"),
-                ),
-                clCommandSVMMemFillKHR: marshal::function(
-                    resolve(c"clCommandSVMMemFillKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -1508,65 +1499,51 @@ pub mod info {
 
     /// `CL_COMMAND_BUFFER_QUEUES_KHR`: `cl_command_queue []`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
-    pub const Queues: Key<query::CommandBufferInfoKhr, Vec<sys::cl_command_queue>> = Key::of(
-        sys::CL_COMMAND_BUFFER_QUEUES_KHR,
-    );
+    pub const Queues: Key<query::CommandBufferInfoKhr, Vec<sys::cl_command_queue>> =
+        Key::of(sys::CL_COMMAND_BUFFER_QUEUES_KHR);
 
     /// `CL_COMMAND_BUFFER_NUM_QUEUES_KHR`: `cl_uint`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_NUM_QUEUES_KHR")]
-    pub const NumQueues: Key<query::CommandBufferInfoKhr, sys::cl_uint> = Key::of(
-        sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR,
-    );
+    pub const NumQueues: Key<query::CommandBufferInfoKhr, sys::cl_uint> =
+        Key::of(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR);
 
     /// `CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`: `cl_uint`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR")]
-    pub const ReferenceCount: Key<query::CommandBufferInfoKhr, sys::cl_uint> = Key::of(
-        sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR,
-    );
+    pub const ReferenceCount: Key<query::CommandBufferInfoKhr, sys::cl_uint> =
+        Key::of(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR);
 
     /// `CL_COMMAND_BUFFER_STATE_KHR`: `cl_command_buffer_state_khr`. From
     /// `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
-    pub const State: Key<
-        query::CommandBufferInfoKhr,
-        sys::cl_command_buffer_state_khr,
-    > = Key::of(sys::CL_COMMAND_BUFFER_STATE_KHR);
+    pub const State: Key<query::CommandBufferInfoKhr, sys::cl_command_buffer_state_khr> =
+        Key::of(sys::CL_COMMAND_BUFFER_STATE_KHR);
 
     /// `CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`: `cl_command_buffer_properties_khr []`. From
     /// `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR")]
-    pub const PropertiesArray: Key<
-        query::CommandBufferInfoKhr,
-        Vec<sys::cl_command_buffer_properties_khr>,
-    > = Key::of(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR);
+    pub const PropertiesArray: Key<query::CommandBufferInfoKhr, Vec<sys::cl_command_buffer_properties_khr>> =
+        Key::of(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR);
 
     /// `CL_COMMAND_BUFFER_CONTEXT_KHR`: `cl_context`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
-    pub const Context: Key<query::CommandBufferInfoKhr, sys::cl_context> = Key::of(
-        sys::CL_COMMAND_BUFFER_CONTEXT_KHR,
-    );
+    pub const Context: Key<query::CommandBufferInfoKhr, sys::cl_context> =
+        Key::of(sys::CL_COMMAND_BUFFER_CONTEXT_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`:
     /// `cl_command_queue_properties`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR")]
-    pub const DeviceCommandBufferSupportedQueueProperties: Key<
-        query::DeviceInfo,
-        sys::cl_command_queue_properties,
-    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR);
+    pub const DeviceCommandBufferSupportedQueueProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
+        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`:
     /// `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR")]
-    pub const DeviceCommandBufferCapabilities: Key<
-        query::DeviceInfo,
-        sys::cl_device_command_buffer_capabilities_khr,
-    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR);
+    pub const DeviceCommandBufferCapabilities: Key<query::DeviceInfo, sys::cl_device_command_buffer_capabilities_khr> =
+        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`:
     /// `cl_command_queue_properties`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR")]
-    pub const DeviceCommandBufferRequiredQueueProperties: Key<
-        query::DeviceInfo,
-        sys::cl_command_queue_properties,
-    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR);
+    pub const DeviceCommandBufferRequiredQueueProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
+        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR);
 }

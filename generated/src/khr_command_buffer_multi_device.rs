@@ -35,11 +35,7 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_khr_command_buffer_multi_device";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 9,
-    patch: 2,
-};
+pub const REVISION: Version = Version { major: 0, minor: 9, patch: 2 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
@@ -58,12 +54,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clRemapCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRemapCommandBufferKHR.html)
     pub clRemapCommandBufferKHR: Option<sys::clRemapCommandBufferKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clRemapCommandBufferKHR"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -102,14 +116,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clRemapCommandBufferKHR: marshal::function(
-                    resolve(c"clRemapCommandBufferKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -197,23 +205,18 @@ pub mod info {
     /// `cl_platform_command_buffer_capabilities_khr`. From
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR")]
-    pub const PlatformCommandBufferCapabilities: Key<
-        query::PlatformInfo,
-        sys::cl_platform_command_buffer_capabilities_khr,
-    > = Key::of(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR);
+    pub const PlatformCommandBufferCapabilities: Key<query::PlatformInfo, sys::cl_platform_command_buffer_capabilities_khr> =
+        Key::of(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`: `cl_uint`. From
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR")]
-    pub const DeviceCommandBufferNumSyncDevices: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
-        sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR,
-    );
+    pub const DeviceCommandBufferNumSyncDevices: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`: `cl_device_id []`. From
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR")]
-    pub const DeviceCommandBufferSyncDevices: Key<
-        query::DeviceInfo,
-        Vec<sys::cl_device_id>,
-    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR);
+    pub const DeviceCommandBufferSyncDevices: Key<query::DeviceInfo, Vec<sys::cl_device_id>> =
+        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR);
 }

@@ -8,18 +8,35 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ALL_DEVICES_FOR_D3D10_KHR, CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR,
-    CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR, CL_CONTEXT_D3D10_DEVICE_KHR,
-    CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR, CL_D3D10_DEVICE_KHR,
-    CL_D3D10_DXGI_ADAPTER_KHR, CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR,
-    CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR, CL_IMAGE_D3D10_SUBRESOURCE_KHR,
-    CL_INVALID_D3D10_DEVICE_KHR, CL_INVALID_D3D10_RESOURCE_KHR, CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR, CL_MEM_D3D10_RESOURCE_KHR, CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_D3D10_KHR, cl_d3d10_device_set_khr,
-    cl_d3d10_device_source_khr, cl_mem_flags,
+    CL_ALL_DEVICES_FOR_D3D10_KHR,
+    CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR,
+    CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR,
+    CL_CONTEXT_D3D10_DEVICE_KHR,
+    CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR,
+    CL_D3D10_DEVICE_KHR,
+    CL_D3D10_DXGI_ADAPTER_KHR,
+    CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR,
+    CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR,
+    CL_IMAGE_D3D10_SUBRESOURCE_KHR,
+    CL_INVALID_D3D10_DEVICE_KHR,
+    CL_INVALID_D3D10_RESOURCE_KHR,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_D3D10_RESOURCE_KHR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    CL_PREFERRED_DEVICES_FOR_D3D10_KHR,
+    cl_d3d10_device_set_khr,
+    cl_d3d10_device_source_khr,
+    cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -29,17 +46,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_d3d10_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -48,7 +58,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -64,6 +74,31 @@ pub struct Raw {
     pub clEnqueueAcquireD3D10ObjectsKHR: Option<sys::clEnqueueAcquireD3D10ObjectsKHR_fn>,
     /// [`clEnqueueReleaseD3D10ObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseD3D10ObjectsKHR.html)
     pub clEnqueueReleaseD3D10ObjectsKHR: Option<sys::clEnqueueReleaseD3D10ObjectsKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 6] = [
+        c"clGetDeviceIDsFromD3D10KHR",
+        c"clCreateFromD3D10BufferKHR",
+        c"clCreateFromD3D10Texture2DKHR",
+        c"clCreateFromD3D10Texture3DKHR",
+        c"clEnqueueAcquireD3D10ObjectsKHR",
+        c"clEnqueueReleaseD3D10ObjectsKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -102,29 +137,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clGetDeviceIDsFromD3D10KHR: marshal::function(
-                    resolve(c"clGetDeviceIDsFromD3D10KHR"),
-                ),
-                clCreateFromD3D10BufferKHR: marshal::function(
-                    resolve(c"clCreateFromD3D10BufferKHR"),
-                ),
-                clCreateFromD3D10Texture2DKHR: marshal::function(
-                    resolve(c"clCreateFromD3D10Texture2DKHR"),
-                ),
-                clCreateFromD3D10Texture3DKHR: marshal::function(
-                    resolve(c"clCreateFromD3D10Texture3DKHR"),
-                ),
-                clEnqueueAcquireD3D10ObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueAcquireD3D10ObjectsKHR"),
-                ),
-                clEnqueueReleaseD3D10ObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueReleaseD3D10ObjectsKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -438,19 +452,16 @@ pub mod info {
 
     /// `CL_MEM_D3D10_RESOURCE_KHR`: `void *`. From `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_MEM_D3D10_RESOURCE_KHR")]
-    pub const MemD3d10Resource: Key<query::MemInfo, *mut c_void> = Key::of(
-        sys::CL_MEM_D3D10_RESOURCE_KHR,
-    );
+    pub const MemD3d10Resource: Key<query::MemInfo, *mut c_void> =
+        Key::of(sys::CL_MEM_D3D10_RESOURCE_KHR);
 
     /// `CL_IMAGE_D3D10_SUBRESOURCE_KHR`: `cl_uint`. From `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_IMAGE_D3D10_SUBRESOURCE_KHR")]
-    pub const ImageD3d10Subresource: Key<query::ImageInfo, sys::cl_uint> = Key::of(
-        sys::CL_IMAGE_D3D10_SUBRESOURCE_KHR,
-    );
+    pub const ImageD3d10Subresource: Key<query::ImageInfo, sys::cl_uint> =
+        Key::of(sys::CL_IMAGE_D3D10_SUBRESOURCE_KHR);
 
     /// `CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`: `cl_bool`. From `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR")]
-    pub const ContextD3d10PreferSharedResources: Key<query::ContextInfo, bool> = Key::of(
-        sys::CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR,
-    );
+    pub const ContextD3d10PreferSharedResources: Key<query::ContextInfo, bool> =
+        Key::of(sys::CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR);
 }

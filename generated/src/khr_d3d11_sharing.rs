@@ -8,18 +8,35 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ALL_DEVICES_FOR_D3D11_KHR, CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR,
-    CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR, CL_CONTEXT_D3D11_DEVICE_KHR,
-    CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR, CL_D3D11_DEVICE_KHR,
-    CL_D3D11_DXGI_ADAPTER_KHR, CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
-    CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR, CL_IMAGE_D3D11_SUBRESOURCE_KHR,
-    CL_INVALID_D3D11_DEVICE_KHR, CL_INVALID_D3D11_RESOURCE_KHR, CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR, CL_MEM_D3D11_RESOURCE_KHR, CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_D3D11_KHR, cl_d3d11_device_set_khr,
-    cl_d3d11_device_source_khr, cl_mem_flags,
+    CL_ALL_DEVICES_FOR_D3D11_KHR,
+    CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR,
+    CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR,
+    CL_CONTEXT_D3D11_DEVICE_KHR,
+    CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR,
+    CL_D3D11_DEVICE_KHR,
+    CL_D3D11_DXGI_ADAPTER_KHR,
+    CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
+    CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR,
+    CL_IMAGE_D3D11_SUBRESOURCE_KHR,
+    CL_INVALID_D3D11_DEVICE_KHR,
+    CL_INVALID_D3D11_RESOURCE_KHR,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_D3D11_RESOURCE_KHR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    CL_PREFERRED_DEVICES_FOR_D3D11_KHR,
+    cl_d3d11_device_set_khr,
+    cl_d3d11_device_source_khr,
+    cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -29,17 +46,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_d3d11_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -48,7 +58,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -64,6 +74,31 @@ pub struct Raw {
     pub clEnqueueAcquireD3D11ObjectsKHR: Option<sys::clEnqueueAcquireD3D11ObjectsKHR_fn>,
     /// [`clEnqueueReleaseD3D11ObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseD3D11ObjectsKHR.html)
     pub clEnqueueReleaseD3D11ObjectsKHR: Option<sys::clEnqueueReleaseD3D11ObjectsKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 6] = [
+        c"clGetDeviceIDsFromD3D11KHR",
+        c"clCreateFromD3D11BufferKHR",
+        c"clCreateFromD3D11Texture2DKHR",
+        c"clCreateFromD3D11Texture3DKHR",
+        c"clEnqueueAcquireD3D11ObjectsKHR",
+        c"clEnqueueReleaseD3D11ObjectsKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -102,29 +137,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clGetDeviceIDsFromD3D11KHR: marshal::function(
-                    resolve(c"clGetDeviceIDsFromD3D11KHR"),
-                ),
-                clCreateFromD3D11BufferKHR: marshal::function(
-                    resolve(c"clCreateFromD3D11BufferKHR"),
-                ),
-                clCreateFromD3D11Texture2DKHR: marshal::function(
-                    resolve(c"clCreateFromD3D11Texture2DKHR"),
-                ),
-                clCreateFromD3D11Texture3DKHR: marshal::function(
-                    resolve(c"clCreateFromD3D11Texture3DKHR"),
-                ),
-                clEnqueueAcquireD3D11ObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueAcquireD3D11ObjectsKHR"),
-                ),
-                clEnqueueReleaseD3D11ObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueReleaseD3D11ObjectsKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -438,19 +452,16 @@ pub mod info {
 
     /// `CL_MEM_D3D11_RESOURCE_KHR`: `void *`. From `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_MEM_D3D11_RESOURCE_KHR")]
-    pub const MemD3d11Resource: Key<query::MemInfo, *mut c_void> = Key::of(
-        sys::CL_MEM_D3D11_RESOURCE_KHR,
-    );
+    pub const MemD3d11Resource: Key<query::MemInfo, *mut c_void> =
+        Key::of(sys::CL_MEM_D3D11_RESOURCE_KHR);
 
     /// `CL_IMAGE_D3D11_SUBRESOURCE_KHR`: `cl_uint`. From `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_IMAGE_D3D11_SUBRESOURCE_KHR")]
-    pub const ImageD3d11Subresource: Key<query::ImageInfo, sys::cl_uint> = Key::of(
-        sys::CL_IMAGE_D3D11_SUBRESOURCE_KHR,
-    );
+    pub const ImageD3d11Subresource: Key<query::ImageInfo, sys::cl_uint> =
+        Key::of(sys::CL_IMAGE_D3D11_SUBRESOURCE_KHR);
 
     /// `CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR`: `cl_bool`. From `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR")]
-    pub const ContextD3d11PreferSharedResources: Key<query::ContextInfo, bool> = Key::of(
-        sys::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR,
-    );
+    pub const ContextD3d11PreferSharedResources: Key<query::ContextInfo, bool> =
+        Key::of(sys::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR);
 }

@@ -8,19 +8,38 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ADAPTER_D3D9EX_KHR, CL_ADAPTER_D3D9_KHR, CL_ADAPTER_DXVA_KHR,
-    CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR, CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR,
-    CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR, CL_CONTEXT_ADAPTER_D3D9EX_KHR,
-    CL_CONTEXT_ADAPTER_D3D9_KHR, CL_CONTEXT_ADAPTER_DXVA_KHR,
-    CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR, CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
-    CL_IMAGE_DX9_MEDIA_PLANE_KHR, CL_INVALID_DX9_MEDIA_ADAPTER_KHR,
-    CL_INVALID_DX9_MEDIA_SURFACE_KHR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
-    CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR, CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR,
-    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY, CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
-    cl_dx9_media_adapter_set_khr, cl_dx9_media_adapter_type_khr, cl_dx9_surface_info_khr,
+    CL_ADAPTER_D3D9EX_KHR,
+    CL_ADAPTER_D3D9_KHR,
+    CL_ADAPTER_DXVA_KHR,
+    CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
+    CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR,
+    CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR,
+    CL_CONTEXT_ADAPTER_D3D9EX_KHR,
+    CL_CONTEXT_ADAPTER_D3D9_KHR,
+    CL_CONTEXT_ADAPTER_DXVA_KHR,
+    CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR,
+    CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
+    CL_IMAGE_DX9_MEDIA_PLANE_KHR,
+    CL_INVALID_DX9_MEDIA_ADAPTER_KHR,
+    CL_INVALID_DX9_MEDIA_SURFACE_KHR,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR,
+    CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
+    cl_dx9_media_adapter_set_khr,
+    cl_dx9_media_adapter_type_khr,
+    cl_dx9_surface_info_khr,
     cl_mem_flags,
 };
 
@@ -31,17 +50,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_dx9_media_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -50,24 +62,44 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceIDsFromDX9MediaAdapterKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDsFromDX9MediaAdapterKHR.html)
-    pub clGetDeviceIDsFromDX9MediaAdapterKHR: Option<
-        sys::clGetDeviceIDsFromDX9MediaAdapterKHR_fn,
-    >,
+    pub clGetDeviceIDsFromDX9MediaAdapterKHR:
+        Option<sys::clGetDeviceIDsFromDX9MediaAdapterKHR_fn>,
     /// [`clCreateFromDX9MediaSurfaceKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromDX9MediaSurfaceKHR.html)
     pub clCreateFromDX9MediaSurfaceKHR: Option<sys::clCreateFromDX9MediaSurfaceKHR_fn>,
     /// [`clEnqueueAcquireDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireDX9MediaSurfacesKHR.html)
-    pub clEnqueueAcquireDX9MediaSurfacesKHR: Option<
-        sys::clEnqueueAcquireDX9MediaSurfacesKHR_fn,
-    >,
+    pub clEnqueueAcquireDX9MediaSurfacesKHR:
+        Option<sys::clEnqueueAcquireDX9MediaSurfacesKHR_fn>,
     /// [`clEnqueueReleaseDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseDX9MediaSurfacesKHR.html)
-    pub clEnqueueReleaseDX9MediaSurfacesKHR: Option<
-        sys::clEnqueueReleaseDX9MediaSurfacesKHR_fn,
-    >,
+    pub clEnqueueReleaseDX9MediaSurfacesKHR:
+        Option<sys::clEnqueueReleaseDX9MediaSurfacesKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 4] = [
+        c"clGetDeviceIDsFromDX9MediaAdapterKHR",
+        c"clCreateFromDX9MediaSurfaceKHR",
+        c"clEnqueueAcquireDX9MediaSurfacesKHR",
+        c"clEnqueueReleaseDX9MediaSurfacesKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -106,23 +138,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clGetDeviceIDsFromDX9MediaAdapterKHR: marshal::function(
-                    resolve(c"clGetDeviceIDsFromDX9MediaAdapterKHR"),
-                ),
-                clCreateFromDX9MediaSurfaceKHR: marshal::function(
-                    resolve(c"clCreateFromDX9MediaSurfaceKHR"),
-                ),
-                clEnqueueAcquireDX9MediaSurfacesKHR: marshal::function(
-                    resolve(c"clEnqueueAcquireDX9MediaSurfacesKHR"),
-                ),
-                clEnqueueReleaseDX9MediaSurfacesKHR: marshal::function(
-                    resolve(c"clEnqueueReleaseDX9MediaSurfacesKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -364,22 +381,17 @@ pub mod info {
     /// `CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`: `cl_dx9_media_adapter_type_khr`. From
     /// `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
-    pub const MemDx9MediaAdapterType: Key<
-        query::MemInfo,
-        sys::cl_dx9_media_adapter_type_khr,
-    > = Key::of(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR);
+    pub const MemDx9MediaAdapterType: Key<query::MemInfo, sys::cl_dx9_media_adapter_type_khr> =
+        Key::of(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR);
 
     /// `CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`: `cl_dx9_surface_info_khr`. From
     /// `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
-    pub const MemDx9MediaSurfaceInfo: Key<
-        query::MemInfo,
-        sys::cl_dx9_surface_info_khr,
-    > = Key::of(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR);
+    pub const MemDx9MediaSurfaceInfo: Key<query::MemInfo, sys::cl_dx9_surface_info_khr> =
+        Key::of(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR);
 
     /// `CL_IMAGE_DX9_MEDIA_PLANE_KHR`: `cl_uint`. From `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_IMAGE_DX9_MEDIA_PLANE_KHR")]
-    pub const ImageDx9MediaPlane: Key<query::ImageInfo, sys::cl_uint> = Key::of(
-        sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR,
-    );
+    pub const ImageDx9MediaPlane: Key<query::ImageInfo, sys::cl_uint> =
+        Key::of(sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR);
 }

@@ -8,13 +8,26 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR, CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR,
-    CL_COMMAND_RELEASE_EGL_OBJECTS_KHR, CL_EGL_RESOURCE_NOT_ACQUIRED_KHR,
-    CL_INVALID_EGL_OBJECT_KHR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY, CLeglDisplayKHR, CLeglImageKHR, cl_egl_image_properties_khr,
+    CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR,
+    CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR,
+    CL_COMMAND_RELEASE_EGL_OBJECTS_KHR,
+    CL_EGL_RESOURCE_NOT_ACQUIRED_KHR,
+    CL_INVALID_EGL_OBJECT_KHR,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    CLeglDisplayKHR,
+    CLeglImageKHR,
+    cl_egl_image_properties_khr,
     cl_mem_flags,
 };
 
@@ -25,17 +38,10 @@ pub type Properties = properties::EglImageProperties;
 pub const NAME: &str = "cl_khr_egl_image";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -44,7 +50,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -54,6 +60,28 @@ pub struct Raw {
     pub clEnqueueAcquireEGLObjectsKHR: Option<sys::clEnqueueAcquireEGLObjectsKHR_fn>,
     /// [`clEnqueueReleaseEGLObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseEGLObjectsKHR.html)
     pub clEnqueueReleaseEGLObjectsKHR: Option<sys::clEnqueueReleaseEGLObjectsKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 3] = [
+        c"clCreateFromEGLImageKHR",
+        c"clEnqueueAcquireEGLObjectsKHR",
+        c"clEnqueueReleaseEGLObjectsKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -92,20 +120,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clCreateFromEGLImageKHR: marshal::function(
-                    resolve(c"clCreateFromEGLImageKHR"),
-                ),
-                clEnqueueAcquireEGLObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueAcquireEGLObjectsKHR"),
-                ),
-                clEnqueueReleaseEGLObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueReleaseEGLObjectsKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

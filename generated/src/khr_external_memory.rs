@@ -23,8 +23,10 @@ pub use crate::sys::{
     CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR,
     CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR,
     CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
-    CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, CL_MEM_DEVICE_HANDLE_LIST_END_KHR,
-    CL_MEM_DEVICE_HANDLE_LIST_KHR, CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
+    CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
+    CL_MEM_DEVICE_HANDLE_LIST_END_KHR,
+    CL_MEM_DEVICE_HANDLE_LIST_KHR,
+    CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
     cl_external_memory_handle_type_khr,
 };
 
@@ -35,17 +37,10 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_khr_external_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 1,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 1 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -54,18 +49,37 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueAcquireExternalMemObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireExternalMemObjectsKHR.html)
-    pub clEnqueueAcquireExternalMemObjectsKHR: Option<
-        sys::clEnqueueAcquireExternalMemObjectsKHR_fn,
-    >,
+    pub clEnqueueAcquireExternalMemObjectsKHR:
+        Option<sys::clEnqueueAcquireExternalMemObjectsKHR_fn>,
     /// [`clEnqueueReleaseExternalMemObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseExternalMemObjectsKHR.html)
-    pub clEnqueueReleaseExternalMemObjectsKHR: Option<
-        sys::clEnqueueReleaseExternalMemObjectsKHR_fn,
-    >,
+    pub clEnqueueReleaseExternalMemObjectsKHR:
+        Option<sys::clEnqueueReleaseExternalMemObjectsKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 2] = [
+        c"clEnqueueAcquireExternalMemObjectsKHR",
+        c"clEnqueueReleaseExternalMemObjectsKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -104,17 +118,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clEnqueueAcquireExternalMemObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueAcquireExternalMemObjectsKHR"),
-                ),
-                clEnqueueReleaseExternalMemObjectsKHR: marshal::function(
-                    resolve(c"clEnqueueReleaseExternalMemObjectsKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -252,28 +257,20 @@ pub mod info {
     /// `CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`:
     /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
     #[doc(alias = "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    pub const PlatformExternalMemoryImportHandleTypes: Key<
-        query::PlatformInfo,
-        Vec<sys::cl_external_memory_handle_type_khr>,
-    > = Key::of(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
+    pub const PlatformExternalMemoryImportHandleTypes: Key<query::PlatformInfo, Vec<sys::cl_external_memory_handle_type_khr>> =
+        Key::of(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
 
     /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`:
     /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
     #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    pub const DeviceExternalMemoryImportHandleTypes: Key<
-        query::DeviceInfo,
-        Vec<sys::cl_external_memory_handle_type_khr>,
-    > = Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
+    pub const DeviceExternalMemoryImportHandleTypes: Key<query::DeviceInfo, Vec<sys::cl_external_memory_handle_type_khr>> =
+        Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
 
     /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`:
     /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
     #[doc(
         alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"
     )]
-    pub const DeviceExternalMemoryImportAssumeLinearImagesHandleTypes: Key<
-        query::DeviceInfo,
-        Vec<sys::cl_external_memory_handle_type_khr>,
-    > = Key::of(
-        sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
-    );
+    pub const DeviceExternalMemoryImportAssumeLinearImagesHandleTypes: Key<query::DeviceInfo, Vec<sys::cl_external_memory_handle_type_khr>> =
+        Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR);
 }

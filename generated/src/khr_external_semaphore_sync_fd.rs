@@ -17,7 +17,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, cl_semaphore_reimport_properties_khr,
+    CL_SEMAPHORE_HANDLE_SYNC_FD_KHR,
+    cl_semaphore_reimport_properties_khr,
 };
 
 /// The extension's property list: a [`properties::SemaphoreReimportProperties`].
@@ -30,17 +31,10 @@ pub use crate::properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore_sync_fd";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -49,12 +43,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clReImportSemaphoreSyncFdKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReImportSemaphoreSyncFdKHR.html)
     pub clReImportSemaphoreSyncFdKHR: Option<sys::clReImportSemaphoreSyncFdKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clReImportSemaphoreSyncFdKHR"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -93,14 +105,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clReImportSemaphoreSyncFdKHR: marshal::function(
-                    resolve(c"clReImportSemaphoreSyncFdKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

@@ -20,7 +20,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR, CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR,
+    CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR,
+    CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR,
     CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR,
 };
 
@@ -31,11 +32,7 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore_win32";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 9,
-    patch: 1,
-};
+pub const REVISION: Version = Version { major: 0, minor: 9, patch: 1 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {

@@ -8,18 +8,45 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CGL_SHAREGROUP_KHR, CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_PLATFORM,
-    CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, CL_DEVICES_FOR_GL_CONTEXT_KHR,
-    CL_EGL_DISPLAY_KHR, CL_GLX_DISPLAY_KHR, CL_GL_CONTEXT_KHR, CL_GL_MIPMAP_LEVEL,
-    CL_GL_OBJECT_BUFFER, CL_GL_OBJECT_RENDERBUFFER, CL_GL_OBJECT_TEXTURE1D,
-    CL_GL_OBJECT_TEXTURE1D_ARRAY, CL_GL_OBJECT_TEXTURE2D, CL_GL_OBJECT_TEXTURE2D_ARRAY,
-    CL_GL_OBJECT_TEXTURE3D, CL_GL_OBJECT_TEXTURE_BUFFER, CL_GL_TEXTURE_TARGET,
-    CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY, CL_WGL_HDC_KHR, cl_GLenum, cl_GLint, cl_GLuint,
-    cl_gl_context_info, cl_gl_object_type, cl_gl_platform_info, cl_gl_texture_info,
+    CL_CGL_SHAREGROUP_KHR,
+    CL_CONTEXT_INTEROP_USER_SYNC,
+    CL_CONTEXT_PLATFORM,
+    CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
+    CL_DEVICES_FOR_GL_CONTEXT_KHR,
+    CL_EGL_DISPLAY_KHR,
+    CL_GLX_DISPLAY_KHR,
+    CL_GL_CONTEXT_KHR,
+    CL_GL_MIPMAP_LEVEL,
+    CL_GL_OBJECT_BUFFER,
+    CL_GL_OBJECT_RENDERBUFFER,
+    CL_GL_OBJECT_TEXTURE1D,
+    CL_GL_OBJECT_TEXTURE1D_ARRAY,
+    CL_GL_OBJECT_TEXTURE2D,
+    CL_GL_OBJECT_TEXTURE2D_ARRAY,
+    CL_GL_OBJECT_TEXTURE3D,
+    CL_GL_OBJECT_TEXTURE_BUFFER,
+    CL_GL_TEXTURE_TARGET,
+    CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR,
+    CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY,
+    CL_WGL_HDC_KHR,
+    cl_GLenum,
+    cl_GLint,
+    cl_GLuint,
+    cl_gl_context_info,
+    cl_gl_object_type,
+    cl_gl_platform_info,
+    cl_gl_texture_info,
     cl_mem_flags,
 };
 
@@ -30,17 +57,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_gl_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -49,7 +69,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -73,6 +93,35 @@ pub struct Raw {
     pub clCreateFromGLTexture2D: Option<sys::clCreateFromGLTexture2D_fn>,
     /// [`clCreateFromGLTexture3D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture3D.html)
     pub clCreateFromGLTexture3D: Option<sys::clCreateFromGLTexture3D_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 10] = [
+        c"clGetGLContextInfoKHR",
+        c"clCreateFromGLBuffer",
+        c"clCreateFromGLTexture",
+        c"clCreateFromGLRenderbuffer",
+        c"clGetGLObjectInfo",
+        c"clGetGLTextureInfo",
+        c"clEnqueueAcquireGLObjects",
+        c"clEnqueueReleaseGLObjects",
+        c"clCreateFromGLTexture2D",
+        c"clCreateFromGLTexture3D",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -120,37 +169,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clGetGLContextInfoKHR: marshal::function(
-                    resolve(c"clGetGLContextInfoKHR"),
-                ),
-                clCreateFromGLBuffer: marshal::function(
-                    resolve(c"clCreateFromGLBuffer"),
-                ),
-                clCreateFromGLTexture: marshal::function(
-                    resolve(c"clCreateFromGLTexture"),
-                ),
-                clCreateFromGLRenderbuffer: marshal::function(
-                    resolve(c"clCreateFromGLRenderbuffer"),
-                ),
-                clGetGLObjectInfo: marshal::function(resolve(c"clGetGLObjectInfo")),
-                clGetGLTextureInfo: marshal::function(resolve(c"clGetGLTextureInfo")),
-                clEnqueueAcquireGLObjects: marshal::function(
-                    resolve(c"clEnqueueAcquireGLObjects"),
-                ),
-                clEnqueueReleaseGLObjects: marshal::function(
-                    resolve(c"clEnqueueReleaseGLObjects"),
-                ),
-                clCreateFromGLTexture2D: marshal::function(
-                    resolve(c"clCreateFromGLTexture2D"),
-                ),
-                clCreateFromGLTexture3D: marshal::function(
-                    resolve(c"clCreateFromGLTexture3D"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -748,28 +768,24 @@ pub mod info {
 
     /// `CL_GL_TEXTURE_TARGET`: `cl_GLenum`. From `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GL_TEXTURE_TARGET")]
-    pub const GlTextureTarget: Key<query::GlTextureInfo, sys::cl_GLenum> = Key::of(
-        sys::CL_GL_TEXTURE_TARGET,
-    );
+    pub const GlTextureTarget: Key<query::GlTextureInfo, sys::cl_GLenum> =
+        Key::of(sys::CL_GL_TEXTURE_TARGET);
 
     /// `CL_GL_MIPMAP_LEVEL`: `cl_GLint`. From `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GL_MIPMAP_LEVEL")]
-    pub const GlMipmapLevel: Key<query::GlTextureInfo, sys::cl_GLint> = Key::of(
-        sys::CL_GL_MIPMAP_LEVEL,
-    );
+    pub const GlMipmapLevel: Key<query::GlTextureInfo, sys::cl_GLint> =
+        Key::of(sys::CL_GL_MIPMAP_LEVEL);
 
     /// `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`: `cl_device_id`. From `cl_khr_gl_sharing`.
     ///
     /// The reply may be empty, which is an error unless the key is made
     /// [`optional`](Key::optional).
     #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
-    pub const CurrentDeviceForGlContext: Key<query::GlContextInfo, sys::cl_device_id> = Key::of(
-        sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
-    );
+    pub const CurrentDeviceForGlContext: Key<query::GlContextInfo, sys::cl_device_id> =
+        Key::of(sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR);
 
     /// `CL_DEVICES_FOR_GL_CONTEXT_KHR`: `cl_device_id []`. From `cl_khr_gl_sharing`.
     #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]
-    pub const DevicesForGlContext: Key<query::GlContextInfo, Vec<sys::cl_device_id>> = Key::of(
-        sys::CL_DEVICES_FOR_GL_CONTEXT_KHR,
-    );
+    pub const DevicesForGlContext: Key<query::GlContextInfo, Vec<sys::cl_device_id>> =
+        Key::of(sys::CL_DEVICES_FOR_GL_CONTEXT_KHR);
 }

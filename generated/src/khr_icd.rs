@@ -8,24 +8,19 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ICD2_TAG_KHR, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NOT_FOUND_KHR,
+    CL_ICD2_TAG_KHR,
+    CL_PLATFORM_ICD_SUFFIX_KHR,
+    CL_PLATFORM_NOT_FOUND_KHR,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_icd";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 2,
-    minor: 0,
-    patch: 1,
-};
+pub const REVISION: Version = Version { major: 2, minor: 0, patch: 1 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -34,16 +29,15 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clIcdGetPlatformIDsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdGetPlatformIDsKHR.html)
     pub clIcdGetPlatformIDsKHR: Option<sys::clIcdGetPlatformIDsKHR_fn>,
     /// [`clIcdGetFunctionAddressForPlatformKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdGetFunctionAddressForPlatformKHR.html)
-    pub clIcdGetFunctionAddressForPlatformKHR: Option<
-        sys::clIcdGetFunctionAddressForPlatformKHR_fn,
-    >,
+    pub clIcdGetFunctionAddressForPlatformKHR:
+        Option<sys::clIcdGetFunctionAddressForPlatformKHR_fn>,
     /// [`clIcdSetPlatformDispatchDataKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdSetPlatformDispatchDataKHR.html)
     ///
     /// It has no wrapper. Only the ICD loader calls it, to attach its own data to a platform.
@@ -52,6 +46,28 @@ pub struct Raw {
     /// cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data);
     /// ```
     pub clIcdSetPlatformDispatchDataKHR: Option<sys::clIcdSetPlatformDispatchDataKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 3] = [
+        c"clIcdGetPlatformIDsKHR",
+        c"clIcdGetFunctionAddressForPlatformKHR",
+        c"clIcdSetPlatformDispatchDataKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -90,20 +106,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clIcdGetPlatformIDsKHR: marshal::function(
-                    resolve(c"clIcdGetPlatformIDsKHR"),
-                ),
-                clIcdGetFunctionAddressForPlatformKHR: marshal::function(
-                    resolve(c"clIcdGetFunctionAddressForPlatformKHR"),
-                ),
-                clIcdSetPlatformDispatchDataKHR: marshal::function(
-                    resolve(c"clIcdSetPlatformDispatchDataKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -175,7 +179,6 @@ pub mod info {
 
     /// `CL_PLATFORM_ICD_SUFFIX_KHR`: `char []`. From `cl_khr_icd`.
     #[doc(alias = "CL_PLATFORM_ICD_SUFFIX_KHR")]
-    pub const PlatformIcdSuffix: Key<query::PlatformInfo, String> = Key::of(
-        sys::CL_PLATFORM_ICD_SUFFIX_KHR,
-    );
+    pub const PlatformIcdSuffix: Key<query::PlatformInfo, String> =
+        Key::of(sys::CL_PLATFORM_ICD_SUFFIX_KHR);
 }

@@ -19,14 +19,24 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_SEMAPHORE_SIGNAL_KHR, CL_COMMAND_SEMAPHORE_WAIT_KHR,
-    CL_DEVICE_SEMAPHORE_TYPES_KHR, CL_INVALID_SEMAPHORE_KHR,
-    CL_PLATFORM_SEMAPHORE_TYPES_KHR, CL_SEMAPHORE_CONTEXT_KHR,
-    CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR,
-    CL_SEMAPHORE_PAYLOAD_KHR, CL_SEMAPHORE_PROPERTIES_KHR,
-    CL_SEMAPHORE_REFERENCE_COUNT_KHR, CL_SEMAPHORE_TYPE_BINARY_KHR,
-    CL_SEMAPHORE_TYPE_KHR, cl_semaphore_info_khr, cl_semaphore_khr,
-    cl_semaphore_payload_khr, cl_semaphore_properties_khr, cl_semaphore_type_khr,
+    CL_COMMAND_SEMAPHORE_SIGNAL_KHR,
+    CL_COMMAND_SEMAPHORE_WAIT_KHR,
+    CL_DEVICE_SEMAPHORE_TYPES_KHR,
+    CL_INVALID_SEMAPHORE_KHR,
+    CL_PLATFORM_SEMAPHORE_TYPES_KHR,
+    CL_SEMAPHORE_CONTEXT_KHR,
+    CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR,
+    CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR,
+    CL_SEMAPHORE_PAYLOAD_KHR,
+    CL_SEMAPHORE_PROPERTIES_KHR,
+    CL_SEMAPHORE_REFERENCE_COUNT_KHR,
+    CL_SEMAPHORE_TYPE_BINARY_KHR,
+    CL_SEMAPHORE_TYPE_KHR,
+    cl_semaphore_info_khr,
+    cl_semaphore_khr,
+    cl_semaphore_payload_khr,
+    cl_semaphore_properties_khr,
+    cl_semaphore_type_khr,
 };
 
 /// The extension's property list: a [`properties::SemaphoreProperties`].
@@ -36,17 +46,10 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_semaphore";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -55,14 +58,13 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clCreateSemaphoreWithPropertiesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSemaphoreWithPropertiesKHR.html)
-    pub clCreateSemaphoreWithPropertiesKHR: Option<
-        sys::clCreateSemaphoreWithPropertiesKHR_fn,
-    >,
+    pub clCreateSemaphoreWithPropertiesKHR:
+        Option<sys::clCreateSemaphoreWithPropertiesKHR_fn>,
     /// [`clEnqueueWaitSemaphoresKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitSemaphoresKHR.html)
     pub clEnqueueWaitSemaphoresKHR: Option<sys::clEnqueueWaitSemaphoresKHR_fn>,
     /// [`clEnqueueSignalSemaphoresKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSignalSemaphoresKHR.html)
@@ -73,6 +75,31 @@ pub struct Raw {
     pub clReleaseSemaphoreKHR: Option<sys::clReleaseSemaphoreKHR_fn>,
     /// [`clRetainSemaphoreKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSemaphoreKHR.html)
     pub clRetainSemaphoreKHR: Option<sys::clRetainSemaphoreKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 6] = [
+        c"clCreateSemaphoreWithPropertiesKHR",
+        c"clEnqueueWaitSemaphoresKHR",
+        c"clEnqueueSignalSemaphoresKHR",
+        c"clGetSemaphoreInfoKHR",
+        c"clReleaseSemaphoreKHR",
+        c"clRetainSemaphoreKHR",
+    ];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -111,27 +138,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clCreateSemaphoreWithPropertiesKHR: marshal::function(
-                    resolve(c"clCreateSemaphoreWithPropertiesKHR"),
-                ),
-                clEnqueueWaitSemaphoresKHR: marshal::function(
-                    resolve(c"clEnqueueWaitSemaphoresKHR"),
-                ),
-                clEnqueueSignalSemaphoresKHR: marshal::function(
-                    resolve(c"clEnqueueSignalSemaphoresKHR"),
-                ),
-                clGetSemaphoreInfoKHR: marshal::function(
-                    resolve(c"clGetSemaphoreInfoKHR"),
-                ),
-                clReleaseSemaphoreKHR: marshal::function(
-                    resolve(c"clReleaseSemaphoreKHR"),
-                ),
-                clRetainSemaphoreKHR: marshal::function(resolve(c"clRetainSemaphoreKHR")),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -494,53 +502,42 @@ pub mod info {
 
     /// `CL_PLATFORM_SEMAPHORE_TYPES_KHR`: `cl_semaphore_type_khr []`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_PLATFORM_SEMAPHORE_TYPES_KHR")]
-    pub const PlatformSemaphoreTypes: Key<
-        query::PlatformInfo,
-        Vec<sys::cl_semaphore_type_khr>,
-    > = Key::of(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR);
+    pub const PlatformSemaphoreTypes: Key<query::PlatformInfo, Vec<sys::cl_semaphore_type_khr>> =
+        Key::of(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR);
 
     /// `CL_SEMAPHORE_CONTEXT_KHR`: `cl_context`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_CONTEXT_KHR")]
-    pub const Context: Key<query::SemaphoreInfoKhr, sys::cl_context> = Key::of(
-        sys::CL_SEMAPHORE_CONTEXT_KHR,
-    );
+    pub const Context: Key<query::SemaphoreInfoKhr, sys::cl_context> =
+        Key::of(sys::CL_SEMAPHORE_CONTEXT_KHR);
 
     /// `CL_SEMAPHORE_REFERENCE_COUNT_KHR`: `cl_uint`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_REFERENCE_COUNT_KHR")]
-    pub const ReferenceCount: Key<query::SemaphoreInfoKhr, sys::cl_uint> = Key::of(
-        sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR,
-    );
+    pub const ReferenceCount: Key<query::SemaphoreInfoKhr, sys::cl_uint> =
+        Key::of(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR);
 
     /// `CL_SEMAPHORE_PROPERTIES_KHR`: `cl_semaphore_properties_khr []`. From
     /// `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_PROPERTIES_KHR")]
-    pub const Properties: Key<
-        query::SemaphoreInfoKhr,
-        Vec<sys::cl_semaphore_properties_khr>,
-    > = Key::of(sys::CL_SEMAPHORE_PROPERTIES_KHR);
+    pub const Properties: Key<query::SemaphoreInfoKhr, Vec<sys::cl_semaphore_properties_khr>> =
+        Key::of(sys::CL_SEMAPHORE_PROPERTIES_KHR);
 
     /// `CL_SEMAPHORE_PAYLOAD_KHR`: `cl_semaphore_payload_khr`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_PAYLOAD_KHR")]
-    pub const Payload: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_payload_khr> = Key::of(
-        sys::CL_SEMAPHORE_PAYLOAD_KHR,
-    );
+    pub const Payload: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_payload_khr> =
+        Key::of(sys::CL_SEMAPHORE_PAYLOAD_KHR);
 
     /// `CL_SEMAPHORE_TYPE_KHR`: `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
-    pub const Type: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_type_khr> = Key::of(
-        sys::CL_SEMAPHORE_TYPE_KHR,
-    );
+    pub const Type: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_type_khr> =
+        Key::of(sys::CL_SEMAPHORE_TYPE_KHR);
 
     /// `CL_DEVICE_SEMAPHORE_TYPES_KHR`: `cl_semaphore_type_khr []`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_DEVICE_SEMAPHORE_TYPES_KHR")]
-    pub const DeviceSemaphoreTypes: Key<
-        query::DeviceInfo,
-        Vec<sys::cl_semaphore_type_khr>,
-    > = Key::of(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR);
+    pub const DeviceSemaphoreTypes: Key<query::DeviceInfo, Vec<sys::cl_semaphore_type_khr>> =
+        Key::of(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR);
 
     /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`: `cl_device_id []`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
-    pub const DeviceHandleList: Key<query::SemaphoreInfoKhr, Vec<sys::cl_device_id>> = Key::of(
-        sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR,
-    );
+    pub const DeviceHandleList: Key<query::SemaphoreInfoKhr, Vec<sys::cl_device_id>> =
+        Key::of(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR);
 }

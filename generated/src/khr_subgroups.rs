@@ -10,27 +10,24 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_KERNEL_COMPILE_NUM_SUB_GROUPS, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
-    CL_KERNEL_MAX_NUM_SUB_GROUPS, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
-    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
-    CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR, cl_kernel_sub_group_info,
+    CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
+    CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
+    CL_KERNEL_MAX_NUM_SUB_GROUPS,
+    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
+    CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+    CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR,
+    cl_kernel_sub_group_info,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_subgroups";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -39,12 +36,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetKernelSubGroupInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html)
     pub clGetKernelSubGroupInfoKHR: Option<sys::clGetKernelSubGroupInfoKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clGetKernelSubGroupInfoKHR"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -83,14 +98,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clGetKernelSubGroupInfoKHR: marshal::function(
-                    resolve(c"clGetKernelSubGroupInfoKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -224,18 +233,12 @@ pub mod info {
     /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`: `size_t`. It takes a slice of numbers.
     /// From `cl_khr_subgroups`.
     #[doc(alias = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR")]
-    pub const KernelMaxSubGroupSizeForNdrange: Key<
-        query::KernelSubGroupInfo,
-        usize,
-        [usize],
-    > = Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR);
+    pub const KernelMaxSubGroupSizeForNdrange: Key<query::KernelSubGroupInfo, usize, [usize]> =
+        Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR);
 
     /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR`: `size_t`. It takes a slice of numbers.
     /// From `cl_khr_subgroups`.
     #[doc(alias = "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR")]
-    pub const KernelSubGroupCountForNdrange: Key<
-        query::KernelSubGroupInfo,
-        usize,
-        [usize],
-    > = Key::of(sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR);
+    pub const KernelSubGroupCountForNdrange: Key<query::KernelSubGroupInfo, usize, [usize]> =
+        Key::of(sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR);
 }

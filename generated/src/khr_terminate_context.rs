@@ -8,8 +8,10 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_TERMINATED_KHR, CL_CONTEXT_TERMINATE_KHR,
-    CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR, CL_DEVICE_TERMINATE_CAPABILITY_KHR,
+    CL_CONTEXT_TERMINATED_KHR,
+    CL_CONTEXT_TERMINATE_KHR,
+    CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR,
+    CL_DEVICE_TERMINATE_CAPABILITY_KHR,
     cl_device_terminate_capability_khr,
 };
 
@@ -20,17 +22,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_terminate_context";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -39,12 +34,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html)
     pub clTerminateContextKHR: Option<sys::clTerminateContextKHR_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clTerminateContextKHR"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -83,14 +96,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clTerminateContextKHR: marshal::function(
-                    resolve(c"clTerminateContextKHR"),
-                ),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 
@@ -133,8 +140,6 @@ pub mod info {
     /// `CL_DEVICE_TERMINATE_CAPABILITY_KHR`: `cl_device_terminate_capability_khr`. From
     /// `cl_khr_terminate_context`.
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
-    pub const DeviceTerminateCapability: Key<
-        query::DeviceInfo,
-        sys::cl_device_terminate_capability_khr,
-    > = Key::of(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR);
+    pub const DeviceTerminateCapability: Key<query::DeviceInfo, sys::cl_device_terminate_capability_khr> =
+        Key::of(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR);
 }

@@ -10,9 +10,12 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
-    CL_DEVICE_GPU_OVERLAP_NV, CL_DEVICE_INTEGRATED_MEMORY_NV,
-    CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CL_DEVICE_REGISTERS_PER_BLOCK_NV,
+    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+    CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
+    CL_DEVICE_GPU_OVERLAP_NV,
+    CL_DEVICE_INTEGRATED_MEMORY_NV,
+    CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
+    CL_DEVICE_REGISTERS_PER_BLOCK_NV,
     CL_DEVICE_WARP_SIZE_NV,
 };
 
@@ -20,17 +23,10 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_nv_device_attribute_query";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 0,
-    minor: 0,
-    patch: 0,
-};
+pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// Typed keys for `clGet*Info` commands.
 pub mod info {
@@ -41,44 +37,37 @@ pub mod info {
     /// `CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`: `cl_uint`. From
     /// `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")]
-    pub const DeviceComputeCapabilityMajor: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
-        sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
-    );
+    pub const DeviceComputeCapabilityMajor: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
 
     /// `CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`: `cl_uint`. From
     /// `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")]
-    pub const DeviceComputeCapabilityMinor: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
-        sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
-    );
+    pub const DeviceComputeCapabilityMinor: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
 
     /// `CL_DEVICE_REGISTERS_PER_BLOCK_NV`: `cl_uint`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_REGISTERS_PER_BLOCK_NV")]
-    pub const DeviceRegistersPerBlock: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
-        sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV,
-    );
+    pub const DeviceRegistersPerBlock: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV);
 
     /// `CL_DEVICE_WARP_SIZE_NV`: `cl_uint`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_WARP_SIZE_NV")]
-    pub const DeviceWarpSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
-        sys::CL_DEVICE_WARP_SIZE_NV,
-    );
+    pub const DeviceWarpSize: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_WARP_SIZE_NV);
 
     /// `CL_DEVICE_GPU_OVERLAP_NV`: `cl_bool`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GPU_OVERLAP_NV")]
-    pub const DeviceGpuOverlap: Key<query::DeviceInfo, bool> = Key::of(
-        sys::CL_DEVICE_GPU_OVERLAP_NV,
-    );
+    pub const DeviceGpuOverlap: Key<query::DeviceInfo, bool> =
+        Key::of(sys::CL_DEVICE_GPU_OVERLAP_NV);
 
     /// `CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`: `cl_bool`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV")]
-    pub const DeviceKernelExecTimeout: Key<query::DeviceInfo, bool> = Key::of(
-        sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
-    );
+    pub const DeviceKernelExecTimeout: Key<query::DeviceInfo, bool> =
+        Key::of(sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV);
 
     /// `CL_DEVICE_INTEGRATED_MEMORY_NV`: `cl_bool`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_INTEGRATED_MEMORY_NV")]
-    pub const DeviceIntegratedMemory: Key<query::DeviceInfo, bool> = Key::of(
-        sys::CL_DEVICE_INTEGRATED_MEMORY_NV,
-    );
+    pub const DeviceIntegratedMemory: Key<query::DeviceInfo, bool> =
+        Key::of(sys::CL_DEVICE_INTEGRATED_MEMORY_NV);
 }

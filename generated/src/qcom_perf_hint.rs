@@ -8,8 +8,11 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_PERF_HINT_QCOM, CL_PERF_HINT_HIGH_QCOM, CL_PERF_HINT_LOW_QCOM,
-    CL_PERF_HINT_NORMAL_QCOM, cl_perf_hint_qcom,
+    CL_CONTEXT_PERF_HINT_QCOM,
+    CL_PERF_HINT_HIGH_QCOM,
+    CL_PERF_HINT_LOW_QCOM,
+    CL_PERF_HINT_NORMAL_QCOM,
+    cl_perf_hint_qcom,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -19,17 +22,10 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_qcom_perf_hint";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version {
-    major: 1,
-    minor: 0,
-    patch: 5,
-};
+pub const REVISION: Version = Version { major: 1, minor: 0, patch: 5 };
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension {
-    name: NAME,
-    revisions: None,
-};
+pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -38,12 +34,30 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[repr(C)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clSetPerfHintQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
     pub clSetPerfHintQCOM: Option<sys::clSetPerfHintQCOM_fn>,
+}
+
+impl Raw {
+    const NAMES: [&CStr; 1] = [c"clSetPerfHintQCOM"];
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
 }
 
 impl Functions {
@@ -82,12 +96,8 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe {
-            Raw {
-                clSetPerfHintQCOM: marshal::function(resolve(c"clSetPerfHintQCOM")),
-            }
-        };
+    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
         Self { raw }
     }
 

@@ -516,14 +516,7 @@ pub type clEnqueueSVMFreeARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<
-        unsafe extern "system" fn(
-            queue: cl_command_queue,
-            num_svm_pointers: cl_uint,
-            svm_pointers: *mut *mut c_void,
-            user_data: *mut c_void,
-        ),
-    >,
+    pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
     user_data: *mut c_void,
     num_events_in_wait_list: cl_uint,
     event_wait_list: *const cl_event,
@@ -1250,14 +1243,7 @@ pub type clCreateContext_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     num_devices: cl_uint,
     devices: *const cl_device_id,
-    pfn_notify: Option<
-        unsafe extern "system" fn(
-            errinfo: *const c_char,
-            private_info: *const c_void,
-            cb: usize,
-            user_data: *mut c_void,
-        ),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_context;
@@ -1266,14 +1252,7 @@ pub type clCreateContext_fn = unsafe extern "system" fn(
 pub type clCreateContextFromType_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     device_type: cl_device_type,
-    pfn_notify: Option<
-        unsafe extern "system" fn(
-            errinfo: *const c_char,
-            private_info: *const c_void,
-            cb: usize,
-            user_data: *mut c_void,
-        ),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_context;
@@ -1296,9 +1275,7 @@ pub type clGetContextInfo_fn = unsafe extern "system" fn(
 /// A pointer to `clSetContextDestructorCallback`. From OpenCL 3.0.
 pub type clSetContextDestructorCallback_fn = unsafe extern "system" fn(
     context: cl_context,
-    pfn_notify: Option<
-        unsafe extern "system" fn(context: cl_context, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1434,18 +1411,14 @@ pub type clGetPipeInfo_fn = unsafe extern "system" fn(
 /// A pointer to `clSetMemObjectDestructorCallback`. From OpenCL 1.1.
 pub type clSetMemObjectDestructorCallback_fn = unsafe extern "system" fn(
     memobj: cl_mem,
-    pfn_notify: Option<
-        unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
 /// A pointer to `clSetMemObjectDestructorAPPLE`. From `cl_APPLE_SetMemObjectDestructor`.
 pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
     memobj: cl_mem,
-    pfn_notify: Option<
-        unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1534,9 +1507,7 @@ pub type clBuildProgram_fn = unsafe extern "system" fn(
     num_devices: cl_uint,
     device_list: *const cl_device_id,
     options: *const c_char,
-    pfn_notify: Option<
-        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1549,9 +1520,7 @@ pub type clCompileProgram_fn = unsafe extern "system" fn(
     num_input_headers: cl_uint,
     input_headers: *const cl_program,
     header_include_names: *mut *const c_char,
-    pfn_notify: Option<
-        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1563,9 +1532,7 @@ pub type clLinkProgram_fn = unsafe extern "system" fn(
     options: *const c_char,
     num_input_programs: cl_uint,
     input_programs: *const cl_program,
-    pfn_notify: Option<
-        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_program;
@@ -1573,9 +1540,7 @@ pub type clLinkProgram_fn = unsafe extern "system" fn(
 /// A pointer to `clSetProgramReleaseCallback`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub type clSetProgramReleaseCallback_fn = unsafe extern "system" fn(
     program: cl_program,
-    pfn_notify: Option<
-        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1756,13 +1721,7 @@ pub type clSetUserEventStatus_fn = unsafe extern "system" fn(
 pub type clSetEventCallback_fn = unsafe extern "system" fn(
     event: cl_event,
     command_exec_callback_type: cl_int,
-    pfn_notify: Option<
-        unsafe extern "system" fn(
-            event: cl_event,
-            event_command_status: cl_int,
-            user_data: *mut c_void,
-        ),
-    >,
+    pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -2070,14 +2029,7 @@ pub type clEnqueueSVMFree_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<
-        unsafe extern "system" fn(
-            queue: cl_command_queue,
-            num_svm_pointers: cl_uint,
-            svm_pointers: *mut *mut c_void,
-            user_data: *mut c_void,
-        ),
-    >,
+    pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
     user_data: *mut c_void,
     num_events_in_wait_list: cl_uint,
     event_wait_list: *const cl_event,

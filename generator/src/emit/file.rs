@@ -1,10 +1,11 @@
-//! A Rust file in the making. Only code goes through the formatter: most of the output is docs and
-//! one-line items, and parsing those would take most of the time.
+//! A Rust file in the making. Only bodies go through the formatter: most of the output is docs and
+//! declarations, and parsing those would take most of the time.
 
 use super::{docs::Docs, tokens::parsed};
 use crate::plan::about::Dropped;
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::borrow::Borrow;
 
 /// The formatter's.
 const MARGIN: usize = 89;
@@ -40,6 +41,11 @@ impl File {
         self
     }
 
+    /// Code that is laid out already, because it is nearly the same wherever it stands.
+    pub fn verbatim(&mut self, code: &str) -> &mut Self {
+        code.lines().fold(self, |file, line| file.line(&[line]))
+    }
+
     pub fn docs(&mut self, docs: &Docs) -> &mut Self {
         docs.lines().fold(self, |file, line| file.line(&["///", line]))
     }
@@ -72,9 +78,24 @@ impl File {
             .fold(self, |file, name| file.line(&["#[cfg(feature = \"", name, "\")]"]))
     }
 
-    /// An item or a field without a body, written as it is on one line.
+    /// A constant, an alias or a field. One that is too long goes on after its `=` or its `:`.
     pub fn declaration(&mut self, text: &str) -> &mut Self {
-        if self.fits(text.len()) { self.line(&[text]) } else { self.code(parsed(text)) }
+        match text.find("= ").or_else(|| text.find(": ")).filter(|_| !self.fits(text.len())) {
+            Some(sign) => self.line(&[&text[..=sign]]).line(&[INDENT, &text[sign + 2..]]),
+            None => self.line(&[text]),
+        }
+    }
+
+    /// Items between `open` and `close`, which get a line each unless all fit on one.
+    pub fn list(&mut self, open: &str, items: &[impl Borrow<str>], close: &str) -> &mut Self {
+        let all = items.join(", ");
+        if self.fits(open.len() + all.len() + close.len()) {
+            return self.line(&[open, &all, close]);
+        }
+        items
+            .iter()
+            .fold(self.line(&[open]), |file, item| file.line(&[INDENT, item.borrow(), ","]))
+            .line(&[close])
     }
 
     pub fn code(&mut self, tokens: TokenStream) -> &mut Self {

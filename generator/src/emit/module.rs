@@ -1,6 +1,6 @@
 //! The module of an extension or of the core API.
 
-use super::{docs::Docs, file::File, markdown, queries, table::table, tokens::ident, wrapper};
+use super::{docs::Docs, file::File, markdown, queries, table::table, tokens::parsed, wrapper};
 use crate::{
     plan::{
         Plan,
@@ -9,8 +9,6 @@ use crate::{
     support,
 };
 use clbind_registry::{Interface, Version};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
 use std::ops::RangeInclusive;
 
 const INFO: &str = "Typed keys for `clGet*Info` commands.";
@@ -137,8 +135,8 @@ fn head(plan: &Plan<'_>, module: &Module<'_>) -> File {
     file.line(&["#[allow(unused_imports)]"])
         .line(&["use crate::{properties, query, support::prelude::*, sys};"]);
     if !module.exports.is_empty() {
-        let exports = module.exports.iter().map(|name| ident(name));
-        file.line(&["#[doc(no_inline)]"]).code(quote!(pub use crate::sys::{#(#exports),*};));
+        let exports: Vec<&str> = module.exports.iter().copied().collect();
+        file.line(&["#[doc(no_inline)]"]).list("pub use crate::sys::{", &exports, "};");
     }
     if let Some(list) = module.main_list {
         file.docs(&Docs::new(format!(
@@ -159,8 +157,8 @@ fn head(plan: &Plan<'_>, module: &Module<'_>) -> File {
     file
 }
 
-fn numbers(version: &Version) -> [Literal; 3] {
-    [version.major, version.minor, version.patch.unwrap_or(0)].map(Literal::u16_unsuffixed)
+fn numbers(version: &Version) -> [u16; 3] {
+    [version.major, version.minor, version.patch.unwrap_or(0)]
 }
 
 fn identity(file: &mut File, plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) {
@@ -171,28 +169,25 @@ fn identity(file: &mut File, plan: &Plan<'_>, module: &Module<'_>, extension: &I
         file.line(&[
             "/// The revision that these bindings are for; 0.0.0 if the extension has none.",
         ]);
-        file.code(quote!(pub const REVISION: Version = Version { major: #major, minor: #minor, patch: #patch };));
+        file.declaration(&format!("pub const REVISION: Version = Version {{ major: {major}, minor: {minor}, patch: {patch} }};"));
     }
     if let Constructors::Listed { name: listed } = module.constructors
         && plan.has(support::EXTENSION)
     {
-        let (listed, revisions) = (
-            if listed == name { quote!(NAME) } else { quote!(#listed) },
-            revisions(module, extension),
-        );
+        let listed = if listed == name { "NAME".to_owned() } else { format!("{listed:?}") };
         file.line(&["/// Checks whether a device or a platform has the extension, and tells at which revision."]);
-        file.code(quote!(pub const EXTENSION: Extension = Extension { name: #listed, revisions: #revisions };));
+        let runs: Vec<_> =
+            module.revisions.iter().map(|run| [run.start(), run.end()].map(numbers)).collect();
+        if runs.is_empty() {
+            file.declaration(&format!(
+                "pub const EXTENSION: Extension = Extension {{ name: {listed}, revisions: None }};"
+            ));
+        } else {
+            let revisions = format!(
+                "Revisions {{ own: REVISION, compatible: &{runs:?}, is_needed: {} }}",
+                extension.experimental
+            );
+            file.code(parsed(&format!("pub const EXTENSION: Extension = Extension {{ name: {listed}, revisions: Some({revisions}) }};")));
+        }
     }
-}
-
-fn revisions(module: &Module<'_>, extension: &Interface) -> TokenStream {
-    if module.revisions.is_empty() {
-        return quote!(None);
-    }
-    let runs = module.revisions.iter().map(|range| {
-        let [first, last] = [range.start(), range.end()].map(numbers);
-        quote!([[#(#first),*], [#(#last),*]])
-    });
-    let is_needed = extension.experimental;
-    quote!(Some(Revisions { own: REVISION, compatible: &[#(#runs),*], is_needed: #is_needed }))
 }

@@ -6,8 +6,9 @@ use super::{
 use crate::plan::{
     Plan,
     about::About,
-    macros::Function,
+    macros,
     sys::{Kind, Linked, Meaning, Number, SysItem},
+    types::Function,
 };
 use quote::quote;
 
@@ -124,15 +125,23 @@ fn item(file: &mut File, item: &SysItem<'_>) {
                 }
             };
         }
-        Kind::Macro(Function { ty, params, body, ignores_a_parameter }) => {
+        Kind::Macro(macros::Function { ty, params, body, ignores_a_parameter }) => {
             let allow = ignores_a_parameter.then(|| quote!(#[allow(unused_variables)]));
             let (name, params) = (ident(name), params.iter().map(|name| ident(name)));
             file.code(
                 quote! { #allow #[inline] pub const fn #name(#(#params: #ty),*) -> #ty { #body } },
             );
         }
-        Kind::Command(pointer) => _ = file.declaration(&format!("pub type {name}_fn = {pointer};")),
+        Kind::Command(function) => signature(
+            file,
+            &format!(r#"pub type {name}_fn = unsafe extern "system" fn("#),
+            function,
+        ),
     }
+}
+
+fn signature(file: &mut File, open: &str, function: &Function) {
+    file.list(open, &function.params, &format!("){};", function.result));
 }
 
 fn linked(file: &mut File, functions: &[Linked<'_>], feature: Option<&str>) {
@@ -143,8 +152,8 @@ fn linked(file: &mut File, functions: &[Linked<'_>], feature: Option<&str>) {
     ]);
     file.line(&[r#"#[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]"#]);
     file.block(r#"unsafe extern "system""#, |file| {
-        for Linked { name, about, signature, .. } in functions {
-            heading(file, &what, about).declaration(&format!("pub fn {name}{signature};"));
+        for Linked { name, about, function, .. } in functions {
+            signature(heading(file, &what, about), &format!("pub fn {name}("), function);
         }
     });
 }

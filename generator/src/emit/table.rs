@@ -1,11 +1,6 @@
-//! A module's table of functions, and its constructors.
+//! A module's table of functions.
 
-use super::{
-    docs::Docs,
-    file::File,
-    markdown,
-    tokens::{c_string, ident},
-};
+use super::{constructors::constructors, docs::Docs, file::File, markdown};
 use crate::{
     plan::{
         Plan,
@@ -13,8 +8,32 @@ use crate::{
     },
     support,
 };
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+
+/// Derived, they would take longer to compile than all the rest of a table.
+const RAW_TRAITS: &str = "\
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+impl core::fmt::Debug for Raw {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        unsafe { marshal::print_table(self, Self::NAMES, f) }
+    }
+}";
+
+const LOAD: &str = "\
+pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+    let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
+    Self { raw }
+}
+/// The raw pointers.
+#[inline]
+pub fn raw(&self) -> &Raw {
+    &self.raw
+}";
 
 /// `methods` adds the wrappers that stand with the constructors.
 pub fn table(
@@ -24,10 +43,6 @@ pub fn table(
     methods: impl FnOnce(&mut File),
 ) {
     let Some(first) = module.commands.first() else { return };
-    let loads = module.commands.iter().map(|command| {
-        let (name, text) = (ident(command.name), c_string(command.name));
-        quote!(#name: marshal::function(resolve(#text)))
-    });
     let (table_docs, source) = match module.constructors {
         Constructors::Listed { .. } => {
             ("The extension's functions, as one platform serves them.", "one platform")
@@ -51,26 +66,21 @@ pub fn table(
     file.line(&[
         "/// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.",
     ]);
-    file.line(&["#[derive(Clone, Debug)]"])
-        .line(&["#[allow(non_snake_case)]"])
-        .line(&["#[non_exhaustive]"]);
+    file.line(&["#[repr(C)]"]).line(&["#[allow(non_snake_case)]"]).line(&["#[non_exhaustive]"]);
     file.block("pub struct Raw", |file| {
         module.commands.iter().for_each(|command| raw_field(file, command))
     });
+    let names: Vec<String> =
+        module.commands.iter().map(|command| format!("c{:?}", command.name)).collect();
+    file.block("impl Raw", |file| {
+        _ = file.list(&format!("const NAMES: [&CStr; {}] = [", names.len()), &names, "];")
+    })
+    .verbatim(RAW_TRAITS);
     file.block("impl Functions", |file| {
         if plan.has(support::LIBRARY) {
-            file.code(constructors(module, first));
+            constructors(file, module, first);
         }
-        file.docs(&load_docs).code(quote! {
-            pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-                let raw = unsafe { Raw { #(#loads),* } };
-                Self { raw }
-            }
-
-            /// The raw pointers.
-            #[inline]
-            pub fn raw(&self) -> &Raw { &self.raw }
-        });
+        file.docs(&load_docs).verbatim(LOAD);
         methods(file);
     });
 }
@@ -85,99 +95,4 @@ fn raw_field(file: &mut File, command: &Command<'_>) {
     file.docs(&docs)
         .deprecated(command.dropped)
         .declaration(&format!("pub {name}: Option<sys::{name}_fn>,"));
-}
-
-/// The method that leaves out what a version lacks, if any version lacks something.
-fn up_to(module: &Module<'_>) -> Option<TokenStream> {
-    let cuts = module.cuts.iter().map(|(version, names)| {
-        let names = names.iter().map(|name| ident(name));
-        let [major, minor] = [version.major, version.minor].map(Literal::u16_unsuffixed);
-        quote! { if version < [#major, #minor] { #(self.raw.#names = None;)* } }
-    });
-    (!module.cuts.is_empty()).then(|| {
-        quote! {
-            /// Leaves out what `version` lacks. A loader exports it all the same.
-            #[inline]
-            fn up_to(mut self, version: [u32; 2]) -> Self { #(#cuts)* self }
-        }
-    })
-}
-
-fn constructors(module: &Module<'_>, first: &Command<'_>) -> TokenStream {
-    let (first_name, first, up_to) = (first.name, ident(first.name), up_to(module));
-    let cut = |version: TokenStream| up_to.is_some().then(|| quote!(.up_to(#version)));
-    let version = if up_to.is_some() { quote!(version) } else { quote!(_) };
-    let (core_cut, platform_cut) = (cut(quote!(version)), cut(quote!(platform.version)));
-    let listed = quote!(Ok(unsafe { Self::load(platform.listed_symbols()) } #platform_cut));
-    let constructors = match module.constructors {
-        Constructors::Core => quote! {
-            /// Fills the table for `platform`, without the functions that are newer than the version
-            /// that it reports.
-            ///
-            /// # Safety
-            ///
-            /// `platform` must be a platform of `library`.
-            #[inline]
-            pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-                let #version = unsafe { Owner::Platform(platform).version(library) }?;
-                Ok(Self::new(library) #core_cut)
-            }
-
-            /// Fills the table for the platform of `device`, without the functions that are newer than
-            /// the version of either.
-            ///
-            /// # Safety
-            ///
-            /// `device` must be a live device of `library`.
-            #[inline]
-            pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
-                let #version = unsafe { Owner::Device(device).version(library) }?;
-                let platform = unsafe { platform_of(library, device) }?;
-                Ok(unsafe { Self::for_platform(library, platform) }? #core_cut)
-            }
-
-            /// Fills the table with all that `library` exports, whatever its drivers have.
-            ///
-            /// Use it to list platforms and devices, and then take a table from
-            /// [`for_platform`](Self::for_platform) or [`for_device`](Self::for_device).
-            #[inline]
-            pub fn new(library: &Library) -> Self {
-                unsafe { Self::load(|name| library.symbol(name)) }
-            }
-        },
-        Constructors::InLibrary => quote! {
-            /// Fills the table, if `library` itself implements the extension. No platform lists it.
-            #[inline]
-            pub fn for_library(library: &Library) -> Result<Self> {
-                let functions = unsafe { Self::load(|name| library.own_symbol(name)) };
-                Call(#first_name).function(functions.raw.#first)?;
-                Ok(functions)
-            }
-        },
-        Constructors::Listed { .. } => quote! {
-            /// Fills the table for the platform of `device`, after [`Extension::check_device`].
-            ///
-            /// # Safety
-            ///
-            /// `device` must be a live device of `library`.
-            #[inline]
-            pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
-                let platform = unsafe { EXTENSION.of_device(library, device) }?;
-                #listed
-            }
-
-            /// Fills the table for `platform`, after [`Extension::check_platform`].
-            ///
-            /// # Safety
-            ///
-            /// `platform` must be a platform of `library`.
-            #[inline]
-            pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-                let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
-                #listed
-            }
-        },
-    };
-
-    quote! { #constructors #up_to }
 }

@@ -1,9 +1,8 @@
 //! The plan's names, types and numbers as tokens. All were checked when they were read or planned.
 
 use crate::plan::{types::Rust, wrapper::Param};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
-use std::ffi::CString;
 
 pub fn ident(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
@@ -11,10 +10,6 @@ pub fn ident(name: &str) -> Ident {
 
 pub fn parsed(code: &str) -> TokenStream {
     code.parse().expect("the emitters write valid Rust")
-}
-
-pub fn c_string(name: &str) -> Literal {
-    Literal::c_string(&CString::new(name).expect("an identifier has no NUL"))
 }
 
 pub fn hexadecimal(value: u64) -> TokenStream {

@@ -4,7 +4,7 @@ use super::{
     about::About,
     aggregates::{self, Aggregate},
     macros,
-    types::{Rust, Types},
+    types::{Function, Rust, Types},
 };
 use clbind_registry::{
     Definition, Item, Model, Version,
@@ -53,8 +53,8 @@ pub enum Kind<'a> {
         value: Number,
     },
     Macro(macros::Function),
-    /// The type of a pointer to it.
-    Command(Rust),
+    /// It gets the type of a pointer to it.
+    Command(Function),
 }
 
 pub enum Meaning<'a> {
@@ -77,7 +77,7 @@ pub enum Number {
 pub struct Linked<'a> {
     pub name: &'a str,
     pub about: About<'a>,
-    pub signature: Rust,
+    pub function: Function,
     pub version: Version,
 }
 
@@ -120,8 +120,6 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a>
                 (&mut sys.constants, macros::function(model, name, params, body).map(Kind::Macro))
             }
             Definition::Command(signature) => {
-                let signature = types.signature(signature);
-                let pointer = Rust(format!("unsafe extern \"system\" fn{signature}"));
                 let version = model
                     .requirements(name)
                     .filter_map(|(owner, _)| owner.core)
@@ -130,10 +128,10 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a>
                 sys.linked.extend(version.map(|version| Linked {
                     name,
                     about: About::of(model, name),
-                    signature,
+                    function: types.function(signature),
                     version,
                 }));
-                (&mut sys.commands, Some(Kind::Command(pointer)))
+                (&mut sys.commands, Some(Kind::Command(types.function(signature))))
             }
             _ => (&mut sys.types, Some(Kind::Opaque)),
         };

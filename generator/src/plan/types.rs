@@ -17,6 +17,13 @@ impl fmt::Display for Rust {
     }
 }
 
+pub struct Function {
+    /// Each with its name and its type.
+    pub params: Vec<String>,
+    /// With its arrow, unless there is none.
+    pub result: String,
+}
+
 #[derive(Clone, Copy)]
 pub struct Types<'a> {
     model: &'a Model,
@@ -63,7 +70,8 @@ impl<'a> Types<'a> {
                 format!("[{}; {}]", self.of(element), self.length(length.as_ref()))
             }
             Type::Function(signature) => {
-                format!("unsafe extern \"system\" fn{}", self.signature(signature))
+                let Function { params, result } = self.function(signature);
+                format!("unsafe extern \"system\" fn({}){result}", params.join(", "))
             }
         })
     }
@@ -73,8 +81,7 @@ impl<'a> Types<'a> {
         self.of(self.model.registry().underlying(ty).pointee().map_or(ty, |(function, _)| function))
     }
 
-    /// The parameters in parentheses, and the result.
-    pub fn signature(self, signature: &Signature) -> Rust {
+    pub fn function(self, signature: &Signature) -> Function {
         // Only `sys` may break Rust's rules for letter case.
         let convert: fn(&str) -> String = match self.is_in_sys {
             true => names::field,
@@ -94,7 +101,7 @@ impl<'a> Types<'a> {
         });
         let result =
             (!signature.result.is_void()).then(|| format!(" -> {}", self.of(&signature.result)));
-        Rust(format!("({}){}", params.collect::<Vec<_>>().join(", "), result.unwrap_or_default()))
+        Function { params: params.collect(), result: result.unwrap_or_default() }
     }
 
     fn length(self, length: Option<&Expr>) -> Rust {

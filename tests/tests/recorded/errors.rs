@@ -129,3 +129,17 @@ fn a_count_takes_all_of_32_bits_and_no_more() {
     refuses!(khr.enqueue_wait_semaphores(QUEUE, &[SEMAPHORE], None, events, None) => "event_wait_list", Problem::TooLong);
     assert_eq!(unsafe { libc::munmap(zeros, LENGTH * 8) }, 0);
 }
+
+#[test]
+fn a_table_and_its_clone_print_each_address_under_its_name() {
+    let khr = unsafe {
+        Functions::load(|name| address(if name == c"clRetainSemaphoreKHR" { 0xAB0 } else { 0 }))
+    };
+    let printed = format!("{:?}", khr.clone());
+    assert!(
+        printed.starts_with("Functions { raw: Raw { clCreateSemaphoreWithPropertiesKHR: None, "),
+        "{printed}"
+    );
+    assert!(printed.contains("clRetainSemaphoreKHR: Some(0xab0)"), "{printed}");
+    assert_eq!(printed.matches("Some").count(), 1);
+}

@@ -175,8 +175,11 @@ impl<'a> Listing<'a> {
                 gates,
             );
         }
-        let layout: String =
-            named("repr").map(|repr| format!("{} ", speller.spell(&repr.meta))).collect();
+        // A type that may gain members has no layout to rely on.
+        let layout: String = named("repr")
+            .filter(|_| is_exhaustive(attributes))
+            .map(|repr| format!("{} ", speller.spell(&repr.meta)))
+            .collect();
         let bounds = &generics.where_clause;
         format!("{layout}{keyword}{}", speller.spell(&quote!(#generics #bounds)))
     }
