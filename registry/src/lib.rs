@@ -5,6 +5,7 @@ pub mod c;
 mod depends;
 mod diagnostic;
 pub mod diff;
+mod listings;
 mod model;
 mod naming;
 pub mod overlay;

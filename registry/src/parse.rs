@@ -3,7 +3,7 @@
 use crate::{
     Definition, Interface, Registry, Requirement, Result, Source, Version,
     c::{self, Declaration, Expr, Parsed, Type},
-    depends,
+    depends, listings,
     tags::Tags,
     xml::{self, Element},
 };
@@ -31,6 +31,8 @@ impl Registry {
                 let value = registry.read_value(element).map(Definition::Constant);
                 registry.declare(&name_of(element), &element.location, value);
             }
+            root.named("enums")
+                .try_for_each(|block| listings::read(block, &mut registry.listings))?;
             types().filter(is_macro).for_each(|element| registry.read_type(element, &mut tags));
             for element in root.named("commands").flat_map(|commands| commands.named("command")) {
                 let name = element.named("proto").next().map(name_of).unwrap_or_default();
@@ -47,6 +49,9 @@ impl Registry {
                 }
                 if element.attribute("supported") != Some("disabled") {
                     registry.read_interface(element, &mut interface_names);
+                    element
+                        .named("require")
+                        .try_for_each(|block| listings::read(block, &mut registry.listings))?;
                 }
             }
             if registry.interfaces.is_empty() {

@@ -3,6 +3,7 @@
 use crate::{
     Diagnostic, Location, Version,
     c::{Expr, Member, Native, Primitive, Signature, Type},
+    listings::Listing,
 };
 use std::collections::BTreeMap;
 
@@ -21,6 +22,7 @@ pub struct Registry {
     pub defects: BTreeMap<String, Diagnostic>,
     /// The enumerators of each C enumeration, which itself is an alias of an integer type.
     pub(crate) enumerations: BTreeMap<String, Vec<String>>,
+    pub(crate) listings: Vec<Listing>,
 }
 
 /// A declaration.

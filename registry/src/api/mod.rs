@@ -1,5 +1,5 @@
 //! What OpenCL is, in terms that hold for any language: how each command is called, what each query
-//! answers, and how each property is written.
+//! answers, how each property is written, and which constants go together.
 //!
 //! [`Model::usage`](crate::Model::usage) is the place to start.
 
@@ -8,6 +8,7 @@ mod closure;
 mod conventions;
 mod fit;
 mod fitting;
+mod groups;
 mod host_memory;
 mod implied;
 mod revisions;
@@ -18,6 +19,7 @@ mod values;
 
 pub use call::{Call, Direction, Duty, Implied, Outcome, Parameter};
 pub use closure::Closure;
+pub use groups::Group;
 pub use role::{ImageShape, Layout, Null, ParameterId, Role};
 pub use usage::Usage;
 pub use values::{Answer, Encoding};

@@ -18,6 +18,8 @@ pub(super) struct File {
     pub types: Table<String>,
     pub vectors: Table<Vec<u32>>,
     pub constants: Table<Vec<Spanned<String>>>,
+    pub groups: Table<Group>,
+    pub ungrouped: Vec<Spanned<String>>,
     pub former_names: Table<String>,
     pub deprecated: Table<Deprecated>,
     pub extensions: Table<Extension>,
@@ -28,6 +30,16 @@ pub(super) struct File {
     pub queries: Table<Table<Short<Query>>>,
     pub lists: Table<List>,
     pub properties: Table<Table<Short<Property>>>,
+}
+
+/// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Group {
+    pub members: Vec<String>,
+    pub includes: Vec<String>,
+    pub without: Vec<String>,
+    pub bits: Option<bool>,
 }
 
 /// Facts about an extension as a whole.

@@ -4,7 +4,7 @@ mod format;
 mod role;
 
 pub use format::{Command, Deprecated, Extension, Form, Returns};
-pub(crate) use format::{Property, Revisions};
+pub(crate) use format::{Group, Property, Revisions};
 pub use role::Role;
 
 use crate::{Diagnostic, Location, Result, Source};
@@ -38,6 +38,9 @@ pub struct Overlay {
     pub(crate) vectors: Entries<Vec<u32>>,
     /// From a constant's name, or a prefix and `*`, to its type.
     pub(crate) constants: Entries<String>,
+    /// Several files may speak of one group.
+    pub(crate) groups: Vec<(String, Entry<Group>)>,
+    pub(crate) ungrouped: Entries<()>,
     /// From today's name to the former one.
     pub(crate) former_names: Entries<String>,
     pub(crate) deprecated: Entries<Deprecated>,
@@ -133,6 +136,12 @@ impl Overlay {
                 names.into_iter().map(|name| (name, ty.get_ref().clone())),
             )?;
         }
+        self.groups.extend(
+            file.groups
+                .into_iter()
+                .map(|(name, group)| (name.get_ref().clone(), reader.entry(&name, group))),
+        );
+        reader.put(&mut self.ungrouped, file.ungrouped.into_iter().map(|name| (name, ())))?;
         reader.put(&mut self.former_names, file.former_names)?;
         reader.put(&mut self.deprecated, file.deprecated)?;
         reader.put(&mut self.extensions, file.extensions)?;
@@ -152,6 +161,10 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn entry<T>(&self, name: &Spanned<String>, value: T) -> Entry<T> {
+        Entry { value, location: self.source.location(name.span().start), is_added: self.is_added }
+    }
+
     fn put<T>(
         &self,
         entries: &mut Entries<T>,
@@ -187,10 +200,9 @@ impl Reader<'_> {
         name: &Spanned<String>,
         value: T,
     ) -> Result<()> {
-        let location = self.source.location(name.span().start);
-        match entries
-            .insert(key, Entry { value, location: location.clone(), is_added: self.is_added })
-        {
+        let entry = self.entry(name, value);
+        let location = entry.location.clone();
+        match entries.insert(key, entry) {
             Some(first) if !self.is_added => {
                 Err(location.error(format!("`{name}` is already described at {}", first.location)))
             }

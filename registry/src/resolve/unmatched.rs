@@ -54,6 +54,27 @@ impl Model {
         check(&overlay.former_names, report, |name, _| {
             unless(self.constant(name).is_some(), "constant", name)
         });
+        let no_constant = |pattern: &str| {
+            unless(self.constants_matching(pattern).next().is_some(), "constant", pattern)
+        };
+        check(&overlay.ungrouped, report, |pattern, ()| no_constant(pattern));
+        let is_group = |name: &str| {
+            let owner = name.split_once('.').map_or(name, |(owner, _)| owner);
+            registry.primitive(name).is_some()
+                || (owner != name && (registry.is_type(owner) || extensions.contains(owner)))
+        };
+        for (name, entry) in &overlay.groups {
+            let (group, constants) =
+                (&entry.value, entry.value.members.iter().chain(&entry.value.without));
+            let groups = group
+                .includes
+                .iter()
+                .chain([name])
+                .filter_map(|name| unless(is_group(name), "number type or group", name));
+            for what in groups.chain(constants.filter_map(|pattern| no_constant(pattern))) {
+                report(entry.is_added, entry.location.error(format!("the registry has no {what}")));
+            }
+        }
         check(&overlay.query_prefixes, report, |name, _| {
             unless(registry.is_type(name), "type", name)
         });
