@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod emit;
+mod export;
 mod input;
 mod names;
 mod plan;
@@ -12,6 +13,7 @@ mod support;
 mod writer;
 
 pub use clbind_registry as registry;
+pub use export::export;
 pub use input::Input;
 pub use selection::{Package, Selection};
 pub use summary::Summary;

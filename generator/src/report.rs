@@ -23,10 +23,14 @@ impl Report {
 
     /// An overlay entry does not fit the registry. `outcome` is what happens unless that is an error.
     pub fn misfit(&mut self, location: &Location, cause: &str, outcome: &str) -> Result<()> {
+        self.refuse_or_warn(location.error(cause), outcome)
+    }
+
+    pub fn refuse_or_warn(&mut self, misfit: Diagnostic, outcome: &str) -> Result<()> {
         if self.is_strict {
-            return Err(location.error(cause));
+            return Err(misfit);
         }
-        self.warnings.push(location.error(format!("{cause}; {outcome}")));
+        self.warnings.push(misfit.with_outcome(outcome));
         Ok(())
     }
 

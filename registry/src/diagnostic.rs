@@ -38,6 +38,12 @@ impl Diagnostic {
         Self { location: None, message: message.into() }
     }
 
+    /// The same, followed by what is done about it.
+    #[must_use]
+    pub fn with_outcome(self, outcome: &str) -> Self {
+        Self { message: format!("{}; {outcome}", self.message), ..self }
+    }
+
     /// The cause, without the location.
     pub fn message(&self) -> &str {
         &self.message

@@ -5,6 +5,7 @@ pub mod c;
 mod depends;
 mod diagnostic;
 pub mod diff;
+mod export;
 mod listings;
 mod model;
 mod naming;
@@ -19,6 +20,7 @@ mod version;
 mod xml;
 
 pub use diagnostic::{Diagnostic, Location, Result, suggestion};
+pub use export::Export;
 pub use model::{Constant, Model, Property, PropertyList, Query};
 pub use naming::Naming;
 pub use overlay::Overlay;

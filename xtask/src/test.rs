@@ -26,6 +26,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     let mut cargo = project.cargo();
     tools::use_drivers(project, &mut cargo)?;
     tools::CLANG.provide(project);
+    tools::PYTHON.provide(project);
     tools::OLDEST_RUST.provide(project);
     let skips = tools::folder(project).join("skipped.txt");
     fs::create_dir_all(tools::folder(project))?;

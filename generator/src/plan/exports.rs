@@ -59,10 +59,6 @@ pub fn add<'a>(
     Ok(())
 }
 
-fn is_core(model: &Model, name: &str) -> bool {
-    model.requirements(name).any(|(owner, _)| owner.core.is_some())
-}
-
 /// The core's constants by their types, leaving out plain numbers and truth values.
 fn core_constants(model: &Model) -> HashMap<&str, Vec<&str>> {
     let is_specific = |ty: &str| match model.registry().items.get(ty).map(|item| &item.definition) {
@@ -72,7 +68,7 @@ fn core_constants(model: &Model) -> HashMap<&str, Vec<&str>> {
         definition => definition.is_some(),
     };
     let mut by_type: HashMap<&str, Vec<&str>> = HashMap::new();
-    for name in model.registry().items.keys().filter(|name| is_core(model, name)) {
+    for name in model.registry().items.keys().filter(|name| model.is_core(name)) {
         if let Some(constant) =
             model.constant(name).filter(|constant| is_specific(&constant.type_name))
         {
@@ -103,7 +99,7 @@ fn items<'a: 'l, 'l>(
     for property in taken
         .flat_map(|list| &list.setters)
         .map(|setter| setter.property)
-        .filter(|property| is_core(model, &property.key))
+        .filter(|property| model.is_core(&property.key))
     {
         exports.insert(&property.key);
         value_types.extend(property.value.name());

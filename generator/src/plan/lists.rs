@@ -56,8 +56,7 @@ pub fn plan<'a>(
     let is_selected = |name: &str| {
         model.requirements(name).any(|(owner, _)| selected.contains(owner.name.as_str()))
     };
-    let is_core =
-        |name: &str| !has_core && model.requirements(name).any(|(owner, _)| owner.core.is_some());
+    let is_core = |name: &str| !has_core && model.is_core(name);
     let is_used = |facts: &&PropertyList| {
         let names = facts.keys.iter().map(|property| &property.key).chain(&facts.words);
         taken.contains(facts.name.as_str()) || names.map(String::as_str).any(is_selected)

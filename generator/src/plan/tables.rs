@@ -10,7 +10,7 @@ use super::{
 use crate::{names, report::Report, scope};
 use clbind_registry::{
     Definition, Interface, Item, Model, Requirement, Result,
-    api::{Call, Role},
+    api::{Call, Parameter, Role},
     c::{Parsed, Signature},
 };
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -197,16 +197,12 @@ fn wrappers<'a>(
 }
 
 fn used_by<'a>(calls: &[Call<'a>]) -> Uses<'a> {
-    let (mut value_types, mut items) = (Vec::new(), Vec::new());
-    for parameter in calls.iter().flat_map(|call| &call.parameters) {
-        parameter.element.iter().for_each(|element| element.references(&mut items));
-        match parameter.role {
-            Role::Value | Role::MemoryFlags | Role::Key { .. } => {
-                value_types.extend(parameter.ty.name())
-            }
-            Role::Constant { constant, .. } => items.push(constant),
-            _ => {}
-        }
+    let is_number = |parameter: &&Parameter<'a>| {
+        matches!(parameter.role, Role::Value | Role::MemoryFlags | Role::Key { .. })
+    };
+    let numbers = calls.iter().flat_map(|call| &call.parameters).filter(is_number);
+    Uses {
+        value_types: numbers.filter_map(|parameter| parameter.ty.name()).collect(),
+        items: calls.iter().flat_map(Call::references).map(str::to_owned).collect(),
     }
-    Uses { value_types, items: items.into_iter().map(str::to_owned).collect() }
 }

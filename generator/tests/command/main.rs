@@ -4,6 +4,7 @@ mod arguments;
 mod bad_input;
 mod diff;
 mod duties;
+mod export;
 mod folder;
 mod format_1;
 mod installing;

@@ -2,6 +2,7 @@
 
 use super::role::{ParameterId, Role};
 use crate::c::Type;
+use serde::Serialize;
 use std::ops::Index;
 
 /// One legal way to call a command. It is indexed by [`ParameterId`].
@@ -41,7 +42,9 @@ pub struct Parameter<'a> {
 }
 
 /// Who gives the data behind a parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub enum Direction {
     /// The caller.
     In,
@@ -52,7 +55,9 @@ pub enum Direction {
 }
 
 /// What the result of a command means.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Outcome<'a> {
     /// A status.
@@ -105,6 +110,20 @@ pub enum Implied<'a> {
     KeptByObject,
     /// The command's own duties say what it must point to.
     Stated,
+}
+
+impl Call<'_> {
+    /// The items that its roles name, which its signature may not.
+    pub fn references(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for parameter in &self.parameters {
+            parameter.element.iter().for_each(|element| element.references(&mut names));
+            if let Role::Constant { constant } = parameter.role {
+                names.push(constant);
+            }
+        }
+        names
+    }
 }
 
 impl<'a> Index<ParameterId<'_>> for Call<'a> {

@@ -72,7 +72,12 @@ impl<'a> Closure<'a> {
                 .filter_map(|item| self.require(&item.name, &item.location).err()),
         );
         defects.dedup();
-        defects.iter().map(|defect| Diagnostic::new(format!("{defect}; it is left out"))).collect()
+        defects.into_iter().map(|defect| defect.with_outcome("it is left out")).collect()
+    }
+
+    /// Whether it has the item.
+    pub fn contains(&self, name: &str) -> bool {
+        self.items.contains_key(name)
     }
 
     /// The items, in the order of the registry.

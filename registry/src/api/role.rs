@@ -1,17 +1,24 @@
 //! What a parameter is for, once that has been fitted to its C type.
 
+use serde::Serialize;
+
 /// A parameter of the same command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(transparent)]
 #[non_exhaustive]
 pub struct ParameterId<'a> {
     /// Its place among the parameters, from zero.
+    #[serde(skip)]
     pub position: usize,
     /// Its C name.
     pub name: &'a str,
 }
 
 /// What a parameter is for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "role", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role<'a> {
     /// A number or a struct.
@@ -32,6 +39,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Pointer {
         /// Whether it may be null.
+        #[serde(skip)]
         nullable: bool,
     },
     /// Always the same value.
@@ -46,6 +54,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Reference {
         /// Whether it may be null.
+        #[serde(skip)]
         nullable: bool,
     },
     /// A pointer to one value that the driver writes.
@@ -58,16 +67,19 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Array {
         /// The number of elements.
+        #[serde(skip)]
         length: usize,
         /// The most that the driver reads, if that can be more; the rest are zeros.
         max_length: Option<usize>,
         /// Whether it may be null.
+        #[serde(skip)]
         nullable: bool,
     },
     /// An array with a count.
     #[non_exhaustive]
     Slice {
         /// The number of elements, which several arrays may share.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// Whether it may be null although the count is not zero.
         optional: bool,
@@ -92,6 +104,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     List {
         /// The room, in elements.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// Where the driver writes how many it has.
         count_ret: ParameterId<'a>,
@@ -100,6 +113,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Reply {
         /// The room, in bytes.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// Where the driver writes the value's size.
         count_ret: ParameterId<'a>,
@@ -128,24 +142,28 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Input {
         /// Its size in bytes.
+        #[serde(skip)]
         count: ParameterId<'a>,
     },
     /// A C string.
     #[non_exhaustive]
     String {
         /// Whether it may be null.
+        #[serde(skip)]
         nullable: bool,
     },
     /// An array of C strings.
     #[non_exhaustive]
     Strings {
         /// Their number.
+        #[serde(skip)]
         count: ParameterId<'a>,
     },
     /// An array of byte strings.
     #[non_exhaustive]
     Buffers {
         /// Their number.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// The array of their sizes.
         lengths: ParameterId<'a>,
@@ -154,6 +172,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Lengths {
         /// Their number.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// The byte strings.
         of: ParameterId<'a>,
@@ -162,6 +181,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Offsets {
         /// Their number.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// The bytes.
         into: ParameterId<'a>,
@@ -170,8 +190,10 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Data {
         /// Its size in bytes.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// Whether a size may go with a null pointer.
+        #[serde(skip)]
         nullable: bool,
     },
     /// Plain data of one of a few sizes, of which a driver may read the largest.
@@ -184,6 +206,7 @@ pub enum Role<'a> {
     #[non_exhaustive]
     Bytes {
         /// Its size in bytes.
+        #[serde(skip)]
         count: ParameterId<'a>,
         /// The flag without which the driver keeps it after the call. With none, it never does.
         blocking: Option<ParameterId<'a>>,
@@ -216,6 +239,7 @@ pub enum Role<'a> {
         /// The memory flags.
         flags: ParameterId<'a>,
         /// The buffer's size in bytes.
+        #[serde(skip)]
         count: ParameterId<'a>,
     },
     /// The same of a new image.
@@ -248,6 +272,7 @@ pub enum Role<'a> {
         /// The pointer that it is given.
         user_data: Option<ParameterId<'a>>,
         /// Whether it may be null.
+        #[serde(skip)]
         nullable: bool,
     },
     /// The pointer that a callback is given.
@@ -260,8 +285,30 @@ pub enum Role<'a> {
     Status,
 }
 
+impl<'a> Role<'a> {
+    /// The parameter that says how many elements or bytes this one has.
+    pub fn count(&self) -> Option<ParameterId<'a>> {
+        match self {
+            Self::Slice { count, .. }
+            | Self::List { count, .. }
+            | Self::Reply { count, .. }
+            | Self::Input { count, .. }
+            | Self::Strings { count, .. }
+            | Self::Buffers { count, .. }
+            | Self::Lengths { count, .. }
+            | Self::Offsets { count, .. }
+            | Self::Data { count, .. }
+            | Self::Bytes { count, .. }
+            | Self::HostBuffer { count, .. } => Some(*count),
+            _ => None,
+        }
+    }
+}
+
 /// What a null handle means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Null {
     /// It is an error.
@@ -273,7 +320,8 @@ pub enum Null {
 }
 
 /// The parameters that lay rows and slices out in host memory.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Layout<'a> {
     /// The width, the rows and the slices.
@@ -285,7 +333,9 @@ pub struct Layout<'a> {
 }
 
 /// The parameters that give the size of a new image.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ImageShape<'a> {
     /// An image of any type.
     Described {

@@ -4,6 +4,7 @@ use crate::{
     Interface, Model, Property, Query,
     c::{Parsed, Primitive, Type},
 };
+use serde::Serialize;
 
 /// What the bytes of a query's reply are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +25,9 @@ pub enum Answer<'a> {
 }
 
 /// How a value becomes a word of a property list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Encoding {
     /// A `cl_bool`.
@@ -65,8 +68,7 @@ impl Model {
         let owners =
             |name: &str| self.requirements(name).map(|(owner, _)| owner).collect::<Vec<_>>();
         let (of_key, of_object) = (owners(&query.key), owners(&query.key_type));
-        let is_core = |owners: &[&Interface]| owners.iter().any(|owner| owner.core.is_some());
-        if is_core(&of_key) && !is_core(&of_object) && !of_object.is_empty() {
+        if self.is_core(&query.key) && !self.is_core(&query.key_type) && !of_object.is_empty() {
             of_object
         } else {
             of_key

@@ -49,6 +49,11 @@ impl Model {
         })
     }
 
+    /// Whether some core version has the item.
+    pub fn is_core(&self, name: &str) -> bool {
+        self.requirements(name).any(|(owner, _)| owner.core.is_some())
+    }
+
     /// The overlay's entry for an item or extension that only it keeps alive.
     pub fn deprecated(&self, name: &str) -> Option<&Deprecated> {
         self.kept.get(name).map(|name| &self.overlay.deprecated[name].value)

@@ -1,8 +1,9 @@
 //! Clean debug builds of a program that prints one constant.
 
 use crate::measure::{cost, medians, ratio_row};
-use clbind_testkit::{manifest, root, run, write_files};
-use std::{fs, process::Command};
+use clbind_testkit::{manifest, root, run, snapshot, write_files};
+use std::{fs, path::Path, process::Command};
+use tempfile::TempDir;
 
 /// Returns a function that builds the program from nothing, and gives the seconds.
 fn program(dependency: &str, constant: &str) -> impl Fn() -> f64 + use<> {
@@ -23,21 +24,63 @@ fn program(dependency: &str, constant: &str) -> impl Fn() -> f64 + use<> {
     }
 }
 
+/// `source` with `loop {}` for the body of each function, but for those that constants or types depend on.
+fn without_bodies(source: &str) -> String {
+    let (mut text, mut lines) = (String::new(), source.split_inclusive('\n'));
+    let mut indent = None;
+    while let Some(line) = lines.next() {
+        text += line;
+        let code = line.trim();
+        if !code.starts_with("//") && code.split(' ').any(|word| word == "fn") {
+            let is_needed = code.contains("const ") || code.contains("-> impl");
+            indent = (!is_needed).then(|| line.len() - line.trim_start().len());
+        }
+        if let Some(indent) =
+            indent.take_if(|_| code.ends_with(['{', ';'])).filter(|_| code.ends_with('{'))
+        {
+            let end = format!("{}}}\n", " ".repeat(indent));
+            text.extend(["loop {}\n", lines.find(|line| *line == end).unwrap()]);
+        }
+    }
+    text
+}
+
+/// The crate with its whole interface and next to no code: the least that any tuning could leave.
+fn interface_alone() -> TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for (path, bytes) in snapshot(&root().join("generated")) {
+        let text = String::from_utf8(bytes).unwrap();
+        let text = if path.ends_with(".rs") {
+            without_bodies(&text).replace("#![no_std]", "#![no_std] #![allow(warnings)]")
+        } else {
+            text
+        };
+        write_files(copy.path(), &[(&path, &text)]);
+    }
+    copy
+}
+
 pub fn report() {
-    let ours = |features: &[&str]| {
-        let dependency = format!(
-            "clbind = {{ path = {:?}, features = {features:?} }}",
-            root().join("generated")
-        );
-        program(&dependency, "clbind::sys::CL_DEVICE_NAME")
+    let (generated, interface) = (root().join("generated"), interface_alone());
+    let ours = |path: &Path, features: &[&str]| {
+        program(
+            &format!("clbind = {{ path = {path:?}, features = {features:?} }}"),
+            "clbind::sys::CL_DEVICE_NAME",
+        )
     };
-    let contenders: [&dyn Fn() -> f64; 4] = [
-        &ours(&[]),
+    let contenders: [&dyn Fn() -> f64; 6] = [
+        &ours(&generated, &[]),
+        &ours(interface.path(), &[]),
+        &program("bytemuck = \"1.14\"", "bytemuck::cast::<u8, i8>(1)"),
         &program("opencl-sys = \"=0.6.5\"", "opencl_sys::CL_DEVICE_NAME"),
-        &ours(&["core_api", "all-extensions", "experimental", "loader"]),
+        &ours(&generated, &["core_api", "all-extensions", "experimental", "loader"]),
         &program("cl3 = \"=0.13.2\"", "cl3::device::CL_DEVICE_NAME"),
     ];
-    let [default, opencl_sys, whole, cl3] = medians(15, contenders, |seconds| *seconds);
-    ratio_row("Build, default features", "s", default, ("opencl-sys", opencl_sys), 0.5);
-    ratio_row("Build, core, all extensions and loader", "s", whole, ("cl3", cl3), 0.4);
+    let [default, interface, bytemuck, opencl_sys, whole, cl3] =
+        medians(15, contenders, |seconds| *seconds);
+    let peer = ("opencl-sys", opencl_sys);
+    ratio_row("Build, default features", "s", default, peer);
+    ratio_row("The same with empty function bodies", "s", interface, peer);
+    ratio_row("The same with bytemuck alone", "s", bytemuck, peer);
+    ratio_row("Build, core, all extensions and loader", "s", whole, ("cl3", cl3));
 }

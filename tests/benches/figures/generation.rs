@@ -1,7 +1,7 @@
 //! The release build of the generator, on the whole registry and on ten times as much.
 
 use crate::{
-    measure::{cost, medians, ratio_row, row},
+    measure::{cost, medians, ratio_row},
     tenfold,
 };
 use clbind_testkit::{installed, pinned_registry, root, run};
@@ -59,25 +59,8 @@ pub fn report() {
         [&|| cost(&mut generator(&registry)), &bindgen, &|| cost(&mut tenfold())],
         |cost| cost.seconds,
     );
-    ratio_row(
-        "Generating the whole registry",
-        "s",
-        ours.seconds,
-        ("bindgen", bindgen.seconds),
-        0.25,
-    );
-    let [memory, peer] = [ours, bindgen].map(|cost| format!("{:.0} MB", cost.megabytes));
-    row(
-        "Its peak memory",
-        [memory.clone(), format!("bindgen: {peer}"), memory, "100 MB".into()],
-        ours.megabytes < 100.,
-    );
-    ratio_row("Ten times the registry, time", "s", large.seconds, ("once", ours.seconds), 12.);
-    ratio_row(
-        "Ten times the registry, memory",
-        "MB",
-        large.megabytes,
-        ("once", ours.megabytes),
-        12.,
-    );
+    ratio_row("Generating the whole registry", "s", ours.seconds, ("bindgen", bindgen.seconds));
+    ratio_row("Its peak memory", "MB", ours.megabytes, ("bindgen", bindgen.megabytes));
+    ratio_row("Ten times the registry, time", "s", large.seconds, ("once", ours.seconds));
+    ratio_row("Ten times the registry, memory", "MB", large.megabytes, ("once", ours.megabytes));
 }

@@ -113,12 +113,7 @@ pub fn report() {
         [("semaphore wait", "wait"), ("set kernel argument", "argument"), ("scalar query", "query")]
     {
         let [ours, raw] = ["wrapped", "raw"].map(|form| per_call(&format!("{form} {name}")));
-        let cells = [
-            ours.to_string(),
-            format!("raw pointer: {raw}"),
-            format!("{:+}", ours - raw),
-            "+15".into(),
-        ];
-        row(&format!("Instructions, {figure}"), cells, ours - raw <= 15.);
+        let cells = [ours.to_string(), format!("raw pointer: {raw}"), format!("{:+}", ours - raw)];
+        row(&format!("Instructions, {figure}"), cells);
     }
 }

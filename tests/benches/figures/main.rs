@@ -28,7 +28,7 @@ fn main() {
         eprintln!("error: `{unknown}` is not builds, generation or calls");
         std::process::exit(2);
     }
-    println!("| Figure | clbind | Peer | Result | Target | Met |\n|---|---|---|---|---|---|");
+    println!("| Figure | clbind | Peer | Result |\n|---|---|---|---|");
     for (name, report) in groups {
         if arguments.is_empty() || arguments.iter().any(|argument| argument == name) {
             report();

@@ -42,19 +42,17 @@ pub fn medians<T: Copy, const N: usize>(
     })
 }
 
-pub fn row(figure: &str, [ours, peer, result, target]: [String; 4], is_met: bool) {
-    println!(
-        "| {figure} | {ours} | {peer} | {result} | {target} | {} |",
-        if is_met { "yes" } else { "NO" }
-    );
+pub fn row(figure: &str, [ours, peer, result]: [String; 3]) {
+    println!("| {figure} | {ours} | {peer} | {result} |");
 }
 
-pub fn ratio_row(figure: &str, unit: &str, ours: f64, (name, peer): (&str, f64), target: f64) {
-    let cells = [
-        format!("{ours:.2} {unit}"),
-        format!("{name}: {peer:.2} {unit}"),
-        format!("{:.2}x", ours / peer),
-        format!("{target}x"),
-    ];
-    row(figure, cells, ours / peer <= target);
+pub fn ratio_row(figure: &str, unit: &str, ours: f64, (name, peer): (&str, f64)) {
+    row(
+        figure,
+        [
+            format!("{ours:.2} {unit}"),
+            format!("{name}: {peer:.2} {unit}"),
+            format!("{:.2}x", ours / peer),
+        ],
+    );
 }

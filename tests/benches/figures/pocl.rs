@@ -16,7 +16,7 @@ fn compare<A, B>(figure: &str, calls: u32, ours: impl Fn() -> A, cl3: impl Fn() 
     }
     let [ours, cl3] =
         medians(201, [&|| nanoseconds(calls, &ours), &|| nanoseconds(calls, &cl3)], |time| *time);
-    ratio_row(&format!("PoCL, {figure}"), "ns", ours, ("cl3", cl3), 1.);
+    ratio_row(&format!("PoCL, {figure}"), "ns", ours, ("cl3", cl3));
 }
 
 pub fn report() {

@@ -1,7 +1,10 @@
 //! The examples, run as a user runs them.
 
 use crate::rig::{self, Driver};
-use clbind_testkit::{Ran, assert_mentions, installed, need, report_skip, root, run, system};
+use clbind_testkit::{
+    Ran, assert_mentions, cargo, installed, manifest, need, pinned_registry, report_skip, root,
+    run, system, write_files,
+};
 use std::process::Command;
 
 fn example(name: &str, arguments: &[&str]) -> Ran {
@@ -53,6 +56,56 @@ fn command_buffer() {
         &example("command_buffer", &[]).succeeded().stdout,
         &["replay 5: 1024 values are right"],
     );
+}
+
+#[test]
+fn ctypes_bindings() {
+    need!(has_pocl());
+    let python = need!(installed("python/bin/python").or_else(|_| system("python3")));
+    let mut export = Command::new(env!("CARGO"));
+    export.current_dir(root()).args([
+        "run",
+        "--quiet",
+        "--bin",
+        "clbind-gen",
+        "--",
+        "export",
+        "--registry",
+    ]);
+    let folder = tempfile::tempdir().unwrap();
+    write_files(
+        folder.path(),
+        &[("opencl.json", &run(export.arg(need!(pinned_registry()))).succeeded().stdout)],
+    );
+    // `-S` leaves it the standard library and nothing else.
+    let mut example = Command::new(python);
+    example.current_dir(&folder).arg("-S").arg(root().join("tests/examples/ctypes_bindings.py"));
+    assert_mentions(
+        &run(example.arg("opencl.json")).succeeded().stdout,
+        &[
+            "type: ['CL_DEVICE_TYPE_CPU']\navailable: True\ndimensions: 3\n",
+            " cl_khr_fp64 ",
+            "queue: ['CL_QUEUE_PROFILING_ENABLE']\n1024 squares are right\n",
+            "refused: clCreateKernel CL_INVALID_KERNEL_NAME\n",
+        ],
+    );
+}
+
+#[test]
+fn the_readmes_program() {
+    need!(has_pocl());
+    let readme = std::fs::read_to_string(root().join("README.md")).unwrap();
+    let program = readme.split("```rust,no_run").nth(1).unwrap().split("```").next().unwrap();
+    let dependency = format!(
+        "clbind = {{ path = {:?}, features = ['core_api', 'loader'] }}",
+        root().join("generated")
+    );
+    let folder = tempfile::tempdir().unwrap();
+    write_files(
+        folder.path(),
+        &[("Cargo.toml", &manifest("readme", &dependency)), ("src/main.rs", program)],
+    );
+    assert_mentions(&run(cargo(folder.path()).arg("run")).succeeded().stdout, &["[1, 2, 3] from "]);
 }
 
 /// It needs a GPU, so CI may skip it.

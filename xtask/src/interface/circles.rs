@@ -113,7 +113,7 @@ fn no_files_import_each_other_in_a_circle() {
     let roots = [
         "registry/src/lib.rs",
         "generator/src/lib.rs",
-        "generator/src/main.rs",
+        "generator/src/command/main.rs",
         "xtask/src/main.rs",
         "tests/benches/figures/main.rs",
     ];

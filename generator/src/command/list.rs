@@ -1,0 +1,37 @@
+//! The table of extensions that `list` prints.
+
+use clbind_gen::registry::{Definition, Interface, Model};
+
+pub fn list(model: &Model) -> String {
+    let registry = model.registry();
+    let mut extensions: Vec<&Interface> = registry
+        .extensions()
+        .filter(|extension| !registry.defects.contains_key(&extension.name))
+        .collect();
+    extensions.sort_by_key(|extension| extension.name.to_lowercase());
+    let width = extensions.iter().map(|extension| extension.name.len()).max().unwrap_or(0);
+    let row = |[name, revision, status, commands]: [&str; 4]| {
+        format!("{name:width$}  {revision:8}  {status:12}  {commands}").trim_end().to_owned() + "\n"
+    };
+    let mut text = row(["EXTENSION", "REVISION", "STATUS", "COMMANDS"]);
+    for extension in extensions {
+        let status = match extension {
+            Interface { experimental: true, .. } => "experimental",
+            Interface { obsoleted_by: Some(_), .. } => "obsolete",
+            Interface { promoted_to: Some(_), .. } => "promoted",
+            Interface { ratified: true, .. } => "ratified",
+            _ => "stable",
+        };
+        let is_command = |name: &&str| {
+            registry
+                .items
+                .get(*name)
+                .is_some_and(|item| matches!(item.definition, Definition::Command(_)))
+        };
+        let commands: Vec<&str> =
+            extension.requires.iter().map(|item| item.name.as_str()).filter(is_command).collect();
+        let revision = extension.revision.map_or("-".to_owned(), |revision| revision.to_string());
+        text += &row([&extension.name, &revision, status, &commands.join(" ")]);
+    }
+    text
+}

@@ -1,0 +1,116 @@
+//! The `clbind-gen` command.
+
+#![warn(clippy::print_stderr, clippy::print_stdout)]
+
+mod arguments;
+mod list;
+
+use arguments::{Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
+use clap::Parser;
+use clbind_gen::{
+    Input, Selection,
+    registry::{Diagnostic, Result, Source, diff::Diff},
+};
+use std::{
+    fmt,
+    io::{self, Write},
+    path::Path,
+    process::ExitCode,
+};
+
+fn main() -> ExitCode {
+    const MISPLACED: &str = "the options of generating do not go with a command";
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => generate(&cli.registry, cli.selection, cli.output),
+        Some(_) if cli.output != OutputArgs::default() => refuse(MISPLACED),
+        Some(Command::Export { registry, selection }) => {
+            export(&cli.registry.and(registry), cli.selection.and(selection))
+        }
+        Some(_) if cli.selection != SelectionArgs::default() => refuse(MISPLACED),
+        Some(Command::List(own)) => cli
+            .registry
+            .and(own)
+            .load(&mut Selection::default(), false)
+            .map(|input| list::list(input.model())),
+        Some(Command::Diff { .. })
+            if cli.registry.registry.is_some() || !cli.registry.extra_registry.is_empty() =>
+        {
+            refuse("`diff` takes its two registries as arguments")
+        }
+        Some(Command::Diff { old, new, json }) => diff(&old, &new, json),
+    };
+    match outcome.map(|text| io::stdout().write_all(text.as_bytes())) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        // A reader such as `head` has seen enough.
+        Ok(Err(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Ok(Err(error)) => complain(format_args!("error: cannot print: {error}")),
+        Err(error) => complain(format_args!("error: {error}")),
+    }
+    ExitCode::FAILURE
+}
+
+/// Unlike `eprintln!`, it does not panic when the reader has gone away.
+fn complain(message: fmt::Arguments<'_>) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+fn warn(warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|warning| complain(format_args!("warning: {warning}")));
+}
+
+fn export(registry: &RegistryArgs, selection: SelectionArgs) -> Result<String> {
+    let mut selection = selection.read()?;
+    let input = registry.load(&mut selection, false)?;
+    let (export, warnings) = clbind_gen::export(&input, &selection)?;
+    warn(&warnings);
+    Ok(serde_json::to_string_pretty(&export).expect("an export is plain data") + "\n")
+}
+
+fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs) -> Result<String> {
+    let (out, mut selection) = (args.out.expect("clap requires it"), selection.read()?);
+    selection.module |= args.module;
+    selection.loader |= args.loader;
+    selection.link |= args.link;
+    selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
+    let input = registry.load(&mut selection, args.check)?;
+    let output = clbind_gen::generate(&input, &selection)?;
+    let changes = output.compare(&out)?;
+    if args.check && !changes.is_empty() {
+        return Err(Diagnostic::new(format!("{} is not up to date:\n{changes}", out.display())));
+    }
+    changes.apply()?;
+    warn(&output.warnings);
+    let (written, removed) = changes.counts();
+    Ok(format!(
+        "{}\n{}: {written} files written, {removed} removed\n",
+        output.summary,
+        out.display()
+    ))
+}
+
+/// The folder's name, in the characters that a crate's may have.
+fn crate_name(folder: &Path) -> Option<String> {
+    let name = folder
+        .file_name()?
+        .to_string_lossy()
+        .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    Some(name.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_owned())
+        .filter(|name| !name.is_empty())
+}
+
+fn diff(old: &Path, new: &Path, json: bool) -> Result<String> {
+    let load = |path| Input::load(Source::read(path)?, &Selection::default());
+    let (old, new) = (load(old)?, load(new)?);
+    for defect in
+        [&old, &new].into_iter().flat_map(|input| input.model().registry().defects.values())
+    {
+        complain(format_args!("warning: {defect}; it is compared as if it were absent"));
+    }
+    let diff = Diff::between(old.model(), new.model());
+    Ok(if json {
+        serde_json::to_string_pretty(&diff).expect("a diff is plain data") + "\n"
+    } else {
+        diff.to_string()
+    })
+}

@@ -1,0 +1,215 @@
+//! Commands, with the roles of their parameters and the duties of their callers.
+
+use super::{
+    interfaces::{Owner, owners},
+    shape::Typed,
+};
+use crate::{
+    Definition, Diagnostic, Item, Model, Result,
+    api::{self, Closure, Direction, Implied, Outcome, Role, Usage},
+    c::{Declaration, Signature},
+};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+/// A function of the API, and the usual way to call it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Command<'a> {
+    /// The core versions and extensions that have it.
+    owners: Vec<Owner<'a>>,
+    result: Typed,
+    /// Null if it has no roles.
+    outcome: Option<Outcome<'a>>,
+    #[serde(flatten)]
+    call: Call<'a>,
+    /// Other legal ways to call it, each under a word that tells it apart.
+    variants: BTreeMap<&'a str, Call<'a>>,
+    /// Why it has no roles. Its duties are then not known either.
+    undescribed: Option<String>,
+}
+
+/// One legal way to call a command.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Call<'a> {
+    parameters: Vec<Parameter<'a>>,
+    /// What the caller must ensure, because no check can.
+    duties: Vec<Duty<'a>>,
+    /// What a caller should know, and that is no duty.
+    notes: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Parameter<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    ty: Typed,
+    #[serde(flatten)]
+    role: Purpose<'a>,
+    /// How much it points to: the parameter that holds the number, or the number itself. Its role
+    /// says whether elements or bytes are counted.
+    count: Option<Count<'a>>,
+    /// Null if it has no role.
+    direction: Option<Direction>,
+    /// Whether a null pointer is legal in some call. Null if it has no role.
+    nullable: Option<bool>,
+    /// What it points to, where that is one value or an array and has a size.
+    element: Option<Typed>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged)]
+enum Purpose<'a> {
+    Known(Role<'a>),
+    /// A parameter of a command that is `undescribed`.
+    Unknown {
+        role: (),
+    },
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged)]
+enum Count<'a> {
+    Parameter(&'a str),
+    Fixed(usize),
+}
+
+/// Something that a caller must ensure.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Duty<'a> {
+    /// The name under which commands share it.
+    name: Option<&'a str>,
+    /// The parameter from whose role it follows.
+    parameter: Option<&'a str>,
+    /// Its words, in which backticks mark C names.
+    text: String,
+}
+
+/// The commands in `closure`, which gains what their roles refer to.
+pub fn all<'a>(
+    model: &'a Model,
+    closure: &mut Closure<'a>,
+    misfits: &mut Vec<Diagnostic>,
+) -> Result<BTreeMap<&'a str, Command<'a>>> {
+    let mut commands = BTreeMap::new();
+    for Item { name, definition, location, .. } in closure.clone().items() {
+        let Definition::Command(signature) = definition else { continue };
+        let (calls, undescribed) = match model.usage(name) {
+            Some(Usage::Calls(calls)) => (calls, None),
+            Some(Usage::Raw(reason)) => (Vec::new(), Some(reason.to_owned())),
+            Some(Usage::Misfit(location, cause)) => {
+                misfits.push(location.error(format!("the overlay does not fit `{name}`: {cause}")));
+                (Vec::new(), Some(format!("The overlay does not fit it: {cause}.")))
+            }
+            Some(Usage::Unknown) | None => {
+                (Vec::new(), Some("The overlay has no entry for it.".to_owned()))
+            }
+        };
+        calls
+            .iter()
+            .flat_map(api::Call::references)
+            .try_for_each(|name| closure.require(name, location))?;
+        let command = Command {
+            owners: owners(model, name),
+            result: Typed::new(model, &signature.result),
+            outcome: calls.first().map(|usual| usual.outcome),
+            call: calls
+                .first()
+                .map_or_else(|| without_roles(model, signature), |usual| call(model, usual)),
+            variants: calls
+                .iter()
+                .filter_map(|other| Some((other.variant?, call(model, other))))
+                .collect(),
+            undescribed,
+        };
+        commands.insert(name.as_str(), command);
+    }
+    Ok(commands)
+}
+
+fn without_roles<'a>(model: &Model, signature: &'a Signature) -> Call<'a> {
+    let parameter = |Declaration { name, ty }: &'a Declaration| Parameter {
+        name,
+        ty: Typed::new(model, ty),
+        role: Purpose::Unknown { role: () },
+        count: None,
+        direction: None,
+        nullable: None,
+        element: None,
+    };
+    Call {
+        parameters: signature.params.iter().map(parameter).collect(),
+        duties: Vec::new(),
+        notes: Vec::new(),
+    }
+}
+
+fn call<'a>(model: &Model, call: &api::Call<'a>) -> Call<'a> {
+    let parameters = call.parameters.iter().map(|parameter| Parameter {
+        name: parameter.id.name,
+        ty: Typed::new(model, parameter.ty),
+        role: Purpose::Known(parameter.role.clone()),
+        count: match parameter.role {
+            Role::Array { length, .. } => Some(Count::Fixed(length)),
+            _ => parameter.role.count().map(|count| Count::Parameter(count.name)),
+        },
+        direction: Some(parameter.direction),
+        nullable: Some(parameter.nullable),
+        element: parameter.element.as_ref().map(|element| Typed::new(model, element)),
+    });
+    let stated = call.duties.iter().map(|duty| Duty {
+        name: duty.name,
+        parameter: None,
+        text: duty.text.to_owned(),
+    });
+    Call {
+        parameters: parameters.collect(),
+        duties: call.parameters.iter().filter_map(implied).chain(stated).collect(),
+        notes: call.notes.clone(),
+    }
+}
+
+fn implied<'a>(parameter: &api::Parameter<'a>) -> Option<Duty<'a>> {
+    let it = parameter.id.name;
+    let (name, text) = match parameter.implied.as_ref()? {
+        Implied::LiveHandles => (
+            "live_handles",
+            format!("Each handle in `{it}` must be live, and belong to the driver that is called."),
+        ),
+        Implied::ValidContents { .. } => (
+            "valid_contents",
+            format!(
+                "Each handle and pointer in `{it}` must be null where the command allows that, or else be valid for all that the driver does with it."
+            ),
+        ),
+        Implied::ValidProperties => (
+            "valid_properties",
+            format!("Any handle or pointer in `{it}` must be valid for its key."),
+        ),
+        Implied::LateCallback => (
+            "late_callback",
+            format!(
+                "`{it}` may be called later and on any thread, and its user data must stay valid until its last call. It must not make an OpenCL call that blocks."
+            ),
+        ),
+        Implied::KeptUntilComplete => (
+            "kept_until_complete",
+            format!(
+                "`{it}` must stay valid until the command completes, which is after the call unless that blocks."
+            ),
+        ),
+        Implied::KeptByObject => (
+            "kept_by_object",
+            format!(
+                "`{it}` must cover the whole object. If a flag makes the driver keep it, it must stay valid until the object is destroyed."
+            ),
+        ),
+        Implied::Stated => return None,
+    };
+    Some(Duty { name: Some(name), parameter: Some(it), text })
+}
