@@ -34,7 +34,7 @@ impl<'a> Platform<'a> {
     /// Finds the functions of an extension that the platform lists. Only then is it safe to fall back
     /// on the loader's export, which would jump through a driver's empty slot.
     #[inline]
-    pub fn listed_symbols(&self) -> impl FnMut(&CStr) -> *mut c_void {
+    pub fn listed_symbols(&self) -> impl FnMut(&CStr) -> *mut c_void + '_ {
         |name| {
             let address = self.symbol(name);
             if address.is_null() { self.library.symbol(name) } else { address }
