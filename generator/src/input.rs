@@ -1,7 +1,7 @@
 //! The registry and overlay that a run generates from.
 
 use crate::Selection;
-use clbind_registry::{Diagnostic, Model, Overlay, Pin, Registry, Result, Source};
+use clbind_registry::{Diagnostic, Model, Overlay, Pin, Registry, Release, Result, Source};
 use std::path::PathBuf;
 
 /// A registry with its overlay.
@@ -9,16 +9,20 @@ use std::path::PathBuf;
 pub struct Input {
     pub(crate) model: Model,
     pub(crate) is_strict: bool,
-    /// The further registries and overlays that it was loaded with.
-    further: Vec<PathBuf>,
+    pub(crate) release: Release,
+    /// The further registries and overlays that it was loaded with, each with its SHA-256.
+    pub(crate) further: Vec<(PathBuf, String)>,
+    /// The selection that names them.
+    pub(crate) loaded_for: Selection,
 }
 
 impl Input {
     /// Applies the built-in overlay to `registry`, with the further files that `selection` names.
     /// It is strict if `registry` is the pinned release.
     pub fn load(registry: Source, selection: &Selection) -> Result<Self> {
-        let is_pinned = registry.sha256() == Pin::builtin()?.sha256;
-        Ok(Self::with_overlay(registry, Overlay::builtin()?, selection)?.strict(is_pinned))
+        let input = Self::with_overlay(registry, Overlay::builtin()?, selection)?;
+        let is_pinned = input.release.sha256 == Pin::builtin()?.sha256;
+        Ok(input.strict(is_pinned))
     }
 
     /// The same with another overlay in the place of the built-in one. It is not strict.
@@ -27,17 +31,27 @@ impl Input {
         mut overlay: Overlay,
         selection: &Selection,
     ) -> Result<Self> {
-        let additions = selection.extra_registries.iter().map(Source::read);
+        let (release, mut further) = (Release::of(&registry)?, Vec::new());
+        let mut read = |path: &PathBuf| {
+            let source = Source::read(path)?;
+            further.push((path.clone(), Release::of(&source)?.sha256));
+            Ok(source)
+        };
+        let additions = selection.extra_registries.iter().map(&mut read);
         let sources = [Ok(registry)].into_iter().chain(additions).collect::<Result<Vec<_>>>()?;
         let registry = Registry::parse(&sources)?;
         for path in &selection.overlays {
-            overlay.extend(&Source::read(path)?)?;
+            overlay.extend(&read(path)?)?;
         }
-        Ok(Self {
-            model: Model::resolve(registry, overlay),
-            is_strict: false,
-            further: selection.further_files().cloned().collect(),
-        })
+        let model = Model::resolve(registry, overlay);
+        Ok(Self { model, is_strict: false, release, further, loaded_for: selection.clone() })
+    }
+
+    /// Names the registry's release in the output, where this version does not know it by its hash.
+    #[must_use]
+    pub fn tagged(mut self, tag: &str) -> Self {
+        self.release.tag = Some(tag.to_owned());
+        self
     }
 
     /// Makes an overlay entry that matches nothing, or does not fit, an error and not a warning.
@@ -48,7 +62,10 @@ impl Input {
 
     /// Files are read when an input is loaded, so a later selection can add none.
     pub(crate) fn check_loaded(&self, selection: &Selection) -> Result<()> {
-        match selection.further_files().find(|path| !self.further.contains(path)) {
+        match selection
+            .further_files()
+            .find(|path| self.further.iter().all(|(read, _)| read != *path))
+        {
             Some(path) => Err(Diagnostic::new(format!(
                 "the selection names {}, but the input was loaded without it; give this selection to `Input::load`",
                 path.display()

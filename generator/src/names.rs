@@ -99,8 +99,10 @@ const TAKEN_BY_ITEMS: &[&str] = &[
 const TAKEN_BY_MODULES: &[&str] = &[
     "alloc",
     "bytemuck",
+    "capabilities",
     "core",
     "core_api",
+    "driver",
     "default",
     "experimental",
     "lib",
@@ -162,6 +164,11 @@ pub fn module(extension: &str) -> String {
         stem if stem.starts_with(|c: char| c.is_ascii_digit()) => format!("cl_{stem}"),
         stem => stem.to_owned(),
     }
+}
+
+pub fn is_crate(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(is_allowed)
 }
 
 pub fn is_free_for_module(name: &str) -> bool {

@@ -21,6 +21,10 @@ pub struct Selection {
     pub default_features: Option<Vec<String>>,
     /// Whether to write a module for an existing crate, and not a crate.
     pub module: bool,
+    /// Whether to write a module whose `mod.rs` can be given to `include!`, as a build script needs.
+    pub include: bool,
+    /// Whether to write `sys` and nothing else, so that the output has no dependency.
+    pub sys_only: bool,
     /// Whether a module has `Library::open`, or a crate has the feature `loader` by default.
     pub loader: bool,
     /// Whether a module has `Library::linked`, or a crate has the feature `link` by default.
@@ -31,10 +35,20 @@ pub struct Selection {
     pub extra_registries: Vec<PathBuf>,
     /// The crate's metadata.
     pub package: Package,
+    /// The command that the output names as making it again; by default one of `clbind-gen`.
+    pub command: Option<String>,
     #[serde(rename = "format")]
     _format: Option<u32>,
     #[serde(skip)]
-    source: Option<Source>,
+    pub(crate) file: Option<SelectionFile>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SelectionFile {
+    pub path: PathBuf,
+    source: Source,
+    /// How many of the further registries, and of the overlays, it names.
+    pub further_files: [usize; 2],
 }
 
 /// The metadata of a generated crate.
@@ -68,8 +82,13 @@ impl Selection {
         {
             *path = folder.join(&*path);
         }
-        selection.source = Some(source);
+        let further_files = [selection.extra_registries.len(), selection.overlays.len()];
+        selection.file = Some(SelectionFile { path: path.to_owned(), source, further_files });
         Ok(selection)
+    }
+
+    pub(crate) fn is_module(&self) -> bool {
+        self.module || self.include
     }
 
     pub(crate) fn further_files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -84,7 +103,7 @@ impl Selection {
                 .find_map(|quote| source.text().find(&format!("{quote}{value}{quote}")))?;
             Some(source.location(offset))
         };
-        match self.source.as_ref().and_then(locate) {
+        match self.file.as_ref().and_then(|file| locate(&file.source)) {
             Some(location) => location.error(message),
             None => clbind_registry::Diagnostic::new(message),
         }

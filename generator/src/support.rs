@@ -41,6 +41,16 @@ pub const ALWAYS: [Support; 5] = [
 pub const CONSTRUCTORS: [Support; 4] = [EXTENSION, LIBRARY, OWNER, PLATFORM];
 pub const IMAGE_QUERY: &str = "clGetImageInfo";
 
+#[rustfmt::skip]
+pub const DRIVER: Support = support!(
+    "driver",
+    Handle("cl_context"),
+    Handle("cl_command_queue"),
+    Command("clGetContextInfo", "int32_t (*)(cl_context, uint32_t, size_t, void *, size_t *)"),
+    Command("clGetCommandQueueInfo", "int32_t (*)(cl_command_queue, uint32_t, size_t, void *, size_t *)"),
+    Constants("uint32_t", &["CL_CONTEXT_DEVICES", "CL_QUEUE_DEVICE"]),
+);
+pub const EXPORTED: Support = support!("exported");
 pub const EXTENSION: Support = support!(
     "extension",
     Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]),

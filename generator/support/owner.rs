@@ -11,6 +11,7 @@ use super::{
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
+use core::ffi::{CStr, c_void};
 
 /// Something that has a version and lists extensions.
 #[derive(Clone, Copy)]
@@ -32,28 +33,32 @@ impl Owner {
     }
 
     pub unsafe fn ask<T: Reply>(self, library: &Library, key: u32) -> Result<T> {
-        let key = Key::<(), T>::of(key);
         match self {
-            Self::Platform(platform) => {
-                let call = Call("clGetPlatformInfo");
-                call.non_null("platform", platform.as_raw())?;
-                let function: sys::clGetPlatformInfo_fn = call
-                    .function(unsafe { marshal::function(library.symbol(c"clGetPlatformInfo")) })?;
-                call.query(key, |key, size, value, size_ret| unsafe {
-                    function(platform, key, size, value, size_ret)
-                })
-            }
-            Self::Device(device) => {
-                let call = Call("clGetDeviceInfo");
-                call.non_null("device", device.as_raw())?;
-                let function: sys::clGetDeviceInfo_fn = call
-                    .function(unsafe { marshal::function(library.symbol(c"clGetDeviceInfo")) })?;
-                call.query(key, |key, size, value, size_ret| unsafe {
-                    function(device, key, size, value, size_ret)
-                })
-            }
+            Self::Platform(id) => unsafe {
+                ask(library, c"clGetPlatformInfo", "platform", id.as_raw(), key)
+            },
+            Self::Device(id) => unsafe {
+                ask(library, c"clGetDeviceInfo", "device", id.as_raw(), key)
+            },
         }
     }
+}
+
+/// Queries `handle`, which `command` calls `argument`. The reply must be a `T`.
+pub unsafe fn ask<T: Reply>(
+    library: &Library,
+    command: &'static CStr,
+    argument: &'static str,
+    handle: *mut c_void,
+    key: u32,
+) -> Result<T> {
+    type Query = unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32;
+    let call = Call(command.to_str().unwrap_or_default());
+    call.non_null(argument, handle)?;
+    let function: Query = call.function(unsafe { marshal::function(library.symbol(command)) })?;
+    call.query(Key::<(), T>::of(key), |key, size, value, size_ret| unsafe {
+        function(handle, key, size, value, size_ret)
+    })
 }
 
 #[inline]

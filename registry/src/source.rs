@@ -1,6 +1,6 @@
 //! Input files.
 
-use crate::{Diagnostic, Location, Result};
+use crate::{Diagnostic, Location, Result, suggestion};
 use serde::de::DeserializeOwned;
 use std::{fs::File, io::Read, path::Path, sync::Arc};
 use toml::de::DeTable;
@@ -53,8 +53,7 @@ impl Source {
 
     /// The SHA-256 of the text, in hexadecimal.
     pub fn sha256(&self) -> String {
-        let hash = hmac_sha256::Hash::hash(self.text.as_bytes());
-        hash.iter().map(|byte| format!("{byte:02x}")).collect()
+        sha256(&self.text)
     }
 
     /// The line that holds the byte at `offset`.
@@ -80,11 +79,20 @@ impl Source {
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> Diagnostic {
-        self.location(error.span().map_or(0, |span| span.start)).error(error.message().trim_end())
+        let message = error.message().trim_end();
+        // Serde quotes the unknown name first, and then those that it knows.
+        let mut names = message.split('`').skip(1).step_by(2);
+        let unknown = names.next().filter(|_| message.starts_with("unknown "));
+        let hint = unknown.map(|name| suggestion(name, names)).unwrap_or_default();
+        self.location(error.span().map_or(0, |span| span.start)).error(format!("{message}{hint}"))
     }
 
     /// Reads the text as TOML.
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| self.toml_error(&error))
     }
+}
+
+pub(crate) fn sha256(text: &str) -> String {
+    hmac_sha256::Hash::hash(text.as_bytes()).iter().map(|byte| format!("{byte:02x}")).collect()
 }

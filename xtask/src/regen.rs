@@ -21,7 +21,7 @@ pub fn load(project: &Project, registry: Source) -> Result<(Input, Selection)> {
 pub fn run(project: &Project, check: bool) -> Result<()> {
     let pin = project.pin()?;
     let (input, selection) = load(project, pin.find(&project.search)?)?;
-    let output = clbind_gen::generate(&input.strict(true), &selection)?;
+    let output = clbind_gen::generate(&input.strict(true).tagged(&pin.tag), &selection)?;
     output.warnings.iter().for_each(|warning| complain!("warning: {warning}"));
     say!("cl.xml {}: {}", pin.tag, output.summary);
     write(project, &output, check)

@@ -33,6 +33,7 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
     let (new, selection) = regen::load(project, registry.clone())?;
     say!("From {} to {tag}\n\n{}", old_pin.tag, Diff::between(old.model(), new.model()));
 
+    let new = new.tagged(tag);
     let output = clbind_gen::generate(&new, &selection)?;
     let stale = new.model().unmatched(false).map(|entry| format!("{entry}; remove the entry"));
     let untyped_keys = new

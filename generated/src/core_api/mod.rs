@@ -1151,7 +1151,7 @@ impl Functions {
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
     #[inline]
-    fn up_to(mut self, version: [u32; 2]) -> Self {
+    pub(crate) fn up_to(mut self, version: [u32; 2]) -> Self {
         if version < [1, 1] {
             self.raw.clCreateSubBuffer = None;
             self.raw.clSetMemObjectDestructorCallback = None;

@@ -2,8 +2,12 @@
 
 //! What can go wrong in a call. Functions are inline so that no code is built for the unused ones.
 
-use super::tables::STATUS_NAMES;
+use super::tables::{REFUSALS, STATUS_NAMES};
 use core::fmt;
+
+const OUT_OF_RESOURCES: i32 = -5;
+const INVALID_VALUE: i32 = -30;
+const INVALID_OPERATION: i32 = -59;
 
 /// The result of a wrapper.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -171,6 +175,47 @@ impl Error {
             Self::Driver { status, .. } => Some(*status),
             _ => None,
         }
+    }
+
+    /// The driver's status, or else the one that the specification gives for the mistake. It is for
+    /// bindings whose error is a `cl_int`, into which `?` converts an `Error` in the same way.
+    ///
+    /// Whatever a driver lacks is `CL_INVALID_OPERATION`, a null result `CL_OUT_OF_RESOURCES`, and a
+    /// reply that does not fit `CL_INVALID_VALUE`.
+    #[inline]
+    pub fn to_status(&self) -> i32 {
+        match *self {
+            Self::Driver { status, .. } => status,
+            Self::InvalidArgument { command, argument, problem } => {
+                let column = match problem {
+                    Problem::Empty | Problem::MissingKey(_) => 1,
+                    Problem::NeedsOtherForm { .. } => 2,
+                    _ => 0,
+                };
+                for row in REFUSALS {
+                    if row.1 == argument && (row.0.is_empty() || row.0 == command) {
+                        return if row.2[column] == 0 { INVALID_VALUE } else { row.2[column] };
+                    }
+                }
+                INVALID_VALUE
+            }
+            Self::NullResult { .. } => OUT_OF_RESOURCES,
+            Self::ReplySize { .. } => INVALID_VALUE,
+            _ => INVALID_OPERATION,
+        }
+    }
+}
+
+impl From<Error> for i32 {
+    #[inline]
+    fn from(error: Error) -> Self {
+        error.to_status()
+    }
+}
+
+impl<T> From<Failure<T>> for i32 {
+    fn from(failure: Failure<T>) -> Self {
+        failure.error.to_status()
     }
 }
 

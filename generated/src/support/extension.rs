@@ -174,48 +174,62 @@ impl Extension {
 
     #[inline]
     unsafe fn is_listed(&self, library: &Library, owner: Owner) -> Result<bool> {
-        let key = match owner {
-            Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS,
-            Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS,
-        };
-        let names: String = unsafe { owner.ask(library, key) }?;
-        Ok(names.split_ascii_whitespace().any(|name| name == self.name))
+        Ok(unsafe { names(library, owner) }?.split_ascii_whitespace().any(|name| name == self.name))
     }
 
     #[inline]
     unsafe fn revision(&self, library: &Library, owner: Owner) -> Result<Option<Version>> {
-        let key = match owner {
-            Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION,
-            Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS_WITH_VERSION,
-        };
-        let revisions: Vec<sys::cl_name_version> = match unsafe { owner.ask(library, key) } {
-            // Drivers before OpenCL 3.0 do not know the key.
-            Err(error) if error.status() == Some(sys::CL_INVALID_VALUE) => return Ok(None),
-            revisions => revisions?,
-        };
-        for entry in &revisions {
-            if marshal::text_bytes(&entry.name) == self.name.as_bytes() {
-                return Ok(Some(Version::from_packed(entry.version)));
-            }
-        }
-        Ok(None)
+        Ok(revision_in(&unsafe { revisions(library, owner) }?, self.name))
     }
 
     #[inline]
     unsafe fn check_revision(&self, library: &Library, owner: Owner) -> Result<()> {
-        let Some(Revisions { own, compatible, is_needed }) = self.revisions else { return Ok(()) };
-        let found = unsafe { self.revision(library, owner) }?;
-        let is_accepted = match found {
-            Some(Version { major, minor, patch }) => {
-                let found = [major, minor, patch];
-                compatible.iter().any(|run| run[0] <= found && found <= run[1])
-            }
-            None => !is_needed,
-        };
-        if is_accepted {
-            Ok(())
-        } else {
-            Err(Error::Revision { extension: self.name, expected: own, found })
+        let Some(Revisions { own, .. }) = self.revisions else { return Ok(()) };
+        match unsafe { self.revision(library, owner) }? {
+            found if self.accepts(found) => Ok(()),
+            found => Err(Error::Revision { extension: self.name, expected: own, found }),
         }
     }
+
+    /// Whether these bindings fit a driver that reports this revision, or none.
+    #[inline]
+    pub(crate) fn accepts(&self, revision: Option<Version>) -> bool {
+        let Some(Revisions { compatible, is_needed, .. }) = self.revisions else { return true };
+        let Some(Version { major, minor, patch }) = revision else { return !is_needed };
+        let found = [major, minor, patch];
+        compatible.iter().any(|run| run[0] <= found && found <= run[1])
+    }
+}
+
+/// The extensions that `owner` lists, with spaces between them.
+#[inline]
+pub unsafe fn names(library: &Library, owner: Owner) -> Result<String> {
+    let key = match owner {
+        Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS,
+        Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS,
+    };
+    unsafe { owner.ask(library, key) }
+}
+
+#[inline]
+pub unsafe fn revisions(library: &Library, owner: Owner) -> Result<Vec<sys::cl_name_version>> {
+    let key = match owner {
+        Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION,
+        Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS_WITH_VERSION,
+    };
+    match unsafe { owner.ask(library, key) } {
+        // Drivers before OpenCL 3.0 do not know the key.
+        Err(error) if error.status() == Some(sys::CL_INVALID_VALUE) => Ok(Vec::new()),
+        revisions => revisions,
+    }
+}
+
+#[inline]
+pub fn revision_in(revisions: &[sys::cl_name_version], name: &str) -> Option<Version> {
+    for entry in revisions {
+        if marshal::text_bytes(&entry.name) == name.as_bytes() {
+            return Some(Version::from_packed(entry.version));
+        }
+    }
+    None
 }

@@ -5,7 +5,13 @@
 #![allow(dead_code, unused_imports)]
 
 pub mod call;
+
+#[cfg(feature = "core_api")]
+pub mod driver;
 pub mod error;
+
+#[cfg(feature = "link")]
+pub mod exported;
 pub mod extension;
 
 #[cfg(feature = "core_api")]

@@ -88,6 +88,12 @@ pub struct OutputArgs {
     /// Write a module for an existing crate, not a crate
     #[arg(long)]
     pub module: bool,
+    /// Write a module whose mod.rs can be given to `include!`
+    #[arg(long)]
+    pub include: bool,
+    /// Write `sys` alone, which has no dependency
+    #[arg(long)]
+    pub sys_only: bool,
     /// Include `Library::open`, which needs libloading
     #[arg(long)]
     pub loader: bool,

@@ -70,6 +70,8 @@ fn export(registry: &RegistryArgs, selection: SelectionArgs) -> Result<String> {
 fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs) -> Result<String> {
     let (out, mut selection) = (args.out.expect("clap requires it"), selection.read()?);
     selection.module |= args.module;
+    selection.include |= args.include;
+    selection.sys_only |= args.sys_only;
     selection.loader |= args.loader;
     selection.link |= args.link;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));

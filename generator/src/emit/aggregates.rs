@@ -5,7 +5,7 @@ use crate::plan::aggregates::{Aggregate, Content, Equality, Field};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>) {
+pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>, is_bare: bool) {
     if plan.is_union {
         union(file, name, &plan.fields);
     } else {
@@ -14,25 +14,32 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>) {
         file.block(&format!("pub struct {name}"), |file| fields(file, &plan.fields));
     }
     let texts = || plan.fields.iter().filter(|field| field.is_text);
-    if texts().next().is_some() {
+    if !is_bare && texts().next().is_some() {
         file.block(&format!("impl {name}"), |file| {
             texts().for_each(|field| text_accessor(file, field))
         });
     }
     let name = ident(name);
-    let equality = matches!(plan.equality, Equality::ByText).then(|| equality(&name, &plan.fields));
+    let equality =
+        matches!(plan.equality, Equality::ByText).then(|| equality(&name, &plan.fields, is_bare));
     let pod = plan.has_no_padding.then(|| quote!(unsafe impl Pod for #name {}));
+    let markers = (!is_bare).then(|| {
+        quote! {
+            unsafe impl Zeroable for #name {}
+            #pod
+            unsafe impl Plain for #name {}
+        }
+    });
+    let zeros = if is_bare { quote!(unsafe { core::mem::zeroed() }) } else { quote!(zeroed()) };
     file.code(quote! {
         #equality
 
         impl Default for #name {
             #[inline]
-            fn default() -> Self { zeroed() }
+            fn default() -> Self { #zeros }
         }
 
-        unsafe impl Zeroable for #name {}
-        #pod
-        unsafe impl Plain for #name {}
+        #markers
     });
     for field in &plan.fields {
         if let Content::Union { name, fields } = &field.content {
@@ -42,14 +49,14 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>) {
 }
 
 fn fields(file: &mut File, fields: &[Field<'_>]) {
-    for Field { name, content, .. } in fields {
+    for Field { name, content, when, .. } in fields {
         let ty = match content {
-            Content::Declared { declaration, ty, also_called } => {
+            Content::Declared { in_c, ty, also_called } => {
                 let also: String = also_called
                     .iter()
                     .map(|other| format!(", which C also calls `{other}`"))
                     .collect();
-                file.docs(&Docs::new(format!("`{declaration}`{also}.")));
+                file.docs(&Docs::new(format!("`{in_c}`{also}.")));
                 also_called.iter().for_each(|other| _ = file.alias(other, name));
                 &ty.0
             }
@@ -58,7 +65,7 @@ fn fields(file: &mut File, fields: &[Field<'_>]) {
                 name
             }
         };
-        file.declaration(&format!("pub {name}: {ty},"));
+        file.when(when).declaration(&format!("pub {name}: {ty},"));
     }
 }
 
@@ -70,10 +77,11 @@ fn text_accessor(file: &mut File, field: &Field<'_>) {
     });
 }
 
-fn equality(name: &Ident, fields: &[Field<'_>]) -> TokenStream {
+fn equality(name: &Ident, fields: &[Field<'_>], is_bare: bool) -> TokenStream {
     let comparisons = fields.iter().map(|field| {
         let name = ident(&field.name);
         match field.is_text {
+            true if is_bare => quote!(self.#name.split(|c| *c == 0).next() == other.#name.split(|c| *c == 0).next()),
             true => quote!(marshal::text_bytes(&self.#name) == marshal::text_bytes(&other.#name)),
             false => quote!(self.#name == other.#name),
         }

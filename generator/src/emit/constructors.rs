@@ -30,7 +30,7 @@ fn up_to(file: &mut File, module: &Module<'_>) {
     file.code(quote! {
         /// Leaves out what `version` lacks. A loader exports it all the same.
         #[inline]
-        fn up_to(mut self, version: [u32; 2]) -> Self { #(#cuts)* self }
+        pub(crate) fn up_to(mut self, version: [u32; 2]) -> Self { #(#cuts)* self }
     });
 }
 

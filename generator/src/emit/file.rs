@@ -2,7 +2,7 @@
 //! declarations, and parsing those would take most of the time.
 
 use super::{docs::Docs, tokens::parsed};
-use crate::plan::about::Dropped;
+use crate::plan::about::{Condition, Dropped};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::borrow::Borrow;
@@ -76,6 +76,14 @@ impl File {
         feature
             .into_iter()
             .fold(self, |file, name| file.line(&["#[cfg(feature = \"", name, "\")]"]))
+    }
+
+    /// Makes the next item depend on all of `conditions`.
+    pub fn when(&mut self, conditions: &[Condition<'_>]) -> &mut Self {
+        conditions.iter().fold(self, |file, Condition { feature, is_on }| match is_on {
+            true => file.gate(Some(feature)),
+            false => file.line(&["#[cfg(not(feature = \"", feature, "\"))]"]),
+        })
     }
 
     /// A constant, an alias or a field. One that is too long goes on after its `=` or its `:`.

@@ -13,7 +13,14 @@ pub fn opaque(name: &Ident) -> TokenStream {
     }
 }
 
-pub fn handle(name: &Ident) -> TokenStream {
+pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
+    let markers = (!is_bare).then(|| {
+        quote! {
+            unsafe impl Zeroable for #name {}
+            unsafe impl Pod for #name {}
+            unsafe impl Plain for #name {}
+        }
+    });
     quote! {
         #[repr(transparent)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,8 +62,6 @@ pub fn handle(name: &Ident) -> TokenStream {
 
         unsafe impl Send for #name {}
         unsafe impl Sync for #name {}
-        unsafe impl Zeroable for #name {}
-        unsafe impl Pod for #name {}
-        unsafe impl Plain for #name {}
+        #markers
     }
 }

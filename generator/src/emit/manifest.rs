@@ -7,7 +7,7 @@ use crate::{
     writer::MARKER,
 };
 
-const RUST_VERSION: &str = "1.85";
+pub const RUST_VERSION: &str = "1.85";
 const LICENCES: [(&str, &str); 3] = [
     ("LICENSE-APACHE", include_str!("../../LICENSE-APACHE")),
     ("LICENSE-MIT", include_str!("../../LICENSE-MIT")),
@@ -16,13 +16,16 @@ const LICENCES: [(&str, &str); 3] = [
 
 pub fn files(plan: &Plan<'_>) -> impl Iterator<Item = (String, String)> {
     let of_crate = plan.package.iter().flat_map(|package| {
-        [("Cargo.toml", cargo_toml(plan, package)), ("README.md", readme(package))]
+        [("Cargo.toml", cargo_toml(plan, package)), ("README.md", readme(plan, package))]
     });
-    let licences = LICENCES.into_iter().map(|(name, text)| (name, text.to_owned()));
-    licences.chain(of_crate).map(|(name, text)| (name.to_owned(), text.replace("\r\n", "\n")))
+    licences().chain(of_crate.map(|(name, text)| (name.to_owned(), text.replace("\r\n", "\n"))))
 }
 
-fn quoted(text: &str) -> String {
+pub fn licences() -> impl Iterator<Item = (String, String)> {
+    LICENCES.into_iter().map(|(name, text)| (name.to_owned(), text.replace("\r\n", "\n")))
+}
+
+pub fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
@@ -55,13 +58,29 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
         .iter()
         .map(|module| format!("{} = {}\n", module.name, list(module.needs_modules.iter())))
         .collect();
-    let (libloading, loading) = match plan.has(support::LOADER) {
-        true => (
-            "# 0.9 needs a newer Rust.\nlibloading = { version = \"0.8\", optional = true }\n",
-            "# Opens the OpenCL library at run time.\nloader = [\"dep:libloading\"]\n# Links the OpenCL library at build time.\nlink = []\n",
+    let only_if = |is_there, text| if is_there { text } else { "" };
+    let dependencies = [
+        only_if(
+            !plan.sys.is_bare,
+            "bytemuck = { version = \"1.14\", features = [\"min_const_generics\"] }\n",
         ),
-        false => ("", ""),
-    };
+        only_if(
+            plan.has(support::LOADER),
+            "# 0.9 needs a newer Rust.\nlibloading = { version = \"0.8\", optional = true }\n",
+        ),
+    ]
+    .concat();
+    let loading = [
+        only_if(
+            plan.has(support::LOADER),
+            "# Opens the OpenCL library at run time.\nloader = [\"dep:libloading\"]\n",
+        ),
+        only_if(
+            plan.has(support::LINK) || plan.sys.is_bare,
+            "# Links the OpenCL library at build time.\nlink = []\n",
+        ),
+    ]
+    .concat();
     format!(
         r#"# {MARKER}. Do not edit.
 
@@ -84,8 +103,7 @@ path = "src/lib.rs"
 test = false
 
 [dependencies]
-bytemuck = {{ version = "1.14", features = ["min_const_generics"] }}
-{libloading}
+{dependencies}
 [features]
 default = {defaults}
 {loading}# Every extension that is not experimental.
@@ -96,10 +114,15 @@ experimental = {experimental}
     )
 }
 
-fn readme(package: &Package<'_>) -> String {
-    let text = package.readme.clone().unwrap_or_else(|| format!(
-        "{}.\n\nThe module `sys` has the C names. The core API and each extension have a module, behind a feature\nof the same name, whose `Functions` table has a checked wrapper for each command.\n",
-        markdown::plain(package.description).trim_end_matches('.')
-    ));
-    format!("<!-- {MARKER}. Do not edit. -->\n\n{text}")
+fn readme(plan: &Plan<'_>, package: &Package<'_>) -> String {
+    const MODULES: &str = " The core API and each extension have a module, behind a feature\nof the same name, whose `Functions` table has a checked wrapper for each command.";
+    let (description, modules) =
+        (markdown::plain(package.description), if plan.sys.is_bare { "" } else { MODULES });
+    let own = || {
+        format!(
+            "{}.\n\nThe module `sys` has the C names.{modules}\n",
+            description.trim_end_matches('.')
+        )
+    };
+    format!("<!-- {MARKER}. Do not edit. -->\n\n{}", package.readme.clone().unwrap_or_else(own))
 }

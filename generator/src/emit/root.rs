@@ -2,47 +2,61 @@
 
 use super::file::File;
 use crate::{plan::Plan, support};
-use quote::quote;
 
 pub fn file(plan: &Plan<'_>) -> File {
-    let header = match plan.package {
-        None => quote! {
-            //! OpenCL bindings, generated from the Khronos registry.
-            #![allow(dead_code, unused_imports)]
-        },
-        Some(_) => quote! {
-            #![doc = include_str!("../README.md")]
-            #![no_std]
-        },
-    };
-    let allow_deprecated = plan.keeps_dropped_names.then(|| quote!(#![allow(deprecated)]));
+    let mut allowed = vec!["clippy::too_many_arguments", "clippy::type_complexity"];
+    allowed.extend(plan.keeps_dropped_names.then_some("deprecated"));
     let mut file = File::default();
-    file.code(quote! {
-        #header
-        #![cfg_attr(rustfmt, rustfmt_skip)]
-        #![allow(clippy::too_many_arguments, clippy::type_complexity)]
-        #allow_deprecated
-
-        #[rustfmt::skip]
-        pub mod properties;
-        #[rustfmt::skip]
-        pub mod query;
-        #[rustfmt::skip]
-        mod support;
-        #[rustfmt::skip]
-        pub mod sys;
-        pub use self::support::error::{Error, Failure, Problem, Result, Version, status_names};
-        pub use self::support::marshal::Data;
-    });
-    if plan.has(support::LIBRARY) {
-        file.line(&["pub use self::support::{extension::Extension, library::Library};"]);
+    if plan.package.is_some() {
+        file.line(&[r#"#![doc = include_str!("../README.md")]"#]).line(&["#![no_std]"]);
+    } else {
+        allowed.extend(["dead_code", "unused_imports"]);
     }
-    if plan.has(support::LOADER) {
-        file.gate(plan.feature("loader")).line(&["pub use self::support::loader::OpenError;"]);
+    // What `include!` brings can have no inner attributes, so each item gets its own.
+    let allow = format!("[allow({})]", allowed.join(", "));
+    if !plan.is_included {
+        if plan.package.is_none() {
+            file.line(&["//! OpenCL bindings, generated from the Khronos registry."]);
+        }
+        file.line(&["#![cfg_attr(rustfmt, rustfmt_skip)]"]).line(&["#!", &allow]);
+    }
+    let item = |file: &mut File, text: &str| {
+        if plan.is_included {
+            file.line(&["#", &allow]);
+        }
+        if text.starts_with("pub use") {
+            file.line(&[text])
+        } else {
+            file.line(&["#[rustfmt::skip]"]).line(&[text])
+        };
+    };
+    item(&mut file, "pub mod sys;");
+    if !plan.sys.is_bare {
+        for text in [
+            "pub mod properties;",
+            "pub mod query;",
+            "mod support;",
+            "pub use self::support::error::{Error, Failure, Problem, Result, Version, status_names};",
+            "pub use self::support::marshal::Data;",
+        ] {
+            item(&mut file, text);
+        }
+    }
+    for (needed, text) in [
+        (support::LIBRARY, "pub use self::support::{extension::Extension, library::Library};"),
+        (support::LOADER, "pub use self::support::loader::OpenError;"),
+        (support::DRIVER, "mod capabilities;"),
+        (support::DRIVER, "pub use self::capabilities::Capabilities;"),
+    ] {
+        if let Some(gate) = plan.support.get(&needed) {
+            item(file.gate(gate.first().map(String::as_str)), text);
+        }
     }
     for module in &plan.modules {
-        file.gate(plan.feature(&module.name)).deprecated(module.dropped);
-        file.line(&["#[rustfmt::skip]"]).line(&["pub mod ", &module.name, ";"]);
+        item(
+            file.gate(plan.feature(&module.name)).deprecated(module.dropped),
+            &format!("pub mod {};", module.name),
+        );
     }
     file
 }

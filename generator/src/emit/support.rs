@@ -7,7 +7,7 @@ use super::{
     tokens::{hexadecimal, ident},
 };
 use crate::{
-    plan::{Plan, runtime::Gate},
+    plan::{Plan, runtime::Gate, statuses::Row},
     support,
 };
 use proc_macro2::{Literal, TokenStream};
@@ -77,6 +77,17 @@ fn tables(plan: &Plan<'_>) -> File {
         /// Every registered status.
         pub static STATUS_NAMES: &[(i32, &str)] = &[#(#statuses),*];
     });
+    let refusals = lookups.refusals.iter().map(|Row { command, argument, statuses }| {
+        format!("({:?}, {argument:?}, {statuses:?})", command.unwrap_or_default())
+    });
+    file.docs(&Docs::new(
+        "A command or any, an argument, and its statuses if it is invalid, is empty or lacks host memory. Zero is `CL_INVALID_VALUE`.",
+    ));
+    file.list(
+        "pub static REFUSALS: &[(&str, &str, [i32; 3])] = &[",
+        &refusals.collect::<Vec<_>>(),
+        "];",
+    );
     let (flags, mask) = (
         markdown::enumerate(&markdown::codes(&lookups.retaining_flags)),
         hexadecimal(lookups.retaining_mask),

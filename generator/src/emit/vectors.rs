@@ -4,7 +4,7 @@ use super::{docs::Docs, file::File};
 use proc_macro2::Literal;
 use quote::{format_ident, quote};
 
-pub fn layout(file: &mut File, size: u32) {
+pub fn layout(file: &mut File, size: u32, is_bare: bool) {
     let docs = Docs::new(format!("The struct behind the vector types of {size} bytes."));
     let (name, size) = (format_ident!("Aligned{size}"), Literal::u32_unsuffixed(size));
     file.docs(&docs).code(quote! {
@@ -14,13 +14,22 @@ pub fn layout(file: &mut File, size: u32) {
             /// The lanes.
             pub s: [T; LANES],
         }
+    });
+    file.code(match is_bare {
+        true => quote! {
+            impl<T: Copy + Default, const LANES: usize> Default for #name<T, LANES> {
+                #[inline]
+                fn default() -> Self { Self { s: [T::default(); LANES] } }
+            }
+        },
+        false => quote! {
+            impl<T: Zeroable, const LANES: usize> Default for #name<T, LANES> {
+                #[inline]
+                fn default() -> Self { Self::zeroed() }
+            }
 
-        impl<T: Zeroable, const LANES: usize> Default for #name<T, LANES> {
-            #[inline]
-            fn default() -> Self { Self::zeroed() }
-        }
-
-        unsafe impl<T: Zeroable, const LANES: usize> Zeroable for #name<T, LANES> {}
-        unsafe impl<T: Plain, const LANES: usize> Plain for #name<T, LANES> {}
+            unsafe impl<T: Zeroable, const LANES: usize> Zeroable for #name<T, LANES> {}
+            unsafe impl<T: Plain, const LANES: usize> Plain for #name<T, LANES> {}
+        },
     });
 }

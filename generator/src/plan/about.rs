@@ -1,10 +1,18 @@
-//! Where a name comes from, for its documentation.
+//! Where a name comes from, for its documentation, and when it is there.
 
 use clbind_registry::{Model, Version, c::is_identifier};
 
 /// No real item has more than a few, and each of them repeats the sentence.
 const MAX_OWNERS: usize = 16;
 
+/// That a feature is on, or that it is off.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Condition<'a> {
+    pub feature: &'a str,
+    pub is_on: bool,
+}
+
+#[derive(Clone, Default)]
 pub struct About<'a> {
     /// The first core version, and the extensions, that have it.
     pub owners: Vec<&'a str>,

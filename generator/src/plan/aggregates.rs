@@ -1,9 +1,12 @@
 //! The Rust form of a struct or a union: its fields' names, and the traits that it can have.
 
-use super::types::{Rust, Types};
+use super::{
+    about::Condition,
+    types::{Rust, Types},
+};
 use crate::names;
 use clbind_registry::{
-    Definition, Item, Model,
+    Model,
     c::{Declaration, Member, Type},
 };
 
@@ -19,12 +22,13 @@ pub struct Field<'a> {
     pub content: Content<'a>,
     /// Whether it is an array of `char`, which ends at a NUL.
     pub is_text: bool,
+    pub when: Vec<Condition<'a>>,
 }
 
 pub enum Content<'a> {
     /// The members of an anonymous union that all have one type are one field under several names.
     Declared {
-        declaration: &'a Declaration,
+        in_c: String,
         ty: Rust,
         also_called: Vec<&'a str>,
     },
@@ -34,15 +38,26 @@ pub enum Content<'a> {
     },
 }
 
+impl<'a> Field<'a> {
+    pub fn new(name: String, in_c: String, ty: Rust) -> Self {
+        let content = Content::Declared { in_c, ty, also_called: Vec::new() };
+        Self { name, content, is_text: false, when: Vec::new() }
+    }
+}
+
 pub enum Equality {
     None,
     Derived,
     ByText,
 }
 
-pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<'a> {
-    let types = Types::in_sys(model);
-    let is_union = matches!(item.definition, Definition::Union(_));
+pub fn plan<'a>(
+    types: Types<'_>,
+    owner: &str,
+    is_union: bool,
+    members: &'a [Member],
+) -> Aggregate<'a> {
+    let model = types.model;
     let declarations = || members.iter().flat_map(Member::fields);
     let mut rust_names =
         names::distinct(declarations().map(|field| field.name.as_str()), names::field).into_iter();
@@ -53,15 +68,10 @@ pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<
             .iter()
             .zip(&mut rust_names)
             .map(|(declaration, name)| Field {
-                name,
-                content: Content::Declared {
-                    declaration,
-                    ty: types.of(&declaration.ty),
-                    also_called: Vec::new(),
-                },
                 is_text: !is_union
                     && matches!(member, Member::Field(_))
                     && is_text(&declaration.ty),
+                ..Field::new(name, declaration.to_string(), types.of(&declaration.ty))
             })
             .collect();
         fields.push(match member.fields() {
@@ -74,7 +84,7 @@ pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<
                     .collect();
                 Field {
                     content: Content::Declared {
-                        declaration,
+                        in_c: declaration.to_string(),
                         ty: types.of(&declaration.ty),
                         also_called,
                     },
@@ -85,7 +95,7 @@ pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<
                 let name = free(format!("union{unions}"), |name| {
                     declarations().any(|field| field.name == name)
                 });
-                let type_name = free(format!("{}_{name}", item.name), |name| {
+                let type_name = free(format!("{owner}_{name}"), |name| {
                     model.registry().items.contains_key(name)
                 });
                 unions += 1;
@@ -93,6 +103,7 @@ pub fn plan<'a>(model: &Model, item: &Item, members: &'a [Member]) -> Aggregate<
                     name,
                     content: Content::Union { name: type_name, fields: own },
                     is_text: false,
+                    when: Vec::new(),
                 }
             }
         });

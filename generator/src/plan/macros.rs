@@ -13,9 +13,9 @@ const MAX_DEPTH: u32 = 32;
 /// Whether the item is no macro, or one that has an integer type and integer operations only.
 pub fn is_emitted(model: &Model, item: &Item) -> bool {
     let Definition::Macro { params, body } = &item.definition else { return true };
-    model
-        .macro_type(&item.name)
-        .is_some_and(|ty| Macro { model, params, ty }.is_translatable(body, MAX_DEPTH))
+    model.macro_type(&item.name).is_some_and(|ty| {
+        Macro { model, types: Types::in_sys(model), params, ty }.is_translatable(body, MAX_DEPTH)
+    })
 }
 
 pub struct Function {
@@ -27,14 +27,14 @@ pub struct Function {
 }
 
 /// The macro must be one that [`is_emitted`].
-pub fn function(model: &Model, name: &str, params: &[String], body: &Expr) -> Option<Function> {
-    let of = Macro { model, params, ty: model.macro_type(name)? };
+pub fn function(types: Types<'_>, name: &str, params: &[String], body: &Expr) -> Option<Function> {
+    let of = Macro { model: types.model, types, params, ty: types.model.macro_type(name)? };
     let (rust_names, used) = (
         names::distinct(params.iter().map(String::as_str), names::parameter),
         Definition::Constant(body.clone()),
     );
     Some(Function {
-        ty: Types::in_sys(model).named(of.ty),
+        ty: types.named(of.ty),
         body: Rust(of.translate(body, &rust_names)?),
         ignores_a_parameter: params
             .iter()
@@ -45,6 +45,7 @@ pub fn function(model: &Model, name: &str, params: &[String], body: &Expr) -> Op
 
 struct Macro<'a> {
     model: &'a Model,
+    types: Types<'a>,
     params: &'a [String],
     ty: &'a str,
 }
@@ -94,9 +95,9 @@ impl Macro<'_> {
             Expr::Name(name) => match self.params.iter().position(|param| param == name) {
                 Some(position) => rust_names[position].clone(),
                 None if primitive(&self.model.constant(name)?.type_name) == primitive(self.ty) => {
-                    name.clone()
+                    self.types.named(name).0
                 }
-                None => format!("({name} as {})", Types::in_sys(self.model).named(self.ty)),
+                None => format!("({} as {})", self.types.named(name), self.types.named(self.ty)),
             },
             Expr::Binary(left, operator, right) => {
                 format!("{} {} {}", operand(left)?, operator.symbol(), operand(right)?)

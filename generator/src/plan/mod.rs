@@ -10,10 +10,12 @@ pub mod lists;
 pub mod macros;
 pub mod module;
 mod needs;
+pub mod origin;
 pub mod package;
 mod passes;
 mod queries;
 pub mod runtime;
+pub mod statuses;
 pub mod sys;
 mod tables;
 pub mod types;
@@ -32,6 +34,9 @@ use std::collections::BTreeMap;
 pub struct Plan<'a> {
     /// None for a module, which has no features either.
     pub package: Option<package::Package<'a>>,
+    pub origin: origin::Origin,
+    /// Whether the root must do without inner attributes.
+    pub is_included: bool,
     pub sys: sys::Sys<'a>,
     pub modules: Vec<Module<'a>>,
     pub lists: Vec<lists::List<'a>>,
@@ -53,11 +58,18 @@ impl<'a> Plan<'a> {
             closure.require(&requirement.name, &requirement.location)?;
         }
         let mut report = Report::new(input)?;
-        let mut modules = tables::modules(model, &scope, &mut report)?;
-        queries::add(model, &mut modules, &mut report)?;
-        let lists = lists::plan(model, &scope, &modules, &mut report)?;
-        exports::add(model, &mut modules, &lists, &mut report)?;
-        let support = runtime::files(model, selection, &modules, &mut report);
+        let (mut modules, mut lists, mut support) = (Vec::new(), Vec::new(), BTreeMap::new());
+        if !selection.sys_only {
+            modules = tables::modules(model, &scope, &mut report)?;
+            queries::add(model, &mut modules, &mut report)?;
+            lists = lists::plan(model, &scope, &modules, &mut report)?;
+            exports::add(model, &mut modules, &lists, &mut report)?;
+            support = runtime::files(model, selection, &modules, &mut report);
+        } else if selection.loader {
+            return Err(Diagnostic::new(
+                "`sys` alone has no `Library`, so it cannot have the loader",
+            ));
+        }
 
         let further =
             modules.iter().flat_map(Module::needs).chain(lists.iter().flat_map(lists::List::needs));
@@ -69,9 +81,14 @@ impl<'a> Plan<'a> {
             report.warnings.extend(closure.require_the_rest());
         }
         let items = items::emitted(model, closure, &mut report);
-        let sys = sys::plan(model, &items, support.contains_key(&support::LINK));
+        let can_load = support.contains_key(&support::LIBRARY);
+        let can_link = support.contains_key(&support::LINK)
+            || (selection.sys_only && (selection.link || !selection.is_module()));
+        let sys = sys::Sys { is_bare: selection.sys_only, ..sys::plan(model, &items, can_link) };
         Ok(Self {
-            package: package::plan(selection, &modules, support.contains_key(&support::LIBRARY))?,
+            package: package::plan(selection, &modules, [can_load, can_link])?,
+            origin: origin::Origin::of_selection(input, selection),
+            is_included: selection.include,
             query_objects: modules
                 .iter()
                 .flat_map(Module::key_types)

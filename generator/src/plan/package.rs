@@ -1,7 +1,7 @@
 //! The manifest and the front page of a generated crate.
 
 use super::module::Module;
-use crate::Selection;
+use crate::{Selection, names};
 use clbind_registry::{Result, Source, suggestion};
 
 const DESCRIPTION: &str = "OpenCL bindings, generated from the Khronos registry";
@@ -16,20 +16,20 @@ pub struct Package<'a> {
     pub default_features: Vec<String>,
 }
 
-/// There is none for a module, which goes into a crate that exists.
+/// There is none for a module, which goes into a crate that exists. `loading` says whether the output can
+/// have the features `loader` and `link`.
 pub fn plan<'a>(
     selection: &'a Selection,
     modules: &[Module<'_>],
-    has_library: bool,
+    loading: [bool; 2],
 ) -> Result<Option<Package<'a>>> {
     let (stated, default_features) =
-        (&selection.package, default_features(selection, modules, has_library)?);
-    if selection.module {
+        (&selection.package, default_features(selection, modules, loading)?);
+    if selection.is_module() {
         return Ok(None);
     }
     let name = stated.name.as_deref().unwrap_or("opencl-bindings");
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    if !(name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.chars().all(is_allowed)) {
+    if !names::is_crate(name) {
         return Err(
             selection.error(name, format!("`{name}` cannot be a crate's name; give another"))
         );
@@ -48,11 +48,12 @@ pub fn plan<'a>(
 fn default_features(
     selection: &Selection,
     modules: &[Module<'_>],
-    has_library: bool,
+    loading: [bool; 2],
 ) -> Result<Vec<String>> {
     let loading = [("loader", selection.loader), ("link", selection.link)]
         .into_iter()
-        .filter(|_| has_library);
+        .zip(loading)
+        .filter_map(|(feature, is_there)| is_there.then_some(feature));
     let module_names = || modules.iter().map(|module| module.name.as_str());
     let known = || {
         module_names()

@@ -1,8 +1,8 @@
 //! The support files that the output has, and the facts of the registry that they look up.
 
-use super::{module::Module, needs, sys::Sys};
+use super::{module::Module, needs, statuses, sys::Sys};
 use crate::{
-    Selection,
+    Selection, names,
     report::Report,
     support::{self, Support},
 };
@@ -18,6 +18,7 @@ pub type Gate = Vec<String>;
 /// These cover the whole registry: drivers use all of it, whatever is selected.
 pub struct Lookups<'a> {
     pub statuses: Vec<(i128, &'a str)>,
+    pub refusals: Vec<statuses::Row<'a>>,
     pub retaining_flags: Vec<&'a str>,
     pub retaining_mask: u64,
     /// The functions that `Library::linked` refers to by name.
@@ -35,8 +36,9 @@ pub fn files(
         support::ALWAYS.into_iter().map(|file| (file, Gate::new())).collect();
     let mut add = |file, feature: Option<&str>| {
         let gate = files.entry(file).or_default();
-        let feature = feature
-            .filter(|feature| !selection.module && gate.last().is_none_or(|last| last != feature));
+        let feature = feature.filter(|feature| {
+            !selection.is_module() && gate.last().is_none_or(|last| last != feature)
+        });
         gate.extend(feature.map(str::to_owned));
     };
     for module in modules {
@@ -52,12 +54,18 @@ pub fn files(
         ))),
         Ok(()) => {
             support::CONSTRUCTORS.into_iter().for_each(|file| add(file, None));
-            for (file, is_asked_for) in
-                [(support::LOADER, selection.loader), (support::LINK, selection.link)]
-            {
-                if !selection.module || is_asked_for {
-                    add(file, Some(file.name));
+            for (file, feature, is_asked_for) in [
+                (support::LOADER, "loader", selection.loader),
+                (support::LINK, "link", selection.link),
+                (support::EXPORTED, "link", selection.link),
+            ] {
+                if !selection.is_module() || is_asked_for {
+                    add(file, Some(feature));
                 }
+            }
+            let has_core = modules.iter().any(|module| module.extension().is_none());
+            if has_core && needs::check(model, support::DRIVER).is_ok() {
+                add(support::DRIVER, Some(names::CORE_MODULE));
             }
         }
     }
@@ -78,6 +86,7 @@ pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {
             .iter()
             .filter_map(|item| Some((value(&item.name)?, item.name.as_str())))
             .collect(),
+        refusals: statuses::rows(model),
         retaining_flags: model.retaining_flags().collect(),
         retaining_mask: model
             .retaining_flags()
@@ -86,7 +95,7 @@ pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {
         always_linked: sys
             .linked
             .iter()
-            .filter(|linked| linked.version <= LINKED_VERSION)
+            .filter(|linked| linked.version.is_some_and(|version| version <= LINKED_VERSION))
             .map(|linked| linked.name)
             .collect(),
     }

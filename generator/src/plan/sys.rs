@@ -1,13 +1,14 @@
 //! The module `sys`: the Rust form of each item, and the file that it is in.
 
 use super::{
-    about::About,
+    about::{About, Condition},
     aggregates::{self, Aggregate},
     macros,
-    types::{Function, Rust, Types},
+    types::{FUNCTION_POINTER, Function, Rust, Types},
 };
 use clbind_registry::{
     Definition, Item, Model, Version,
+    api::Exporters,
     c::{Expr, Primitive, Type, Value, is_identifier},
 };
 use std::collections::BTreeSet;
@@ -20,21 +21,30 @@ pub struct Sys<'a> {
     pub vectors: Vec<SysItem<'a>>,
     /// The vector types of one size share a struct, because one for each slows every build.
     pub vector_sizes: BTreeSet<u32>,
-    /// The core's functions, if the output can link them.
+    /// The functions that ICD loaders export, if the output can link them.
     pub linked: Vec<Linked<'a>>,
     /// Constants with what older releases call them.
     pub former_names: Vec<[&'a str; 2]>,
+    /// Whether it stands alone, and so has no trait or method that needs bytemuck or the support code.
+    pub is_bare: bool,
 }
 
 pub struct SysItem<'a> {
-    pub name: &'a str,
+    pub name: String,
     pub about: About<'a>,
     pub kind: Kind<'a>,
+    pub when: Vec<Condition<'a>>,
+}
+
+impl<'a> SysItem<'a> {
+    pub fn new(name: impl Into<String>, about: About<'a>, kind: Kind<'a>) -> Self {
+        Self { name: name.into(), about, kind, when: Vec::new() }
+    }
 }
 
 pub enum Kind<'a> {
     Alias {
-        in_c: &'a Type,
+        in_c: String,
         target: Rust,
     },
     Handle,
@@ -53,8 +63,13 @@ pub enum Kind<'a> {
         value: Number,
     },
     Macro(macros::Function),
-    /// It gets the type of a pointer to it.
-    Command(Function),
+    /// The type of a pointer to a command. `pointer` is what stands before its parameters.
+    Command {
+        of: &'a str,
+        pointer: String,
+        function: Function,
+        is_optional: bool,
+    },
 }
 
 pub enum Meaning<'a> {
@@ -78,66 +93,92 @@ pub struct Linked<'a> {
     pub name: &'a str,
     pub about: About<'a>,
     pub function: Function,
-    pub version: Version,
+    /// The first core version that has it.
+    pub version: Option<Version>,
+    pub is_in_every_loader: bool,
+    pub when: Vec<Condition<'a>>,
+}
+
+impl<'a> Linked<'a> {
+    pub fn new(model: &'a Model, name: &'a str, function: Function) -> Self {
+        Self {
+            name,
+            about: About::of(model, name),
+            function,
+            version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
+            is_in_every_loader: model.exporters(name) == Exporters::All,
+            when: Vec::new(),
+        }
+    }
 }
 
 pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a> {
     let (mut sys, mut shapes, types) = (Sys::default(), Vec::new(), Types::in_sys(model));
     for item in items {
-        let name = item.name.as_str();
-        let (part, kind) = match &item.definition {
-            Definition::Alias(ty) => {
-                let is_vector =
-                    matches!(model.registry().definition_of(ty), Some(Definition::Vector { .. }));
-                (
-                    if is_vector { &mut sys.vectors } else { &mut sys.types },
-                    Some(Kind::Alias { in_c: ty, target: types.of(ty) }),
-                )
-            }
-            Definition::Handle => (&mut sys.types, Some(Kind::Handle)),
-            Definition::Struct(members) | Definition::Union(members) => {
-                (&mut sys.types, Some(Kind::Aggregate(aggregates::plan(model, item, members))))
-            }
-            Definition::Vector { element, lanes } => {
+        let (mut name, about) = (item.name.clone(), About::of(model, &item.name));
+        let Some(mut kind) = kind(model, types, item) else { continue };
+        let part = match (&item.definition, &mut kind) {
+            (_, Kind::Vector { element, lanes, size, is_first_name }) => {
                 let shape = (model.registry().primitive(element), *lanes);
-                let (size, is_first_name) = (lanes * lane_size(shape.0), !shapes.contains(&shape));
+                *is_first_name = !shapes.contains(&shape);
                 shapes.push(shape);
-                sys.vector_sizes.insert(size);
-                (
-                    &mut sys.vectors,
-                    Some(Kind::Vector { element, lanes: *lanes, size, is_first_name }),
-                )
+                sys.vector_sizes.insert(*size);
+                &mut sys.vectors
             }
-            Definition::Constant(expr) => {
+            (Definition::Alias(ty), _) if is_vector(model, ty) => &mut sys.vectors,
+            (_, Kind::Constant { .. }) => {
                 let former = model
                     .overlay()
-                    .former_name(name)
+                    .former_name(&name)
                     .filter(|former| *former != name && is_identifier(former));
-                sys.former_names.extend(former.map(|former| [name, former]));
-                (&mut sys.constants, constant(model, name, expr))
+                sys.former_names.extend(former.map(|former| [item.name.as_str(), former]));
+                &mut sys.constants
             }
-            Definition::Macro { params, body } => {
-                (&mut sys.constants, macros::function(model, name, params, body).map(Kind::Macro))
+            (_, Kind::Macro(_)) => &mut sys.constants,
+            (_, Kind::Command { of, function, .. }) => {
+                if can_link && model.exporters(of) != Exporters::None {
+                    sys.linked.push(Linked::new(model, of, function.clone()));
+                }
+                name += "_fn";
+                &mut sys.commands
             }
-            Definition::Command(signature) => {
-                let version = model
-                    .requirements(name)
-                    .filter_map(|(owner, _)| owner.core)
-                    .min()
-                    .filter(|_| can_link);
-                sys.linked.extend(version.map(|version| Linked {
-                    name,
-                    about: About::of(model, name),
-                    function: types.function(signature),
-                    version,
-                }));
-                (&mut sys.commands, Some(Kind::Command(types.function(signature))))
-            }
-            _ => (&mut sys.types, Some(Kind::Opaque)),
+            _ => &mut sys.types,
         };
-        part.extend(kind.map(|kind| SysItem { name, about: About::of(model, name), kind }));
+        part.push(SysItem::new(name, about, kind));
     }
     sys
+}
+
+/// The Rust form of an item, if it has one.
+pub fn kind<'a>(model: &'a Model, types: Types<'_>, item: &'a Item) -> Option<Kind<'a>> {
+    let name = item.name.as_str();
+    Some(match &item.definition {
+        Definition::Alias(ty) => Kind::Alias { in_c: ty.to_string(), target: types.of(ty) },
+        Definition::Handle => Kind::Handle,
+        Definition::Struct(members) => {
+            Kind::Aggregate(aggregates::plan(types, name, false, members))
+        }
+        Definition::Union(members) => Kind::Aggregate(aggregates::plan(types, name, true, members)),
+        Definition::Vector { element, lanes } => {
+            let size = lanes * lane_size(model.registry().primitive(element));
+            Kind::Vector { element, lanes: *lanes, size, is_first_name: true }
+        }
+        Definition::Constant(expr) => constant(model, types, name, expr)?,
+        Definition::Macro { params, body } => {
+            Kind::Macro(macros::function(types, name, params, body)?)
+        }
+        Definition::Command(signature) => Kind::Command {
+            of: name,
+            pointer: FUNCTION_POINTER.to_owned(),
+            function: types.function(signature),
+            is_optional: false,
+        },
+        _ => Kind::Opaque,
+    })
+}
+
+fn is_vector(model: &Model, ty: &Type) -> bool {
+    matches!(model.registry().definition_of(ty), Some(Definition::Vector { .. }))
 }
 
 fn lane_size(element: Option<Primitive>) -> u32 {
@@ -148,7 +189,12 @@ fn lane_size(element: Option<Primitive>) -> u32 {
     }
 }
 
-fn constant<'a>(model: &'a Model, name: &str, expr: &'a Expr) -> Option<Kind<'a>> {
+fn constant<'a>(
+    model: &'a Model,
+    types: Types<'_>,
+    name: &str,
+    expr: &'a Expr,
+) -> Option<Kind<'a>> {
     let facts = model.constant(name)?;
     let meaning = match expr {
         _ if facts.is_status => Meaning::Status,
@@ -159,11 +205,17 @@ fn constant<'a>(model: &'a Model, name: &str, expr: &'a Expr) -> Option<Kind<'a>
         }
         _ => Meaning::Expression(expr),
     };
-    let value = match [facts.value_32, facts.value].map(|value| number(value, expr)) {
-        [narrow, wide] if narrow == wide => Number::Fixed(wide),
-        both => Number::ByPointerWidth(both),
-    };
-    Some(Kind::Constant { ty: Types::in_sys(model).named(&facts.type_name), meaning, value })
+    let value = Number::new([facts.value_32, facts.value], expr);
+    Some(Kind::Constant { ty: types.named(&facts.type_name), meaning, value })
+}
+
+impl Number {
+    pub fn new(by_pointer_width: [Value; 2], expr: &Expr) -> Self {
+        match by_pointer_width.map(|value| number(value, expr)) {
+            [narrow, wide] if narrow == wide => Self::Fixed(wide),
+            both => Self::ByPointerWidth(both),
+        }
+    }
 }
 
 /// A value, in the notation of the expression that it comes from.

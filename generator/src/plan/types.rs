@@ -5,7 +5,7 @@ use clbind_registry::{
     Model,
     c::{Expr, Native, Primitive, Signature, Type},
 };
-use std::fmt;
+use std::{collections::HashMap, fmt};
 
 /// A type, a path or a signature, as Rust writes it.
 #[derive(Clone, PartialEq)]
@@ -17,6 +17,7 @@ impl fmt::Display for Rust {
     }
 }
 
+#[derive(Clone)]
 pub struct Function {
     /// Each with its name and its type.
     pub params: Vec<String>,
@@ -24,23 +25,41 @@ pub struct Function {
     pub result: String,
 }
 
+/// What stands before the parameters of a function pointer, unless a style says otherwise.
+pub const FUNCTION_POINTER: &str = "unsafe extern \"system\" fn";
+
+/// How a crate's types differ from those of `sys`.
+pub struct Style {
+    pub callback: String,
+    /// What is written in the place of a name.
+    pub spellings: HashMap<String, Rust>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Types<'a> {
-    model: &'a Model,
+    pub model: &'a Model,
     is_in_sys: bool,
+    style: Option<&'a Style>,
 }
 
 impl<'a> Types<'a> {
     pub fn in_sys(model: &'a Model) -> Self {
-        Self { model, is_in_sys: true }
+        Self { model, is_in_sys: true, style: None }
     }
 
     pub fn outside_sys(model: &'a Model) -> Self {
-        Self { model, is_in_sys: false }
+        Self { model, is_in_sys: false, style: None }
+    }
+
+    pub fn styled(model: &'a Model, style: &'a Style) -> Self {
+        Self { model, is_in_sys: true, style: Some(style) }
     }
 
     /// A primitive, or an item of `sys`.
     pub fn named(self, name: &str) -> Rust {
+        if let Some(spelling) = self.style.and_then(|style| style.spellings.get(name)) {
+            return spelling.clone();
+        }
         let sign = |signed| if signed { 'i' } else { 'u' };
         Rust(match (Primitive::named(name), Native::named(name)) {
             (Some(Primitive::Void), _) => "c_void".to_owned(),
@@ -71,7 +90,8 @@ impl<'a> Types<'a> {
             }
             Type::Function(signature) => {
                 let Function { params, result } = self.function(signature);
-                format!("unsafe extern \"system\" fn({}){result}", params.join(", "))
+                let pointer = self.style.map_or(FUNCTION_POINTER, |style| &style.callback);
+                format!("{pointer}({}){result}", params.join(", "))
             }
         })
     }
@@ -109,7 +129,7 @@ impl<'a> Types<'a> {
             self.model.constant(name).is_some_and(|constant| constant.type_name == "size_t")
         };
         match length {
-            Some(Expr::Name(name)) if is_usize(name) => self.named(name),
+            Some(Expr::Name(name)) if is_usize(name) && self.style.is_none() => self.named(name),
             _ => {
                 Rust(self.model.array_length(length).expect("the model checks lengths").to_string())
             }

@@ -30,6 +30,24 @@ pub(super) struct File {
     pub queries: Table<Table<Short<Query>>>,
     pub lists: Table<List>,
     pub properties: Table<Table<Short<Property>>>,
+    pub dispatch: Option<Spanned<Vec<String>>>,
+    pub exported: Exported,
+    pub statuses: Statuses,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Exported {
+    pub by_all: Vec<Spanned<String>>,
+    pub by_some: Vec<Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Statuses {
+    pub invalid: Table<String>,
+    pub empty: Table<String>,
+    pub host_memory: Table<String>,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

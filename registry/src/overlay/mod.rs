@@ -52,6 +52,11 @@ pub struct Overlay {
     pub(crate) queries: Entries<Query, (String, String)>,
     pub(crate) lists: Entries<List>,
     pub(crate) properties: Entries<Property, (String, String)>,
+    pub(crate) dispatch: Option<Entry<Vec<String>>>,
+    /// Whether every loader exports the command.
+    pub(crate) exported: Entries<bool>,
+    /// One for each `Mistake`, in its order.
+    pub(crate) statuses: [Entries<String>; 3],
 }
 
 impl Overlay {
@@ -150,6 +155,16 @@ impl Overlay {
         reader.put(&mut self.commands, file.commands)?;
         reader.put(&mut self.query_prefixes, file.query_prefixes)?;
         reader.put(&mut self.lists, file.lists)?;
+        if let Some(slots) = file.dispatch {
+            self.dispatch = Some(reader.entry(&slots, slots.get_ref().clone()));
+        }
+        for (names, by_all) in [(file.exported.by_all, true), (file.exported.by_some, false)] {
+            reader.put(&mut self.exported, names.into_iter().map(|name| (name, by_all)))?;
+        }
+        let format::Statuses { invalid, empty, host_memory } = file.statuses;
+        for (entries, table) in self.statuses.iter_mut().zip([invalid, empty, host_memory]) {
+            reader.put(entries, table)?;
+        }
         reader.put_keys(&mut self.queries, file.queries)?;
         reader.put_keys(&mut self.properties, file.properties)
     }
@@ -161,7 +176,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn entry<T>(&self, name: &Spanned<String>, value: T) -> Entry<T> {
+    fn entry<N, T>(&self, name: &Spanned<N>, value: T) -> Entry<T> {
         Entry { value, location: self.source.location(name.span().start), is_added: self.is_added }
     }
 

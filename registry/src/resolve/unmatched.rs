@@ -1,7 +1,7 @@
 //! Finds the overlay's entries that name something which the registry lacks.
 
-use crate::{Definition, Diagnostic, Model, overlay::Entries};
-use std::collections::BTreeSet;
+use crate::{Definition, Diagnostic, Model, api::mistakes, overlay::Entries};
+use std::collections::{BTreeSet, HashSet};
 
 impl Model {
     pub(crate) fn match_names(&self, report: &mut dyn FnMut(bool, Diagnostic)) {
@@ -31,6 +31,26 @@ impl Model {
         let extensions: BTreeSet<&str> =
             registry.extensions().map(|extension| extension.name.as_str()).collect();
         check(&overlay.commands, report, |name, _| unless(is_command(name), "command", name));
+        check(&overlay.exported, report, |name, _| unless(is_command(name), "command", name));
+        if let Some(entry) = &overlay.dispatch {
+            for name in entry.value.iter().filter(|name| !is_command(name)) {
+                report(
+                    entry.is_added,
+                    entry.location.error(format!("the registry has no command `{name}`")),
+                );
+            }
+        }
+        let parameters: HashSet<String> = self
+            .parameters()
+            .flat_map(|(command, parameter)| mistakes::keys(command, parameter))
+            .collect();
+        for entries in &overlay.statuses {
+            check(entries, report, |key, status| {
+                let is_status = self.constant(status).is_some_and(|constant| constant.is_status);
+                unless(parameters.contains(key), "parameter", key)
+                    .or_else(|| unless(is_status, "status", status))
+            });
+        }
         check(&overlay.extensions, report, |name, _| {
             unless(extensions.contains(name), "extension", name)
         });

@@ -1,0 +1,98 @@
+//! What the output is made from, and how to make it again.
+
+use crate::{Input, Selection, names};
+use std::path::Path;
+
+pub struct Origin {
+    /// The tag of the registry's release, if it is a known one.
+    pub tag: Option<String>,
+    pub sha256: String,
+    /// The further input files, each with its SHA-256.
+    pub files: Vec<[String; 2]>,
+    /// It names files without their folders, which differ from one machine to the next.
+    pub command: String,
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+impl Origin {
+    /// `flags` say what is generated.
+    pub fn new(input: &Input, flags: Vec<String>) -> Self {
+        let words =
+            ["clbind-gen", "--registry", "cl.xml"].map(String::from).into_iter().chain(flags);
+        let words: Vec<String> =
+            words.chain(["--out", "DIR"].map(String::from)).map(quoted).collect();
+        Self {
+            tag: input.release.tag.clone(),
+            sha256: input.release.sha256.clone(),
+            files: input
+                .further
+                .iter()
+                .map(|(path, hash)| [file_name(path), hash.clone()])
+                .collect(),
+            command: words.join(" "),
+        }
+    }
+
+    /// Flags stand for a selection file wherever they can, so that both give the same bytes.
+    pub fn of_selection(input: &Input, selection: &Selection) -> Self {
+        let (package, mut flags) = (&selection.package, Vec::new());
+        let needs_file = selection.default_features.is_some()
+            || [&package.version, &package.description, &package.repository]
+                .iter()
+                .any(|key| key.is_some())
+            || package.readme.is_some();
+        let file = selection.file.as_ref().filter(|_| needs_file);
+        flags
+            .extend(file.iter().flat_map(|file| ["--selection".to_owned(), file_name(&file.path)]));
+        flags.extend(further_files(selection, file.map_or([0; 2], |file| file.further_files)));
+        let mut extensions: Vec<String> =
+            selection.extensions.iter().map(|name| names::module(name.trim())).collect();
+        extensions.sort();
+        extensions.dedup();
+        let values = [
+            ("--core", selection.core.clone()),
+            ("--extension", (!extensions.is_empty()).then(|| extensions.join(","))),
+            ("--name", package.name.clone().filter(|_| !selection.is_module())),
+        ];
+        flags.extend(
+            values
+                .into_iter()
+                .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+                .flatten(),
+        );
+        let switches = [
+            ("--all", selection.all),
+            ("--module", selection.module),
+            ("--include", selection.include),
+            ("--sys-only", selection.sys_only),
+            ("--loader", selection.loader),
+            ("--link", selection.link),
+        ];
+        flags.extend(
+            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned()),
+        );
+        let origin = Self::new(input, flags);
+        Self { command: selection.command.clone().unwrap_or(origin.command), ..origin }
+    }
+}
+
+/// The flags for the further registries and overlays, but for the first few of each.
+pub fn further_files(selection: &Selection, skipped: [usize; 2]) -> Vec<String> {
+    let kinds =
+        [("--extra-registry", &selection.extra_registries), ("--overlay", &selection.overlays)];
+    let files = kinds.into_iter().zip(skipped).flat_map(|((flag, paths), skipped)| {
+        paths.iter().skip(skipped).flat_map(move |path| [flag.to_owned(), file_name(path)])
+    });
+    files.collect()
+}
+
+/// A word for a POSIX shell.
+fn quoted(word: String) -> String {
+    match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,".contains(c)) {
+        true => word,
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,46 @@
+//! The table in which a refused argument finds its status.
+
+use crate::names;
+use clbind_registry::{Model, api::Mistake};
+use std::collections::BTreeMap;
+
+pub struct Row<'a> {
+    /// None stands for all that have no row of their own.
+    pub command: Option<&'a str>,
+    pub argument: String,
+    /// For an invalid argument, an empty one and missing host memory. Zero stands for `CL_INVALID_VALUE`.
+    pub statuses: [i128; 3],
+}
+
+/// Every build has the table, so an argument has one row for what is commonest, after its exceptions.
+pub fn rows(model: &Model) -> Vec<Row<'_>> {
+    let mut arguments: BTreeMap<&str, BTreeMap<[i128; 3], Vec<&str>>> = BTreeMap::new();
+    for (command, parameter) in model.parameters() {
+        let statuses = [Mistake::Invalid, Mistake::Empty, Mistake::HostMemory].map(|mistake| {
+            let name = model
+                .status_for(command, parameter, mistake)
+                .filter(|name| *name != "CL_INVALID_VALUE");
+            let constant =
+                name.and_then(|name| model.constant(name)).filter(|constant| constant.is_status);
+            constant.and_then(|constant| constant.value.integer()).unwrap_or(0)
+        });
+        arguments.entry(&parameter.name).or_default().entry(statuses).or_default().push(command);
+    }
+    let mut rows = Vec::new();
+    for (name, commands) in arguments {
+        let row = |command, statuses| Row { command, argument: names::parameter(name), statuses };
+        let commonest = commands
+            .iter()
+            .max_by_key(|(_, commands)| commands.len())
+            .map(|(statuses, _)| *statuses);
+        for (statuses, commands) in
+            commands.into_iter().filter(|(statuses, _)| Some(*statuses) != commonest)
+        {
+            rows.extend(commands.into_iter().map(|command| row(Some(command), statuses)));
+        }
+        rows.extend(
+            commonest.filter(|statuses| *statuses != [0; 3]).map(|statuses| row(None, statuses)),
+        );
+    }
+    rows
+}

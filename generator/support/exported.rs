@@ -1,0 +1,45 @@
+//! Looks a function up in the OpenCL library that the program is linked with.
+
+use core::ffi::{CStr, c_char, c_void};
+
+/// Asks the file that holds the function `linked`, which a plug-in may have loaded privately.
+#[cfg(unix)]
+#[inline]
+pub unsafe fn exported_address(linked: *const c_void, name: &CStr) -> *mut c_void {
+    unsafe extern "C" {
+        /// A `Dl_info` is four pointers, of which the first is the file's name.
+        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> i32;
+        fn dlopen(file: *const c_char, mode: i32) -> *mut c_void;
+        fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
+    }
+    const RTLD_LAZY: i32 = 1;
+    let mut info = [core::ptr::null(); 4];
+    // SAFETY: the names are C strings, and the file is loaded already.
+    unsafe {
+        dladdr(linked, &mut info);
+        // Where the address lies in the program itself, that opens under no name.
+        let mut handles =
+            [info[0], core::ptr::null()].into_iter().map(|file| dlopen(file, RTLD_LAZY));
+        handles
+            .find(|handle| !handle.is_null())
+            .map_or(core::ptr::null_mut(), |handle| dlsym(handle, name.as_ptr()))
+    }
+}
+
+#[cfg(windows)]
+#[inline]
+pub unsafe fn exported_address(_: *const c_void, name: &CStr) -> *mut c_void {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetModuleHandleA(name: *const c_char) -> *mut c_void;
+        fn GetProcAddress(module: *mut c_void, name: *const c_char) -> *mut c_void;
+    }
+    // SAFETY: both names are C strings, and a null module finds no OpenCL function.
+    unsafe { GetProcAddress(GetModuleHandleA(c"OpenCL.dll".as_ptr()), name.as_ptr()) }
+}
+
+#[cfg(not(any(unix, windows)))]
+#[inline]
+pub unsafe fn exported_address(_: *const c_void, _: &CStr) -> *mut c_void {
+    core::ptr::null_mut()
+}

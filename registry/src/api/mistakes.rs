@@ -1,0 +1,47 @@
+//! The status that the specification gives for a wrong argument.
+
+use crate::{Definition, Model, c::Declaration};
+
+/// What can be wrong with an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mistake {
+    /// Anything that no other kind covers.
+    Invalid,
+    /// It has no elements, or lacks a key that it must have.
+    Empty,
+    /// Flags ask for host memory that is not given, or whose size cannot be told.
+    HostMemory,
+}
+
+impl Model {
+    /// The name of the status for `mistake` in a parameter of `command`, unless it is `CL_INVALID_VALUE`
+    /// for want of any other.
+    pub fn status_for(
+        &self,
+        command: &str,
+        parameter: &Declaration,
+        mistake: Mistake,
+    ) -> Option<&str> {
+        let keys = keys(command, parameter);
+        let tables = [mistake, Mistake::Invalid].map(|kind| &self.overlay.statuses[kind as usize]);
+        let entry = tables.iter().find_map(|table| keys.iter().find_map(|key| table.get(key)))?;
+        Some(&entry.value)
+    }
+
+    /// Each parameter of each command.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, &Declaration)> {
+        self.registry.items.values().flat_map(|item| {
+            let parameters = match &item.definition {
+                Definition::Command(signature) => &signature.params[..],
+                _ => &[],
+            };
+            parameters.iter().map(|parameter| (item.name.as_str(), parameter))
+        })
+    }
+}
+
+/// The ways in which an overlay can speak of a parameter, from the narrowest on.
+pub(crate) fn keys(command: &str, parameter: &Declaration) -> [String; 3] {
+    [[command, ".", &parameter.name].concat(), parameter.name.clone(), parameter.ty.to_string()]
+}
