@@ -5,6 +5,7 @@ mod export;
 mod input;
 mod names;
 mod plan;
+mod profile;
 mod report;
 mod scope;
 mod selection;
@@ -15,6 +16,7 @@ mod writer;
 pub use clbind_registry as registry;
 pub use export::export;
 pub use input::Input;
+pub use profile::Profile;
 pub use selection::{Package, Selection};
 pub use summary::Summary;
 pub use writer::Changes;
@@ -41,6 +43,16 @@ pub fn generate(input: &Input, selection: &Selection) -> Result<Output> {
     input.check_loaded(selection)?;
     let plan = plan::Plan::new(input, selection)?;
     Ok(Output { files: emit::files(&plan), summary: plan.summary(), warnings: plan.warnings })
+}
+
+/// Generates a crate that can take the place of the one that `profile` describes.
+pub fn stand_in(input: &Input, profile: &Profile) -> Result<Output> {
+    let plan = plan::stand_in::StandIn::new(input, profile)?;
+    Ok(Output {
+        files: emit::stand_in::files(&plan),
+        summary: plan.summary,
+        warnings: plan.warnings,
+    })
 }
 
 impl Output {

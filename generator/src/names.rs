@@ -120,6 +120,7 @@ const TAKEN_BY_MODULES: &[&str] = &[
 /// A wrapper's own variables and the functions that it calls.
 const TAKEN_BY_WRAPPERS: &[&str] = &[
     "call",
+    "destination",
     "extent",
     "forms",
     "function",

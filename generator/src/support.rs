@@ -120,6 +120,30 @@ pub const PLATFORM: Support = support!(
     Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
 );
 
+/// What a stand-in crate finds its functions with.
+#[rustfmt::skip]
+pub const STAND_IN: [Support; 4] = [
+    EXPORTED,
+    support!("stand_in/lookup", Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),
+    support!("stand_in/remembered"),
+    support!(
+        "stand_in/servers",
+        Handle("cl_platform_id"),
+        Handle("cl_device_id"),
+        Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)"),
+        Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
+        Command("clGetDeviceIDs", "int32_t (*)(cl_platform_id, uint64_t, uint32_t, cl_device_id *, uint32_t *)"),
+        Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),
+        Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"),
+        Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
+        Constants("uint32_t", &["CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_EXTENSIONS_WITH_VERSION"]),
+        Constants("uint32_t", &["CL_DEVICE_VERSION", "CL_DEVICE_EXTENSIONS", "CL_DEVICE_EXTENSIONS_WITH_VERSION"]),
+        Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]),
+        Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
+        Struct("cl_name_version", &["uint32_t version", "char name[64]"]),
+    ),
+];
+
 impl Support {
     /// The registry's items that the file uses.
     pub fn items<'a>(self) -> impl Iterator<Item = &'a str> {

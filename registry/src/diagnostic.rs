@@ -67,14 +67,16 @@ impl std::error::Error for Diagnostic {}
 
 /// The end of a message about a mistyped `name`: the nearest of `known`, or nothing if none is near.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let name = name.to_lowercase();
+    let (typed, name) = (name, name.to_lowercase());
     let tolerance = (name.len() / 4).clamp(1, 8);
     known
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
-        .min()
+        .min_by_key(|(distance, candidate)| {
+            (*distance, strsim::osa_distance(typed, candidate), *candidate)
+        })
         .map(|(_, nearest)| format!("; did you mean `{nearest}`?"))
         .unwrap_or_default()
 }

@@ -1,27 +1,90 @@
 //! Which release of cl.xml a file is.
 
-use crate::{Pin, Result, Source};
+use crate::{Pin, Result, Source, source::sha256};
+use quick_xml::{Reader, XmlVersion, escape::unescape, events::Event};
+use serde::Deserialize;
 use std::collections::BTreeMap;
 
 /// What tells one input file from another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Release {
-    /// The tag of the Khronos release that has this file, if it is a known one.
+    /// The tag of the Khronos release that the file is, however its XML is spelled, if it is a known one.
     pub tag: Option<String>,
-    /// The SHA-256 of its text with Unix line ends and no byte-order mark, as Khronos publishes it.
+    /// The SHA-256 of that release, or else of the file with Unix line ends and no byte-order mark.
     pub sha256: String,
+}
+
+#[derive(Deserialize)]
+struct Known {
+    sha256: String,
+    content: String,
+    /// XML libraries drop comments, but only an author adds one.
+    comments: usize,
 }
 
 impl Release {
     /// Identifies `source` by its hash.
     pub fn of(source: &Source) -> Result<Self> {
         let text = source.text().trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let sha256 = crate::source::sha256(&text);
-        let known: BTreeMap<String, String> =
+        let (hash, pin) = (sha256(&text), Pin::builtin()?);
+        if hash == pin.sha256 {
+            return Ok(Self { tag: Some(pin.tag), sha256: hash });
+        }
+        let known: BTreeMap<String, Known> =
             Source::new("releases.toml", include_str!("../releases.toml")).parse_toml()?;
-        let pin = Pin::builtin()?;
-        let mut releases = [(pin.tag, pin.sha256)].into_iter().chain(known);
-        Ok(Self { tag: releases.find(|(_, hash)| *hash == sha256).map(|(tag, _)| tag), sha256 })
+        let content = content(&text).map(|content| sha256(&content)).unwrap_or_default();
+        Ok(
+            match known.into_iter().find(|(_, known)| {
+                content.starts_with(&known.content) && comments(&text) <= known.comments
+            }) {
+                Some((tag, known)) => Self { tag: Some(tag), sha256: known.sha256 },
+                None => Self { tag: None, sha256: hash },
+            },
+        )
+    }
+
+    /// The line of releases.toml by which later versions know `source` as the release `tag`.
+    pub fn entry(tag: &str, source: &Source) -> String {
+        let content = sha256(&content(source.text()).unwrap_or_default());
+        format!(
+            "{tag:?} = {{ sha256 = {:?}, content = {:?}, comments = {} }}\n",
+            source.sha256(),
+            &content[..24],
+            comments(source.text())
+        )
+    }
+}
+
+fn comments(xml: &str) -> usize {
+    xml.matches("<!--").count()
+}
+
+/// The XML without white space, escapes and comments, and with its attributes in order.
+fn content(xml: &str) -> Option<String> {
+    let (mut reader, mut content) = (Reader::from_str(xml), String::new());
+    reader.config_mut().expand_empty_elements = true;
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(start) => {
+                let attributes = start.attributes().map(|pair| {
+                    let pair = pair.ok()?;
+                    Some((
+                        pair.key.0.to_owned(),
+                        pair.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned(),
+                    ))
+                });
+                content.extend(["\0", start.name().0]);
+                for (key, value) in attributes.collect::<Option<BTreeMap<_, _>>>()? {
+                    content.extend(["\0", &key, "=", &value, "\0"]);
+                }
+            }
+            Event::End(_) => content += "\0/",
+            Event::Text(text) => content += &text.into_inner(),
+            Event::CData(text) => content += &text.into_inner(),
+            Event::GeneralRef(name) => content += &unescape(&format!("&{};", &*name)).ok()?,
+            Event::Eof => return Some(content.split_whitespace().collect()),
+            _ => {}
+        }
     }
 }

@@ -4,7 +4,6 @@
 
 mod bench;
 mod console;
-mod interface;
 mod project;
 mod regen;
 mod released;

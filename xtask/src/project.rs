@@ -3,7 +3,7 @@
 use clbind_gen::registry::{Pin, Search, Source};
 use std::{env, path::PathBuf, process::Command};
 
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub use xtask::interface::Result;
 
 pub struct Project {
     pub root: PathBuf,

@@ -2,7 +2,6 @@
 
 use crate::{
     console::say,
-    interface,
     project::{Project, Result},
     regen,
 };
@@ -11,6 +10,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
 };
+use xtask::interface;
 
 pub type Lines = BTreeSet<String>;
 

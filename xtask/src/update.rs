@@ -2,7 +2,6 @@
 
 use crate::{
     console::{complain, say},
-    interface,
     project::{Project, Result, output},
     regen, released,
 };
@@ -11,6 +10,7 @@ use clbind_gen::{
     registry::{Pin, Source, diff::Diff},
 };
 use std::{fs, path::PathBuf, process::Command};
+use xtask::interface;
 
 /// An extension's revision is meant to follow the registry.
 const ALWAYS_ACCEPTED: &str = "REVISION";
@@ -51,9 +51,14 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
     let listing = revised_listing(project, &output, &accepted)?;
 
     let pin_file = (project.pin_file(), with_pin(&fs::read_to_string(project.pin_file())?, &pin));
+    let releases = project.pin_file().with_file_name("releases.toml");
+    let known =
+        fs::read_to_string(&releases).ok().filter(|known| !known.contains(&format!("{tag:?} =")));
+    let releases = known
+        .map(|known| (releases, known + &clbind_gen::registry::Release::entry(tag, &registry)));
     let mut originals = Vec::new();
     let mut write_all = || {
-        for (path, text) in [&pin_file].into_iter().chain(&listing) {
+        for (path, text) in [&pin_file].into_iter().chain(&listing).chain(&releases) {
             originals.push((path, fs::read(path)?));
             fs::write(path, text)?;
         }

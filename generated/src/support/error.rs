@@ -183,8 +183,8 @@ impl Error {
     /// Whatever a driver lacks is `CL_INVALID_OPERATION`, a null result `CL_OUT_OF_RESOURCES`, and a
     /// reply that does not fit `CL_INVALID_VALUE`.
     #[inline]
-    pub fn to_status(&self) -> i32 {
-        match *self {
+    pub fn to_status(self) -> i32 {
+        match self {
             Self::Driver { status, .. } => status,
             Self::InvalidArgument { command, argument, problem } => {
                 let column = match problem {

@@ -82,6 +82,11 @@ pub struct OutputArgs {
     /// The folder to write to
     #[arg(long, value_name = "DIR", required = true)]
     pub out: Option<PathBuf>,
+    /// Write a stand-in for another -sys crate: `opencl-sys`, `cl-sys`, or a profile of your own
+    #[arg(long, value_name = "NAME|FILE", conflicts_with_all = [
+        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link",
+    ])]
+    pub profile: Option<PathBuf>,
     /// The crate's name [default: the folder's]
     #[arg(long)]
     pub name: Option<String>,

@@ -8,7 +8,7 @@ mod list;
 use arguments::{Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
 use clap::Parser;
 use clbind_gen::{
-    Input, Selection,
+    Input, Profile, Selection,
     registry::{Diagnostic, Result, Source, diff::Diff},
 };
 use std::{
@@ -75,8 +75,12 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     selection.loader |= args.loader;
     selection.link |= args.link;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
+    let profile = args.profile.as_deref().map(Profile::find).transpose()?;
     let input = registry.load(&mut selection, args.check)?;
-    let output = clbind_gen::generate(&input, &selection)?;
+    let output = match &profile {
+        Some(profile) => clbind_gen::stand_in(&input, profile),
+        None => clbind_gen::generate(&input, &selection),
+    }?;
     let changes = output.compare(&out)?;
     if args.check && !changes.is_empty() {
         return Err(Diagnostic::new(format!("{} is not up to date:\n{changes}", out.display())));

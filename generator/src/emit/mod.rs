@@ -15,6 +15,7 @@ mod origin;
 mod properties;
 mod queries;
 mod root;
+pub mod stand_in;
 mod support;
 mod sys;
 mod table;

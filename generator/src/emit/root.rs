@@ -12,6 +12,7 @@ pub fn file(plan: &Plan<'_>) -> File {
     } else {
         allowed.extend(["dead_code", "unused_imports"]);
     }
+    allowed.extend(plan.is_included.then_some("clippy::duplicated_attributes"));
     // What `include!` brings can have no inner attributes, so each item gets its own.
     let allow = format!("[allow({})]", allowed.join(", "));
     if !plan.is_included {

@@ -6,7 +6,7 @@ use clbind_registry::{Model, Version, c::is_identifier};
 const MAX_OWNERS: usize = 16;
 
 /// That a feature is on, or that it is off.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Condition<'a> {
     pub feature: &'a str,
     pub is_on: bool,

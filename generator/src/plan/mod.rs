@@ -15,6 +15,7 @@ pub mod package;
 mod passes;
 mod queries;
 pub mod runtime;
+pub mod stand_in;
 pub mod statuses;
 pub mod sys;
 mod tables;

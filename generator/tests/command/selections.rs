@@ -107,9 +107,8 @@ fn names_and_selection_files_give_the_same_output() {
         .succeeded();
     scratch.write(
         "here/selection.toml",
-        "\u{feff}format = 1\r\nextensions = ['CL_KHR_SEMAPHORE']\r\noverlays = ['empty.toml']\r\n",
+        "\u{feff}format = 1\r\nextensions = ['CL_KHR_SEMAPHORE']\r\n",
     );
-    scratch.write("here/empty.toml", "");
     scratch
         .generate(
             "--selection here/selection.toml --extension APPLE_SetMemObjectDestructor --out c/out",

@@ -25,8 +25,20 @@ fn each_support_file_compiles_with_what_it_declares() {
         scratch.cargo("acme", "check --all-features").succeeded();
         compiled.extend(scratch.files("acme/src/support").into_keys());
     }
-    let mut written: BTreeSet<String> =
-        snapshot(&root().join("generator/support")).into_keys().collect();
-    written.extend(["mod.rs", "tables.rs"].map(String::from));
+    scratch.generate("--core 1.0 --out acme").succeeded();
+    scratch.cargo("acme", "check --all-features").succeeded();
+    compiled.extend(scratch.files("acme/src/support").into_keys());
+    scratch.write(
+        "least.toml",
+        "functions = ['clRetainSemaphoreKHR']\npackage = { name = 'least', version = '1.0.0' }",
+    );
+    scratch.generate("--profile least.toml --out least").succeeded();
+    scratch.cargo("least", "check").succeeded();
+    compiled.extend(scratch.files("least/src/support").into_keys());
+    let mut written: BTreeSet<String> = snapshot(&root().join("generator/support"))
+        .into_keys()
+        .map(|path| path.replace("stand_in/", ""))
+        .collect();
+    written.extend(["api.rs", "mod.rs", "tables.rs"].map(String::from));
     assert_eq!(compiled, written);
 }

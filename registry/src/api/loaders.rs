@@ -1,6 +1,6 @@
-//! What ICD loaders know of the commands.
+//! What ICD loaders know of the commands, and how a call finds its driver.
 
-use crate::Model;
+use crate::{Definition, Model, Query};
 
 /// Which ICD loaders export a command under its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,28 @@ impl Model {
     /// The commands in the slots of `cl_icd_dispatch`. An older registry lacks the last of them.
     pub fn dispatch(&self) -> &[String] {
         self.overlay.dispatch.as_ref().map_or(&[], |entry| &entry.value)
+    }
+
+    /// The core command and the query that give, for an object of the type `handle`, one or more objects
+    /// that are nearer to its platform.
+    pub fn parent_query(&self, handle: &str) -> Option<(&str, &Query)> {
+        let key = &self.overlay.parents.get(handle)?.value;
+        let query = self.queries().iter().find(|query| query.key == *key)?;
+        let is_command = |definition: &Definition| match definition {
+            Definition::Command(signature) => match &signature.params[..] {
+                [object, key, _, _, _] => {
+                    [object.ty.name(), key.ty.name()] == [Some(handle), Some(&query.key_type)]
+                }
+                _ => false,
+            },
+            _ => false,
+        };
+        let item = self
+            .registry
+            .items
+            .values()
+            .find(|item| is_command(&item.definition) && self.is_core(&item.name))?;
+        Some((&item.name, query))
     }
 
     /// Which loaders export the command `name`.

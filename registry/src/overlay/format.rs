@@ -32,6 +32,7 @@ pub(super) struct File {
     pub properties: Table<Table<Short<Property>>>,
     pub dispatch: Option<Spanned<Vec<String>>>,
     pub exported: Exported,
+    pub parents: Table<String>,
     pub statuses: Statuses,
 }
 

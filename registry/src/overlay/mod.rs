@@ -55,6 +55,8 @@ pub struct Overlay {
     pub(crate) dispatch: Option<Entry<Vec<String>>>,
     /// Whether every loader exports the command.
     pub(crate) exported: Entries<bool>,
+    /// From a handle's type to the key that gives an object nearer to its platform.
+    pub(crate) parents: Entries<String>,
     /// One for each `Mistake`, in its order.
     pub(crate) statuses: [Entries<String>; 3],
 }
@@ -161,6 +163,7 @@ impl Overlay {
         for (names, by_all) in [(file.exported.by_all, true), (file.exported.by_some, false)] {
             reader.put(&mut self.exported, names.into_iter().map(|name| (name, by_all)))?;
         }
+        reader.put(&mut self.parents, file.parents)?;
         let format::Statuses { invalid, empty, host_memory } = file.statuses;
         for (entries, table) in self.statuses.iter_mut().zip([invalid, empty, host_memory]) {
             reader.put(entries, table)?;

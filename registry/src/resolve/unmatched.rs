@@ -32,6 +32,13 @@ impl Model {
             registry.extensions().map(|extension| extension.name.as_str()).collect();
         check(&overlay.commands, report, |name, _| unless(is_command(name), "command", name));
         check(&overlay.exported, report, |name, _| unless(is_command(name), "command", name));
+        check(&overlay.parents, report, |handle, key| {
+            unless(
+                self.parent_query(handle).is_some(),
+                &format!("query of a `{handle}` with the key"),
+                key,
+            )
+        });
         if let Some(entry) = &overlay.dispatch {
             for name in entry.value.iter().filter(|name| !is_command(name)) {
                 report(

@@ -1,7 +1,7 @@
 //! Clean debug builds of a program that prints one constant.
 
 use crate::measure::{cost, medians, ratio_row};
-use clbind_testkit::{manifest, root, run, snapshot, write_files};
+use clbind_testkit::{manifest, root, run, snapshot, stand_in, write_files};
 use std::{fs, path::Path, process::Command};
 use tempfile::TempDir;
 
@@ -60,6 +60,28 @@ fn interface_alone() -> TempDir {
     copy
 }
 
+/// A hello program on each stand-in, beside the same on the original.
+fn stand_ins() {
+    const STATIC: &str = r#"features = ["static", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_2_1",
+        "CL_VERSION_2_2", "CL_VERSION_3_0", "cl_khr_command_buffer", "cl_khr_semaphore", "cl_intel_unified_shared_memory"]"#;
+    for (figure, name, version, features) in [
+        ("opencl-sys", "opencl-sys", "0.6.5", "features = []"),
+        ("opencl-sys with functions", "opencl-sys", "0.6.5", STATIC),
+        ("cl-sys", "cl-sys", "0.4.3", "features = []"),
+    ] {
+        let dependency = format!("[dependencies.{name}]\nversion = \"={version}\"\n{features}\n");
+        let patched = format!(
+            "{dependency}[patch.crates-io]\n{name} = {{ path = {:?} }}",
+            stand_in(name).unwrap()
+        );
+        let constant = format!("{}::CL_DEVICE_NAME", name.replace('-', "_"));
+        let contenders: [&dyn Fn() -> f64; 2] =
+            [&program(&patched, &constant), &program(&dependency, &constant)];
+        let [ours, original] = medians(15, contenders, |seconds| *seconds);
+        ratio_row(&format!("Build, stand-in for {figure}"), "s", ours, ("the original", original));
+    }
+}
+
 pub fn report() {
     let (generated, interface) = (root().join("generated"), interface_alone());
     let ours = |path: &Path, features: &[&str]| {
@@ -83,4 +105,5 @@ pub fn report() {
     ratio_row("The same with empty function bodies", "s", interface, peer);
     ratio_row("The same with bytemuck alone", "s", bytemuck, peer);
     ratio_row("Build, core, all extensions and loader", "s", whole, ("cl3", cl3));
+    stand_ins();
 }

@@ -1,5 +1,9 @@
 //! What all the tests share: where their tools are, and how they say that one is missing.
 
+mod stand_ins;
+
+pub use stand_ins::stand_in;
+
 use clbind_registry::{Pin, Search};
 use std::{
     env,

@@ -29,7 +29,10 @@ type Verdict = Result<BTreeSet<String>, String>;
 
 /// A copy of the crate.
 pub struct Subject {
-    folder: PathBuf,
+    /// The line of a manifest that depends on it.
+    pub dependency: String,
+    /// The lines that bring all its names.
+    pub imports: String,
     pub items: Vec<Item>,
 }
 
@@ -47,16 +50,23 @@ impl Target {
         let mut clang = Command::new(&self.clang);
         clang.current_dir(folder).args(self.triple.map(|triple| format!("--target={triple}")));
         // Unless the compiler is GNU C, the headers drop the alignment that vectors have in OpenCL.
-        clang.args(["-fgnuc-version=4.2.1", "-ffreestanding", "-w", "-I.", "check.c", "-o", "out"]);
+        clang.args([
+            "-fgnuc-version=4.2.1",
+            "-ffreestanding",
+            "-w",
+            "-ferror-limit=0",
+            "-I.",
+            "check.c",
+            "-o",
+            "out",
+        ]);
         let ran = run(clang.args(flags));
         if ran.success { Ok(fs::read(folder.join("out")).unwrap()) } else { Err(ran.stderr) }
     }
 
-    fn check_rust(&self, clbind: &Path, source: &str) -> Result<(), String> {
+    fn check_rust(&self, dependency: &str, source: &str) -> Result<(), String> {
         let project = tempfile::tempdir().unwrap();
-        let features = r#"["all-extensions", "experimental", "core_api", "loader", "link"]"#;
-        let manifest =
-            manifest("abi", &format!("clbind = {{ path = {clbind:?}, features = {features} }}"));
+        let manifest = manifest("abi", dependency);
         write_files(project.path(), &[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
         fs::copy(root().join("Cargo.lock"), project.path().join("Cargo.lock")).unwrap();
         let mut command = cargo(project.path());
@@ -78,7 +88,13 @@ impl Target {
 
 impl Subject {
     pub fn read(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), items: sources::read(&folder.join("src/sys")) }
+        let features = r#"["all-extensions", "experimental", "core_api", "loader", "link"]"#;
+        let dependency = format!("clbind = {{ path = {folder:?}, features = {features} }}");
+        Self {
+            dependency,
+            imports: "use clbind::sys::*;".to_owned(),
+            items: sources::read(&folder.join("src/sys")),
+        }
     }
 
     pub fn check_types(&self, oracle: &Oracle, target: &Target) -> Verdict {
@@ -136,7 +152,7 @@ impl Subject {
                 format!("const _: () = assert!({rust} == {value}, \"wrong: {name}\");\n")
             })
             .collect();
-        target.check_rust(&self.folder, &format!("use clbind::sys::*;\n{assertions}"))?;
+        target.check_rust(&self.dependency, &format!("{}\n{assertions}", self.imports))?;
         Ok(names)
     }
 }
@@ -150,7 +166,7 @@ fn c_field(name: &str) -> &str {
     name.trim_end_matches('_')
 }
 
-fn conditions(Item { name, kind }: &Item) -> Vec<String> {
+fn conditions(Item { name, kind, .. }: &Item) -> Vec<String> {
     let same =
         |c: &str, rust: &str| format!("__builtin_types_compatible_p(__typeof__({c}), {rust})");
     match kind {
@@ -170,13 +186,13 @@ fn conditions(Item { name, kind }: &Item) -> Vec<String> {
     }
 }
 
-fn numbers(Item { name, kind }: &Item) -> Vec<Number> {
+fn numbers(Item { name, rust, kind }: &Item) -> Vec<Number> {
     let integer =
         |c: String, rust: String| Number(format!(".bits = {c}"), format!("{rust} as u64"));
     let layout = || {
         vec![
-            integer(format!("sizeof({name})"), format!("size_of::<{name}>()")),
-            integer(format!("_Alignof({name})"), format!("align_of::<{name}>()")),
+            integer(format!("sizeof({name})"), format!("size_of::<{rust}>()")),
+            integer(format!("_Alignof({name})"), format!("align_of::<{rust}>()")),
         ]
     };
     match kind {
@@ -188,15 +204,17 @@ fn numbers(Item { name, kind }: &Item) -> Vec<Number> {
         }
         Kind::Constant(ty) => vec![integer(format!("({ty})({name})"), name.clone())],
         Kind::Macro(arity) => [["3", "1", "4"], ["0x7EDCBA98", "0x7FF", "0x1FFF"]]
-            .map(|arguments| format!("{name}({})", arguments[..*arity].join(", ")))
-            .map(|call| integer(format!("(uint32_t){call}"), call))
+            .map(|arguments| arguments[..*arity].join(", "))
+            .map(|arguments| {
+                integer(format!("(uint32_t){name}({arguments})"), format!("{rust}({arguments})"))
+            })
             .into(),
         Kind::Alias(_) | Kind::Handle => layout(),
         Kind::Struct(fields) => {
             let offset = |(field, _): &(String, String)| {
                 integer(
                     format!("offsetof({name}, {})", c_field(field)),
-                    format!("core::mem::offset_of!({name}, {field})"),
+                    format!("core::mem::offset_of!({rust}, {field})"),
                 )
             };
             fields.iter().map(offset).chain(layout()).collect()

@@ -4,6 +4,7 @@ mod check;
 mod oracle;
 mod registry_text;
 mod sources;
+mod stand_ins;
 
 use check::{Subject, Target};
 use clbind_testkit::{

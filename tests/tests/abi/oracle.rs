@@ -65,6 +65,23 @@ impl Oracle {
         Self { folder, other_revision: BTreeSet::new() }
     }
 
+    /// Makes it blind to `const`, and to what another API's pointer points to.
+    pub fn loosened(self) -> Self {
+        let lines = FOREIGN.lines().map(|line| match line.strip_prefix("typedef struct ") {
+            Some(names) => format!("typedef void {}\n", names.split_once(' ').unwrap().1),
+            None => format!("{line}\n"),
+        });
+        write_files(
+            self.folder.path(),
+            &[(
+                "foreign.h",
+                &(lines.collect::<String>()
+                    + "#define const\n#undef __SSE__\n#undef __SSE2__\n#undef __MMX__\n"),
+            )],
+        );
+        self
+    }
+
     pub fn registry(registry: &RegistryText) -> Self {
         Self::new(&format!("{REGISTRY_PREAMBLE}{}", registry.header()))
     }

@@ -8,6 +8,8 @@ use syn::{
 
 pub struct Item {
     pub name: String,
+    /// Its name in Rust.
+    pub rust: String,
     pub kind: Kind,
 }
 
@@ -28,9 +30,12 @@ pub fn read(sys: &Path) -> Vec<Item> {
     files.iter().flat_map(|text| syn::parse_file(text).unwrap().items).flat_map(items).collect()
 }
 
-fn items(item: syn::Item) -> Vec<Item> {
-    let (name, kind) = match item {
+pub fn items(item: syn::Item) -> Vec<Item> {
+    let (name, kind) = match &item {
         syn::Item::Const(item) => (item.ident.to_string(), Kind::Constant(c_type(&item.ty))),
+        syn::Item::Fn(syn::ItemFn { sig: sig @ syn::Signature { abi: Some(abi), .. }, .. }) => {
+            return vec![declared(abi, sig)];
+        }
         syn::Item::Fn(item) => (item.sig.ident.to_string(), Kind::Macro(item.sig.inputs.len())),
         syn::Item::Type(item) => match item.ident.to_string().strip_suffix("_fn") {
             Some(command) => (command.to_owned(), Kind::Command(c_type(&item.ty))),
@@ -55,11 +60,15 @@ fn items(item: syn::Item) -> Vec<Item> {
             (item.ident.to_string(), kind)
         }
         syn::Item::ForeignMod(block) => {
-            return block.items.iter().map(|item| linked(&block.abi, item)).collect();
+            let linked = |item: &ForeignItem| match item {
+                ForeignItem::Fn(item) => declared(&block.abi, &item.sig),
+                _ => panic!("not a function"),
+            };
+            return block.items.iter().map(linked).collect();
         }
         _ => return Vec::new(),
     };
-    vec![Item { name, kind }]
+    vec![Item { rust: name.clone(), name, kind }]
 }
 
 /// `Aligned16<cl_float, 4>` is a struct with the array `s`.
@@ -85,13 +94,13 @@ fn array(element: &Type, length: &Expr) -> String {
     format!("__typeof__({}[{length}])", c_type(element))
 }
 
-fn linked(abi: &Abi, item: &ForeignItem) -> Item {
-    let ForeignItem::Fn(syn::ForeignItemFn { sig, .. }) = item else { panic!("not a function") };
+fn declared(abi: &Abi, sig: &syn::Signature) -> Item {
     let params = sig.inputs.iter().map(|param| match param {
         syn::FnArg::Typed(param) => &*param.ty,
         syn::FnArg::Receiver(_) => panic!("not a C function"),
     });
-    Item { name: sig.ident.to_string(), kind: Kind::Command(function(abi, params, &sig.output)) }
+    let name = sig.ident.to_string();
+    Item { rust: name.clone(), name, kind: Kind::Command(function(abi, params, &sig.output)) }
 }
 
 fn function<'a>(abi: &Abi, params: impl Iterator<Item = &'a Type>, result: &ReturnType) -> String {

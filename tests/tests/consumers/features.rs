@@ -67,5 +67,6 @@ fn released_types_keep_their_automatic_traits() {
     fn is_shareable<T: Send + Sync + Unpin>() {}
     is_shareable::<(Error, Failure<sys::cl_program>, Extension, Library, OpenError)>();
     is_shareable::<(core_api::Functions, khr_semaphore::Functions, properties::MemProperties)>();
+    is_shareable::<Capabilities>();
     is_shareable::<query::Key<query::MemInfo, *mut u8, [usize]>>();
 }

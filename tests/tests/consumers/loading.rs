@@ -87,6 +87,41 @@ fn link_reaches_old_and_new_functions() {
     assert_eq!(run(cargo.arg("run")).succeeded().stdout, "3.0: true\n3.1: false\n");
 }
 
+#[test]
+fn link_declares_all_that_the_loader_exports() {
+    let libraries = need!(installed("lib"));
+    let symbols = run(Command::new("nm")
+        .args(["-D", "--defined-only"])
+        .arg(libraries.join("libOpenCL.so.1")))
+    .succeeded()
+    .stdout;
+    let mut exported: Vec<&str> = symbols
+        .lines()
+        .filter_map(|line| line.split([' ', '@']).nth(2))
+        .filter(|name| name.starts_with("cl"))
+        .collect();
+    assert!(
+        exported.contains(&"clCreateFromGLBuffer") && exported.contains(&"clCreateSubDevicesEXT")
+    );
+    let addresses: String =
+        exported.iter().map(|name| format!("clbind::sys::{name} as *const (), ")).collect();
+    let project = program(
+        "exports",
+        &["link"],
+        &format!("fn main() {{ std::hint::black_box([{addresses}]); }}"),
+    );
+    run(cargo(project.path())
+        .arg("run")
+        .env("LIBRARY_PATH", &libraries)
+        .env("LD_LIBRARY_PATH", &libraries))
+    .succeeded();
+
+    // The pinned loader is older than this one.
+    exported.push("clGetKernelSuggestedLocalWorkSize");
+    let declared = fs::read_to_string(root().join("generated/src/sys/linked.rs")).unwrap();
+    assert_eq!(declared.matches("pub fn ").count(), exported.len());
+}
+
 /// A host such as Python loads its plug-ins, and so their OpenCL, out of sight of the rest.
 #[test]
 fn link_reaches_new_functions_from_a_plug_in_and_from_a_program_at_a_fixed_address() {

@@ -1,6 +1,7 @@
 //! The wrappers on real drivers: every platform of the ICD loader, in one process.
 #![cfg(unix)]
 
+mod bindings;
 mod buffers;
 mod command_buffer;
 mod coverage;
@@ -33,6 +34,7 @@ macro_rules! scenarios {
 }
 
 scenarios! {
+    bindings: refusals_have_the_drivers_statuses capabilities_agree_with_the_constructors;
     buffers: transfers rectangles mapping buffer_lifetimes buffers_with_properties content_size device_addresses pipes
         empty_transfers;
     command_buffer: command_buffer_replays command_buffer_revision command_buffer_images command_buffer_svm

@@ -1,6 +1,7 @@
 //! What each wrapper passes to the recording driver, and makes of its answers. No OpenCL runs here.
 //! The words that the scripts expect are written as numbers from the Khronos headers.
 
+mod capabilities;
 mod command_buffer;
 mod constructors;
 mod core_api;
@@ -16,4 +17,5 @@ mod queue;
 mod rare_calls;
 mod semaphore;
 mod shared_memory;
+mod statuses;
 mod vendors;

@@ -114,6 +114,7 @@ fn no_files_import_each_other_in_a_circle() {
         "registry/src/lib.rs",
         "generator/src/lib.rs",
         "generator/src/command/main.rs",
+        "xtask/src/lib.rs",
         "xtask/src/main.rs",
         "tests/benches/figures/main.rs",
     ];

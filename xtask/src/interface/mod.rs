@@ -11,10 +11,9 @@ mod lines;
 mod modules;
 mod spelling;
 
-use crate::project::Result;
 use std::collections::BTreeSet;
 
-pub use modules::Read;
+pub use modules::{Read, Result};
 
 pub fn list(read: Read<'_>) -> Result<BTreeSet<String>> {
     let mut lines = lines::of(&modules::Tree::read(read)?);

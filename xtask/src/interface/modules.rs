@@ -1,10 +1,10 @@
 //! A crate's modules, and what a path means in each.
 
-use crate::project::Result;
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{Attribute, ForeignItem, Item, ItemImpl, Signature, UseTree, Visibility};
 
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Gives a file's text by its path in the crate.
 pub type Read<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// The `cfg` conditions that must all hold.
@@ -243,6 +243,7 @@ impl Tree {
             }
             _ => self.scope(module).expect("paths are looked up in modules"),
         };
+        let depth = open.len();
         open.push((module, name.to_owned()));
         let imports = |name| scope.imports.get(name).into_iter().flatten();
         let mut targets: Vec<Target> =
@@ -258,7 +259,10 @@ impl Tree {
                 targets = self.look_up(source, name, open);
             }
         }
-        open.pop();
+        // What was not found is not looked for again, or globs of each other would take for ever.
+        if !targets.is_empty() {
+            open.truncate(depth);
+        }
         targets
     }
 

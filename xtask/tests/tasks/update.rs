@@ -56,6 +56,7 @@ fn it_moves_the_pin_reports_and_regenerates() {
     ]
     .map(git);
 
+    checkout.write("registry/releases.toml", "");
     let renumbered = "sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: const u32 =";
     checkout.write("released/clbind.txt", &format!("link: feature\n{renumbered} 8275\n"));
     checkout.refuses("update v9.0.0", &[&format!("lost {renumbered} 8275"), "--accept"]);
@@ -78,6 +79,8 @@ fn it_moves_the_pin_reports_and_regenerates() {
         &["\"v9.0.0\"", commit.trim(), &Source::new("", next).sha256()],
     );
     assert_mentions(&checkout.read("generated/src/sys/constants.rs"), &["0x2FFF"]);
+    assert_mentions(&checkout.read("generated/src/lib.rs"), &["cl.xml v9.0.0"]);
+    assert!(checkout.read("registry/releases.toml").starts_with("\"v9.0.0\" = { sha256"));
     checkout.xtask("regen --check --offline").succeeded();
 }
 

@@ -1,0 +1,127 @@
+//! Works out which of the registry's items a stand-in crate has.
+
+use super::{
+    declarations,
+    picks::{Picked, Picker},
+    signatures, spelling, structs,
+};
+use crate::plan::{
+    items,
+    types::{Rust, Style},
+};
+use crate::profile::Handles;
+use clbind_registry::{Definition, Item, Result, api::Closure};
+
+/// What a profile's lists come to.
+pub struct Chosen<'a> {
+    /// The types, constants and macros that are asked for.
+    pub picked: Picked<'a>,
+    /// Those, and the structs without which they or a signature cannot be written.
+    pub items: Vec<&'a Item>,
+    pub functions: Picked<'a>,
+    /// For each rule.
+    pub pointer_types: Vec<Picked<'a>>,
+    pub style: Style,
+}
+
+pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
+    let (model, profile) = (picker.model, picker.profile);
+    let (file, registry) = (&profile.file, model.registry());
+    let mut commands = |pick| {
+        Ok(picker
+            .pick(pick)?
+            .into_iter()
+            .filter(|name| signatures::of(model, name).is_some())
+            .collect())
+    };
+    let functions: Picked<'a> = commands(&file.functions)?;
+    let pointer_types: Vec<Picked<'a>> =
+        file.pointer_types.iter().map(|rule| commands(&rule.of)).collect::<Result<_>>()?;
+    let is_extra = |name: &str| {
+        let extra = &file.extra;
+        extra.aliases.contains_key(name)
+            || extra.structs.contains_key(name)
+            || extra.constants.values().any(|all| all.contains_key(name))
+    };
+    let mut picked = picker.pick(&file.items)?;
+    picked.retain(|name| signatures::of(model, name).is_none() && !is_extra(name));
+
+    let mut closure = Closure::new(model, items::check_name);
+    let (named, start) = (
+        file.structs.iter().filter(|(_, stated)| stated.name.is_some()),
+        profile.source.location(0),
+    );
+    let named: Picked<'a> = named
+        .map(|(name, _)| name.get_ref().as_str())
+        .filter(|name| registry.items.contains_key(*name))
+        .collect();
+    for name in functions.iter().chain(pointer_types.iter().flatten()) {
+        closure.require(name, &start)?;
+    }
+    for (name, at) in declarations::references(picker)? {
+        closure.require(name, &profile.source.location(at.span().start))?;
+    }
+    // A prefix or a version brings items that the profile's author never saw, so a defect is no error.
+    for name in picked.iter().chain(&named) {
+        if let Err(defect) = closure.require(name, &start) {
+            picker.report.warnings.push(defect.with_outcome("it is left out"));
+        }
+    }
+    let needed = items::emitted(model, closure, &mut picker.report);
+    let has_body = |item: &Item| {
+        item.definition.members().is_some() || matches!(item.definition, Definition::Vector { .. })
+    };
+    let is_table = |name: &str| name == structs::DISPATCH && file.dispatch.is_some();
+    let elements: Picked<'a> = needed
+        .iter()
+        .filter(|item| matches!(item.definition, Definition::Vector { .. }))
+        .flat_map(|item| item.definition.references())
+        .collect();
+    let is_there = |item: &&Item| {
+        picked.contains(&*item.name)
+            || elements.contains(&*item.name)
+            || has_body(item)
+            || (item.definition == Definition::Handle && file.style.handles == Handles::Distinct)
+            || is_table(&item.name)
+    };
+    let present: Picked<'a> =
+        needed.iter().copied().filter(is_there).map(|item| item.name.as_str()).collect();
+
+    let mut style =
+        Style { callback: spelling::pointer(&file.style.callbacks), spellings: Default::default() };
+    for (name, rust) in &file.names {
+        match registry.items.get(name.get_ref()) {
+            None => picker.unmatched(
+                name,
+                "name",
+                name.get_ref(),
+                registry.items.keys().map(String::as_str),
+            )?,
+            Some(item)
+                if present.contains(&*item.name) || signatures::of(model, &item.name).is_some() =>
+            {
+                _ = style.spellings.insert(item.name.clone(), Rust(picker.checked(rust)?))
+            }
+            Some(_) => {
+                return Err(
+                    profile.error(name, format!("`{name}` is not among the profile's `items`"))
+                );
+            }
+        }
+    }
+    for (name, rust) in file
+        .structs
+        .iter()
+        .filter_map(|(name, stated)| Some((name.get_ref(), stated.name.as_ref()?)))
+    {
+        if !picked.contains(name.as_str()) {
+            style.spellings.insert(name.clone(), Rust(picker.checked(rust)?));
+        }
+    }
+    spelling::replace_absent(model, &mut style, &needed, &present);
+    let items = needed
+        .into_iter()
+        .filter(|item| present.contains(&*item.name) && !is_table(&item.name))
+        .collect();
+    Ok(Chosen { picked, items, functions, pointer_types, style })
+}

@@ -1,0 +1,205 @@
+//! The types, constants and macros of a stand-in crate.
+
+use super::{
+    picks::{Picked, Picker},
+    structs,
+};
+use crate::{
+    plan::{
+        about::About,
+        aggregates,
+        sys::{self, Kind, Meaning, Number, SysItem},
+        types::{Rust, Types},
+    },
+    profile::{Handles, Name},
+};
+use clbind_registry::{
+    Definition, Item, Result,
+    c::{Expr, Primitive, Type, Value},
+    suggestion,
+};
+
+/// An item, and the C name that decides its module.
+pub type Declared<'a> = (&'a str, SysItem<'a>);
+
+pub fn of_registry<'a>(
+    picker: &mut Picker<'a>,
+    types: Types<'_>,
+    items: &[&'a Item],
+    picked: &Picked<'a>,
+) -> Result<Vec<Declared<'a>>> {
+    let (model, file) = (picker.model, &picker.profile.file);
+    let mut retyped = Vec::new();
+    for (ty, pick) in &file.constant_types {
+        retyped.push((ty, picker.pick(pick)?));
+    }
+    let mut declared = Vec::new();
+    for item in items {
+        let (name, about) = (item.name.as_str(), About::of(model, &item.name));
+        let other_type = retyped.iter().find(|(_, names)| names.contains(name));
+        let kind = match (
+            sys::kind(model, types, item),
+            &item.definition,
+            model.constant(name).zip(other_type),
+        ) {
+            (_, Definition::Constant(expr), Some((constant, (ty, _)))) => constant_of_type(
+                picker,
+                types,
+                name,
+                ty,
+                [constant.value_32, constant.value],
+                expr,
+            )?,
+            (Some(Kind::Handle), ..) if file.style.handles == Handles::Raw => Kind::Alias {
+                in_c: format!("struct _{name} *"),
+                target: Rust("*mut c_void".into()),
+            },
+            (Some(Kind::Aggregate(_)), ..) => {
+                declared.extend(
+                    structs::plan(picker, types, item, picked.contains(name))?
+                        .into_iter()
+                        .map(|planned| (name, planned)),
+                );
+                continue;
+            }
+            (Some(kind), ..) => kind,
+            (None, ..) => continue,
+        };
+        declared.push((name, SysItem::new(types.named(name).0, about, kind)));
+    }
+    Ok(declared)
+}
+
+/// What the profile declares itself. Where the registry has a constant of that name, its value counts.
+pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'a>>> {
+    let (extra, mut declared) = (&picker.profile.file.extra, Vec::new());
+    let mut add = |name: &'a Name, kind| {
+        declared.push((
+            name.get_ref().as_str(),
+            SysItem::new(picker.checked(name)?, About::default(), kind),
+        ));
+        Ok(())
+    };
+    for (name, ty) in &extra.aliases {
+        add(name, Kind::Alias { in_c: ty.0.ty.to_string(), target: types.of(&ty.0.ty) })?;
+    }
+    for (name, members) in &extra.structs {
+        add(name, Kind::Aggregate(aggregates::plan(types, name.get_ref(), false, &members.0)))?;
+    }
+    for (ty, constants) in &extra.constants {
+        for (name, value) in constants {
+            if !name.get_ref().starts_with(|c: char| c.is_ascii_uppercase()) {
+                return Err(picker.profile.error(
+                    name,
+                    format!("`{name}` must start with a capital, or it would capture variables"),
+                ));
+            }
+            let own = [Value::Int { value: (*value).into(), bits: 64, signed: true }; 2];
+            let values = picker
+                .model
+                .constant(name.get_ref())
+                .map_or(own, |constant| [constant.value_32, constant.value]);
+            add(
+                name,
+                constant_of_type(
+                    picker,
+                    types,
+                    name.get_ref(),
+                    ty,
+                    values,
+                    &Expr::Name(String::new()),
+                )?,
+            )?;
+        }
+    }
+    Ok(declared)
+}
+
+/// The registry's types that the profile's own C refers to.
+pub fn references<'a>(picker: &Picker<'a>) -> Result<Vec<(&'a str, &'a Name)>> {
+    let (file, mut found) = (&picker.profile.file, Vec::new());
+    let aliases =
+        file.extra.aliases.iter().chain(file.all_parameter_types()).map(|(at, ty)| (at, &ty.0));
+    let members = file.extra.structs.iter().flat_map(|(at, members)| {
+        members.0.iter().flat_map(|member| member.fields()).map(move |field| (at, field))
+    });
+    for (at, declaration) in aliases.chain(members) {
+        let mut names = Vec::new();
+        declaration.ty.references(&mut names);
+        for name in names {
+            let items = &picker.model.registry().items;
+            if !items.get(name).is_some_and(|item| item.definition.is_type()) {
+                let hint = suggestion(name, items.keys().map(String::as_str));
+                return Err(picker
+                    .profile
+                    .error(at, format!("the registry has no type `{name}`{hint}")));
+            }
+            found.push((name, at));
+        }
+        check_lengths(picker, at, &declaration.ty)?;
+    }
+    let constant_types = file.constant_types.keys().chain(file.extra.constants.keys());
+    let declared =
+        constant_types.filter(|ty| picker.model.registry().items.contains_key(ty.get_ref()));
+    found.extend(declared.map(|ty| (ty.get_ref().as_str(), ty)));
+    Ok(found)
+}
+
+fn check_lengths(picker: &Picker<'_>, at: &Name, ty: &Type) -> Result<()> {
+    match ty {
+        Type::Named(_) => Ok(()),
+        Type::Pointer { to, .. } => check_lengths(picker, at, to),
+        Type::Array(element, length) => {
+            picker
+                .model
+                .array_length(length.as_ref())
+                .map_err(|cause| picker.profile.error(at, cause))?;
+            check_lengths(picker, at, element)
+        }
+        Type::Function(signature) => {
+            let mut parts =
+                signature.params.iter().map(|param| &param.ty).chain([&signature.result]);
+            parts.try_for_each(|ty| check_lengths(picker, at, ty))
+        }
+    }
+}
+
+/// The bits stay what they are, so a value must fit the type or have its width.
+fn constant_of_type<'a>(
+    picker: &Picker<'a>,
+    types: Types<'_>,
+    name: &str,
+    ty: &'a Name,
+    values: [Value; 2],
+    expr: &Expr,
+) -> Result<Kind<'a>> {
+    let registry = picker.model.registry();
+    let converted = |value: Value, pointer_bits: u32| {
+        let Value::Int { value, bits: own_bits, .. } = value else { return None };
+        let (bits, signed) = match registry.primitive(ty.get_ref())? {
+            Primitive::Int { bits, signed } => (bits, signed),
+            Primitive::Size { signed } => (pointer_bits, signed),
+            _ => return None,
+        };
+        let least = if signed { -(1i128 << (bits - 1)) } else { 0 };
+        let wrapped = (value - least).rem_euclid(1 << bits) + least;
+        (wrapped == value || bits == own_bits).then_some(Value::Int {
+            value: wrapped,
+            bits,
+            signed,
+        })
+    };
+    let (Some(narrow), Some(wide)) = (converted(values[0], 32), converted(values[1], 64)) else {
+        let known = registry.items.keys().map(String::as_str).filter(|known| known != ty.get_ref());
+        let hint = if registry.primitive(ty.get_ref()).is_none() {
+            suggestion(ty.get_ref(), known)
+        } else {
+            String::new()
+        };
+        return Err(picker
+            .profile
+            .error(ty, format!("`{ty}` is no integer type that holds `{name}`{hint}")));
+    };
+    let (meaning, value) = (Meaning::Literal(ty.get_ref()), Number::new([narrow, wide], expr));
+    Ok(Kind::Constant { ty: types.named(ty.get_ref()), meaning, value })
+}

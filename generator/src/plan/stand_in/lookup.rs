@@ -1,0 +1,84 @@
+//! What a stand-in crate's support code takes from the registry. It is written without the crate's own
+//! types, so that it is the same under every profile.
+
+use super::{
+    found::{self, Found, Step},
+    picks::Picked,
+    signatures, spelling,
+};
+use crate::{
+    plan::{
+        about::{About, Condition},
+        needs,
+        sys::{self, Linked, SysItem},
+        types::{FUNCTION_POINTER, Style, Types},
+    },
+    support,
+};
+use clbind_registry::{Definition, Diagnostic, Model, Result, api::Closure};
+use std::collections::BTreeMap;
+
+pub struct Lookup<'a> {
+    /// What every function that is found at run time depends on.
+    pub when: Vec<Condition<'a>>,
+    pub constants: Vec<SysItem<'a>>,
+    pub linked: Vec<Linked<'a>>,
+    pub routes: BTreeMap<&'a str, Vec<Step<'a>>>,
+}
+
+/// The conditions that are in all of `lists`.
+pub fn common<'a, 'l>(mut lists: impl Iterator<Item = &'l Vec<Condition<'a>>>) -> Vec<Condition<'a>>
+where
+    'a: 'l,
+{
+    let mut common = lists.next().cloned().unwrap_or_default();
+    lists.for_each(|list| common.retain(|condition| list.contains(condition)));
+    common
+}
+
+pub fn plan<'a>(model: &'a Model, functions: &[&Found<'a>]) -> Result<Lookup<'a>> {
+    let handles = functions.iter().filter_map(|function| function.origin.as_ref()?.route);
+    let routes: BTreeMap<_, _> =
+        handles.filter_map(|handle| Some((handle, found::route(model, handle)?))).collect();
+    let mut always: Picked<'a> =
+        routes.values().flatten().flat_map(|step| [step.command, step.key]).collect();
+    for file in support::STAND_IN {
+        needs::check(model, file).map_err(|cause| {
+            Diagnostic::new(format!("{cause}, without which no function can find its driver"))
+        })?;
+        always.extend(file.items());
+    }
+    let mut names: BTreeMap<&str, &[Condition<'a>]> = functions
+        .iter()
+        .filter(|function| function.is_linked)
+        .map(|function| (function.name, &function.when[..]))
+        .collect();
+    names.extend(always.into_iter().map(|name| (name, &[][..])));
+
+    let mut closure = Closure::new(model, |_, _| Ok(()));
+    let items = names.keys().map(|name| &model.registry().items[*name]);
+    items.clone().try_for_each(|item| closure.require(&item.name, &item.location))?;
+    let mut style = Style { callback: FUNCTION_POINTER.to_owned(), spellings: Default::default() };
+    spelling::replace_absent(model, &mut style, &closure.items(), &Picked::new());
+    let (types, mut constants, mut linked) = (Types::styled(model, &style), Vec::new(), Vec::new());
+    for item in items {
+        let name = item.name.as_str();
+        if let Some(signature) = signatures::of(model, name) {
+            linked.push(Linked {
+                when: names[name].to_vec(),
+                ..Linked::new(model, name, types.function(signature))
+            });
+        } else if let Definition::Constant(_) = item.definition {
+            constants.extend(
+                sys::kind(model, types, item)
+                    .map(|kind| SysItem::new(name, About::default(), kind)),
+            );
+        }
+    }
+    Ok(Lookup {
+        when: common(functions.iter().map(|function| &function.when)),
+        constants,
+        linked,
+        routes,
+    })
+}

@@ -1,0 +1,109 @@
+//! The plan of a crate that has another `-sys` crate's interface.
+
+mod chosen;
+mod commands;
+mod declarations;
+pub mod found;
+pub mod lookup;
+pub mod modules;
+pub mod package;
+mod picks;
+mod signatures;
+mod spelling;
+mod structs;
+
+use super::{
+    origin::{self, Origin},
+    sys::{Kind, SysItem},
+    types::Types,
+};
+use crate::{Input, Summary, profile::Profile, report::Report};
+use clbind_registry::{Diagnostic, Release, Result};
+use found::Found;
+use modules::{Module, Modules};
+use picks::{Picked, Picker};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub struct StandIn<'a> {
+    pub package: package::Package<'a>,
+    pub origin: Origin,
+    /// The root's name is empty.
+    pub modules: BTreeMap<String, Module<'a>>,
+    pub vector_sizes: BTreeSet<u32>,
+    /// None if every function is linked.
+    pub lookup: Option<lookup::Lookup<'a>>,
+    pub summary: Summary,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> StandIn<'a> {
+    pub fn new(input: &'a Input, profile: &'a Profile) -> Result<Self> {
+        let model = &input.model;
+        let mut picker = Picker::new(model, profile, Report::new(input)?);
+        let (package, mut modules) = (package::plan(&picker)?, Modules::new(&mut picker)?);
+        structs::check(&mut picker)?;
+        signatures::check(&mut picker)?;
+        let chosen = chosen::choose(&mut picker)?;
+        let types = Types::styled(model, &chosen.style);
+        let mut declared =
+            declarations::of_registry(&mut picker, types, &chosen.items, &chosen.picked)?;
+        declared.extend(declarations::extra(&picker, types)?);
+        declared.into_iter().for_each(|(name, item)| modules.of(name).add(name, item));
+        commands::add_pointer_types(&picker, types, &chosen, &mut modules)?;
+        if let Some(stated) = &profile.file.dispatch {
+            let items = || modules.by_name.values().flat_map(|module| &module.items);
+            let is_optional =
+                |item: &SysItem<'_>| matches!(item.kind, Kind::Command { is_optional: true, .. });
+            let table = structs::dispatch(&mut picker, stated, |name| {
+                items().any(|item| item.name == name && is_optional(item))
+            })?;
+            table
+                .into_iter()
+                .for_each(|item| modules.of(structs::DISPATCH).add(structs::DISPATCH, item));
+        }
+        commands::add_functions(&mut picker, types, &chosen, &mut modules)?;
+        modules.add_reexports(&mut picker)?;
+        modules.check_distinct(&profile.argument)?;
+
+        let all = || modules.by_name.values();
+        let found: Vec<&Found<'a>> = all().flat_map(|module| &module.found).collect();
+        let kinds = || all().flat_map(|module| &module.items).map(|item| &item.kind);
+        let owners =
+            chosen.functions.iter().chain(&chosen.picked).flat_map(|name| model.requirements(name));
+        let extensions: Picked<'_> = owners
+            .filter(|(owner, _)| owner.core.is_none())
+            .map(|(owner, _)| owner.name.as_str())
+            .collect();
+        Ok(Self {
+            package,
+            origin: origin_of(input, profile)?,
+            lookup: (!found.is_empty()).then(|| lookup::plan(model, &found)).transpose()?,
+            vector_sizes: kinds()
+                .filter_map(
+                    |kind| if let Kind::Vector { size, .. } = kind { Some(*size) } else { None },
+                )
+                .collect(),
+            summary: Summary {
+                extensions: extensions.len(),
+                commands: chosen.functions.len(),
+                wrapped: 0,
+                constants: kinds()
+                    .filter(|kind| matches!(kind, Kind::Constant { .. } | Kind::Macro(_)))
+                    .count(),
+                queries: 0,
+            },
+            modules: modules.by_name,
+            warnings: picker.report.warnings,
+        })
+    }
+}
+
+fn origin_of(input: &Input, profile: &Profile) -> Result<Origin> {
+    let mut flags = origin::further_files(&input.loaded_for, [0; 2]);
+    flags.extend(["--profile".to_owned(), profile.argument.clone()]);
+    let mut origin = Origin::new(input, flags);
+    if !profile.is_builtin {
+        origin.files.push([profile.argument.clone(), Release::of(&profile.source)?.sha256]);
+    }
+    Ok(origin)
+}

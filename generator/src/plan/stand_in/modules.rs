@@ -1,0 +1,142 @@
+//! Puts each item of a stand-in crate into its module, and sees that no name is there twice.
+
+use super::{
+    found::Found,
+    picks::{Picked, Picker},
+};
+use crate::{
+    plan::{
+        about::Condition,
+        sys::{Linked, SysItem},
+    },
+    profile::Name,
+};
+use clbind_registry::{Diagnostic, Result, suggestion};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+/// The files that every stand-in crate has, and the crates that it names.
+const TAKEN: [&str; 7] = ["alloc", "core", "lib", "libc", "main", "root", "support"];
+
+#[derive(Default)]
+pub struct Module<'a> {
+    /// Paths below the root, by what they depend on.
+    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<String>>,
+    pub items: Vec<SysItem<'a>>,
+    /// For each item, the C name that it belongs to.
+    owners: Vec<&'a str>,
+    pub linked: Vec<Linked<'a>>,
+    /// What all of `linked` depend on, and so the linking of the library.
+    pub links_when: Vec<Condition<'a>>,
+    pub found: Vec<Found<'a>>,
+}
+
+impl<'a> Module<'a> {
+    pub fn add(&mut self, owner: &'a str, item: SysItem<'a>) {
+        self.items.push(item);
+        self.owners.push(owner);
+    }
+
+    /// Each item and function: the C name that it belongs to, its own name, and when it is there.
+    fn entries(&self) -> impl Iterator<Item = (&'a str, &str, &Vec<Condition<'a>>)> {
+        let items = self
+            .items
+            .iter()
+            .zip(&self.owners)
+            .map(|(item, owner)| (*owner, item.name.as_str(), &item.when));
+        let linked = self.linked.iter().map(|linked| (linked.name, linked.name, &linked.when));
+        items
+            .chain(linked)
+            .chain(self.found.iter().map(|found| (found.name, found.name, &found.when)))
+    }
+}
+
+pub struct Modules<'a> {
+    /// The root's name is empty.
+    pub by_name: BTreeMap<String, Module<'a>>,
+    picks: Vec<(String, Picked<'a>)>,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(picker: &mut Picker<'a>) -> Result<Self> {
+        let mut modules = Self { by_name: BTreeMap::from([Default::default()]), picks: Vec::new() };
+        for (name, pick) in &picker.profile.file.modules {
+            modules.named(picker, name)?;
+            modules.picks.push((name.get_ref().clone(), picker.pick(pick)?));
+        }
+        Ok(modules)
+    }
+
+    pub fn named(&mut self, picker: &Picker<'a>, name: &Name) -> Result<&mut Module<'a>> {
+        if TAKEN.contains(&name.get_ref().to_lowercase().as_str()) {
+            return Err(picker
+                .profile
+                .error(name, format!("`{name}` is taken, so it cannot be a module's name")));
+        }
+        Ok(self.by_name.entry(picker.identifier(name)?).or_default())
+    }
+
+    /// The module of what belongs to the C name `name`.
+    pub fn of(&mut self, name: &str) -> &mut Module<'a> {
+        let picked = self.picks.iter().find(|(_, names)| names.contains(name));
+        self.by_name
+            .entry(picked.map(|(module, _)| module.clone()).unwrap_or_default())
+            .or_default()
+    }
+
+    pub fn add_reexports(&mut self, picker: &mut Picker<'a>) -> Result<()> {
+        for (name, stated) in &picker.profile.file.reexports {
+            let (picked, mut reexports) =
+                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<String>>::new());
+            let is_other = |module: &String| {
+                module != name.get_ref()
+                    && !stated.modules.iter().any(|whole| whole.get_ref() == module)
+            };
+            for (path, module) in self.by_name.iter().filter(|(module, _)| is_other(module)) {
+                for (_, name, when) in module.entries().filter(|(owner, ..)| picked.contains(owner))
+                {
+                    let path =
+                        if path.is_empty() { name.to_owned() } else { format!("{path}::{name}") };
+                    reexports.entry(when.clone()).or_default().insert(path);
+                }
+            }
+            for module in &stated.modules {
+                if module.get_ref().is_empty()
+                    || module == name
+                    || !self.by_name.contains_key(module.get_ref())
+                {
+                    let hint =
+                        suggestion(module.get_ref(), self.by_name.keys().map(String::as_str));
+                    return Err(picker.profile.error(
+                        module,
+                        format!("the profile has no other module `{module}`{hint}"),
+                    ));
+                }
+                reexports.entry(Vec::new()).or_default().insert(format!("{module}::*"));
+            }
+            self.named(picker, name)?.reexports = reexports;
+        }
+        Ok(())
+    }
+
+    /// Every module sees the names of all others, so they share one scope.
+    pub fn check_distinct(&self, file: &str) -> Result<()> {
+        let mut seen = HashSet::new();
+        for (name, module) in &self.by_name {
+            // Of two types under opposite conditions, one is counted.
+            let is_counted = |when: &[Condition<'_>]| when.iter().all(|condition| condition.is_on);
+            let items = module
+                .items
+                .iter()
+                .filter(|item| is_counted(&item.when))
+                .map(|item| item.name.as_str());
+            let functions = module.entries().skip(module.items.len()).map(|(_, name, _)| name);
+            let mut names = items.chain(functions).chain([name.as_str()]);
+            if let Some(name) = names.find(|name| !seen.insert(*name)) {
+                return Err(Diagnostic::new(format!(
+                    "{file}: the profile gives two items the name `{name}`"
+                )));
+            }
+        }
+        Ok(())
+    }
+}

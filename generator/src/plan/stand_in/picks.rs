@@ -1,0 +1,122 @@
+//! Matches the names in a profile against the registry.
+
+use crate::{
+    names,
+    plan::about::Condition,
+    profile::{Name, Pick, Profile},
+    report::Report,
+};
+use clbind_registry::{Model, Result, c::is_identifier, suggestion};
+use std::collections::BTreeSet;
+
+pub type Picked<'a> = BTreeSet<&'a str>;
+
+pub struct Picker<'a> {
+    pub model: &'a Model,
+    pub profile: &'a Profile,
+    pub report: Report,
+    /// The registry's names, and the profile's extra ones.
+    known: Picked<'a>,
+}
+
+impl<'a> Picker<'a> {
+    pub fn new(model: &'a Model, profile: &'a Profile, report: Report) -> Self {
+        let extra = &profile.file.extra;
+        let own = extra
+            .aliases
+            .keys()
+            .chain(extra.structs.keys())
+            .chain(extra.constants.values().flat_map(|all| all.keys()));
+        let known = model
+            .registry()
+            .items
+            .keys()
+            .chain(own.map(Name::get_ref))
+            .map(String::as_str)
+            .collect();
+        Self { model, profile, report, known }
+    }
+
+    /// `name` is not among `known`. With another release than the pinned one, that is only a warning.
+    pub fn unmatched<'k>(
+        &mut self,
+        at: &Name,
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) -> Result<()> {
+        let message = format!("the registry has no {what} `{name}`{}", suggestion(name, known));
+        self.report.refuse_or_warn(self.profile.error(at, message), "the entry is ignored")
+    }
+
+    pub fn pick(&mut self, pick: &Pick) -> Result<Picked<'a>> {
+        let (mut picked, interfaces) = (Picked::new(), &self.model.registry().interfaces);
+        for entry in pick {
+            let name = entry.get_ref().trim_start_matches('!');
+            let matches: Vec<&str> = match (
+                interfaces.iter().find(|interface| interface.name == name),
+                name.strip_suffix('*'),
+            ) {
+                (Some(interface), _) => {
+                    interface.requires.iter().map(|requirement| requirement.name.as_str()).collect()
+                }
+                (None, Some(prefix)) => {
+                    self.known.iter().copied().filter(|name| name.starts_with(prefix)).collect()
+                }
+                (None, None) => self.known.get(name).into_iter().copied().collect(),
+            };
+            if matches.is_empty() && interfaces.iter().all(|interface| interface.name != name) {
+                let known = self
+                    .known
+                    .clone()
+                    .into_iter()
+                    .chain(interfaces.iter().map(|interface| interface.name.as_str()));
+                self.unmatched(entry, "name, version or extension", name, known)?;
+            }
+            match entry.get_ref().starts_with('!') {
+                true => matches.into_iter().for_each(|name| _ = picked.remove(name)),
+                false => picked.extend(matches),
+            }
+        }
+        Ok(picked)
+    }
+
+    /// `name`, which stands at `at`, if Rust takes it.
+    pub fn rust_name(&self, at: &Name, name: String) -> Result<String> {
+        match is_identifier(&name) && names::is_free_for_item(&name, false) {
+            true => Ok(name),
+            false => Err(self
+                .profile
+                .error(at, format!("`{name}` cannot be a name in the Rust bindings"))),
+        }
+    }
+
+    pub fn checked(&self, name: &Name) -> Result<String> {
+        self.rust_name(name, name.get_ref().clone())
+    }
+
+    /// The name of a field, a module or another crate's item.
+    pub fn identifier(&self, name: &Name) -> Result<String> {
+        match is_identifier(name.get_ref()) && !names::is_keyword(name.get_ref()) {
+            true => Ok(name.get_ref().clone()),
+            false => Err(self.profile.error(name, format!("`{name}` cannot be a name in Rust"))),
+        }
+    }
+
+    /// A feature of the profile, which is to be off if `!` comes first.
+    pub fn condition(&self, name: &'a Name) -> Result<Condition<'a>> {
+        let (file, feature) = (&self.profile.file, name.get_ref().trim_start_matches('!'));
+        let mut known = file
+            .features
+            .keys()
+            .chain(file.hiding_features.keys())
+            .map(|name| name.get_ref().as_str());
+        let hint = suggestion(feature, known.clone());
+        match known.any(|known| known == feature) {
+            true => Ok(Condition { feature, is_on: feature == name.get_ref() }),
+            false => Err(self
+                .profile
+                .error(name, format!("the profile has no feature `{feature}`{hint}"))),
+        }
+    }
+}

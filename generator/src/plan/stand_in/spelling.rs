@@ -1,0 +1,45 @@
+//! How a stand-in crate writes each of the registry's names.
+
+use super::picks::Picked;
+use crate::{
+    plan::types::{Rust, Style, Types},
+    profile::{Abi, Pointer},
+};
+use clbind_registry::{Definition, Item, Model};
+
+/// What stands before the parameters of a function pointer.
+pub fn pointer(style: &Pointer) -> String {
+    let abi = match style.abi {
+        Abi::C => "C",
+        Abi::System => "system",
+    };
+    format!("{}extern \"{abi}\" fn", if style.is_unsafe { "unsafe " } else { "" })
+}
+
+/// Has `style` write each of `items` that the crate lacks as what it stands for.
+pub fn replace_absent(model: &Model, style: &mut Style, items: &[&Item], present: &Picked<'_>) {
+    items.iter().for_each(|item| replace(model, style, &item.name, present));
+}
+
+fn replace(model: &Model, style: &mut Style, name: &str, present: &Picked<'_>) {
+    let Some(item) = model.registry().items.get(name) else { return };
+    if present.contains(name) || style.spellings.contains_key(name) {
+        return;
+    }
+    let spelling = match &item.definition {
+        Definition::Alias(ty) => {
+            item.definition
+                .references()
+                .into_iter()
+                .for_each(|part| replace(model, style, part, present));
+            Types::styled(model, style).of(ty)
+        }
+        Definition::Handle => Rust("*mut c_void".into()),
+        definition if definition.is_type() => Rust("c_void".into()),
+        _ => match model.constant(name).and_then(|constant| constant.value.integer()) {
+            Some(value) => Rust(value.to_string()),
+            None => return,
+        },
+    };
+    style.spellings.insert(name.to_owned(), spelling);
+}

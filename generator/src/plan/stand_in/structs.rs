@@ -1,0 +1,162 @@
+//! The structs of a stand-in crate. A profile can name them and their fields, but not change their layout.
+
+use super::picks::Picker;
+use crate::{
+    names,
+    plan::{
+        about::{About, Condition},
+        aggregates::{self, Aggregate, Content, Equality, Field},
+        sys::{Kind, SysItem},
+        types::{Rust, Types},
+    },
+    profile::{Dispatch, Struct},
+};
+use clbind_registry::{
+    Definition, Item, Result,
+    c::{Member, is_identifier},
+};
+
+pub const DISPATCH: &str = "cl_icd_dispatch";
+
+/// Checks that each entry of `[structs]` is about a struct and its fields.
+pub fn check(picker: &mut Picker<'_>) -> Result<()> {
+    let items = &picker.model.registry().items;
+    for (name, stated) in &picker.profile.file.structs {
+        let Some(members) = items.get(name.get_ref()).and_then(|item| item.definition.members())
+        else {
+            picker.unmatched(name, "struct", name.get_ref(), items.keys().map(String::as_str))?;
+            continue;
+        };
+        let fields = || members.iter().flat_map(Member::fields).map(|field| field.name.as_str());
+        for field in
+            stated.fields.keys().filter(|field| fields().all(|name| name != field.get_ref()))
+        {
+            picker.unmatched(field, "such field as", field.get_ref(), fields())?;
+        }
+    }
+    Ok(())
+}
+
+/// A struct that has a name of its own gets the C name as an alias, if that is picked.
+pub fn plan<'a>(
+    picker: &Picker<'a>,
+    types: Types<'_>,
+    item: &'a Item,
+    is_picked: bool,
+) -> Result<Vec<SysItem<'a>>> {
+    let (about, spelled) = (About::of(picker.model, &item.name), types.named(&item.name).0);
+    let stated = picker.profile.file.structs.get(item.name.as_str());
+    let name = stated
+        .and_then(|stated| stated.name.as_ref())
+        .map_or(Ok(spelled.clone()), |name| picker.checked(name))?;
+    let mut variants = vec![(name, aggregate(picker, types, item, stated)?, Vec::new())];
+    if let Some(with) = stated.and_then(|stated| stated.with_union.as_ref()) {
+        let members = item.definition.members().unwrap_or_default();
+        let position = members.iter().position(|member| matches!(member, Member::Union(_)));
+        let Some(position) = position.filter(|_| variants[0].0 != spelled) else {
+            return Err(picker.profile.error(
+                &with.name,
+                "`with_union` is for a struct that has an anonymous union, and a `name`",
+            ));
+        };
+        let (mut second, when) =
+            (aggregate(picker, types, item, stated)?, picker.condition(&with.feature)?);
+        let alternatives = members[position].fields().iter();
+        let fields = alternatives.map(|field| {
+            Field::new(names::field(&field.name), field.to_string(), types.of(&field.ty))
+        });
+        second.fields[position].name = picker.identifier(&with.field)?;
+        second.fields[position].content =
+            Content::Union { name: picker.checked(&with.union)?, fields: fields.collect() };
+        variants[0].2.push(Condition { is_on: !when.is_on, ..when });
+        variants.push((picker.checked(&with.name)?, second, vec![when]));
+    }
+    let mut planned = Vec::new();
+    for (name, aggregate, when) in variants {
+        if name != spelled && is_picked {
+            let alias = Kind::Alias { in_c: item.name.clone(), target: Rust(name.clone()) };
+            planned.push(SysItem { when, ..SysItem::new(&spelled, about.clone(), alias) });
+        }
+        planned.push(SysItem::new(name, about.clone(), Kind::Aggregate(aggregate)));
+    }
+    Ok(planned)
+}
+
+fn aggregate<'a>(
+    picker: &Picker<'a>,
+    types: Types<'_>,
+    item: &'a Item,
+    stated: Option<&Struct>,
+) -> Result<Aggregate<'a>> {
+    let (is_union, members) = (
+        matches!(item.definition, Definition::Union(_)),
+        item.definition.members().unwrap_or_default(),
+    );
+    let mut planned = Aggregate {
+        equality: Equality::None,
+        ..aggregates::plan(types, &item.name, is_union, members)
+    };
+    for (field, member) in planned.fields.iter_mut().zip(members) {
+        let renamed =
+            member.fields().iter().find_map(|field| stated?.fields.get(field.name.as_str()));
+        if let Some(name) = renamed {
+            field.name = picker.identifier(name)?;
+        }
+        if let Content::Declared { ty, also_called, .. } = &mut field.content {
+            also_called.retain(|_| renamed.is_none());
+            if field.is_text && picker.profile.file.style.unsigned_text {
+                ty.0 = ty.0.replacen("c_char", "u8", 1);
+            }
+        }
+    }
+    Ok(planned)
+}
+
+/// The dispatch table, and the C name as its alias. `has_type` says whether the crate has a pointer type.
+pub fn dispatch<'a>(
+    picker: &mut Picker<'a>,
+    stated: &'a Dispatch,
+    has_type: impl Fn(&str) -> bool,
+) -> Result<[SysItem<'a>; 2]> {
+    let (model, mut fields) = (picker.model, Vec::new());
+    for slot in stated.words.keys().filter(|slot| !model.dispatch().contains(slot.get_ref())) {
+        picker.unmatched(
+            slot,
+            "slot",
+            slot.get_ref(),
+            model.dispatch().iter().map(String::as_str),
+        )?;
+    }
+    for slot in model.dispatch().iter().filter(|slot| is_identifier(slot)) {
+        let word = |name: String| {
+            Field::new(name.clone(), format!("intptr_t {name}"), Rust("isize".into()))
+        };
+        if !model.registry().items.contains_key(slot) {
+            fields.push(word(slot.clone()));
+            continue;
+        }
+        let ty = stated.pointer_type.get_ref().replace("{}", slot);
+        if !has_type(&ty) {
+            return Err(picker
+                .profile
+                .error(&stated.pointer_type, format!("no `pointer_types` rule gives `{ty}`")));
+        }
+        fields.push(Field::new(slot.clone(), format!("{slot}_t *{slot}"), Rust(ty)));
+        if let Some(other) = stated.words.get(slot.as_str()) {
+            let when = picker.condition(&other.feature)?;
+            let name =
+                other.name.as_ref().map_or(Ok(slot.clone()), |name| picker.identifier(name))?;
+            let pointer = fields.len() - 1;
+            fields[pointer].when.push(Condition { is_on: !when.is_on, ..when });
+            fields.push(Field { when: vec![when], ..word(name) });
+        }
+    }
+    let (name, about) = (picker.checked(&stated.name)?, About::of(model, DISPATCH));
+    let table =
+        Aggregate { is_union: false, fields, equality: Equality::None, has_no_padding: false };
+    let alias = Kind::Alias { in_c: format!("struct _{DISPATCH}"), target: Rust(name.clone()) };
+    Ok([
+        SysItem::new(name, about.clone(), Kind::Aggregate(table)),
+        SysItem::new(DISPATCH, about, alias),
+    ])
+}

@@ -1,0 +1,302 @@
+//! A profile: the interface of another `-sys` crate, as data. docs/profiles.md is its manual.
+
+use clbind_registry::{
+    Diagnostic, Result, Source, Version,
+    c::{Declaration, Member, is_identifier},
+    suggestion,
+};
+use serde::Deserialize;
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+use toml::Spanned;
+
+const FORMAT: u32 = 1;
+const BUILTIN: [(&str, &str); 2] = [
+    ("cl-sys", include_str!("../profiles/cl-sys.toml")),
+    ("opencl-sys", include_str!("../profiles/opencl-sys.toml")),
+];
+
+/// The names, features and types of a crate that other bindings are written against.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub(crate) file: Arc<File>,
+    pub(crate) source: Source,
+    /// What `--profile` takes to give it.
+    pub(crate) argument: String,
+    pub(crate) is_builtin: bool,
+}
+
+impl Profile {
+    /// The built-in profile of this name, or else the file at this path.
+    pub fn find(name: &Path) -> Result<Self> {
+        if let Some((name, text)) =
+            BUILTIN.into_iter().find(|(builtin, _)| Path::new(builtin) == name)
+        {
+            return Self::parse(
+                Source::new(&format!("profiles/{name}.toml"), text),
+                name.to_owned(),
+                true,
+            );
+        }
+        let names = BUILTIN.map(|(name, _)| name);
+        let source = Source::read(name).map_err(|error| match name.exists() {
+            true => error,
+            false => Diagnostic::new(format!(
+                "{error}; the built-in profiles are {}{}",
+                names.join(" and "),
+                suggestion(&name.to_string_lossy(), names)
+            )),
+        })?;
+        Self::parse(
+            source,
+            name.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            false,
+        )
+    }
+
+    fn parse(source: Source, argument: String, is_builtin: bool) -> Result<Self> {
+        Ok(Self {
+            file: Arc::new(source.parse_format("profile", FORMAT)?),
+            source,
+            argument,
+            is_builtin,
+        })
+    }
+
+    /// An error at the line of `value`.
+    pub(crate) fn error<T>(&self, value: &Spanned<T>, message: impl Into<String>) -> Diagnostic {
+        self.source.location(value.span().start).error(message)
+    }
+}
+
+pub type Name = Spanned<String>;
+pub type Table<T> = BTreeMap<Name, T>;
+/// Core versions, extensions, names and prefixes with `*`. Each adds to those before it or, after `!`, takes away.
+pub type Pick = Vec<Name>;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    pub package: Package,
+    #[serde(default)]
+    pub items: Pick,
+    #[serde(default)]
+    pub functions: Pick,
+    #[serde(default)]
+    pub style: Style,
+    #[serde(default)]
+    pub features: Table<Pick>,
+    #[serde(default)]
+    pub hiding_features: Table<Pick>,
+    #[serde(default)]
+    pub modules: Table<Pick>,
+    #[serde(default)]
+    pub reexports: Table<Reexports>,
+    #[serde(default)]
+    pub pointer_types: Vec<PointerTypes>,
+    #[serde(default)]
+    pub names: Table<Name>,
+    #[serde(default)]
+    pub constant_types: Table<Pick>,
+    #[serde(default)]
+    pub parameter_types: Table<C>,
+    #[serde(default)]
+    pub structs: Table<Struct>,
+    pub dispatch: Option<Dispatch>,
+    #[serde(default)]
+    pub extra: Extra,
+    #[serde(default)]
+    pub windows: Windows,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Package {
+    pub name: Name,
+    pub version: Name,
+    pub links: Option<String>,
+    #[serde(default)]
+    pub default_features: Vec<Name>,
+    /// If there are any, the crate itself is re-exported too.
+    #[serde(default)]
+    pub from_libc: Vec<Name>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Style {
+    pub handles: Handles,
+    pub callbacks: Pointer,
+    pub unsigned_text: bool,
+    pub linked_up_to: Option<CoreVersion>,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Handles {
+    #[default]
+    Raw,
+    Distinct,
+}
+
+/// How a pointer to a function is written.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pointer {
+    pub abi: Abi,
+    #[serde(rename = "unsafe")]
+    pub is_unsafe: bool,
+    pub optional: bool,
+}
+
+impl Default for Pointer {
+    fn default() -> Self {
+        Self { abi: Abi::System, is_unsafe: true, optional: true }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub enum Abi {
+    C,
+    #[serde(rename = "system")]
+    System,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reexports {
+    /// Each of these whole.
+    pub modules: Vec<Name>,
+    /// What any other module has for these.
+    pub names: Pick,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PointerTypes {
+    pub of: Pick,
+    /// In each, `{}` stands for the command.
+    pub names: Vec<Name>,
+    pub module: Option<Name>,
+    #[serde(default)]
+    pub style: Pointer,
+    #[serde(default)]
+    pub parameter_types: Table<C>,
+}
+
+impl File {
+    /// The entries for the functions, and for each rule of pointer types.
+    pub fn all_parameter_types(&self) -> impl Iterator<Item = (&Name, &C)> {
+        self.pointer_types
+            .iter()
+            .flat_map(|rule| &rule.parameter_types)
+            .chain(&self.parameter_types)
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Struct {
+    pub name: Option<Name>,
+    #[serde(default)]
+    pub fields: Table<Name>,
+    pub with_union: Option<WithUnion>,
+}
+
+/// A second struct, in which an anonymous union is a real one. With the feature, the C name stands for it.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WithUnion {
+    pub feature: Name,
+    pub name: Name,
+    pub field: Name,
+    pub union: Name,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dispatch {
+    pub name: Name,
+    pub pointer_type: Name,
+    #[serde(default)]
+    pub words: Table<Word>,
+}
+
+/// A slot that is a plain number when a feature is on or, after `!`, off.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Word {
+    pub feature: Name,
+    pub name: Option<Name>,
+}
+
+/// What the registry does not have.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Extra {
+    pub aliases: Table<C>,
+    /// By their type.
+    pub constants: Table<Table<i64>>,
+    pub structs: Table<Members>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Windows {
+    pub sdks: Vec<Sdk>,
+    pub first_only: bool,
+    pub folders: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sdk {
+    pub variable: String,
+    pub x86_64: String,
+    pub other: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct C(pub Declaration);
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Vec<C>")]
+pub struct Members(pub Vec<Member>);
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct CoreVersion(pub Version);
+
+impl TryFrom<String> for C {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        Declaration::parse(&text).map(Self)
+    }
+}
+
+impl TryFrom<Vec<C>> for Members {
+    type Error = &'static str;
+
+    fn try_from(fields: Vec<C>) -> std::result::Result<Self, &'static str> {
+        let names: std::collections::HashSet<&str> =
+            fields.iter().map(|field| field.0.name.as_str()).collect();
+        match !fields.is_empty()
+            && names.len() == fields.len()
+            && names.into_iter().all(is_identifier)
+        {
+            true => Ok(Self(fields.into_iter().map(|field| Member::Field(field.0)).collect())),
+            false => Err("a struct needs members, each with a name of its own"),
+        }
+    }
+}
+
+impl TryFrom<String> for CoreVersion {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        text.parse().map(Self)
+    }
+}

@@ -1,0 +1,181 @@
+//! Finds, for one call, the function of the driver that the call's handle belongs to.
+//! Functions are inline so that no code is built for a program that calls none.
+
+extern crate alloc;
+
+use super::{
+    api::{CL_INVALID_OPERATION, CL_SUCCESS, MANY, Step},
+    remembered,
+    servers::{Command, Handle, Server, first_word},
+};
+use alloc::{boxed::Box, vec::Vec};
+use core::{
+    ffi::c_void,
+    mem::{self, MaybeUninit},
+    ptr::null_mut,
+    sync::atomic::{AtomicPtr, Ordering},
+};
+
+/// What tells which driver a call is for. The number is the status if it tells of none.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// Nothing does: the library itself has the function.
+    Library,
+    /// An object of the core API, with the way to its platform.
+    Object(Handle, &'static [Step], i32),
+    /// An object that only its own extension can query.
+    Private(Handle, i32),
+    /// A platform, or null for the first that has the function.
+    Preferred(Handle, i32),
+}
+
+/// What is known of one command.
+pub struct Entry {
+    command: Command,
+    /// The address, if all platforms have the same.
+    shared: AtomicPtr<c_void>,
+    servers: AtomicPtr<Vec<Server>>,
+}
+
+impl Entry {
+    #[inline]
+    pub const fn new(command: Command) -> Self {
+        Self { command, shared: AtomicPtr::new(null_mut()), servers: AtomicPtr::new(null_mut()) }
+    }
+
+    /// `F` must be the type of a pointer to the command, and `linked` its address in the library or null.
+    #[inline]
+    pub unsafe fn find<F>(&self, linked: *mut c_void, origin: Origin) -> Result<F, i32> {
+        let mut address = self.shared.load(Ordering::Acquire);
+        if address.is_null() {
+            address = unsafe { self.address(linked, origin) }?;
+        }
+        if address.is_null() {
+            Err(CL_INVALID_OPERATION)
+        } else {
+            Ok(unsafe { mem::transmute_copy(&address) })
+        }
+    }
+
+    #[inline]
+    unsafe fn address(&self, linked: *mut c_void, origin: Origin) -> Result<*mut c_void, i32> {
+        let mut known = self.servers.load(Ordering::Acquire);
+        if known.is_null() {
+            let servers = match origin {
+                Origin::Library => unsafe { self.command.in_library() },
+                _ => unsafe { self.command.servers(linked) }?,
+            };
+            // Threads that get here together have found the same, and the first one's list stays.
+            let own = Box::into_raw(Box::new(servers));
+            known = match self.servers.compare_exchange(
+                known,
+                own,
+                Ordering::AcqRel,
+                Ordering::Acquire,
+            ) {
+                Ok(_) => own,
+                Err(first) => {
+                    drop(unsafe { Box::from_raw(own) });
+                    first
+                }
+            };
+        }
+        let servers = unsafe { &(&*known)[..] };
+        let address = servers.first().map_or(null_mut(), |server| server.address);
+        if servers.iter().any(|server| server.address != address) {
+            return Ok(unsafe { choose(servers, origin) }?.address);
+        }
+        if !address.is_null() {
+            self.shared.store(address, Ordering::Release);
+        }
+        Ok(address)
+    }
+
+    /// Notes whose a new private object is, unless a later call can tell. It follows a `find` with `origin`.
+    #[inline]
+    pub unsafe fn note(&self, object: Handle, origin: Origin) {
+        let servers = unsafe { &(&*self.servers.load(Ordering::Acquire))[..] };
+        if !object.is_null()
+            && only_server(servers).is_none()
+            && unsafe { by_table(servers, object) }.is_none()
+        {
+            if let Ok(server) = unsafe { choose(servers, origin) } {
+                remembered::insert(object, server.platform);
+            }
+        }
+    }
+}
+
+#[inline]
+unsafe fn choose(servers: &[Server], origin: Origin) -> Result<&Server, i32> {
+    let of = |platform: Handle| servers.iter().find(|server| server.platform == platform);
+    match origin {
+        Origin::Object(object, _, status) | Origin::Private(object, status) if object.is_null() => {
+            Err(status)
+        }
+        Origin::Object(object, route, status) => match unsafe { by_table(servers, object) } {
+            Some(server) => Ok(server),
+            None => of(unsafe { platform_of(object, route) }?).ok_or(status),
+        },
+        Origin::Private(object, status) => only_server(servers)
+            .or_else(|| unsafe { by_table(servers, object) })
+            .or_else(|| of(remembered::get(object)))
+            .ok_or(status),
+        Origin::Preferred(platform, status) if !platform.is_null() => of(platform).ok_or(status),
+        _ => servers.iter().find(|server| !server.address.is_null()).ok_or(CL_INVALID_OPERATION),
+    }
+}
+
+/// A platform that has the function, if no other has another.
+#[inline]
+fn only_server(servers: &[Server]) -> Option<&Server> {
+    let mut serving = servers.iter().filter(|server| !server.address.is_null());
+    serving.next().filter(|first| serving.all(|other| other.address == first.address))
+}
+
+/// The one platform with whose dispatch table `object` starts. That is how the ICD loader finds a driver too.
+#[inline]
+unsafe fn by_table(servers: &[Server], object: Handle) -> Option<&Server> {
+    if servers.iter().any(|server| server.table.is_null()) {
+        return None;
+    }
+    let table = unsafe { first_word(object) };
+    let mut matching = servers.iter().filter(|server| server.table == table);
+    matching.next().filter(|_| matching.next().is_none())
+}
+
+#[inline]
+unsafe fn platform_of(mut object: Handle, route: &[Step]) -> Result<Handle, i32> {
+    let mut reply = MaybeUninit::<[Handle; MANY]>::uninit();
+    let first = reply.as_mut_ptr().cast::<Handle>();
+    for &(query, key, room) in route {
+        unsafe {
+            first.write(null_mut());
+            match query(object, key, room * size_of::<Handle>(), first.cast(), null_mut()) {
+                CL_SUCCESS => object = first.read(),
+                status => return Err(status),
+            }
+        }
+    }
+    Ok(object)
+}
+
+/// The first handle of an array, or null.
+#[inline]
+pub unsafe fn first(handles: *const Handle, is_empty: bool) -> Handle {
+    if handles.is_null() || is_empty { null_mut() } else { unsafe { handles.read() } }
+}
+
+/// The value of `key` in a list of pairs, or null.
+#[inline]
+pub unsafe fn listed(mut list: *const Handle, key: usize) -> Handle {
+    unsafe {
+        while !list.is_null() && !list.read().is_null() {
+            if list.read().addr() == key {
+                return list.add(1).read();
+            }
+            list = list.add(2);
+        }
+    }
+    null_mut()
+}

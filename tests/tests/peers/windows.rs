@@ -1,0 +1,60 @@
+//! Where the build scripts send the linker on Windows. The originals ask about the host, so they are compiled as if
+//! it were Windows; the stand-ins ask cargo about the target.
+
+use crate::published::source;
+use clbind_testkit::{need, run, stand_in};
+use std::{fs, process::Command};
+
+const VARIABLES: [&str; 5] =
+    ["OPENCL_PATH", "OPENCL_ROOT", "INTELOCLSDKROOT", "AMDAPPSDKROOT", "CUDA_PATH"];
+
+#[test]
+fn the_linker_is_sent_where_the_originals_send_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let compiled = |name: &str, text: String| {
+        fs::write(folder.path().join("build.rs"), text).unwrap();
+        run(Command::new("rustc").current_dir(&folder).args([
+            "--edition=2021",
+            "build.rs",
+            "-o",
+            name,
+        ]))
+        .succeeded();
+        folder.path().join(name)
+    };
+    for name in ["opencl-sys", "cl-sys"] {
+        let ours =
+            compiled("ours", fs::read_to_string(need!(stand_in(name)).join("build.rs")).unwrap());
+        for arch in ["x86_64", "x86"] {
+            let text = fs::read_to_string(need!(source(name)).join("build.rs"))
+                .unwrap()
+                .replace("cfg!(windows)", "true");
+            let original = compiled(
+                "original",
+                text.replace("cfg!(target_arch = \"x86_64\")", &(arch == "x86_64").to_string()),
+            );
+            for subset in 0..1 << VARIABLES.len() {
+                let folders = |script, target: &str| {
+                    let set =
+                        VARIABLES.iter().enumerate().filter(|(bit, _)| subset >> bit & 1 == 1);
+                    let mut command = Command::new(script);
+                    command
+                        .env_clear()
+                        .envs(set.map(|(_, name)| (name, format!("/sdk of/{name}"))));
+                    let printed = run(command.env(target, "").env("CARGO_CFG_TARGET_ARCH", arch))
+                        .succeeded()
+                        .stdout;
+                    printed
+                        .lines()
+                        .filter(|line| line.contains("link-search"))
+                        .map(str::to_owned)
+                        .collect::<Vec<_>>()
+                };
+                let expected = folders(&original, "CARGO_CFG_WINDOWS");
+                assert!(subset < 16 || !expected.is_empty());
+                assert_eq!(folders(&ours, "CARGO_CFG_WINDOWS"), expected);
+                assert_eq!(folders(&ours, "CARGO_CFG_UNIX"), [""; 0]);
+            }
+        }
+    }
+}
