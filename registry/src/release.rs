@@ -5,6 +5,9 @@ use quick_xml::{Reader, XmlVersion, escape::unescape, events::Event};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
+/// Four times the largest release.
+const MAX_RESPELLED: usize = 2 << 20;
+
 /// What tells one input file from another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -33,7 +36,11 @@ impl Release {
         }
         let known: BTreeMap<String, Known> =
             Source::new("releases.toml", include_str!("../releases.toml")).parse_toml()?;
-        let content = content(&text).map(|content| sha256(&content)).unwrap_or_default();
+        let content = Some(&text)
+            .filter(|text| text.len() <= MAX_RESPELLED)
+            .and_then(|text| content(text))
+            .map(|content| sha256(&content))
+            .unwrap_or_default();
         Ok(
             match known.into_iter().find(|(_, known)| {
                 content.starts_with(&known.content) && comments(&text) <= known.comments

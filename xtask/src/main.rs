@@ -29,7 +29,7 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
   released [--record]     Check the crates against released/, or add to it what they have gained
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
   example NAME [-- ARGS]  Run an example on those drivers
-  bench [-- GROUP]        Measure each figure beside its peer: builds, generation or calls";
+  bench [-- GROUP]        Measure each figure beside its peer: builds, stand-ins, generation or calls";
 
 const TASKS: [&str; 7] = ["regen", "update", "released", "test", "example", "bench", "help"];
 

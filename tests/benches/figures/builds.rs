@@ -61,7 +61,7 @@ fn interface_alone() -> TempDir {
 }
 
 /// A hello program on each stand-in, beside the same on the original.
-fn stand_ins() {
+pub fn stand_ins() {
     const STATIC: &str = r#"features = ["static", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_2_1",
         "CL_VERSION_2_2", "CL_VERSION_3_0", "cl_khr_command_buffer", "cl_khr_semaphore", "cl_intel_unified_shared_memory"]"#;
     for (figure, name, version, features) in [
@@ -77,7 +77,7 @@ fn stand_ins() {
         let constant = format!("{}::CL_DEVICE_NAME", name.replace('-', "_"));
         let contenders: [&dyn Fn() -> f64; 2] =
             [&program(&patched, &constant), &program(&dependency, &constant)];
-        let [ours, original] = medians(15, contenders, |seconds| *seconds);
+        let [ours, original] = medians(11, contenders, |seconds| *seconds);
         ratio_row(&format!("Build, stand-in for {figure}"), "s", ours, ("the original", original));
     }
 }
@@ -105,5 +105,4 @@ pub fn report() {
     ratio_row("The same with empty function bodies", "s", interface, peer);
     ratio_row("The same with bytemuck alone", "s", bytemuck, peer);
     ratio_row("Build, core, all extensions and loader", "s", whole, ("cl3", cl3));
-    stand_ins();
 }

@@ -15,8 +15,9 @@ fn main() {
     {
         return instructions::run_loop(name);
     }
-    let groups: [(&str, fn()); 3] = [
+    let groups: [(&str, fn()); 4] = [
         ("builds", builds::report),
+        ("stand-ins", builds::stand_ins),
         ("generation", generation::report),
         ("calls", || {
             instructions::report();
@@ -25,7 +26,7 @@ fn main() {
     ];
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {
-        eprintln!("error: `{unknown}` is not builds, generation or calls");
+        eprintln!("error: `{unknown}` is not builds, stand-ins, generation or calls");
         std::process::exit(2);
     }
     println!("| Figure | clbind | Peer | Result |\n|---|---|---|---|");

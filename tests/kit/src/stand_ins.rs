@@ -17,3 +17,9 @@ pub fn stand_in(name: &str) -> Need<PathBuf> {
     output.compare(&folder).unwrap().apply().unwrap();
     Ok(folder)
 }
+
+/// The crate in a stand-in's folder that has its declarations.
+pub fn declarations(name: &str) -> Need<PathBuf> {
+    let folder = stand_in(name)?;
+    Ok(Some(folder.join("declarations")).filter(|inner| inner.exists()).unwrap_or(folder))
+}

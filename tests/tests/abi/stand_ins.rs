@@ -6,13 +6,15 @@ use crate::{
     registry_text::RegistryText,
     sources::{self, Item, Kind},
 };
-use clbind_testkit::{Need, clang, installed, need, pinned_registry, snapshot, stand_in};
+use clbind_testkit::{
+    Need, clang, declarations, installed, need, pinned_registry, snapshot, stand_in,
+};
 use std::collections::BTreeSet;
 
 fn subject(name: &str, registry: &RegistryText) -> Need<Subject> {
     let (folder, own) = (stand_in(name)?, name.replace('-', "_"));
     let (mut imports, mut items) = (format!("#![allow(unused_imports)] use {own}::*;"), Vec::new());
-    for (path, bytes) in snapshot(&folder.join("src")) {
+    for (path, bytes) in snapshot(&declarations(name)?.join("src")) {
         // The dispatch table is compared with the original's.
         if !path.contains('/') && path != "cl_icd.rs" {
             let module =

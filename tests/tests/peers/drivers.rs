@@ -1,7 +1,9 @@
 //! Each function links, reaches the driver of its handle, and fails cleanly where that driver lacks it.
 
 use crate::published::{Project, Side, dependency, features, with_drivers};
-use clbind_testkit::{Need, assert_mentions, installed, need, root, run, stand_in, system};
+use clbind_testkit::{
+    Need, assert_mentions, declarations, installed, need, root, run, stand_in, system,
+};
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 use tempfile::TempDir;
 
@@ -139,7 +141,7 @@ fn parameters(list: &str) -> Vec<&str> {
 
 /// A program that calls each function of `name` but those of OpenCL 1.0, and prints its status or its result.
 fn calls_of_all(name: &str) -> Need<(String, usize)> {
-    let folder = stand_in(name)?;
+    let folder = declarations(name)?;
     let listing =
         xtask::interface::list(&|path| fs::read_to_string(folder.join(path)).ok()).unwrap();
     let (mut calls, mut count) = (String::new(), 0);
@@ -203,8 +205,8 @@ fn the_stand_ins_pass_clippy_and_rustdoc() {
     for name in ["opencl-sys", "cl-sys"] {
         let project = Project { folder: need!(stand_in(name)) };
         for arguments in [
-            "clippy -- -Dwarnings",
-            "clippy --all-features -- -Dwarnings",
+            "clippy --workspace -- -Dwarnings",
+            "clippy --workspace --all-features -- -Dwarnings",
             "doc --all-features --no-deps",
         ] {
             run(project.cargo().args(arguments.split(' ')).env("RUSTDOCFLAGS", "-Dwarnings"))

@@ -1,7 +1,7 @@
 //! Every public name with its type and its features, and every value, on both sides.
 
 use crate::published::{Project, Side, dependency, source};
-use clbind_testkit::{Need, need, root, run, stand_in};
+use clbind_testkit::{Need, declarations, need, root, run, stand_in};
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 /// Names for one type.
@@ -83,6 +83,9 @@ fn values(name: &str, side: Side, original: &BTreeSet<String>) -> Need<BTreeSet<
 
 fn compare(name: &str, least_names: usize, least_values: usize) {
     let (mut original, mut ours) = (listing(&need!(source(name))), listing(&need!(stand_in(name))));
+    ours.extend(listing(&need!(declarations(name))));
+    // The program below reaches the inner crate's names through the outer one.
+    ours.retain(|line| !line.contains("declarations"));
     let printed = [Side::Original, Side::StandIn].map(|side| values(name, side, &original));
     assert!(original.len() > least_names, "{}", original.len());
     for (lines, printed) in [&mut original, &mut ours].into_iter().zip(printed) {

@@ -1,8 +1,8 @@
 //! Where the build scripts send the linker on Windows. The originals ask about the host, so they are compiled as if
 //! it were Windows; the stand-ins ask cargo about the target.
 
-use crate::published::source;
-use clbind_testkit::{need, run, stand_in};
+use crate::published::{Project, Side, dependency, source};
+use clbind_testkit::{assert_mentions, installed, need, root, run, stand_in};
 use std::{fs, process::Command};
 
 const VARIABLES: [&str; 5] =
@@ -22,9 +22,9 @@ fn the_linker_is_sent_where_the_originals_send_it() {
         .succeeded();
         folder.path().join(name)
     };
-    for name in ["opencl-sys", "cl-sys"] {
+    for (name, script) in [("opencl-sys", "build.rs"), ("cl-sys", "windows-sdk/build.rs")] {
         let ours =
-            compiled("ours", fs::read_to_string(need!(stand_in(name)).join("build.rs")).unwrap());
+            compiled("ours", fs::read_to_string(need!(stand_in(name)).join(script)).unwrap());
         for arch in ["x86_64", "x86"] {
             let text = fs::read_to_string(need!(source(name)).join("build.rs"))
                 .unwrap()
@@ -56,5 +56,35 @@ fn the_linker_is_sent_where_the_originals_send_it() {
                 assert_eq!(folders(&ours, "CARGO_CFG_UNIX"), [""; 0]);
             }
         }
+    }
+}
+
+#[test]
+fn the_folder_reaches_a_program_for_windows() {
+    let rust = need!(installed("rust/bin"));
+    for name in ["opencl-sys", "cl-sys"] {
+        let project = need!(Project::program(
+            &format!("windows-{name}"),
+            Side::StandIn,
+            name,
+            &dependency(name, &[]),
+            "fn main() {}"
+        ));
+        let mut cargo = Command::new(rust.join("cargo"));
+        cargo
+            .current_dir(&project.folder)
+            .env("RUSTC", rust.join("rustc"))
+            .env("CARGO_TARGET_DIR", root().join("target/oldest"));
+        let sdk = tempfile::tempdir().unwrap();
+        let log = run(cargo
+            .args(["check", "--verbose", "--target=x86_64-pc-windows-msvc"])
+            .env("CUDA_PATH", sdk.path()))
+        .succeeded()
+        .stderr;
+        let program = log
+            .lines()
+            .find(|line| line.contains("--crate-type bin") && line.contains("src/main.rs"))
+            .unwrap();
+        assert_mentions(program, &[&format!("-L native={}/lib/x64", sdk.path().display())]);
     }
 }

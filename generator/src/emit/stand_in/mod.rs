@@ -15,8 +15,8 @@ use crate::{
 };
 use std::collections::BTreeMap;
 
-const ATTRIBUTES: &str = r#"#![doc = include_str!("../README.md")]
-#![no_std]
+const README: &str = r#"#![doc = include_str!("../README.md")]"#;
+const ATTRIBUTES: &str = r#"#![no_std]
 #![cfg_attr(rustfmt, rustfmt_skip)]
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
 #![allow(clashing_extern_declarations, deprecated)]
@@ -47,21 +47,37 @@ pub fn files(plan: &StandIn<'_>) -> BTreeMap<String, String> {
                 .map(|(name, file)| (format!("src/support/{name}.rs"), file.finish())),
         );
     }
-    sources.extend(package::build_script(&plan.package).map(|text| ("build.rs".to_owned(), text)));
+    let (package, inner) = (&plan.package, plan.package.inner_crate.as_deref());
+    if let Some(inner) = inner {
+        sources
+            .iter_mut()
+            .for_each(|(path, _)| path.insert_str(0, &format!("{}/", package::INNER)));
+        let mut outer = File::default();
+        outer
+            .verbatim(README)
+            .line(&["#![no_std]"])
+            .line(&["#![cfg_attr(rustfmt, rustfmt_skip)]"])
+            .line(&["pub extern crate libc;"]);
+        outer.list("pub use libc::{", &package.from_libc, "};").line(&[
+            "pub use ",
+            &inner.replace('-', "_"),
+            "::*;",
+        ]);
+        sources.push(("src/lib.rs".to_owned(), origin::comment(&plan.origin) + &outer.finish()));
+    }
+    sources.extend(package::build_script(package));
     let sources = sources.into_iter().map(|(path, text)| (path, origin::marked(&text)));
-    sources.chain(package::files(&plan.package)).chain(manifest::licences()).collect()
+    sources.chain(package::files(package)).chain(manifest::licences()).collect()
 }
 
 fn root(plan: &StandIn<'_>) -> File {
     let mut file = File::default();
-    file.verbatim(ATTRIBUTES);
-    if !plan.package.from_libc.is_empty() {
-        file.line(&["pub extern crate libc;"]).list(
-            "pub use libc::{",
-            &plan.package.from_libc,
-            "};",
-        );
-    }
+    let docs = if plan.package.inner_crate.is_some() {
+        "//! All of the crate around this one that does not need libc."
+    } else {
+        README
+    };
+    file.verbatim(docs).verbatim(ATTRIBUTES);
     file.line(&["mod root;"]).line(&["pub use root::*;"]);
     plan.modules
         .keys()

@@ -6,8 +6,14 @@ use crate::{
     writer::MARKER,
 };
 
-pub fn files(package: &Package<'_>) -> [(String, String); 2] {
-    let Package { name, version, .. } = package;
+/// The folder of the inner crate.
+pub const INNER: &str = "declarations";
+
+/// The folder of the crate that has the build script, where only Windows needs one.
+const SDK: &str = "windows-sdk";
+
+pub fn files(package: &Package<'_>) -> Vec<(String, String)> {
+    let name = package.name;
     let readme = format!(
         "<!-- {MARKER}. Do not edit. -->
 
@@ -24,14 +30,45 @@ reports `CL_INVALID_OPERATION` if that driver lacks it.
 "
     );
     let links = package.links.map(|name| format!("links = {}\n", quoted(name))).unwrap_or_default();
-    let libc = if package.from_libc.is_empty() { "" } else { "libc = \"0.2\"\n" };
+    let inner = package.inner_crate.as_deref();
+    let dependencies = inner
+        .map(|inner| format!("{inner} = {{ path = \"{INNER}\" }}\nlibc = \"0.2\"\n"))
+        .unwrap_or_default();
+    let sdk = package.sdk_crate.as_deref();
+    let on_windows = sdk.map(|sdk| {
+        format!("\n[target.'cfg(windows)'.dependencies]\n{sdk} = {{ path = \"{SDK}\" }}\n")
+    });
+    let dependencies = dependencies + &on_windows.unwrap_or_default();
+    let features = |passed_to: Option<&str>| {
+        let line = |name: &&str| {
+            format!(
+                "{name} = {:?}\n",
+                Vec::from_iter(passed_to.map(|inner| format!("{inner}/{name}")))
+            )
+        };
+        package.features.iter().map(line).collect::<String>()
+    };
     let defaults = (!package.default_features.is_empty())
         .then(|| format!("default = {:?}\n", package.default_features));
-    let features: String = defaults
-        .into_iter()
-        .chain(package.features.iter().map(|name| format!("{name} = []\n")))
-        .collect();
-    let manifest = format!(
+    let own = manifest(
+        name,
+        package.version,
+        &links,
+        &dependencies,
+        &(defaults.unwrap_or_default() + &features(inner)),
+    );
+    let mut files = vec![("README.md".to_owned(), readme), ("Cargo.toml".to_owned(), own)];
+    files.extend(inner.map(|inner| {
+        (format!("{INNER}/Cargo.toml"), manifest(inner, package.version, "", "", &features(None)))
+    }));
+    files.extend(
+        sdk.map(|sdk| (format!("{SDK}/Cargo.toml"), manifest(sdk, package.version, "", "", ""))),
+    );
+    files
+}
+
+fn manifest(name: &str, version: &str, links: &str, dependencies: &str, features: &str) -> String {
+    format!(
         r#"# {MARKER}. Do not edit.
 
 [package]
@@ -48,23 +85,29 @@ test = false
 doctest = false
 
 [dependencies]
-{libc}
+{dependencies}
 [features]
 {features}"#,
         quoted(version)
-    );
-    [("README.md".to_owned(), readme), ("Cargo.toml".to_owned(), manifest)]
+    )
 }
 
 /// Cargo wants one wherever `links` is given.
-pub fn build_script(package: &Package<'_>) -> Option<String> {
-    let Package { sdks, folders, .. } = package;
-    if sdks.is_empty() && folders.is_empty() && package.links.is_none() {
-        return None;
+pub fn build_script(package: &Package<'_>) -> Vec<(String, String)> {
+    match (&package.sdk_crate, package.links) {
+        (Some(_), _) => vec![
+            (format!("{SDK}/build.rs"), script(package)),
+            (format!("{SDK}/src/lib.rs"), "//! It has only a build script, which other systems need not compile.\n#![no_std]\n".to_owned()),
+        ],
+        (None, links) => Vec::from_iter(links.map(|_| ("build.rs".to_owned(), script(package)))),
     }
+}
+
+fn script(package: &Package<'_>) -> String {
+    let Package { sdks, folders, .. } = package;
     let rows: String = sdks.iter().map(|sdk| format!("    {sdk:?},\n")).collect();
     let stop = if package.takes_first_sdk_only { "\n            break;" } else { "" };
-    Some(format!(
+    format!(
         r#"//! Tells the linker where OpenCL.lib may be on Windows.
 
 use std::{{env, path::Path}};
@@ -92,5 +135,5 @@ fn main() {{
     }}
 }}
 "#
-    ))
+    )
 }

@@ -11,6 +11,10 @@ pub struct Package<'a> {
     pub features: Vec<&'a str>,
     pub default_features: Vec<&'a str>,
     pub from_libc: Vec<String>,
+    /// Where libc is re-exported, all else is a crate of this name, which cargo builds meanwhile.
+    pub inner_crate: Option<String>,
+    /// The crate, built for Windows only, that finds OpenCL.lib, unless this one has a build script anyway.
+    pub sdk_crate: Option<String>,
     /// Where OpenCL.lib may be: a variable, and the folder below it for x86-64 and for other targets.
     pub sdks: Vec<[&'a str; 3]>,
     pub takes_first_sdk_only: bool,
@@ -59,6 +63,11 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
             .iter()
             .map(|name| picker.identifier(name))
             .collect::<Result<_>>()?,
+        inner_crate: (!package.from_libc.is_empty())
+            .then(|| format!("{}-declarations", package.name)),
+        sdk_crate: (package.links.is_none()
+            && file.windows.sdks.len() + file.windows.folders.len() > 0)
+            .then(|| format!("{}-windows-sdk", package.name)),
         sdks: file
             .windows
             .sdks
