@@ -8,7 +8,9 @@ fn main() -> io::Result<()> {
     for entry in fs::read_dir("overlay")? {
         names.push(entry?.file_name().to_string_lossy().into_owned());
     }
-    names.retain(|name| name.ends_with(".toml") && !name.starts_with('.'));
+    names.retain(|name| {
+        (name.ends_with(".toml") || name.ends_with(".xml")) && !name.starts_with('.')
+    });
     names.sort();
     let entries: String = names
         .iter()

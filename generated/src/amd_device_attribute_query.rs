@@ -3,7 +3,8 @@
 //! [`cl_amd_device_attribute_query`](https://registry.khronos.org/OpenCL/extensions/amd/cl_amd_device_attribute_query.txt).
 //! Feature `amd_device_attribute_query`.
 //!
-//! It has no functions.
+//! The names that are marked as not in the Khronos registry come from CL/cl\_ext.h of
+//! AMD's APP SDK. It has no functions.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -30,7 +31,11 @@ pub use crate::sys::{
     CL_DEVICE_SIMD_WIDTH_AMD,
     CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD,
     CL_DEVICE_TOPOLOGY_AMD,
+    CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD,
     CL_DEVICE_WAVEFRONT_WIDTH_AMD,
+    cl_device_topology_amd,
+    cl_device_topology_amd_pcie,
+    cl_device_topology_amd_raw,
 };
 
 /// The extension's name.
@@ -53,6 +58,12 @@ pub mod info {
     #[doc(alias = "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD")]
     pub const DeviceProfilingTimerOffset: Key<query::DeviceInfo, sys::cl_ulong> =
         Key::of(sys::CL_DEVICE_PROFILING_TIMER_OFFSET_AMD);
+
+    /// `CL_DEVICE_TOPOLOGY_AMD`: `cl_device_topology_amd`. From
+    /// `cl_amd_device_attribute_query`.
+    #[doc(alias = "CL_DEVICE_TOPOLOGY_AMD")]
+    pub const DeviceTopology: Key<query::DeviceInfo, sys::cl_device_topology_amd> =
+        Key::of(sys::CL_DEVICE_TOPOLOGY_AMD);
 
     /// `CL_DEVICE_BOARD_NAME_AMD`: `char []`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_BOARD_NAME_AMD")]

@@ -134,4 +134,36 @@ impl Functions {
         let status = unsafe { function(memobj, Some(pfn_notify), user_data) };
         call.status(status)
     }
+
+    /// Calls [`set_mem_object_destructor`](Self::set_mem_object_destructor) with a closure. A
+    /// panic in it ends the process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`set_mem_object_destructor`](Self::set_mem_object_destructor) hold,
+    ///   but for those on what carries the closure.
+    #[doc(alias = "clSetMemObjectDestructorAPPLE")]
+    pub unsafe fn set_mem_object_destructor_closure<
+        F: FnOnce(sys::cl_mem) + Send + 'static,
+    >(&self, memobj: sys::cl_mem, pfn_notify: F) -> Result<()> {
+        unsafe extern "system" fn trampoline<F: FnOnce(sys::cl_mem) + Send + 'static>(
+            memobj: sys::cl_mem,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(memobj)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.set_mem_object_destructor(memobj, trampoline::<F>, carried)
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
+    }
 }

@@ -16,10 +16,28 @@ pub struct Capabilities {
     /// The core functions of its version.
     #[cfg(feature = "core_api")]
     pub core_api: crate::core_api::Functions,
+    /// Those of `altera_live_object_tracking`.
+    #[cfg(feature = "altera_live_object_tracking")]
+    pub altera_live_object_tracking:
+        Option<crate::altera_live_object_tracking::Functions>,
+    /// Those of `amd_bus_addressable_memory`.
+    #[cfg(feature = "amd_bus_addressable_memory")]
+    pub amd_bus_addressable_memory: Option<crate::amd_bus_addressable_memory::Functions>,
+    /// Those of `apple_command_queue_priority`.
+    #[cfg(feature = "apple_command_queue_priority")]
+    pub apple_command_queue_priority:
+        Option<crate::apple_command_queue_priority::Functions>,
+    /// Those of `apple_command_queue_select_compute_units`.
+    #[cfg(feature = "apple_command_queue_select_compute_units")]
+    pub apple_command_queue_select_compute_units:
+        Option<crate::apple_command_queue_select_compute_units::Functions>,
     /// Those of `apple_contextloggingfunctions`.
     #[cfg(feature = "apple_contextloggingfunctions")]
     pub apple_contextloggingfunctions:
         Option<crate::apple_contextloggingfunctions::Functions>,
+    /// Those of `apple_gl_sharing`.
+    #[cfg(feature = "apple_gl_sharing")]
+    pub apple_gl_sharing: Option<crate::apple_gl_sharing::Functions>,
     /// Those of `apple_setmemobjectdestructor`.
     #[cfg(feature = "apple_setmemobjectdestructor")]
     pub apple_setmemobjectdestructor:
@@ -166,6 +184,9 @@ pub struct Capabilities {
     /// Those of `loader_layers`.
     #[cfg(feature = "loader_layers")]
     pub loader_layers: Option<crate::loader_layers::Functions>,
+    /// Those of `nv_create_buffer`.
+    #[cfg(feature = "nv_create_buffer")]
+    pub nv_create_buffer: Option<crate::nv_create_buffer::Functions>,
     /// Those of `pocl_content_size`.
     #[cfg(feature = "pocl_content_size")]
     pub pocl_content_size: Option<crate::pocl_content_size::Functions>,
@@ -256,9 +277,39 @@ impl Capabilities {
         Self {
             #[cfg(feature = "core_api")]
             core_api: crate::core_api::Functions::new(library).up_to(driver.version),
+            #[cfg(feature = "altera_live_object_tracking")]
+            altera_live_object_tracking: if driver.supports(&crate::altera_live_object_tracking::EXTENSION) {
+                Some(unsafe { crate::altera_live_object_tracking::Functions::load(platform.listed_symbols()) })
+            } else {
+                None
+            },
+            #[cfg(feature = "amd_bus_addressable_memory")]
+            amd_bus_addressable_memory: if driver.supports(&crate::amd_bus_addressable_memory::EXTENSION) {
+                Some(unsafe { crate::amd_bus_addressable_memory::Functions::load(platform.listed_symbols()) })
+            } else {
+                None
+            },
+            #[cfg(feature = "apple_command_queue_priority")]
+            apple_command_queue_priority: if driver.supports(&crate::apple_command_queue_priority::EXTENSION) {
+                Some(unsafe { crate::apple_command_queue_priority::Functions::load(platform.listed_symbols()) })
+            } else {
+                None
+            },
+            #[cfg(feature = "apple_command_queue_select_compute_units")]
+            apple_command_queue_select_compute_units: if driver.supports(&crate::apple_command_queue_select_compute_units::EXTENSION) {
+                Some(unsafe { crate::apple_command_queue_select_compute_units::Functions::load(platform.listed_symbols()) })
+            } else {
+                None
+            },
             #[cfg(feature = "apple_contextloggingfunctions")]
             apple_contextloggingfunctions: if driver.supports(&crate::apple_contextloggingfunctions::EXTENSION) {
                 Some(unsafe { crate::apple_contextloggingfunctions::Functions::load(platform.listed_symbols()) })
+            } else {
+                None
+            },
+            #[cfg(feature = "apple_gl_sharing")]
+            apple_gl_sharing: if driver.supports(&crate::apple_gl_sharing::EXTENSION) {
+                Some(unsafe { crate::apple_gl_sharing::Functions::load(platform.listed_symbols()) })
             } else {
                 None
             },
@@ -518,6 +569,12 @@ impl Capabilities {
             loader_info: crate::loader_info::Functions::for_library(library).ok(),
             #[cfg(feature = "loader_layers")]
             loader_layers: crate::loader_layers::Functions::for_library(library).ok(),
+            #[cfg(feature = "nv_create_buffer")]
+            nv_create_buffer: if driver.supports(&crate::nv_create_buffer::EXTENSION) {
+                Some(unsafe { crate::nv_create_buffer::Functions::load(platform.listed_symbols()) })
+            } else {
+                None
+            },
             #[cfg(feature = "pocl_content_size")]
             pocl_content_size: if driver.supports(&crate::pocl_content_size::EXTENSION) {
                 Some(unsafe { crate::pocl_content_size::Functions::load(platform.listed_symbols()) })

@@ -2,6 +2,9 @@
 
 //! [`cl_intel_create_buffer_with_properties`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html).
 //! Feature `intel_create_buffer_with_properties`.
+//!
+//! The names that are marked as not in the Khronos registry come from cl\_ext\_private.h
+//! of Intel's compute-runtime.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -9,8 +12,10 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{
     CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL,
     CL_MEM_COPY_HOST_PTR,
     CL_MEM_FLAGS,
+    CL_MEM_FLAGS_INTEL,
     CL_MEM_HOST_NO_ACCESS,
     CL_MEM_HOST_READ_ONLY,
     CL_MEM_HOST_WRITE_ONLY,
@@ -22,6 +27,7 @@ pub use crate::sys::{
     CL_MEM_USE_HOST_PTR,
     CL_MEM_WRITE_ONLY,
     cl_mem_flags,
+    cl_mem_flags_intel,
     cl_mem_properties_intel,
 };
 

@@ -22,10 +22,21 @@ pub mod query;
 mod support;
 pub use self::support::error::{Error, Failure, Problem, Result, Version, status_names};
 pub use self::support::marshal::Data;
+pub use ::bytemuck;
+
+#[cfg(feature = "half")]
+pub use ::half;
 pub use self::support::{extension::Extension, library::Library};
 
 #[cfg(feature = "loader")]
 pub use self::support::loader::OpenError;
+
+#[cfg(feature = "names")]
+#[rustfmt::skip]
+pub mod names;
+
+#[cfg(feature = "std")]
+pub use self::support::fd;
 
 #[cfg(feature = "core_api")]
 #[rustfmt::skip]
@@ -38,13 +49,61 @@ pub use self::capabilities::Capabilities;
 #[rustfmt::skip]
 pub mod core_api;
 
+#[cfg(feature = "altera_compiler_mode")]
+#[rustfmt::skip]
+pub mod altera_compiler_mode;
+
+#[cfg(feature = "altera_device_temperature")]
+#[rustfmt::skip]
+pub mod altera_device_temperature;
+
+#[cfg(feature = "altera_live_object_tracking")]
+#[rustfmt::skip]
+pub mod altera_live_object_tracking;
+
+#[cfg(feature = "amd_bus_addressable_memory")]
+#[rustfmt::skip]
+pub mod amd_bus_addressable_memory;
+
 #[cfg(feature = "amd_device_attribute_query")]
 #[rustfmt::skip]
 pub mod amd_device_attribute_query;
 
+#[cfg(feature = "amd_device_memory_flags")]
+#[rustfmt::skip]
+pub mod amd_device_memory_flags;
+
+#[cfg(feature = "amd_offline_devices")]
+#[rustfmt::skip]
+pub mod amd_offline_devices;
+
+#[cfg(feature = "apple_biased_fixed_point_image_formats")]
+#[rustfmt::skip]
+pub mod apple_biased_fixed_point_image_formats;
+
+#[cfg(feature = "apple_command_queue_priority")]
+#[rustfmt::skip]
+pub mod apple_command_queue_priority;
+
+#[cfg(feature = "apple_command_queue_select_compute_units")]
+#[rustfmt::skip]
+pub mod apple_command_queue_select_compute_units;
+
 #[cfg(feature = "apple_contextloggingfunctions")]
 #[rustfmt::skip]
 pub mod apple_contextloggingfunctions;
+
+#[cfg(feature = "apple_fixed_alpha_channel_orders")]
+#[rustfmt::skip]
+pub mod apple_fixed_alpha_channel_orders;
+
+#[cfg(feature = "apple_gl_sharing")]
+#[rustfmt::skip]
+pub mod apple_gl_sharing;
+
+#[cfg(feature = "apple_query_kernel_names")]
+#[rustfmt::skip]
+pub mod apple_query_kernel_names;
 
 #[cfg(feature = "apple_setmemobjectdestructor")]
 #[rustfmt::skip]
@@ -81,6 +140,14 @@ pub mod arm_scheduling_controls;
 #[cfg(feature = "arm_shared_virtual_memory")]
 #[rustfmt::skip]
 pub mod arm_shared_virtual_memory;
+
+#[cfg(feature = "ext_atomic_counters_32")]
+#[rustfmt::skip]
+pub mod ext_atomic_counters_32;
+
+#[cfg(feature = "ext_atomic_counters_64")]
+#[rustfmt::skip]
+pub mod ext_atomic_counters_64;
 
 #[cfg(feature = "ext_buffer_device_address")]
 #[rustfmt::skip]
@@ -593,6 +660,10 @@ pub mod loader_info;
 #[cfg(feature = "loader_layers")]
 #[rustfmt::skip]
 pub mod loader_layers;
+
+#[cfg(feature = "nv_create_buffer")]
+#[rustfmt::skip]
+pub mod nv_create_buffer;
 
 #[cfg(feature = "nv_device_attribute_query")]
 #[rustfmt::skip]

@@ -3,18 +3,23 @@
 //! [`cl_nv_device_attribute_query`](https://registry.khronos.org/OpenCL/extensions/nv/cl_nv_device_attribute_query.txt).
 //! Feature `nv_device_attribute_query`.
 //!
-//! It has no functions.
+//! The names that are marked as not in the Khronos registry come from CL/cl\_ext.h of
+//! NVIDIA's CUDA toolkit. It has no functions.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
+    CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV,
     CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
     CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
     CL_DEVICE_GPU_OVERLAP_NV,
     CL_DEVICE_INTEGRATED_MEMORY_NV,
     CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
+    CL_DEVICE_PCI_BUS_ID_NV,
+    CL_DEVICE_PCI_DOMAIN_ID_NV,
+    CL_DEVICE_PCI_SLOT_ID_NV,
     CL_DEVICE_REGISTERS_PER_BLOCK_NV,
     CL_DEVICE_WARP_SIZE_NV,
 };
@@ -70,4 +75,28 @@ pub mod info {
     #[doc(alias = "CL_DEVICE_INTEGRATED_MEMORY_NV")]
     pub const DeviceIntegratedMemory: Key<query::DeviceInfo, bool> =
         Key::of(sys::CL_DEVICE_INTEGRATED_MEMORY_NV);
+
+    /// `CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV`: `cl_uint`. From
+    /// `cl_nv_device_attribute_query`; not in the Khronos registry.
+    #[doc(alias = "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV")]
+    pub const DeviceAttributeAsyncEngineCount: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV);
+
+    /// `CL_DEVICE_PCI_BUS_ID_NV`: `cl_uint`. From `cl_nv_device_attribute_query`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_DEVICE_PCI_BUS_ID_NV")]
+    pub const DevicePciBusId: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_PCI_BUS_ID_NV);
+
+    /// `CL_DEVICE_PCI_SLOT_ID_NV`: `cl_uint`. From `cl_nv_device_attribute_query`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_DEVICE_PCI_SLOT_ID_NV")]
+    pub const DevicePciSlotId: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_PCI_SLOT_ID_NV);
+
+    /// `CL_DEVICE_PCI_DOMAIN_ID_NV`: `cl_uint`. From `cl_nv_device_attribute_query`; not in
+    /// the Khronos registry.
+    #[doc(alias = "CL_DEVICE_PCI_DOMAIN_ID_NV")]
+    pub const DevicePciDomainId: Key<query::DeviceInfo, sys::cl_uint> =
+        Key::of(sys::CL_DEVICE_PCI_DOMAIN_ID_NV);
 }

@@ -23,7 +23,13 @@ impl Kind for Command {
     type Word = sys::cl_command_properties_khr;
 }
 
-impl Rules for Command {}
+impl Rules for Command {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x12B1, "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR"),
+        (0x12B8, "CL_MUTABLE_DISPATCH_ASSERTS_KHR"),
+    ];
+}
 
 /// Builds a list of `cl_command_properties_khr`.
 #[doc(alias = "cl_command_properties_khr")]
@@ -64,7 +70,13 @@ impl Kind for CommandBuffer {
     type Word = sys::cl_command_buffer_properties_khr;
 }
 
-impl Rules for CommandBuffer {}
+impl Rules for CommandBuffer {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1293, "CL_COMMAND_BUFFER_FLAGS_KHR"),
+        (0x12B7, "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR"),
+    ];
+}
 
 /// Builds a list of `cl_command_buffer_properties_khr`.
 #[doc(alias = "cl_command_buffer_properties_khr")]
@@ -102,7 +114,39 @@ impl Kind for Context {
     type Word = sys::cl_context_properties;
 }
 
-impl Rules for Context {}
+impl Rules for Context {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1084, "CL_CONTEXT_PLATFORM"),
+        (0x1085, "CL_CONTEXT_INTEROP_USER_SYNC"),
+        (0x2008, "CL_GL_CONTEXT_KHR"),
+        (0x2009, "CL_EGL_DISPLAY_KHR"),
+        (0x200A, "CL_GLX_DISPLAY_KHR"),
+        (0x200B, "CL_WGL_HDC_KHR"),
+        (0x200C, "CL_CGL_SHAREGROUP_KHR"),
+        (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
+        (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
+        (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
+        (0x2030, "CL_CONTEXT_MEMORY_INITIALIZE_KHR"),
+        (0x2032, "CL_CONTEXT_TERMINATE_KHR"),
+        (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
+        (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
+        (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
+        (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
+        (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
+        (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
+        (0x40B0, "CL_PRINTF_CALLBACK_ARM"),
+        (0x40B1, "CL_PRINTF_BUFFERSIZE_ARM"),
+        (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
+        (0x40D9, "CL_CONTEXT_SAFETY_PROPERTIES_IMG"),
+        (0x4106, "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL"),
+        (0x40F0, "CL_CONTEXT_COMPILER_MODE_ALTERA"),
+        (0x40F1, "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA"),
+        (0x40F2, "CL_CONTEXT_OFFLINE_DEVICE_ALTERA"),
+        (0x403F, "CL_CONTEXT_OFFLINE_DEVICES_AMD"),
+        (0x10000000, "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE"),
+    ];
+}
 
 /// Builds a list of `cl_context_properties`.
 #[doc(alias = "cl_context_properties")]
@@ -358,6 +402,51 @@ impl ContextProperties {
     ) -> Self {
         self.with(sys::CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL as _, value as _)
     }
+
+    /// Sets `CL_CONTEXT_COMPILER_MODE_ALTERA`. From `cl_altera_compiler_mode`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_CONTEXT_COMPILER_MODE_ALTERA")]
+    #[inline]
+    #[must_use]
+    pub fn compiler_mode_altera(self, value: isize) -> Self {
+        self.with(sys::CL_CONTEXT_COMPILER_MODE_ALTERA as _, value as _)
+    }
+
+    /// Sets `CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA`. From `cl_altera_compiler_mode`; not
+    /// in the Khronos registry.
+    #[doc(alias = "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA")]
+    #[inline]
+    #[must_use]
+    pub fn program_exe_library_root_altera(self, value: *const c_char) -> Self {
+        self.with(sys::CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA as _, value as _)
+    }
+
+    /// Sets `CL_CONTEXT_OFFLINE_DEVICE_ALTERA`. From `cl_altera_compiler_mode`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_CONTEXT_OFFLINE_DEVICE_ALTERA")]
+    #[inline]
+    #[must_use]
+    pub fn offline_device_altera(self, value: *const c_char) -> Self {
+        self.with(sys::CL_CONTEXT_OFFLINE_DEVICE_ALTERA as _, value as _)
+    }
+
+    /// Sets `CL_CONTEXT_OFFLINE_DEVICES_AMD`. From `cl_amd_offline_devices`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_CONTEXT_OFFLINE_DEVICES_AMD")]
+    #[inline]
+    #[must_use]
+    pub fn offline_devices_amd(self, value: bool) -> Self {
+        self.with(sys::CL_CONTEXT_OFFLINE_DEVICES_AMD as _, value.into())
+    }
+
+    /// Sets `CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE`. From `cl_APPLE_gl_sharing`; not in
+    /// the Khronos registry.
+    #[doc(alias = "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE")]
+    #[inline]
+    #[must_use]
+    pub fn property_use_cgl_sharegroup_apple(self, value: *mut c_void) -> Self {
+        self.with(sys::CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE as _, value as _)
+    }
 }
 
 /// Marks lists of `cl_egl_image_properties_khr`.
@@ -367,7 +456,10 @@ impl Kind for EglImage {
     type Word = sys::cl_egl_image_properties_khr;
 }
 
-impl Rules for EglImage {}
+impl Rules for EglImage {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[(0x4107, "CL_EGL_YUV_PLANE_INTEL")];
+}
 
 /// Builds a list of `cl_egl_image_properties_khr`.
 #[doc(alias = "cl_egl_image_properties_khr")]
@@ -390,7 +482,16 @@ impl Kind for ImportArm {
     type Word = sys::cl_import_properties_arm;
 }
 
-impl Rules for ImportArm {}
+impl Rules for ImportArm {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x40B2, "CL_IMPORT_TYPE_ARM"),
+        (0x40B5, "CL_IMPORT_TYPE_PROTECTED_ARM"),
+        (0x41E3, "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM"),
+        (0x41EF, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM"),
+        (0x41F0, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM"),
+    ];
+}
 
 /// Builds a list of `cl_import_properties_arm`.
 #[doc(alias = "cl_import_properties_arm")]
@@ -469,6 +570,21 @@ impl Kind for Mem {
 
 impl Rules for Mem {
     const NESTED: &'static [(u64, i64)] = &[(0x2051, 0)];
+
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x2051, "CL_MEM_DEVICE_HANDLE_LIST_KHR"),
+        (0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR"),
+        (0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR"),
+        (0x2062, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR"),
+        (0x2067, "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR"),
+        (0x2069, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR"),
+        (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
+        (0x40D7, "CL_MEM_ALLOC_FLAGS_IMG"),
+        (0x4218, "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL"),
+        (0x4219, "CL_MEM_DEVICE_ID_INTEL"),
+        (0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"),
+    ];
 }
 
 /// Builds a list of `cl_mem_properties`.
@@ -636,7 +752,16 @@ impl Kind for MemIntel {
     type Word = sys::cl_mem_properties_intel;
 }
 
-impl Rules for MemIntel {}
+impl Rules for MemIntel {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1101, "CL_MEM_FLAGS"),
+        (0x4195, "CL_MEM_ALLOC_FLAGS_INTEL"),
+        (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
+        (0x4213, "CL_MEM_CHANNEL_INTEL"),
+        (0x10001, "CL_MEM_FLAGS_INTEL"),
+    ];
+}
 
 /// Builds a list of `cl_mem_properties_intel`.
 #[doc(alias = "cl_mem_properties_intel")]
@@ -674,6 +799,15 @@ impl MemIntelProperties {
     pub fn channel_intel(self, value: sys::cl_uint) -> Self {
         self.with(sys::CL_MEM_CHANNEL_INTEL as _, value as _)
     }
+
+    /// Sets `CL_MEM_FLAGS_INTEL`. From `cl_intel_create_buffer_with_properties`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_MEM_FLAGS_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn flags_intel(self, value: sys::cl_mem_flags_intel) -> Self {
+        self.with(sys::CL_MEM_FLAGS_INTEL as _, value as _)
+    }
 }
 
 /// Marks lists of `cl_device_partition_property`.
@@ -685,6 +819,14 @@ impl Kind for Partition {
 
 impl Rules for Partition {
     const NESTED: &'static [(u64, i64)] = &[(0x1087, 0), (0x4052, -1)];
+
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1086, "CL_DEVICE_PARTITION_EQUALLY"),
+        (0x1087, "CL_DEVICE_PARTITION_BY_COUNTS"),
+        (0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN"),
+        (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL"),
+    ];
 }
 
 /// Builds a list of `cl_device_partition_property`.
@@ -740,6 +882,14 @@ impl Kind for PartitionExt {
 
 impl Rules for PartitionExt {
     const NESTED: &'static [(u64, i64)] = &[(0x4051, 0), (0x4052, -1)];
+
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x4050, "CL_DEVICE_PARTITION_EQUALLY_EXT"),
+        (0x4051, "CL_DEVICE_PARTITION_BY_COUNTS_EXT"),
+        (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_EXT"),
+        (0x4053, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT"),
+    ];
 }
 
 /// Builds a list of `cl_device_partition_property_ext`.
@@ -809,7 +959,24 @@ impl Kind for Queue {
     type Word = sys::cl_queue_properties;
 }
 
-impl Rules for Queue {}
+impl Rules for Queue {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1093, "CL_QUEUE_PROPERTIES"),
+        (0x1094, "CL_QUEUE_SIZE"),
+        (0x1096, "CL_QUEUE_PRIORITY_KHR"),
+        (0x1097, "CL_QUEUE_THROTTLE_KHR"),
+        (0x418C, "CL_QUEUE_FAMILY_INTEL"),
+        (0x418D, "CL_QUEUE_INDEX_INTEL"),
+        (0x41E1, "CL_QUEUE_JOB_SLOT_ARM"),
+        (0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM"),
+        (0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM"),
+        (0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM"),
+        (0x4223, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG"),
+        (0x4224, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG"),
+        (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
+    ];
+}
 
 /// Builds a list of `cl_queue_properties` and `cl_queue_properties_khr`.
 #[doc(alias = "cl_queue_properties")]
@@ -943,6 +1110,54 @@ impl QueueProperties {
     }
 }
 
+/// Marks lists of `cl_queue_properties_APPLE`.
+pub enum QueueApple {}
+
+impl Kind for QueueApple {
+    type Word = sys::cl_queue_properties_APPLE;
+}
+
+impl Rules for QueueApple {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1093, "CL_QUEUE_PROPERTIES"),
+        (0x10000013, "CL_QUEUE_PRIORITY_APPLE"),
+        (0x10000014, "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE"),
+    ];
+}
+
+/// Builds a list of `cl_queue_properties_APPLE`.
+#[doc(alias = "cl_queue_properties_APPLE")]
+pub type QueueAppleProperties = Properties<QueueApple>;
+
+impl QueueAppleProperties {
+    /// Sets `CL_QUEUE_PROPERTIES`. From OpenCL 1.0.
+    #[doc(alias = "CL_QUEUE_PROPERTIES")]
+    #[inline]
+    #[must_use]
+    pub fn properties(self, value: sys::cl_command_queue_properties) -> Self {
+        self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
+    }
+
+    /// Sets `CL_QUEUE_PRIORITY_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
+    /// Khronos registry.
+    #[doc(alias = "CL_QUEUE_PRIORITY_APPLE")]
+    #[inline]
+    #[must_use]
+    pub fn priority_apple(self, value: sys::cl_queue_properties_APPLE) -> Self {
+        self.with(sys::CL_QUEUE_PRIORITY_APPLE as _, value as _)
+    }
+
+    /// Sets `CL_QUEUE_NUM_COMPUTE_UNITS_APPLE`. From
+    /// `cl_APPLE_command_queue_select_compute_units`; not in the Khronos registry.
+    #[doc(alias = "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE")]
+    #[inline]
+    #[must_use]
+    pub fn num_compute_units_apple(self, value: sys::cl_int) -> Self {
+        self.with(sys::CL_QUEUE_NUM_COMPUTE_UNITS_APPLE as _, value as _)
+    }
+}
+
 /// Marks lists of `cl_sampler_properties`.
 pub enum Sampler {}
 
@@ -950,7 +1165,20 @@ impl Kind for Sampler {
     type Word = sys::cl_sampler_properties;
 }
 
-impl Rules for Sampler {}
+impl Rules for Sampler {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x1152, "CL_SAMPLER_NORMALIZED_COORDS"),
+        (0x1153, "CL_SAMPLER_ADDRESSING_MODE"),
+        (0x1154, "CL_SAMPLER_FILTER_MODE"),
+        (0x1155, "CL_SAMPLER_MIP_FILTER_MODE"),
+        (0x1155, "CL_SAMPLER_MIP_FILTER_MODE_KHR"),
+        (0x1156, "CL_SAMPLER_LOD_MIN"),
+        (0x1156, "CL_SAMPLER_LOD_MIN_KHR"),
+        (0x1157, "CL_SAMPLER_LOD_MAX"),
+        (0x1157, "CL_SAMPLER_LOD_MAX_KHR"),
+    ];
+}
 
 /// Builds a list of `cl_sampler_properties`.
 #[doc(alias = "cl_sampler_properties")]
@@ -1041,6 +1269,19 @@ impl Rules for Semaphore {
     const NESTED: &'static [(u64, i64)] = &[(0x203F, 0), (0x2053, 0)];
     const REQUIRED: &'static [(u64, &'static str)] = &[
         (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
+    ];
+
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
+        (0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
+        (0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR"),
+        (0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR"),
+        (0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR"),
+        (0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR"),
+        (0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR"),
+        (0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR"),
+        (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
     ];
 }
 
@@ -1175,7 +1416,16 @@ impl Kind for SvmAlloc {
     type Word = sys::cl_svm_alloc_properties_khr;
 }
 
-impl Rules for SvmAlloc {}
+impl Rules for SvmAlloc {
+    #[cfg(feature = "names")]
+    const NAMES: &'static [(u64, &'static str)] = &[
+        (0x2078, "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR"),
+        (0x2079, "CL_SVM_ALLOC_ACCESS_FLAGS_KHR"),
+        (0x207A, "CL_SVM_ALLOC_ALIGNMENT_KHR"),
+        (0x4220, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG"),
+        (0x4221, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG"),
+    ];
+}
 
 /// Builds a list of `cl_svm_alloc_properties_khr`.
 #[doc(alias = "cl_svm_alloc_properties_khr")]

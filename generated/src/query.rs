@@ -36,6 +36,10 @@ pub enum EventInfo {}
 #[doc(alias = "cl_gl_context_info")]
 pub enum GlContextInfo {}
 
+/// Marks the keys of type `cl_gl_platform_info`.
+#[doc(alias = "cl_gl_platform_info")]
+pub enum GlPlatformInfo {}
+
 /// Marks the keys of type `cl_gl_texture_info`.
 #[doc(alias = "cl_gl_texture_info")]
 pub enum GlTextureInfo {}

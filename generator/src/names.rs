@@ -66,6 +66,7 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "bytemuck",
     "c_char",
     "c_void",
+    "closure",
     "commands",
     "constants",
     "core",
@@ -105,11 +106,14 @@ const TAKEN_BY_MODULES: &[&str] = &[
     "driver",
     "default",
     "experimental",
+    "fd",
+    "half",
     "lib",
     "libloading",
     "link",
     "loader",
     "main",
+    "names",
     "properties",
     "query",
     "std",
@@ -119,7 +123,10 @@ const TAKEN_BY_MODULES: &[&str] = &[
 
 /// A wrapper's own variables and the functions that it calls.
 const TAKEN_BY_WRAPPERS: &[&str] = &[
+    "addresses",
     "call",
+    "carried",
+    "closure",
     "destination",
     "extent",
     "forms",
@@ -129,10 +136,13 @@ const TAKEN_BY_WRAPPERS: &[&str] = &[
     "listed_flags",
     "needed",
     "platform_of",
+    "release",
     "result",
     "shape",
     "size_of_val",
     "status",
+    "trampoline",
+    "watched",
     "zeroed",
 ];
 

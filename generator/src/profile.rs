@@ -241,6 +241,14 @@ pub struct Extra {
     pub structs: Table<Members>,
 }
 
+impl Extra {
+    pub fn has(&self, name: &str) -> bool {
+        self.aliases.contains_key(name)
+            || self.structs.contains_key(name)
+            || self.constants.values().any(|all| all.contains_key(name))
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Windows {

@@ -29,6 +29,10 @@ pub struct Selection {
     pub loader: bool,
     /// Whether a module has `Library::linked`, or a crate has the feature `link` by default.
     pub link: bool,
+    /// Whether a module has `names`, or a crate has that feature by default.
+    pub names: bool,
+    /// Whether a module has `fd`, or a crate has the feature `std` by default.
+    pub std: bool,
     /// Further overlay files.
     pub overlays: Vec<PathBuf>,
     /// Further files in the registry's format, such as a vendor's extension.

@@ -41,6 +41,8 @@ pub const ALWAYS: [Support; 5] = [
 pub const CONSTRUCTORS: [Support; 4] = [EXTENSION, LIBRARY, OWNER, PLATFORM];
 pub const IMAGE_QUERY: &str = "clGetImageInfo";
 
+pub const CLOSURE: Support = support!("closure");
+pub const DESCRIPTORS: Support = support!("fd");
 #[rustfmt::skip]
 pub const DRIVER: Support = support!(
     "driver",
@@ -100,6 +102,7 @@ pub const LINK: Support = support!(
     Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)")
 );
 pub const LOADER: Support = support!("loader");
+pub const NAMES: Support = support!("names");
 pub const OWNER: Support = support!(
     "owner",
     Handle("cl_platform_id"),

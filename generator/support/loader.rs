@@ -3,8 +3,12 @@
 
 extern crate std;
 
-use super::library::Library;
-use core::{error::Error, ffi::c_void, fmt, iter, ptr};
+use super::{library::Library, marshal};
+use core::{
+    error::Error,
+    ffi::{CStr, c_char, c_void},
+    fmt, iter, ptr,
+};
 use std::{
     boxed::Box,
     path::Path,
@@ -18,12 +22,19 @@ const NAMES: &[&str] = if cfg!(windows) {
     &["OpenCL.dll"]
 } else if cfg!(target_vendor = "apple") {
     &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.1.dylib", "libOpenCL.dylib"]
-} else if cfg!(all(target_os = "android", target_pointer_width = "64")) {
-    &["libOpenCL.so", "/vendor/lib64/libOpenCL.so", "/system/vendor/lib64/libOpenCL.so"]
 } else if cfg!(target_os = "android") {
-    &["libOpenCL.so", "/vendor/lib/libOpenCL.so", "/system/vendor/lib/libOpenCL.so"]
+    &["libOpenCL.so", "libOpenCL-pixel.so", "libGLES_mali.so", "libmali.so"]
 } else {
     &["libOpenCL.so.1", "libOpenCL.so"]
+};
+
+/// Where to look if the system does not find a name itself.
+const FOLDERS: &[&str] = if cfg!(all(target_os = "android", target_pointer_width = "64")) {
+    &["/vendor/lib64", "/system/vendor/lib64", "/vendor/lib64/egl", "/system/vendor/lib64/egl"]
+} else if cfg!(target_os = "android") {
+    &["/vendor/lib", "/system/vendor/lib", "/vendor/lib/egl", "/system/vendor/lib/egl"]
+} else {
+    &[]
 };
 
 /// No OpenCL library could be opened. It prints each name that was tried, and why it failed.
@@ -37,8 +48,11 @@ impl Library {
     /// Opens the system's ICD loader, which stays loaded until the process ends. Feature `loader`.
     #[inline]
     pub fn open() -> Result<Self, OpenError> {
+        let paths = NAMES.iter().flat_map(|name| {
+            iter::once(&"").chain(FOLDERS).map(move |folder| Path::new(folder).join(name))
+        });
         // SAFETY: these names are the system's OpenCL, which is trusted as if it were linked.
-        unsafe { Self::open_first(NAMES.iter().map(Path::new)) }
+        unsafe { Self::open_first(paths) }
     }
 
     /// Opens the library at `path`, which stays loaded until the process ends. Feature `loader`.
@@ -50,20 +64,14 @@ impl Library {
         unsafe { Self::open_first([path.as_ref()].into_iter()) }
     }
 
-    unsafe fn open_first<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<Self, OpenError> {
+    unsafe fn open_first(paths: impl Iterator<Item = impl AsRef<Path>>) -> Result<Self, OpenError> {
         let mut attempts = Vec::new();
         for path in paths {
+            let path = path.as_ref();
             let cause = match unsafe { libloading::Library::new(path) } {
                 Ok(library) => {
                     // Tables keep its pointers, and drivers do not survive unloading.
-                    let library: &'static libloading::Library = Box::leak(Box::new(library));
-                    let library = unsafe {
-                        Self::from_fn(|name| {
-                            library
-                                .get::<*mut c_void>(name.to_bytes_with_nul())
-                                .map_or(ptr::null_mut(), |symbol| *symbol)
-                        })
-                    };
+                    let library = unsafe { Self::of(Box::leak(Box::new(library))) };
                     if !library.symbol(c"clGetPlatformIDs").is_null() {
                         return Ok(library);
                     }
@@ -74,6 +82,25 @@ impl Library {
             attempts.push((path.display().to_string(), cause));
         }
         Err(OpenError { attempts })
+    }
+
+    /// Google's Pixel phones hand their functions out through one, after another has switched OpenCL on.
+    #[inline]
+    unsafe fn of(library: &'static libloading::Library) -> Self {
+        let exported = |name: &CStr| unsafe {
+            library
+                .get::<*mut c_void>(name.to_bytes_with_nul())
+                .map_or(ptr::null_mut(), |symbol| *symbol)
+        };
+        unsafe {
+            let enable = marshal::function::<unsafe extern "C" fn()>(exported(c"enableOpenCL"));
+            let load = marshal::function::<unsafe extern "C" fn(*const c_char) -> *mut c_void>(
+                exported(c"loadOpenCLPointer"),
+            );
+            let Some((enable, load)) = enable.zip(load) else { return Self::from_fn(exported) };
+            enable();
+            Self::from_fn(move |name| load(name.as_ptr()))
+        }
     }
 }
 

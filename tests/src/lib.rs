@@ -2,6 +2,7 @@
 //! a real driver and notes them.
 
 pub mod callers;
+pub mod probe;
 pub mod recording;
 pub mod spy;
 mod stubs;

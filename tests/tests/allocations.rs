@@ -99,3 +99,20 @@ fn a_list_allocates_only_past_24_words() {
     assert_eq!(allocations(list(11)), 0);
     assert_ne!(allocations(list(12)), 0);
 }
+
+#[test]
+fn names_print_and_parse_without_allocating() {
+    use std::io::Write;
+    let mut line = [0; 64];
+    assert_eq!(
+        allocations(
+            || write!(&mut line[..], "{:64}", clbind::names::cl_device_type(0x502)).unwrap()
+        ),
+        0
+    );
+    let text = std::str::from_utf8(&line).unwrap();
+    assert_eq!(
+        allocations(|| assert_eq!(clbind::names::parse::cl_device_type(text), Some(0x502))),
+        0
+    );
+}

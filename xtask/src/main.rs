@@ -4,6 +4,7 @@
 
 mod bench;
 mod console;
+mod cross;
 mod project;
 mod regen;
 mod released;
@@ -28,10 +29,12 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
                           Move the pin to another release of cl.xml and regenerate
   released [--record]     Check the crates against released/, or add to it what they have gained
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
+  cross TARGET [-- ARGS]  Run the driver tests as `i686` Linux, or as `windows` under Wine
   example NAME [-- ARGS]  Run an example on those drivers
   bench [-- GROUP]        Measure each figure beside its peer: builds, stand-ins, generation or calls";
 
-const TASKS: [&str; 7] = ["regen", "update", "released", "test", "example", "bench", "help"];
+const TASKS: [&str; 8] =
+    ["regen", "update", "released", "test", "cross", "example", "bench", "help"];
 
 struct Arguments(Vec<String>);
 
@@ -84,6 +87,7 @@ fn dispatch() -> Result<()> {
         ("update", [tag], []) => update::run(&project, tag, update.unwrap_or_default()),
         ("released", [], []) => released::run(&project, record),
         ("test", [], _) => test::run(&project, &passed_on),
+        ("cross", [target], _) => cross::run(&project, target, &passed_on),
         ("example", [name], _) => test::example(&project, name, &passed_on),
         ("bench", [], _) => bench::run(&project, &passed_on),
         ("help", [], _) | (_, ["--help" | "-h"], _) => {

@@ -11,7 +11,7 @@ use std::{
 };
 
 /// A conda environment: its folder and its packages.
-pub struct Tool(&'static str, &'static [&'static str]);
+pub struct Tool(pub &'static str, pub &'static [&'static str]);
 
 pub const POCL: Tool = Tool(
     "pocl",
@@ -51,7 +51,7 @@ impl Tool {
         }
     }
 
-    fn install(&self, project: &Project) -> Result<()> {
+    pub fn install(&self, project: &Project) -> Result<()> {
         let prefix = self.prefix(project);
         // An environment has its own path written into it, so a moved one is out of date too.
         let (stamp, contents) = (

@@ -715,6 +715,9 @@ pub use crate::properties::MemProperties;
 
 #[doc(no_inline)]
 pub use crate::properties::MemIntelProperties;
+
+#[doc(no_inline)]
+pub use crate::properties::QueueAppleProperties;
 mod v1_0;
 mod v1_1;
 mod v1_2;

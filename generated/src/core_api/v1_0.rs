@@ -401,6 +401,116 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Calls [`create_context`](Self::create_context) with a closure. A panic in it ends the
+    /// process.
+    ///
+    /// - It may be called on several threads at once. It is dropped if this call fails, and
+    ///   else with the object; on a driver without `clSetContextDestructorCallback`, never.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`create_context`](Self::create_context) hold, but for those on what
+    ///   carries the closure.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0.
+    #[doc(alias = "clCreateContext")]
+    pub unsafe fn create_context_closure<F: Fn(&CStr, &[u8]) + Send + Sync + 'static>(
+        &self,
+        properties: &(impl PropertyList<properties::Context> + ?Sized),
+        devices: &[sys::cl_device_id],
+        pfn_notify: F,
+    ) -> Result<sys::cl_context> {
+        unsafe extern "system" fn trampoline<
+            F: Fn(&CStr, &[u8]) + Send + Sync + 'static,
+        >(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                (*user_data
+                    .cast_const()
+                    .cast::<
+                        F,
+                    >())(
+                    closure::text(errinfo),
+                    closure::array(private_info as _, cb as _),
+                )
+            }
+        }
+        let pfn_notify = closure::boxed(pfn_notify);
+        let carried = pfn_notify.cast();
+        let result = unsafe {
+            self.create_context(properties, devices, Some(trampoline::<F>), carried)
+        };
+        unsafe {
+            closure::drop_with(
+                pfn_notify,
+                &result,
+                self.raw.clSetContextDestructorCallback,
+            )
+        };
+        result
+    }
+
+    /// Calls [`create_context_without_devices`](Self::create_context_without_devices) with a
+    /// closure. A panic in it ends the process.
+    ///
+    /// - It may be called on several threads at once. It is dropped if this call fails, and
+    ///   else with the object; on a driver without `clSetContextDestructorCallback`, never.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of
+    ///   [`create_context_without_devices`](Self::create_context_without_devices) hold, but
+    ///   for those on what carries the closure.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0.
+    #[doc(alias = "clCreateContext")]
+    pub unsafe fn create_context_without_devices_closure<
+        F: Fn(&CStr, &[u8]) + Send + Sync + 'static,
+    >(
+        &self,
+        properties: &(impl PropertyList<properties::Context> + ?Sized),
+        pfn_notify: F,
+    ) -> Result<sys::cl_context> {
+        unsafe extern "system" fn trampoline<
+            F: Fn(&CStr, &[u8]) + Send + Sync + 'static,
+        >(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                (*user_data
+                    .cast_const()
+                    .cast::<
+                        F,
+                    >())(
+                    closure::text(errinfo),
+                    closure::array(private_info as _, cb as _),
+                )
+            }
+        }
+        let pfn_notify = closure::boxed(pfn_notify);
+        let carried = pfn_notify.cast();
+        let result = unsafe {
+            self.create_context_without_devices(
+                properties,
+                Some(trampoline::<F>),
+                carried,
+            )
+        };
+        unsafe {
+            closure::drop_with(
+                pfn_notify,
+                &result,
+                self.raw.clSetContextDestructorCallback,
+            )
+        };
+        result
+    }
+
     /// Calls
     /// [`clCreateContextFromType`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html).
     ///
@@ -469,6 +579,65 @@ impl Functions {
             function(properties, device_type, pfn_notify, user_data, &mut errcode_ret)
         };
         call.object(errcode_ret, result, result.as_raw())
+    }
+
+    /// Calls [`create_context_from_type`](Self::create_context_from_type) with a closure. A
+    /// panic in it ends the process.
+    ///
+    /// - It may be called on several threads at once. It is dropped if this call fails, and
+    ///   else with the object; on a driver without `clSetContextDestructorCallback`, never.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`create_context_from_type`](Self::create_context_from_type) hold, but
+    ///   for those on what carries the closure.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0.
+    #[doc(alias = "clCreateContextFromType")]
+    pub unsafe fn create_context_from_type_closure<
+        F: Fn(&CStr, &[u8]) + Send + Sync + 'static,
+    >(
+        &self,
+        properties: &(impl PropertyList<properties::Context> + ?Sized),
+        device_type: sys::cl_device_type,
+        pfn_notify: F,
+    ) -> Result<sys::cl_context> {
+        unsafe extern "system" fn trampoline<
+            F: Fn(&CStr, &[u8]) + Send + Sync + 'static,
+        >(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                (*user_data
+                    .cast_const()
+                    .cast::<
+                        F,
+                    >())(
+                    closure::text(errinfo),
+                    closure::array(private_info as _, cb as _),
+                )
+            }
+        }
+        let pfn_notify = closure::boxed(pfn_notify);
+        let carried = pfn_notify.cast();
+        let result = unsafe {
+            self.create_context_from_type(
+                properties,
+                device_type,
+                Some(trampoline::<F>),
+                carried,
+            )
+        };
+        unsafe {
+            closure::drop_with(
+                pfn_notify,
+                &result,
+                self.raw.clSetContextDestructorCallback,
+            )
+        };
+        result
     }
 
     /// Calls
@@ -1572,6 +1741,47 @@ impl Functions {
             )
         };
         call.status(status)
+    }
+
+    /// Calls [`build_program`](Self::build_program) with a closure. A panic in it ends the
+    /// process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`build_program`](Self::build_program) hold, but for those on what
+    ///   carries the closure.
+    #[doc(alias = "clBuildProgram")]
+    pub unsafe fn build_program_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
+        &self,
+        program: sys::cl_program,
+        device_list: &[sys::cl_device_id],
+        options: Option<&CStr>,
+        pfn_notify: F,
+    ) -> Result<()> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_program) + Send + 'static,
+        >(program: sys::cl_program, user_data: *mut c_void) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(program)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.build_program(
+                program,
+                device_list,
+                options,
+                Some(trampoline::<F>),
+                carried,
+            )
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
     }
 
     /// Calls
@@ -3783,6 +3993,71 @@ impl Functions {
             )
         };
         call.status(status)
+    }
+
+    /// Calls [`enqueue_native_kernel`](Self::enqueue_native_kernel) with a closure. A panic in
+    /// it ends the process.
+    ///
+    /// - It is called once, on any thread, when the command runs. It is dropped uncalled if
+    ///   this call fails or, from OpenCL 1.1 on, if the command does.
+    /// - It is given the addresses of `mem_list`, which are valid until it returns.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`enqueue_native_kernel`](Self::enqueue_native_kernel) hold, but for
+    ///   those on what carries the closure.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1.
+    #[doc(alias = "clEnqueueNativeKernel")]
+    pub unsafe fn enqueue_native_kernel_closure<
+        F: FnOnce(&[*mut c_void]) + Send + 'static,
+    >(
+        &self,
+        command_queue: sys::cl_command_queue,
+        user_func: F,
+        mem_list: &[sys::cl_mem],
+        event_wait_list: &[sys::cl_event],
+        event: Option<&mut sys::cl_event>,
+    ) -> Result<()> {
+        unsafe extern "system" fn trampoline<F: FnOnce(&[*mut c_void]) + Send + 'static>(
+            param_: *mut c_void,
+        ) {
+            unsafe {
+                let (param_, addresses) = closure::unpack(param_);
+                if let Some(function) = closure::Once::<F>::claim(param_) {
+                    function(&addresses)
+                }
+            }
+        }
+        let (release, mut watched) = (
+            Call("clReleaseEvent").function(self.raw.clReleaseEvent)?,
+            zeroed(),
+        );
+        let (user_func, carried) = closure::Once::new(user_func);
+        let carried = closure::block(
+            carried,
+            mem_list.iter().map(|buffer| buffer.as_raw()),
+        );
+        let result = unsafe {
+            self.enqueue_native_kernel(
+                command_queue,
+                trampoline::<F>,
+                &carried.0[..],
+                mem_list,
+                &carried.1,
+                event_wait_list,
+                Some(&mut watched),
+            )
+        };
+        unsafe {
+            user_func
+                .settle_by_event(
+                    &result,
+                    (watched, event),
+                    self.raw.clSetEventCallback,
+                    release,
+                )
+        };
+        result
     }
 
     /// Calls

@@ -101,6 +101,39 @@ impl Functions {
         call.status(status)
     }
 
+    /// Calls [`set_mem_object_destructor_callback`](Self::set_mem_object_destructor_callback)
+    /// with a closure. A panic in it ends the process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of
+    ///   [`set_mem_object_destructor_callback`](Self::set_mem_object_destructor_callback)
+    ///   hold, but for those on what carries the closure.
+    #[doc(alias = "clSetMemObjectDestructorCallback")]
+    pub unsafe fn set_mem_object_destructor_callback_closure<
+        F: FnOnce(sys::cl_mem) + Send + 'static,
+    >(&self, memobj: sys::cl_mem, pfn_notify: F) -> Result<()> {
+        unsafe extern "system" fn trampoline<F: FnOnce(sys::cl_mem) + Send + 'static>(
+            memobj: sys::cl_mem,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(memobj)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.set_mem_object_destructor_callback(memobj, trampoline::<F>, carried)
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
+    }
+
     /// Calls
     /// [`clCreateUserEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html).
     ///
@@ -207,6 +240,51 @@ impl Functions {
             function(event, command_exec_callback_type, Some(pfn_notify), user_data)
         };
         call.status(status)
+    }
+
+    /// Calls [`set_event_callback`](Self::set_event_callback) with a closure. A panic in it
+    /// ends the process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`set_event_callback`](Self::set_event_callback) hold, but for those on
+    ///   what carries the closure.
+    #[doc(alias = "clSetEventCallback")]
+    pub unsafe fn set_event_callback_closure<
+        F: FnOnce(sys::cl_event, sys::cl_int) + Send + 'static,
+    >(
+        &self,
+        event: sys::cl_event,
+        command_exec_callback_type: sys::cl_int,
+        pfn_notify: F,
+    ) -> Result<()> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_event, sys::cl_int) + Send + 'static,
+        >(
+            event: sys::cl_event,
+            event_command_status: sys::cl_int,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(event, event_command_status)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.set_event_callback(
+                event,
+                command_exec_callback_type,
+                trampoline::<F>,
+                carried,
+            )
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
     }
 
     /// Calls

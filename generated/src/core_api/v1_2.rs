@@ -534,6 +534,51 @@ impl Functions {
         call.status(status)
     }
 
+    /// Calls [`compile_program`](Self::compile_program) with a closure. A panic in it ends the
+    /// process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`compile_program`](Self::compile_program) hold, but for those on what
+    ///   carries the closure.
+    #[doc(alias = "clCompileProgram")]
+    pub unsafe fn compile_program_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
+        &self,
+        program: sys::cl_program,
+        device_list: &[sys::cl_device_id],
+        options: Option<&CStr>,
+        input_headers: &[sys::cl_program],
+        header_include_names: &[&CStr],
+        pfn_notify: F,
+    ) -> Result<()> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_program) + Send + 'static,
+        >(program: sys::cl_program, user_data: *mut c_void) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(program)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.compile_program(
+                program,
+                device_list,
+                options,
+                input_headers,
+                header_include_names,
+                Some(trampoline::<F>),
+                carried,
+            )
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
+    }
+
     /// Calls
     /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html).
     ///
@@ -599,6 +644,49 @@ impl Functions {
             )
         };
         call.salvage(errcode_ret, result, result.as_raw())
+    }
+
+    /// Calls [`link_program`](Self::link_program) with a closure. A panic in it ends the
+    /// process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`link_program`](Self::link_program) hold, but for those on what
+    ///   carries the closure.
+    #[doc(alias = "clLinkProgram")]
+    pub unsafe fn link_program_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
+        &self,
+        context: sys::cl_context,
+        device_list: &[sys::cl_device_id],
+        options: Option<&CStr>,
+        input_programs: &[sys::cl_program],
+        pfn_notify: F,
+    ) -> Result<sys::cl_program, Failure<sys::cl_program>> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_program) + Send + 'static,
+        >(program: sys::cl_program, user_data: *mut c_void) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(program)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.link_program(
+                context,
+                device_list,
+                options,
+                input_programs,
+                Some(trampoline::<F>),
+                carried,
+            )
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
     }
 
     /// Calls

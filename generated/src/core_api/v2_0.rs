@@ -469,6 +469,72 @@ impl Functions {
         call.status(status)
     }
 
+    /// Calls [`enqueue_svm_free`](Self::enqueue_svm_free) with a closure. A panic in it ends
+    /// the process.
+    ///
+    /// - It is called once, on any thread, when the command runs. It is dropped uncalled if
+    ///   this call fails or, from OpenCL 1.1 on, if the command does.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`enqueue_svm_free`](Self::enqueue_svm_free) hold, but for those on
+    ///   what carries the closure.
+    /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1.
+    #[doc(alias = "clEnqueueSVMFree")]
+    pub unsafe fn enqueue_svm_free_closure<
+        F: FnOnce(sys::cl_command_queue, &[*mut c_void]) + Send + 'static,
+    >(
+        &self,
+        command_queue: sys::cl_command_queue,
+        svm_pointers: &[*mut c_void],
+        pfn_free_func: F,
+        event_wait_list: &[sys::cl_event],
+        event: Option<&mut sys::cl_event>,
+    ) -> Result<()> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_command_queue, &[*mut c_void]) + Send + 'static,
+        >(
+            queue: sys::cl_command_queue,
+            num_svm_pointers: sys::cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(
+                        queue,
+                        closure::array(svm_pointers as _, num_svm_pointers as _),
+                    )
+                }
+            }
+        }
+        let (release, mut watched) = (
+            Call("clReleaseEvent").function(self.raw.clReleaseEvent)?,
+            zeroed(),
+        );
+        let (pfn_free_func, carried) = closure::Once::new(pfn_free_func);
+        let result = unsafe {
+            self.enqueue_svm_free(
+                command_queue,
+                svm_pointers,
+                Some(trampoline::<F>),
+                carried,
+                event_wait_list,
+                Some(&mut watched),
+            )
+        };
+        unsafe {
+            pfn_free_func
+                .settle_by_event(
+                    &result,
+                    (watched, event),
+                    self.raw.clSetEventCallback,
+                    release,
+                )
+        };
+        result
+    }
+
     /// Calls
     /// [`clEnqueueSVMMemcpy`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html).
     ///

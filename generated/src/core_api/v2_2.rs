@@ -89,4 +89,35 @@ impl Functions {
         let status = unsafe { function(program, Some(pfn_notify), user_data) };
         call.status(status)
     }
+
+    /// Calls [`set_program_release_callback`](Self::set_program_release_callback) with a
+    /// closure. A panic in it ends the process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of [`set_program_release_callback`](Self::set_program_release_callback)
+    ///   hold, but for those on what carries the closure.
+    #[doc(alias = "clSetProgramReleaseCallback")]
+    pub unsafe fn set_program_release_callback_closure<
+        F: FnOnce(sys::cl_program) + Send + 'static,
+    >(&self, program: sys::cl_program, pfn_notify: F) -> Result<()> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_program) + Send + 'static,
+        >(program: sys::cl_program, user_data: *mut c_void) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(program)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.set_program_release_callback(program, trampoline::<F>, carried)
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
+    }
 }

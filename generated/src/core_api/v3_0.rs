@@ -49,6 +49,38 @@ impl Functions {
         call.status(status)
     }
 
+    /// Calls [`set_context_destructor_callback`](Self::set_context_destructor_callback) with a
+    /// closure. A panic in it ends the process.
+    ///
+    /// - It is called once, on any thread. If this call fails, it is dropped before that
+    ///   returns, called or not.
+    ///
+    /// # Safety
+    ///
+    /// - The duties of
+    ///   [`set_context_destructor_callback`](Self::set_context_destructor_callback) hold, but
+    ///   for those on what carries the closure.
+    #[doc(alias = "clSetContextDestructorCallback")]
+    pub unsafe fn set_context_destructor_callback_closure<
+        F: FnOnce(sys::cl_context) + Send + 'static,
+    >(&self, context: sys::cl_context, pfn_notify: F) -> Result<()> {
+        unsafe extern "system" fn trampoline<
+            F: FnOnce(sys::cl_context) + Send + 'static,
+        >(context: sys::cl_context, user_data: *mut c_void) {
+            unsafe {
+                if let Some(function) = closure::Once::<F>::claim(user_data) {
+                    function(context)
+                }
+            }
+        }
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let result = unsafe {
+            self.set_context_destructor_callback(context, trampoline::<F>, carried)
+        };
+        unsafe { pfn_notify.settle(&result) };
+        result
+    }
+
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
     /// without host memory.

@@ -13,7 +13,7 @@ const INVALID_OPERATION: i32 = -59;
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// A status from the driver, or a refusal by these bindings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// The driver returned a status other than `CL_SUCCESS`.
@@ -251,6 +251,24 @@ impl fmt::Display for Error {
                 }
             }
         }
+    }
+}
+
+/// It is what `main` prints, so it has the variant and the message, in which a status has its name.
+impl fmt::Debug for Error {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Driver { .. } => "Driver",
+            Self::Missing { .. } => "Missing",
+            Self::InvalidArgument { .. } => "InvalidArgument",
+            Self::NullResult { .. } => "NullResult",
+            Self::ReplySize { .. } => "ReplySize",
+            Self::Unsupported { .. } => "Unsupported",
+            Self::Revision { .. } => "Revision",
+            Self::UnreadableVersion { .. } => "UnreadableVersion",
+        })?;
+        write!(f, "({self})")
     }
 }
 

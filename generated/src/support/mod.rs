@@ -6,6 +6,16 @@
 
 pub mod call;
 
+#[cfg(
+    any(
+        feature = "core_api",
+        feature = "altera_live_object_tracking",
+        feature = "apple_setmemobjectdestructor",
+        feature = "arm_shared_virtual_memory"
+    )
+)]
+pub mod closure;
+
 #[cfg(feature = "core_api")]
 pub mod driver;
 pub mod error;
@@ -17,7 +27,16 @@ pub mod extension;
 #[cfg(feature = "core_api")]
 pub mod extent;
 
-#[cfg(any(feature = "core_api", feature = "intel_create_buffer_with_properties"))]
+#[cfg(feature = "std")]
+pub mod fd;
+
+#[cfg(
+    any(
+        feature = "core_api",
+        feature = "intel_create_buffer_with_properties",
+        feature = "nv_create_buffer"
+    )
+)]
 pub mod host;
 
 #[cfg(feature = "core_api")]
@@ -30,6 +49,9 @@ pub mod link;
 #[cfg(feature = "loader")]
 pub mod loader;
 pub mod marshal;
+
+#[cfg(feature = "names")]
+pub mod names;
 pub mod owner;
 
 #[cfg(any(feature = "core_api", feature = "khr_command_buffer"))]
@@ -49,10 +71,26 @@ pub mod prelude {
     pub use super::{properties::PropertyList, query::{Input, Key, Plain, Reply, zeroed}};
     pub use super::extension::{Extension, Revisions};
 
+    #[cfg(
+        any(
+            feature = "core_api",
+            feature = "altera_live_object_tracking",
+            feature = "apple_setmemobjectdestructor",
+            feature = "arm_shared_virtual_memory"
+        )
+    )]
+    pub use super::closure;
+
     #[cfg(feature = "core_api")]
     pub use super::extent::Extent;
 
-    #[cfg(any(feature = "core_api", feature = "intel_create_buffer_with_properties"))]
+    #[cfg(
+        any(
+            feature = "core_api",
+            feature = "intel_create_buffer_with_properties",
+            feature = "nv_create_buffer"
+        )
+    )]
     pub use super::host::{HostForms, listed_flags};
 
     #[cfg(feature = "core_api")]

@@ -26,6 +26,8 @@ pub trait Rules {
     const NESTED: &'static [(u64, i64)] = &[];
     /// The keys that a list must have, each with its name.
     const REQUIRED: &'static [(u64, &'static str)] = &[];
+    /// Every key with its name, if names are compiled in.
+    const NAMES: &'static [(u64, &'static str)] = &[];
 }
 
 pub trait Word: Copy + Default + PartialEq + fmt::Debug {
@@ -283,8 +285,14 @@ impl<K: Kind> Clone for Properties<K> {
 impl<K: Kind> fmt::Debug for Properties<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Properties([")?;
+        let mut keys = entries::<K>(self.as_words()).peekable();
         for (position, word) in self.as_words().iter().enumerate() {
-            write!(f, "{}{:#x}", if position == 0 { "" } else { ", " }, word.bits())?;
+            f.write_str(if position == 0 { "" } else { ", " })?;
+            let is_key = keys.next_if(|entry| entry.start == position).is_some();
+            match K::NAMES.iter().find(|key| is_key && key.0 == word.bits()) {
+                Some(key) => f.write_str(key.1),
+                None => write!(f, "{:#x}", word.bits()),
+            }?;
         }
         f.write_str("])")
     }

@@ -119,6 +119,7 @@ pub static STATUS_NAMES: &[(i32, &str)] = &[
     (16596, "CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG"),
     (16597, "CL_INVALID_GRALLOC_OBJECT_IMG"),
     (16605, "CL_ECC_RECOVERED_IMG"),
+    (-1000, "CL_INVALID_GL_CONTEXT_APPLE"),
 ];
 
 /// A command or any, an argument, and its statuses if it is invalid, is empty or lacks
@@ -152,6 +153,7 @@ pub static REFUSALS: &[(&str, &str, [i32; 3])] = &[
     ("", "in_kernel", [-48, -48, -48]),
     ("", "kernel", [-48, -48, -48]),
     ("", "local_work_size", [-54, -54, -54]),
+    ("", "mem_object", [-38, -38, -38]),
     ("", "memobj", [-38, -38, -38]),
     ("", "pipe", [-38, -38, -38]),
     ("", "platform", [-32, -32, -32]),

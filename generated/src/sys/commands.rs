@@ -2329,3 +2329,85 @@ pub type clSetPerfHintQCOM_fn = unsafe extern "system" fn(
     context: cl_context,
     perf_hint: cl_perf_hint_qcom,
 ) -> cl_int;
+
+/// A pointer to `clTrackLiveObjectsAltera`. From `cl_altera_live_object_tracking`; not in
+/// the Khronos registry.
+pub type clTrackLiveObjectsAltera_fn = unsafe extern "system" fn(
+    platform: cl_platform_id,
+);
+
+/// A pointer to `clReportLiveObjectsAltera`. From `cl_altera_live_object_tracking`; not in
+/// the Khronos registry.
+pub type clReportLiveObjectsAltera_fn = unsafe extern "system" fn(
+    platform: cl_platform_id,
+    report_fn: Option<unsafe extern "system" fn(user_data: *mut c_void, object: *mut c_void, type_name: *const c_char, references: cl_uint)>,
+    user_data: *mut c_void,
+);
+
+/// A pointer to `clEnqueueWaitSignalAMD`. From `cl_amd_bus_addressable_memory`; not in the
+/// Khronos registry.
+pub type clEnqueueWaitSignalAMD_fn = unsafe extern "system" fn(
+    command_queue: cl_command_queue,
+    mem_object: cl_mem,
+    value: cl_uint,
+    num_events_in_wait_list: cl_uint,
+    event_wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int;
+
+/// A pointer to `clEnqueueWriteSignalAMD`. From `cl_amd_bus_addressable_memory`; not in
+/// the Khronos registry.
+pub type clEnqueueWriteSignalAMD_fn = unsafe extern "system" fn(
+    command_queue: cl_command_queue,
+    mem_object: cl_mem,
+    value: cl_uint,
+    offset: cl_ulong,
+    num_events_in_wait_list: cl_uint,
+    event_wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int;
+
+/// A pointer to `clEnqueueMakeBuffersResidentAMD`. From `cl_amd_bus_addressable_memory`;
+/// not in the Khronos registry.
+pub type clEnqueueMakeBuffersResidentAMD_fn = unsafe extern "system" fn(
+    command_queue: cl_command_queue,
+    num_mem_objs: cl_uint,
+    mem_objects: *mut cl_mem,
+    blocking_make_resident: cl_bool,
+    bus_addresses: *mut cl_bus_address_amd,
+    num_events_in_wait_list: cl_uint,
+    event_wait_list: *const cl_event,
+    event: *mut cl_event,
+) -> cl_int;
+
+/// A pointer to `clCreateCommandQueueWithPropertiesAPPLE`. From
+/// `cl_APPLE_command_queue_priority` and `cl_APPLE_command_queue_select_compute_units`;
+/// not in the Khronos registry.
+pub type clCreateCommandQueueWithPropertiesAPPLE_fn = unsafe extern "system" fn(
+    context: cl_context,
+    device: cl_device_id,
+    properties: *const cl_queue_properties_APPLE,
+    errcode_ret: *mut cl_int,
+) -> cl_command_queue;
+
+/// A pointer to `clGetGLContextInfoAPPLE`. From `cl_APPLE_gl_sharing`; not in the Khronos
+/// registry.
+pub type clGetGLContextInfoAPPLE_fn = unsafe extern "system" fn(
+    context: cl_context,
+    platform_gl_ctx: *mut c_void,
+    param_name: cl_gl_platform_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
+) -> cl_int;
+
+/// A pointer to `clCreateBufferNV`. From `cl_nv_create_buffer`; not in the Khronos
+/// registry.
+pub type clCreateBufferNV_fn = unsafe extern "system" fn(
+    context: cl_context,
+    flags: cl_mem_flags,
+    flags_NV: cl_mem_flags_NV,
+    size: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut cl_int,
+) -> cl_mem;

@@ -4312,3 +4312,137 @@ pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 
 /// CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`
 /// in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
+
+/// A `cl_context_properties`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_COMPILER_MODE_ALTERA: cl_context_properties = 0x40F0;
+
+/// A `cl_context_properties`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA: cl_context_properties = 0x40F1;
+
+/// A `cl_context_properties`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_OFFLINE_DEVICE_ALTERA: cl_context_properties = 0x40F2;
+
+/// A `cl_device_info`. From `cl_altera_device_temperature`; not in the Khronos registry.
+pub const CL_DEVICE_CORE_TEMPERATURE_ALTERA: cl_device_info = 0x40F3;
+
+/// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA: isize = 0;
+
+/// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_COMPILER_MODE_OFFLINE_CREATE_EXE_LIBRARY_ALTERA: isize = 1;
+
+/// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_COMPILER_MODE_OFFLINE_USE_EXE_LIBRARY_ALTERA: isize = 2;
+
+/// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
+pub const CL_CONTEXT_COMPILER_MODE_PRELOADED_BINARY_ONLY_ALTERA: isize = 3;
+
+/// Bit 6 of a `cl_mem_flags`. From `cl_amd_device_memory_flags`; not in the Khronos
+/// registry.
+pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_mem_flags = 0x40;
+
+/// Bit 30 of a `cl_mem_flags`. From `cl_amd_bus_addressable_memory`; not in the Khronos
+/// registry.
+pub const CL_MEM_BUS_ADDRESSABLE_AMD: cl_mem_flags = 0x40000000;
+
+/// Bit 31 of a `cl_mem_flags`. From `cl_amd_bus_addressable_memory`; not in the Khronos
+/// registry.
+pub const CL_MEM_EXTERNAL_PHYSICAL_AMD: cl_mem_flags = 0x80000000;
+
+/// A `cl_uint`. From `cl_amd_device_attribute_query`; not in the Khronos registry.
+pub const CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD: cl_uint = 1;
+
+/// A `cl_device_info`. From `cl_ext_atomic_counters_32` and `cl_ext_atomic_counters_64`;
+/// not in the Khronos registry.
+pub const CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT: cl_device_info = 0x4032;
+
+/// A `cl_context_properties`. From `cl_amd_offline_devices`; not in the Khronos registry.
+pub const CL_CONTEXT_OFFLINE_DEVICES_AMD: cl_context_properties = 0x403F;
+
+/// A `cl_command_type`. From `cl_amd_bus_addressable_memory`; not in the Khronos registry.
+pub const CL_COMMAND_WAIT_SIGNAL_AMD: cl_command_type = 0x4080;
+
+/// A `cl_command_type`. From `cl_amd_bus_addressable_memory`; not in the Khronos registry.
+pub const CL_COMMAND_WRITE_SIGNAL_AMD: cl_command_type = 0x4081;
+
+/// A `cl_command_type`. From `cl_amd_bus_addressable_memory`; not in the Khronos registry.
+pub const CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD: cl_command_type = 0x4082;
+
+/// A status. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
+pub const CL_INVALID_GL_CONTEXT_APPLE: cl_int = -1000;
+
+/// A `cl_context_properties`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
+pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties =
+    0x10000000;
+
+/// A `cl_gl_platform_info`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
+pub const CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE: cl_gl_platform_info =
+    0x10000002;
+
+/// A `cl_gl_platform_info`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
+pub const CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE: cl_gl_platform_info =
+    0x10000003;
+
+/// A `cl_program_info`. From `cl_APPLE_query_kernel_names`; not in the Khronos registry.
+pub const CL_PROGRAM_NUM_KERNELS_APPLE: cl_program_info = 0x10000004;
+
+/// A `cl_program_info`. From `cl_APPLE_query_kernel_names`; not in the Khronos registry.
+pub const CL_PROGRAM_KERNEL_NAMES_APPLE: cl_program_info = 0x10000005;
+
+/// A `cl_channel_order`. From `cl_APPLE_fixed_alpha_channel_orders`; not in the Khronos
+/// registry.
+pub const CL_1RGB_APPLE: cl_channel_order = 0x10000006;
+
+/// A `cl_channel_order`. From `cl_APPLE_fixed_alpha_channel_orders`; not in the Khronos
+/// registry.
+pub const CL_BGR1_APPLE: cl_channel_order = 0x10000007;
+
+/// A `cl_channel_type`. From `cl_APPLE_biased_fixed_point_image_formats`; not in the
+/// Khronos registry.
+pub const CL_SFIXED14_APPLE: cl_channel_type = 0x10000008;
+
+/// A `cl_channel_type`. From `cl_APPLE_biased_fixed_point_image_formats`; not in the
+/// Khronos registry.
+pub const CL_BIASED_HALF_APPLE: cl_channel_type = 0x10000009;
+
+/// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
+/// Khronos registry.
+pub const CL_QUEUE_PRIORITY_APPLE: cl_queue_properties_APPLE = 0x10000013;
+
+/// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_select_compute_units`; not
+/// in the Khronos registry.
+pub const CL_QUEUE_NUM_COMPUTE_UNITS_APPLE: cl_queue_properties_APPLE = 0x10000014;
+
+/// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
+/// Khronos registry.
+pub const CL_QUEUE_PRIORITY_BACKGROUND_APPLE: cl_queue_properties_APPLE = 0x10000015;
+
+/// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
+/// Khronos registry.
+pub const CL_QUEUE_PRIORITY_DEFAULT_APPLE: cl_queue_properties_APPLE = 0x10000016;
+
+/// Bit 23 of a `cl_mem_flags_intel`. From `cl_intel_create_buffer_with_properties`; not in
+/// the Khronos registry.
+pub const CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL: cl_mem_flags_intel = 0x800000;
+
+/// A `cl_mem_properties_intel`. From `cl_intel_create_buffer_with_properties`; not in the
+/// Khronos registry.
+pub const CL_MEM_FLAGS_INTEL: cl_mem_properties_intel = 0x10001;
+
+/// Bit 0 of a `cl_mem_flags_NV`. From `cl_nv_create_buffer`; not in the Khronos registry.
+pub const CL_MEM_LOCATION_HOST_NV: cl_mem_flags_NV = 0x1;
+
+/// Bit 1 of a `cl_mem_flags_NV`. From `cl_nv_create_buffer`; not in the Khronos registry.
+pub const CL_MEM_PINNED_NV: cl_mem_flags_NV = 0x2;
+
+/// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
+pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_device_info = 0x4007;
+
+/// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
+pub const CL_DEVICE_PCI_BUS_ID_NV: cl_device_info = 0x4008;
+
+/// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
+pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_device_info = 0x4009;
+
+/// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
+pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_device_info = 0x400A;

@@ -1245,6 +1245,17 @@ pub struct cl_motion_estimation_desc_intel {
     pub search_path_type: cl_uint,
 }
 
+impl Eq for cl_motion_estimation_desc_intel {}
+
+impl core::hash::Hash for cl_motion_estimation_desc_intel {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.mb_block_type, state);
+        core::hash::Hash::hash(&self.subpixel_mode, state);
+        core::hash::Hash::hash(&self.sad_adjust_mode, state);
+        core::hash::Hash::hash(&self.search_path_type, state);
+    }
+}
+
 impl Default for cl_motion_estimation_desc_intel {
     #[inline]
     fn default() -> Self {
@@ -1265,6 +1276,15 @@ pub struct cl_mem_ext_host_ptr {
     pub allocation_type: cl_uint,
     /// `cl_uint host_cache_policy`.
     pub host_cache_policy: cl_uint,
+}
+
+impl Eq for cl_mem_ext_host_ptr {}
+
+impl core::hash::Hash for cl_mem_ext_host_ptr {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.allocation_type, state);
+        core::hash::Hash::hash(&self.host_cache_policy, state);
+    }
 }
 
 impl Default for cl_mem_ext_host_ptr {
@@ -1330,6 +1350,15 @@ pub struct cl_image_format {
     pub image_channel_data_type: cl_channel_type,
 }
 
+impl Eq for cl_image_format {}
+
+impl core::hash::Hash for cl_image_format {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.image_channel_order, state);
+        core::hash::Hash::hash(&self.image_channel_data_type, state);
+    }
+}
+
 impl Default for cl_image_format {
     #[inline]
     fn default() -> Self {
@@ -1368,6 +1397,23 @@ pub struct cl_image_desc {
     pub mem_object: cl_mem,
 }
 
+impl Eq for cl_image_desc {}
+
+impl core::hash::Hash for cl_image_desc {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.image_type, state);
+        core::hash::Hash::hash(&self.image_width, state);
+        core::hash::Hash::hash(&self.image_height, state);
+        core::hash::Hash::hash(&self.image_depth, state);
+        core::hash::Hash::hash(&self.image_array_size, state);
+        core::hash::Hash::hash(&self.image_row_pitch, state);
+        core::hash::Hash::hash(&self.image_slice_pitch, state);
+        core::hash::Hash::hash(&self.num_mip_levels, state);
+        core::hash::Hash::hash(&self.num_samples, state);
+        core::hash::Hash::hash(&self.mem_object, state);
+    }
+}
+
 impl Default for cl_image_desc {
     #[inline]
     fn default() -> Self {
@@ -1386,6 +1432,15 @@ pub struct cl_buffer_region {
     pub origin: usize,
     /// `size_t size`.
     pub size: usize,
+}
+
+impl Eq for cl_buffer_region {}
+
+impl core::hash::Hash for cl_buffer_region {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.origin, state);
+        core::hash::Hash::hash(&self.size, state);
+    }
 }
 
 impl Default for cl_buffer_region {
@@ -1426,6 +1481,15 @@ impl PartialEq for cl_name_version {
     }
 }
 
+impl Eq for cl_name_version {}
+
+impl core::hash::Hash for cl_name_version {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.version, state);
+        core::hash::Hash::hash(&self.name.split(|c| *c == 0).next(), state);
+    }
+}
+
 impl Default for cl_name_version {
     #[inline]
     fn default() -> Self {
@@ -1463,6 +1527,15 @@ impl PartialEq for cl_name_version_khr {
     }
 }
 
+impl Eq for cl_name_version_khr {}
+
+impl core::hash::Hash for cl_name_version_khr {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.version, state);
+        core::hash::Hash::hash(&self.name.split(|c| *c == 0).next(), state);
+    }
+}
+
 impl Default for cl_name_version_khr {
     #[inline]
     fn default() -> Self {
@@ -1485,6 +1558,17 @@ pub struct cl_device_pci_bus_info_khr {
     pub pci_device: cl_uint,
     /// `cl_uint pci_function`.
     pub pci_function: cl_uint,
+}
+
+impl Eq for cl_device_pci_bus_info_khr {}
+
+impl core::hash::Hash for cl_device_pci_bus_info_khr {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.pci_domain, state);
+        core::hash::Hash::hash(&self.pci_bus, state);
+        core::hash::Hash::hash(&self.pci_device, state);
+        core::hash::Hash::hash(&self.pci_function, state);
+    }
 }
 
 impl Default for cl_device_pci_bus_info_khr {
@@ -1527,6 +1611,17 @@ impl PartialEq for cl_queue_family_properties_intel {
         self.properties == other.properties && self.capabilities == other.capabilities
             && self.count == other.count
             && marshal::text_bytes(&self.name) == marshal::text_bytes(&other.name)
+    }
+}
+
+impl Eq for cl_queue_family_properties_intel {}
+
+impl core::hash::Hash for cl_queue_family_properties_intel {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.properties, state);
+        core::hash::Hash::hash(&self.capabilities, state);
+        core::hash::Hash::hash(&self.count, state);
+        core::hash::Hash::hash(&self.name.split(|c| *c == 0).next(), state);
     }
 }
 
@@ -1582,6 +1677,25 @@ pub struct cl_device_integer_dot_product_acceleration_properties {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
+impl Eq for cl_device_integer_dot_product_acceleration_properties {}
+
+impl core::hash::Hash for cl_device_integer_dot_product_acceleration_properties {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.signed_accelerated, state);
+        core::hash::Hash::hash(&self.unsigned_accelerated, state);
+        core::hash::Hash::hash(&self.mixed_signedness_accelerated, state);
+        core::hash::Hash::hash(&self.accumulating_saturating_signed_accelerated, state);
+        core::hash::Hash::hash(
+            &self.accumulating_saturating_unsigned_accelerated,
+            state,
+        );
+        core::hash::Hash::hash(
+            &self.accumulating_saturating_mixed_signedness_accelerated,
+            state,
+        );
+    }
+}
+
 impl Default for cl_device_integer_dot_product_acceleration_properties {
     #[inline]
     fn default() -> Self {
@@ -1609,6 +1723,25 @@ pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
+}
+
+impl Eq for cl_device_integer_dot_product_acceleration_properties_khr {}
+
+impl core::hash::Hash for cl_device_integer_dot_product_acceleration_properties_khr {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.signed_accelerated, state);
+        core::hash::Hash::hash(&self.unsigned_accelerated, state);
+        core::hash::Hash::hash(&self.mixed_signedness_accelerated, state);
+        core::hash::Hash::hash(&self.accumulating_saturating_signed_accelerated, state);
+        core::hash::Hash::hash(
+            &self.accumulating_saturating_unsigned_accelerated,
+            state,
+        );
+        core::hash::Hash::hash(
+            &self.accumulating_saturating_mixed_signedness_accelerated,
+            state,
+        );
+    }
 }
 
 impl Default for cl_device_integer_dot_product_acceleration_properties_khr {
@@ -1703,6 +1836,144 @@ impl Default for cl_mutable_dispatch_config_khr {
 
 unsafe impl Zeroable for cl_mutable_dispatch_config_khr {}
 unsafe impl Plain for cl_mutable_dispatch_config_khr {}
+
+/// `cl_bitfield` in C. From `cl_nv_create_buffer`; not in the Khronos registry.
+pub type cl_mem_flags_NV = cl_bitfield;
+
+/// `cl_mem_flags` in C. From `cl_intel_create_buffer_with_properties`; not in the Khronos
+/// registry.
+pub type cl_mem_flags_intel = cl_mem_flags;
+
+/// `intptr_t` in C. From `cl_APPLE_command_queue_priority` and
+/// `cl_APPLE_command_queue_select_compute_units`; not in the Khronos registry.
+pub type cl_queue_properties_APPLE = isize;
+
+/// A C struct, whose default is all zeros. From `cl_amd_bus_addressable_memory`; not in
+/// the Khronos registry.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct cl_bus_address_amd {
+    /// `cl_ulong surface_bus_address`.
+    pub surface_bus_address: cl_ulong,
+    /// `cl_ulong marker_bus_address`.
+    pub marker_bus_address: cl_ulong,
+}
+
+impl Eq for cl_bus_address_amd {}
+
+impl core::hash::Hash for cl_bus_address_amd {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.surface_bus_address, state);
+        core::hash::Hash::hash(&self.marker_bus_address, state);
+    }
+}
+
+impl Default for cl_bus_address_amd {
+    #[inline]
+    fn default() -> Self {
+        zeroed()
+    }
+}
+
+unsafe impl Zeroable for cl_bus_address_amd {}
+unsafe impl Pod for cl_bus_address_amd {}
+unsafe impl Plain for cl_bus_address_amd {}
+
+/// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
+/// the Khronos registry.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct cl_device_topology_amd_raw {
+    /// `cl_uint type`.
+    pub type_: cl_uint,
+    /// `cl_uint data[5]`.
+    pub data: [cl_uint; 5],
+}
+
+impl Eq for cl_device_topology_amd_raw {}
+
+impl core::hash::Hash for cl_device_topology_amd_raw {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.type_, state);
+        core::hash::Hash::hash(&self.data, state);
+    }
+}
+
+impl Default for cl_device_topology_amd_raw {
+    #[inline]
+    fn default() -> Self {
+        zeroed()
+    }
+}
+
+unsafe impl Zeroable for cl_device_topology_amd_raw {}
+unsafe impl Plain for cl_device_topology_amd_raw {}
+
+/// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
+/// the Khronos registry.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct cl_device_topology_amd_pcie {
+    /// `cl_uint type`.
+    pub type_: cl_uint,
+    /// `cl_uchar unused[17]`.
+    pub unused: [cl_uchar; 17],
+    /// `cl_uchar bus`.
+    pub bus: cl_uchar,
+    /// `cl_uchar device`.
+    pub device: cl_uchar,
+    /// `cl_uchar function`.
+    pub function: cl_uchar,
+}
+
+impl Eq for cl_device_topology_amd_pcie {}
+
+impl core::hash::Hash for cl_device_topology_amd_pcie {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        core::hash::Hash::hash(&self.type_, state);
+        core::hash::Hash::hash(&self.unused, state);
+        core::hash::Hash::hash(&self.bus, state);
+        core::hash::Hash::hash(&self.device, state);
+        core::hash::Hash::hash(&self.function, state);
+    }
+}
+
+impl Default for cl_device_topology_amd_pcie {
+    #[inline]
+    fn default() -> Self {
+        zeroed()
+    }
+}
+
+unsafe impl Zeroable for cl_device_topology_amd_pcie {}
+unsafe impl Plain for cl_device_topology_amd_pcie {}
+
+/// A C union, whose default is all zeros. From `cl_amd_device_attribute_query`; not in the
+/// Khronos registry.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub union cl_device_topology_amd {
+    /// `cl_device_topology_amd_raw raw`.
+    pub raw: cl_device_topology_amd_raw,
+    /// `cl_device_topology_amd_pcie pcie`.
+    pub pcie: cl_device_topology_amd_pcie,
+}
+
+impl core::fmt::Debug for cl_device_topology_amd {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str("union")
+    }
+}
+
+impl Default for cl_device_topology_amd {
+    #[inline]
+    fn default() -> Self {
+        zeroed()
+    }
+}
+
+unsafe impl Zeroable for cl_device_topology_amd {}
+unsafe impl Plain for cl_device_topology_amd {}
 
 /// `uint32_t` in C.
 pub type D3DFORMAT = u32;

@@ -257,6 +257,31 @@ pub struct Aligned2<T, const LANES: usize> {
     pub s: [T; LANES],
 }
 
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned2<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned2<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned2<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned2<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned2<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
+}
+
 impl<T: Zeroable, const LANES: usize> Default for Aligned2<T, LANES> {
     #[inline]
     fn default() -> Self {
@@ -273,6 +298,44 @@ unsafe impl<T: Plain, const LANES: usize> Plain for Aligned2<T, LANES> {}
 pub struct Aligned4<T, const LANES: usize> {
     /// The lanes.
     pub s: [T; LANES],
+}
+
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned4<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned4<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned4<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned4<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned4<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
+}
+
+/// A vector of three lanes is one of four, whose last is zero here.
+impl<T: Default> From<[T; 3]> for Aligned4<T, 4> {
+    fn from([x, y, z]: [T; 3]) -> Self {
+        Self { s: [x, y, z, T::default()] }
+    }
+}
+
+impl<T> From<Aligned4<T, 4>> for [T; 3] {
+    fn from(Aligned4 { s: [x, y, z, _] }: Aligned4<T, 4>) -> Self {
+        [x, y, z]
+    }
 }
 
 impl<T: Zeroable, const LANES: usize> Default for Aligned4<T, LANES> {
@@ -293,6 +356,44 @@ pub struct Aligned8<T, const LANES: usize> {
     pub s: [T; LANES],
 }
 
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned8<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned8<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned8<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned8<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned8<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
+}
+
+/// A vector of three lanes is one of four, whose last is zero here.
+impl<T: Default> From<[T; 3]> for Aligned8<T, 4> {
+    fn from([x, y, z]: [T; 3]) -> Self {
+        Self { s: [x, y, z, T::default()] }
+    }
+}
+
+impl<T> From<Aligned8<T, 4>> for [T; 3] {
+    fn from(Aligned8 { s: [x, y, z, _] }: Aligned8<T, 4>) -> Self {
+        [x, y, z]
+    }
+}
+
 impl<T: Zeroable, const LANES: usize> Default for Aligned8<T, LANES> {
     #[inline]
     fn default() -> Self {
@@ -309,6 +410,44 @@ unsafe impl<T: Plain, const LANES: usize> Plain for Aligned8<T, LANES> {}
 pub struct Aligned16<T, const LANES: usize> {
     /// The lanes.
     pub s: [T; LANES],
+}
+
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned16<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned16<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned16<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned16<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned16<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
+}
+
+/// A vector of three lanes is one of four, whose last is zero here.
+impl<T: Default> From<[T; 3]> for Aligned16<T, 4> {
+    fn from([x, y, z]: [T; 3]) -> Self {
+        Self { s: [x, y, z, T::default()] }
+    }
+}
+
+impl<T> From<Aligned16<T, 4>> for [T; 3] {
+    fn from(Aligned16 { s: [x, y, z, _] }: Aligned16<T, 4>) -> Self {
+        [x, y, z]
+    }
 }
 
 impl<T: Zeroable, const LANES: usize> Default for Aligned16<T, LANES> {
@@ -329,6 +468,44 @@ pub struct Aligned32<T, const LANES: usize> {
     pub s: [T; LANES],
 }
 
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned32<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned32<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned32<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned32<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned32<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
+}
+
+/// A vector of three lanes is one of four, whose last is zero here.
+impl<T: Default> From<[T; 3]> for Aligned32<T, 4> {
+    fn from([x, y, z]: [T; 3]) -> Self {
+        Self { s: [x, y, z, T::default()] }
+    }
+}
+
+impl<T> From<Aligned32<T, 4>> for [T; 3] {
+    fn from(Aligned32 { s: [x, y, z, _] }: Aligned32<T, 4>) -> Self {
+        [x, y, z]
+    }
+}
+
 impl<T: Zeroable, const LANES: usize> Default for Aligned32<T, LANES> {
     #[inline]
     fn default() -> Self {
@@ -347,6 +524,31 @@ pub struct Aligned64<T, const LANES: usize> {
     pub s: [T; LANES],
 }
 
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned64<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned64<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned64<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned64<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned64<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
+}
+
 impl<T: Zeroable, const LANES: usize> Default for Aligned64<T, LANES> {
     #[inline]
     fn default() -> Self {
@@ -363,6 +565,31 @@ unsafe impl<T: Plain, const LANES: usize> Plain for Aligned64<T, LANES> {}
 pub struct Aligned128<T, const LANES: usize> {
     /// The lanes.
     pub s: [T; LANES],
+}
+
+impl<T, const LANES: usize> From<[T; LANES]> for Aligned128<T, LANES> {
+    fn from(s: [T; LANES]) -> Self {
+        Self { s }
+    }
+}
+
+impl<T, const LANES: usize> From<Aligned128<T, LANES>> for [T; LANES] {
+    fn from(vector: Aligned128<T, LANES>) -> Self {
+        vector.s
+    }
+}
+
+impl<T, const LANES: usize> core::ops::Index<usize> for Aligned128<T, LANES> {
+    type Output = T;
+    fn index(&self, lane: usize) -> &T {
+        &self.s[lane]
+    }
+}
+
+impl<T, const LANES: usize> core::ops::IndexMut<usize> for Aligned128<T, LANES> {
+    fn index_mut(&mut self, lane: usize) -> &mut T {
+        &mut self.s[lane]
+    }
 }
 
 impl<T: Zeroable, const LANES: usize> Default for Aligned128<T, LANES> {

@@ -84,7 +84,7 @@ pub struct OutputArgs {
     pub out: Option<PathBuf>,
     /// Write a stand-in for another -sys crate: `opencl-sys`, `cl-sys`, or a profile of your own
     #[arg(long, value_name = "NAME|FILE", conflicts_with_all = [
-        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link",
+        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link", "names", "std",
     ])]
     pub profile: Option<PathBuf>,
     /// The crate's name [default: the folder's]
@@ -105,6 +105,12 @@ pub struct OutputArgs {
     /// Include `Library::linked`, which links the OpenCL library
     #[arg(long)]
     pub link: bool,
+    /// Include the module `names`, which prints values by name
+    #[arg(long)]
+    pub names: bool,
+    /// Include the module `fd`, which needs std
+    #[arg(long)]
+    pub std: bool,
     /// Write nothing, and fail if the folder is not up to date
     #[arg(long)]
     pub check: bool,

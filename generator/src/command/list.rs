@@ -16,6 +16,7 @@ pub fn list(model: &Model) -> String {
     let mut text = row(["EXTENSION", "REVISION", "STATUS", "COMMANDS"]);
     for extension in extensions {
         let status = match extension {
+            _ if model.is_from_vendor(&extension.name) => "not Khronos",
             Interface { experimental: true, .. } => "experimental",
             Interface { obsoleted_by: Some(_), .. } => "obsolete",
             Interface { promoted_to: Some(_), .. } => "promoted",

@@ -74,6 +74,8 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     selection.sys_only |= args.sys_only;
     selection.loader |= args.loader;
     selection.link |= args.link;
+    selection.names |= args.names;
+    selection.std |= args.std;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
     let profile = args.profile.as_deref().map(Profile::find).transpose()?;
     let input = registry.load(&mut selection, args.check)?;

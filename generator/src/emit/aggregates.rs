@@ -22,6 +22,7 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>, is_bare: boo
     let name = ident(name);
     let equality =
         matches!(plan.equality, Equality::ByText).then(|| equality(&name, &plan.fields, is_bare));
+    let hash = plan.is_hashable.then(|| hash(&name, plan));
     let pod = plan.has_no_padding.then(|| quote!(unsafe impl Pod for #name {}));
     let markers = (!is_bare).then(|| {
         quote! {
@@ -33,6 +34,7 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>, is_bare: boo
     let zeros = if is_bare { quote!(unsafe { core::mem::zeroed() }) } else { quote!(zeroed()) };
     file.code(quote! {
         #equality
+        #hash
 
         impl Default for #name {
             #[inline]
@@ -91,6 +93,20 @@ fn equality(name: &Ident, fields: &[Field<'_>], is_bare: bool) -> TokenStream {
         impl PartialEq for #name {
             #[inline]
             fn eq(&self, other: &Self) -> bool { #(#comparisons)&&* }
+        }
+    }
+}
+
+/// Written out, these compile faster than derived.
+fn hash(name: &Ident, plan: &Aggregate<'_>) -> TokenStream {
+    let parts = plan.fields.iter().map(|field| match ident(&field.name) {
+        name if field.is_text => quote!(&self.#name.split(|c| *c == 0).next()),
+        name => quote!(&self.#name),
+    });
+    quote! {
+        impl Eq for #name {}
+        impl core::hash::Hash for #name {
+            fn hash<H: core::hash::Hasher>(&self, state: &mut H) { #(core::hash::Hash::hash(#parts, state);)* }
         }
     }
 }

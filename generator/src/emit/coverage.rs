@@ -23,5 +23,13 @@ pub fn page(plan: &Plan<'_>) -> String {
             page += &format!("| `{}` | {wrappers} |\n", command.name);
         }
     }
-    page
+    let closures = plan.modules.iter().flat_map(|module| {
+        module
+            .commands
+            .iter()
+            .flat_map(|command| &command.closures)
+            .map(|closure| format!("- `{}::{}`\n", module.name, closure.name))
+    });
+    let closures: String = closures.collect();
+    if closures.is_empty() { page } else { format!("{page}\n# Forms with a closure\n\n{closures}") }
 }

@@ -68,6 +68,7 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
             plan.has(support::LOADER),
             "# 0.9 needs a newer Rust.\nlibloading = { version = \"0.8\", optional = true }\n",
         ),
+        only_if(!plan.sys.is_bare, "half = { version = \"2.4\", optional = true, default-features = false, features = [\"bytemuck\"] }\n"),
     ]
     .concat();
     let loading = [
@@ -79,6 +80,7 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
             plan.has(support::LINK) || plan.sys.is_bare,
             "# Links the OpenCL library at build time.\nlink = []\n",
         ),
+        only_if(!plan.sys.is_bare, "# Prints values by name.\nnames = []\n# Takes `half::f16` as data.\nhalf = [\"dep:half\"]\n# Passes file descriptors as `OwnedFd`.\nstd = []\n"),
     ]
     .concat();
     format!(

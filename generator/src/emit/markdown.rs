@@ -65,6 +65,9 @@ pub fn origin(about: &About<'_>) -> String {
     let titles: Vec<String> = about.owners.iter().map(|owner| title(owner)).collect();
     match (enumerate(&titles), about.deprecated_in) {
         (owners, _) if owners.is_empty() => owners,
+        (owners, _) if about.is_from_vendor => {
+            format!("From {owners}; not in the Khronos registry.")
+        }
         (owners, None) => format!("From {owners}."),
         (owners, Some(version)) => format!("From {owners}. Deprecated since OpenCL {version}."),
     }

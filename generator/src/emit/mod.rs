@@ -11,6 +11,7 @@ mod layouts;
 mod manifest;
 mod markdown;
 mod module;
+mod names;
 mod origin;
 mod properties;
 mod queries;
@@ -56,6 +57,9 @@ fn sources(plan: &Plan<'_>) -> impl Iterator<Item = (String, String)> {
             ("properties.rs", properties::file(plan)),
             ("query.rs", queries::markers(plan)),
         ]);
+    }
+    if plan.has(crate::support::NAMES) {
+        single.push(("names.rs", names::file(&plan.groups)));
     }
     if plan.has(crate::support::DRIVER) {
         single.push(("capabilities.rs", capabilities::file(plan)));

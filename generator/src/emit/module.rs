@@ -94,6 +94,16 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
             .obsoleted_by
             .as_deref()
             .map(|name| format!("Made obsolete by {}.", markdown::title(name))),
+        module.vendor_source.map(|source| match module.is_from_vendor {
+            true => format!(
+                "It is not in the Khronos registry; its source is {}.",
+                markdown::plain(source)
+            ),
+            false => format!(
+                "The names that are marked as not in the Khronos registry come from {}.",
+                markdown::plain(source)
+            ),
+        }),
         module.commands.is_empty().then(|| "It has no functions.".to_owned()),
     ];
     docs.paragraph(facts.into_iter().flatten().collect::<Vec<_>>().join(" "));

@@ -30,11 +30,11 @@ pub fn file(plan: &Plan<'_>) -> File {
         pub use crate::support::properties::{Kind, Properties, PropertyList};
         #imports
     });
-    plan.lists.iter().for_each(|planned| list(&mut file, planned));
+    plan.lists.iter().for_each(|planned| list(&mut file, plan, planned));
     file
 }
 
-fn list(file: &mut File, list: &List<'_>) {
+fn list(file: &mut File, plan: &Plan<'_>, list: &List<'_>) {
     let (marker, word) = (ident(&list.facts.name), &list.word);
     let words = markdown::enumerate(&markdown::codes(&list.facts.words));
     let nested = list.nested.iter().map(|(key, end)| {
@@ -49,12 +49,20 @@ fn list(file: &mut File, list: &List<'_>) {
         .then(|| quote!(const NESTED: &'static [(u64, i64)] = &[#(#nested),*];));
     let required = (!list.required.is_empty())
         .then(|| quote!(const REQUIRED: &'static [(u64, &'static str)] = &[#(#required),*];));
+    let names = (plan.has(crate::support::NAMES) && !list.keys.is_empty()).then(|| {
+        let (keys, names) = (
+            list.keys.iter().map(|(key, _)| hexadecimal(*key)),
+            list.keys.iter().map(|(_, name)| name),
+        );
+        let gate = plan.feature("names").map(|feature| quote!(#[cfg(feature = #feature)]));
+        quote!(#gate const NAMES: &'static [(u64, &'static str)] = &[#((#keys, #names)),*];)
+    });
     file.docs(&Docs::new(format!("Marks lists of {words}."))).code(quote! {
         pub enum #marker {}
 
         impl Kind for #marker { type Word = #word; }
 
-        impl Rules for #marker { #nested #required }
+        impl Rules for #marker { #nested #required #names }
     });
     let builder = format!("{marker}Properties");
     file.docs(&Docs::new(format!("Builds a list of {words}.")));

@@ -39,13 +39,19 @@ pub fn file(plan: &Plan<'_>) -> File {
             "mod support;",
             "pub use self::support::error::{Error, Failure, Problem, Result, Version, status_names};",
             "pub use self::support::marshal::Data;",
+            "pub use ::bytemuck;",
         ] {
             item(&mut file, text);
         }
     }
+    if plan.package.is_some() && !plan.sys.is_bare {
+        item(file.gate(Some("half")), "pub use ::half;");
+    }
     for (needed, text) in [
         (support::LIBRARY, "pub use self::support::{extension::Extension, library::Library};"),
         (support::LOADER, "pub use self::support::loader::OpenError;"),
+        (support::NAMES, "pub mod names;"),
+        (support::DESCRIPTORS, "pub use self::support::fd;"),
         (support::DRIVER, "mod capabilities;"),
         (support::DRIVER, "pub use self::capabilities::Capabilities;"),
     ] {

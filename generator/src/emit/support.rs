@@ -34,6 +34,7 @@ fn index(plan: &Plan<'_>) -> File {
     });
     let optional = [
         (support::EXTENSION, quote!(extension::{Extension, Revisions})),
+        (support::CLOSURE, quote!(closure)),
         (support::EXTENT, quote!(extent::Extent)),
         (support::HOST, quote!(host::{HostForms, listed_flags})),
         (support::IMAGE, quote!(image::Shape)),

@@ -6,7 +6,20 @@ use quote::{format_ident, quote};
 
 pub fn layout(file: &mut File, size: u32, is_bare: bool) {
     let docs = Docs::new(format!("The struct behind the vector types of {size} bytes."));
+    let has_four_lanes = (4..=32).contains(&size);
     let (name, size) = (format_ident!("Aligned{size}"), Literal::u32_unsuffixed(size));
+    let three = has_four_lanes.then(|| {
+        quote! {
+            /// A vector of three lanes is one of four, whose last is zero here.
+            impl<T: Default> From<[T; 3]> for #name<T, 4> {
+                fn from([x, y, z]: [T; 3]) -> Self { Self { s: [x, y, z, T::default()] } }
+            }
+
+            impl<T> From<#name<T, 4>> for [T; 3] {
+                fn from(#name { s: [x, y, z, _] }: #name<T, 4>) -> Self { [x, y, z] }
+            }
+        }
+    });
     file.docs(&docs).code(quote! {
         #[repr(C, align(#size))]
         #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +27,25 @@ pub fn layout(file: &mut File, size: u32, is_bare: bool) {
             /// The lanes.
             pub s: [T; LANES],
         }
+
+        impl<T, const LANES: usize> From<[T; LANES]> for #name<T, LANES> {
+            fn from(s: [T; LANES]) -> Self { Self { s } }
+        }
+
+        impl<T, const LANES: usize> From<#name<T, LANES>> for [T; LANES] {
+            fn from(vector: #name<T, LANES>) -> Self { vector.s }
+        }
+
+        impl<T, const LANES: usize> core::ops::Index<usize> for #name<T, LANES> {
+            type Output = T;
+            fn index(&self, lane: usize) -> &T { &self.s[lane] }
+        }
+
+        impl<T, const LANES: usize> core::ops::IndexMut<usize> for #name<T, LANES> {
+            fn index_mut(&mut self, lane: usize) -> &mut T { &mut self.s[lane] }
+        }
+
+        #three
     });
     file.code(match is_bare {
         true => quote! {

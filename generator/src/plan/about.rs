@@ -18,6 +18,7 @@ pub struct About<'a> {
     pub owners: Vec<&'a str>,
     pub deprecated_in: Option<Version>,
     pub dropped: Option<Dropped<'a>>,
+    pub is_from_vendor: bool,
 }
 
 /// A name that only the overlay keeps.
@@ -36,6 +37,7 @@ impl<'a> About<'a> {
             owners: owners.iter().map(|(owner, _)| owner.name.as_str()).collect(),
             deprecated_in: owners.first().and_then(|(_, requirement)| requirement.deprecated_in),
             dropped: Dropped::of(model, name),
+            is_from_vendor: model.is_from_vendor(name),
         }
     }
 }

@@ -7,13 +7,15 @@ use super::{
 use crate::names;
 use clbind_registry::{
     Model,
-    c::{Declaration, Member, Type},
+    c::{Declaration, Member, Primitive, Type},
 };
 
 pub struct Aggregate<'a> {
     pub is_union: bool,
     pub fields: Vec<Field<'a>>,
     pub equality: Equality,
+    /// Whether it compares, and holds only integers and handles, so that it has `Eq` and `Hash`.
+    pub is_hashable: bool,
     pub has_no_padding: bool,
 }
 
@@ -122,7 +124,15 @@ pub fn plan<'a>(
         |field: &Declaration| field.ty.name().and_then(|name| model.registry().primitive(name));
     let first = declarations().next().and_then(primitive);
     let has_no_padding = first.is_some() && declarations().all(|field| primitive(field) == first);
-    Aggregate { is_union, fields, equality, has_no_padding }
+    let is_whole = |field: &Declaration| {
+        let ty = model.innermost(&field.ty);
+        let primitive = ty.name().and_then(|name| model.registry().primitive(name));
+        model.is_handle(ty)
+            || primitive
+                .is_some_and(|primitive| primitive.is_integer() || primitive == Primitive::Char)
+    };
+    let is_hashable = !matches!(equality, Equality::None) && declarations().all(is_whole);
+    Aggregate { is_union, fields, equality, is_hashable, has_no_padding }
 }
 
 fn free(mut name: String, is_taken: impl Fn(&str) -> bool) -> String {

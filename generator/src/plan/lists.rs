@@ -20,6 +20,7 @@ pub struct List<'a> {
     /// so this and `required` have even those that are not selected.
     pub nested: Vec<(u64, i64)>,
     pub required: Vec<(u64, &'a str)>,
+    pub keys: Vec<(u64, &'a str)>,
     pub setters: Vec<Setter<'a>>,
 }
 
@@ -110,6 +111,11 @@ fn list<'a>(
         word: Types::outside_sys(model).named(&facts.words[0]),
         nested: nested.collect(),
         required: required
+            .map(|property| (value(&property.key) as u64, property.key.as_str()))
+            .collect(),
+        keys: facts
+            .keys
+            .iter()
             .map(|property| (value(&property.key) as u64, property.key.as_str()))
             .collect(),
         setters,

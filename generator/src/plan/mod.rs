@@ -2,9 +2,11 @@
 
 pub mod about;
 pub mod aggregates;
+pub mod closures;
 mod duties;
 mod exports;
 mod forms;
+pub mod groups;
 mod items;
 pub mod lists;
 pub mod macros;
@@ -41,6 +43,7 @@ pub struct Plan<'a> {
     pub sys: sys::Sys<'a>,
     pub modules: Vec<Module<'a>>,
     pub lists: Vec<lists::List<'a>>,
+    pub groups: Vec<groups::Named<'a>>,
     /// The C types of the query keys in use, each with its marker.
     pub query_objects: BTreeMap<&'a str, String>,
     pub support: BTreeMap<Support, runtime::Gate>,
@@ -66,9 +69,9 @@ impl<'a> Plan<'a> {
             lists = lists::plan(model, &scope, &modules, &mut report)?;
             exports::add(model, &mut modules, &lists, &mut report)?;
             support = runtime::files(model, selection, &modules, &mut report);
-        } else if selection.loader {
+        } else if selection.loader || selection.names || selection.std {
             return Err(Diagnostic::new(
-                "`sys` alone has no `Library`, so it cannot have the loader",
+                "`sys` alone cannot have the loader, names or what needs std",
             ));
         }
 
@@ -87,7 +90,11 @@ impl<'a> Plan<'a> {
             || (selection.sys_only && (selection.link || !selection.is_module()));
         let sys = sys::Sys { is_bare: selection.sys_only, ..sys::plan(model, &items, can_link) };
         Ok(Self {
-            package: package::plan(selection, &modules, [can_load, can_link])?,
+            package: package::plan(
+                selection,
+                &modules,
+                [can_load, can_link, !selection.sys_only, !selection.sys_only],
+            )?,
             origin: origin::Origin::of_selection(input, selection),
             is_included: selection.include,
             query_objects: modules
@@ -95,6 +102,11 @@ impl<'a> Plan<'a> {
                 .flat_map(Module::key_types)
                 .map(|ty| (ty, names::query_object(ty)))
                 .collect(),
+            groups: if support.contains_key(&support::NAMES) {
+                groups::plan(model, &items)
+            } else {
+                Vec::new()
+            },
             lookups: runtime::lookups(model, &sys),
             keeps_dropped_names: items.iter().any(|item| model.deprecated(&item.name).is_some())
                 || modules.iter().any(|module| module.dropped.is_some()),

@@ -2,10 +2,11 @@
 
 use super::{
     about::{About, Dropped},
+    closures::Closure,
     types::Rust,
     wrapper::{Form, Outcome},
 };
-use crate::support::Support;
+use crate::support::{self, Support};
 use clbind_registry::{Interface, Query, Requirement, Version, c::Signature};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -20,6 +21,9 @@ pub struct Module<'a> {
     /// The modules of the extensions that it depends on.
     pub needs_modules: Vec<String>,
     pub reference: Option<String>,
+    /// Whether Khronos lacks the whole extension, and where what it lacks comes from.
+    pub is_from_vendor: bool,
+    pub vendor_source: Option<&'a str>,
     /// The revisions at which a driver is accepted, unless all are.
     pub revisions: Vec<RangeInclusive<Version>>,
     pub differences: &'a [String],
@@ -53,6 +57,7 @@ pub struct Command<'a> {
     pub reference: Option<String>,
     /// Its wrappers, or why it has none.
     pub forms: Result<Vec<Form<'a>>, String>,
+    pub closures: Vec<Closure<'a>>,
     /// The items that its wrappers name.
     pub uses: Uses<'a>,
 }
@@ -96,7 +101,8 @@ impl<'a> Module<'a> {
 
     /// The support files that its wrappers need beyond those that are always there.
     pub fn support(&self) -> impl Iterator<Item = Support> {
-        self.forms().flat_map(Form::support)
+        let has_closures = self.commands.iter().any(|command| !command.closures.is_empty());
+        self.forms().flat_map(Form::support).chain(has_closures.then_some(support::CLOSURE))
     }
 
     /// The C types of the query keys that it has or takes.

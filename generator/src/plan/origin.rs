@@ -70,6 +70,8 @@ impl Origin {
             ("--sys-only", selection.sys_only),
             ("--loader", selection.loader),
             ("--link", selection.link),
+            ("--names", selection.names),
+            ("--std", selection.std),
         ];
         flags.extend(
             switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned()),

@@ -17,11 +17,11 @@ pub struct Package<'a> {
 }
 
 /// There is none for a module, which goes into a crate that exists. `loading` says whether the output can
-/// have the features `loader` and `link`.
+/// have the features `loader`, `link`, `names` and `std`.
 pub fn plan<'a>(
     selection: &'a Selection,
     modules: &[Module<'_>],
-    loading: [bool; 2],
+    loading: [bool; 4],
 ) -> Result<Option<Package<'a>>> {
     let (stated, default_features) =
         (&selection.package, default_features(selection, modules, loading)?);
@@ -48,17 +48,23 @@ pub fn plan<'a>(
 fn default_features(
     selection: &Selection,
     modules: &[Module<'_>],
-    loading: [bool; 2],
+    loading: [bool; 4],
 ) -> Result<Vec<String>> {
-    let loading = [("loader", selection.loader), ("link", selection.link)]
-        .into_iter()
-        .zip(loading)
-        .filter_map(|(feature, is_there)| is_there.then_some(feature));
+    let loading = [
+        ("loader", selection.loader),
+        ("link", selection.link),
+        ("names", selection.names),
+        ("std", selection.std),
+    ]
+    .into_iter()
+    .zip(loading)
+    .filter_map(|(feature, is_there)| is_there.then_some(feature));
     let module_names = || modules.iter().map(|module| module.name.as_str());
     let known = || {
         module_names()
             .chain(loading.clone().map(|(name, _)| name))
             .chain(["all-extensions", "experimental"])
+            .chain((!selection.sys_only).then_some("half"))
     };
     let mut features: Vec<String> = match &selection.default_features {
         Some(features) => features.clone(),

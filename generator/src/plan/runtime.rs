@@ -44,6 +44,13 @@ pub fn files(
     for module in modules {
         module.support().for_each(|file| add(file, Some(&module.name)));
     }
+    for (file, feature, is_asked_for) in
+        [(support::NAMES, "names", selection.names), (support::DESCRIPTORS, "std", selection.std)]
+    {
+        if !selection.is_module() || is_asked_for {
+            add(file, Some(feature));
+        }
+    }
     match support::CONSTRUCTORS
         .into_iter()
         .chain([support::LINK])

@@ -2,6 +2,7 @@
 
 use super::{
     about::Dropped,
+    closures::{self, Closure},
     forms::Subject,
     module::{Command, Constructors, Module, Uses},
     types::Types,
@@ -112,6 +113,8 @@ fn module<'a>(
             first,
             if first.core.is_some() { "intro" } else { &first.name },
         ),
+        is_from_vendor: model.is_from_vendor(&first.name),
+        vendor_source: model.vendor_source(first),
         revisions: model.compatible_revisions(first),
         differences: facts.map_or(&[], |facts| &facts.differences),
         constructors,
@@ -133,7 +136,9 @@ fn reference(model: &Model, owner: &Interface, page: &str) -> Option<String> {
         || owner.name.starts_with("cl_ext_");
     let own = model.overlay().command(page).and_then(|entry| entry.value.reference.clone());
     let stated = own.or_else(|| model.overlay().extension(&owner.name)?.value.reference.clone());
-    stated.or_else(|| has_pages.then(|| format!("{REFERENCE_PAGES}/{page}.html")))
+    stated.or_else(|| {
+        (has_pages && !model.is_from_vendor(page)).then(|| format!("{REFERENCE_PAGES}/{page}.html"))
+    })
 }
 
 fn table<'a>(
@@ -147,10 +152,11 @@ fn table<'a>(
         .collect();
     let mut methods: HashSet<String> = TABLE_METHODS.into_iter().map(str::to_owned).collect();
     let plan = |Required { item, signature, owner, requirement }| {
-        let (name, mut uses) = (item.name.as_str(), Uses::default());
+        let (name, mut uses, mut closures) = (item.name.as_str(), Uses::default(), Vec::new());
         let subject = Subject { model, name, signature, owner, table: &table };
         let forms = report.with_calls(model, item, |calls| {
-            let forms = wrappers(&subject, &calls, &mut methods)?;
+            let forms;
+            (forms, closures) = wrappers(&subject, &calls, &mut methods)?;
             uses = used_by(&calls);
             Ok(forms)
         })?;
@@ -165,6 +171,7 @@ fn table<'a>(
             dropped: Dropped::of(model, name),
             reference,
             forms,
+            closures,
             uses,
         })
     };
@@ -176,23 +183,31 @@ fn wrappers<'a>(
     subject: &Subject<'a, '_>,
     calls: &[Call<'a>],
     methods: &mut HashSet<String>,
-) -> Parsed<Vec<Form<'a>>> {
-    let mut forms = Vec::new();
+) -> Parsed<(Vec<Form<'a>>, Vec<Closure<'a>>)> {
+    let (mut forms, mut closures) = (Vec::new(), Vec::new());
+    let callback = subject
+        .model
+        .overlay()
+        .command(subject.name)
+        .and_then(|entry| entry.value.callback.as_ref());
     for call in calls {
         let place = |cause| {
             call.variant.map(|word| format!("in the form `{word}`, {cause}")).unwrap_or(cause)
         };
-        forms.extend(subject.forms(call).map_err(place)?);
+        for form in subject.forms(call).map_err(place)? {
+            closures.extend(
+                callback.map(|stated| closures::plan(subject, stated, call, &form)).transpose()?,
+            );
+            forms.push(form);
+        }
     }
-    match forms
-        .iter()
-        .find(|form| !names::is_method(&form.name) || !methods.insert(form.name.clone()))
-    {
-        Some(form) => Err(format!(
-            "`{}` is taken or is no method name, so the entry needs another `name`",
-            form.name
+    let mut all =
+        forms.iter().map(|form| &form.name).chain(closures.iter().map(|closure| &closure.name));
+    match all.find(|name| !names::is_method(name) || !methods.insert((*name).clone())) {
+        Some(name) => Err(format!(
+            "`{name}` is taken or is no method name, so the entry needs another `name`"
         )),
-        None => Ok(forms),
+        None => Ok((forms, closures)),
     }
 }
 

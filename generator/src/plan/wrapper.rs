@@ -203,6 +203,8 @@ pub enum Pass<'a> {
     Callback {
         required: Option<Rust>,
     },
+    /// A closure with this bound, in the place of a callback.
+    Closure(String),
     /// The argument of a typed query.
     Input,
     /// The same, as the words that a raw key takes.

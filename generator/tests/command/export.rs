@@ -78,7 +78,7 @@ fn each_release_is_valid_by_the_schema_and_a_planted_fault_is_not() {
 #[test]
 fn commands_have_their_roles_duties_and_owners() {
     let commands = &export(&need!(Scratch::new()), "")["commands"];
-    assert_eq!(keys(commands).len(), 252);
+    assert_eq!(keys(commands).len(), 260);
     for (command, name, facts) in [
         (
             "clEnqueueWaitSemaphoresKHR",

@@ -18,6 +18,7 @@ mod respelling;
 mod roles;
 mod scratch;
 mod selections;
+mod supplement;
 mod support;
 mod vendor;
 mod vendoring;

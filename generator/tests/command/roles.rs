@@ -64,6 +64,30 @@ const REFUSALS: &[[&str; 3]] = &[
 ];
 
 #[test]
+fn a_callbacks_description_must_fit_it() {
+    let scratch = need!(Scratch::new());
+    scratch.write("acme.xml", &acme("", &["cl_int clWatchACME(cl_context context, void (*notify)(const int *values, size_t count, void *user_data), void *user_data)"]));
+    let generate = |callback: &str| {
+        let role = "params.notify = { role = 'callback', user_data = 'user_data' }";
+        scratch.write(
+            "acme.toml",
+            &format!("[commands.clWatchACME]\n{role}\ncallback = {{ {callback} }}"),
+        );
+        scratch.generate(ACME)
+    };
+    generate("called = 'onse'").failed_with(&["acme.toml:3:", "did you mean `once`?"]);
+    generate("called = 'until_destroyed'")
+        .failed_with(&["acme.toml:1:", "does not fit what the command returns"]);
+    generate("called = 'once', counts = { values = 'length' }")
+        .failed_with(&["its callback has no `length`"]);
+    generate("called = 'once', counts = { count = 'values' }")
+        .failed_with(&["`count` in its callback is no array"]);
+    generate("called = 'once', counts = { values = 'count' }").succeeded();
+    let source = "unsafe fn f(acme: acme::acme_x::Functions) { _ = acme.watch_closure(Default::default(), |values: &[i32]| _ = values); }";
+    scratch.check_program("acme", source).succeeded();
+}
+
+#[test]
 fn each_misfit_has_its_own_cause_and_leaves_the_command_raw() {
     let scratch = need!(Scratch::new());
     let (mut prototypes, mut entries) = (Vec::new(), String::new());

@@ -10,7 +10,7 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
         Input::load(Source::read(scratch.path("cl.xml")).unwrap(), &Selection::default()).unwrap();
     let names: Vec<&str> =
         input.model().registry().extensions().map(|extension| extension.name.as_str()).collect();
-    assert_eq!(names.len(), 146);
+    assert_eq!(names.len(), 161);
     let mut modules = String::new();
     for (name, is_module) in
         names.iter().flat_map(|name| [(name.to_lowercase(), false), (name.to_lowercase(), true)])
@@ -36,7 +36,7 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
     // This takes long, so it has a target folder to itself, which goes away with the rest.
     let checked =
         scratch.cargo("all", "check --workspace --all-features --target-dir target").succeeded();
-    assert_eq!(checked.stderr.matches("Checking cl_").count(), 146);
+    assert_eq!(checked.stderr.matches("Checking cl_").count(), 161);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn list_shows_revision_status_and_commands() {
     let listing = need!(Scratch::new()).run("list --registry cl.xml").succeeded().stdout;
     let rows: Vec<String> =
         listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows.len(), 1 + 146);
+    assert_eq!(rows.len(), 1 + 161);
     assert_eq!(listing.matches("experimental").count(), 8);
     assert!(
         rows.contains(&"cl_khr_terminate_context 1.0.0 ratified clTerminateContextKHR".to_owned())

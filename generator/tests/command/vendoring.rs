@@ -64,7 +64,7 @@ fn sys_alone_has_no_dependency() {
 #[test]
 fn a_module_passes_its_hosts_clippy_and_rustfmt() {
     let scratch = need!(Scratch::new());
-    scratch.generate("--all --module --loader --link --out host/src/cl").succeeded();
+    scratch.generate("--all --module --loader --link --names --std --out host/src/cl").succeeded();
     let manifest = manifest("host", &format!("{BYTEMUCK}\nlibloading = \"0.8\""));
     for (edition, main) in
         [("2021", "mod cl;\nfn main() {}\n"), ("2024", "pub mod cl;\nfn main() {}\n")]

@@ -32,6 +32,11 @@ pub struct Extension<'a> {
     obsoleted_by: Option<&'a str>,
     /// The name under which drivers list it. Null if the loader or a layer serves it.
     advertised_as: Option<&'a str>,
+    /// Whether the Khronos registry has it.
+    from_khronos: bool,
+    /// The names in it that the registry lacks, and where those come from.
+    from_vendor: Vec<&'a str>,
+    vendor_source: Option<&'a str>,
     /// The names that it brings.
     requires: Vec<&'a str>,
 }
@@ -90,6 +95,12 @@ pub fn extension<'a>(
         promoted_to: interface.promoted_to.as_deref(),
         obsoleted_by: interface.obsoleted_by.as_deref(),
         advertised_as: facts.is_none_or(|facts| !facts.in_library).then_some(advertised_as),
+        from_khronos: !model.is_from_vendor(name),
+        from_vendor: requires(interface)
+            .into_iter()
+            .filter(|name| model.is_from_vendor(name))
+            .collect(),
+        vendor_source: model.vendor_source(interface),
         requires: requires(interface),
     };
     Some((name, extension))

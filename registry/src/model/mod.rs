@@ -20,6 +20,7 @@ pub struct Model {
     pub(crate) prefixes: Vec<String>,
     pub(crate) constants: HashMap<String, Constant>,
     pub(crate) kept: BTreeSet<String>,
+    pub(crate) from_vendors: BTreeSet<String>,
     pub(crate) queries: Vec<Query>,
     pub(crate) lists: Vec<PropertyList>,
     pub(crate) unmatched: Vec<(bool, Diagnostic)>,
@@ -57,6 +58,18 @@ impl Model {
     /// The overlay's entry for an item or extension that only it keeps alive.
     pub fn deprecated(&self, name: &str) -> Option<&Deprecated> {
         self.kept.get(name).map(|name| &self.overlay.deprecated[name].value)
+    }
+
+    /// Whether an item or an extension comes from the overlay's supplement, and not from Khronos.
+    pub fn is_from_vendor(&self, name: &str) -> bool {
+        self.from_vendors.contains(name)
+    }
+
+    /// Where the supplement has its facts on an extension from, if it adds it or adds to it.
+    pub fn vendor_source(&self, extension: &Interface) -> Option<&str> {
+        let mut names = extension.requires.iter().map(|item| &item.name).chain([&extension.name]);
+        let entry = self.overlay.sources.get(&extension.name)?;
+        names.any(|name| self.is_from_vendor(name)).then_some(&entry.value)
     }
 
     /// The typed keys of the `clGet*Info` commands.

@@ -32,6 +32,7 @@ pub(super) struct File {
     pub properties: Table<Table<Short<Property>>>,
     pub dispatch: Option<Spanned<Vec<String>>>,
     pub exported: Exported,
+    pub sources: Table<String>,
     pub parents: Table<String>,
     pub statuses: Statuses,
 }
@@ -121,6 +122,37 @@ pub struct Command {
     pub params: BTreeMap<String, Role>,
     /// Other legal ways to call it, each under a word that tells it apart.
     pub forms: BTreeMap<String, Form>,
+    /// How the driver uses the command's callback.
+    pub callback: Option<Callback>,
+}
+
+/// How a driver uses a callback.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Callback {
+    /// How often, and until when.
+    pub called: Called,
+    /// The command that reports the end of the object for which it is called until then.
+    pub destructor: Option<String>,
+    /// Its parameters that are arrays, each with the one that has its length.
+    #[serde(default)]
+    pub counts: BTreeMap<String, String>,
+}
+
+/// How often a driver calls a callback. After a call that fails, it may not at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Called {
+    /// Once, on any thread.
+    Once,
+    /// Once when the enqueued command runs, which it does not if an event that it waits for fails.
+    IfRun,
+    /// Any number of times on any threads, until the object that the command creates is destroyed.
+    UntilDestroyed,
+    /// Any number of times, by the calling thread, before the command returns.
+    BeforeReturn,
 }
 
 /// A further way to call a command.

@@ -3,13 +3,17 @@
 mod format;
 mod role;
 
-pub use format::{Command, Deprecated, Extension, Form, Returns};
+pub use format::{Callback, Called, Command, Deprecated, Extension, Form, Returns};
 pub(crate) use format::{Group, Property, Revisions};
 pub use role::Role;
 
-use crate::{Diagnostic, Location, Result, Source};
+use crate::{Diagnostic, Location, Registry, Result, Source};
 use format::{File, List, Query};
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 use toml::Spanned;
 
 const FORMAT: u32 = 1;
@@ -52,6 +56,10 @@ pub struct Overlay {
     pub(crate) queries: Entries<Query, (String, String)>,
     pub(crate) lists: Entries<List>,
     pub(crate) properties: Entries<Property, (String, String)>,
+    /// What vendors ship and cl.xml lacks.
+    pub(crate) supplement: Option<Registry>,
+    /// For each extension that they add or add to, where their facts come from.
+    pub(crate) sources: Entries<String>,
     pub(crate) dispatch: Option<Entry<Vec<String>>>,
     /// Whether every loader exports the command.
     pub(crate) exported: Entries<bool>,
@@ -64,28 +72,36 @@ pub struct Overlay {
 impl Overlay {
     /// The overlay for the Khronos registry that is compiled into this crate.
     pub fn builtin() -> Result<Self> {
-        Self::merge(
-            BUILTIN.iter().map(|(name, text)| Ok(Source::new(&format!("overlay/{name}"), *text))),
-        )
+        Self::merge(BUILTIN.iter().map(|(name, text)| {
+            (name.ends_with(".xml"), Ok(Source::new(&format!("overlay/{name}"), *text)))
+        }))
     }
 
-    /// Reads the `.toml` files of a folder.
+    /// Reads the `.toml` files of a folder, and its `.xml` files as supplements to the registry.
     pub fn read_folder(folder: &Path) -> Result<Self> {
         let mut paths: Vec<_> = fs::read_dir(folder)
             .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
             .map_err(|error| {
                 Diagnostic::new(format!("cannot read {}: {error}", folder.display()))
             })?;
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+        let is = |path: &PathBuf, wanted: &str| {
+            path.extension().is_some_and(|extension| extension == wanted)
+        };
+        paths.retain(|path| is(path, "toml") || is(path, "xml"));
         paths.sort();
-        Self::merge(paths.iter().map(Source::read))
+        Self::merge(paths.iter().map(|path| (is(path, "xml"), Source::read(path))))
     }
 
-    fn merge(sources: impl Iterator<Item = Result<Source>>) -> Result<Self> {
-        let mut overlay = Self::default();
-        for source in sources {
-            overlay.add(Reader { source: &source?, is_added: false })?;
+    fn merge(sources: impl Iterator<Item = (bool, Result<Source>)>) -> Result<Self> {
+        let (mut overlay, mut supplements) = (Self::default(), Vec::new());
+        for (is_supplement, source) in sources {
+            match is_supplement {
+                true => supplements.push(source?),
+                false => overlay.add(Reader { source: &source?, is_added: false })?,
+            }
         }
+        overlay.supplement =
+            supplements.first().map(|_| Registry::parse(&supplements)).transpose()?;
         Ok(overlay)
     }
 
@@ -163,6 +179,7 @@ impl Overlay {
         for (names, by_all) in [(file.exported.by_all, true), (file.exported.by_some, false)] {
             reader.put(&mut self.exported, names.into_iter().map(|name| (name, by_all)))?;
         }
+        reader.put(&mut self.sources, file.sources)?;
         reader.put(&mut self.parents, file.parents)?;
         let format::Statuses { invalid, empty, host_memory } = file.statuses;
         for (entries, table) in self.statuses.iter_mut().zip([invalid, empty, host_memory]) {

@@ -6,6 +6,7 @@ mod order;
 mod sizes;
 mod supplement;
 mod unmatched;
+mod vendors;
 
 use crate::{Definition, Model, Overlay, Registry, c::Type};
 use sizes::Sizes;
@@ -16,6 +17,11 @@ impl Model {
     pub fn resolve(mut registry: Registry, overlay: Overlay) -> Self {
         let mut unmatched = Vec::new();
         let mut report = |is_added, diagnostic| unmatched.push((is_added, diagnostic));
+        let from_vendors = overlay
+            .supplement
+            .iter()
+            .flat_map(|supplement| vendors::add(&mut registry, supplement))
+            .collect();
         supplement::declare_types(&mut registry, &overlay);
         let kept = supplement::keep_deprecated(&mut registry, &overlay, &mut report);
         supplement::require_enumerators(&mut registry);
@@ -39,6 +45,7 @@ impl Model {
             requirements,
             constants: HashMap::new(),
             kept,
+            from_vendors,
             queries: Vec::new(),
             lists: Vec::new(),
             unmatched: Vec::new(),

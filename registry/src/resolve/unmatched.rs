@@ -32,6 +32,9 @@ impl Model {
             registry.extensions().map(|extension| extension.name.as_str()).collect();
         check(&overlay.commands, report, |name, _| unless(is_command(name), "command", name));
         check(&overlay.exported, report, |name, _| unless(is_command(name), "command", name));
+        check(&overlay.sources, report, |name, _| {
+            unless(extensions.contains(name), "extension", name)
+        });
         check(&overlay.parents, report, |handle, key| {
             unless(
                 self.parent_query(handle).is_some(),

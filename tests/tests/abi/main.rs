@@ -25,7 +25,7 @@ fn sys_has_all_that_the_registry_names() {
     let ours: BTreeSet<&str> = subject.items.iter().map(|item| item.name.as_str()).collect();
     let missing: Vec<_> = registry.names().filter(|name| !ours.contains(name)).collect();
     assert!(missing.is_empty(), "{missing:?}");
-    assert_eq!((registry.constants.len(), registry.commands.len()), (1333, 252));
+    assert_eq!((registry.constants.len(), registry.commands.len()), (1333 + 39, 252 + 8));
 }
 
 #[test]

@@ -87,23 +87,30 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 impl RegistryText {
     pub fn read(path: &Path) -> Self {
-        let (root, mut text) = (Node::parse(&fs::read_to_string(path).unwrap()), Self::default());
+        let mut text = Self::default();
+        for path in [path, &clbind_testkit::root().join("registry/overlay/vendors.xml")] {
+            text.add(&Node::parse(&fs::read_to_string(path).unwrap()));
+        }
+        text
+    }
+
+    fn add(&mut self, root: &Node) {
         for constant in root.below("enums", "enum") {
             let bit = || format!("(1ULL << {})", constant.attributes["bitpos"]);
             let value = constant.attributes.get("value").cloned().unwrap_or_else(bit);
-            text.constants.insert(constant.name(), format!("#define {} {value}", constant.name()));
+            self.constants.insert(constant.name(), format!("#define {} {value}", constant.name()));
         }
         for ty in root.below("types", "type") {
             let declaration = match ty.attributes["category"].as_str() {
                 "define" if !ty.text.contains("struct _cl_icd_dispatch") => ty.text.clone(),
-                "struct" => {
+                kind @ ("struct" | "union") => {
                     let members: String =
                         ty.all("member").map(|member| format!("{};", member.text)).collect();
-                    format!("typedef struct {{ {members} }} {};", ty.name())
+                    format!("typedef {kind} {{ {members} }} {};", ty.name())
                 }
                 _ => continue,
             };
-            text.types.insert(ty.name(), declaration);
+            self.types.insert(ty.name(), declaration);
         }
         for command in root.below("commands", "command") {
             let params: Vec<&str> = command.all("param").map(|param| param.text.as_str()).collect();
@@ -111,7 +118,7 @@ impl RegistryText {
                 command.all("proto").next().unwrap(),
                 if params.is_empty() { "void".into() } else { params.join(", ") },
             );
-            text.commands.insert(head.name(), format!("{}({params});", head.text));
+            self.commands.insert(head.name(), format!("{}({params});", head.text));
         }
         for extension in root.below("extensions", "extension") {
             let items = extension
@@ -119,13 +126,12 @@ impl RegistryText {
                 .flat_map(|block| &block.children)
                 .filter(|item| item.tag != "comment");
             let revision = extension.attributes["revision"].clone();
-            text.extensions.push(Extension {
+            self.extensions.push(Extension {
                 name: extension.name(),
                 revision,
                 items: items.map(Node::name).collect(),
             });
         }
-        text
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -59,6 +59,14 @@ pub fn items(item: syn::Item) -> Vec<Item> {
             };
             (item.ident.to_string(), kind)
         }
+        syn::Item::Union(item) => {
+            let fields = item
+                .fields
+                .named
+                .iter()
+                .map(|field| (field.ident.as_ref().unwrap().to_string(), c_type(&field.ty)));
+            (item.ident.to_string(), Kind::Struct(fields.collect()))
+        }
         syn::Item::ForeignMod(block) => {
             let linked = |item: &ForeignItem| match item {
                 ForeignItem::Fn(item) => declared(&block.abi, &item.sig),

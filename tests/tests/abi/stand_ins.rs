@@ -45,6 +45,7 @@ fn in_c(Item { name, rust, kind }: Item, registry: &RegistryText) -> Option<Item
         (Kind::Alias(ty), _) if ty == "__typeof__(void  *)" => (name, Kind::Handle),
         // In C, an extension's name is a macro.
         _ if registry.extensions.iter().any(|extension| extension.name == name) => return None,
+        _ if name.contains("__bindgen") => return None,
         (Kind::Alias(ty), _) if ty.starts_with("_cl_") => return None,
         (Kind::Macro(arity), _) => (format!("CL_{}", name.to_uppercase()), Kind::Macro(arity)),
         (Kind::Struct(fields), _) => {
@@ -104,10 +105,10 @@ fn opencl_sys_agrees_with_the_headers_and_the_registry_text() {
     let own =
         "clCreateFromD3D10BufferKHR clCreateFromD3D10Texture2DKHR clCreateFromD3D10Texture3DKHR
         clCreateFromDX9MediaSurfaceINTEL clEnqueueReleaseDX9ObjectsINTEL cl_dx9_surface_info_khr";
-    check("opencl-sys", 14, &format!("{LOOSE_IN_BOTH} {own}"));
+    check("opencl-sys", 12, &format!("{LOOSE_IN_BOTH} {own}"));
 }
 
 #[test]
 fn cl_sys_agrees_with_the_headers_and_the_registry_text() {
-    check("cl-sys", 20, LOOSE_IN_BOTH);
+    check("cl-sys", 19, LOOSE_IN_BOTH);
 }

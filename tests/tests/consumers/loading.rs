@@ -66,6 +66,64 @@ fn a_library_in_a_vendors_folder_is_opened_by_its_path() {
     assert_eq!(cl.unload_compiler(), Err(Error::Missing { command: "clUnloadCompiler" }));
 }
 
+/// The search is Android's, compiled for this system, with its folders below a scratch one.
+#[test]
+fn open_finds_androids_libraries_and_switches_a_pixels_on() {
+    let main = r#"fn main() {
+        let cl = clbind::core_api::Functions::new(&clbind::Library::open().unwrap());
+        print!("{:?}", cl.get_platform_ids().unwrap_err().status());
+    }"#;
+    let project = program("android", &["core_api", "loader"], main);
+    let path = |path: &str| project.path().join(path);
+    clbind_testkit::copy_folder(&root().join("generated"), &path("clbind"));
+    let edit = |file: &str, from: &str, to: &str| {
+        let text = fs::read_to_string(path(file)).unwrap();
+        assert!(text.contains(from));
+        fs::write(path(file), text.replace(from, to)).unwrap();
+    };
+    edit("Cargo.toml", root().join("generated").to_str().unwrap(), "clbind");
+    for (from, to) in [
+        ("\"android\"", "\"linux\""),
+        ("\"/vendor", "\"./vendor"),
+        ("\"/system", "\"./system"),
+        ("\"libOpenCL.so\"", "\"libOpenCL-a.so\""),
+    ] {
+        edit("clbind/src/support/loader.rs", from, to);
+    }
+    run(cargo(project.path()).arg("build")).succeeded();
+    let open = || {
+        run(Command::new(root().join("target/scratch/debug/android"))
+            .current_dir(&project)
+            .env("LD_LIBRARY_PATH", &*path("")))
+    };
+    for folder in ["vendor/lib64/egl", "system/vendor/lib64"] {
+        fs::create_dir_all(path(folder)).unwrap();
+    }
+    assert_mentions(&open().stderr, &["libOpenCL-pixel.so", "vendor/lib64/egl/libGLES_mali.so"]);
+
+    // Mali's library has OpenCL only on some phones.
+    mock_library(&path("libGLES_mali.so"), "glClear", 0);
+    mock_library(&path("vendor/lib64/egl/libGLES_mali.so"), "clGetPlatformIDs", 74);
+    assert_eq!(open().stdout, "Some(74)");
+    let pixel = r#"#include <string.h>
+        static int enabled;
+        static int platforms(void) { return 75; }
+        void enableOpenCL(void) { enabled = 1; }
+        void *loadOpenCLPointer(const char *name) { return enabled && !strcmp(name, "clGetPlatformIDs") ? platforms : 0; }"#;
+    fs::write(path("pixel.c"), pixel).unwrap();
+    run(Command::new("cc").current_dir(&project).args([
+        "-shared",
+        "-fPIC",
+        "pixel.c",
+        "-o",
+        "libOpenCL-pixel.so",
+    ]))
+    .succeeded();
+    assert_eq!(open().stdout, "Some(75)");
+    mock_library(&path("system/vendor/lib64/libOpenCL-a.so"), "clGetPlatformIDs", 76);
+    assert_eq!(open().stdout, "Some(76)");
+}
+
 #[test]
 fn link_reaches_old_and_new_functions() {
     let (libraries, vendors) = (need!(installed("lib")), need!(installed("vendors")));

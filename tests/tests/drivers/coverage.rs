@@ -24,7 +24,7 @@ fn all_wrappers() -> spy::Calls {
             wrappers.extend(names.map(|name| (command.clone(), format!("{module}::{name}"))));
         }
     }
-    assert_eq!(commands(&wrappers).len(), 247);
+    assert_eq!(commands(&wrappers).len(), 255);
     wrappers
 }
 

@@ -126,6 +126,39 @@ fn semaphore() {
 }
 
 #[test]
+fn matrix_product() {
+    let drivers = need!(rig::on_each_platform(|_| Ok(()))).len();
+    let with_half = rig::on_each_platform(|cl| cl.lists(clbind::khr_fp16::EXTENSION));
+    let printed = example("matrix_product", &[]).succeeded().stdout;
+    assert_eq!(
+        printed.matches("4096 products are right").count(),
+        drivers + need!(with_half).len(),
+        "{printed}"
+    );
+    assert_mentions(&printed, &["CL_DEVICE_TYPE_", "-DREAL=half: CL_COMPLETE after "]);
+    example("matrix_product", &["--broken"])
+        .failed_with(&["CL_BUILD_PROGRAM_FAILURE", "undeclared"]);
+}
+
+/// They need NVIDIA's GPU, so CI may skip them.
+#[test]
+fn vulkan_and_nvidia() {
+    need!(rig::on_each_platform(|_| Ok(())));
+    if rig::on_each_platform(|cl| cl.lists(clbind::nv_create_buffer::EXTENSION)).is_ok() {
+        assert_mentions(
+            &example("nvidia", &[]).succeeded().stdout,
+            &["CL_MEM_PINNED_NV", "copy engines"],
+        );
+        assert_mentions(&example("vulkan", &[]).succeeded().stdout, &["20 of 20 rounds are right"]);
+        example("vulkan", &["--unordered"]).failed_with(&["the numbers are wrong"]);
+    } else {
+        example("nvidia", &[]).failed_with(&["does not list cl_nv_create_buffer"]);
+        example("vulkan", &[]).failed_with(&["does not list cl_khr_external_semaphore_opaque_fd"]);
+        report_skip("there is no NVIDIA GPU");
+    }
+}
+
+#[test]
 fn clinfo_agrees_with_the_real_one() {
     need!(rig::on_each_platform(|_| Ok(())));
     let clinfo =

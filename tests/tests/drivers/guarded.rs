@@ -1,6 +1,6 @@
 //! Host memory in which a driver cannot go past a slice unnoticed.
 
-use std::{ptr::null_mut, slice};
+use std::slice;
 
 /// More than any stride of the tests, so that none steps over a guard.
 const GUARD: usize = 1 << 18;
@@ -11,18 +11,7 @@ pub struct Guarded(*mut u8);
 
 impl Guarded {
     pub fn new() -> Self {
-        unsafe {
-            let start = libc::mmap(
-                null_mut(),
-                4 * GUARD,
-                libc::PROT_NONE,
-                libc::MAP_PRIVATE | libc::MAP_ANONYMOUS,
-                -1,
-                0,
-            );
-            assert_eq!(libc::mprotect(start, 3 * GUARD, libc::PROT_READ | libc::PROT_WRITE), 0);
-            Self(start.cast())
-        }
+        Self(unsafe { pages::reserve(4 * GUARD, 3 * GUARD) })
     }
 
     fn all(&mut self) -> &mut [u8] {
@@ -58,6 +47,53 @@ impl Guarded {
 
 impl Drop for Guarded {
     fn drop(&mut self) {
-        unsafe { libc::munmap(self.0.cast(), 4 * GUARD) };
+        unsafe { pages::release(self.0, 4 * GUARD) };
+    }
+}
+
+#[cfg(unix)]
+mod pages {
+    use libc::*;
+
+    /// Of `size` bytes, only the first `usable` can be touched.
+    pub unsafe fn reserve(size: usize, usable: usize) -> *mut u8 {
+        unsafe {
+            let start =
+                mmap(std::ptr::null_mut(), size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            assert_eq!(mprotect(start, usable, PROT_READ | PROT_WRITE), 0);
+            start.cast()
+        }
+    }
+
+    pub unsafe fn release(start: *mut u8, size: usize) {
+        unsafe { munmap(start.cast(), size) };
+    }
+}
+
+#[cfg(windows)]
+mod pages {
+    const MEM_COMMIT: u32 = 0x1000;
+    const MEM_RESERVE: u32 = 0x2000;
+    const MEM_RELEASE: u32 = 0x8000;
+    const PAGE_READWRITE: u32 = 4;
+
+    unsafe extern "system" {
+        fn VirtualAlloc(start: *mut u8, size: usize, kind: u32, protection: u32) -> *mut u8;
+        fn VirtualFree(start: *mut u8, size: usize, kind: u32) -> i32;
+    }
+
+    pub unsafe fn reserve(size: usize, usable: usize) -> *mut u8 {
+        unsafe {
+            VirtualAlloc(
+                VirtualAlloc(std::ptr::null_mut(), size, MEM_RESERVE, PAGE_READWRITE),
+                usable,
+                MEM_COMMIT,
+                PAGE_READWRITE,
+            )
+        }
+    }
+
+    pub unsafe fn release(start: *mut u8, _: usize) {
+        unsafe { VirtualFree(start, 0, MEM_RELEASE) };
     }
 }

@@ -1,8 +1,8 @@
 //! The wrappers on real drivers: every platform of the ICD loader, in one process.
-#![cfg(unix)]
 
 mod bindings;
 mod buffers;
+mod closures;
 mod command_buffer;
 mod coverage;
 mod devices;
@@ -11,6 +11,7 @@ mod examples;
 mod first_extensions;
 mod guarded;
 mod images;
+#[cfg(unix)]
 mod old_driver;
 mod programs;
 mod queries;
@@ -37,6 +38,7 @@ scenarios! {
     bindings: refusals_have_the_drivers_statuses capabilities_agree_with_the_constructors;
     buffers: transfers rectangles mapping buffer_lifetimes buffers_with_properties content_size device_addresses pipes
         empty_transfers;
+    closures: closures_of_events_and_objects closures_of_contexts closures_of_programs closures_of_commands;
     command_buffer: command_buffer_replays command_buffer_revision command_buffer_images command_buffer_svm
         command_buffer_mutation command_buffer_remapping;
     devices: contexts queues old_queue_commands device_queues sub_devices sub_devices_by_name

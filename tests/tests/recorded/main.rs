@@ -2,6 +2,7 @@
 //! The words that the scripts expect are written as numbers from the Khronos headers.
 
 mod capabilities;
+mod closures;
 mod command_buffer;
 mod constructors;
 mod core_api;
@@ -18,4 +19,5 @@ mod rare_calls;
 mod semaphore;
 mod shared_memory;
 mod statuses;
+mod supplement;
 mod vendors;

@@ -6,7 +6,9 @@ use std::{env, process::Command};
 #[test]
 fn no_wrapper_causes_an_invalid_read_or_write() {
     let mut valgrind = Command::new(need!(system("valgrind")));
-    valgrind.args(["--error-exitcode=1", "--leak-check=no"]).arg(env::current_exe().unwrap());
+    valgrind
+        .args(["--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=definite"])
+        .arg(env::current_exe().unwrap());
     let ran = run(valgrind.args(["--skip", "memcheck"]).env("RUST_BACKTRACE", "0")).succeeded();
     assert_mentions(&ran.stderr, &["ERROR SUMMARY: 0 errors"]);
     assert_mentions(

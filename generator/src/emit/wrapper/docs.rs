@@ -29,7 +29,7 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         let about = About {
             owners: vec![&command.owner.name],
             deprecated_in: command.requirement.deprecated_in,
-            dropped: None,
+            ..About::default()
         };
         docs.paragraph(markdown::origin(&about));
     }

@@ -2,6 +2,7 @@
 
 mod call;
 mod checks;
+mod closure;
 mod docs;
 mod safety;
 mod signature;
@@ -28,4 +29,5 @@ pub fn methods(file: &mut File, command: &Command<'_>) {
             }
         });
     }
+    command.closures.iter().for_each(|planned| closure::method(file, command, planned));
 }

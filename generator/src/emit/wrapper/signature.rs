@@ -1,7 +1,7 @@
 //! What a wrapper takes.
 
 use crate::{
-    emit::tokens::ident,
+    emit::tokens::{ident, parsed},
     plan::wrapper::{Form, Handle, Param, Pass},
 };
 use proc_macro2::{Literal, TokenStream};
@@ -14,6 +14,11 @@ pub fn parameters(form: &Form<'_>) -> TokenStream {
         form.params.iter().filter_map(|param| parameter(param, &mut generics)).collect();
     let generics = (!generics.is_empty()).then(|| quote!(<#(#generics),*>));
     quote!(#generics(&self, #(#params),*))
+}
+
+/// Whether the wrapper has a parameter of its own for `param`.
+pub fn is_taken(param: &Param<'_>) -> bool {
+    parameter(param, &mut Vec::new()).is_some()
 }
 
 fn optional_if(optional: bool, ty: impl ToTokens) -> TokenStream {
@@ -35,6 +40,10 @@ fn parameter(param: &Param<'_>, generics: &mut Vec<TokenStream>) -> Option<Token
     let ty = match &param.pass {
         Pass::Callback { required: Some(ty), .. } => quote!(#ty),
         Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } => param.ty.to_token_stream(),
+        Pass::Closure(bound) => {
+            generics.push(parsed(&format!("F: {bound}")));
+            quote!(F)
+        }
         Pass::Bool => quote!(bool),
         Pass::Handle(kind) => optional_if(*kind == Handle::Optional, &param.ty),
         Pass::Reference { element, optional } => {

@@ -37,14 +37,8 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     let functions: Picked<'a> = commands(&file.functions)?;
     let pointer_types: Vec<Picked<'a>> =
         file.pointer_types.iter().map(|rule| commands(&rule.of)).collect::<Result<_>>()?;
-    let is_extra = |name: &str| {
-        let extra = &file.extra;
-        extra.aliases.contains_key(name)
-            || extra.structs.contains_key(name)
-            || extra.constants.values().any(|all| all.contains_key(name))
-    };
     let mut picked = picker.pick(&file.items)?;
-    picked.retain(|name| signatures::of(model, name).is_none() && !is_extra(name));
+    picked.retain(|name| signatures::of(model, name).is_none() && !file.extra.has(name));
 
     let mut closure = Closure::new(model, items::check_name);
     let (named, start) = (

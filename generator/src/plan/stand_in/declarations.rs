@@ -7,7 +7,7 @@ use super::{
 use crate::{
     plan::{
         about::About,
-        aggregates,
+        aggregates::{self, Aggregate},
         sys::{self, Kind, Meaning, Number, SysItem},
         types::{Rust, Types},
     },
@@ -84,7 +84,13 @@ pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'
         add(name, Kind::Alias { in_c: ty.0.ty.to_string(), target: types.of(&ty.0.ty) })?;
     }
     for (name, members) in &extra.structs {
-        add(name, Kind::Aggregate(aggregates::plan(types, name.get_ref(), false, &members.0)))?;
+        add(
+            name,
+            Kind::Aggregate(Aggregate {
+                is_hashable: false,
+                ..aggregates::plan(types, name.get_ref(), false, &members.0)
+            }),
+        )?;
     }
     for (ty, constants) in &extra.constants {
         for (name, value) in constants {

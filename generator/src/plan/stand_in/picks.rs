@@ -65,6 +65,12 @@ impl<'a> Picker<'a> {
                 }
                 (None, None) => self.known.get(name).into_iter().copied().collect(),
             };
+            // What Khronos lacks comes only under its own name, or its extension's.
+            let is_named = self.model.is_from_vendor(name) || entry.get_ref().starts_with('!');
+            let is_wanted = |name: &&str| {
+                is_named || !self.model.is_from_vendor(name) || self.profile.file.extra.has(name)
+            };
+            let matches: Vec<&str> = matches.into_iter().filter(is_wanted).collect();
             if matches.is_empty() && interfaces.iter().all(|interface| interface.name != name) {
                 let known = self
                     .known

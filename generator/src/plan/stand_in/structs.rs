@@ -94,6 +94,7 @@ fn aggregate<'a>(
     );
     let mut planned = Aggregate {
         equality: Equality::None,
+        is_hashable: false,
         ..aggregates::plan(types, &item.name, is_union, members)
     };
     for (field, member) in planned.fields.iter_mut().zip(members) {
@@ -152,8 +153,13 @@ pub fn dispatch<'a>(
         }
     }
     let (name, about) = (picker.checked(&stated.name)?, About::of(model, DISPATCH));
-    let table =
-        Aggregate { is_union: false, fields, equality: Equality::None, has_no_padding: false };
+    let table = Aggregate {
+        is_union: false,
+        fields,
+        equality: Equality::None,
+        is_hashable: false,
+        has_no_padding: false,
+    };
     let alias = Kind::Alias { in_c: format!("struct _{DISPATCH}"), target: Rust(name.clone()) };
     Ok([
         SysItem::new(name, about.clone(), Kind::Aggregate(table)),

@@ -1,0 +1,65 @@
+//! The module `names`: a function for each group of constants.
+
+use super::types::{Rust, Types};
+use crate::names;
+use clbind_registry::{
+    Item, Model,
+    c::{Primitive, is_identifier},
+};
+use std::collections::HashSet;
+
+pub struct Named<'a> {
+    pub function: String,
+    pub group: &'a str,
+    pub ty: Rust,
+    pub is_bits: bool,
+    pub is_signed: bool,
+    /// All that the registry has, since drivers use them whatever is selected. The core's come first.
+    pub members: Vec<(i128, &'a str)>,
+}
+
+/// The groups of which `items` have the type and a member.
+pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<Named<'a>> {
+    let present: HashSet<&str> = items.iter().map(|item| item.name.as_str()).collect();
+    let (mut taken, mut planned) = (HashSet::new(), Vec::new());
+    for mut group in model.groups() {
+        let is_signed = match model.registry().primitive(group.type_name) {
+            Some(Primitive::Int { signed, .. } | Primitive::Size { signed }) => signed,
+            _ => continue,
+        };
+        let is_status =
+            |name: &&str| model.constant(name).is_some_and(|constant| constant.is_status);
+        // Statuses are what their type is mostly used for.
+        let function = if group.members.iter().all(is_status) {
+            group.type_name.to_owned()
+        } else {
+            group.name.replace('.', "_")
+        };
+        let has_type =
+            present.contains(group.type_name) || Primitive::named(group.type_name).is_some();
+        let is_free = is_identifier(&function) && !names::is_keyword(&function);
+        if has_type
+            && group.members.iter().any(|name| present.contains(name))
+            && is_free
+            && taken.insert(function.clone())
+        {
+            group
+                .members
+                .sort_by_key(|name| (model.deprecated(name).is_some(), !model.is_core(name)));
+            let members = group
+                .members
+                .iter()
+                .filter_map(|name| Some((model.constant(name)?.value.integer()?, *name)));
+            let ty = Types::outside_sys(model).named(group.type_name);
+            planned.push(Named {
+                function,
+                group: group.name,
+                ty,
+                is_bits: group.is_bits,
+                is_signed,
+                members: members.collect(),
+            });
+        }
+    }
+    planned
+}

@@ -1,0 +1,98 @@
+//! Prints a number as the names of its constants, and reads those back.
+
+use core::fmt::{self, Write};
+
+/// The constants that one kind of number can be. Of two with one value, the first is printed.
+pub struct Group {
+    pub is_bits: bool,
+    pub is_signed: bool,
+    pub members: &'static [(i128, &'static str)],
+}
+
+/// A value that prints by name, without allocating.
+///
+/// Bits are joined by ` | `. What has no name prints as a number: in decimal if its type is signed, and
+/// otherwise in hexadecimal.
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub(crate) group: &'static Group,
+    pub(crate) value: i128,
+}
+
+impl Name {
+    /// The name of the one constant that has the whole value, if there is one.
+    pub fn as_str(self) -> Option<&'static str> {
+        self.group.members.iter().find(|member| member.0 == self.value).map(|member| member.1)
+    }
+
+    fn write(self, out: &mut dyn Write) -> fmt::Result {
+        if let Some(name) = self.as_str() {
+            return out.write_str(name);
+        }
+        let (mut rest, mut separator) = (self.value, "");
+        for bit in (0..64)
+            .map(|position| 1 << position)
+            .filter(|bit| self.group.is_bits && self.value > 0 && self.value & bit != 0)
+        {
+            if let Some(name) = (Self { value: bit, ..self }).as_str() {
+                write!(out, "{separator}{name}")?;
+                (rest, separator) = (rest ^ bit, " | ");
+            }
+        }
+        match rest {
+            0 if self.value != 0 => Ok(()),
+            _ if rest == 0 || self.group.is_signed => write!(out, "{separator}{rest}"),
+            _ => write!(out, "{separator}{rest:#x}"),
+        }
+    }
+}
+
+struct Length(usize);
+
+impl Write for Length {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 += text.len();
+        Ok(())
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut length = Length(0);
+        self.write(&mut length)?;
+        let (room, fill) = (f.width().unwrap_or(0).saturating_sub(length.0), f.fill());
+        let before = match f.align() {
+            Some(fmt::Alignment::Right) => room,
+            Some(fmt::Alignment::Center) => room / 2,
+            _ => 0,
+        };
+        (0..before).try_for_each(|_| f.write_char(fill))?;
+        self.write(f)?;
+        (before..room).try_for_each(|_| f.write_char(fill))
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Group {
+    pub fn parse<T: TryFrom<i128>>(&self, text: &str) -> Option<T> {
+        let part = |text: &str| {
+            let text = text.trim();
+            let named = self.members.iter().find(|member| member.1 == text).map(|member| member.0);
+            named.or_else(|| {
+                text.strip_prefix("0x")
+                    .map_or(text.parse(), |digits| i128::from_str_radix(digits, 16))
+                    .ok()
+            })
+        };
+        let value = match self.is_bits {
+            true => text.split('|').try_fold(0, |all, text| Some(all | part(text)?)),
+            false => part(text),
+        };
+        value?.try_into().ok()
+    }
+}

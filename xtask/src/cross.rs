@@ -1,0 +1,132 @@
+//! `cargo xtask cross`: the driver tests as another target's program. They are linked and run in a Debian
+//! tree of that architecture, which has PoCL and, for Windows, Wine.
+
+use crate::{
+    console::complain,
+    project::{self, Project, Result, output},
+    tools::{self, Tool},
+};
+use std::{fs, path::Path, process::Command};
+
+const SUITE: &str = "trixie";
+const PACKAGES: &str = "base-files,dash,gcc,libc6-dev,pocl-opencl-icd,ocl-icd-libopencl1";
+/// conda-forge has no standard library for these targets, so it is built from its source.
+const RUST: Tool = Tool("cross", &["rust=1.95", "rust-src=1.95", "bubblewrap"]);
+/// These tests run the host's compilers.
+const SKIPPED: [&str; 4] = ["examples::", "coverage::", "old_driver::", "valgrind"];
+
+struct Target {
+    name: &'static str,
+    triple: &'static str,
+    architecture: &'static str,
+    packages: &'static str,
+    linker: &'static str,
+    runner: &'static str,
+}
+
+const TARGETS: [Target; 2] = [
+    Target {
+        name: "i686",
+        triple: "i686-unknown-linux-gnu",
+        architecture: "i386",
+        packages: "",
+        linker: "gcc",
+        runner: "",
+    },
+    Target {
+        name: "windows",
+        triple: "x86_64-pc-windows-gnu",
+        architecture: "amd64",
+        packages: ",wine,wine64,gcc-mingw-w64-x86-64-win32",
+        linker: "x86_64-w64-mingw32-gcc-win32",
+        runner: "/usr/lib/wine/wine64",
+    },
+];
+
+pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
+    let target = TARGETS
+        .iter()
+        .find(|target| target.name == name)
+        .ok_or(format!("`{name}` is not i686 or windows"))?;
+    RUST.install(project)?;
+    let (rust, folder) = (
+        RUST.prefix(project).join("bin"),
+        tools::folder(project).join(format!("debian-{}", target.architecture)),
+    );
+    install_tree(target, &folder)?;
+
+    let mut cargo = Command::new(rust.join("cargo"));
+    cargo.current_dir(&project.root).env("RUSTC", rust.join("rustc")).env("RUSTC_BOOTSTRAP", "1");
+    cargo
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env_remove("LD_LIBRARY_PATH")
+        .env_remove("OCL_ICD_VENDORS");
+    let programs = [
+        ("linker", target.linker),
+        ("runner", target.runner),
+        ("dlltool", "x86_64-w64-mingw32-dlltool"),
+    ];
+    for (name, program) in programs {
+        // The checkout keeps its path, so that the arguments are right inside too.
+        let script = format!(
+            "#!/bin/sh\nexec \"$CROSS_BWRAP\" --bind \"$CROSS_TREE\" / --dev /dev --proc /proc --ro-bind /sys /sys --bind /tmp /tmp \\\n    \
+             --bind \"$CROSS_ROOT\" \"$CROSS_ROOT\" --setenv PATH /usr/bin --setenv HOME /home {program} \"$@\"\n"
+        );
+        fs::write(folder.join(name), script)?;
+        output(Command::new("chmod").arg("+x").arg(folder.join(name)))?;
+    }
+    let variable = |name: &str| {
+        format!("CARGO_TARGET_{}_{name}", target.triple.to_uppercase().replace('-', "_"))
+    };
+    cargo
+        .env(variable("LINKER"), folder.join("linker"))
+        .env(variable("RUNNER"), folder.join("runner"));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("-Cdlltool={}", folder.join("dlltool").display()));
+    cargo
+        .env("CROSS_BWRAP", rust.join("bwrap"))
+        .env("CROSS_TREE", folder.join("tree"))
+        .env("CROSS_ROOT", &project.root);
+    cargo.env("WINEDEBUG", "-all").env("WINEDLLOVERRIDES", "mscoree,mshtml=");
+    cargo.args([
+        "test",
+        "-Zbuild-std",
+        "--package",
+        "clbind-tests",
+        "--test",
+        "drivers",
+        "--target-dir",
+        "target/cross",
+    ]);
+    cargo
+        .args(["--target", target.triple, "--"])
+        .args(SKIPPED.iter().flat_map(|name| ["--skip", name]));
+    project::run(cargo.args(arguments))
+}
+
+/// Packages are only unpacked, so nothing of theirs runs on the host, and it needs no root.
+fn install_tree(target: &Target, folder: &Path) -> Result<()> {
+    let (stamp, packages) =
+        (folder.join("installed.txt"), format!("{PACKAGES}{}", target.packages));
+    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == packages) {
+        return Ok(());
+    }
+    complain!("Installing Debian {SUITE} for {} with {packages}", target.architecture);
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir_all(folder)?;
+    let unpack = "apt-get download mmdebstrap && dpkg --extract mmdebstrap_*.deb installer";
+    output(Command::new("sh").current_dir(folder).args(["-c", unpack]))
+        .map_err(|error| format!("it needs a Debian host with apt's lists: {error}"))?;
+    let mut installer = Command::new(folder.join("installer/usr/bin/mmdebstrap"));
+    installer.args([
+        "--variant=extract",
+        "--architectures",
+        target.architecture,
+        "--include",
+        &packages,
+        SUITE,
+    ]);
+    output(installer.arg(folder.join("tree")))?;
+    Ok(fs::write(stamp, packages)?)
+}
