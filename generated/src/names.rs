@@ -8,7 +8,7 @@
 #![allow(non_snake_case, non_upper_case_globals, unused_imports)]
 
 pub use crate::support::names::Name;
-use crate::sys;
+use crate::{support::names::Group, sys};
 
 /// Names a `cl_accelerator_info_intel`.
 #[inline]
@@ -2036,7 +2036,7 @@ pub mod parse {
     }
 }
 mod groups {
-    use crate::support::names::Group;
+    use super::Group;
     pub static cl_accelerator_info_intel: Group = Group { is_bits: false, is_signed: false, members: &[
         (0x4090, "CL_ACCELERATOR_DESCRIPTOR_INTEL"),
         (0x4091, "CL_ACCELERATOR_REFERENCE_COUNT_INTEL"),

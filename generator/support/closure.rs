@@ -17,6 +17,7 @@ const FIRST_REFUSAL: i32 = -30;
 
 type Notify<H> = unsafe extern "system" fn(H, i32, *mut c_void);
 type SetEventCallback<H> = unsafe extern "system" fn(H, i32, Option<Notify<H>>, *mut c_void) -> i32;
+type EventInfo<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
 type Destroyed<H> = unsafe extern "system" fn(H, *mut c_void);
 type SetDestructor<H> = unsafe extern "system" fn(H, Option<Destroyed<H>>, *mut c_void) -> i32;
 
@@ -63,25 +64,38 @@ impl<F> Once<F> {
         self,
         result: &Result<(), Error>,
         (own, wanted): (H, Option<&mut H>),
-        set_callback: Option<SetEventCallback<H>>,
+        watch: Option<(SetEventCallback<H>, EventInfo<H>)>,
         release: unsafe extern "system" fn(H) -> i32,
     ) {
-        unsafe extern "system" fn ended<H, F>(_: H, status: i32, user_data: *mut c_void) {
-            let once = Once::<F>(unsafe { Arc::from_raw(user_data.cast()) });
-            if status < 0 {
-                unsafe { once.abandon(true) };
+        const COMPLETE: i32 = 0;
+        const EXECUTION_STATUS: u32 = 0x11D3;
+        unsafe extern "system" fn ended<H, F>(event: H, mut status: i32, user_data: *mut c_void) {
+            unsafe {
+                let (once, query) = *Box::from_raw(user_data.cast::<(Once<F>, EventInfo<H>)>());
+                // PoCL passes the status that was waited for, also if the command failed.
+                if status == COMPLETE {
+                    query(
+                        event,
+                        EXECUTION_STATUS,
+                        size_of::<i32>(),
+                        (&raw mut status).cast(),
+                        null_mut(),
+                    );
+                }
+                if status < 0 {
+                    once.abandon(true);
+                }
             }
         }
         if result.is_err() {
             return unsafe { self.settle(result) };
         }
-        const COMPLETE: i32 = 0;
-        let shared = Arc::into_raw(self.0);
         unsafe {
-            if set_callback.is_none_or(|set| {
-                set(own, COMPLETE, Some(ended::<H, F>), shared.cast_mut().cast()) != 0
-            }) {
-                Arc::decrement_strong_count(shared);
+            if let Some((set_callback, query)) = watch {
+                let watcher = boxed((self, query));
+                if set_callback(own, COMPLETE, Some(ended::<H, F>), watcher.cast()) != 0 {
+                    drop(Box::from_raw(watcher));
+                }
             }
             match wanted {
                 Some(event) => *event = own,

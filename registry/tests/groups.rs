@@ -81,7 +81,12 @@ fn a_constant_is_in_each_group_that_the_specification_gives_it() {
     for (constant, expected) in [
         (
             "CL_QUEUE_PROPERTIES",
-            &["cl_command_queue_info", "cl_queue_properties", "cl_queue_properties_khr"][..],
+            &[
+                "cl_command_queue_info",
+                "cl_queue_properties",
+                "cl_queue_properties_APPLE",
+                "cl_queue_properties_khr",
+            ][..],
         ),
         (
             "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",

@@ -6,6 +6,7 @@ use std::{
     cell::RefCell,
     collections::{BTreeSet, HashMap},
     ffi::{CStr, c_char, c_void},
+    sync::atomic::{AtomicPtr, Ordering::SeqCst},
 };
 
 /// Each command, with the wrapper that has called it.
@@ -15,6 +16,10 @@ thread_local! {
     static REAL: RefCell<HashMap<String, *mut c_void>> = RefCell::default();
     static SUCCEEDED: RefCell<Option<Calls>> = RefCell::default();
 }
+
+/// A closure's wrapper makes this query in a callback, on a thread of the driver's.
+const EVENT_INFO: &str = "clGetEventInfo";
+static REAL_EVENT_INFO: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 /// The same library with every function watched, also those that its two lookups give.
 pub fn library(real: Library) -> Library {
@@ -45,6 +50,9 @@ fn watch(command: &CStr, real: *mut c_void) -> *mut c_void {
     if real.is_null() {
         return real;
     }
+    if command == EVENT_INFO {
+        REAL_EVENT_INFO.store(real, SeqCst);
+    }
     REAL.with_borrow_mut(|all| all.insert(command.to_owned(), real));
     stubs::address(command)
 }
@@ -57,7 +65,9 @@ pub fn successes(body: impl FnOnce()) -> Calls {
 }
 
 pub(crate) fn real_address(command: &str) -> Option<*mut c_void> {
+    let is_a_drivers = || command == EVENT_INFO && std::thread::current().name().is_none();
     REAL.with_borrow(|all| all.get(command).copied())
+        .or_else(|| is_a_drivers().then(|| REAL_EVENT_INFO.load(SeqCst)))
 }
 
 pub(crate) fn note_success(command: &str) {

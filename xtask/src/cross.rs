@@ -13,7 +13,7 @@ const PACKAGES: &str = "base-files,dash,gcc,libc6-dev,pocl-opencl-icd,ocl-icd-li
 /// conda-forge has no standard library for these targets, so it is built from its source.
 const RUST: Tool = Tool("cross", &["rust=1.95", "rust-src=1.95", "bubblewrap"]);
 /// These tests run the host's compilers.
-const SKIPPED: [&str; 4] = ["examples::", "coverage::", "old_driver::", "valgrind"];
+const SKIPPED: [&str; 5] = ["examples::", "coverage::", "old_driver::", "spirv", "valgrind"];
 
 struct Target {
     name: &'static str,
@@ -22,6 +22,8 @@ struct Target {
     packages: &'static str,
     linker: &'static str,
     runner: &'static str,
+    /// Tests that cannot run there.
+    skipped: &'static [&'static str],
 }
 
 const TARGETS: [Target; 2] = [
@@ -32,6 +34,7 @@ const TARGETS: [Target; 2] = [
         packages: "",
         linker: "gcc",
         runner: "",
+        skipped: &[],
     },
     Target {
         name: "windows",
@@ -40,6 +43,8 @@ const TARGETS: [Target; 2] = [
         packages: ",wine,wine64,gcc-mingw-w64-x86-64-win32",
         linker: "x86_64-w64-mingw32-gcc-win32",
         runner: "/usr/lib/wine/wine64",
+        // Wine does not pass these callbacks on.
+        skipped: &["closure", "buffer_lifetimes", "sources_and_binaries", "user_events"],
     },
 ];
 
@@ -62,15 +67,16 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
         .env_remove("LD_LIBRARY_PATH")
         .env_remove("OCL_ICD_VENDORS");
     let programs = [
-        ("linker", target.linker),
-        ("runner", target.runner),
-        ("dlltool", "x86_64-w64-mingw32-dlltool"),
+        // rustc may ask for its own lld, which is a program of the host's architecture.
+        ("linker", target.linker, "-fuse-ld=bfd"),
+        ("runner", target.runner, ""),
+        ("dlltool", "x86_64-w64-mingw32-dlltool", ""),
     ];
-    for (name, program) in programs {
+    for (name, program, last) in programs {
         // The checkout keeps its path, so that the arguments are right inside too.
         let script = format!(
             "#!/bin/sh\nexec \"$CROSS_BWRAP\" --bind \"$CROSS_TREE\" / --dev /dev --proc /proc --ro-bind /sys /sys --bind /tmp /tmp \\\n    \
-             --bind \"$CROSS_ROOT\" \"$CROSS_ROOT\" --setenv PATH /usr/bin --setenv HOME /home {program} \"$@\"\n"
+             --bind \"$CROSS_ROOT\" \"$CROSS_ROOT\" --setenv PATH /usr/bin --setenv HOME /home {program} \"$@\" {last}\n"
         );
         fs::write(folder.join(name), script)?;
         output(Command::new("chmod").arg("+x").arg(folder.join(name)))?;
@@ -97,9 +103,14 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
         "--target-dir",
         "target/cross",
     ]);
-    cargo
-        .args(["--target", target.triple, "--"])
-        .args(SKIPPED.iter().flat_map(|name| ["--skip", name]));
+    cargo.args(["--target", target.triple, "--"]);
+    for name in SKIPPED.iter().chain(target.skipped) {
+        complain!(
+            "SKIPPED tests with `{name}` in their names: they cannot run as {}",
+            target.triple
+        );
+        cargo.args(["--skip", name]);
+    }
     project::run(cargo.args(arguments))
 }
 
@@ -128,5 +139,16 @@ fn install_tree(target: &Target, folder: &Path) -> Result<()> {
         SUITE,
     ]);
     output(installer.arg(folder.join("tree")))?;
+    if target.packages.contains("wine") {
+        give_wine_zlib(&folder.join("tree/usr"))?;
+    }
     Ok(fs::write(stamp, packages)?)
+}
+
+/// What Wine's package does when it is configured. Wine knows its own libraries by a mark after the DOS header.
+fn give_wine_zlib(usr: &Path) -> Result<()> {
+    const MARK: &[u8] = b"Wine builtin DLL\0";
+    let mut library = fs::read(usr.join("x86_64-w64-mingw32/lib/zlib1.dll"))?;
+    library[64..][..MARK.len()].copy_from_slice(MARK);
+    Ok(fs::write(usr.join("lib/x86_64-linux-gnu/wine/x86_64-windows/zlib1.dll"), library)?)
 }

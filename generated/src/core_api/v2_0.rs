@@ -528,7 +528,7 @@ impl Functions {
                 .settle_by_event(
                     &result,
                     (watched, event),
-                    self.raw.clSetEventCallback,
+                    self.raw.clSetEventCallback.zip(self.raw.clGetEventInfo),
                     release,
                 )
         };

@@ -10,7 +10,8 @@ pub fn file(groups: &[Named<'_>]) -> File {
     docs.paragraph("Each function is called after a C type; statuses are `cl_int`. Values whose type has other uses too have a function that is called after their struct or extension.");
     let mut file = File::new(&docs);
     file.line(&["#![allow(non_snake_case, non_upper_case_globals, unused_imports)]"]);
-    file.line(&["pub use crate::support::names::Name;"]).line(&["use crate::sys;"]);
+    file.line(&["pub use crate::support::names::Name;"])
+        .line(&["use crate::{support::names::Group, sys};"]);
     for Named { function, group, ty, is_bits, .. } in groups {
         let what = if *is_bits { "the bits of a" } else { "a" };
         file.docs(&Docs::new(format!("Names {what} `{group}`."))).line(&["#[inline]"]);
@@ -25,7 +26,7 @@ pub fn file(groups: &[Named<'_>]) -> File {
         }
     });
     file.block("mod groups", |file| {
-        file.line(&["use crate::support::names::Group;"]);
+        file.line(&["use super::Group;"]);
         for Named { function, is_bits, is_signed, members, .. } in groups {
             let member = |(value, name): &(i128, &str)| if *value < 10 { format!("({value}, {name:?})") } else { format!("({value:#X}, {name:?})") };
             let open = format!("pub static {function}: Group = Group {{ is_bits: {is_bits}, is_signed: {is_signed}, members: &[");

@@ -15,6 +15,7 @@ use clbind_registry::{
 use std::collections::HashSet;
 
 const SET_EVENT_CALLBACK: &str = "clSetEventCallback";
+const EVENT_INFO: &str = "clGetEventInfo";
 const RELEASE_EVENT: &str = "clReleaseEvent";
 
 pub struct Closure<'a> {
@@ -45,8 +46,8 @@ pub enum Carrier<'a> {
 
 pub enum Life<'a> {
     Once,
-    /// With the command's event, and the table's commands that watch and release one, if it has them.
-    IfRun(Option<(Id<'a>, [&'a str; 2])>),
+    /// With the command's event, and the table's commands that watch, query and release one, if it has them.
+    IfRun(Option<(Id<'a>, [&'a str; 3])>),
     /// With the command that reports the object's end, if the table has it.
     UntilDestroyed(Option<&'a str>),
     BeforeReturn,
@@ -108,7 +109,7 @@ pub fn plan<'a>(
     arguments.extend(matches!(carrier, Carrier::Block { .. }).then_some(Argument::Buffers));
     let life = life(model, table, stated, base, &command.result)?;
     let hook = match life {
-        Life::IfRun(hooks) => hooks.map(|(_, [set, _])| set),
+        Life::IfRun(hooks) => hooks.map(|(_, [set, ..])| set),
         Life::UntilDestroyed(hook) => hook,
         _ => None,
     };
@@ -228,14 +229,16 @@ fn life<'a>(
                 .params
                 .iter()
                 .find(|param| matches!(param.pass, Pass::OptionalOut { is_event: true, .. }));
-            let can_watch = has(
-                SET_EVENT_CALLBACK,
-                "int32_t (*)(cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)",
-            ) && has(RELEASE_EVENT, "int32_t (*)(cl_event)");
+            let can_watch =
+                has(
+                    SET_EVENT_CALLBACK,
+                    "int32_t (*)(cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)",
+                ) && has(EVENT_INFO, "int32_t (*)(cl_event, uint32_t, size_t, void *, size_t *)")
+                    && has(RELEASE_EVENT, "int32_t (*)(cl_event)");
             Life::IfRun(
                 event
                     .filter(|_| can_watch)
-                    .map(|event| (event.id, [SET_EVENT_CALLBACK, RELEASE_EVENT])),
+                    .map(|event| (event.id, [SET_EVENT_CALLBACK, EVENT_INFO, RELEASE_EVENT])),
             )
         }
         (Called::UntilDestroyed, Outcome::Created { is_handle: true, .. }) if only_result => {

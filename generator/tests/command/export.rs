@@ -211,7 +211,7 @@ fn it_has_no_name_that_only_rust_has() {
     let is_compound =
         |name: &&str| name.contains('_') || name.matches(char::is_uppercase).count() > 1;
     let rust = &names.filter(is_compound).map(str::to_owned).collect::<BTreeSet<_>>()
-        - &words(&scratch.read("cl.xml"));
+        - &words(&(scratch.read("cl.xml") + include_str!("../../../registry/overlay/vendors.xml")));
     assert!(
         ["enqueue_wait_semaphores", "DeviceName", "QueueProperties", "khr_semaphore"]
             .iter()

@@ -2,6 +2,15 @@
 
 use crate::scratch::*;
 
+/// The output rightly records that its registry is another file.
+fn without_hash(scratch: &Scratch, folder: &str) -> Vec<(String, String)> {
+    let rest = |bytes| {
+        let text = String::from_utf8(bytes).unwrap();
+        text.split_inclusive('\n').filter(|line| !line.starts_with("// Registry:")).collect()
+    };
+    scratch.files(folder).into_iter().map(|(path, bytes)| (path, rest(bytes))).collect()
+}
+
 #[test]
 fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
     let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
@@ -63,7 +72,7 @@ fn the_quirks_of_releases_before_v3_0_14_change_nothing() {
     }
     scratch.write("cl.xml", &xml);
     scratch.generate("--core 3.0 --out b/out").succeeded();
-    assert!(scratch.files("a") == scratch.files("b"));
+    assert!(without_hash(&scratch, "a") == without_hash(&scratch, "b"));
 }
 
 #[test]
@@ -77,7 +86,7 @@ fn a_group_attribute_types_constants_as_a_comment_does() {
     scratch.write("cl.xml", &scratch.read("cl.xml").lines().map(grouped).collect::<String>());
     assert!(scratch.read("cl.xml").matches("group=").count() > 200);
     assert_eq!(scratch.generate("--all --out b/out").succeeded().stderr, "");
-    assert!(scratch.files("a") == scratch.files("b"));
+    assert!(without_hash(&scratch, "a") == without_hash(&scratch, "b"));
 }
 
 /// What the hand-written support code expects of the registry is checked, and it is left out otherwise.
@@ -133,7 +142,7 @@ fn unknown_elements_and_attributes_change_nothing() {
         .replace("</registry>", "<formats><format name=\"R8\"/></formats></registry>");
     scratch.write("cl.xml", &future);
     assert_eq!(scratch.generate("--extension khr_semaphore --out b/out").succeeded().stderr, "");
-    assert!(scratch.files("a") == scratch.files("b"));
+    assert!(without_hash(&scratch, "a") == without_hash(&scratch, "b"));
 }
 
 #[test]

@@ -69,3 +69,27 @@ fn a_builder_belongs_to_one_kind_of_list() {
     };
     only_the_first_compiles(&call("Semaphore"), &call("Queue"), &["E0277", "PropertyList"]);
 }
+
+#[test]
+fn a_closure_that_the_driver_keeps_borrows_nothing() {
+    let with = |capture| {
+        format!(
+            "{{ let n = 1; cl.set_mem_object_destructor_callback_closure(buffer, {capture} |_| println!(\"{{n}}\")) }}"
+        )
+    };
+    only_the_first_compiles(&with("move"), &with(""), &["may outlive"]);
+}
+
+#[test]
+fn a_contexts_closure_may_run_on_several_threads_at_once() {
+    let with = |cell| {
+        format!(
+            "{{ let n = std::{cell}::new(1); cl.create_context_closure(&[], &[device], move |_, _| _ = &n) }}"
+        )
+    };
+    only_the_first_compiles(
+        &with("sync::Mutex"),
+        &with("cell::Cell"),
+        &["cannot be shared between threads"],
+    );
+}

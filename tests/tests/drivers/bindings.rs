@@ -131,7 +131,8 @@ pub unsafe fn capabilities_agree_with_the_constructors(rig: &Rig) -> Outcome {
                 &**rig,
             );
             assert_eq!(printed, format!("{tables:?}"));
-            assert!(all.loader_info.is_some() && all.loader_layers.is_none());
+            // Wine's loader has neither.
+            assert!((all.loader_info.is_some() || cfg!(windows)) && all.loader_layers.is_none());
         }
     }
     Ok(())

@@ -7,7 +7,8 @@ use std::{env, process::Command, sync::mpsc};
 
 pub unsafe fn closures_of_events_and_objects(cl: &Rig) -> Outcome {
     unsafe {
-        for status in [CL_COMPLETE, -1] {
+        // PoCL 6.0 does not call back for a user event that fails.
+        for &status in &[CL_COMPLETE, -1][..if cl.driver == Driver::DebianPocl { 1 } else { 2 }] {
             let (gate, (owned, counts), (sender, receiver)) =
                 (cl.create_user_event(cl.context)?, probe(), mpsc::channel());
             cl.set_event_callback_closure(gate, CL_COMPLETE, move |event, status| {
@@ -126,7 +127,10 @@ pub unsafe fn closures_of_commands(cl: &Rig) -> Outcome {
         );
         cl.svm_free(cl.context, memory)?;
 
-        // A command that waits for a failed event never runs.
+        // A command that waits for a failed event never runs, of which PoCL 6.0 does not tell.
+        if cl.driver == Driver::DebianPocl {
+            return Ok(());
+        }
         let (queue, gate) =
             (cl.create_command_queue(cl.context, cl.device, 0)?, cl.create_user_event(cl.context)?);
         let [(first, cancelled), (second, refused)] = [(); 2].map(|()| probe());
@@ -174,7 +178,7 @@ fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
     let ran =
         again(Command::new(env::current_exe().unwrap()), &["--nocapture", "a_panic_in_a_closure"]);
     assert!(!ran.success);
-    assert_mentions(&ran.stderr, &["in the closure", "cannot unwind"]);
+    assert_mentions(&ran.stderr, &["in the closure", "aborting"]);
 }
 
 /// Building a program under valgrind takes minutes, so those closures meet it on the recording driver. The

@@ -30,7 +30,7 @@ unsafe fn replay(
 }
 
 pub unsafe fn command_buffer_revision(cl: &Rig) -> Outcome {
-    cl.is_pinned()?;
+    cl.is_one_of(&[Driver::Pocl, Driver::Intel])?;
     let (major, minor, patch) = if cl.driver == Driver::Pocl { (0, 9, 6) } else { (1, 0, 0) };
     let listed = Some(clbind::Version { major, minor, patch });
     unsafe {

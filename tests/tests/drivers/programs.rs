@@ -173,7 +173,9 @@ pub unsafe fn kernel_shapes(cl: &Rig) -> Outcome {
         cl.set_kernel_arg(kernel, 0, &buffer)?;
         cl.set_kernel_arg(kernel, 1, &cl_float3 { s: [1., 2., 3., 0.] })?;
         cl.set_kernel_arg_local(kernel, 2, 1024)?;
-        assert!(cl.get_kernel_work_group_info(kernel, None, info::KernelLocalMemSize)? >= 1024);
+        let local = cl.get_kernel_work_group_info(kernel, None, info::KernelLocalMemSize)?;
+        // PoCL 6.0 leaves arguments out of it.
+        assert!(local >= 1024 || cl.driver == Driver::DebianPocl);
         cl.enqueue_nd_range_kernel(
             cl.queue,
             cl.clone_kernel(kernel)?,

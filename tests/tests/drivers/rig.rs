@@ -38,11 +38,12 @@ impl From<clbind::Error> for Stop {
 pub type Outcome<T = ()> = Result<T, Stop>;
 pub type Scenario = unsafe fn(&Rig) -> Outcome;
 
-/// The drivers that `cargo xtask test` installs. What they serve without listing it is known.
+/// The drivers that `cargo xtask test` and `cross` install. What they serve without listing it is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Driver {
     Pocl,
     Intel,
+    DebianPocl,
     Other,
 }
 
@@ -112,6 +113,12 @@ impl Rig {
             println!("{name}: {version}");
             let driver = match name.as_str() {
                 "Portable Computing Language" if version.contains("PoCL 7.1") => Driver::Pocl,
+                // Through Wine, much of it is out of reach.
+                "Portable Computing Language"
+                    if cfg!(unix) && version.contains("PoCL 6.0+debian") =>
+                {
+                    Driver::DebianPocl
+                }
                 "Intel(R) OpenCL" if version.starts_with("OpenCL 3.1") => Driver::Intel,
                 _ => Driver::Other,
             };
@@ -152,7 +159,7 @@ impl Rig {
     }
 
     pub fn is_pinned(&self) -> Outcome {
-        self.is_one_of(&[Driver::Pocl, Driver::Intel])
+        self.is_one_of(&[Driver::Pocl, Driver::Intel, Driver::DebianPocl])
     }
 
     pub fn buffer(&self, values: &[i32]) -> Outcome<cl_mem> {

@@ -92,6 +92,6 @@ fn a_builder_does_not_take_one_word_for_a_list() {
 fn debug_shows_that_words_are_hexadecimal() {
     assert_eq!(
         format!("{:?}", clbind::khr_semaphore::Properties::binary()),
-        "Properties([0x203d, 0x1, 0x0])"
+        "Properties([CL_SEMAPHORE_TYPE_KHR, 0x1, 0x0])"
     );
 }

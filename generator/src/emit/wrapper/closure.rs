@@ -111,12 +111,13 @@ fn around(
     let once = quote!(let (#function, carried) = closure::Once::new(#function); #pack);
     match life {
         Life::Once | Life::IfRun(None) => (once, quote!(#function.settle(&result))),
-        Life::IfRun(Some((event, [set, release]))) => {
-            let (event, set, release_field) = (&base[*event], ident(set), ident(release));
+        Life::IfRun(Some((event, [set, query, release]))) => {
+            let (event, set, query, release_field) =
+                (&base[*event], ident(set), ident(query), ident(release));
             let before = quote!(let (release, mut watched) = (Call(#release).function(self.raw.#release_field)?, zeroed()); #once);
             (
                 before,
-                quote!(#function.settle_by_event(&result, (watched, #event), self.raw.#set, release)),
+                quote!(#function.settle_by_event(&result, (watched, #event), self.raw.#set.zip(self.raw.#query), release)),
             )
         }
         Life::UntilDestroyed(hook) => {
