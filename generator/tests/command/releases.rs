@@ -86,7 +86,11 @@ fn a_group_attribute_types_constants_as_a_comment_does() {
     scratch.write("cl.xml", &scratch.read("cl.xml").lines().map(grouped).collect::<String>());
     assert!(scratch.read("cl.xml").matches("group=").count() > 200);
     assert_eq!(scratch.generate("--all --out b/out").succeeded().stderr, "");
-    assert!(without_hash(&scratch, "a") == without_hash(&scratch, "b"));
+    // An attribute makes a group also where it names no type, as a few misspelt comments do.
+    let without_names = |folder| {
+        without_hash(&scratch, folder).into_iter().filter(|(path, _)| path != "out/src/names.rs")
+    };
+    assert!(without_names("a").eq(without_names("b")));
 }
 
 /// What the hand-written support code expects of the registry is checked, and it is left out otherwise.

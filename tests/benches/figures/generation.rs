@@ -43,7 +43,7 @@ pub fn report() {
     // The copies must be as much work as the original. Only their image transfers stay raw.
     clbind_testkit::assert_mentions(
         &run(&mut tenfold()).succeeded().stdout,
-        &["commands: 2520 (245", "typed queries: 4240"],
+        &["commands: 2529 (246", "typed queries: 4252"],
     );
 
     fs::write(folder.path().join("headers.h"), HEADERS).unwrap();

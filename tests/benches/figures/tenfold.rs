@@ -60,7 +60,8 @@ pub fn write(registry: &Path, folder: &Path) -> (PathBuf, Vec<PathBuf>) {
     for copy in 1..10 {
         copies += &renamed(types, copy, |word| type_names.contains(word));
         copies += &renamed(&rest, copy, |word| names.contains(word));
-        for (name, bytes) in snapshot(&root().join("registry/overlay")) {
+        let files = snapshot(&root().join("registry/overlay"));
+        for (name, bytes) in files.into_iter().filter(|(name, _)| !name.starts_with("vendors.")) {
             let path = folder.join(format!("{copy}-{name}"));
             fs::write(
                 &path,

@@ -176,10 +176,14 @@ pub fn write_files(folder: &Path, files: &[(&str, &str)]) {
     }
 }
 
-/// The manifest of a scratch package that is a workspace of its own.
+/// The manifest of a scratch package that is a workspace of its own. Each has another version: in a shared
+/// target folder, cargo would take one that was built a moment later for this one.
 pub fn manifest(name: &str, dependencies: &str) -> String {
+    static COUNT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+    let (process, count) =
+        (std::process::id(), COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
     format!(
-        "[package]\nname = \"{name}\"\nversion = \"0.0.0\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependencies}\n"
+        "[package]\nname = \"{name}\"\nversion = \"0.{process}.{count}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependencies}\n"
     )
 }
 
