@@ -278,320 +278,216 @@ impl Capabilities {
             #[cfg(feature = "core_api")]
             core_api: crate::core_api::Functions::new(library).up_to(driver.version),
             #[cfg(feature = "altera_live_object_tracking")]
-            altera_live_object_tracking: if driver.supports(&crate::altera_live_object_tracking::EXTENSION) {
-                Some(unsafe { crate::altera_live_object_tracking::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            altera_live_object_tracking: unsafe {
+                driver.table(&platform, crate::altera_live_object_tracking::EXTENSION, crate::altera_live_object_tracking::Functions::load)
             },
             #[cfg(feature = "amd_bus_addressable_memory")]
-            amd_bus_addressable_memory: if driver.supports(&crate::amd_bus_addressable_memory::EXTENSION) {
-                Some(unsafe { crate::amd_bus_addressable_memory::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            amd_bus_addressable_memory: unsafe {
+                driver.table(&platform, crate::amd_bus_addressable_memory::EXTENSION, crate::amd_bus_addressable_memory::Functions::load)
             },
             #[cfg(feature = "apple_command_queue_priority")]
-            apple_command_queue_priority: if driver.supports(&crate::apple_command_queue_priority::EXTENSION) {
-                Some(unsafe { crate::apple_command_queue_priority::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            apple_command_queue_priority: unsafe {
+                driver.table(&platform, crate::apple_command_queue_priority::EXTENSION, crate::apple_command_queue_priority::Functions::load)
             },
             #[cfg(feature = "apple_command_queue_select_compute_units")]
-            apple_command_queue_select_compute_units: if driver.supports(&crate::apple_command_queue_select_compute_units::EXTENSION) {
-                Some(unsafe { crate::apple_command_queue_select_compute_units::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            apple_command_queue_select_compute_units: unsafe {
+                driver.table(&platform, crate::apple_command_queue_select_compute_units::EXTENSION, crate::apple_command_queue_select_compute_units::Functions::load)
             },
             #[cfg(feature = "apple_contextloggingfunctions")]
-            apple_contextloggingfunctions: if driver.supports(&crate::apple_contextloggingfunctions::EXTENSION) {
-                Some(unsafe { crate::apple_contextloggingfunctions::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            apple_contextloggingfunctions: unsafe {
+                driver.table(&platform, crate::apple_contextloggingfunctions::EXTENSION, crate::apple_contextloggingfunctions::Functions::load)
             },
             #[cfg(feature = "apple_gl_sharing")]
-            apple_gl_sharing: if driver.supports(&crate::apple_gl_sharing::EXTENSION) {
-                Some(unsafe { crate::apple_gl_sharing::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            apple_gl_sharing: unsafe {
+                driver.table(&platform, crate::apple_gl_sharing::EXTENSION, crate::apple_gl_sharing::Functions::load)
             },
             #[cfg(feature = "apple_setmemobjectdestructor")]
-            apple_setmemobjectdestructor: if driver.supports(&crate::apple_setmemobjectdestructor::EXTENSION) {
-                Some(unsafe { crate::apple_setmemobjectdestructor::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            apple_setmemobjectdestructor: unsafe {
+                driver.table(&platform, crate::apple_setmemobjectdestructor::EXTENSION, crate::apple_setmemobjectdestructor::Functions::load)
             },
             #[cfg(feature = "arm_import_memory")]
-            arm_import_memory: if driver.supports(&crate::arm_import_memory::EXTENSION) {
-                Some(unsafe { crate::arm_import_memory::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            arm_import_memory: unsafe {
+                driver.table(&platform, crate::arm_import_memory::EXTENSION, crate::arm_import_memory::Functions::load)
             },
             #[cfg(feature = "arm_shared_virtual_memory")]
-            arm_shared_virtual_memory: if driver.supports(&crate::arm_shared_virtual_memory::EXTENSION) {
-                Some(unsafe { crate::arm_shared_virtual_memory::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            arm_shared_virtual_memory: unsafe {
+                driver.table(&platform, crate::arm_shared_virtual_memory::EXTENSION, crate::arm_shared_virtual_memory::Functions::load)
             },
             #[cfg(feature = "ext_buffer_device_address")]
-            ext_buffer_device_address: if driver.supports(&crate::ext_buffer_device_address::EXTENSION) {
-                Some(unsafe { crate::ext_buffer_device_address::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            ext_buffer_device_address: unsafe {
+                driver.table(&platform, crate::ext_buffer_device_address::EXTENSION, crate::ext_buffer_device_address::Functions::load)
             },
             #[cfg(feature = "ext_device_fission")]
-            ext_device_fission: if driver.supports(&crate::ext_device_fission::EXTENSION) {
-                Some(unsafe { crate::ext_device_fission::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            ext_device_fission: unsafe {
+                driver.table(&platform, crate::ext_device_fission::EXTENSION, crate::ext_device_fission::Functions::load)
             },
             #[cfg(feature = "ext_image_requirements_info")]
-            ext_image_requirements_info: if driver.supports(&crate::ext_image_requirements_info::EXTENSION) {
-                Some(unsafe { crate::ext_image_requirements_info::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            ext_image_requirements_info: unsafe {
+                driver.table(&platform, crate::ext_image_requirements_info::EXTENSION, crate::ext_image_requirements_info::Functions::load)
             },
             #[cfg(feature = "ext_migrate_memobject")]
-            ext_migrate_memobject: if driver.supports(&crate::ext_migrate_memobject::EXTENSION) {
-                Some(unsafe { crate::ext_migrate_memobject::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            ext_migrate_memobject: unsafe {
+                driver.table(&platform, crate::ext_migrate_memobject::EXTENSION, crate::ext_migrate_memobject::Functions::load)
             },
             #[cfg(feature = "img_cancel_command")]
-            img_cancel_command: if driver.supports(&crate::img_cancel_command::EXTENSION) {
-                Some(unsafe { crate::img_cancel_command::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            img_cancel_command: unsafe {
+                driver.table(&platform, crate::img_cancel_command::EXTENSION, crate::img_cancel_command::Functions::load)
             },
             #[cfg(feature = "img_generate_mipmap")]
-            img_generate_mipmap: if driver.supports(&crate::img_generate_mipmap::EXTENSION) {
-                Some(unsafe { crate::img_generate_mipmap::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            img_generate_mipmap: unsafe {
+                driver.table(&platform, crate::img_generate_mipmap::EXTENSION, crate::img_generate_mipmap::Functions::load)
             },
             #[cfg(feature = "img_use_gralloc_ptr")]
-            img_use_gralloc_ptr: if driver.supports(&crate::img_use_gralloc_ptr::EXTENSION) {
-                Some(unsafe { crate::img_use_gralloc_ptr::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            img_use_gralloc_ptr: unsafe {
+                driver.table(&platform, crate::img_use_gralloc_ptr::EXTENSION, crate::img_use_gralloc_ptr::Functions::load)
             },
             #[cfg(feature = "intel_accelerator")]
-            intel_accelerator: if driver.supports(&crate::intel_accelerator::EXTENSION) {
-                Some(unsafe { crate::intel_accelerator::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_accelerator: unsafe {
+                driver.table(&platform, crate::intel_accelerator::EXTENSION, crate::intel_accelerator::Functions::load)
             },
             #[cfg(feature = "intel_create_buffer_with_properties")]
-            intel_create_buffer_with_properties: if driver.supports(&crate::intel_create_buffer_with_properties::EXTENSION) {
-                Some(unsafe { crate::intel_create_buffer_with_properties::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_create_buffer_with_properties: unsafe {
+                driver.table(&platform, crate::intel_create_buffer_with_properties::EXTENSION, crate::intel_create_buffer_with_properties::Functions::load)
             },
             #[cfg(feature = "intel_dx9_media_sharing")]
-            intel_dx9_media_sharing: if driver.supports(&crate::intel_dx9_media_sharing::EXTENSION) {
-                Some(unsafe { crate::intel_dx9_media_sharing::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_dx9_media_sharing: unsafe {
+                driver.table(&platform, crate::intel_dx9_media_sharing::EXTENSION, crate::intel_dx9_media_sharing::Functions::load)
             },
             #[cfg(feature = "intel_program_scope_host_pipe")]
-            intel_program_scope_host_pipe: if driver.supports(&crate::intel_program_scope_host_pipe::EXTENSION) {
-                Some(unsafe { crate::intel_program_scope_host_pipe::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_program_scope_host_pipe: unsafe {
+                driver.table(&platform, crate::intel_program_scope_host_pipe::EXTENSION, crate::intel_program_scope_host_pipe::Functions::load)
             },
             #[cfg(feature = "intel_sharing_format_query_d3d10")]
-            intel_sharing_format_query_d3d10: if driver.supports(&crate::intel_sharing_format_query_d3d10::EXTENSION) {
-                Some(unsafe { crate::intel_sharing_format_query_d3d10::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_sharing_format_query_d3d10: unsafe {
+                driver.table(&platform, crate::intel_sharing_format_query_d3d10::EXTENSION, crate::intel_sharing_format_query_d3d10::Functions::load)
             },
             #[cfg(feature = "intel_sharing_format_query_d3d11")]
-            intel_sharing_format_query_d3d11: if driver.supports(&crate::intel_sharing_format_query_d3d11::EXTENSION) {
-                Some(unsafe { crate::intel_sharing_format_query_d3d11::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_sharing_format_query_d3d11: unsafe {
+                driver.table(&platform, crate::intel_sharing_format_query_d3d11::EXTENSION, crate::intel_sharing_format_query_d3d11::Functions::load)
             },
             #[cfg(feature = "intel_sharing_format_query_dx9")]
-            intel_sharing_format_query_dx9: if driver.supports(&crate::intel_sharing_format_query_dx9::EXTENSION) {
-                Some(unsafe { crate::intel_sharing_format_query_dx9::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_sharing_format_query_dx9: unsafe {
+                driver.table(&platform, crate::intel_sharing_format_query_dx9::EXTENSION, crate::intel_sharing_format_query_dx9::Functions::load)
             },
             #[cfg(feature = "intel_sharing_format_query_gl")]
-            intel_sharing_format_query_gl: if driver.supports(&crate::intel_sharing_format_query_gl::EXTENSION) {
-                Some(unsafe { crate::intel_sharing_format_query_gl::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_sharing_format_query_gl: unsafe {
+                driver.table(&platform, crate::intel_sharing_format_query_gl::EXTENSION, crate::intel_sharing_format_query_gl::Functions::load)
             },
             #[cfg(feature = "intel_sharing_format_query_va_api")]
-            intel_sharing_format_query_va_api: if driver.supports(&crate::intel_sharing_format_query_va_api::EXTENSION) {
-                Some(unsafe { crate::intel_sharing_format_query_va_api::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_sharing_format_query_va_api: unsafe {
+                driver.table(&platform, crate::intel_sharing_format_query_va_api::EXTENSION, crate::intel_sharing_format_query_va_api::Functions::load)
             },
             #[cfg(feature = "intel_unified_shared_memory")]
-            intel_unified_shared_memory: if driver.supports(&crate::intel_unified_shared_memory::EXTENSION) {
-                Some(unsafe { crate::intel_unified_shared_memory::Functions::load(platform.listed_symbols()) }.up_to(platform.version))
-            } else {
-                None
-            },
+            intel_unified_shared_memory: unsafe {
+                driver.table(&platform, crate::intel_unified_shared_memory::EXTENSION, crate::intel_unified_shared_memory::Functions::load)
+            }.map(|table| table.up_to(platform.version)),
             #[cfg(feature = "intel_va_api_media_sharing")]
-            intel_va_api_media_sharing: if driver.supports(&crate::intel_va_api_media_sharing::EXTENSION) {
-                Some(unsafe { crate::intel_va_api_media_sharing::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            intel_va_api_media_sharing: unsafe {
+                driver.table(&platform, crate::intel_va_api_media_sharing::EXTENSION, crate::intel_va_api_media_sharing::Functions::load)
             },
             #[cfg(feature = "khr_command_buffer")]
-            khr_command_buffer: if driver.supports(&crate::khr_command_buffer::EXTENSION) {
-                Some(unsafe { crate::khr_command_buffer::Functions::load(platform.listed_symbols()) }.up_to(platform.version))
-            } else {
-                None
-            },
+            khr_command_buffer: unsafe {
+                driver.table(&platform, crate::khr_command_buffer::EXTENSION, crate::khr_command_buffer::Functions::load)
+            }.map(|table| table.up_to(platform.version)),
             #[cfg(feature = "khr_command_buffer_multi_device")]
-            khr_command_buffer_multi_device: if driver.supports(&crate::khr_command_buffer_multi_device::EXTENSION) {
-                Some(unsafe { crate::khr_command_buffer_multi_device::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_command_buffer_multi_device: unsafe {
+                driver.table(&platform, crate::khr_command_buffer_multi_device::EXTENSION, crate::khr_command_buffer_multi_device::Functions::load)
             },
             #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
-            khr_command_buffer_mutable_dispatch: if driver.supports(&crate::khr_command_buffer_mutable_dispatch::EXTENSION) {
-                Some(unsafe { crate::khr_command_buffer_mutable_dispatch::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_command_buffer_mutable_dispatch: unsafe {
+                driver.table(&platform, crate::khr_command_buffer_mutable_dispatch::EXTENSION, crate::khr_command_buffer_mutable_dispatch::Functions::load)
             },
             #[cfg(feature = "khr_create_command_queue")]
-            khr_create_command_queue: if driver.supports(&crate::khr_create_command_queue::EXTENSION) {
-                Some(unsafe { crate::khr_create_command_queue::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_create_command_queue: unsafe {
+                driver.table(&platform, crate::khr_create_command_queue::EXTENSION, crate::khr_create_command_queue::Functions::load)
             },
             #[cfg(feature = "khr_d3d10_sharing")]
-            khr_d3d10_sharing: if driver.supports(&crate::khr_d3d10_sharing::EXTENSION) {
-                Some(unsafe { crate::khr_d3d10_sharing::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_d3d10_sharing: unsafe {
+                driver.table(&platform, crate::khr_d3d10_sharing::EXTENSION, crate::khr_d3d10_sharing::Functions::load)
             },
             #[cfg(feature = "khr_d3d11_sharing")]
-            khr_d3d11_sharing: if driver.supports(&crate::khr_d3d11_sharing::EXTENSION) {
-                Some(unsafe { crate::khr_d3d11_sharing::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_d3d11_sharing: unsafe {
+                driver.table(&platform, crate::khr_d3d11_sharing::EXTENSION, crate::khr_d3d11_sharing::Functions::load)
             },
             #[cfg(feature = "khr_dx9_media_sharing")]
-            khr_dx9_media_sharing: if driver.supports(&crate::khr_dx9_media_sharing::EXTENSION) {
-                Some(unsafe { crate::khr_dx9_media_sharing::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_dx9_media_sharing: unsafe {
+                driver.table(&platform, crate::khr_dx9_media_sharing::EXTENSION, crate::khr_dx9_media_sharing::Functions::load)
             },
             #[cfg(feature = "khr_egl_event")]
-            khr_egl_event: if driver.supports(&crate::khr_egl_event::EXTENSION) {
-                Some(unsafe { crate::khr_egl_event::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_egl_event: unsafe {
+                driver.table(&platform, crate::khr_egl_event::EXTENSION, crate::khr_egl_event::Functions::load)
             },
             #[cfg(feature = "khr_egl_image")]
-            khr_egl_image: if driver.supports(&crate::khr_egl_image::EXTENSION) {
-                Some(unsafe { crate::khr_egl_image::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_egl_image: unsafe {
+                driver.table(&platform, crate::khr_egl_image::EXTENSION, crate::khr_egl_image::Functions::load)
             },
             #[cfg(feature = "khr_external_memory")]
-            khr_external_memory: if driver.supports(&crate::khr_external_memory::EXTENSION) {
-                Some(unsafe { crate::khr_external_memory::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_external_memory: unsafe {
+                driver.table(&platform, crate::khr_external_memory::EXTENSION, crate::khr_external_memory::Functions::load)
             },
             #[cfg(feature = "khr_external_semaphore")]
-            khr_external_semaphore: if driver.supports(&crate::khr_external_semaphore::EXTENSION) {
-                Some(unsafe { crate::khr_external_semaphore::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_external_semaphore: unsafe {
+                driver.table(&platform, crate::khr_external_semaphore::EXTENSION, crate::khr_external_semaphore::Functions::load)
             },
             #[cfg(feature = "khr_external_semaphore_sync_fd")]
-            khr_external_semaphore_sync_fd: if driver.supports(&crate::khr_external_semaphore_sync_fd::EXTENSION) {
-                Some(unsafe { crate::khr_external_semaphore_sync_fd::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_external_semaphore_sync_fd: unsafe {
+                driver.table(&platform, crate::khr_external_semaphore_sync_fd::EXTENSION, crate::khr_external_semaphore_sync_fd::Functions::load)
             },
             #[cfg(feature = "khr_gl_event")]
-            khr_gl_event: if driver.supports(&crate::khr_gl_event::EXTENSION) {
-                Some(unsafe { crate::khr_gl_event::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_gl_event: unsafe {
+                driver.table(&platform, crate::khr_gl_event::EXTENSION, crate::khr_gl_event::Functions::load)
             },
             #[cfg(feature = "khr_gl_sharing")]
-            khr_gl_sharing: if driver.supports(&crate::khr_gl_sharing::EXTENSION) {
-                Some(unsafe { crate::khr_gl_sharing::Functions::load(platform.listed_symbols()) }.up_to(platform.version))
-            } else {
-                None
-            },
+            khr_gl_sharing: unsafe {
+                driver.table(&platform, crate::khr_gl_sharing::EXTENSION, crate::khr_gl_sharing::Functions::load)
+            }.map(|table| table.up_to(platform.version)),
             #[cfg(feature = "khr_icd")]
-            khr_icd: if driver.supports(&crate::khr_icd::EXTENSION) {
-                Some(unsafe { crate::khr_icd::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_icd: unsafe {
+                driver.table(&platform, crate::khr_icd::EXTENSION, crate::khr_icd::Functions::load)
             },
             #[cfg(feature = "khr_il_program")]
-            khr_il_program: if driver.supports(&crate::khr_il_program::EXTENSION) {
-                Some(unsafe { crate::khr_il_program::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_il_program: unsafe {
+                driver.table(&platform, crate::khr_il_program::EXTENSION, crate::khr_il_program::Functions::load)
             },
             #[cfg(feature = "khr_semaphore")]
-            khr_semaphore: if driver.supports(&crate::khr_semaphore::EXTENSION) {
-                Some(unsafe { crate::khr_semaphore::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_semaphore: unsafe {
+                driver.table(&platform, crate::khr_semaphore::EXTENSION, crate::khr_semaphore::Functions::load)
             },
             #[cfg(feature = "khr_subgroups")]
-            khr_subgroups: if driver.supports(&crate::khr_subgroups::EXTENSION) {
-                Some(unsafe { crate::khr_subgroups::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_subgroups: unsafe {
+                driver.table(&platform, crate::khr_subgroups::EXTENSION, crate::khr_subgroups::Functions::load)
             },
             #[cfg(feature = "khr_suggested_local_work_size")]
-            khr_suggested_local_work_size: if driver.supports(&crate::khr_suggested_local_work_size::EXTENSION) {
-                Some(unsafe { crate::khr_suggested_local_work_size::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_suggested_local_work_size: unsafe {
+                driver.table(&platform, crate::khr_suggested_local_work_size::EXTENSION, crate::khr_suggested_local_work_size::Functions::load)
             },
             #[cfg(feature = "khr_terminate_context")]
-            khr_terminate_context: if driver.supports(&crate::khr_terminate_context::EXTENSION) {
-                Some(unsafe { crate::khr_terminate_context::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_terminate_context: unsafe {
+                driver.table(&platform, crate::khr_terminate_context::EXTENSION, crate::khr_terminate_context::Functions::load)
             },
             #[cfg(feature = "khr_unified_svm")]
-            khr_unified_svm: if driver.supports(&crate::khr_unified_svm::EXTENSION) {
-                Some(unsafe { crate::khr_unified_svm::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            khr_unified_svm: unsafe {
+                driver.table(&platform, crate::khr_unified_svm::EXTENSION, crate::khr_unified_svm::Functions::load)
             },
             #[cfg(feature = "loader_info")]
             loader_info: crate::loader_info::Functions::for_library(library).ok(),
             #[cfg(feature = "loader_layers")]
             loader_layers: crate::loader_layers::Functions::for_library(library).ok(),
             #[cfg(feature = "nv_create_buffer")]
-            nv_create_buffer: if driver.supports(&crate::nv_create_buffer::EXTENSION) {
-                Some(unsafe { crate::nv_create_buffer::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            nv_create_buffer: unsafe {
+                driver.table(&platform, crate::nv_create_buffer::EXTENSION, crate::nv_create_buffer::Functions::load)
             },
             #[cfg(feature = "pocl_content_size")]
-            pocl_content_size: if driver.supports(&crate::pocl_content_size::EXTENSION) {
-                Some(unsafe { crate::pocl_content_size::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            pocl_content_size: unsafe {
+                driver.table(&platform, crate::pocl_content_size::EXTENSION, crate::pocl_content_size::Functions::load)
             },
             #[cfg(feature = "qcom_ext_host_ptr")]
-            qcom_ext_host_ptr: if driver.supports(&crate::qcom_ext_host_ptr::EXTENSION) {
-                Some(unsafe { crate::qcom_ext_host_ptr::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            qcom_ext_host_ptr: unsafe {
+                driver.table(&platform, crate::qcom_ext_host_ptr::EXTENSION, crate::qcom_ext_host_ptr::Functions::load)
             },
             #[cfg(feature = "qcom_perf_hint")]
-            qcom_perf_hint: if driver.supports(&crate::qcom_perf_hint::EXTENSION) {
-                Some(unsafe { crate::qcom_perf_hint::Functions::load(platform.listed_symbols()) })
-            } else {
-                None
+            qcom_perf_hint: unsafe {
+                driver.table(&platform, crate::qcom_perf_hint::EXTENSION, crate::qcom_perf_hint::Functions::load)
             },
             driver,
         }

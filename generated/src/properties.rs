@@ -45,7 +45,7 @@ impl CommandProperties {
         self,
         value: sys::cl_mutable_dispatch_fields_khr,
     ) -> Self {
-        self.with(sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _, value as _)
+        Self::set(self, sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _, value as _)
     }
 
     /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch`.
@@ -59,7 +59,7 @@ impl CommandProperties {
         self,
         value: sys::cl_mutable_dispatch_asserts_khr,
     ) -> Self {
-        self.with(sys::CL_MUTABLE_DISPATCH_ASSERTS_KHR as _, value as _)
+        Self::set(self, sys::CL_MUTABLE_DISPATCH_ASSERTS_KHR as _, value as _)
     }
 }
 
@@ -88,7 +88,7 @@ impl CommandBufferProperties {
     #[inline]
     #[must_use]
     pub fn flags_khr(self, value: sys::cl_command_buffer_flags_khr) -> Self {
-        self.with(sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, value as _)
+        Self::set(self, sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, value as _)
     }
 
     /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From
@@ -103,7 +103,11 @@ impl CommandBufferProperties {
         self,
         value: sys::cl_mutable_dispatch_asserts_khr,
     ) -> Self {
-        self.with(sys::CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR as _, value as _)
+        Self::set(
+            self,
+            sys::CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR as _,
+            value as _,
+        )
     }
 }
 
@@ -158,7 +162,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn platform(self, value: sys::cl_platform_id) -> Self {
-        self.with(sys::CL_CONTEXT_PLATFORM as _, value.as_raw() as _)
+        Self::set(self, sys::CL_CONTEXT_PLATFORM as _, value.as_raw() as _)
     }
 
     /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`. From OpenCL 1.2.
@@ -169,7 +173,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn interop_user_sync(self, value: bool) -> Self {
-        self.with(sys::CL_CONTEXT_INTEROP_USER_SYNC as _, value.into())
+        Self::set(self, sys::CL_CONTEXT_INTEROP_USER_SYNC as _, value.into())
     }
 
     /// Sets `CL_GL_CONTEXT_KHR`. From `cl_khr_gl_sharing`.
@@ -180,7 +184,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn gl_context_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_GL_CONTEXT_KHR as _, value as _)
+        Self::set(self, sys::CL_GL_CONTEXT_KHR as _, value as _)
     }
 
     /// Sets `CL_EGL_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
@@ -191,7 +195,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn egl_display_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_EGL_DISPLAY_KHR as _, value as _)
+        Self::set(self, sys::CL_EGL_DISPLAY_KHR as _, value as _)
     }
 
     /// Sets `CL_GLX_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
@@ -202,7 +206,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn glx_display_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_GLX_DISPLAY_KHR as _, value as _)
+        Self::set(self, sys::CL_GLX_DISPLAY_KHR as _, value as _)
     }
 
     /// Sets `CL_WGL_HDC_KHR`. From `cl_khr_gl_sharing`.
@@ -213,7 +217,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn wgl_hdc_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_WGL_HDC_KHR as _, value as _)
+        Self::set(self, sys::CL_WGL_HDC_KHR as _, value as _)
     }
 
     /// Sets `CL_CGL_SHAREGROUP_KHR`. From `cl_khr_gl_sharing`.
@@ -224,7 +228,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn cgl_sharegroup_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CGL_SHAREGROUP_KHR as _, value as _)
+        Self::set(self, sys::CL_CGL_SHAREGROUP_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
@@ -235,7 +239,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn adapter_d3d9_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_ADAPTER_D3D9_KHR as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_ADAPTER_D3D9_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
@@ -246,7 +250,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn adapter_d3d9ex_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
@@ -257,7 +261,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn adapter_dxva_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_ADAPTER_DXVA_KHR as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_ADAPTER_DXVA_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. From `cl_khr_initialize_memory`.
@@ -268,7 +272,7 @@ impl ContextProperties {
         self,
         value: sys::cl_context_memory_initialize_khr,
     ) -> Self {
-        self.with(sys::CL_CONTEXT_MEMORY_INITIALIZE_KHR as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_MEMORY_INITIALIZE_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_TERMINATE_KHR`. From `cl_khr_terminate_context`.
@@ -276,7 +280,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn terminate_khr(self, value: bool) -> Self {
-        self.with(sys::CL_CONTEXT_TERMINATE_KHR as _, value.into())
+        Self::set(self, sys::CL_CONTEXT_TERMINATE_KHR as _, value.into())
     }
 
     /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
@@ -287,7 +291,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d10_device_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_D3D10_DEVICE_KHR as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_D3D10_DEVICE_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
@@ -298,7 +302,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d11_device_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_D3D11_DEVICE_KHR as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_D3D11_DEVICE_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
@@ -309,7 +313,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d9_device_intel(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_D3D9_DEVICE_INTEL as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_D3D9_DEVICE_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
@@ -320,7 +324,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d9ex_device_intel(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_D3D9EX_DEVICE_INTEL as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_D3D9EX_DEVICE_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
@@ -331,7 +335,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn dxva_device_intel(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_DXVA_DEVICE_INTEL as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_DXVA_DEVICE_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
@@ -342,7 +346,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn va_api_display_intel(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as _, value as _)
     }
 
     /// Sets `CL_PRINTF_CALLBACK_ARM`. From `cl_arm_printf`.
@@ -362,7 +366,7 @@ impl ContextProperties {
             user_data: *mut c_void,
         ),
     ) -> Self {
-        self.with(sys::CL_PRINTF_CALLBACK_ARM as _, value as usize as _)
+        Self::set(self, sys::CL_PRINTF_CALLBACK_ARM as _, value as usize as _)
     }
 
     /// Sets `CL_PRINTF_BUFFERSIZE_ARM`. From `cl_arm_printf`.
@@ -370,7 +374,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn printf_buffersize_arm(self, value: usize) -> Self {
-        self.with(sys::CL_PRINTF_BUFFERSIZE_ARM as _, value as _)
+        Self::set(self, sys::CL_PRINTF_BUFFERSIZE_ARM as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
@@ -378,7 +382,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn perf_hint_qcom(self, value: sys::cl_perf_hint_qcom) -> Self {
-        self.with(sys::CL_CONTEXT_PERF_HINT_QCOM as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_PERF_HINT_QCOM as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. From `cl_img_safety_mechanisms`.
@@ -389,7 +393,7 @@ impl ContextProperties {
         self,
         value: sys::cl_context_safety_properties_img,
     ) -> Self {
-        self.with(sys::CL_CONTEXT_SAFETY_PROPERTIES_IMG as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_SAFETY_PROPERTIES_IMG as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`. From `cl_intel_driver_diagnostics`.
@@ -400,7 +404,7 @@ impl ContextProperties {
         self,
         value: sys::cl_diagnostic_verbose_level_intel,
     ) -> Self {
-        self.with(sys::CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_COMPILER_MODE_ALTERA`. From `cl_altera_compiler_mode`; not in the
@@ -409,7 +413,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn compiler_mode_altera(self, value: isize) -> Self {
-        self.with(sys::CL_CONTEXT_COMPILER_MODE_ALTERA as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_COMPILER_MODE_ALTERA as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA`. From `cl_altera_compiler_mode`; not
@@ -418,7 +422,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn program_exe_library_root_altera(self, value: *const c_char) -> Self {
-        self.with(sys::CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_OFFLINE_DEVICE_ALTERA`. From `cl_altera_compiler_mode`; not in the
@@ -427,7 +431,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn offline_device_altera(self, value: *const c_char) -> Self {
-        self.with(sys::CL_CONTEXT_OFFLINE_DEVICE_ALTERA as _, value as _)
+        Self::set(self, sys::CL_CONTEXT_OFFLINE_DEVICE_ALTERA as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_OFFLINE_DEVICES_AMD`. From `cl_amd_offline_devices`; not in the
@@ -436,7 +440,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn offline_devices_amd(self, value: bool) -> Self {
-        self.with(sys::CL_CONTEXT_OFFLINE_DEVICES_AMD as _, value.into())
+        Self::set(self, sys::CL_CONTEXT_OFFLINE_DEVICES_AMD as _, value.into())
     }
 
     /// Sets `CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE`. From `cl_APPLE_gl_sharing`; not in
@@ -445,7 +449,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn property_use_cgl_sharegroup_apple(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE as _, value as _)
+        Self::set(
+            self,
+            sys::CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE as _,
+            value as _,
+        )
     }
 }
 
@@ -471,7 +479,7 @@ impl EglImageProperties {
     #[inline]
     #[must_use]
     pub fn yuv_plane_intel(self, value: sys::cl_int) -> Self {
-        self.with(sys::CL_EGL_YUV_PLANE_INTEL as _, value as _)
+        Self::set(self, sys::CL_EGL_YUV_PLANE_INTEL as _, value as _)
     }
 }
 
@@ -503,7 +511,7 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn type_arm(self, value: sys::cl_import_properties_arm) -> Self {
-        self.with(sys::CL_IMPORT_TYPE_ARM as _, value as _)
+        Self::set(self, sys::CL_IMPORT_TYPE_ARM as _, value as _)
     }
 
     /// Sets `CL_IMPORT_TYPE_PROTECTED_ARM`. From `cl_arm_import_memory`.
@@ -511,7 +519,7 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn type_protected_arm(self, value: bool) -> Self {
-        self.with(sys::CL_IMPORT_TYPE_PROTECTED_ARM as _, value.into())
+        Self::set(self, sys::CL_IMPORT_TYPE_PROTECTED_ARM as _, value.into())
     }
 
     /// Sets `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM`. From `cl_arm_import_memory`.
@@ -519,7 +527,8 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn dma_buf_data_consistency_with_host_arm(self, value: bool) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM as _,
             value.into(),
         )
@@ -530,7 +539,8 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn android_hardware_buffer_plane_index_arm(self, value: sys::cl_uint) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM as _,
             value as _,
         )
@@ -541,7 +551,8 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn android_hardware_buffer_layer_index_arm(self, value: sys::cl_uint) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM as _,
             value as _,
         )
@@ -616,7 +627,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn external_memory_handle_opaque_fd_khr(self, value: i32) -> Self {
-        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as _, value as _)
+        Self::set(self, sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
@@ -630,7 +641,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn external_memory_handle_opaque_win32_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
+        Self::set(self, sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
@@ -649,7 +660,11 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
+        Self::set(
+            self,
+            sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
@@ -664,7 +679,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn external_memory_handle_dma_buf_khr(self, value: i32) -> Self {
-        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as _, value as _)
+        Self::set(self, sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
@@ -683,7 +698,11 @@ impl MemProperties {
         self,
         value: *const u16,
     ) -> Self {
-        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
+        Self::set(
+            self,
+            sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
@@ -700,7 +719,8 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR as _,
             value as _,
         )
@@ -711,7 +731,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn alloc_flags_img(self, value: sys::cl_mem_alloc_flags_img) -> Self {
-        self.with(sys::CL_MEM_ALLOC_FLAGS_IMG as _, value as _)
+        Self::set(self, sys::CL_MEM_ALLOC_FLAGS_IMG as _, value as _)
     }
 
     /// Sets `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. From
@@ -720,7 +740,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn locally_uncached_resource_intel(self, value: sys::cl_mem_properties) -> Self {
-        self.with(sys::CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL as _, value as _)
+        Self::set(self, sys::CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_DEVICE_ID_INTEL`. From `cl_intel_create_mem_object_properties`.
@@ -730,7 +750,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn device_id_intel(self, value: sys::cl_mem_properties) -> Self {
-        self.with(sys::CL_MEM_DEVICE_ID_INTEL as _, value as _)
+        Self::set(self, sys::CL_MEM_DEVICE_ID_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
@@ -741,7 +761,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn device_private_address_ext(self, value: bool) -> Self {
-        self.with(sys::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as _, value.into())
+        Self::set(self, sys::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as _, value.into())
     }
 }
 
@@ -773,7 +793,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn flags(self, value: sys::cl_mem_flags) -> Self {
-        self.with(sys::CL_MEM_FLAGS as _, value as _)
+        Self::set(self, sys::CL_MEM_FLAGS as _, value as _)
     }
 
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
@@ -781,7 +801,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn alloc_flags_intel(self, value: sys::cl_mem_alloc_flags_intel) -> Self {
-        self.with(sys::CL_MEM_ALLOC_FLAGS_INTEL as _, value as _)
+        Self::set(self, sys::CL_MEM_ALLOC_FLAGS_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
@@ -789,7 +809,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn alloc_buffer_location_intel(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, value as _)
+        Self::set(self, sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_CHANNEL_INTEL`. From `cl_intel_mem_channel_property`.
@@ -797,7 +817,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn channel_intel(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_MEM_CHANNEL_INTEL as _, value as _)
+        Self::set(self, sys::CL_MEM_CHANNEL_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_FLAGS_INTEL`. From `cl_intel_create_buffer_with_properties`; not in the
@@ -806,7 +826,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn flags_intel(self, value: sys::cl_mem_flags_intel) -> Self {
-        self.with(sys::CL_MEM_FLAGS_INTEL as _, value as _)
+        Self::set(self, sys::CL_MEM_FLAGS_INTEL as _, value as _)
     }
 }
 
@@ -839,7 +859,7 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn equally(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_EQUALLY as _, value as _)
+        Self::set(self, sys::CL_DEVICE_PARTITION_EQUALLY as _, value as _)
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`. From OpenCL 1.2.
@@ -858,7 +878,7 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_affinity_domain(self, value: sys::cl_device_affinity_domain) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, value as _)
+        Self::set(self, sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, value as _)
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_INTEL`. From `cl_intel_device_partition_by_names`.
@@ -902,7 +922,7 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn equally_ext(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, value as _)
+        Self::set(self, sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, value as _)
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. From `cl_ext_device_fission`.
@@ -935,7 +955,7 @@ impl PartitionExtProperties {
         self,
         value: sys::cl_device_partition_property_ext,
     ) -> Self {
-        self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT as _, value as _)
+        Self::set(self, sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT as _, value as _)
     }
 }
 
@@ -989,7 +1009,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn properties(self, value: sys::cl_command_queue_properties) -> Self {
-        self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
+        Self::set(self, sys::CL_QUEUE_PROPERTIES as _, value as _)
     }
 
     /// Sets `CL_QUEUE_SIZE`. From OpenCL 2.0.
@@ -997,7 +1017,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn size(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_QUEUE_SIZE as _, value as _)
+        Self::set(self, sys::CL_QUEUE_SIZE as _, value as _)
     }
 
     /// Sets `CL_QUEUE_PRIORITY_KHR`. From `cl_khr_priority_hints`.
@@ -1005,7 +1025,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn priority_khr(self, value: sys::cl_queue_priority_khr) -> Self {
-        self.with(sys::CL_QUEUE_PRIORITY_KHR as _, value as _)
+        Self::set(self, sys::CL_QUEUE_PRIORITY_KHR as _, value as _)
     }
 
     /// Sets `CL_QUEUE_THROTTLE_KHR`. From `cl_khr_throttle_hints`.
@@ -1013,7 +1033,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn throttle_khr(self, value: sys::cl_queue_throttle_khr) -> Self {
-        self.with(sys::CL_QUEUE_THROTTLE_KHR as _, value as _)
+        Self::set(self, sys::CL_QUEUE_THROTTLE_KHR as _, value as _)
     }
 
     /// Sets `CL_QUEUE_FAMILY_INTEL`. From `cl_intel_command_queue_families`.
@@ -1021,7 +1041,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn family_intel(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_QUEUE_FAMILY_INTEL as _, value as _)
+        Self::set(self, sys::CL_QUEUE_FAMILY_INTEL as _, value as _)
     }
 
     /// Sets `CL_QUEUE_INDEX_INTEL`. From `cl_intel_command_queue_families`.
@@ -1029,7 +1049,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn index_intel(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_QUEUE_INDEX_INTEL as _, value as _)
+        Self::set(self, sys::CL_QUEUE_INDEX_INTEL as _, value as _)
     }
 
     /// Sets `CL_QUEUE_JOB_SLOT_ARM`. From `cl_arm_job_slot_selection`.
@@ -1037,7 +1057,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn job_slot_arm(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_QUEUE_JOB_SLOT_ARM as _, value as _)
+        Self::set(self, sys::CL_QUEUE_JOB_SLOT_ARM as _, value as _)
     }
 
     /// Sets `CL_QUEUE_KERNEL_BATCHING_ARM`. From `cl_arm_scheduling_controls`.
@@ -1045,7 +1065,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn kernel_batching_arm(self, value: bool) -> Self {
-        self.with(sys::CL_QUEUE_KERNEL_BATCHING_ARM as _, value.into())
+        Self::set(self, sys::CL_QUEUE_KERNEL_BATCHING_ARM as _, value.into())
     }
 
     /// Sets `CL_QUEUE_DEFERRED_FLUSH_ARM`. From `cl_arm_scheduling_controls`.
@@ -1053,7 +1073,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn deferred_flush_arm(self, value: bool) -> Self {
-        self.with(sys::CL_QUEUE_DEFERRED_FLUSH_ARM as _, value.into())
+        Self::set(self, sys::CL_QUEUE_DEFERRED_FLUSH_ARM as _, value.into())
     }
 
     /// Sets `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`. From `cl_arm_scheduling_controls`.
@@ -1061,7 +1081,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn compute_unit_limit_arm(self, value: sys::cl_uint) -> Self {
-        self.with(sys::CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM as _, value as _)
+        Self::set(self, sys::CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM as _, value as _)
     }
 
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. From
@@ -1073,7 +1093,8 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG as _,
             value as _,
         )
@@ -1088,7 +1109,8 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG as _,
             value as _,
         )
@@ -1103,7 +1125,8 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG as _,
             value as _,
         )
@@ -1136,7 +1159,7 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn properties(self, value: sys::cl_command_queue_properties) -> Self {
-        self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
+        Self::set(self, sys::CL_QUEUE_PROPERTIES as _, value as _)
     }
 
     /// Sets `CL_QUEUE_PRIORITY_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
@@ -1145,7 +1168,7 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn priority_apple(self, value: sys::cl_queue_properties_APPLE) -> Self {
-        self.with(sys::CL_QUEUE_PRIORITY_APPLE as _, value as _)
+        Self::set(self, sys::CL_QUEUE_PRIORITY_APPLE as _, value as _)
     }
 
     /// Sets `CL_QUEUE_NUM_COMPUTE_UNITS_APPLE`. From
@@ -1154,7 +1177,7 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn num_compute_units_apple(self, value: sys::cl_int) -> Self {
-        self.with(sys::CL_QUEUE_NUM_COMPUTE_UNITS_APPLE as _, value as _)
+        Self::set(self, sys::CL_QUEUE_NUM_COMPUTE_UNITS_APPLE as _, value as _)
     }
 }
 
@@ -1190,7 +1213,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn normalized_coords(self, value: bool) -> Self {
-        self.with(sys::CL_SAMPLER_NORMALIZED_COORDS as _, value.into())
+        Self::set(self, sys::CL_SAMPLER_NORMALIZED_COORDS as _, value.into())
     }
 
     /// Sets `CL_SAMPLER_ADDRESSING_MODE`. From OpenCL 1.0.
@@ -1198,7 +1221,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn addressing_mode(self, value: sys::cl_addressing_mode) -> Self {
-        self.with(sys::CL_SAMPLER_ADDRESSING_MODE as _, value as _)
+        Self::set(self, sys::CL_SAMPLER_ADDRESSING_MODE as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_FILTER_MODE`. From OpenCL 1.0.
@@ -1206,7 +1229,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn filter_mode(self, value: sys::cl_filter_mode) -> Self {
-        self.with(sys::CL_SAMPLER_FILTER_MODE as _, value as _)
+        Self::set(self, sys::CL_SAMPLER_FILTER_MODE as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE`. From OpenCL 2.0.
@@ -1214,7 +1237,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn mip_filter_mode(self, value: sys::cl_filter_mode) -> Self {
-        self.with(sys::CL_SAMPLER_MIP_FILTER_MODE as _, value as _)
+        Self::set(self, sys::CL_SAMPLER_MIP_FILTER_MODE as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE_KHR`. From `cl_khr_mipmap_image`.
@@ -1222,7 +1245,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn mip_filter_mode_khr(self, value: sys::cl_filter_mode) -> Self {
-        self.with(sys::CL_SAMPLER_MIP_FILTER_MODE_KHR as _, value as _)
+        Self::set(self, sys::CL_SAMPLER_MIP_FILTER_MODE_KHR as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MIN`. From OpenCL 2.0.
@@ -1230,7 +1253,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_min(self, value: sys::cl_float) -> Self {
-        self.with(sys::CL_SAMPLER_LOD_MIN as _, value.to_bits() as _)
+        Self::set(self, sys::CL_SAMPLER_LOD_MIN as _, value.to_bits() as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MIN_KHR`. From `cl_khr_mipmap_image`.
@@ -1238,7 +1261,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_min_khr(self, value: sys::cl_float) -> Self {
-        self.with(sys::CL_SAMPLER_LOD_MIN_KHR as _, value.to_bits() as _)
+        Self::set(self, sys::CL_SAMPLER_LOD_MIN_KHR as _, value.to_bits() as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MAX`. From OpenCL 2.0.
@@ -1246,7 +1269,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_max(self, value: sys::cl_float) -> Self {
-        self.with(sys::CL_SAMPLER_LOD_MAX as _, value.to_bits() as _)
+        Self::set(self, sys::CL_SAMPLER_LOD_MAX as _, value.to_bits() as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MAX_KHR`. From `cl_khr_mipmap_image`.
@@ -1254,7 +1277,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_max_khr(self, value: sys::cl_float) -> Self {
-        self.with(sys::CL_SAMPLER_LOD_MAX_KHR as _, value.to_bits() as _)
+        Self::set(self, sys::CL_SAMPLER_LOD_MAX_KHR as _, value.to_bits() as _)
     }
 }
 
@@ -1301,7 +1324,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn type_khr(self, value: sys::cl_semaphore_type_khr) -> Self {
-        self.with(sys::CL_SEMAPHORE_TYPE_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_TYPE_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. From `cl_khr_external_semaphore`.
@@ -1337,7 +1360,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_fd_khr(self, value: i32) -> Self {
-        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_semaphore_win32`.
@@ -1347,7 +1370,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_win32_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
@@ -1359,7 +1382,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_win32_kmt_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. From `cl_khr_external_semaphore_sync_fd`.
@@ -1370,7 +1393,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_sync_fd_khr(self, value: i32) -> Self {
-        self.with(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. From `cl_khr_external_semaphore_dx_fence`.
@@ -1380,7 +1403,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_d3d12_fence_khr(self, value: *mut c_void) -> Self {
-        self.with(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
@@ -1392,7 +1415,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_win32_name_khr(self, value: *const u16) -> Self {
-        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
+        Self::set(self, sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
     }
 }
 
@@ -1437,7 +1460,8 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn associated_device_handle_khr(self, value: sys::cl_device_id) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR as _,
             value.as_raw() as _,
         )
@@ -1451,7 +1475,7 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn access_flags_khr(self, value: sys::cl_svm_alloc_access_flags_khr) -> Self {
-        self.with(sys::CL_SVM_ALLOC_ACCESS_FLAGS_KHR as _, value as _)
+        Self::set(self, sys::CL_SVM_ALLOC_ACCESS_FLAGS_KHR as _, value as _)
     }
 
     /// Sets `CL_SVM_ALLOC_ALIGNMENT_KHR`. From `cl_khr_unified_svm`.
@@ -1459,7 +1483,7 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn alignment_khr(self, value: usize) -> Self {
-        self.with(sys::CL_SVM_ALLOC_ALIGNMENT_KHR as _, value as _)
+        Self::set(self, sys::CL_SVM_ALLOC_ALIGNMENT_KHR as _, value as _)
     }
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. From
@@ -1473,7 +1497,8 @@ impl SvmAllocProperties {
         self,
         value: sys::cl_svm_alloc_properties_khr,
     ) -> Self {
-        self.with(
+        Self::set(
+            self,
             sys::CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG as _,
             value as _,
         )
@@ -1491,7 +1516,7 @@ impl SvmAllocProperties {
         self,
         value: sys::cl_svm_alloc_properties_khr,
     ) -> Self {
-        self.with(sys::CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG as _, value as _)
+        Self::set(self, sys::CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG as _, value as _)
     }
 }
 

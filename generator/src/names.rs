@@ -81,6 +81,7 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "isize",
     "linked",
     "marshal",
+    "pointers",
     "properties",
     "ptr",
     "query",

@@ -118,6 +118,7 @@ pub const OWNER: Support = support!(
     Constants("int32_t", &["CL_DEVICE_NOT_FOUND"]),
 );
 pub const PADDING: Support = support!("padding");
+pub const POINTERS: Support = support!("pointers");
 pub const PLATFORM: Support = support!(
     "platform",
     Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),

@@ -2,8 +2,7 @@
 
 extern crate alloc;
 
-use super::{call::Call, error::Result};
-use alloc::{borrow::Cow, string::String, vec::Vec};
+use alloc::{borrow::Cow, string::String};
 use core::{
     ffi::{CStr, c_char, c_void},
     fmt, mem,
@@ -66,35 +65,6 @@ pub fn optional_string(text: Option<&CStr>) -> *const c_char {
 #[inline]
 pub fn data<T: ?Sized>(value: &T) -> *const c_void {
     if size_of_val(value) == 0 { ptr::null() } else { ptr::from_ref(value).cast() }
-}
-
-#[inline]
-pub fn strings(texts: &[&CStr]) -> Vec<*const c_char> {
-    texts.iter().map(|text| text.as_ptr()).collect()
-}
-
-/// The pointers and lengths of byte strings. A length of zero tells a driver to look for a NUL, so
-/// an empty string points to one.
-pub fn buffers<B: AsRef<[u8]>, C>(buffers: &[B]) -> (Vec<*const C>, Vec<usize>) {
-    let parts = buffers.iter().map(|buffer| match buffer.as_ref() {
-        [] => (c"".as_ptr().cast::<C>(), 0),
-        bytes => (bytes.as_ptr().cast::<C>(), bytes.len()),
-    });
-    parts.unzip()
-}
-
-/// Pointers into `value`, at each of which there is room for a pointer.
-pub fn offsets<T: ?Sized>(
-    call: Call,
-    argument: &'static str,
-    value: &T,
-    offsets: &[usize],
-) -> Result<Vec<*const c_void>> {
-    let locate = |offset: &usize| {
-        call.covers(argument, size_of_val(value), offset.checked_add(size_of::<usize>()))?;
-        Ok(data(value).wrapping_byte_add(*offset))
-    };
-    offsets.iter().map(locate).collect()
 }
 
 /// The text before the first NUL.

@@ -1558,7 +1558,7 @@ impl Functions {
                 context.as_raw(),
             )?;
         let count = call.nonzero_count("strings", strings.len())?;
-        let (mut strings, lengths) = marshal::buffers(strings);
+        let (mut strings, lengths) = pointers::buffers(strings);
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -1628,7 +1628,7 @@ impl Functions {
             "device_list",
             device_list.len(),
         )?;
-        let (mut binaries, lengths) = marshal::buffers(binaries);
+        let (mut binaries, lengths) = pointers::buffers(binaries);
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -3972,7 +3972,7 @@ impl Functions {
             "mem_list",
             mem_list.len(),
         )?;
-        let mut args_mem_loc = marshal::offsets(
+        let mut args_mem_loc = pointers::offsets(
             call,
             "args_mem_loc",
             args,

@@ -517,7 +517,7 @@ impl Functions {
             "input_headers",
             input_headers.len(),
         )?;
-        let mut header_include_names = marshal::strings(header_include_names);
+        let mut header_include_names = pointers::strings(header_include_names);
         let status = unsafe {
             function(
                 program,

@@ -9,9 +9,13 @@ use super::{
     extension::{Extension, names, revision_in, revisions},
     library::Library,
     owner::{Owner, ask, devices, platform_of},
+    platform::Platform,
 };
 use crate::sys;
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::ffi::{CStr, c_void};
+
+type Symbols<'a> = Box<dyn FnMut(&CStr) -> *mut c_void + 'a>;
 
 #[derive(Clone, Debug)]
 pub struct Driver {
@@ -89,7 +93,7 @@ impl Driver {
     }
 
     #[inline]
-    pub fn supports(&self, extension: &Extension) -> bool {
+    fn supports(&self, extension: Extension) -> bool {
         let fits = || self.revisions(extension.name).map(|revision| extension.accepts(revision));
         fits().any(|fits| fits) && (self.is_any_enough || fits().all(|fits| fits))
     }
@@ -100,6 +104,16 @@ impl Driver {
         let all = self.listed.iter().enumerate();
         all.filter(|(at, entry)| !has(&self.listed[..*at], &entry.0))
             .map(|(_, entry)| entry.0.as_str())
+    }
+
+    /// An extension's table, if the driver supports it.
+    pub unsafe fn table<'a, T>(
+        &self,
+        platform: &'a Platform<'a>,
+        extension: Extension,
+        load: unsafe fn(Symbols<'a>) -> T,
+    ) -> Option<T> {
+        self.supports(extension).then(|| unsafe { load(Box::new(platform.listed_symbols())) })
     }
 }
 

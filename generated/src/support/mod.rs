@@ -57,6 +57,9 @@ pub mod owner;
 #[cfg(any(feature = "core_api", feature = "khr_command_buffer"))]
 pub mod padding;
 pub mod platform;
+
+#[cfg(feature = "core_api")]
+pub mod pointers;
 pub mod properties;
 pub mod query;
 mod tables;
@@ -80,6 +83,9 @@ pub mod prelude {
         )
     )]
     pub use super::closure;
+
+    #[cfg(feature = "core_api")]
+    pub use super::pointers;
 
     #[cfg(feature = "core_api")]
     pub use super::extent::Extent;

@@ -72,7 +72,7 @@ pub type cl_dx9_device_set_intel = cl_uint;
 
 /// A handle, which owns nothing. From `cl_intel_accelerator`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_accelerator_intel(*mut c_void);
 
 impl cl_accelerator_intel {
@@ -100,13 +100,13 @@ impl cl_accelerator_intel {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -116,6 +116,15 @@ impl Default for cl_accelerator_intel {
         Self::NULL
     }
 }
+
+impl Clone for cl_accelerator_intel {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_accelerator_intel {}
 
 unsafe impl Send for cl_accelerator_intel {}
 unsafe impl Sync for cl_accelerator_intel {}
@@ -140,7 +149,7 @@ pub type cl_va_api_device_set_intel = cl_uint;
 
 /// A handle, which owns nothing. From `cl_khr_gl_event`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_GLsync(*mut c_void);
 
 impl cl_GLsync {
@@ -168,13 +177,13 @@ impl cl_GLsync {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -184,6 +193,15 @@ impl Default for cl_GLsync {
         Self::NULL
     }
 }
+
+impl Clone for cl_GLsync {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_GLsync {}
 
 unsafe impl Send for cl_GLsync {}
 unsafe impl Sync for cl_GLsync {}
@@ -244,7 +262,7 @@ pub type cl_gl_platform_info = cl_uint;
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_platform_id(*mut c_void);
 
 impl cl_platform_id {
@@ -272,13 +290,13 @@ impl cl_platform_id {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -289,6 +307,15 @@ impl Default for cl_platform_id {
     }
 }
 
+impl Clone for cl_platform_id {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_platform_id {}
+
 unsafe impl Send for cl_platform_id {}
 unsafe impl Sync for cl_platform_id {}
 unsafe impl Zeroable for cl_platform_id {}
@@ -297,7 +324,7 @@ unsafe impl Plain for cl_platform_id {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_id(*mut c_void);
 
 impl cl_device_id {
@@ -325,13 +352,13 @@ impl cl_device_id {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -342,6 +369,15 @@ impl Default for cl_device_id {
     }
 }
 
+impl Clone for cl_device_id {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_device_id {}
+
 unsafe impl Send for cl_device_id {}
 unsafe impl Sync for cl_device_id {}
 unsafe impl Zeroable for cl_device_id {}
@@ -350,7 +386,7 @@ unsafe impl Plain for cl_device_id {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_context(*mut c_void);
 
 impl cl_context {
@@ -378,13 +414,13 @@ impl cl_context {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -395,6 +431,15 @@ impl Default for cl_context {
     }
 }
 
+impl Clone for cl_context {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_context {}
+
 unsafe impl Send for cl_context {}
 unsafe impl Sync for cl_context {}
 unsafe impl Zeroable for cl_context {}
@@ -403,7 +448,7 @@ unsafe impl Plain for cl_context {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_command_queue(*mut c_void);
 
 impl cl_command_queue {
@@ -431,13 +476,13 @@ impl cl_command_queue {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -448,6 +493,15 @@ impl Default for cl_command_queue {
     }
 }
 
+impl Clone for cl_command_queue {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_command_queue {}
+
 unsafe impl Send for cl_command_queue {}
 unsafe impl Sync for cl_command_queue {}
 unsafe impl Zeroable for cl_command_queue {}
@@ -456,7 +510,7 @@ unsafe impl Plain for cl_command_queue {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_mem(*mut c_void);
 
 impl cl_mem {
@@ -484,13 +538,13 @@ impl cl_mem {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -501,6 +555,15 @@ impl Default for cl_mem {
     }
 }
 
+impl Clone for cl_mem {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_mem {}
+
 unsafe impl Send for cl_mem {}
 unsafe impl Sync for cl_mem {}
 unsafe impl Zeroable for cl_mem {}
@@ -509,7 +572,7 @@ unsafe impl Plain for cl_mem {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_program(*mut c_void);
 
 impl cl_program {
@@ -537,13 +600,13 @@ impl cl_program {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -554,6 +617,15 @@ impl Default for cl_program {
     }
 }
 
+impl Clone for cl_program {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_program {}
+
 unsafe impl Send for cl_program {}
 unsafe impl Sync for cl_program {}
 unsafe impl Zeroable for cl_program {}
@@ -562,7 +634,7 @@ unsafe impl Plain for cl_program {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_kernel(*mut c_void);
 
 impl cl_kernel {
@@ -590,13 +662,13 @@ impl cl_kernel {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -607,6 +679,15 @@ impl Default for cl_kernel {
     }
 }
 
+impl Clone for cl_kernel {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_kernel {}
+
 unsafe impl Send for cl_kernel {}
 unsafe impl Sync for cl_kernel {}
 unsafe impl Zeroable for cl_kernel {}
@@ -615,7 +696,7 @@ unsafe impl Plain for cl_kernel {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_event(*mut c_void);
 
 impl cl_event {
@@ -643,13 +724,13 @@ impl cl_event {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -660,6 +741,15 @@ impl Default for cl_event {
     }
 }
 
+impl Clone for cl_event {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_event {}
+
 unsafe impl Send for cl_event {}
 unsafe impl Sync for cl_event {}
 unsafe impl Zeroable for cl_event {}
@@ -668,7 +758,7 @@ unsafe impl Plain for cl_event {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_sampler(*mut c_void);
 
 impl cl_sampler {
@@ -696,13 +786,13 @@ impl cl_sampler {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -713,6 +803,15 @@ impl Default for cl_sampler {
     }
 }
 
+impl Clone for cl_sampler {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_sampler {}
+
 unsafe impl Send for cl_sampler {}
 unsafe impl Sync for cl_sampler {}
 unsafe impl Zeroable for cl_sampler {}
@@ -721,7 +820,7 @@ unsafe impl Plain for cl_sampler {}
 
 /// A handle, which owns nothing. From `cl_khr_semaphore` and `cl_khr_external_semaphore`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_semaphore_khr(*mut c_void);
 
 impl cl_semaphore_khr {
@@ -749,13 +848,13 @@ impl cl_semaphore_khr {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -765,6 +864,15 @@ impl Default for cl_semaphore_khr {
         Self::NULL
     }
 }
+
+impl Clone for cl_semaphore_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_semaphore_khr {}
 
 unsafe impl Send for cl_semaphore_khr {}
 unsafe impl Sync for cl_semaphore_khr {}
@@ -1041,7 +1149,7 @@ pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_command_buffer_khr(*mut c_void);
 
 impl cl_command_buffer_khr {
@@ -1069,13 +1177,13 @@ impl cl_command_buffer_khr {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -1085,6 +1193,15 @@ impl Default for cl_command_buffer_khr {
         Self::NULL
     }
 }
+
+impl Clone for cl_command_buffer_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_command_buffer_khr {}
 
 unsafe impl Send for cl_command_buffer_khr {}
 unsafe impl Sync for cl_command_buffer_khr {}
@@ -1112,7 +1229,7 @@ pub type cl_command_properties_khr = cl_properties;
 
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Copy, Debug, PartialEq, Hash)]
 pub struct cl_mutable_command_khr(*mut c_void);
 
 impl cl_mutable_command_khr {
@@ -1140,13 +1257,13 @@ impl cl_mutable_command_khr {
     /// Views another binding's handles as these, without copying.
     #[inline]
     pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-        unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+        unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
     }
 
     /// Views these handles as another binding's, without copying.
     #[inline]
     pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-        unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+        unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
     }
 }
 
@@ -1156,6 +1273,15 @@ impl Default for cl_mutable_command_khr {
         Self::NULL
     }
 }
+
+impl Clone for cl_mutable_command_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl Eq for cl_mutable_command_khr {}
 
 unsafe impl Send for cl_mutable_command_khr {}
 unsafe impl Sync for cl_mutable_command_khr {}
@@ -1213,12 +1339,19 @@ pub type cl_svm_pointer_info_khr = cl_uint;
 
 /// A C struct, whose default is all zeros. From `cl_khr_dx9_media_sharing`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_dx9_surface_info_khr {
     /// `IDirect3DSurface9 *resource`.
     pub resource: *mut IDirect3DSurface9,
     /// `HANDLE shared_handle`.
     pub shared_handle: HANDLE,
+}
+
+impl Clone for cl_dx9_surface_info_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_dx9_surface_info_khr {
@@ -1233,7 +1366,7 @@ unsafe impl Plain for cl_dx9_surface_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_motion_estimation`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_motion_estimation_desc_intel {
     /// `cl_uint mb_block_type`.
     pub mb_block_type: cl_uint,
@@ -1245,14 +1378,18 @@ pub struct cl_motion_estimation_desc_intel {
     pub search_path_type: cl_uint,
 }
 
+impl Clone for cl_motion_estimation_desc_intel {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_motion_estimation_desc_intel {}
 
 impl core::hash::Hash for cl_motion_estimation_desc_intel {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.mb_block_type, state);
-        core::hash::Hash::hash(&self.subpixel_mode, state);
-        core::hash::Hash::hash(&self.sad_adjust_mode, state);
-        core::hash::Hash::hash(&self.search_path_type, state);
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1270,7 +1407,7 @@ unsafe impl Plain for cl_motion_estimation_desc_intel {}
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_mem_ext_host_ptr {
     /// `cl_uint allocation_type`.
     pub allocation_type: cl_uint,
@@ -1278,12 +1415,18 @@ pub struct cl_mem_ext_host_ptr {
     pub host_cache_policy: cl_uint,
 }
 
+impl Clone for cl_mem_ext_host_ptr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_mem_ext_host_ptr {}
 
 impl core::hash::Hash for cl_mem_ext_host_ptr {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.allocation_type, state);
-        core::hash::Hash::hash(&self.host_cache_policy, state);
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1300,7 +1443,7 @@ unsafe impl Plain for cl_mem_ext_host_ptr {}
 
 /// A C struct, whose default is all zeros. From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Copy, Debug)]
 pub struct cl_mem_ion_host_ptr {
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
@@ -1308,6 +1451,13 @@ pub struct cl_mem_ion_host_ptr {
     pub ion_filedesc: i32,
     /// `void *ion_hostptr`.
     pub ion_hostptr: *mut c_void,
+}
+
+impl Clone for cl_mem_ion_host_ptr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_mem_ion_host_ptr {
@@ -1322,12 +1472,19 @@ unsafe impl Plain for cl_mem_ion_host_ptr {}
 
 /// A C struct, whose default is all zeros. From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Copy, Debug)]
 pub struct cl_mem_android_native_buffer_host_ptr {
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
     /// `void *anb_ptr`.
     pub anb_ptr: *mut c_void,
+}
+
+impl Clone for cl_mem_android_native_buffer_host_ptr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_mem_android_native_buffer_host_ptr {
@@ -1342,7 +1499,7 @@ unsafe impl Plain for cl_mem_android_native_buffer_host_ptr {}
 
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_image_format {
     /// `cl_channel_order image_channel_order`.
     pub image_channel_order: cl_channel_order,
@@ -1350,12 +1507,18 @@ pub struct cl_image_format {
     pub image_channel_data_type: cl_channel_type,
 }
 
+impl Clone for cl_image_format {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_image_format {}
 
 impl core::hash::Hash for cl_image_format {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.image_channel_order, state);
-        core::hash::Hash::hash(&self.image_channel_data_type, state);
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1372,7 +1535,7 @@ unsafe impl Plain for cl_image_format {}
 
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_image_desc {
     /// `cl_mem_object_type image_type`.
     pub image_type: cl_mem_object_type,
@@ -1395,6 +1558,13 @@ pub struct cl_image_desc {
     /// `cl_mem mem_object`, which C also calls `buffer`.
     #[doc(alias = "buffer")]
     pub mem_object: cl_mem,
+}
+
+impl Clone for cl_image_desc {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Eq for cl_image_desc {}
@@ -1426,7 +1596,7 @@ unsafe impl Plain for cl_image_desc {}
 
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_buffer_region {
     /// `size_t origin`.
     pub origin: usize,
@@ -1434,12 +1604,18 @@ pub struct cl_buffer_region {
     pub size: usize,
 }
 
+impl Clone for cl_buffer_region {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_buffer_region {}
 
 impl core::hash::Hash for cl_buffer_region {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.origin, state);
-        core::hash::Hash::hash(&self.size, state);
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1456,7 +1632,7 @@ unsafe impl Plain for cl_buffer_region {}
 
 /// A C struct, whose default is all zeros. From OpenCL 3.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Copy, Debug)]
 pub struct cl_name_version {
     /// `cl_version version`.
     pub version: cl_version,
@@ -1469,6 +1645,13 @@ impl cl_name_version {
     #[inline]
     pub fn name(&self) -> Cow<'_, str> {
         marshal::text(&self.name)
+    }
+}
+
+impl Clone for cl_name_version {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
@@ -1486,7 +1669,7 @@ impl Eq for cl_name_version {}
 impl core::hash::Hash for cl_name_version {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
         core::hash::Hash::hash(&self.version, state);
-        core::hash::Hash::hash(&self.name.split(|c| *c == 0).next(), state);
+        core::hash::Hash::hash(marshal::text_bytes(&self.name), state);
     }
 }
 
@@ -1502,7 +1685,7 @@ unsafe impl Plain for cl_name_version {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_extended_versioning`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Copy, Debug)]
 pub struct cl_name_version_khr {
     /// `cl_version_khr version`.
     pub version: cl_version_khr,
@@ -1515,6 +1698,13 @@ impl cl_name_version_khr {
     #[inline]
     pub fn name(&self) -> Cow<'_, str> {
         marshal::text(&self.name)
+    }
+}
+
+impl Clone for cl_name_version_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
@@ -1532,7 +1722,7 @@ impl Eq for cl_name_version_khr {}
 impl core::hash::Hash for cl_name_version_khr {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
         core::hash::Hash::hash(&self.version, state);
-        core::hash::Hash::hash(&self.name.split(|c| *c == 0).next(), state);
+        core::hash::Hash::hash(marshal::text_bytes(&self.name), state);
     }
 }
 
@@ -1548,7 +1738,7 @@ unsafe impl Plain for cl_name_version_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_pci_bus_info`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_device_pci_bus_info_khr {
     /// `cl_uint pci_domain`.
     pub pci_domain: cl_uint,
@@ -1560,14 +1750,18 @@ pub struct cl_device_pci_bus_info_khr {
     pub pci_function: cl_uint,
 }
 
+impl Clone for cl_device_pci_bus_info_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_device_pci_bus_info_khr {}
 
 impl core::hash::Hash for cl_device_pci_bus_info_khr {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.pci_domain, state);
-        core::hash::Hash::hash(&self.pci_bus, state);
-        core::hash::Hash::hash(&self.pci_device, state);
-        core::hash::Hash::hash(&self.pci_function, state);
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1584,7 +1778,7 @@ unsafe impl Plain for cl_device_pci_bus_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_command_queue_families`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Copy, Debug)]
 pub struct cl_queue_family_properties_intel {
     /// `cl_command_queue_properties properties`.
     pub properties: cl_command_queue_properties,
@@ -1601,6 +1795,13 @@ impl cl_queue_family_properties_intel {
     #[inline]
     pub fn name(&self) -> Cow<'_, str> {
         marshal::text(&self.name)
+    }
+}
+
+impl Clone for cl_queue_family_properties_intel {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
     }
 }
 
@@ -1621,7 +1822,7 @@ impl core::hash::Hash for cl_queue_family_properties_intel {
         core::hash::Hash::hash(&self.properties, state);
         core::hash::Hash::hash(&self.capabilities, state);
         core::hash::Hash::hash(&self.count, state);
-        core::hash::Hash::hash(&self.name.split(|c| *c == 0).next(), state);
+        core::hash::Hash::hash(marshal::text_bytes(&self.name), state);
     }
 }
 
@@ -1637,7 +1838,7 @@ unsafe impl Plain for cl_queue_family_properties_intel {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_kernel_allocations_info`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_kernel_allocation_info_intel {
     /// `void *base`.
     pub base: *mut c_void,
@@ -1647,6 +1848,13 @@ pub struct cl_kernel_allocation_info_intel {
     pub type_: cl_unified_shared_memory_type_intel,
     /// `cl_int arg_index`.
     pub arg_index: cl_int,
+}
+
+impl Clone for cl_kernel_allocation_info_intel {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_kernel_allocation_info_intel {
@@ -1661,7 +1869,7 @@ unsafe impl Plain for cl_kernel_allocation_info_intel {}
 
 /// A C struct, whose default is all zeros. From OpenCL 3.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
@@ -1677,22 +1885,18 @@ pub struct cl_device_integer_dot_product_acceleration_properties {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
+impl Clone for cl_device_integer_dot_product_acceleration_properties {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_device_integer_dot_product_acceleration_properties {}
 
 impl core::hash::Hash for cl_device_integer_dot_product_acceleration_properties {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.signed_accelerated, state);
-        core::hash::Hash::hash(&self.unsigned_accelerated, state);
-        core::hash::Hash::hash(&self.mixed_signedness_accelerated, state);
-        core::hash::Hash::hash(&self.accumulating_saturating_signed_accelerated, state);
-        core::hash::Hash::hash(
-            &self.accumulating_saturating_unsigned_accelerated,
-            state,
-        );
-        core::hash::Hash::hash(
-            &self.accumulating_saturating_mixed_signedness_accelerated,
-            state,
-        );
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1709,7 +1913,7 @@ unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_integer_dot_product`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
@@ -1725,22 +1929,18 @@ pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
+impl Clone for cl_device_integer_dot_product_acceleration_properties_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_device_integer_dot_product_acceleration_properties_khr {}
 
 impl core::hash::Hash for cl_device_integer_dot_product_acceleration_properties_khr {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.signed_accelerated, state);
-        core::hash::Hash::hash(&self.unsigned_accelerated, state);
-        core::hash::Hash::hash(&self.mixed_signedness_accelerated, state);
-        core::hash::Hash::hash(&self.accumulating_saturating_signed_accelerated, state);
-        core::hash::Hash::hash(
-            &self.accumulating_saturating_unsigned_accelerated,
-            state,
-        );
-        core::hash::Hash::hash(
-            &self.accumulating_saturating_mixed_signedness_accelerated,
-            state,
-        );
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1757,7 +1957,7 @@ unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties_khr 
 
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_arg_khr {
     /// `cl_uint arg_index`.
     pub arg_index: cl_uint,
@@ -1765,6 +1965,13 @@ pub struct cl_mutable_dispatch_arg_khr {
     pub arg_size: usize,
     /// `const void *arg_value`.
     pub arg_value: *const c_void,
+}
+
+impl Clone for cl_mutable_dispatch_arg_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_mutable_dispatch_arg_khr {
@@ -1779,7 +1986,7 @@ unsafe impl Plain for cl_mutable_dispatch_arg_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_exec_info_khr {
     /// `cl_uint param_name`.
     pub param_name: cl_uint,
@@ -1787,6 +1994,13 @@ pub struct cl_mutable_dispatch_exec_info_khr {
     pub param_value_size: usize,
     /// `const void *param_value`.
     pub param_value: *const c_void,
+}
+
+impl Clone for cl_mutable_dispatch_exec_info_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_mutable_dispatch_exec_info_khr {
@@ -1801,7 +2015,7 @@ unsafe impl Plain for cl_mutable_dispatch_exec_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_config_khr {
     /// `cl_mutable_command_khr command`.
     pub command: cl_mutable_command_khr,
@@ -1825,6 +2039,13 @@ pub struct cl_mutable_dispatch_config_khr {
     pub global_work_size: *const usize,
     /// `const size_t *local_work_size`.
     pub local_work_size: *const usize,
+}
+
+impl Clone for cl_mutable_dispatch_config_khr {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Default for cl_mutable_dispatch_config_khr {
@@ -1851,7 +2072,7 @@ pub type cl_queue_properties_APPLE = isize;
 /// A C struct, whose default is all zeros. From `cl_amd_bus_addressable_memory`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_bus_address_amd {
     /// `cl_ulong surface_bus_address`.
     pub surface_bus_address: cl_ulong,
@@ -1859,12 +2080,18 @@ pub struct cl_bus_address_amd {
     pub marker_bus_address: cl_ulong,
 }
 
+impl Clone for cl_bus_address_amd {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 impl Eq for cl_bus_address_amd {}
 
 impl core::hash::Hash for cl_bus_address_amd {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.surface_bus_address, state);
-        core::hash::Hash::hash(&self.marker_bus_address, state);
+        state.write(bytemuck::bytes_of(self))
     }
 }
 
@@ -1882,12 +2109,19 @@ unsafe impl Plain for cl_bus_address_amd {}
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_device_topology_amd_raw {
     /// `cl_uint type`.
     pub type_: cl_uint,
     /// `cl_uint data[5]`.
     pub data: [cl_uint; 5],
+}
+
+impl Clone for cl_device_topology_amd_raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Eq for cl_device_topology_amd_raw {}
@@ -1912,7 +2146,7 @@ unsafe impl Plain for cl_device_topology_amd_raw {}
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Copy, Debug, PartialEq)]
 pub struct cl_device_topology_amd_pcie {
     /// `cl_uint type`.
     pub type_: cl_uint,
@@ -1924,6 +2158,13 @@ pub struct cl_device_topology_amd_pcie {
     pub device: cl_uchar,
     /// `cl_uchar function`.
     pub function: cl_uchar,
+}
+
+impl Clone for cl_device_topology_amd_pcie {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl Eq for cl_device_topology_amd_pcie {}

@@ -1,6 +1,6 @@
 //! The structs and unions of `sys`.
 
-use super::{docs::Docs, file::File, tokens::ident};
+use super::{docs::Docs, file::File, layouts, tokens::ident};
 use crate::plan::aggregates::{Aggregate, Content, Equality, Field};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -10,7 +10,7 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>, is_bare: boo
         union(file, name, &plan.fields);
     } else {
         let equality = if matches!(plan.equality, Equality::Derived) { ", PartialEq" } else { "" };
-        file.line(&["#[repr(C)]"]).line(&["#[derive(Clone, Copy, Debug", equality, ")]"]);
+        file.line(&["#[repr(C)]"]).line(&["#[derive(Copy, Debug", equality, ")]"]);
         file.block(&format!("pub struct {name}"), |file| fields(file, &plan.fields));
     }
     let texts = || plan.fields.iter().filter(|field| field.is_text);
@@ -22,7 +22,7 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>, is_bare: boo
     let name = ident(name);
     let equality =
         matches!(plan.equality, Equality::ByText).then(|| equality(&name, &plan.fields, is_bare));
-    let hash = plan.is_hashable.then(|| hash(&name, plan));
+    let hash = plan.is_hashable.then(|| hash(&name, plan, is_bare));
     let pod = plan.has_no_padding.then(|| quote!(unsafe impl Pod for #name {}));
     let markers = (!is_bare).then(|| {
         quote! {
@@ -32,7 +32,9 @@ pub fn aggregate(file: &mut File, name: &str, plan: &Aggregate<'_>, is_bare: boo
         }
     });
     let zeros = if is_bare { quote!(unsafe { core::mem::zeroed() }) } else { quote!(zeroed()) };
+    let clone = (!plan.is_union).then(|| layouts::clone(&name));
     file.code(quote! {
+        #clone
         #equality
         #hash
 
@@ -98,15 +100,20 @@ fn equality(name: &Ident, fields: &[Field<'_>], is_bare: bool) -> TokenStream {
 }
 
 /// Written out, these compile faster than derived.
-fn hash(name: &Ident, plan: &Aggregate<'_>) -> TokenStream {
+fn hash(name: &Ident, plan: &Aggregate<'_>, is_bare: bool) -> TokenStream {
     let parts = plan.fields.iter().map(|field| match ident(&field.name) {
-        name if field.is_text => quote!(&self.#name.split(|c| *c == 0).next()),
+        name if field.is_text && is_bare => quote!(&self.#name.split(|c| *c == 0).next()),
+        name if field.is_text => quote!(marshal::text_bytes(&self.#name)),
         name => quote!(&self.#name),
     });
+    let body = match plan.has_no_padding && !is_bare {
+        true => quote!(state.write(bytemuck::bytes_of(self))),
+        false => quote!(#(core::hash::Hash::hash(#parts, state);)*),
+    };
     quote! {
         impl Eq for #name {}
         impl core::hash::Hash for #name {
-            fn hash<H: core::hash::Hasher>(&self, state: &mut H) { #(core::hash::Hash::hash(#parts, state);)* }
+            fn hash<H: core::hash::Hasher>(&self, state: &mut H) { #body }
         }
     }
 }

@@ -116,18 +116,17 @@ pub unsafe fn for_{object}(library: &Library, {object}: sys::{ty}) -> Result<Sel
 }
 
 fn table(Module { name, constructors, cuts, .. }: &Module<'_>) -> String {
-    let cut =
-        |owner| if cuts.is_empty() { String::new() } else { format!(".up_to({owner}.version)") };
+    let cut = |text| if cuts.is_empty() { "" } else { text };
     match constructors {
-        Constructors::Core => format!("crate::{name}::Functions::new(library){}", cut("driver")),
+        Constructors::Core => {
+            format!("crate::{name}::Functions::new(library){}", cut(".up_to(driver.version)"))
+        }
         Constructors::InLibrary => format!("crate::{name}::Functions::for_library(library).ok()"),
         Constructors::Listed { .. } => format!(
-            "if driver.supports(&crate::{name}::EXTENSION) {{
-                Some(unsafe {{ crate::{name}::Functions::load(platform.listed_symbols()) }}{})
-            }} else {{
-                None
-            }}",
-            cut("platform")
+            "unsafe {{
+                driver.table(&platform, crate::{name}::EXTENSION, crate::{name}::Functions::load)
+            }}{}",
+            cut(".map(|table| table.up_to(platform.version))")
         ),
     }
 }

@@ -13,6 +13,16 @@ pub fn opaque(name: &Ident) -> TokenStream {
     }
 }
 
+/// Derived, it would check each field again, which slows the build.
+pub fn clone(name: &Ident) -> TokenStream {
+    quote! {
+        impl Clone for #name {
+            #[inline]
+            fn clone(&self) -> Self { *self }
+        }
+    }
+}
+
 pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
     let markers = (!is_bare).then(|| {
         quote! {
@@ -21,9 +31,10 @@ pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
             unsafe impl Plain for #name {}
         }
     });
+    let clone = clone(name);
     quote! {
         #[repr(transparent)]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Copy, Debug, PartialEq, Hash)]
         pub struct #name(*mut c_void);
 
         impl #name {
@@ -45,13 +56,13 @@ pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
             /// Views another binding's handles as these, without copying.
             #[inline]
             pub const fn from_raw_slice(raw: &[*mut c_void]) -> &[Self] {
-                unsafe { core::slice::from_raw_parts(raw.as_ptr().cast(), raw.len()) }
+                unsafe { &*(raw as *const [*mut c_void] as *const [Self]) }
             }
 
             /// Views these handles as another binding's, without copying.
             #[inline]
             pub const fn as_raw_slice(handles: &[Self]) -> &[*mut c_void] {
-                unsafe { core::slice::from_raw_parts(handles.as_ptr().cast(), handles.len()) }
+                unsafe { &*(handles as *const [Self] as *const [*mut c_void]) }
             }
         }
 
@@ -60,6 +71,8 @@ pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
             fn default() -> Self { Self::NULL }
         }
 
+        #clone
+        impl Eq for #name {}
         unsafe impl Send for #name {}
         unsafe impl Sync for #name {}
         #markers

@@ -89,7 +89,7 @@ fn setter(file: &mut File, setter: &Setter<'_>) {
             quote!(values: &[#ty]),
             quote!(self.with_list(#key as _, values.iter().map(|&value| #word))),
         ),
-        None => (quote!(value: #ty), quote!(self.with(#key as _, #word))),
+        None => (quote!(value: #ty), quote!(Self::set(self, #key as _, #word))),
     };
     let required = if property.required { ", which every list needs" } else { "" };
     let mut docs = Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(about)));

@@ -35,6 +35,7 @@ fn index(plan: &Plan<'_>) -> File {
     let optional = [
         (support::EXTENSION, quote!(extension::{Extension, Revisions})),
         (support::CLOSURE, quote!(closure)),
+        (support::POINTERS, quote!(pointers)),
         (support::EXTENT, quote!(extent::Extent)),
         (support::HOST, quote!(host::{HostForms, listed_flags})),
         (support::IMAGE, quote!(image::Shape)),

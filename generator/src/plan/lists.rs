@@ -10,7 +10,8 @@ use crate::{names, report::Report};
 use clbind_registry::{Interface, Model, Property, PropertyList, Result, api::Encoding, c::Parsed};
 use std::collections::HashSet;
 
-const BUILDER_METHODS: [&str; 6] = ["as_words", "clone", "default", "new", "with", "with_list"];
+const BUILDER_METHODS: [&str; 7] =
+    ["as_words", "clone", "default", "new", "set", "with", "with_list"];
 const PROPERTIES_MODULE: [&str; 4] = ["Kind", "Option", "PropertyList", "Rules"];
 
 pub struct List<'a> {

@@ -320,6 +320,7 @@ impl<'a> Form<'a> {
             }
             Pass::Bytes { bound: Some(_), .. } => &[support::EXTENT],
             Pass::Padded { .. } | Pass::PaddedData { .. } => &[support::PADDING],
+            Pass::Strings | Pass::Buffers { .. } | Pass::Offsets { .. } => &[support::POINTERS],
             _ => &[],
         });
         let for_purpose = match self.purpose {

@@ -26,6 +26,7 @@ pub unsafe fn user_events(cl: &Rig) -> Outcome {
         cl.set_user_event_status(gate, CL_COMPLETE)?;
         cl.wait_for_events(&[barrier, marker])?;
         calls.await_one();
+        [gate, barrier, marker].into_iter().try_for_each(|event| cl.release_event(event))?;
     }
     Ok(())
 }

@@ -55,14 +55,14 @@ fn preparation(form: &Form<'_>, param: &Param<'_>) -> Option<TokenStream> {
             let (value, others) = (count_value(form, param, count), same_lengths(form, count));
             quote!(#value #others)
         }
-        Pass::Strings => quote!(let mut #param = marshal::strings(#param);),
+        Pass::Strings => quote!(let mut #param = pointers::strings(#param);),
         Pass::Buffers { lengths } => {
             let lengths = &form[*lengths];
-            quote!(let (mut #param, #lengths) = marshal::buffers(#param);)
+            quote!(let (mut #param, #lengths) = pointers::buffers(#param);)
         }
         Pass::Offsets { into } => {
             let into = &form[*into];
-            quote!(let mut #param = marshal::offsets(call, #label, #into, #param)?;)
+            quote!(let mut #param = pointers::offsets(call, #label, #into, #param)?;)
         }
         Pass::Data { length: Some(length) } => {
             let length = Literal::usize_unsuffixed(*length);
