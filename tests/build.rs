@@ -1,4 +1,4 @@
-//! Lists clbind's commands and query keys, so that tests cover them all without naming each.
+//! Lists clbind's query keys, so that tests cover them all without naming each.
 
 use std::{collections::BTreeMap, env, fs, io, path::Path};
 
@@ -7,17 +7,7 @@ const SOURCES: &str = "../generated/src";
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={SOURCES}");
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    fs::write(Path::new(&out).join("stubs.rs"), stubs()?)?;
     fs::write(Path::new(&out).join("keys.rs"), keys()?)
-}
-
-fn stubs() -> io::Result<String> {
-    let text = fs::read_to_string(format!("{SOURCES}/sys/commands.rs"))?;
-    let names = text.split("pub type ").skip(1).filter_map(|rest| rest.split("_fn").next());
-    let stub = |(id, name): (usize, &str)| {
-        format!("({name:?}, <clbind::sys::{name}_fn as Stub>::address::<{id}>),\n")
-    };
-    Ok(format!("&[{}]", names.enumerate().map(stub).collect::<String>()))
 }
 
 /// For each kind of object a macro, `DeviceInfo!(visit)`, that calls `visit!(key, "path")` for each key.

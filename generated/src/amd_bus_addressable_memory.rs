@@ -29,7 +29,7 @@ pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
 pub struct Functions {
-    raw: Raw,
+    pub(crate) raw: Raw,
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.

@@ -35,6 +35,14 @@ pub use self::support::loader::OpenError;
 #[rustfmt::skip]
 pub mod names;
 
+#[cfg(feature = "implement")]
+#[rustfmt::skip]
+pub mod implement;
+
+#[cfg(feature = "layer")]
+#[rustfmt::skip]
+pub mod layer;
+
 #[cfg(feature = "std")]
 pub use self::support::fd;
 

@@ -26,7 +26,7 @@ pub const REVISION: Version = Version { major: 1, minor: 0, patch: 1 };
 /// The extension's functions, as the library itself serves them.
 #[derive(Clone, Debug)]
 pub struct Functions {
-    raw: Raw,
+    pub(crate) raw: Raw,
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.

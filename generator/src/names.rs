@@ -70,6 +70,7 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "commands",
     "constants",
     "core",
+    "dispatch",
     "f32",
     "f64",
     "fmt",
@@ -109,6 +110,8 @@ const TAKEN_BY_MODULES: &[&str] = &[
     "experimental",
     "fd",
     "half",
+    "implement",
+    "layer",
     "lib",
     "libloading",
     "link",
@@ -234,6 +237,26 @@ fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
 pub fn wrapper(command: &str, owner: &Interface, naming: Naming<'_>) -> String {
     let stem = without_vendor(command, owner);
     snake_case(stem.strip_prefix("cl").unwrap_or(stem), &naming.words().collect::<Vec<_>>())
+}
+
+/// The commands of all vendors meet in one trait, so they keep their suffixes.
+pub fn layer_method(command: &str, owner: Option<&Interface>, naming: Naming<'_>) -> String {
+    let stem = owner.map_or(command, |owner| without_vendor(command, owner));
+    let name =
+        snake_case(stem.strip_prefix("cl").unwrap_or(stem), &naming.words().collect::<Vec<_>>());
+    match command[stem.len()..].trim_start_matches('_') {
+        "" => name,
+        vendor => format!("{name}_{}", vendor.to_lowercase()),
+    }
+}
+
+pub fn layer_parameter(name: &str) -> String {
+    let name = parameter(name);
+    if ["from_word", "next", "pass_on", "to_word"].contains(&name.as_str()) {
+        name + "_"
+    } else {
+        name
+    }
 }
 
 /// The part of a key's name after `prefix`, or else after `CL_`.

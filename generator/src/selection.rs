@@ -33,6 +33,9 @@ pub struct Selection {
     pub names: bool,
     /// Whether a module has `fd`, or a crate has the feature `std` by default.
     pub std: bool,
+    /// Whether a crate has the features `implement` and `layer`, by default. With `all` it has them anyway,
+    /// but not by default.
+    pub layer: bool,
     /// Further overlay files.
     pub overlays: Vec<PathBuf>,
     /// Further files in the registry's format, such as a vendor's extension.

@@ -97,10 +97,9 @@ pub const IMAGE: Support = support!(
 );
 pub const LIBRARY: Support =
     support!("library", Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"));
-pub const LINK: Support = support!(
-    "link",
-    Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)")
-);
+const PLATFORM_IDS: Need =
+    Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)");
+pub const LINK: Support = support!("link", PLATFORM_IDS);
 pub const LOADER: Support = support!("loader");
 pub const NAMES: Support = support!("names");
 pub const OWNER: Support = support!(
@@ -124,6 +123,37 @@ pub const PLATFORM: Support = support!(
     Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
 );
 
+/// What helps to write a driver or a double.
+pub const IMPLEMENT: [Support; 2] = [ANSWER, support!("entries")];
+pub const ANSWER: Support = support!(
+    "answer",
+    Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_VALUE", "CL_INVALID_OPERATION"]),
+);
+/// What a layer is made of, beside those and the constructors.
+#[rustfmt::skip]
+pub const LAYER: [Support; 8] = [
+    support!("changes"),
+    support!("description"),
+    support!(
+        "entry_points",
+        Constants("uint32_t", &["CL_LAYER_API_VERSION", "CL_LAYER_NAME", "CL_LAYER_API_VERSION_100"]),
+        Constants("int32_t", &["CL_INVALID_PROPERTY"]),
+    ),
+    support!("listing", PLATFORM_IDS),
+    support!("loaded"),
+    support!("next"),
+    support!("site", Constants("int32_t", &["CL_OUT_OF_RESOURCES"])),
+    support!("words"),
+];
+/// The commands whose slots the support code names, each with the name of its method there.
+pub const LAYER_METHODS: [[&str; 2]; 5] = [
+    ["clGetPlatformIDs", "get_platform_ids"],
+    ["clGetPlatformInfo", "get_platform_info"],
+    ["clGetDeviceInfo", "get_device_info"],
+    ["clGetExtensionFunctionAddress", "get_extension_function_address"],
+    ["clGetExtensionFunctionAddressForPlatform", "get_extension_function_address_for_platform"],
+];
+
 /// What a stand-in crate finds its functions with.
 #[rustfmt::skip]
 pub const STAND_IN: [Support; 4] = [
@@ -134,7 +164,7 @@ pub const STAND_IN: [Support; 4] = [
         "stand_in/servers",
         Handle("cl_platform_id"),
         Handle("cl_device_id"),
-        Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)"),
+        PLATFORM_IDS,
         Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
         Command("clGetDeviceIDs", "int32_t (*)(cl_platform_id, uint64_t, uint32_t, cl_device_id *, uint32_t *)"),
         Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),

@@ -2,10 +2,10 @@
 //! a real driver and notes them.
 
 pub mod callers;
+pub mod exit;
 pub mod probe;
 pub mod recording;
 pub mod spy;
-mod stubs;
 
 include!(concat!(env!("OUT_DIR"), "/keys.rs"));
 
@@ -20,3 +20,7 @@ struct Using;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/migrating.md")]
 struct Migrating;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/layers.md")]
+struct Layers;

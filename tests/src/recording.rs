@@ -1,12 +1,14 @@
 //! The recording driver. It does no OpenCL: it compares each call with a script and answers as the
 //! script says, which proves marshalling and nothing more.
 
-use crate::{callers, stubs};
+use crate::callers;
+use clbind::layer::{self, Layer, Next, Site, description::Command};
 use std::{
     any::Any,
     cell::RefCell,
     collections::VecDeque,
     ffi::{CStr, c_void},
+    ops::Deref,
     slice,
 };
 
@@ -45,11 +47,14 @@ pub fn writes<T: ?Sized>(value: &T) -> Arg {
 
 /// An [`Arg`], or a number, handle or pointer that is expected as it is.
 pub fn arg<T: Any>(value: T) -> Arg {
-    (&value as &dyn Any).downcast_ref().cloned().unwrap_or_else(|| Arg::Is(stubs::word(&value)))
+    (&value as &dyn Any).downcast_ref().cloned().unwrap_or_else(|| Arg::Is(word(value)))
 }
 
 pub fn word<T>(value: T) -> u64 {
-    stubs::word(&value)
+    match bytes(&value)[..] {
+        [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]).into(),
+        ref all => u64::from_ne_bytes(all.try_into().expect("arguments have 4 bytes or 8")),
+    }
 }
 
 /// One call of the script.
@@ -77,9 +82,34 @@ thread_local! {
     static FAULTS: RefCell<Vec<String>> = RefCell::default();
 }
 
+struct Recording;
+
+impl Layer for Recording {
+    unsafe fn around(
+        &self,
+        command: &Command,
+        arguments: &mut [u64],
+        _: impl Fn(&[u64]) -> u64,
+    ) -> u64 {
+        unsafe { answer(command.name, arguments) }
+    }
+}
+
+impl Site for Recording {
+    type Layer = Self;
+
+    fn layer() -> &'static Self {
+        &Self
+    }
+
+    fn next() -> impl Deref<Target = Next> {
+        &Next::EMPTY
+    }
+}
+
 /// A resolver that has every function.
 pub fn resolve(name: &CStr) -> *mut c_void {
-    stubs::address(name.to_str().expect("names are ASCII"))
+    layer::function::<Recording>(name)
 }
 
 /// Runs `body`, and checks that it makes exactly these calls.
@@ -93,8 +123,8 @@ pub fn script<T>(calls: impl IntoIterator<Item = Expected>, body: impl FnOnce() 
     result
 }
 
-/// A panic cannot leave an `extern` function, so faults are kept for [`script`].
-pub(crate) unsafe fn answer(command: &str, words: &[u64]) -> u64 {
+/// A panic would only fail the call, so faults are kept for [`script`].
+unsafe fn answer(command: &str, words: &[u64]) -> u64 {
     let fault = |text: String| FAULTS.with_borrow_mut(|faults| faults.push(text));
     let expected = SCRIPT.with_borrow_mut(VecDeque::pop_front);
     let Some(expected) =

@@ -731,7 +731,7 @@ pub mod info;
 /// The core functions, for one platform or for all of a library.
 #[derive(Clone, Debug)]
 pub struct Functions {
-    raw: Raw,
+    pub(crate) raw: Raw,
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.

@@ -4,7 +4,12 @@
 
 #![allow(dead_code, unused_imports)]
 
+#[cfg(feature = "implement")]
+pub mod answer;
 pub mod call;
+
+#[cfg(feature = "layer")]
+pub mod changes;
 
 #[cfg(
     any(
@@ -16,8 +21,17 @@ pub mod call;
 )]
 pub mod closure;
 
+#[cfg(feature = "layer")]
+pub mod description;
+
 #[cfg(feature = "core_api")]
 pub mod driver;
+
+#[cfg(feature = "implement")]
+pub mod entries;
+
+#[cfg(feature = "layer")]
+pub mod entry_points;
 pub mod error;
 
 #[cfg(feature = "link")]
@@ -46,12 +60,21 @@ pub mod library;
 #[cfg(feature = "link")]
 pub mod link;
 
+#[cfg(feature = "layer")]
+pub mod listing;
+
+#[cfg(feature = "layer")]
+pub mod loaded;
+
 #[cfg(feature = "loader")]
 pub mod loader;
 pub mod marshal;
 
 #[cfg(feature = "names")]
 pub mod names;
+
+#[cfg(feature = "layer")]
+pub mod next;
 pub mod owner;
 
 #[cfg(any(feature = "core_api", feature = "khr_command_buffer"))]
@@ -62,6 +85,12 @@ pub mod platform;
 pub mod pointers;
 pub mod properties;
 pub mod query;
+
+#[cfg(feature = "layer")]
+pub mod site;
+
+#[cfg(feature = "layer")]
+pub mod words;
 mod tables;
 
 /// What generated modules name without a path.

@@ -107,13 +107,13 @@ impl<K: Kind> AsWords<K> for Properties<K> {
     }
 }
 
-fn list_end<K: Kind>(key: K::Word) -> Option<K::Word> {
+pub fn list_end<K: Kind>(key: K::Word) -> Option<K::Word> {
     let nested = K::NESTED.iter().find(|nested| nested.0 == key.bits());
     nested.map(|nested| Word::from_bits(nested.1 as u64))
 }
 
 /// The places of the entries, up to the terminator or the first entry that is cut short.
-fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Range<usize>> + '_ {
+pub fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Range<usize>> + '_ {
     let mut start = 0;
     core::iter::from_fn(move || {
         let (key, rest) = words[start..].split_first().filter(|(key, _)| key.bits() != 0)?;
@@ -137,7 +137,7 @@ pub fn value_of<K: Kind>(list: &(impl PropertyList<K> + ?Sized), key: u64) -> u6
     find::<K>(words, key).map_or(0, |entry| words[entry.start + 1].bits())
 }
 
-fn check<K: Kind>(words: &[K::Word]) -> Result<(), Problem> {
+pub fn check<K: Kind>(words: &[K::Word]) -> Result<(), Problem> {
     let mut end = 0;
     for entry in entries::<K>(words) {
         let key = words[entry.start].bits();

@@ -25,6 +25,12 @@ mod linked;
 #[cfg(feature = "link")]
 pub use linked::*;
 
+#[cfg(feature = "implement")]
+mod dispatch;
+
+#[cfg(feature = "implement")]
+pub use dispatch::*;
+
 #[doc(alias = "CL_DEVICE_HANDLE_LIST_END_KHR")]
 pub use constants::CL_MEM_DEVICE_HANDLE_LIST_END_KHR;
 

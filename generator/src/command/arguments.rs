@@ -84,7 +84,7 @@ pub struct OutputArgs {
     pub out: Option<PathBuf>,
     /// Write a stand-in for another -sys crate: `opencl-sys`, `cl-sys`, or a profile of your own
     #[arg(long, value_name = "NAME|FILE", conflicts_with_all = [
-        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link", "names", "std",
+        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link", "names", "std", "layer",
     ])]
     pub profile: Option<PathBuf>,
     /// The crate's name [default: the folder's]
@@ -111,6 +111,9 @@ pub struct OutputArgs {
     /// Include the module `fd`, which needs std
     #[arg(long)]
     pub std: bool,
+    /// Include the modules `implement` and `layer`, for writing drivers and layers
+    #[arg(long)]
+    pub layer: bool,
     /// Write nothing, and fail if the folder is not up to date
     #[arg(long)]
     pub check: bool,

@@ -76,6 +76,7 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     selection.link |= args.link;
     selection.names |= args.names;
     selection.std |= args.std;
+    selection.layer |= args.layer;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
     let profile = args.profile.as_deref().map(Profile::find).transpose()?;
     let input = registry.load(&mut selection, args.check)?;

@@ -106,6 +106,25 @@ impl File {
             .line(&[close])
     }
 
+    /// The same `depth` levels further in, with as many items on a line as fit.
+    pub fn filled(&mut self, depth: usize, open: &str, items: &[String], close: &str) -> &mut Self {
+        let (margin, all) = (INDENT.repeat(depth), items.join(", "));
+        if self.fits(margin.len() + open.len() + all.len() + close.len()) {
+            return self.line(&[&margin, open, &all, close]);
+        }
+        self.line(&[&margin, open]);
+        let mut line = String::new();
+        for item in items {
+            if !line.is_empty()
+                && !self.fits(margin.len() + INDENT.len() + line.len() + item.len() + 1)
+            {
+                self.line(&[&margin, INDENT, std::mem::take(&mut line).trim_end()]);
+            }
+            line.extend([item, ", "]);
+        }
+        self.line(&[&margin, INDENT, line.trim_end()]).line(&[&margin, close])
+    }
+
     pub fn code(&mut self, tokens: TokenStream) -> &mut Self {
         let Some(head) = &self.block else {
             self.text += &formatted(tokens);

@@ -81,6 +81,7 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
             "# Links the OpenCL library at build time.\nlink = []\n",
         ),
         only_if(!plan.sys.is_bare, "# Prints values by name.\nnames = []\n# Takes `half::f16` as data.\nhalf = [\"dep:half\"]\n# Passes file descriptors as `OwnedFd`.\nstd = []\n"),
+        only_if(plan.layer.is_some(), "# The dispatch table, and help for drivers and tests' doubles.\nimplement = []\n# The trait `Layer`. It needs std.\nlayer = [\"implement\", \"names\"]\n"),
     ]
     .concat();
     format!(

@@ -7,6 +7,7 @@ mod coverage;
 mod docs;
 mod file;
 mod items;
+mod layer;
 mod layouts;
 mod manifest;
 mod markdown;
@@ -67,7 +68,7 @@ fn sources(plan: &Plan<'_>) -> impl Iterator<Item = (String, String)> {
     let single = single.into_iter().map(|(path, file)| (path.to_owned(), file.finish()));
     let support = (!plan.sys.is_bare).then(|| support::files(plan)).into_iter().flatten();
     let modules = plan.modules.iter().flat_map(|module| module::files(plan, module));
-    single.chain(sys::files(plan)).chain(support).chain(modules)
+    single.chain(sys::files(plan)).chain(support).chain(modules).chain(layer::files(plan))
 }
 
 /// A module does not know where in its crate it will stand, so its paths start from `super`.

@@ -51,6 +51,8 @@ pub fn file(plan: &Plan<'_>) -> File {
         (support::LIBRARY, "pub use self::support::{extension::Extension, library::Library};"),
         (support::LOADER, "pub use self::support::loader::OpenError;"),
         (support::NAMES, "pub mod names;"),
+        (support::ANSWER, "pub mod implement;"),
+        (support::LAYER[0], "pub mod layer;"),
         (support::DESCRIPTORS, "pub use self::support::fd;"),
         (support::DRIVER, "mod capabilities;"),
         (support::DRIVER, "pub use self::capabilities::Capabilities;"),

@@ -4,9 +4,9 @@ use super::{
     docs::Docs,
     file::File,
     items::{item, linked},
-    vectors,
+    layer, vectors,
 };
-use crate::plan::{Plan, sys::SysItem};
+use crate::plan::{Plan, about::Condition, layer::TABLE, sys::SysItem};
 use quote::quote;
 
 pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
@@ -18,7 +18,12 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
     };
     let with_items = |summary, items: &[SysItem<'_>]| {
         let mut file = (!items.is_empty()).then(|| start(summary))?;
-        items.iter().for_each(|planned| item(&mut file, planned, sys.is_bare));
+        for planned in items {
+            if plan.layer.is_some() && planned.name == TABLE {
+                file.when(&[Condition { feature: "implement", is_on: false }]);
+            }
+            item(&mut file, planned, sys.is_bare);
+        }
         Some(file)
     };
     let mut vectors = with_items("The vector types.", &sys.vectors);
@@ -38,6 +43,7 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         ("types", with_items("Aliases, handles and structs.", &sys.types), None),
         ("vectors", vectors, None),
         ("linked", functions, link),
+        ("dispatch", plan.layer.as_ref().map(layer::dispatch_table), Some("implement")),
     ];
     let (mut index, mut files) = (File::default(), Vec::new());
     let imports = if sys.is_bare {

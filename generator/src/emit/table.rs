@@ -62,7 +62,7 @@ pub fn table(
         "Each address must be the function of that name in {source}, with the signature that [`Raw`] gives it, and must stay loaded while the table is used."
     ));
     file.docs(&Docs::new(table_docs)).line(&["#[derive(Clone, Debug)]"]);
-    file.block("pub struct Functions", |file| _ = file.line(&["raw: Raw,"]));
+    file.block("pub struct Functions", |file| _ = file.line(&["pub(crate) raw: Raw,"]));
     file.line(&[
         "/// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.",
     ]);

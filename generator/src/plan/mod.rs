@@ -5,9 +5,11 @@ pub mod aggregates;
 pub mod closures;
 mod duties;
 mod exports;
+pub mod failure;
 mod forms;
 pub mod groups;
 mod items;
+pub mod layer;
 pub mod lists;
 pub mod macros;
 pub mod module;
@@ -44,6 +46,7 @@ pub struct Plan<'a> {
     pub modules: Vec<Module<'a>>,
     pub lists: Vec<lists::List<'a>>,
     pub groups: Vec<groups::Named<'a>>,
+    pub layer: Option<layer::Layer<'a>>,
     /// The C types of the query keys in use, each with its marker.
     pub query_objects: BTreeMap<&'a str, String>,
     pub support: BTreeMap<Support, runtime::Gate>,
@@ -61,14 +64,14 @@ impl<'a> Plan<'a> {
         for requirement in scope.iter().flat_map(|interface| &interface.requires) {
             closure.require(&requirement.name, &requirement.location)?;
         }
-        let mut report = Report::new(input)?;
+        let (mut report, has_layer) = (Report::new(input)?, layer::is_wanted(model, selection)?);
         let (mut modules, mut lists, mut support) = (Vec::new(), Vec::new(), BTreeMap::new());
         if !selection.sys_only {
             modules = tables::modules(model, &scope, &mut report)?;
             queries::add(model, &mut modules, &mut report)?;
             lists = lists::plan(model, &scope, &modules, &mut report)?;
             exports::add(model, &mut modules, &lists, &mut report)?;
-            support = runtime::files(model, selection, &modules, &mut report);
+            support = runtime::files(model, selection, &modules, has_layer, &mut report);
         } else if selection.loader || selection.names || selection.std {
             return Err(Diagnostic::new(
                 "`sys` alone cannot have the loader, names or what needs std",
@@ -81,6 +84,9 @@ impl<'a> Plan<'a> {
             closure.require(name, &scope[0].location)?;
         }
         closure.require_statuses();
+        if has_layer {
+            layer::require(model, &mut closure);
+        }
         if selection.all {
             report.warnings.extend(closure.require_the_rest());
         }
@@ -89,11 +95,23 @@ impl<'a> Plan<'a> {
         let can_link = support.contains_key(&support::LINK)
             || (selection.sys_only && (selection.link || !selection.is_module()));
         let sys = sys::Sys { is_bare: selection.sys_only, ..sys::plan(model, &items, can_link) };
+        let groups = if support.contains_key(&support::NAMES) {
+            groups::plan(model, &items)
+        } else {
+            Vec::new()
+        };
         Ok(Self {
             package: package::plan(
                 selection,
                 &modules,
-                [can_load, can_link, !selection.sys_only, !selection.sys_only],
+                [
+                    can_load,
+                    can_link,
+                    !selection.sys_only,
+                    !selection.sys_only,
+                    has_layer,
+                    has_layer,
+                ],
             )?,
             origin: origin::Origin::of_selection(input, selection),
             is_included: selection.include,
@@ -102,11 +120,8 @@ impl<'a> Plan<'a> {
                 .flat_map(Module::key_types)
                 .map(|ty| (ty, names::query_object(ty)))
                 .collect(),
-            groups: if support.contains_key(&support::NAMES) {
-                groups::plan(model, &items)
-            } else {
-                Vec::new()
-            },
+            layer: has_layer.then(|| layer::plan(model, &items, &groups)),
+            groups,
             lookups: runtime::lookups(model, &sys),
             keeps_dropped_names: items.iter().any(|item| model.deprecated(&item.name).is_some())
                 || modules.iter().any(|module| module.dropped.is_some()),

@@ -72,6 +72,7 @@ impl Origin {
             ("--link", selection.link),
             ("--names", selection.names),
             ("--std", selection.std),
+            ("--layer", selection.layer),
         ];
         flags.extend(
             switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned()),

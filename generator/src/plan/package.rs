@@ -17,11 +17,11 @@ pub struct Package<'a> {
 }
 
 /// There is none for a module, which goes into a crate that exists. `loading` says whether the output can
-/// have the features `loader`, `link`, `names` and `std`.
+/// have the features `loader`, `link`, `names`, `std`, `implement` and `layer`.
 pub fn plan<'a>(
     selection: &'a Selection,
     modules: &[Module<'_>],
-    loading: [bool; 4],
+    loading: [bool; 6],
 ) -> Result<Option<Package<'a>>> {
     let (stated, default_features) =
         (&selection.package, default_features(selection, modules, loading)?);
@@ -48,13 +48,15 @@ pub fn plan<'a>(
 fn default_features(
     selection: &Selection,
     modules: &[Module<'_>],
-    loading: [bool; 4],
+    loading: [bool; 6],
 ) -> Result<Vec<String>> {
     let loading = [
         ("loader", selection.loader),
         ("link", selection.link),
         ("names", selection.names),
         ("std", selection.std),
+        ("implement", false),
+        ("layer", selection.layer),
     ]
     .into_iter()
     .zip(loading)

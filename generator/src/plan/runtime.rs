@@ -30,6 +30,7 @@ pub fn files(
     model: &Model,
     selection: &Selection,
     modules: &[Module<'_>],
+    has_layer: bool,
     report: &mut Report,
 ) -> BTreeMap<Support, Gate> {
     let mut files: BTreeMap<Support, Gate> =
@@ -50,6 +51,10 @@ pub fn files(
         if !selection.is_module() || is_asked_for {
             add(file, Some(feature));
         }
+    }
+    if has_layer {
+        support::IMPLEMENT.into_iter().for_each(|file| add(file, Some("implement")));
+        support::LAYER.into_iter().for_each(|file| add(file, Some("layer")));
     }
     match support::CONSTRUCTORS
         .into_iter()

@@ -20,8 +20,17 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html";
 /// Modules can share their commands, so the size of the input does not bound that of the output.
 const MAX_COMMANDS: usize = 8192;
-const TABLE_METHODS: [&str; 8] =
-    ["clone", "for_device", "for_library", "for_platform", "load", "new", "raw", "up_to"];
+const TABLE_METHODS: [&str; 9] = [
+    "clone",
+    "for_device",
+    "for_library",
+    "for_platform",
+    "from_raw",
+    "load",
+    "new",
+    "raw",
+    "up_to",
+];
 
 /// A command, as an interface requires it.
 struct Required<'a> {

@@ -9,6 +9,7 @@ mod folder;
 mod format_1;
 mod installing;
 mod kills;
+mod layers;
 mod limits;
 mod mutations;
 mod ordinary_c;

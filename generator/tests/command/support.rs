@@ -25,9 +25,11 @@ fn each_support_file_compiles_with_what_it_declares() {
         scratch.cargo("acme", "check --all-features").succeeded();
         compiled.extend(scratch.files("acme/src/support").into_keys());
     }
-    scratch.generate("--core 1.0 --out acme").succeeded();
-    scratch.cargo("acme", "check --all-features").succeeded();
-    compiled.extend(scratch.files("acme/src/support").into_keys());
+    for selection in ["--core 1.0", "--extension khr_fp16 --layer"] {
+        scratch.generate(&format!("{selection} --out acme")).succeeded();
+        scratch.cargo("acme", "check --all-features").succeeded();
+        compiled.extend(scratch.files("acme/src/support").into_keys());
+    }
     scratch.write(
         "least.toml",
         "functions = ['clRetainSemaphoreKHR']\npackage = { name = 'least', version = '1.0.0' }",

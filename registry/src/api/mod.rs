@@ -13,6 +13,7 @@ mod host_memory;
 mod implied;
 mod loaders;
 pub(crate) mod mistakes;
+mod observing;
 mod revisions;
 mod role;
 mod types;

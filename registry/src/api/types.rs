@@ -14,6 +14,13 @@ impl Model {
                 == Some(Primitive::Int { bits: 32, signed: false })
     }
 
+    /// Whether it is a version that `CL_MAKE_VERSION` has packed.
+    pub fn is_version(&self, ty: &Type) -> bool {
+        matches!(ty.name(), Some("cl_version" | "cl_version_khr"))
+            && ty.name().and_then(|name| self.registry.primitive(name))
+                == Some(Primitive::Int { bits: 32, signed: false })
+    }
+
     /// Whether it is a handle.
     pub fn is_handle(&self, ty: &Type) -> bool {
         self.registry.definition_of(ty) == Some(&Definition::Handle)

@@ -35,6 +35,8 @@ pub(super) struct File {
     pub sources: Table<String>,
     pub parents: Table<String>,
     pub statuses: Statuses,
+    pub read_on_failure: Table<Vec<String>>,
+    pub maybe_ignored: Vec<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,6 +62,7 @@ pub(crate) struct Group {
     pub includes: Vec<String>,
     pub without: Vec<String>,
     pub bits: Option<bool>,
+    pub used_by: Vec<String>,
 }
 
 /// Facts about an extension as a whole.

@@ -67,6 +67,9 @@ pub struct Overlay {
     pub(crate) parents: Entries<String>,
     /// One for each `Mistake`, in its order.
     pub(crate) statuses: [Entries<String>; 3],
+    /// From a parameter to the failures by which a driver shows that it has read it.
+    pub(crate) read_on_failure: Entries<Vec<String>>,
+    pub(crate) maybe_ignored: Entries<()>,
 }
 
 impl Overlay {
@@ -185,6 +188,9 @@ impl Overlay {
         for (entries, table) in self.statuses.iter_mut().zip([invalid, empty, host_memory]) {
             reader.put(entries, table)?;
         }
+        reader.put(&mut self.read_on_failure, file.read_on_failure)?;
+        reader
+            .put(&mut self.maybe_ignored, file.maybe_ignored.into_iter().map(|name| (name, ())))?;
         reader.put_keys(&mut self.queries, file.queries)?;
         reader.put_keys(&mut self.properties, file.properties)
     }

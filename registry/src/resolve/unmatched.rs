@@ -54,13 +54,17 @@ impl Model {
             .parameters()
             .flat_map(|(command, parameter)| mistakes::keys(command, parameter))
             .collect();
+        let no_parameter = |key: &str| unless(parameters.contains(key), "parameter", key);
+        let no_status = |name: &String| {
+            unless(self.constant(name).is_some_and(|constant| constant.is_status), "status", name)
+        };
         for entries in &overlay.statuses {
-            check(entries, report, |key, status| {
-                let is_status = self.constant(status).is_some_and(|constant| constant.is_status);
-                unless(parameters.contains(key), "parameter", key)
-                    .or_else(|| unless(is_status, "status", status))
-            });
+            check(entries, report, |key, status| no_parameter(key).or_else(|| no_status(status)));
         }
+        check(&overlay.read_on_failure, report, |key, statuses| {
+            no_parameter(key).or_else(|| statuses.iter().find_map(no_status))
+        });
+        check(&overlay.maybe_ignored, report, |key, ()| no_parameter(key));
         check(&overlay.extensions, report, |name, _| {
             unless(extensions.contains(name), "extension", name)
         });
@@ -101,7 +105,16 @@ impl Model {
                 .iter()
                 .chain([name])
                 .filter_map(|name| unless(is_group(name), "number type or group", name));
-            for what in groups.chain(constants.filter_map(|pattern| no_constant(pattern))) {
+            let users = group.used_by.iter().filter_map(|user| {
+                unless(
+                    parameters.contains(user) || keys.contains(&**user),
+                    "parameter or key",
+                    user,
+                )
+            });
+            for what in
+                groups.chain(users).chain(constants.filter_map(|pattern| no_constant(pattern)))
+            {
                 report(entry.is_added, entry.location.error(format!("the registry has no {what}")));
             }
         }

@@ -5,14 +5,14 @@ use clbind::{core_api, khr_semaphore, sys::*};
 use clbind_testkit::run;
 use std::{
     env,
-    ffi::{CStr, c_void},
+    ffi::{CStr, OsStr, c_void},
     hint::black_box,
     process::Command,
     ptr,
 };
 
 pub const COMMAND: &str = "count-instructions";
-const CALLS: u32 = 100_000;
+pub const CALLS: u32 = 100_000;
 
 fn resolve(name: &CStr) -> *mut c_void {
     type Word = usize;
@@ -35,7 +35,7 @@ fn resolve(name: &CStr) -> *mut c_void {
 
 /// The arguments are hidden from the optimiser on every turn, so no check can be left out or hoisted.
 #[inline(never)]
-fn repeat<T>(arguments: T, call: impl Fn(&T) -> bool) {
+pub fn repeat<T>(arguments: T, call: impl Fn(&T) -> bool) {
     (0..CALLS).for_each(|_| assert!(call(black_box(&arguments))));
 }
 
@@ -94,14 +94,15 @@ pub fn run_loop(name: &str) {
     }
 }
 
-fn per_call(name: &str) -> f64 {
+/// `arguments` make this program run one loop.
+pub fn per_call(arguments: [&str; 2], variables: &[(&str, &OsStr)]) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let mut valgrind = Command::new("valgrind");
     valgrind
         .current_dir(&folder)
+        .envs(variables.iter().copied())
         .args(["--tool=callgrind", "--toggle-collect=*instructions::repeat*"]);
-    let log =
-        run(valgrind.arg(env::current_exe().unwrap()).args([COMMAND, name])).succeeded().stderr;
+    let log = run(valgrind.arg(env::current_exe().unwrap()).args(arguments)).succeeded().stderr;
     let collected: f64 =
         log.split("Collected : ").nth(1).unwrap().lines().next().unwrap().parse().unwrap();
     assert!(collected > CALLS.into(), "{log}");
@@ -112,7 +113,8 @@ pub fn report() {
     for (figure, name) in
         [("semaphore wait", "wait"), ("set kernel argument", "argument"), ("scalar query", "query")]
     {
-        let [ours, raw] = ["wrapped", "raw"].map(|form| per_call(&format!("{form} {name}")));
+        let [ours, raw] =
+            ["wrapped", "raw"].map(|form| per_call([COMMAND, &format!("{form} {name}")], &[]));
         let cells = [ours.to_string(), format!("raw pointer: {raw}"), format!("{:+}", ours - raw)];
         row(&format!("Instructions, {figure}"), cells);
     }

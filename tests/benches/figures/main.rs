@@ -3,6 +3,7 @@
 mod builds;
 mod generation;
 mod instructions;
+mod layers;
 mod measure;
 mod pocl;
 mod tenfold;
@@ -15,7 +16,12 @@ fn main() {
     {
         return instructions::run_loop(name);
     }
-    let groups: [(&str, fn()); 4] = [
+    if let [command, name] = &arguments[..]
+        && command == layers::COMMAND
+    {
+        return layers::run_loop(name);
+    }
+    let groups: [(&str, fn()); 5] = [
         ("builds", builds::report),
         ("stand-ins", builds::stand_ins),
         ("generation", generation::report),
@@ -23,10 +29,11 @@ fn main() {
             instructions::report();
             pocl::report();
         }),
+        ("layers", layers::report),
     ];
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {
-        eprintln!("error: `{unknown}` is not builds, stand-ins, generation or calls");
+        eprintln!("error: `{unknown}` is not builds, stand-ins, generation, calls or layers");
         std::process::exit(2);
     }
     println!("| Figure | clbind | Peer | Result |\n|---|---|---|---|");

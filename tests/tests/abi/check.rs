@@ -88,7 +88,7 @@ impl Target {
 
 impl Subject {
     pub fn read(folder: &Path) -> Self {
-        let features = r#"["all-extensions", "experimental", "core_api", "loader", "link", "names", "half", "std"]"#;
+        let features = r#"["all-extensions", "experimental", "core_api", "loader", "link", "names", "half", "std", "layer"]"#;
         let dependency = format!("clbind = {{ path = {folder:?}, features = {features} }}");
         Self {
             dependency,

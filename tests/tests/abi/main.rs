@@ -10,7 +10,7 @@ use check::{Subject, Target};
 use clbind_testkit::{
     assert_mentions, clang, copy_folder, edited, installed, need, pinned_registry, root,
 };
-use oracle::Oracle;
+use oracle::{DISPATCH, Oracle};
 use registry_text::RegistryText;
 use std::{collections::BTreeSet, fs};
 
@@ -40,7 +40,7 @@ fn sys_agrees_with_the_headers_and_the_registry_text() {
         checked.len()
     );
     assert!(
-        ["cl_float3", "cl_image_desc", "clCreateContext", "CL_DEVICE_NAME"]
+        ["cl_float3", "cl_image_desc", "clCreateContext", "CL_DEVICE_NAME", DISPATCH]
             .iter()
             .all(|name| by_headers.contains(*name))
     );
@@ -60,6 +60,8 @@ fn planted_faults_fail_both_checks() {
     let registry = RegistryText::read(&need!(pinned_registry()));
     let oracles = [Oracle::registry(&registry), need!(Oracle::headers(&registry))];
     for (file, right, wrong, name) in [
+        ("dispatch", "pub clFlush:", "pub _gap: usize, pub clFlush:", DISPATCH),
+        ("dispatch", "Option<clRetainEvent_fn>", "Option<clRetainKernel_fn>", DISPATCH),
         ("constants", "cl_device_info = 0x102B;", "cl_device_info = 0x102C;", "CL_DEVICE_NAME"),
         ("commands", "arg_size: usize,", "arg_size: cl_uint,", "clSetKernelArg"),
         (
@@ -73,7 +75,7 @@ fn planted_faults_fail_both_checks() {
         copy_folder(&root().join("generated"), copy.path());
         let path = copy.path().join(format!("src/sys/{file}.rs"));
         fs::write(&path, edited(&fs::read_to_string(&path).unwrap(), right, wrong)).unwrap();
-        for oracle in &oracles {
+        for oracle in oracles.iter().filter(|oracle| !oracle.other_revision.contains(name)) {
             assert_mentions(
                 &Subject::read(copy.path()).check(oracle, &target).unwrap_err(),
                 &[&format!("wrong: {name}")],
@@ -87,7 +89,8 @@ fn planted_faults_fail_both_checks() {
 fn functions_and_callbacks_are_stdcall_on_32_bit_windows() {
     let target = Target { clang: need!(clang()), triple: Some("i686-pc-windows-msvc"), rust: None };
     let headers = need!(Oracle::headers(&RegistryText::read(&need!(pinned_registry()))));
-    assert!(generated().check_types(&headers, &target).unwrap().contains("clSetEventCallback"));
+    let checked = generated().check_types(&headers, &target).unwrap();
+    assert!(checked.contains("clSetEventCallback") && checked.contains(DISPATCH));
 
     let copy = tempfile::tempdir().unwrap();
     copy_folder(&root().join("generated"), copy.path());
@@ -109,8 +112,8 @@ macro_rules! targets {
         fn $name() {
             let target = Target { clang: need!(clang()), triple: $triple, rust: Some(need!(installed("rust/bin"))) };
             let (subject, registry) = (generated(), RegistryText::read(&need!(pinned_registry())));
-            for oracle in [Oracle::registry(&registry), need!(Oracle::headers(&registry))] {
-                assert!(subject.check(&oracle, &target).unwrap().contains("cl_image_desc"));
+            for (oracle, name) in [(Oracle::registry(&registry), "cl_image_desc"), (need!(Oracle::headers(&registry)), DISPATCH)] {
+                assert!(subject.check(&oracle, &target).unwrap().contains(name));
             }
         }
     )*};

@@ -1,13 +1,15 @@
 //! The two sources of C declarations that `sys` is compared with.
 
 use crate::registry_text::RegistryText;
-use clbind_testkit::{Need, copy_folder, installed, write_files};
+use clbind_testkit::{Need, copy_folder, edited, installed, write_files};
 use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
 };
 use tempfile::TempDir;
+
+pub const DISPATCH: &str = "cl_icd_dispatch";
 
 /// What the headers take from the SDKs of Direct3D and VA.
 const FOREIGN: &str = "
@@ -83,7 +85,8 @@ impl Oracle {
     }
 
     pub fn registry(registry: &RegistryText) -> Self {
-        Self::new(&format!("{REGISTRY_PREAMBLE}{}", registry.header()))
+        let oracle = Self::new(&format!("{REGISTRY_PREAMBLE}{}", registry.header()));
+        Self { other_revision: [DISPATCH.to_owned()].into(), ..oracle }
     }
 
     pub fn headers(registry: &RegistryText) -> Need<Self> {
@@ -104,8 +107,21 @@ impl Oracle {
                 oracle.other_revision.extend(extension.items.iter().cloned());
             }
         }
+        oracle.other_revision.remove(DISPATCH);
+        complete_dispatch(&oracle.folder.path().join("CL/cl_icd.h"));
         Ok(oracle)
     }
+}
+
+/// Gives the slots of Direct3D their types on every target. The pinned header is older than OpenCL 3.1, whose one
+/// slot comes last, with the signature that it had as an extension.
+fn complete_dispatch(header: &Path) {
+    const LAST: &str = "clGetKernelSuggestedLocalWorkSize";
+    let mut text = fs::read_to_string(header).unwrap().replace("#ifdef _WIN32", "#if 1");
+    if !text.contains(LAST) {
+        text = edited(&text, "} cl_icd_dispatch;", &format!("{LAST}KHR_t *{LAST}; }} {DISPATCH};"));
+    }
+    fs::write(header, text).unwrap();
 }
 
 fn concatenated(folder: &Path) -> String {

@@ -27,7 +27,19 @@ pub enum Kind {
 pub fn read(sys: &Path) -> Vec<Item> {
     let files = ["types", "vectors", "constants", "commands", "linked"]
         .map(|name| fs::read_to_string(sys.join(format!("{name}.rs"))).unwrap());
-    files.iter().flat_map(|text| syn::parse_file(text).unwrap().items).flat_map(items).collect()
+    let parse = |text: &String| syn::parse_file(text).unwrap().items.into_iter().flat_map(items);
+    let mut all: Vec<Item> = files.iter().flat_map(parse).collect();
+    let table = parse(&fs::read_to_string(sys.join("dispatch.rs")).unwrap()).next().unwrap();
+    let Kind::Struct(slots) = table.kind else { panic!("the dispatch table is no struct") };
+    // The headers have these aliases too, so they are written out.
+    let spelled = |(slot, alias): (String, String)| {
+        let command = all.iter().find(|item| alias.strip_suffix("_fn") == Some(&item.name));
+        let Kind::Command(ty) = &command.unwrap().kind else { panic!("{alias} is no function") };
+        (slot, ty.clone())
+    };
+    let slots = slots.into_iter().filter(|(slot, _)| !slot.starts_with('_')).map(spelled).collect();
+    all.push(Item { kind: Kind::Struct(slots), ..table });
+    all
 }
 
 pub fn items(item: syn::Item) -> Vec<Item> {

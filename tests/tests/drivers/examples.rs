@@ -108,7 +108,7 @@ fn the_readmes_program() {
     assert_mentions(&run(cargo(folder.path()).arg("run")).succeeded().stdout, &["[1, 2, 3] from "]);
 }
 
-/// It needs a GPU, so CI may skip it.
+/// It needs a GPU, so CI may skip it. The tests of the layers run it on the emulation.
 #[test]
 fn semaphore() {
     let found = need!(rig::on_each_platform(|_| Ok(()))).len();

@@ -68,23 +68,8 @@ impl Deref for Rig {
     }
 }
 
-/// As it is unloaded, Intel's runtime now and then crashes on the events that it still has, of which a
-/// cancelled command always leaves one. So the tests end after all other exit handlers, and before that.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn end_before_drivers_unload() {
-    unsafe extern "C" {
-        fn on_exit(handler: extern "C" fn(i32, *mut c_void), argument: *mut c_void) -> i32;
-    }
-    extern "C" fn end(status: i32, _: *mut c_void) {
-        unsafe { libc::_exit(status) }
-    }
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| assert_eq!(unsafe { on_exit(end, null_mut()) }, 0));
-}
-
 pub fn platforms() -> Need<(Library, Vec<cl_platform_id>)> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    end_before_drivers_unload();
+    clbind_tests::exit::before_drivers_unload();
     let library = Library::open().map_err(|_| format!("there is no OpenCL library; {INSTALL}"))?;
     let platforms = core_api::Functions::new(&library).get_platform_ids();
     Ok((library, platforms.map_err(|_| format!("there is no OpenCL driver; {INSTALL}"))?))

@@ -101,6 +101,11 @@ impl<'a> Listing<'a> {
                     let shape = self.variants(id, item, gates);
                     self.data_type(id, "enum", &item.attrs, &item.generics, gates) + &shape
                 }
+                // Each rule is a pattern, the two characters of an arrow, a body and a semicolon.
+                Item::Macro(item) => {
+                    let patterns = item.mac.tokens.clone().into_iter().step_by(5);
+                    format!("macro {}", quote!(#(#patterns)*))
+                }
                 _ => unreachable!("the tree has no other items"),
             },
         };

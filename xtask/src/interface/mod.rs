@@ -17,6 +17,7 @@ pub use modules::{Read, Result};
 
 pub fn list(read: Read<'_>) -> Result<BTreeSet<String>> {
     let mut lines = lines::of(&modules::Tree::read(read)?);
+    lines.extend(unconditional(&lines));
     lines.extend(features(&read("Cargo.toml").ok_or("Cargo.toml is missing")?)?);
     Ok(lines)
 }
@@ -24,6 +25,15 @@ pub fn list(read: Read<'_>) -> Result<BTreeSet<String>> {
 /// What a line is about.
 pub fn subject(line: &str) -> &str {
     line.split_once(": ").map_or(line, |(path, _)| path)
+}
+
+/// What holds both with a condition and without it holds always.
+fn unconditional(lines: &BTreeSet<String>) -> Vec<String> {
+    let either_way = lines.iter().filter_map(|line| {
+        let (fact, condition) = line.strip_suffix(")]")?.rsplit_once(" [not (")?;
+        lines.contains(&format!("{fact} [{condition}]")).then(|| fact.to_owned())
+    });
+    either_way.collect()
 }
 
 fn features(manifest: &str) -> Result<Vec<String>> {

@@ -183,6 +183,13 @@ impl Tree {
             Item::ExternCrate(_) => {}
             // The definition of a private macro. A call of one could hide any item.
             Item::Macro(item) if item.ident.is_some() && item.attrs.is_empty() => {}
+            // An exported one is at the root, wherever it stands.
+            Item::Macro(syn::ItemMacro { ident: Some(ref name), ref attrs, .. })
+                if attrs.iter().any(|attribute| attribute.path().is_ident("macro_export")) =>
+            {
+                let (name, gates) = (format!("{name}!"), gated(&outer, attrs));
+                self.define(0, name, gates, true, Kind::Item(item.into()));
+            }
             other => return Err(unreadable(&other)),
         }
         Ok(())

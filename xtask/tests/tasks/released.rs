@@ -146,6 +146,13 @@ const BREAKS: &[[&str; 4]] = &[
         "pub trait Scope { fn more(&self);",
         "c::Scope: trait {",
     ],
+    // One of the two bodies of a type that a feature changes.
+    [
+        "generated/src/sys/dispatch.rs",
+        "#[repr(C)]",
+        "",
+        "sys::cl_icd_dispatch: repr(C) struct {..}",
+    ],
     // The same word for another type.
     [
         "generator/src/lib.rs",
@@ -206,7 +213,8 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
     fs::rename(sources.join("input.rs"), sources.join("moved.rs")).unwrap();
     released(copy.path(), &["--record"]).succeeded();
     edit(&copy, "generated/src/lib.rs", "pub fn added() {}", "");
-    released(copy.path(), &[]).failed_with(&["lost added: fn()"]);
+    edit(&copy, "generated/src/support/entry_points.rs", "$name:expr", "$name:literal");
+    released(copy.path(), &[]).failed_with(&["lost added: fn()", "lost export_layer!: macro"]);
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 use crate::{
     emit::{file::File, items::heading, tokens::parsed},
-    plan::stand_in::found::{Failure, Found, Origin, Place},
+    plan::{
+        failure::Failure,
+        stand_in::found::{Found, Origin, Place},
+    },
 };
 use clbind_registry::Version;
 

@@ -3,6 +3,7 @@
 use super::signatures;
 use crate::plan::{
     about::{About, Condition},
+    failure::Failure,
     types::Function,
 };
 use clbind_registry::{
@@ -56,13 +57,6 @@ pub enum Place {
     Listed(i128),
 }
 
-pub enum Failure {
-    Status,
-    /// The result is zero or null, and the status goes to this parameter if there is one.
-    Zero(Option<String>),
-    Nothing,
-}
-
 pub struct Step<'a> {
     pub command: &'a str,
     pub key: &'a str,
@@ -100,13 +94,7 @@ impl<'a> Found<'a> {
         let is_private = |ty: &'a Type| {
             model.is_handle(ty) && ty.name().and_then(|ty| route(model, ty)).is_none()
         };
-        let status = parameters.iter().find(|parameter| parameter.role == Role::Status).map(named);
-        let result = signature.result.name().and_then(|name| model.registry().primitive(name));
-        let failure = match result {
-            Some(Primitive::Void) => Failure::Nothing,
-            Some(Primitive::Int { bits: 32, signed: true }) if status.is_none() => Failure::Status,
-            _ => Failure::Zero(status),
-        };
+        let failure = Failure::of(model, signature, &parameters, &arguments);
         let is_written = |parameter: &&Parameter<'a>| {
             matches!(parameter.role, Role::Out { .. })
                 && matches!(failure, Failure::Status)

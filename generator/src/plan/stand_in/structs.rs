@@ -16,7 +16,7 @@ use clbind_registry::{
     c::{Member, is_identifier},
 };
 
-pub const DISPATCH: &str = "cl_icd_dispatch";
+pub const DISPATCH: &str = crate::plan::layer::TABLE;
 
 /// Checks that each entry of `[structs]` is about a struct and its fields.
 pub fn check(picker: &mut Picker<'_>) -> Result<()> {

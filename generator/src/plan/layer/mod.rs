@@ -1,0 +1,181 @@
+//! The other side of the API: the dispatch table, and each command as a layer or a driver serves it.
+
+pub mod description;
+pub mod shapes;
+
+use super::{
+    failure::Failure,
+    groups::Named,
+    needs,
+    types::{Rust, Types},
+};
+use crate::{Selection, names, support};
+use clbind_registry::{
+    Definition, Diagnostic, Item, Model, Result,
+    api::{Closure, Usage},
+    c::{Signature, Type, is_identifier},
+};
+use description::{Describer, Description};
+use std::collections::{HashMap, HashSet};
+
+pub const TABLE: &str = "cl_icd_dispatch";
+/// What `Layer` and `Next` have beside the commands.
+const OWN_METHODS: [&str; 13] = [
+    "applies",
+    "around",
+    "at",
+    "changes",
+    "clone",
+    "end",
+    "for_platform",
+    "from_table",
+    "library",
+    "put",
+    "set",
+    "symbol",
+    "with",
+];
+
+pub struct Layer<'a> {
+    /// Each slot of the dispatch table, and whether the registry has its command.
+    pub slots: Vec<(&'a str, bool)>,
+    pub commands: Vec<Served<'a>>,
+    pub shapes: Vec<shapes::Shape>,
+    pub tables: description::Tables<'a>,
+}
+
+pub struct Served<'a> {
+    pub name: &'a str,
+    pub method: String,
+    pub params: Vec<(String, Rust)>,
+    /// With its arrow, unless there is none.
+    pub result: String,
+    pub failure: Failure,
+    pub slot: Option<usize>,
+    /// Whether its result and each argument fit a word, so that it can go through `Layer::around`.
+    pub fits_words: bool,
+    pub description: Description<'a>,
+}
+
+/// Whether the output has all this. If it is asked for and cannot be had, that is an error.
+pub fn is_wanted(model: &Model, selection: &Selection) -> Result<bool> {
+    let is_possible = !selection.is_module() && !selection.sys_only;
+    match (selection.layer, is_possible) {
+        (true, false) => {
+            Err(Diagnostic::new("a layer needs a whole crate, not a module or `sys` alone"))
+        }
+        (true, true) => check(model)
+            .map(|()| true)
+            .map_err(|cause| Diagnostic::new(format!("{cause}, which a layer needs"))),
+        (false, _) => Ok(is_possible && selection.all && check(model).is_ok()),
+    }
+}
+
+fn check(model: &Model) -> std::result::Result<(), String> {
+    let files = support::CONSTRUCTORS
+        .into_iter()
+        .chain([support::LINK])
+        .chain(support::IMPLEMENT)
+        .chain(support::LAYER);
+    files.into_iter().try_for_each(|file| needs::check(model, file))?;
+    if !matches!(
+        model.registry().items.get(TABLE),
+        Some(Item { definition: Definition::Opaque, .. })
+    ) {
+        return Err(format!("the registry has no usable `{TABLE}`"));
+    }
+    let mut slots = HashSet::new();
+    let is_wrong = |slot: &&String| {
+        !is_identifier(slot)
+            || names::is_keyword(slot)
+            || slot.starts_with('_')
+            || !slots.insert(slot.as_str().to_owned())
+    };
+    if let Some(slot) = model.dispatch().iter().find(is_wrong) {
+        return Err(format!("the dispatch table has no name of its own for the slot `{slot}`"));
+    }
+    match support::LAYER_METHODS.iter().find(|[command, _]| !slots.contains(*command)) {
+        Some([command, _]) => Err(format!("the dispatch table has no `{command}`")),
+        None => Ok(()),
+    }
+}
+
+/// Adds the table and its commands. One with a defect leaves its slot without a type.
+pub fn require(model: &Model, closure: &mut Closure<'_>) {
+    for name in model.dispatch().iter().map(String::as_str).chain([TABLE]) {
+        if let Some(item) = model.registry().items.get(name) {
+            _ = closure.require(name, &item.location);
+        }
+    }
+}
+
+pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> Layer<'a> {
+    let slots: HashMap<&str, usize> =
+        model.dispatch().iter().map(String::as_str).zip(0..).collect();
+    let (types, mut describer) = (Types::outside_sys(model), Describer::new(model, items, groups));
+    let fixed = support::LAYER_METHODS;
+    let mut methods: HashSet<String> =
+        OWN_METHODS.into_iter().chain(fixed.map(|[_, method]| method)).map(str::to_owned).collect();
+    let mut commands = Vec::new();
+    for item in items {
+        let (Definition::Command(signature), name) = (&item.definition, item.name.as_str()) else {
+            continue;
+        };
+        let owner = model.requirements(name).next().map(|(owner, _)| owner);
+        let method = match fixed.iter().find(|[command, _]| *command == name) {
+            Some([_, method]) => (*method).to_owned(),
+            None => {
+                let spare = (commands.len()..).map(|number| format!("command_{number}"));
+                let mut candidates =
+                    [names::layer_method(name, owner, model.naming())].into_iter().chain(spare);
+                candidates
+                    .find(|method| names::is_method(method) && methods.insert(method.clone()))
+                    .expect("numbers do not run out")
+            }
+        };
+        let parameters = match model.usage(name) {
+            Some(Usage::Calls(mut calls)) => calls.swap_remove(0).parameters,
+            _ => Vec::new(),
+        };
+        let arguments = names::distinct(
+            signature.params.iter().map(|param| param.name.as_str()),
+            names::layer_parameter,
+        );
+        let failure = Failure::of(model, signature, &parameters, &arguments);
+        commands.push(Served {
+            name,
+            method,
+            params: arguments
+                .into_iter()
+                .zip(signature.params.iter().map(|param| types.of(&param.ty)))
+                .collect(),
+            result: if signature.result.is_void() {
+                String::new()
+            } else {
+                format!(" -> {}", types.of(&signature.result))
+            },
+            slot: slots.get(name).copied(),
+            fits_words: fits_words(model, signature),
+            description: describer.command(name, signature, &parameters, &failure),
+            failure,
+        });
+    }
+    let served: HashSet<&str> = commands.iter().map(|command| command.name).collect();
+    let slots = model
+        .dispatch()
+        .iter()
+        .map(|slot| (slot.as_str(), served.contains(slot.as_str())))
+        .collect();
+    Layer { slots, commands, shapes: describer.shapes.planned, tables: describer.tables }
+}
+
+fn fits_words(model: &Model, signature: &Signature) -> bool {
+    let fits = |ty: &Type| {
+        let is_vector =
+            matches!(model.registry().definition_of(ty), Some(Definition::Vector { .. }));
+        !is_vector
+            && model.members(ty).is_none()
+            && !matches!(model.registry().underlying(ty), Type::Array(..))
+    };
+    fits(&signature.result) && signature.params.iter().all(|param| fits(&param.ty))
+}

@@ -1,0 +1,158 @@
+//! What the bytes of each C type mean, for the descriptions of commands.
+
+use crate::plan::{
+    aggregates::{self, Content},
+    groups::Named,
+    types::{Rust, Types},
+};
+use clbind_registry::{
+    Definition, Model,
+    c::{Member, Primitive, Type},
+};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+/// What is nested deeper is left as bytes.
+const MAX_DEPTH: usize = 8;
+
+pub struct Shape {
+    pub name: String,
+    pub ty: Rust,
+    pub kind: Kind,
+}
+
+/// Other shapes go by their names.
+pub enum Kind {
+    Unsigned,
+    Signed,
+    /// By this function of `names`.
+    Named(String),
+    Version,
+    Real,
+    Character,
+    Address,
+    Counted(String),
+    Array(String),
+    /// Each member's name in C and in Rust, and its shape.
+    Struct(Vec<[String; 3]>),
+    Bytes,
+}
+
+pub struct Shapes<'a> {
+    model: &'a Model,
+    /// From a group to its function.
+    functions: HashMap<&'a str, String>,
+    counted: BTreeSet<&'a str>,
+    /// From a Rust type and a function of `names` to its shape.
+    known: HashMap<(String, Option<String>), String>,
+    names: HashSet<String>,
+    pub planned: Vec<Shape>,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(model: &'a Model, groups: &[Named<'a>]) -> Self {
+        let functions = groups.iter().map(|named| (named.group, named.function.clone())).collect();
+        let (known, names, planned) = Default::default();
+        Self { model, functions, counted: model.counted_handles(), known, names, planned }
+    }
+
+    pub fn is_counted(&self, ty: &Type) -> bool {
+        self.model.registry().underlying(ty).name().is_some_and(|name| self.counted.contains(name))
+    }
+
+    /// The name of the shape of `ty`, as the parameter or the key `user` has it.
+    pub fn of(&mut self, ty: &Type, user: &str) -> String {
+        self.nested(ty, self.model.group_used_by(user), 0)
+    }
+
+    fn nested(&mut self, ty: &Type, group: Option<&str>, depth: usize) -> String {
+        let is_pointer = self.model.registry().underlying(ty).pointee().is_some();
+        let rust =
+            if is_pointer { Rust("usize".into()) } else { Types::outside_sys(self.model).of(ty) };
+        let function = self.function(ty, group);
+        let key = (if is_pointer { String::new() } else { rust.0.clone() }, function.clone());
+        if let Some(name) = self.known.get(&key) {
+            return name.clone();
+        }
+        let mut name = match &function {
+            _ if is_pointer => "address".to_owned(),
+            Some(function) if group.is_some() => format!("named_{function}"),
+            _ => {
+                let words = ty.to_string();
+                let words = words
+                    .split(|c: char| !c.is_ascii_alphanumeric())
+                    .filter(|word| !word.is_empty());
+                words.collect::<Vec<_>>().join("_")
+            }
+        }
+        .to_uppercase();
+        while !self.names.insert(name.clone()) {
+            name.push('_');
+        }
+        self.known.insert(key, name.clone());
+        let kind = match function {
+            _ if is_pointer => Kind::Address,
+            Some(function) => Kind::Named(function),
+            None => self.kind(ty, depth),
+        };
+        self.planned.push(Shape { name: name.clone(), ty: rust, kind });
+        name
+    }
+
+    /// That of `group`, or else of the first of the type's aliases that is a group.
+    fn function<'t>(&'t self, ty: &'t Type, group: Option<&'t str>) -> Option<String> {
+        let registry = self.model.registry();
+        let name =
+            ty.name().filter(|name| registry.primitive(name).is_some_and(Primitive::is_integer))?;
+        let target = |name: &&str| match &registry.items.get(*name)?.definition {
+            Definition::Alias(target) => target.name(),
+            _ => None,
+        };
+        let mut groups = group.into_iter().chain(std::iter::successors(Some(name), target));
+        groups.find_map(|group| self.functions.get(group)).cloned()
+    }
+
+    fn kind(&mut self, ty: &Type, depth: usize) -> Kind {
+        let (model, registry) = (self.model, self.model.registry());
+        let underlying = registry.underlying(ty);
+        let name = underlying.name().unwrap_or_default();
+        match (registry.primitive(name), underlying, registry.definition_of(ty)) {
+            _ if model.is_version(ty) => Kind::Version,
+            (Some(Primitive::Char), ..) => Kind::Character,
+            (Some(Primitive::Int { signed, .. } | Primitive::Size { signed }), ..) => {
+                if signed {
+                    Kind::Signed
+                } else {
+                    Kind::Unsigned
+                }
+            }
+            (Some(Primitive::Float | Primitive::Double), ..) => Kind::Real,
+            _ if self.is_counted(ty) => Kind::Counted(name.to_owned()),
+            _ if model.is_handle(ty) => Kind::Address,
+            _ if depth == MAX_DEPTH => Kind::Bytes,
+            (_, Type::Array(element, _), _) => Kind::Array(self.nested(element, None, depth + 1)),
+            (.., Some(Definition::Vector { element, .. })) => {
+                Kind::Array(self.nested(&Type::Named(element.clone()), None, depth + 1))
+            }
+            (.., Some(Definition::Struct(members))) => {
+                Kind::Struct(self.members(name, members, depth + 1))
+            }
+            _ => Kind::Bytes,
+        }
+    }
+
+    /// An anonymous union of unlike members is left out.
+    fn members(&mut self, owner: &str, members: &[Member], depth: usize) -> Vec<[String; 3]> {
+        let fields = aggregates::plan(Types::outside_sys(self.model), owner, false, members).fields;
+        let declared = fields
+            .into_iter()
+            .zip(members)
+            .filter(|(field, _)| matches!(field.content, Content::Declared { .. }));
+        let described = declared.filter_map(|(field, member)| {
+            let member = member.fields().last()?;
+            let group = format!("{owner}.{}", member.name);
+            let group = self.functions.contains_key(group.as_str()).then_some(group.as_str());
+            Some([member.name.clone(), field.name, self.nested(&member.ty, group, depth)])
+        });
+        described.collect()
+    }
+}

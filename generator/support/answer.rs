@@ -1,0 +1,187 @@
+//! How a driver or a layer gives its results to the caller.
+
+extern crate alloc;
+
+use super::query::{Key, Plain};
+use crate::sys;
+use alloc::{string::String, vec::Vec};
+use core::{ffi::c_void, marker::PhantomData};
+
+/// One call of a `clGet*Info` command, on an `Object`.
+///
+/// Each key takes a value of the type that the wrappers read for it.
+#[derive(Debug)]
+#[must_use = "its status is the result of the call"]
+pub struct Query<Object> {
+    key: u32,
+    room: Room,
+    status: Option<i32>,
+    object: PhantomData<Object>,
+}
+
+/// Where a reply goes.
+#[derive(Debug)]
+pub struct Room {
+    size: usize,
+    value: *mut c_void,
+    size_ret: *mut usize,
+}
+
+impl<Object> Query<Object> {
+    /// Takes the command's last four arguments.
+    ///
+    /// # Safety
+    ///
+    /// `value` must be null or have room for `size` bytes, and `size_ret` be null or writable, as the
+    /// command's caller promises.
+    pub unsafe fn new(key: u32, size: usize, value: *mut c_void, size_ret: *mut usize) -> Self {
+        Self { key, room: Room { size, value, size_ret }, status: None, object: PhantomData }
+    }
+
+    /// Replies with `value`, if `key` is what was asked and has no answer yet.
+    pub fn answer<Value: Answer, Input: ?Sized>(
+        mut self,
+        key: Key<Object, Value, Input>,
+        value: impl FnOnce() -> Value,
+    ) -> Self {
+        if self.status.is_none() && key.as_raw() == self.key {
+            self.status = Some(value().write(&self.room));
+        }
+        self
+    }
+
+    /// The status of the answer, or what `otherwise` gives for a key that has none.
+    pub fn or_else(self, otherwise: impl FnOnce() -> i32) -> i32 {
+        self.status.unwrap_or_else(otherwise)
+    }
+
+    /// The status of the answer. It is `CL_INVALID_VALUE` for a key that has none, or too little room.
+    pub fn status(self) -> i32 {
+        self.or_else(|| sys::CL_INVALID_VALUE)
+    }
+}
+
+/// What a [`Query`] can reply with: all that the wrappers read but `Vec<String>`, whose texts must outlive the
+/// call. For such a key, reply with pointers under a key from `Key::from_raw`.
+pub trait Answer: Write {}
+
+impl<T: Write> Answer for T {}
+
+pub trait Write {
+    fn write(self, room: &Room) -> i32;
+}
+
+impl Room {
+    /// Lets `fill` write `size` bytes, if the caller wants them and has the room.
+    fn take(&self, size: usize, fill: impl FnOnce(*mut c_void)) -> i32 {
+        if !self.value.is_null() {
+            if self.size < size {
+                return sys::CL_INVALID_VALUE;
+            }
+            fill(self.value);
+        }
+        // SAFETY: `Query::new` is promised that.
+        unsafe { set(self.size_ret, size) };
+        sys::CL_SUCCESS
+    }
+
+    fn copy<T: Plain>(&self, values: &[T]) -> i32 {
+        let size = size_of_val(values);
+        // SAFETY: there is room for them. As bytes, they need no alignment.
+        self.take(size, |to| unsafe { to.cast::<u8>().copy_from(values.as_ptr().cast(), size) })
+    }
+}
+
+impl<T: Plain> Write for T {
+    fn write(self, room: &Room) -> i32 {
+        room.copy(&[self])
+    }
+}
+
+impl<T: Plain> Write for Option<T> {
+    fn write(self, room: &Room) -> i32 {
+        room.copy(self.as_slice())
+    }
+}
+
+impl Write for bool {
+    fn write(self, room: &Room) -> i32 {
+        u32::from(self).write(room)
+    }
+}
+
+impl<T: Plain> Write for Vec<T> {
+    fn write(self, room: &Room) -> i32 {
+        room.copy(&self)
+    }
+}
+
+impl Write for String {
+    fn write(mut self, room: &Room) -> i32 {
+        self.push('\0');
+        room.copy(self.as_bytes())
+    }
+}
+
+/// The caller supplies a pointer for each, or null to skip it, with the room that another key has told.
+impl Write for Vec<Vec<u8>> {
+    fn write(self, room: &Room) -> i32 {
+        room.take(self.len() * size_of::<*mut u8>(), |pointers| {
+            for (at, bytes) in self.iter().enumerate() {
+                // SAFETY: such a key is called with these pointers.
+                unsafe {
+                    let to = pointers.cast::<*mut u8>().add(at).read_unaligned();
+                    if !to.is_null() {
+                        to.copy_from(bytes.as_ptr(), bytes.len());
+                    }
+                }
+            }
+        })
+    }
+}
+
+pub unsafe fn set<T>(to: *mut T, value: T) {
+    if !to.is_null() {
+        unsafe { to.write(value) };
+    }
+}
+
+/// Answers a command such as `clGetDeviceIDs` with as many of `items` as fit, and with the number of all.
+///
+/// # Safety
+///
+/// `list` must be null or have `room` elements, and `count_ret` be null or writable.
+pub unsafe fn list<T: Copy>(items: &[T], room: u32, list: *mut T, count_ret: *mut u32) -> i32 {
+    if if list.is_null() { count_ret.is_null() } else { room == 0 } {
+        return sys::CL_INVALID_VALUE;
+    }
+    unsafe {
+        if !list.is_null() {
+            list.copy_from(items.as_ptr(), items.len().min(room as usize));
+        }
+        set(count_ret, items.len() as u32);
+    }
+    sys::CL_SUCCESS
+}
+
+/// The result of a command that creates an object: the object, or null with the status.
+///
+/// # Safety
+///
+/// `errcode_ret` must be null or writable.
+pub unsafe fn created<T: Default>(outcome: Result<T, i32>, errcode_ret: *mut i32) -> T {
+    unsafe { set(errcode_ret, outcome.as_ref().err().copied().unwrap_or(sys::CL_SUCCESS)) };
+    outcome.unwrap_or_default()
+}
+
+/// The status of a command that no one serves.
+pub const ABSENT: i32 = sys::CL_INVALID_OPERATION;
+
+/// The result of a failed command that does not return its status. `R` must be a C type.
+#[inline]
+pub unsafe fn fail<R>(errcode_ret: *mut i32, status: i32) -> R {
+    unsafe {
+        set(errcode_ret, status);
+        core::mem::zeroed()
+    }
+}

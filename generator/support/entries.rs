@@ -1,0 +1,51 @@
+//! A property list as a driver or a layer receives it.
+
+use super::{
+    error::Problem,
+    properties::{Kind, Word, check, entries, list_end},
+};
+
+/// The entries of a list of the kind `K`, which has passed the check that the wrappers make.
+#[derive(Debug)]
+pub struct Entries<'a, K: Kind> {
+    words: &'a [K::Word],
+}
+
+impl<'a, K: Kind> Entries<'a, K> {
+    /// Walks a list, of which null is an empty one. It refuses a key that comes twice, and a list that lacks
+    /// a required one. A key that the registry lacks is taken to have one word.
+    ///
+    /// # Safety
+    ///
+    /// `list` must be null or a terminated list that stays unchanged for `'a`.
+    pub unsafe fn from_ptr(list: *const K::Word) -> Result<Self, Problem> {
+        let mut words: &[K::Word] = &[];
+        if !list.is_null() {
+            let (word, mut key) = (|at| unsafe { *list.add(at) }, 0);
+            while word(key).bits() != 0 {
+                let end = list_end::<K>(word(key));
+                key += 1;
+                while end.is_some_and(|end| word(key) != end) {
+                    key += 1;
+                }
+                key += 1;
+            }
+            words = unsafe { core::slice::from_raw_parts(list, key + 1) };
+        }
+        check::<K>(words).map(|()| Self { words })
+    }
+
+    /// The words with their terminator, as a query gives them back. There are none for null.
+    pub fn as_words(&self) -> &'a [K::Word] {
+        self.words
+    }
+
+    /// Each key with its value: one word, or a nested list without its terminator.
+    pub fn iter(&self) -> impl Iterator<Item = (K::Word, &'a [K::Word])> + use<'a, K> {
+        let words = self.words;
+        entries::<K>(words).map(move |entry| {
+            let key = words[entry.start];
+            (key, &words[entry.start + 1..entry.end - usize::from(list_end::<K>(key).is_some())])
+        })
+    }
+}

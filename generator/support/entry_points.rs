@@ -1,0 +1,164 @@
+//! The functions of `cl_loader_layers`, which a layer's library exports.
+
+#![allow(clippy::missing_safety_doc, reason = "only the macro calls these")]
+
+extern crate alloc;
+
+use super::{
+    answer::Query,
+    listing,
+    loaded::{At, Exported},
+    next::Next,
+    query::Key,
+    site::{PANICKED, Site, guard},
+};
+use crate::{
+    layer::{Layer, commands::COMMANDS, entering},
+    sys,
+};
+use alloc::string::String;
+use core::ffi::{c_int, c_void};
+
+const SLOTS: u32 = (size_of::<sys::cl_icd_dispatch>() / size_of::<usize>()) as u32;
+
+/// Makes this library a layer of `cl_loader_layers` 1.0.0 and 1.0.1.
+///
+/// It takes the layer's name, its type, and a function that makes one from a [`&Next`](crate::layer::Next). Use it once,
+/// in a `cdylib`.
+#[macro_export]
+macro_rules! export_layer {
+    ($name:expr, $layer:ty, $new:expr $(,)?) => {
+        const _: () = {
+            use $crate::{
+                layer::{__export, Next as __Next},
+                sys::cl_icd_dispatch as __Table,
+            };
+
+            enum __Library {}
+
+            impl __export::Exported for __Library {
+                type Layer = $layer;
+
+                fn new(next: &__Next) -> $layer {
+                    let new: fn(&__Next) -> $layer = $new;
+                    new(next)
+                }
+
+                #[inline(always)]
+                fn state() -> &'static __export::State<$layer> {
+                    static STATE: __export::State<$layer> = __export::State::unstarted();
+                    &STATE
+                }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "system" fn clGetLayerInfo(
+                key: u32,
+                size: usize,
+                value: *mut ::core::ffi::c_void,
+                size_ret: *mut usize,
+            ) -> i32 {
+                unsafe { __export::info($name, key, size, value, size_ret) }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "system" fn clInitLayer(
+                length: u32,
+                target: *const __Table,
+                length_ret: *mut u32,
+                table_ret: *mut *const __Table,
+            ) -> i32 {
+                unsafe { __export::start::<__Library>(length, target, length_ret, table_ret, None) }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "system" fn clInitLayerWithProperties(
+                length: u32,
+                target: *const __Table,
+                length_ret: *mut u32,
+                table_ret: *mut *const __Table,
+                properties: *const u64,
+            ) -> i32 {
+                unsafe {
+                    __export::start::<__Library>(
+                        length,
+                        target,
+                        length_ret,
+                        table_ret,
+                        Some(properties),
+                    )
+                }
+            }
+
+            #[unsafe(no_mangle)]
+            unsafe extern "system" fn clDeinitLayer() -> i32 {
+                __export::end::<__Library>()
+            }
+        };
+    };
+}
+
+pub unsafe fn info(
+    name: &str,
+    key: u32,
+    size: usize,
+    value: *mut c_void,
+    size_ret: *mut usize,
+) -> i32 {
+    unsafe { Query::<()>::new(key, size, value, size_ret) }
+        .answer(Key::<(), u32>::of(sys::CL_LAYER_API_VERSION), || sys::CL_LAYER_API_VERSION_100)
+        .answer(Key::<(), String>::of(sys::CL_LAYER_NAME), || name.into())
+        .status()
+}
+
+/// A loader that gives `properties` ends the layer itself, and forbids an exit handler.
+pub unsafe fn start<E: Exported>(
+    length: u32,
+    target: *const sys::cl_icd_dispatch,
+    length_ret: *mut u32,
+    table_ret: *mut *const sys::cl_icd_dispatch,
+    properties: Option<*const u64>,
+) -> i32 {
+    unsafe extern "C" {
+        fn atexit(handler: extern "C" fn()) -> c_int;
+    }
+    extern "C" fn at_exit<E: Exported>() {
+        end::<E>();
+    }
+    if length == 0 || target.is_null() || length_ret.is_null() || table_ret.is_null() {
+        return sys::CL_INVALID_VALUE;
+    }
+    // No key is defined yet.
+    if properties.and_then(|list| unsafe { list.as_ref() }).is_some_and(|key| *key != 0) {
+        return sys::CL_INVALID_PROPERTY;
+    }
+    let new = |next: &Next| {
+        let (layer, mut table) = (E::new(next), sys::cl_icd_dispatch::EMPTY);
+        let slots = (&raw mut table).cast::<*mut c_void>();
+        for (at, slot) in
+            COMMANDS.iter().enumerate().filter_map(|(at, command)| Some((at, command.slot?)))
+        {
+            unsafe { slots.add(slot).write(entering::in_table::<At<E, 0>>(at)) };
+        }
+        listing::install::<E>(&layer, &mut table);
+        (layer, table)
+    };
+    match guard(&|| E::state().start(unsafe { Next::from_table(target, length as usize) }, new)) {
+        None => PANICKED,
+        Some(None) => sys::CL_INVALID_OPERATION,
+        Some(Some(table)) => unsafe {
+            (*length_ret, *table_ret) = (length.min(SLOTS), table);
+            if properties.is_none() {
+                atexit(at_exit::<E>);
+            }
+            sys::CL_SUCCESS
+        },
+    }
+}
+
+pub fn end<E: Exported>() -> i32 {
+    if !E::state().stop() {
+        return sys::CL_INVALID_OPERATION;
+    }
+    guard(&|| At::<E, 0>::layer().end(&At::<E, 0>::next())).map_or(PANICKED, |()| sys::CL_SUCCESS)
+}

@@ -1,0 +1,168 @@
+//! The four commands through which a program learns of extensions, as a loaded layer answers them.
+
+extern crate alloc;
+
+use super::{
+    answer::Query,
+    call::Call,
+    changes::{self, Change},
+    loaded::{self, At, Exported},
+    next::position,
+    owner::platform_of,
+    query::Fetch,
+    site::{PANICKED, Site, guard},
+};
+use crate::{
+    layer::{Layer, commands::COMMANDS},
+    sys,
+};
+use alloc::vec::Vec;
+use core::{
+    ffi::{CStr, c_char, c_void},
+    ptr::null_mut,
+};
+
+type Table<E> = At<E, 0>;
+
+/// Puts them into the layer's table. Without changes, the queries cost no more than other calls.
+pub fn install<E: Exported>(layer: &E::Layer, table: &mut sys::cl_icd_dispatch) {
+    table.clGetExtensionFunctionAddress = Some(find::<E>);
+    table.clGetExtensionFunctionAddressForPlatform = Some(find_for_platform::<E>);
+    if !layer.changes().is_empty() {
+        table.clGetPlatformInfo = Some(platform_info::<E>);
+        table.clGetDeviceInfo = Some(device_info::<E>);
+    }
+}
+
+fn platforms<E: Exported>() -> Vec<sys::cl_platform_id> {
+    let all = |room, list, count| unsafe { Table::<E>::next().get_platform_ids(room, list, count) };
+    Call("").list(all).unwrap_or_default()
+}
+
+/// Without a platform, a change counts if it applies to all. Loaders take null for the first.
+unsafe fn applies<E: Exported>(change: Change, platform: Option<sys::cl_platform_id>) -> bool {
+    let applies =
+        |platform| unsafe { Table::<E>::layer().applies(&Table::<E>::next(), platform, change) };
+    match platform {
+        None => platforms::<E>().into_iter().all(applies),
+        Some(platform) if platform.is_null() => platforms::<E>().into_iter().take(1).any(applies),
+        Some(platform) => applies(platform),
+    }
+}
+
+/// `keys` are those of the two lists.
+unsafe fn info<E: Exported>(
+    platform: impl FnOnce() -> Option<sys::cl_platform_id>,
+    keys: [u32; 2],
+    mut fetch: impl Fetch,
+    (key, size, value, size_ret): (u32, usize, *mut c_void, *mut usize),
+) -> i32 {
+    let mut changes = Vec::new();
+    if let Some(platform) = keys.contains(&key).then(platform).flatten() {
+        changes.extend(Table::<E>::layer().changes());
+        changes.retain(|change| unsafe { applies::<E>(*change, Some(platform)) });
+    }
+    let query = unsafe { Query::new(key, size, value, size_ret) };
+    match changes[..] {
+        [] => Ok(fetch(key, size, value, size_ret)),
+        _ if key == keys[0] => changes::names(&changes, key, fetch, query),
+        _ => changes::revisions(&changes, key, fetch, query),
+    }
+    .unwrap_or_else(i32::from)
+}
+
+unsafe extern "system" fn platform_info<E: Exported>(
+    platform: sys::cl_platform_id,
+    key: u32,
+    size: usize,
+    value: *mut c_void,
+    size_ret: *mut usize,
+) -> i32 {
+    let keys = [sys::CL_PLATFORM_EXTENSIONS, sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION];
+    let fetch = |key, size, value, size_ret| unsafe {
+        Table::<E>::layer().get_platform_info(
+            &Table::<E>::next(),
+            platform,
+            key,
+            size,
+            value,
+            size_ret,
+        )
+    };
+    guard(&|| unsafe { info::<E>(|| Some(platform), keys, fetch, (key, size, value, size_ret)) })
+        .unwrap_or(PANICKED)
+}
+
+unsafe extern "system" fn device_info<E: Exported>(
+    device: sys::cl_device_id,
+    key: u32,
+    size: usize,
+    value: *mut c_void,
+    size_ret: *mut usize,
+) -> i32 {
+    let keys = [sys::CL_DEVICE_EXTENSIONS, sys::CL_DEVICE_EXTENSIONS_WITH_VERSION];
+    let platform = || unsafe { platform_of(&Table::<E>::next().library(), device) }.ok();
+    let fetch = |key, size, value, size_ret| unsafe {
+        Table::<E>::layer().get_device_info(&Table::<E>::next(), device, key, size, value, size_ret)
+    };
+    guard(&|| unsafe { info::<E>(platform, keys, fetch, (key, size, value, size_ret)) })
+        .unwrap_or(PANICKED)
+}
+
+unsafe extern "system" fn find<E: Exported>(name: *const c_char) -> *mut c_void {
+    let found =
+        || unsafe { Table::<E>::layer().get_extension_function_address(&Table::<E>::next(), name) };
+    guard(&|| unsafe { intercepted::<E>(None, name, found()) }).unwrap_or(null_mut())
+}
+
+unsafe extern "system" fn find_for_platform<E: Exported>(
+    platform: sys::cl_platform_id,
+    name: *const c_char,
+) -> *mut c_void {
+    let found = || unsafe {
+        Table::<E>::layer().get_extension_function_address_for_platform(
+            &Table::<E>::next(),
+            platform,
+            name,
+        )
+    };
+    guard(&|| unsafe { intercepted::<E>(Some(platform), name, found()) }).unwrap_or(null_mut())
+}
+
+/// What the program gets for a function that the layer's lookup has `found`.
+unsafe fn intercepted<E: Exported>(
+    platform: Option<sys::cl_platform_id>,
+    name: *const c_char,
+    found: *mut c_void,
+) -> *mut c_void {
+    let known = (!name.is_null()).then(|| position(unsafe { CStr::from_ptr(name) }));
+    let Some(at) = known.flatten() else { return found };
+    let (command, table, mut is_added) = (&COMMANDS[at], Table::<E>::next(), false);
+    let changes = Table::<E>::layer().changes().iter();
+    for change in changes.filter(|change| command.extensions.contains(&change.extension())) {
+        match (change, unsafe { applies::<E>(*change, platform) }) {
+            (Change::Hide(_), true) => return null_mut(),
+            (Change::Hide(_), false) => {}
+            (Change::Add(..), true) => is_added = true,
+            (Change::Add(..), false) => return found,
+        }
+    }
+    if found.is_null() && !is_added {
+        return found;
+    }
+    // A loader answers with its own export, through which the call would pass each layer again.
+    if let Some(slot) = command.slot.filter(|_| is_added || table.is_served[at]) {
+        return unsafe { E::state().slot(slot) };
+    }
+    let place = E::state().place(platform, || match platform {
+        Some(platform) => unsafe { table.for_platform(platform) },
+        None => table.with(&|name| unsafe { table.get_extension_function_address(name) }),
+    });
+    match place {
+        // Any other address is the layer's own answer.
+        Some((place, next)) if is_added || found == next.addresses[at] => {
+            loaded::function::<E>(place, at)
+        }
+        _ => found,
+    }
+}

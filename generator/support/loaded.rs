@@ -1,0 +1,133 @@
+//! A layer that a loader has started, with what comes after it on each platform.
+
+extern crate std;
+
+use super::{next::Next, site::Site};
+use crate::{
+    layer::{Layer, entering},
+    sys,
+};
+use core::{cell::UnsafeCell, ffi::c_void, marker::PhantomData, mem::MaybeUninit, ops::Deref};
+use std::{
+    sync::{Mutex, MutexGuard, PoisonError},
+    vec::Vec,
+};
+
+/// An extension's function gets no platform, so each platform has its own copies of them, at one of these
+/// places. The lookup that names no platform takes one too, and the first is the dispatch table's.
+const PLACES: usize = 17;
+
+/// What `export_layer!` implements.
+pub trait Exported: 'static {
+    type Layer: Layer;
+    fn new(next: &Next) -> Self::Layer;
+    fn state() -> &'static State<Self::Layer>;
+}
+
+/// Each cell is written before the address of a function that reads it is given out, so calls take no lock.
+pub struct State<L> {
+    layer: UnsafeCell<MaybeUninit<L>>,
+    table: UnsafeCell<sys::cl_icd_dispatch>,
+    next: [UnsafeCell<MaybeUninit<Next>>; PLACES],
+    /// Whom each place after the first is for. There are none unless the layer runs.
+    platforms: Mutex<Option<Vec<Option<sys::cl_platform_id>>>>,
+}
+
+unsafe impl<L: Sync> Sync for State<L> {}
+
+impl<L: Layer> State<L> {
+    pub const fn unstarted() -> Self {
+        Self {
+            layer: UnsafeCell::new(MaybeUninit::uninit()),
+            table: UnsafeCell::new(sys::cl_icd_dispatch::EMPTY),
+            next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; PLACES],
+            platforms: Mutex::new(None),
+        }
+    }
+
+    fn platforms(&self) -> MutexGuard<'_, Option<Vec<Option<sys::cl_platform_id>>>> {
+        self.platforms.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns the layer's table, unless it is running already.
+    pub(crate) fn start(
+        &self,
+        next: Next,
+        new: impl FnOnce(&Next) -> (L, sys::cl_icd_dispatch),
+    ) -> Option<*const sys::cl_icd_dispatch> {
+        let mut platforms = self.platforms();
+        if platforms.is_some() {
+            return None;
+        }
+        let (layer, table) = new(&next);
+        // SAFETY: no loader calls a layer that is not running.
+        unsafe {
+            (*self.layer.get()).write(layer);
+            (*self.next[0].get()).write(next);
+            *self.table.get() = table;
+        }
+        *platforms = Some(Vec::new());
+        Some(self.table.get())
+    }
+
+    /// Returns whether it was running. The layer is never dropped, since other threads may be inside it.
+    pub(crate) fn stop(&self) -> bool {
+        self.platforms().take().is_some()
+    }
+
+    /// The function that the layer has put in a slot of its table.
+    pub(crate) unsafe fn slot(&self, slot: usize) -> *mut c_void {
+        unsafe { self.table.get().cast::<*mut c_void>().add(slot).read() }
+    }
+
+    /// The place of `platform`, with what comes next there, unless all are taken.
+    pub(crate) fn place(
+        &self,
+        platform: Option<sys::cl_platform_id>,
+        new: impl FnOnce() -> Next,
+    ) -> Option<(usize, &Next)> {
+        let find = |all: &Vec<_>| all.iter().position(|known| *known == platform);
+        let known = find(self.platforms().as_ref()?);
+        let place = 1 + match known {
+            Some(position) => position,
+            None => {
+                // This calls the driver, so it holds no lock.
+                let (next, mut platforms) = (new(), self.platforms());
+                let platforms = platforms.as_mut()?;
+                if find(platforms).is_none() {
+                    unsafe { (*self.next.get(1 + platforms.len())?.get()).write(next) };
+                    platforms.push(platform);
+                }
+                find(platforms)?
+            }
+        };
+        Some((place, unsafe { (*self.next[place].get()).assume_init_ref() }))
+    }
+}
+
+/// Only a running layer gives out functions of such a site.
+pub struct At<E, const PLACE: usize>(PhantomData<E>);
+
+impl<E: Exported, const PLACE: usize> Site for At<E, PLACE> {
+    type Layer = E::Layer;
+
+    #[inline(always)]
+    fn layer() -> &'static E::Layer {
+        unsafe { (*E::state().layer.get()).assume_init_ref() }
+    }
+
+    #[inline(always)]
+    fn next() -> impl Deref<Target = Next> {
+        unsafe { (*E::state().next[PLACE].get()).assume_init_ref() }
+    }
+}
+
+/// The function for the command at `position`, on the platform that has `place`.
+pub fn function<E: Exported>(place: usize, position: usize) -> *mut c_void {
+    macro_rules! at {
+        ($($place:literal)*) => { [$(entering::looked_up::<At<E, $place>>),*] };
+    }
+    let places: [fn(usize) -> *mut c_void; PLACES - 1] =
+        at!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    places[place - 1](position)
+}

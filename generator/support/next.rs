@@ -1,0 +1,117 @@
+//! The functions to which a layer passes its calls.
+
+extern crate alloc;
+
+use super::library::Library;
+use crate::{
+    implement::refusing::ADDRESSES as REFUSING,
+    layer::commands::{COMMANDS, COUNT},
+    sys,
+};
+use alloc::ffi::CString;
+use core::{
+    ffi::{CStr, c_char, c_void},
+    fmt, ptr,
+};
+
+/// What comes after a layer: another layer, or the driver. It has a method for each command.
+///
+/// A command that it lacks gives `CL_INVALID_OPERATION`. The one that goes with a call through the dispatch
+/// table has that table's commands; the one that goes with an extension's function also has all the
+/// extensions of that platform.
+#[derive(Clone)]
+pub struct Next {
+    /// None is null, so that a call needs no test.
+    pub(crate) addresses: [*mut c_void; COUNT],
+    pub(crate) is_served: [bool; COUNT],
+}
+
+// SAFETY: it holds only the addresses of functions.
+unsafe impl Send for Next {}
+unsafe impl Sync for Next {}
+
+pub fn position(name: &CStr) -> Option<usize> {
+    COMMANDS.iter().position(|command| command.name.as_bytes() == name.to_bytes())
+}
+
+impl Next {
+    /// One that lacks every command.
+    pub const EMPTY: Self = Self { addresses: REFUSING, is_served: [false; COUNT] };
+
+    /// Takes the first `length` slots of a dispatch table, which may have fewer than ours, or empty ones.
+    pub(crate) unsafe fn from_table(table: *const sys::cl_icd_dispatch, length: usize) -> Self {
+        let mut next = Self::EMPTY;
+        for (at, command) in COMMANDS.iter().enumerate() {
+            if let Some(slot) = command.slot.filter(|slot| *slot < length) {
+                next.put(at, unsafe { table.cast::<*mut c_void>().add(slot).read() });
+            }
+        }
+        next
+    }
+
+    /// The same, with the extensions' functions that `platform` gives. This asks it for each of them.
+    ///
+    /// # Safety
+    ///
+    /// `platform` must be a platform of OpenCL 1.2 or later.
+    pub unsafe fn for_platform(&self, platform: sys::cl_platform_id) -> Self {
+        self.with(&|name| unsafe {
+            self.get_extension_function_address_for_platform(platform, name)
+        })
+    }
+
+    pub(crate) fn with(&self, find: &dyn Fn(*const c_char) -> *mut c_void) -> Self {
+        let mut next = self.clone();
+        for (at, command) in COMMANDS.iter().enumerate() {
+            let is_in_table = command.slot.is_some() && self.is_served[at];
+            if !is_in_table && !command.extensions.is_empty() {
+                next.put(
+                    at,
+                    CString::new(command.name).map_or(ptr::null_mut(), |name| find(name.as_ptr())),
+                );
+            }
+        }
+        next
+    }
+
+    /// `F` must be the type of the command at `position`.
+    #[inline(always)]
+    pub(crate) unsafe fn at<F>(&self, position: usize) -> F {
+        unsafe { core::mem::transmute_copy(&self.addresses[position]) }
+    }
+
+    fn put(&mut self, at: usize, address: *mut c_void) {
+        self.is_served[at] = !address.is_null();
+        self.addresses[at] = if address.is_null() { REFUSING[at] } else { address };
+    }
+
+    /// Makes `address` serve the command `name`, or nothing if it is null. An unknown name is ignored.
+    ///
+    /// # Safety
+    ///
+    /// `address` must be null or a function with that command's signature, which stays loaded.
+    pub unsafe fn set(&mut self, name: &CStr, address: *mut c_void) {
+        position(name).into_iter().for_each(|at| self.put(at, address));
+    }
+
+    /// The address that serves the command `name`, or null.
+    pub fn symbol(&self, name: &CStr) -> *mut c_void {
+        position(name)
+            .filter(|at| self.is_served[*at])
+            .map_or(ptr::null_mut(), |at| self.addresses[at])
+    }
+
+    /// These functions as a library, from which tables of wrappers can be filled.
+    pub fn library(&self) -> Library {
+        let next = self.clone();
+        // SAFETY: each address is the function of its name.
+        unsafe { Library::from_fn(move |name| next.symbol(name)) }
+    }
+}
+
+impl fmt::Debug for Next {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let served = COMMANDS.iter().zip(self.is_served).filter(|(_, is_served)| *is_served);
+        f.debug_set().entries(served.map(|(command, _)| command.name)).finish()
+    }
+}

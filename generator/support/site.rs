@@ -1,0 +1,48 @@
+//! How a C function reaches a layer's method.
+
+extern crate std;
+
+use super::next::{Next, position};
+use crate::{
+    layer::{Layer, entering},
+    sys,
+};
+use core::{
+    ffi::{CStr, c_void},
+    ops::Deref,
+    panic::AssertUnwindSafe,
+    ptr,
+};
+
+/// The status of a call in which the layer has panicked.
+pub const PANICKED: i32 = sys::CL_OUT_OF_RESOURCES;
+
+/// Where C functions find a layer and what comes after it.
+///
+/// [`export_layer!`](crate::export_layer) makes its own. Implement it to use a layer without a loader, as
+/// a test's double: see [`function`].
+pub trait Site {
+    /// The layer's type.
+    type Layer: Layer;
+
+    /// The layer.
+    fn layer() -> &'static Self::Layer;
+
+    /// What its calls are passed on to.
+    fn next() -> impl Deref<Target = Next>;
+}
+
+/// A C function that calls the layer's method for the command `name`, or null if there is no such command. It can
+/// fill a table of wrappers or a `Library`. [`Layer::changes`] has no effect on it.
+pub fn function<S: Site>(name: &CStr) -> *mut c_void {
+    position(name).map_or(ptr::null_mut(), |at| match entering::in_table::<S>(at) {
+        address if address.is_null() => entering::looked_up::<S>(at),
+        address => address,
+    })
+}
+
+/// Gives `None` for a panic. The call is `dyn` so that this is compiled only once for each type of result.
+#[inline(always)]
+pub fn guard<R>(call: &dyn Fn() -> R) -> Option<R> {
+    std::panic::catch_unwind(AssertUnwindSafe(call)).ok()
+}

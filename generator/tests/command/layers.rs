@@ -1,0 +1,65 @@
+//! The glue for layers, in a subset and for a vendor's commands.
+
+use crate::scratch::*;
+
+#[test]
+fn a_layer_has_a_vendors_commands_whatever_they_take() {
+    let scratch = need!(Scratch::new());
+    let point = "<type category='struct' name='cl_point_acme'><member>float <name>type</name></member></type>";
+    let commands = [
+        "cl_point_acme clMoveACME(cl_point_acme <name>next</name>)",
+        "double clScaleACME(double <name>to_word</name>)",
+        "void clEnd(unsigned char <name>words</name>)",
+    ];
+    scratch.write("acme.xml", &acme(point, &commands));
+    scratch.write("acme.toml", "");
+    scratch.generate(&format!("{ACME} --layer")).succeeded();
+    let program = "use acme::{layer::{Layer, Next}, sys::cl_point_acme};
+        struct Acme;
+        impl Layer for Acme {
+            unsafe fn move_acme(&self, _: &Next, point: cl_point_acme) -> cl_point_acme { point }
+            unsafe fn scale_acme(&self, next: &Next, by: f64) -> f64 { unsafe { next.scale_acme(by) } }
+        }
+        acme::export_layer!(\"acme\", Acme, |_| Acme);";
+    scratch.check_program("acme", program).succeeded();
+}
+
+#[test]
+fn a_layer_that_cannot_be_had_is_refused_with_the_cause() {
+    let scratch = need!(Scratch::new());
+    for (flags, overlay, cause) in [
+        ("--module", "", "needs a whole crate"),
+        ("--sys-only", "", "needs a whole crate"),
+        ("", "dispatch = ['clFinish']", "the dispatch table has no `clGetPlatformIDs`"),
+        ("", "dispatch = ['clFinish', 'clFinish']", "for the slot `clFinish`"),
+        ("", "dispatch = ['a: u8, b']", "for the slot `a: u8, b`"),
+    ] {
+        scratch.write("own.toml", overlay);
+        scratch
+            .generate(&format!("--core 1.0 --layer {flags} --overlay own.toml --out out"))
+            .failed_with(&[cause]);
+        assert!(!scratch.path("out").exists());
+    }
+    Scratch::small()
+        .generate("--all --layer --out out")
+        .failed_with(&["the registry has no usable", "which a layer needs"]);
+}
+
+#[test]
+fn a_fact_on_reading_that_matches_nothing_is_reported() {
+    let scratch = need!(Scratch::new());
+    scratch.write(
+        "own.toml",
+        "maybe_ignored = ['nothing']\n[read_on_failure]\noptions = ['CL_TRUE']\n[groups.cl_bool]\nused_by = ['nobody']",
+    );
+    assert_mentions(
+        &scratch.generate("--core 1.0 --overlay own.toml --out out").stderr,
+        &[
+            "own.toml:1",
+            "parameter `nothing`",
+            "own.toml:3",
+            "status `CL_TRUE`",
+            "parameter or key `nobody`",
+        ],
+    );
+}

@@ -1,0 +1,92 @@
+//! Checks a wait or a signal, and enqueues a command for it.
+
+use crate::{
+    event::{Driver, Event, Gate},
+    semaphore::{Semaphore, Semaphores},
+};
+use clbind::{core_api::info, sys::*};
+use std::{slice, sync::Arc};
+
+/// The arguments as the program gave them. Binary semaphores have no use for the payloads.
+#[derive(Clone, Copy)]
+pub struct Enqueued {
+    pub kind: cl_command_type,
+    pub queue: cl_command_queue,
+    pub semaphores: (*const cl_semaphore_khr, cl_uint),
+    pub events: (*const cl_event, cl_uint),
+}
+
+impl Enqueued {
+    /// No semaphore changes until the driver has taken the command, so a failure leaves nothing to undo.
+    pub unsafe fn run(self, cl: Driver, all: &Semaphores) -> Result<Arc<Event>, cl_int> {
+        unsafe {
+            let context = cl.get_command_queue_info(self.queue, info::QueueContext)?;
+            let semaphores = self.checked_semaphores(cl, all, context)?;
+            let mut after = self.checked_events(cl, context)?;
+            if self.kind == CL_COMMAND_SEMAPHORE_WAIT_KHR {
+                let gates = semaphores
+                    .iter()
+                    .map(|_| Gate::new(cl, context))
+                    .collect::<Result<Vec<_>, _>>()?;
+                after.extend(gates.iter().map(Gate::handle));
+                let wait = Arc::new(Event::idle(cl, context, self.queue, &after)?);
+                for (semaphore, gate) in semaphores.iter().zip(gates) {
+                    semaphore.pairing.add_wait(wait.clone(), gate);
+                }
+                return Ok(wait);
+            }
+            let signal = Arc::new(Event::idle(cl, context, self.queue, &after)?);
+            semaphores.iter().for_each(|semaphore| semaphore.pairing.add_signal(signal.clone()));
+            // The driver does not know that another queue depends on this one.
+            cl.flush(self.queue)?;
+            Ok(signal)
+        }
+    }
+
+    unsafe fn checked_semaphores(
+        self,
+        cl: Driver,
+        all: &Semaphores,
+        context: cl_context,
+    ) -> Result<Vec<Arc<Semaphore>>, cl_int> {
+        let (device, (list, count)) =
+            (unsafe { cl.get_command_queue_info(self.queue, info::QueueDevice) }?, self.semaphores);
+        if list.is_null() || count == 0 {
+            return Err(CL_INVALID_VALUE);
+        }
+        let checked = |handle: &cl_semaphore_khr| match all.get(*handle)?.0 {
+            // PoCL gives the parent as the device of a context on a sub-device.
+            semaphore if semaphore.context == context && !semaphore.names_device => Ok(semaphore),
+            semaphore if semaphore.device != device => Err(CL_INVALID_COMMAND_QUEUE),
+            semaphore if semaphore.context != context => Err(CL_INVALID_CONTEXT),
+            semaphore => Ok(semaphore),
+        };
+        unsafe { slice::from_raw_parts(list, count as usize) }.iter().map(checked).collect()
+    }
+
+    unsafe fn checked_events(
+        self,
+        cl: Driver,
+        context: cl_context,
+    ) -> Result<Vec<cl_event>, cl_int> {
+        let events = match self.events {
+            (list, count) if list.is_null() != (count == 0) => {
+                return Err(CL_INVALID_EVENT_WAIT_LIST);
+            }
+            (_, 0) => &[],
+            (list, count) => unsafe { slice::from_raw_parts(list, count as usize) },
+        };
+        let checked = |&event: &cl_event| unsafe {
+            match (
+                cl.get_event_info(event, info::EventContext),
+                cl.get_event_info(event, info::EventCommandExecutionStatus),
+            ) {
+                (Err(_), _) | (_, Err(_)) => Err(CL_INVALID_EVENT_WAIT_LIST),
+                (Ok(owner), _) if owner != context => Err(CL_INVALID_CONTEXT),
+                (_, Ok(..0)) => Err(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+                _ => Ok(event),
+            }
+        };
+        events.iter().map(checked).collect()
+    }
+}

@@ -1,0 +1,238 @@
+//! Emulates binary semaphores of `cl_khr_semaphore` 1.0.0 with events, on drivers that lack them.
+//!
+//! A signal is a command that does nothing. A wait is one that waits for a user event for each semaphore,
+//! which completes with the signal that the wait is paired with.
+
+mod enqueue;
+mod event;
+mod kinds;
+mod pairing;
+mod semaphore;
+
+use clbind::{
+    Version, core_api,
+    implement::{Query, created},
+    khr_semaphore::{NAME, info},
+    layer::{Change, Layer, Next},
+    sys::*,
+};
+use enqueue::Enqueued;
+use event::Driver;
+use kinds::Kinds;
+use semaphore::Semaphores;
+use std::ffi::c_void;
+
+const ADDED: Change = Change::Add(NAME, Version { major: 1, minor: 0, patch: 0 });
+
+struct Emulation {
+    cl: Driver,
+    semaphores: Semaphores,
+    kinds: Kinds,
+}
+
+clbind::export_layer!("clbind-semaphore-layer", Emulation, |next| Emulation {
+    cl: Box::leak(Box::new(core_api::Functions::new(&next.library()))),
+    semaphores: Semaphores::default(),
+    kinds: Kinds::default(),
+});
+
+fn status(outcome: Result<(), cl_int>) -> cl_int {
+    outcome.err().unwrap_or(CL_SUCCESS)
+}
+
+impl Emulation {
+    unsafe fn enqueue(&self, command: Enqueued, event_ret: *mut cl_event) -> cl_int {
+        status(unsafe { command.run(self.cl, &self.semaphores) }.and_then(|event| {
+            if let Some(to) = unsafe { event_ret.as_mut() } {
+                *to = event.share()?;
+                self.kinds.add(*to, command.kind);
+            }
+            Ok(())
+        }))
+    }
+}
+
+impl Layer for Emulation {
+    fn changes(&self) -> &[Change] {
+        &[ADDED]
+    }
+
+    /// It needs a command of OpenCL 1.2.
+    unsafe fn applies(&self, next: &Next, platform: cl_platform_id, change: Change) -> bool {
+        let cl = unsafe { core_api::Functions::for_platform(&next.library(), platform) };
+        cl.is_ok_and(|cl| cl.raw().clEnqueueFillBuffer.is_some())
+            && unsafe { change.is_needed(next, platform) }
+    }
+
+    fn end(&self, _: &Next) {
+        event::await_callbacks();
+    }
+
+    unsafe fn get_platform_info(
+        &self,
+        next: &Next,
+        platform: cl_platform_id,
+        key: cl_platform_info,
+        size: usize,
+        value: *mut c_void,
+        size_ret: *mut usize,
+    ) -> cl_int {
+        unsafe {
+            if key != CL_PLATFORM_SEMAPHORE_TYPES_KHR || !self.applies(next, platform, ADDED) {
+                return next.get_platform_info(platform, key, size, value, size_ret);
+            }
+            Query::new(key, size, value, size_ret)
+                .answer(info::PlatformSemaphoreTypes, || vec![CL_SEMAPHORE_TYPE_BINARY_KHR])
+                .status()
+        }
+    }
+
+    unsafe fn get_device_info(
+        &self,
+        next: &Next,
+        device: cl_device_id,
+        key: cl_device_info,
+        size: usize,
+        value: *mut c_void,
+        size_ret: *mut usize,
+    ) -> cl_int {
+        unsafe {
+            let platform = || self.cl.get_device_info(device, core_api::info::DevicePlatform);
+            if key != CL_DEVICE_SEMAPHORE_TYPES_KHR
+                || !platform().is_ok_and(|platform| self.applies(next, platform, ADDED))
+            {
+                return next.get_device_info(device, key, size, value, size_ret);
+            }
+            Query::new(key, size, value, size_ret)
+                .answer(info::DeviceSemaphoreTypes, || vec![CL_SEMAPHORE_TYPE_BINARY_KHR])
+                .status()
+        }
+    }
+
+    unsafe fn create_semaphore_with_properties_khr(
+        &self,
+        _: &Next,
+        context: cl_context,
+        properties: *const cl_semaphore_properties_khr,
+        errcode_ret: *mut cl_int,
+    ) -> cl_semaphore_khr {
+        unsafe { created(self.semaphores.create(self.cl, context, properties), errcode_ret) }
+    }
+
+    unsafe fn retain_semaphore_khr(&self, _: &Next, semaphore: cl_semaphore_khr) -> cl_int {
+        status(self.semaphores.count(semaphore, 1))
+    }
+
+    unsafe fn release_semaphore_khr(&self, _: &Next, semaphore: cl_semaphore_khr) -> cl_int {
+        status(self.semaphores.count(semaphore, -1))
+    }
+
+    unsafe fn get_semaphore_info_khr(
+        &self,
+        _: &Next,
+        semaphore: cl_semaphore_khr,
+        key: cl_semaphore_info_khr,
+        size: usize,
+        value: *mut c_void,
+        size_ret: *mut usize,
+    ) -> cl_int {
+        let Ok((semaphore, references)) = self.semaphores.get(semaphore) else {
+            return CL_INVALID_SEMAPHORE_KHR;
+        };
+        unsafe { Query::new(key, size, value, size_ret) }
+            .answer(info::Context, || semaphore.context)
+            .answer(info::ReferenceCount, || references)
+            .answer(info::Properties, || semaphore.properties.clone())
+            .answer(info::Type, || CL_SEMAPHORE_TYPE_BINARY_KHR)
+            .answer(info::Payload, || semaphore.pairing.is_signalled().into())
+            .answer(info::DeviceHandleList, || vec![semaphore.device])
+            .status()
+    }
+
+    unsafe fn enqueue_wait_semaphores_khr(
+        &self,
+        _: &Next,
+        queue: cl_command_queue,
+        count: cl_uint,
+        semaphores: *const cl_semaphore_khr,
+        _: *const cl_semaphore_payload_khr,
+        event_count: cl_uint,
+        events: *const cl_event,
+        event_ret: *mut cl_event,
+    ) -> cl_int {
+        let (kind, semaphores, events) =
+            (CL_COMMAND_SEMAPHORE_WAIT_KHR, (semaphores, count), (events, event_count));
+        unsafe { self.enqueue(Enqueued { kind, queue, semaphores, events }, event_ret) }
+    }
+
+    unsafe fn enqueue_signal_semaphores_khr(
+        &self,
+        _: &Next,
+        queue: cl_command_queue,
+        count: cl_uint,
+        semaphores: *const cl_semaphore_khr,
+        _: *const cl_semaphore_payload_khr,
+        event_count: cl_uint,
+        events: *const cl_event,
+        event_ret: *mut cl_event,
+    ) -> cl_int {
+        let (kind, semaphores, events) =
+            (CL_COMMAND_SEMAPHORE_SIGNAL_KHR, (semaphores, count), (events, event_count));
+        unsafe { self.enqueue(Enqueued { kind, queue, semaphores, events }, event_ret) }
+    }
+
+    unsafe fn get_event_info(
+        &self,
+        next: &Next,
+        event: cl_event,
+        key: cl_event_info,
+        size: usize,
+        value: *mut c_void,
+        size_ret: *mut usize,
+    ) -> cl_int {
+        unsafe {
+            match (key == CL_EVENT_COMMAND_TYPE).then(|| self.kinds.of(event)).flatten() {
+                Some(kind) => Query::new(key, size, value, size_ret)
+                    .answer(core_api::info::EventCommandType, || kind)
+                    .status(),
+                None => next.get_event_info(event, key, size, value, size_ret),
+            }
+        }
+    }
+
+    unsafe fn retain_event(&self, next: &Next, event: cl_event) -> cl_int {
+        self.kinds.count(event, 1);
+        unsafe { next.retain_event(event) }
+    }
+
+    unsafe fn release_event(&self, next: &Next, event: cl_event) -> cl_int {
+        // First, because the driver may use the address again at once.
+        self.kinds.count(event, -1);
+        unsafe { next.release_event(event) }
+    }
+
+    /// A callback may ask for the type of an event that the program has released.
+    unsafe fn set_event_callback(
+        &self,
+        next: &Next,
+        event: cl_event,
+        trigger: cl_int,
+        notify: Option<unsafe extern "system" fn(cl_event, cl_int, *mut c_void)>,
+        user_data: *mut c_void,
+    ) -> cl_int {
+        let Some((notify, held)) =
+            notify.and_then(|notify| Some((notify, self.kinds.hold(event)?)))
+        else {
+            return unsafe { next.set_event_callback(event, trigger, notify, user_data) };
+        };
+        let user_data = user_data.expose_provenance();
+        let call = move |event, status| {
+            unsafe { notify(event, status, std::ptr::with_exposed_provenance_mut(user_data)) };
+            drop(held);
+        };
+        status(
+            unsafe { self.cl.set_event_callback_closure(event, trigger, call) }
+                .map_err(cl_int::from),
+        )
+    }
+}

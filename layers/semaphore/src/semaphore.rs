@@ -1,0 +1,107 @@
+//! The semaphores, their handles and their properties.
+
+use crate::{event::Driver, pairing::Pairing};
+use clbind::{Problem, core_api::info, implement::Entries, properties, sys::*};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+pub struct Semaphore {
+    cl: Driver,
+    /// It is retained.
+    pub context: cl_context,
+    pub device: cl_device_id,
+    /// Whether the properties name it. If not, it is the only one of the context.
+    pub names_device: bool,
+    pub properties: Vec<cl_semaphore_properties_khr>,
+    pub pairing: Pairing,
+}
+
+/// Each with its reference count. A handle is a number that is not used again, so a stale one is an error.
+#[derive(Default)]
+pub struct Semaphores {
+    live: Mutex<HashMap<cl_semaphore_khr, (Arc<Semaphore>, cl_uint)>>,
+    made: AtomicUsize,
+}
+
+impl Semaphores {
+    pub unsafe fn create(
+        &self,
+        cl: Driver,
+        context: cl_context,
+        list: *const cl_semaphore_properties_khr,
+    ) -> Result<cl_semaphore_khr, cl_int> {
+        let devices = unsafe { cl.get_context_info(context, info::ContextDevices) }?;
+        let entries = unsafe { Entries::from_ptr(list) }.map_err(|problem| match problem {
+            Problem::MissingKey(_) => CL_INVALID_VALUE,
+            _ => CL_INVALID_PROPERTY,
+        })?;
+        let (device, properties) = (device(&entries, &devices)?, entries.as_words().to_vec());
+        unsafe { cl.retain_context(context) }?;
+        let names_device =
+            entries.iter().any(|(key, _)| key == CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into());
+        let semaphore = Semaphore {
+            cl,
+            context,
+            device,
+            names_device,
+            properties,
+            pairing: Pairing::default(),
+        };
+        let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
+        let handle = cl_semaphore_khr::from_raw(std::ptr::without_provenance_mut(number));
+        self.live.lock().unwrap().insert(handle, (Arc::new(semaphore), 1));
+        Ok(handle)
+    }
+
+    pub fn get(&self, handle: cl_semaphore_khr) -> Result<(Arc<Semaphore>, cl_uint), cl_int> {
+        self.live.lock().unwrap().get(&handle).cloned().ok_or(CL_INVALID_SEMAPHORE_KHR)
+    }
+
+    /// Commands that are paired need nothing of the semaphore, so it can go with its last reference.
+    pub fn count(&self, handle: cl_semaphore_khr, change: i32) -> Result<(), cl_int> {
+        let mut live = self.live.lock().unwrap();
+        let (_, references) = live.get_mut(&handle).ok_or(CL_INVALID_SEMAPHORE_KHR)?;
+        *references = references.saturating_add_signed(change);
+        let ended = (*references == 0).then(|| live.remove(&handle));
+        // Its end calls the driver, which may call the program.
+        drop(live);
+        drop(ended);
+        Ok(())
+    }
+}
+
+/// Checks the properties, and returns the one of the context's `devices` that the semaphore is for.
+fn device(
+    entries: &Entries<'_, properties::Semaphore>,
+    devices: &[cl_device_id],
+) -> Result<cl_device_id, cl_int> {
+    let mut named = None;
+    for (key, value) in entries.iter() {
+        match (key.try_into(), value) {
+            (Ok(CL_SEMAPHORE_TYPE_KHR), &[kind]) if kind == CL_SEMAPHORE_TYPE_BINARY_KHR.into() => {
+            }
+            (Ok(CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR), _) => named = Some(value),
+            _ => return Err(CL_INVALID_PROPERTY),
+        }
+    }
+    match (named, devices) {
+        (None, &[only]) => Ok(only),
+        (None, _) => Err(CL_INVALID_PROPERTY),
+        (Some(list), _) => {
+            let is_named = |device: &cl_device_id| list == [device.as_raw().addr() as u64];
+            devices.iter().copied().find(is_named).ok_or(CL_INVALID_DEVICE)
+        }
+    }
+}
+
+impl Drop for Semaphore {
+    fn drop(&mut self) {
+        drop(std::mem::take(&mut self.pairing));
+        _ = unsafe { self.cl.release_context(self.context) };
+    }
+}

@@ -1,0 +1,57 @@
+//! What someone who watches a call can tell from it.
+
+use super::{call::Parameter, mistakes::keys, role::Role};
+use crate::{
+    Definition, Model,
+    c::{Declaration, Type},
+};
+use std::collections::BTreeSet;
+
+impl Model {
+    /// The failures by which a driver shows that it has read what `parameter` points to. After any
+    /// other, the pointer or its count may be wrong.
+    pub fn read_on_failure(&self, command: &str, parameter: &Declaration) -> &[String] {
+        let table = &self.overlay.read_on_failure;
+        keys(command, parameter)
+            .iter()
+            .find_map(|key| table.get(key))
+            .map_or(&[], |entry| &entry.value)
+    }
+
+    /// Whether a call can succeed without reading what `parameter` points to.
+    pub fn is_maybe_ignored(&self, command: &str, parameter: &Declaration) -> bool {
+        keys(command, parameter).iter().any(|key| self.overlay.maybe_ignored.contains_key(key))
+    }
+
+    /// The group of a parameter or of the value of a key, by their name, where the type does not tell.
+    pub fn group_used_by(&self, name: &str) -> Option<&str> {
+        let mut groups = self.overlay.groups.iter();
+        let found = groups.rfind(|(_, entry)| entry.value.used_by.iter().any(|user| user == name));
+        found.map(|(group, _)| group.as_str())
+    }
+
+    /// The types of handle whose references are counted: those that some command releases.
+    pub fn counted_handles(&self) -> BTreeSet<&str> {
+        let releases =
+            self.registry.items.values().filter(|item| item.name.starts_with("clRelease"));
+        let released = releases.filter_map(|item| match &item.definition {
+            Definition::Command(signature) if signature.params.len() == 1 => {
+                Some(&signature.params[0].ty)
+            }
+            _ => None,
+        });
+        released.filter(|ty| self.is_handle(ty)).filter_map(Type::name).collect()
+    }
+
+    /// The references that the caller of `command` gains to each object in `parameter`, if they are counted.
+    /// A list that is only asked for, such as one of devices, gives none.
+    pub fn references_gained(&self, command: &str, parameter: &Parameter<'_>) -> i8 {
+        match parameter.role {
+            Role::Handle { .. } if command.starts_with("clRetain") => 1,
+            Role::Handle { .. } if command.starts_with("clRelease") => -1,
+            Role::List { .. } => command.starts_with("clCreate").into(),
+            Role::Out { .. } => 1,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The libraries under test, and the programs that load them.
+
+use clbind::{Library, core_api};
+use clbind_testkit::{INSTALL, Need, Ran, installed, root, run};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::Once,
+};
+
+/// In a test's own program, it says that the test is to do its work and not to start another.
+pub const CHILD: &str = "CLBIND_CHILD";
+
+pub const TRACE: &str = "libclbind_trace.so";
+pub const SEMAPHORE: &str = "libclbind_semaphore_layer.so";
+pub const DRIVER: &str = "examples/libdriver.so";
+
+pub fn library(name: &str) -> PathBuf {
+    static BUILD: Once = Once::new();
+    // With the examples, the features are those that `cargo test` has built with.
+    BUILD.call_once(|| {
+        _ = run(Command::new(env!("CARGO")).current_dir(root()).args([
+            "build",
+            "--lib",
+            "--examples",
+        ]))
+        .succeeded()
+    });
+    env::current_exe().unwrap().ancestors().nth(3).unwrap().join("debug").join(name)
+}
+
+/// The number of platforms, behind the pinned loader, which knows of layers.
+pub fn platforms() -> Need<usize> {
+    installed("lib")?;
+    let library = Library::open().map_err(|_| format!("there is no OpenCL library; {INSTALL}"))?;
+    let platforms = core_api::Functions::new(&library).get_platform_ids();
+    platforms.map(|all| all.len()).map_err(|_| format!("there is no OpenCL driver; {INSTALL}"))
+}
+
+pub fn clinfo() -> Need<Command> {
+    Ok(Command::new(installed("pocl/bin/clinfo")?))
+}
+
+/// This test again, in a process of its own.
+pub fn child() -> Command {
+    let mut child = Command::new(env::current_exe().unwrap());
+    child.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]).env(CHILD, "1");
+    child
+}
+
+/// The last of `layers` is nearest to the program.
+pub fn under<'a>(command: &'a mut Command, layers: &[&Path]) -> &'a mut Command {
+    command.env("OPENCL_LAYERS", env::join_paths(layers).unwrap())
+}
+
+/// Runs a program under `layers`, of which one is the tracer, and returns the log too.
+pub fn logged(command: &mut Command, layers: &[&Path]) -> (Ran, String) {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let ran = run(under(command, layers).env("CLBIND_TRACE", log.path()));
+    (ran, fs::read_to_string(log).unwrap())
+}

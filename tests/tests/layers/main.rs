@@ -1,0 +1,10 @@
+//! Layers, drivers and doubles that are written with `clbind`.
+
+#![cfg(target_os = "linux")]
+
+mod built;
+mod doubles;
+mod driver;
+mod loading;
+mod semaphores;
+mod trace;

@@ -1,0 +1,54 @@
+//! `cl_khr_semaphore`, as its specification has it. Each test runs in a child under the emulation, above a tracer
+//! that must find no object left. With `CLBIND_CHILD=1` they run as they are, on the drivers that have the extension.
+
+mod errors;
+mod ordering;
+mod queries;
+mod rig;
+
+use crate::built::*;
+use clbind_testkit::{assert_mentions, need, run};
+use std::{fs, process::Command};
+
+#[test]
+fn the_example_is_right_and_its_control_wrong() {
+    need!(platforms());
+    let example = |arguments: &[&str]| {
+        run(under(&mut Command::new(library("examples/semaphore")), &[&library(SEMAPHORE)])
+            .args(arguments))
+    };
+    assert_mentions(
+        &example(&[]).succeeded().stdout,
+        &[
+            "Portable Computing Language",
+            "round 3: 65536 values are right",
+            "all six queries are right",
+        ],
+    );
+    example(&["--unordered"]).failed_with(&["value 0 is 2, not 1"]);
+}
+
+/// To the upper copy of the layer, the lower one is a driver that has the extension.
+#[test]
+fn a_driver_that_has_it_is_left_alone() {
+    need!(platforms());
+    let folder = tempfile::tempdir().unwrap();
+    let upper = folder.path().join("upper.so");
+    fs::copy(library(SEMAPHORE), &upper).unwrap();
+    let (ran, log) = logged(
+        &mut Command::new(library("examples/semaphore")),
+        &[&library(SEMAPHORE), &library(TRACE), &upper],
+    );
+    ran.succeeded();
+    assert_eq!(
+        ["\nclEnqueueSignalSemaphoresKHR(", "\nclCreateUserEvent("]
+            .map(|call| log.matches(call).count()),
+        [3, 0]
+    );
+    assert_mentions(
+        &log,
+        &[
+            "sema_props=[CL_SEMAPHORE_TYPE_KHR: CL_SEMAPHORE_TYPE_BINARY_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: [0x",
+        ],
+    );
+}

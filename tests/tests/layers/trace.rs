@@ -1,0 +1,190 @@
+//! `clbind-trace`, on programs in C and in Rust.
+
+use crate::built::*;
+use clbind::{Library, core_api, sys::*};
+use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
+use std::{collections::BTreeSet, env, fs, io, process::Command};
+use tempfile::TempDir;
+
+/// What traced.c prints, with a tracer or without.
+const PRINTED: &str = "-30\n0\ndone\n";
+
+fn on_pocl(mut command: Command) -> Need<Command> {
+    command.env("OCL_ICD_VENDORS", installed("pocl/etc/OpenCL/vendors")?);
+    Ok(command)
+}
+
+fn c_program() -> Need<(Command, TempDir)> {
+    let (folder, mut compiler) = (tempfile::tempdir().unwrap(), Command::new(system("cc")?));
+    compiler
+        .current_dir(&folder)
+        .arg(root().join("tests/tests/layers/traced.c"))
+        .arg("-I")
+        .arg(installed("pocl/include")?);
+    run(compiler.args(["-pthread", "-lOpenCL", "-L"]).arg(installed("lib")?)).succeeded();
+    let mut program = Command::new(folder.path().join("a.out"));
+    program.env("LD_LIBRARY_PATH", installed("lib")?);
+    Ok((on_pocl(program)?, folder))
+}
+
+/// The line without its time and its thread, and with `@` for each address.
+fn steady(line: &str) -> String {
+    let mut pieces = line.rsplit_once(" [").map_or(line, |(call, _)| call).split("0x");
+    let first = pieces.next().unwrap().to_owned();
+    pieces.fold(first, |text, piece| {
+        match piece.trim_start_matches(|c: char| c.is_ascii_hexdigit()) {
+            rest if piece.len() - rest.len() > 6 => text + "@" + rest,
+            _ => text + "0x" + piece,
+        }
+    })
+}
+
+#[test]
+fn each_call_of_a_c_program_is_one_line() {
+    let (mut program, _folder) = need!(c_program());
+    assert_eq!(run(&mut program).succeeded().stdout, PRINTED);
+    let (ran, log) = logged(&mut program, &[&library(TRACE)]);
+    assert_eq!(ran.succeeded().stdout, PRINTED);
+    let (calls, summary) = log.split_once("     calls ").unwrap();
+    let (of_main, of_others): (Vec<&str>, Vec<_>) =
+        calls.lines().partition(|line| line.ends_with(" us, thread 1]"));
+    let expected = include_str!("traced.txt").lines();
+    assert_eq!(Vec::from_iter(of_main.into_iter().map(steady)), Vec::from_iter(expected));
+    assert_eq!(of_others.len(), 2000);
+    let asked = "clGetDeviceInfo(device=@, param_name=CL_DEVICE_TYPE, param_value_size=8, param_value=CL_DEVICE_TYPE_CPU, param_value_size_ret=NULL) = CL_SUCCESS";
+    assert_eq!(
+        BTreeSet::from_iter(of_others.iter().map(|line| steady(line))),
+        [asked.to_owned()].into()
+    );
+    assert_eq!(BTreeSet::from_iter(of_others.iter().map(|line| line.rsplit(' ').next())).len(), 4);
+
+    let row = summary.lines().find(|line| line.ends_with(" clGetDeviceInfo")).unwrap();
+    let [count, total] =
+        [0, 1].map(|at| row.split_whitespace().nth(at).unwrap().parse::<f64>().unwrap());
+    let time = |line: &str| {
+        line.rsplit('[').next().unwrap().split(' ').next().unwrap().parse::<f64>().unwrap()
+    };
+    let sum: f64 =
+        calls.lines().filter(|line| line.starts_with("clGetDeviceInfo(")).map(time).sum();
+    assert!(count == 2002. && (total - sum).abs() < 0.01, "{row} {sum}");
+    let held = summary.lines().skip_while(|line| !line.starts_with("Objects"));
+    assert_eq!(
+        Vec::from_iter(held.map(steady)),
+        [
+            "Objects never released: 3",
+            "  cl_device_id @ from clCreateSubDevices, references: 1",
+            "  cl_event @ from clEnqueueMarkerWithWaitList, references: 1",
+            "  cl_mem @ from clCreateBuffer, references: 2",
+        ]
+    );
+}
+
+/// On Intel's runtime, since PoCL hangs in such a call.
+#[test]
+fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
+    if env::var_os(CHILD).is_none() {
+        let vendors = need!(installed("intel/etc/OpenCL/vendors"));
+        let (ran, log) = logged(child().env("OCL_ICD_VENDORS", vendors), &[&library(TRACE)]);
+        return assert_mentions(&log, &[ran.succeeded().stderr.lines().last().unwrap()]);
+    }
+    clbind_tests::exit::before_drivers_unload();
+    let cl = core_api::Functions::new(&Library::open().unwrap());
+    unsafe {
+        let context = cl
+            .create_context_from_type(&[], CL_DEVICE_TYPE_CPU, None, std::ptr::null_mut())
+            .unwrap();
+        let device = cl.get_context_info(context, core_api::info::ContextDevices).unwrap()[0];
+        let (queue, first) = (
+            cl.create_command_queue(context, device, 0).unwrap(),
+            cl.create_user_event(context).unwrap(),
+        );
+        cl.set_user_event_status(first, CL_COMPLETE).unwrap();
+        let mut event = first;
+        cl.raw().clEnqueueMarkerWithWaitList.unwrap()(queue, 1, &raw const event, &raw mut event);
+        assert_ne!(event, first);
+        eprintln!("event_wait_list=[{:p}], event={:p}", first.as_raw(), event.as_raw());
+    }
+}
+
+#[test]
+fn an_unwritable_log_gives_one_message() {
+    let (mut program, folder) = need!(c_program());
+    under(&mut program, &[&library(TRACE)]);
+    for path in [&folder.path().join("no/log"), folder.path(), "/dev/full".as_ref()] {
+        let ran = run(program.env("CLBIND_TRACE", path)).succeeded();
+        assert_eq!((&*ran.stdout, ran.stderr.matches("clbind-trace").count()), (PRINTED, 1));
+        assert_mentions(&ran.stderr, &[&format!("cannot write to {path:?}")]);
+    }
+    assert_mentions(
+        &run(program.env_remove("CLBIND_TRACE")).stderr,
+        &["clFinish(", "Objects never released"],
+    );
+    // A write to a pipe without a reader would end a C program with a signal.
+    let mut clinfo = need!(clinfo());
+    let ran =
+        run(under(&mut clinfo, &[&library(TRACE)]).arg("--list").stderr(io::pipe().unwrap().1));
+    assert_mentions(&ran.succeeded().stdout, &["Device #0"]);
+}
+
+#[test]
+fn clinfo_prints_the_same() {
+    need!(platforms());
+    // These follow the machine, which may change between the two runs.
+    let varies = |line: &&str| {
+        ["MEM", "SIZE", "HEIGHT", "WIDTH", "FREQUENCY"].iter().any(|word| line.contains(word))
+    };
+    let (plain, (traced, log)) = (
+        run(need!(clinfo()).arg("--raw")),
+        logged(need!(clinfo()).arg("--raw"), &[&library(TRACE)]),
+    );
+    let [plain, traced] = [plain, traced].map(|ran| ran.succeeded().stdout);
+    assert_eq!(plain.lines().count(), traced.lines().count());
+    assert!(
+        plain.lines().filter(|line| !varies(line)).eq(traced.lines().filter(|line| !varies(line))),
+        "{plain}\n{traced}"
+    );
+    assert_mentions(
+        &log,
+        &[
+            "param_value=\"Portable Computing Language\"",
+            "{version: 1.0.0, name: \"cl_khr_create_command_queue\"}",
+            "clGetICDLoaderInfoOCLICD(param_name=CL_ICDL_VERSION",
+            "Objects never released: 0\n",
+        ],
+    );
+}
+
+/// The driver has errors of its own, under a frame of the layer or not. One of the layer's has no frame of
+/// the driver above that.
+#[test]
+fn valgrind_finds_nothing_in_the_layer() {
+    let mut valgrind = need!(on_pocl(Command::new(need!(system("valgrind")))));
+    valgrind
+        .args(["--leak-check=full", "--num-callers=40"])
+        .arg(need!(installed("pocl/bin/clinfo")));
+    let (ran, log) = logged(&mut valgrind, &[&library(TRACE)]);
+    let reports = ran.succeeded().stderr;
+    assert_mentions(&reports, &["ERROR SUMMARY"]);
+    assert!(log.matches("\nclGetDeviceInfo(").count() > 100);
+    let is_ours = |report: &&str| {
+        report
+            .split_once("clbind")
+            .is_some_and(|(above, _)| !above.contains("/.tools/") && !above.contains("POcl"))
+    };
+    assert_eq!(Vec::from_iter(reports.split("== \n").filter(is_ours)), [""; 0]);
+}
+
+#[test]
+fn the_driver_tests_pass_and_all_their_commands_are_logged() {
+    need!(platforms());
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args(["test", "--test", "drivers", "--"]);
+    let skipped = ["examples::", "coverage::", "valgrind"].map(|name| ["--skip", name]);
+    let (ran, log) = logged(cargo.args(skipped.concat()), &[&library(TRACE)]);
+    ran.succeeded();
+    let succeeded = log.lines().filter(|line| !line.contains(" CL_INVALID_"));
+    let logged = BTreeSet::from_iter(succeeded.filter_map(|line| Some(line.split_once('(')?.0)));
+    let expected = fs::read_to_string(root().join("tests/tests/drivers/ran.txt")).unwrap();
+    let expected = BTreeSet::from_iter(expected.lines().filter_map(|line| line.split(' ').next()));
+    assert_eq!(&expected - &logged, BTreeSet::new());
+}
