@@ -39,7 +39,12 @@ fn creating() {
             ("no device", with(&[TYPE, 1, DEVICES, 0, 0]), CL_INVALID_DEVICE),
             ("two devices", with(&[TYPE, 1, DEVICES, device, device, 0, 0]), CL_INVALID_DEVICE),
         ];
-        assert_statuses(cl, &cases, &[]);
+        let on_nvidia = [
+            ("key twice", CL_SUCCESS),
+            ("no device", CL_SUCCESS),
+            ("two devices", CL_INVALID_VALUE),
+        ];
+        assert_statuses(cl, &cases, &on_nvidia);
         Ok(())
     });
 }
@@ -82,19 +87,12 @@ fn enqueuing() {
             assert_statuses(cl, &cases, &[]);
         }
         // None of that has touched the semaphore.
-        let buffer = cl.buffer()?;
-        let (first, read) =
-            (cl.queue(0)?, || cl.read(queue, buffer, &[cl.wait(queue, &[semaphore], &[])?]));
-        assert_eq!(
-            cl.with_late(
-                || cl
-                    .fill(first, buffer, 7, &[])
-                    .and(cl.signal(first, &[semaphore], &[]))
-                    .map(drop),
-                read
-            )?,
-            7
-        );
+        let (first, buffer, gate) = (cl.queue(0)?, cl.buffer()?, cl.gate(cl.context)?);
+        let read = || {
+            cl.fill(first, buffer, 7, &[gate]).and(cl.signal(first, &[semaphore], &[]))?;
+            cl.read(queue, buffer, &[cl.wait(queue, &[semaphore], &[])?])
+        };
+        assert_eq!(cl.with_late(|| cl.set_user_event_status(gate, CL_COMPLETE), read)?, 7);
         Ok(())
     });
 }

@@ -1,7 +1,9 @@
 //! What waits for what. The late command always comes from another thread, so a wrong order gives a wrong number.
 
 use super::rig::*;
-use std::thread;
+use std::{sync::Barrier, thread};
+
+const EARLY_WAIT: &str = "hangs if a wait is enqueued before its signal";
 
 #[test]
 fn one_semaphore_orders_two_queues_again_and_again() {
@@ -30,6 +32,9 @@ fn one_semaphore_orders_two_queues_again_and_again() {
 #[test]
 fn a_wait_may_come_before_its_signal() {
     on_each_device(|cl| {
+        if cl.departs(EARLY_WAIT) {
+            return Ok(());
+        }
         let (first, second, semaphore, buffer) =
             (cl.queue(0)?, cl.queue(0)?, cl.semaphore()?, cl.buffer()?);
         for round in 1..=2 {
@@ -48,6 +53,9 @@ fn a_wait_may_come_before_its_signal() {
 #[test]
 fn an_out_of_order_queue_can_signal_its_own_wait() {
     on_each_device(|cl| unsafe {
+        if cl.departs(EARLY_WAIT) {
+            return Ok(());
+        }
         let (queue, semaphore) = (cl.queue(OUT_OF_ORDER)?, cl.semaphore()?);
         let wait = cl.wait(queue, &[semaphore], &[])?;
         pause();
@@ -63,10 +71,13 @@ fn one_call_takes_several_semaphores() {
         let (first, second, buffer) = (cl.queue(0)?, cl.queue(0)?, cl.buffer()?);
         let all = [cl.semaphore()?, cl.semaphore()?, cl.semaphore()?];
         cl.signal(first, &[all[0], all[2]], &[])?;
-        let signal =
-            || cl.fill(first, buffer, 7, &[]).and(cl.signal(first, &all[1..2], &[])).map(drop);
+        let gate = cl.gate(cl.context)?;
+        let read = || {
+            cl.fill(first, buffer, 7, &[gate]).and(cl.signal(first, &all[1..2], &[]))?;
+            cl.read(second, buffer, &[cl.wait(second, &all, &[])?])
+        };
         assert_eq!(
-            cl.with_late(signal, || cl.read(second, buffer, &[cl.wait(second, &all, &[])?]))?,
+            cl.with_late(|| unsafe { cl.set_user_event_status(gate, CL_COMPLETE) }, read)?,
             7
         );
         Ok(())
@@ -77,9 +88,15 @@ fn one_call_takes_several_semaphores() {
 fn two_threads_take_turns() {
     on_each_device(|cl| {
         let (semaphores, buffer) = ([cl.semaphore()?, cl.semaphore()?], cl.buffer()?);
+        // There a turn starts only when the signal that it waits for is enqueued.
+        let pace = cl.departs(EARLY_WAIT).then(|| Barrier::new(2));
         let play = |side: usize| {
             let queue = cl.queue(0)?;
-            for turn in (side as i32..100).step_by(2) {
+            for turn in 0..100 {
+                _ = pace.as_ref().map(Barrier::wait);
+                if turn as usize % 2 != side {
+                    continue;
+                }
                 cl.wait(queue, &[semaphores[side]], &[])?;
                 assert_eq!(cl.read(queue, buffer, &[])?, turn);
                 cl.fill(queue, buffer, turn + 1, &[])?;
