@@ -2,7 +2,7 @@
 
 //! Constants and macros.
 
-use super::*;
+use {super::types::*, crate::support::prelude::*};
 
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_CHAR_BIT: cl_int = 8;

@@ -2,7 +2,7 @@
 
 //! The vector types.
 
-use super::*;
+use {super::types::*, crate::support::prelude::*};
 
 /// 2 lanes of `cl_char` in the field `s`, aligned to their 2 bytes. From OpenCL 1.0.
 pub type cl_char2 = Aligned2<cl_char, 2>;
