@@ -98,6 +98,7 @@ macro_rules! export_layer {
     };
 }
 
+/// Answers `clGetLayerInfo`.
 pub unsafe fn info(
     name: &str,
     key: u32,
@@ -156,6 +157,7 @@ pub unsafe fn start<E: Exported>(
     }
 }
 
+/// Ends the layer, if it is running.
 pub fn end<E: Exported>() -> i32 {
     if !E::state().stop() {
         return sys::CL_INVALID_OPERATION;

@@ -19,8 +19,11 @@ const PLACES: usize = 17;
 
 /// What `export_layer!` implements.
 pub trait Exported: 'static {
+    /// The user's type.
     type Layer: Layer;
+    /// Makes the layer, when a loader starts it.
     fn new(next: &Next) -> Self::Layer;
+    /// The library's one static.
     fn state() -> &'static State<Self::Layer>;
 }
 
@@ -36,6 +39,7 @@ pub struct State<L> {
 unsafe impl<L: Sync> Sync for State<L> {}
 
 impl<L: Layer> State<L> {
+    /// What a library has before a loader starts it.
     pub const fn unstarted() -> Self {
         Self {
             layer: UnsafeCell::new(MaybeUninit::uninit()),

@@ -32,7 +32,7 @@ fn a_layer_that_cannot_be_had_is_refused_with_the_cause() {
         ("--sys-only", "", "needs a whole crate"),
         ("", "dispatch = ['clFinish']", "the dispatch table has no `clGetPlatformIDs`"),
         ("", "dispatch = ['clFinish', 'clFinish']", "for the slot `clFinish`"),
-        ("", "dispatch = ['a: u8, b']", "for the slot `a: u8, b`"),
+        ("", "dispatch = ['a: u8, b']", "own.toml:1: the registry has no command `a: u8, b`"),
     ] {
         scratch.write("own.toml", overlay);
         scratch
@@ -48,18 +48,12 @@ fn a_layer_that_cannot_be_had_is_refused_with_the_cause() {
 #[test]
 fn a_fact_on_reading_that_matches_nothing_is_reported() {
     let scratch = need!(Scratch::new());
-    scratch.write(
-        "own.toml",
-        "maybe_ignored = ['nothing']\n[read_on_failure]\noptions = ['CL_TRUE']\n[groups.cl_bool]\nused_by = ['nobody']",
-    );
-    assert_mentions(
-        &scratch.generate("--core 1.0 --overlay own.toml --out out").stderr,
-        &[
-            "own.toml:1",
-            "parameter `nothing`",
-            "own.toml:3",
-            "status `CL_TRUE`",
-            "parameter or key `nobody`",
-        ],
-    );
+    for (overlay, line, cause) in [
+        ("maybe_ignored = ['nothing']", "own.toml:1", "parameter `nothing`"),
+        ("[read_on_failure]\noptions = ['CL_TRUE']", "own.toml:2", "status `CL_TRUE`"),
+        ("[groups.cl_bool]\nused_by = ['nobody']", "own.toml:1", "parameter or key `nobody`"),
+    ] {
+        scratch.write("own.toml", overlay);
+        scratch.generate("--core 1.0 --overlay own.toml --out out").failed_with(&[line, cause]);
+    }
 }

@@ -119,7 +119,8 @@ fn complete_dispatch(header: &Path) {
     const LAST: &str = "clGetKernelSuggestedLocalWorkSize";
     let mut text = fs::read_to_string(header).unwrap().replace("#ifdef _WIN32", "#if 1");
     if !text.contains(LAST) {
-        text = edited(&text, "} cl_icd_dispatch;", &format!("{LAST}KHR_t *{LAST}; }} {DISPATCH};"));
+        let end = format!("{LAST}KHR_t *{LAST}; }} {DISPATCH}; extern {LAST}KHR_t {LAST};");
+        text = edited(&text, "} cl_icd_dispatch;", &end);
     }
     fs::write(header, text).unwrap();
 }
