@@ -90,19 +90,22 @@ pub fn report() {
             "clbind::sys::CL_DEVICE_NAME",
         )
     };
-    let contenders: [&dyn Fn() -> f64; 6] = [
+    let everything = ["core_api", "all-extensions", "experimental", "loader"];
+    let contenders: [&dyn Fn() -> f64; 7] = [
         &ours(&generated, &[]),
         &ours(interface.path(), &[]),
         &program("bytemuck = \"1.14\"", "bytemuck::cast::<u8, i8>(1)"),
         &program("opencl-sys = \"=0.6.5\"", "opencl_sys::CL_DEVICE_NAME"),
-        &ours(&generated, &["core_api", "all-extensions", "experimental", "loader"]),
+        &ours(&generated, &everything),
+        &ours(interface.path(), &everything),
         &program("cl3 = \"=0.13.2\"", "cl3::device::CL_DEVICE_NAME"),
     ];
-    let [default, interface, bytemuck, opencl_sys, whole, cl3] =
+    let [default, interface, bytemuck, opencl_sys, whole, whole_interface, cl3] =
         medians(15, contenders, |seconds| *seconds);
     let peer = ("opencl-sys", opencl_sys);
     ratio_row("Build, default features", "s", default, peer);
     ratio_row("The same with empty function bodies", "s", interface, peer);
     ratio_row("The same with bytemuck alone", "s", bytemuck, peer);
     ratio_row("Build, core, all extensions and loader", "s", whole, ("cl3", cl3));
+    ratio_row("The same with empty function bodies", "s", whole_interface, ("cl3", cl3));
 }

@@ -5,11 +5,11 @@ use crate::{
     measure::{medians, row},
 };
 use clbind::{Library, core_api, khr_command_buffer, sys::*};
-use clbind_testkit::{installed, root, run};
+use clbind_testkit::{installed, root, run, system};
 use std::{
     env,
     ffi::OsStr,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::Command,
     ptr::{null, null_mut},
     time::Instant,
@@ -69,7 +69,18 @@ fn built(package: &str) -> PathBuf {
         .join(format!("lib{}.so", package.replace('-', "_")))
 }
 
+fn absent_layer(folder: &Path) -> PathBuf {
+    let (library, source) =
+        (folder.join("libabsent.so"), root().join("tests/benches/figures/absent_layer.c"));
+    let mut compiler = Command::new(system("cc").unwrap());
+    compiler.args(["-shared", "-fPIC", "-I"]).arg(installed("pocl/include").unwrap());
+    run(compiler.arg("-o").arg(&library).arg(source)).succeeded();
+    library
+}
+
 pub fn report() {
+    let folder = tempfile::tempdir().unwrap();
+    let absent = absent_layer(folder.path());
     let (pocl, log) =
         (installed("pocl/etc/OpenCL/vendors").unwrap(), tempfile::NamedTempFile::new().unwrap());
     let (semaphore, trace) = (built("clbind-semaphore-layer"), built("clbind-trace"));
@@ -80,26 +91,20 @@ pub fn report() {
             ("CLBIND_TRACE", log.path().as_os_str()),
         ]
     };
-    let compare = |figure: &str, unit: &str, [with, without]: [f64; 2]| {
-        row(
-            figure,
-            [
-                format!("{with}{unit}"),
-                format!("no layer: {without}{unit}"),
-                format!("{:+}{unit}", with - without),
-            ],
-        );
+    let compare = |figure: &str, unit: &str, with: f64, (peer, without): (&str, f64)| {
+        let difference = format!("{:+}{unit}", with - without);
+        row(figure, [format!("{with}{unit}"), format!("{peer}: {without}{unit}"), difference]);
     };
-    let instructions =
-        |name, layer| [layer, OsStr::new("")].map(|layer| per_call([COMMAND, name], &under(layer)));
+    let instructions = |name, layer| per_call([COMMAND, name], &under(layer));
     for name in ["core", "nine arguments", "extension"] {
-        compare(
-            &format!("Instructions, passed on by a layer: {name}"),
-            "",
-            instructions(name, semaphore.as_os_str()),
-        );
+        let [ours, loader, none] = [semaphore.as_os_str(), absent.as_os_str(), OsStr::new("")]
+            .map(|layer| instructions(name, layer));
+        let peer = format!("no layer: {none}; one without code");
+        compare(&format!("Instructions, passed on by a layer: {name}"), "", ours, (&peer, loader));
     }
-    compare("Instructions, traced query", "", instructions("query", trace.as_os_str()));
+    let [traced, plain] =
+        [trace.as_os_str(), OsStr::new("")].map(|layer| instructions("query", layer));
+    compare("Instructions, traced query", "", traced, ("no layer", plain));
     let time = |layer| {
         log.as_file().set_len(0).unwrap();
         let ran = run(Command::new(env::current_exe().unwrap())
@@ -107,9 +112,7 @@ pub fn report() {
             .envs(under(layer)));
         ran.succeeded().stdout.trim().parse::<f64>().unwrap()
     };
-    compare(
-        "Time, traced query",
-        " ns",
-        medians(9, [&|| time(trace.as_os_str()), &|| time(OsStr::new(""))], |time| *time),
-    );
+    let [traced, plain] =
+        medians(9, [&|| time(trace.as_os_str()), &|| time(OsStr::new(""))], |time| *time);
+    compare("Time, traced query", " ns", traced, ("no layer", plain));
 }
