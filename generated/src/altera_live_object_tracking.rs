@@ -119,12 +119,11 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<()> {
         let call = Call("clTrackLiveObjectsAltera");
-        let function = call
-            .function_for(
-                self.raw.clTrackLiveObjectsAltera,
-                "platform",
-                platform.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clTrackLiveObjectsAltera,
+            "platform",
+            platform.as_raw(),
+        )?;
         unsafe { function(platform) };
         Ok(())
     }
@@ -158,12 +157,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clReportLiveObjectsAltera");
-        let function = call
-            .function_for(
-                self.raw.clReportLiveObjectsAltera,
-                "platform",
-                platform.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clReportLiveObjectsAltera,
+            "platform",
+            platform.as_raw(),
+        )?;
         unsafe { function(platform, Some(report_fn), user_data) };
         Ok(())
     }

@@ -144,15 +144,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSignalAMD");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWaitSignalAMD,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWaitSignalAMD,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("mem_object", mem_object.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -198,15 +199,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteSignalAMD");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteSignalAMD,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteSignalAMD,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("mem_object", mem_object.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -257,17 +259,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMakeBuffersResidentAMD");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMakeBuffersResidentAMD,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_mem_objs, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueMakeBuffersResidentAMD,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_mem_objs, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 1),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         call.same_length(
             "bus_addresses",
             Some(bus_addresses.len()),

@@ -141,12 +141,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::QueueApple> + ?Sized),
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueueWithPropertiesAPPLE");
-        let function = call
-            .function_for(
-                self.raw.clCreateCommandQueueWithPropertiesAPPLE,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateCommandQueueWithPropertiesAPPLE,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;

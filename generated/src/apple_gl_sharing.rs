@@ -134,12 +134,11 @@ impl Functions {
         key: Key<query::GlPlatformInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLContextInfoAPPLE");
-        let function = call
-            .function_for(
-                self.raw.clGetGLContextInfoAPPLE,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetGLContextInfoAPPLE,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("platform_gl_ctx", platform_gl_ctx)?;
         call.query(
             key,
@@ -186,12 +185,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLContextInfoAPPLE");
-        let function = call
-            .function_for(
-                self.raw.clGetGLContextInfoAPPLE,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetGLContextInfoAPPLE,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("platform_gl_ctx", platform_gl_ctx)?;
         call.reply(
             param_value,

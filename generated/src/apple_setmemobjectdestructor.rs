@@ -125,12 +125,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetMemObjectDestructorAPPLE");
-        let function = call
-            .function_for(
-                self.raw.clSetMemObjectDestructorAPPLE,
-                "memobj",
-                memobj.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetMemObjectDestructorAPPLE,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         let status = unsafe { function(memobj, Some(pfn_notify), user_data) };
         call.status(status)
     }

@@ -168,8 +168,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clImportMemoryARM");
-        let function = call
-            .function_for(self.raw.clImportMemoryARM, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clImportMemoryARM,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("memory", memory)?;
         let mut errcode_ret = 0;

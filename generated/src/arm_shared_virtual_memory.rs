@@ -175,8 +175,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocARM");
-        let function = call
-            .function_for(self.raw.clSVMAllocARM, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSVMAllocARM,
+            "context",
+            context.as_raw(),
+        )?;
         let result = unsafe { function(context, flags, size, alignment) };
         call.created(result)?;
         Ok(result)
@@ -205,8 +208,11 @@ impl Functions {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeARM");
-        let function = call
-            .function_for(self.raw.clSVMFreeARM, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSVMFreeARM,
+            "context",
+            context.as_raw(),
+        )?;
         unsafe { function(context, svm_pointer) };
         Ok(())
     }
@@ -258,17 +264,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMFreeARM");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMFreeARM,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_svm_pointers, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueSVMFreeARM,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_svm_pointers, num_events_in_wait_list] = call.counts(
+            [
                 ("svm_pointers", svm_pointers.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -376,16 +382,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemcpyARM");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMMemcpyARM,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMMemcpyARM,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -438,16 +445,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemFillARM");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMMemFillARM,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMMemFillARM,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -503,15 +511,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMapARM");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMMapARM,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMMapARM,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("svm_ptr", svm_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -558,15 +567,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMUnmapARM");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMUnmapARM,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMUnmapARM,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("svm_ptr", svm_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -607,12 +617,11 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgSVMPointerARM");
-        let function = call
-            .function_for(
-                self.raw.clSetKernelArgSVMPointerARM,
-                "kernel",
-                kernel.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetKernelArgSVMPointerARM,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -644,8 +653,11 @@ impl Functions {
         param_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelExecInfoARM");
-        let function = call
-            .function_for(self.raw.clSetKernelExecInfoARM, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetKernelExecInfoARM,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let param_value_size = size_of_val(param_value);
         let status = unsafe {
             function(kernel, param_name, param_value_size, marshal::data(param_value))

@@ -146,12 +146,11 @@ impl Functions {
         arg_value: sys::cl_mem_device_address_ext,
     ) -> Result<()> {
         let call = Call("clSetKernelArgDevicePointerEXT");
-        let function = call
-            .function_for(
-                self.raw.clSetKernelArgDevicePointerEXT,
-                "kernel",
-                kernel.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetKernelArgDevicePointerEXT,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }

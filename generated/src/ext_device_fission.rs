@@ -150,8 +150,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clReleaseDeviceEXT");
-        let function = call
-            .function_for(self.raw.clReleaseDeviceEXT, "device", device.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseDeviceEXT,
+            "device",
+            device.as_raw(),
+        )?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -171,8 +174,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clRetainDeviceEXT");
-        let function = call
-            .function_for(self.raw.clRetainDeviceEXT, "device", device.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainDeviceEXT,
+            "device",
+            device.as_raw(),
+        )?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -207,16 +213,17 @@ impl Functions {
         properties: &(impl PropertyList<properties::PartitionExt> + ?Sized),
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clCreateSubDevicesEXT");
-        let function = call
-            .function_for(
-                self.raw.clCreateSubDevicesEXT,
-                "in_device",
-                in_device.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateSubDevicesEXT,
+            "in_device",
+            in_device.as_raw(),
+        )?;
         let properties = call.nonempty_properties("properties", properties)?;
-        call.list(|num_entries, out_devices, num_devices| unsafe {
-            function(in_device, properties, num_entries, out_devices, num_devices)
-        })
+        call.list(
+            |num_entries, out_devices, num_devices| unsafe {
+                function(in_device, properties, num_entries, out_devices, num_devices)
+            },
+        )
     }
 }
 

@@ -198,12 +198,11 @@ impl Functions {
         key: Key<query::ImageRequirementsInfoExt, R>,
     ) -> Result<R> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call
-            .function_for(
-                self.raw.clGetImageRequirementsInfoEXT,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetImageRequirementsInfoEXT,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.query(
             key,
@@ -299,12 +298,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call
-            .function_for(
-                self.raw.clGetImageRequirementsInfoEXT,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetImageRequirementsInfoEXT,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.reply(
             param_value,

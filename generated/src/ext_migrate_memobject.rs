@@ -136,17 +136,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemObjectEXT");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMigrateMemObjectEXT,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_mem_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueMigrateMemObjectEXT,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_mem_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 1),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

@@ -144,16 +144,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueGenerateMipmapIMG");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueGenerateMipmapIMG,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueGenerateMipmapIMG,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,

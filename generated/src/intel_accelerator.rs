@@ -146,12 +146,11 @@ impl Functions {
         descriptor: &T,
     ) -> Result<sys::cl_accelerator_intel> {
         let call = Call("clCreateAcceleratorINTEL");
-        let function = call
-            .function_for(
-                self.raw.clCreateAcceleratorINTEL,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateAcceleratorINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let descriptor_size = size_of_val(descriptor);
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -191,12 +190,11 @@ impl Functions {
         key: Key<query::AcceleratorInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetAcceleratorInfoINTEL,
-                "accelerator",
-                accelerator.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetAcceleratorInfoINTEL,
+            "accelerator",
+            accelerator.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -240,12 +238,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetAcceleratorInfoINTEL,
-                "accelerator",
-                accelerator.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetAcceleratorInfoINTEL,
+            "accelerator",
+            accelerator.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -278,12 +275,11 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clRetainAcceleratorINTEL");
-        let function = call
-            .function_for(
-                self.raw.clRetainAcceleratorINTEL,
-                "accelerator",
-                accelerator.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clRetainAcceleratorINTEL,
+            "accelerator",
+            accelerator.as_raw(),
+        )?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }
@@ -309,12 +305,11 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clReleaseAcceleratorINTEL");
-        let function = call
-            .function_for(
-                self.raw.clReleaseAcceleratorINTEL,
-                "accelerator",
-                accelerator.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clReleaseAcceleratorINTEL,
+            "accelerator",
+            accelerator.as_raw(),
+        )?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }

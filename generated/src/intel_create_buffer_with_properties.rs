@@ -161,12 +161,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call
-            .function_for(
-                self.raw.clCreateBufferWithPropertiesINTEL,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateBufferWithPropertiesINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -175,13 +174,7 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(
-            listed,
-            HostForms {
-                flags: "properties",
-                ..forms
-            },
-        )?;
+        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
@@ -225,12 +218,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call
-            .function_for(
-                self.raw.clCreateBufferWithPropertiesINTEL,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateBufferWithPropertiesINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
@@ -240,13 +232,7 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(
-            listed,
-            HostForms {
-                flags: "properties",
-                ..forms
-            },
-        )?;
+        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
         let flags = call.copying(flags, forms)?;
         call.nonzero_count::<usize>("host_ptr", size_of_val(host_ptr))?;
         let result = unsafe {
@@ -319,12 +305,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call
-            .function_for(
-                self.raw.clCreateBufferWithPropertiesINTEL,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateBufferWithPropertiesINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;

@@ -177,24 +177,25 @@ impl Functions {
         dx9_device_set: sys::cl_dx9_device_set_intel,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9INTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetDeviceIDsFromDX9INTEL,
-                "platform",
-                platform.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetDeviceIDsFromDX9INTEL,
+            "platform",
+            platform.as_raw(),
+        )?;
         call.non_null("dx9_object", dx9_object)?;
-        call.list(|num_entries, devices, num_devices| unsafe {
-            function(
-                platform,
-                dx9_device_source,
-                dx9_object,
-                dx9_device_set,
-                num_entries,
-                devices,
-                num_devices,
-            )
-        })
+        call.list(
+            |num_entries, devices, num_devices| unsafe {
+                function(
+                    platform,
+                    dx9_device_source,
+                    dx9_object,
+                    dx9_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+            },
+        )
     }
 
     /// Calls
@@ -228,12 +229,11 @@ impl Functions {
         plane: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceINTEL");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromDX9MediaSurfaceINTEL,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromDX9MediaSurfaceINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -274,17 +274,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9ObjectsINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireDX9ObjectsINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireDX9ObjectsINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -328,17 +328,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9ObjectsINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseDX9ObjectsINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseDX9ObjectsINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

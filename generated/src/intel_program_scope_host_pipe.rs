@@ -146,16 +146,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadHostPipeINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadHostPipeINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("program", program.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -212,16 +213,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadHostPipeINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadHostPipeINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("program", program.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -276,16 +278,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteHostPipeINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteHostPipeINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("program", program.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -343,16 +346,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteHostPipeINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteHostPipeINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("program", program.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,

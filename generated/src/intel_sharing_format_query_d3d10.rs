@@ -150,21 +150,22 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::DXGI_FORMAT>> {
         let call = Call("clGetSupportedD3D10TextureFormatsINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetSupportedD3D10TextureFormatsINTEL,
-                "context",
-                context.as_raw(),
-            )?;
-        call.list(|num_entries, d3d10_formats, num_texture_formats| unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                num_entries,
-                d3d10_formats,
-                num_texture_formats,
-            )
-        })
+        let function = call.function_for(
+            self.raw.clGetSupportedD3D10TextureFormatsINTEL,
+            "context",
+            context.as_raw(),
+        )?;
+        call.list(
+            |num_entries, d3d10_formats, num_texture_formats| unsafe {
+                function(
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    d3d10_formats,
+                    num_texture_formats,
+                )
+            },
+        )
     }
 }

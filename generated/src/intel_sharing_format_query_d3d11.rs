@@ -152,22 +152,23 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<Vec<sys::DXGI_FORMAT>> {
         let call = Call("clGetSupportedD3D11TextureFormatsINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetSupportedD3D11TextureFormatsINTEL,
-                "context",
-                context.as_raw(),
-            )?;
-        call.list(|num_entries, d3d11_formats, num_texture_formats| unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                plane,
-                num_entries,
-                d3d11_formats,
-                num_texture_formats,
-            )
-        })
+        let function = call.function_for(
+            self.raw.clGetSupportedD3D11TextureFormatsINTEL,
+            "context",
+            context.as_raw(),
+        )?;
+        call.list(
+            |num_entries, d3d11_formats, num_texture_formats| unsafe {
+                function(
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    d3d11_formats,
+                    num_texture_formats,
+                )
+            },
+        )
     }
 }

@@ -152,22 +152,23 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<Vec<sys::D3DFORMAT>> {
         let call = Call("clGetSupportedDX9MediaSurfaceFormatsINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetSupportedDX9MediaSurfaceFormatsINTEL,
-                "context",
-                context.as_raw(),
-            )?;
-        call.list(|num_entries, dx9_formats, num_surface_formats| unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                plane,
-                num_entries,
-                dx9_formats,
-                num_surface_formats,
-            )
-        })
+        let function = call.function_for(
+            self.raw.clGetSupportedDX9MediaSurfaceFormatsINTEL,
+            "context",
+            context.as_raw(),
+        )?;
+        call.list(
+            |num_entries, dx9_formats, num_surface_formats| unsafe {
+                function(
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    dx9_formats,
+                    num_surface_formats,
+                )
+            },
+        )
     }
 }

@@ -150,21 +150,22 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::cl_GLenum>> {
         let call = Call("clGetSupportedGLTextureFormatsINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetSupportedGLTextureFormatsINTEL,
-                "context",
-                context.as_raw(),
-            )?;
-        call.list(|num_entries, gl_formats, num_texture_formats| unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                num_entries,
-                gl_formats,
-                num_texture_formats,
-            )
-        })
+        let function = call.function_for(
+            self.raw.clGetSupportedGLTextureFormatsINTEL,
+            "context",
+            context.as_raw(),
+        )?;
+        call.list(
+            |num_entries, gl_formats, num_texture_formats| unsafe {
+                function(
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    gl_formats,
+                    num_texture_formats,
+                )
+            },
+        )
     }
 }

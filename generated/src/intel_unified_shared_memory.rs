@@ -232,8 +232,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clHostMemAllocINTEL");
-        let function = call
-            .function_for(self.raw.clHostMemAllocINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clHostMemAllocINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -281,8 +284,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clDeviceMemAllocINTEL");
-        let function = call
-            .function_for(self.raw.clDeviceMemAllocINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clDeviceMemAllocINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -329,8 +335,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSharedMemAllocINTEL");
-        let function = call
-            .function_for(self.raw.clSharedMemAllocINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSharedMemAllocINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -370,8 +379,11 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemFreeINTEL");
-        let function = call
-            .function_for(self.raw.clMemFreeINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clMemFreeINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -397,8 +409,11 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemBlockingFreeINTEL");
-        let function = call
-            .function_for(self.raw.clMemBlockingFreeINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clMemBlockingFreeINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -431,8 +446,11 @@ impl Functions {
         key: Key<query::MemInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call
-            .function_for(self.raw.clGetMemAllocInfoINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetMemAllocInfoINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -480,8 +498,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call
-            .function_for(self.raw.clGetMemAllocInfoINTEL, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetMemAllocInfoINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -525,12 +546,11 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgMemPointerINTEL");
-        let function = call
-            .function_for(
-                self.raw.clSetKernelArgMemPointerINTEL,
-                "kernel",
-                kernel.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetKernelArgMemPointerINTEL,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -573,16 +593,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemFillINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMemFillINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMemFillINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("dst_ptr", dst_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -637,16 +658,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemcpyINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMemcpyINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMemcpyINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -696,15 +718,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemAdviseINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMemAdviseINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMemAdviseINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -755,15 +778,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMigrateMemINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMigrateMemINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -817,15 +841,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemsetINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMemsetINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMemsetINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("dst_ptr", dst_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,

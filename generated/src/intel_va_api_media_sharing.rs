@@ -174,24 +174,25 @@ impl Functions {
         media_adapter_set: sys::cl_va_api_device_set_intel,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromVA_APIMediaAdapterINTEL");
-        let function = call
-            .function_for(
-                self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
-                "platform",
-                platform.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
+            "platform",
+            platform.as_raw(),
+        )?;
         call.non_null("media_adapter", media_adapter)?;
-        call.list(|num_entries, devices, num_devices| unsafe {
-            function(
-                platform,
-                media_adapter_type,
-                media_adapter,
-                media_adapter_set,
-                num_entries,
-                devices,
-                num_devices,
-            )
-        })
+        call.list(
+            |num_entries, devices, num_devices| unsafe {
+                function(
+                    platform,
+                    media_adapter_type,
+                    media_adapter,
+                    media_adapter_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+            },
+        )
     }
 
     /// Calls
@@ -223,12 +224,11 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromVA_APIMediaSurfaceINTEL");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromVA_APIMediaSurfaceINTEL,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromVA_APIMediaSurfaceINTEL,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("surface", surface)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -271,17 +271,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireVA_APIMediaSurfacesINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -327,17 +327,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseVA_APIMediaSurfacesINTEL");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

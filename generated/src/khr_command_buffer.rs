@@ -282,12 +282,11 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clFinalizeCommandBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clFinalizeCommandBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clFinalizeCommandBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -310,12 +309,11 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clRetainCommandBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clRetainCommandBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clRetainCommandBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -341,12 +339,11 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clReleaseCommandBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clReleaseCommandBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clReleaseCommandBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -387,11 +384,9 @@ impl Functions {
     ) -> Result<()> {
         let call = Call("clEnqueueCommandBufferKHR");
         let function = call.function(self.raw.clEnqueueCommandBufferKHR)?;
-        let [num_queues, num_events_in_wait_list] = call
-            .counts([
-                ("queues", queues.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+        let [num_queues, num_events_in_wait_list] = call.counts(
+            [("queues", queues.len(), 0), ("event_wait_list", event_wait_list.len(), 0)],
+        )?;
         call.non_null("command_buffer", command_buffer.as_raw())?;
         let status = unsafe {
             function(
@@ -449,15 +444,16 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandBarrierWithWaitListKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandBarrierWithWaitListKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandBarrierWithWaitListKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -532,17 +528,18 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandCopyBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandCopyBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -630,17 +627,18 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferRectKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandCopyBufferRectKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandCopyBufferRectKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -725,18 +723,19 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferToImageKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandCopyBufferToImageKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandCopyBufferToImageKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -818,19 +817,20 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandCopyImageKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandCopyImageKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -911,18 +911,19 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageToBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandCopyImageToBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandCopyImageToBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -999,17 +1000,18 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandFillBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandFillBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("buffer", buffer.as_raw())?;
         let pattern_size = size_of_val(pattern);
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1088,18 +1090,19 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillImageKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandFillImageKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandFillImageKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("image", image.as_raw())?;
         let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1185,19 +1188,19 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandNDRangeKernelKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandNDRangeKernelKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandNDRangeKernelKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("kernel", kernel.as_raw())?;
-        let [work_dim, num_sync_points_in_wait_list] = call
-            .counts([
+        let [work_dim, num_sync_points_in_wait_list] = call.counts(
+            [
                 ("global_work_size", global_work_size.len(), 1),
                 ("sync_point_wait_list", sync_point_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         call.same_length(
             "global_work_offset",
             global_work_offset.map(<[_]>::len),
@@ -1254,12 +1257,11 @@ impl Functions {
         key: Key<query::CommandBufferInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetCommandBufferInfoKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetCommandBufferInfoKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1303,12 +1305,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetCommandBufferInfoKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetCommandBufferInfoKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1378,17 +1379,18 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemcpyKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandSVMMemcpyKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandSVMMemcpyKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1461,17 +1463,18 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemFillKHR");
-        let function = call
-            .function_for(
-                self.raw.clCommandSVMMemFillKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCommandSVMMemFillKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_sync_points_in_wait_list = call
-            .count("sync_point_wait_list", sync_point_wait_list.len())?;
+        let num_sync_points_in_wait_list = call.count(
+            "sync_point_wait_list",
+            sync_point_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_buffer,

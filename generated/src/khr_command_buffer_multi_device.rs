@@ -164,14 +164,14 @@ impl Functions {
         handles_ret: &mut [sys::cl_mutable_command_khr],
     ) -> Result<sys::cl_command_buffer_khr> {
         let call = Call("clRemapCommandBufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clRemapCommandBufferKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
-        let [num_queues, num_handles] = call
-            .counts([("queues", queues.len(), 1), ("handles", handles.len(), 0)])?;
+        let function = call.function_for(
+            self.raw.clRemapCommandBufferKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
+        let [num_queues, num_handles] = call.counts(
+            [("queues", queues.len(), 1), ("handles", handles.len(), 0)],
+        )?;
         call.same_length(
             "handles_ret",
             Some(handles_ret.len()),

@@ -206,12 +206,11 @@ impl Functions {
         configs: &[*const c_void],
     ) -> Result<()> {
         let call = Call("clUpdateMutableCommandsKHR");
-        let function = call
-            .function_for(
-                self.raw.clUpdateMutableCommandsKHR,
-                "command_buffer",
-                command_buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clUpdateMutableCommandsKHR,
+            "command_buffer",
+            command_buffer.as_raw(),
+        )?;
         let num_configs = call.count("config_types", config_types.len())?;
         call.same_length(
             "configs",
@@ -255,12 +254,11 @@ impl Functions {
         key: Key<query::MutableCommandInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetMutableCommandInfoKHR,
-                "command",
-                command.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetMutableCommandInfoKHR,
+            "command",
+            command.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -304,12 +302,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetMutableCommandInfoKHR,
-                "command",
-                command.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetMutableCommandInfoKHR,
+            "command",
+            command.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {

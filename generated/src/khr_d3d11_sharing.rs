@@ -179,24 +179,25 @@ impl Functions {
         d3d_device_set: sys::cl_d3d11_device_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromD3D11KHR");
-        let function = call
-            .function_for(
-                self.raw.clGetDeviceIDsFromD3D11KHR,
-                "platform",
-                platform.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetDeviceIDsFromD3D11KHR,
+            "platform",
+            platform.as_raw(),
+        )?;
         call.non_null("d3d_object", d3d_object)?;
-        call.list(|num_entries, devices, num_devices| unsafe {
-            function(
-                platform,
-                d3d_device_source,
-                d3d_object,
-                d3d_device_set,
-                num_entries,
-                devices,
-                num_devices,
-            )
-        })
+        call.list(
+            |num_entries, devices, num_devices| unsafe {
+                function(
+                    platform,
+                    d3d_device_source,
+                    d3d_object,
+                    d3d_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+            },
+        )
     }
 
     /// Calls
@@ -227,12 +228,11 @@ impl Functions {
         resource: *mut sys::ID3D11Buffer,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11BufferKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromD3D11BufferKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromD3D11BufferKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, resource, &mut errcode_ret) };
@@ -269,12 +269,11 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11Texture2DKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromD3D11Texture2DKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromD3D11Texture2DKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -313,12 +312,11 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11Texture3DKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromD3D11Texture3DKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromD3D11Texture3DKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -361,17 +359,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireD3D11ObjectsKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireD3D11ObjectsKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireD3D11ObjectsKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -419,17 +417,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseD3D11ObjectsKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseD3D11ObjectsKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseD3D11ObjectsKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

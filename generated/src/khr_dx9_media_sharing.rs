@@ -184,32 +184,35 @@ impl Functions {
         media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9MediaAdapterKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR,
-                "platform",
-                platform.as_raw(),
-            )?;
-        let num_media_adapters = call
-            .nonzero_count("media_adapter_type", media_adapter_type.len())?;
+        let function = call.function_for(
+            self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR,
+            "platform",
+            platform.as_raw(),
+        )?;
+        let num_media_adapters = call.nonzero_count(
+            "media_adapter_type",
+            media_adapter_type.len(),
+        )?;
         call.same_length(
             "media_adapters",
             Some(media_adapters.len()),
             "media_adapter_type",
             media_adapter_type.len(),
         )?;
-        call.list(|num_entries, devices, num_devices| unsafe {
-            function(
-                platform,
-                num_media_adapters,
-                media_adapter_type.as_ptr().cast_mut(),
-                media_adapters.as_ptr().cast_mut().cast(),
-                media_adapter_set,
-                num_entries,
-                devices,
-                num_devices,
-            )
-        })
+        call.list(
+            |num_entries, devices, num_devices| unsafe {
+                function(
+                    platform,
+                    num_media_adapters,
+                    media_adapter_type.as_ptr().cast_mut(),
+                    media_adapters.as_ptr().cast_mut().cast(),
+                    media_adapter_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+            },
+        )
     }
 
     /// Calls
@@ -243,12 +246,11 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromDX9MediaSurfaceKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromDX9MediaSurfaceKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("surface_info", surface_info)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -291,17 +293,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9MediaSurfacesKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireDX9MediaSurfacesKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireDX9MediaSurfacesKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -347,17 +349,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9MediaSurfacesKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseDX9MediaSurfacesKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseDX9MediaSurfacesKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

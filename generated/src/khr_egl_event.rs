@@ -126,12 +126,11 @@ impl Functions {
         display: sys::CLeglDisplayKHR,
     ) -> Result<sys::cl_event> {
         let call = Call("clCreateEventFromEGLSyncKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateEventFromEGLSyncKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateEventFromEGLSyncKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("sync", sync)?;
         call.non_null("display", display)?;
         let mut errcode_ret = 0;

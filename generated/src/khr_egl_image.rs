@@ -167,12 +167,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::EglImage> + ?Sized),
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromEGLImageKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromEGLImageKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromEGLImageKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("eglimage", eglimage)?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -216,17 +215,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireEGLObjectsKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireEGLObjectsKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireEGLObjectsKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -274,17 +273,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseEGLObjectsKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseEGLObjectsKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseEGLObjectsKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

@@ -164,17 +164,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireExternalMemObjectsKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireExternalMemObjectsKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_mem_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireExternalMemObjectsKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_mem_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -223,17 +223,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseExternalMemObjectsKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseExternalMemObjectsKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_mem_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseExternalMemObjectsKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_mem_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,

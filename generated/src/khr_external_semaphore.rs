@@ -155,12 +155,11 @@ impl Functions {
         handle_ptr: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreHandleForTypeKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetSemaphoreHandleForTypeKHR,
-                "sema_object",
-                sema_object.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetSemaphoreHandleForTypeKHR,
+            "sema_object",
+            sema_object.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         call.reply(
             handle_ptr,

@@ -146,12 +146,11 @@ impl Functions {
         fd: i32,
     ) -> Result<()> {
         let call = Call("clReImportSemaphoreSyncFdKHR");
-        let function = call
-            .function_for(
-                self.raw.clReImportSemaphoreSyncFdKHR,
-                "sema_object",
-                sema_object.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clReImportSemaphoreSyncFdKHR,
+            "sema_object",
+            sema_object.as_raw(),
+        )?;
         let reimport_props = call.properties("reimport_props", reimport_props)?;
         let status = unsafe { function(sema_object, reimport_props.cast_mut(), fd) };
         call.status(status)

@@ -123,12 +123,11 @@ impl Functions {
         sync: sys::cl_GLsync,
     ) -> Result<sys::cl_event> {
         let call = Call("clCreateEventFromGLsyncKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateEventFromGLsyncKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateEventFromGLsyncKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("sync", sync.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, sync, &mut errcode_ret) };

@@ -341,8 +341,11 @@ impl Functions {
         bufobj: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLBuffer");
-        let function = call
-            .function_for(self.raw.clCreateFromGLBuffer, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateFromGLBuffer,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, bufobj, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -380,8 +383,11 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture");
-        let function = call
-            .function_for(self.raw.clCreateFromGLTexture, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateFromGLTexture,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -417,12 +423,11 @@ impl Functions {
         renderbuffer: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLRenderbuffer");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromGLRenderbuffer,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromGLRenderbuffer,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, renderbuffer, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -446,13 +451,15 @@ impl Functions {
     /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetGLObjectInfo")]
     #[inline]
-    pub unsafe fn get_gl_object_info(
-        &self,
-        memobj: sys::cl_mem,
-    ) -> Result<(sys::cl_gl_object_type, sys::cl_GLuint)> {
+    pub unsafe fn get_gl_object_info(&self, memobj: sys::cl_mem) -> Result<
+        (sys::cl_gl_object_type, sys::cl_GLuint),
+    > {
         let call = Call("clGetGLObjectInfo");
-        let function = call
-            .function_for(self.raw.clGetGLObjectInfo, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetGLObjectInfo,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         let mut gl_object_type = zeroed();
         let mut gl_object_name = zeroed();
         let status = unsafe {
@@ -487,8 +494,11 @@ impl Functions {
         key: Key<query::GlTextureInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLTextureInfo");
-        let function = call
-            .function_for(self.raw.clGetGLTextureInfo, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetGLTextureInfo,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -532,8 +542,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLTextureInfo");
-        let function = call
-            .function_for(self.raw.clGetGLTextureInfo, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetGLTextureInfo,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -583,17 +596,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireGLObjects");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueAcquireGLObjects,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueAcquireGLObjects,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -641,17 +654,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseGLObjects");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReleaseGLObjects,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueReleaseGLObjects,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_objects", mem_objects.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -699,12 +712,11 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture2D");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromGLTexture2D,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromGLTexture2D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -746,12 +758,11 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture3D");
-        let function = call
-            .function_for(
-                self.raw.clCreateFromGLTexture3D,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateFromGLTexture3D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)

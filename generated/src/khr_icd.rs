@@ -132,9 +132,11 @@ impl Functions {
     pub fn icd_get_platform_ids(&self) -> Result<Vec<sys::cl_platform_id>> {
         let call = Call("clIcdGetPlatformIDsKHR");
         let function = call.function(self.raw.clIcdGetPlatformIDsKHR)?;
-        call.list(|num_entries, platforms, num_platforms| unsafe {
-            function(num_entries, platforms, num_platforms)
-        })
+        call.list(
+            |num_entries, platforms, num_platforms| unsafe {
+                function(num_entries, platforms, num_platforms)
+            },
+        )
     }
 
     /// Calls
@@ -160,12 +162,11 @@ impl Functions {
         func_name: &CStr,
     ) -> Result<*mut c_void> {
         let call = Call("clIcdGetFunctionAddressForPlatformKHR");
-        let function = call
-            .function_for(
-                self.raw.clIcdGetFunctionAddressForPlatformKHR,
-                "platform",
-                platform.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clIcdGetFunctionAddressForPlatformKHR,
+            "platform",
+            platform.as_raw(),
+        )?;
         let result = unsafe { function(platform, func_name.as_ptr()) };
         Ok(result)
     }

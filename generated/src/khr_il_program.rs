@@ -124,12 +124,11 @@ impl Functions {
         il: &[T],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithILKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateProgramWithILKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateProgramWithILKHR,
+            "context",
+            context.as_raw(),
+        )?;
         let length = size_of_val(il);
         let mut errcode_ret = 0;
         let result = unsafe {

@@ -191,12 +191,11 @@ impl Functions {
         sema_props: &(impl PropertyList<properties::Semaphore> + ?Sized),
     ) -> Result<sys::cl_semaphore_khr> {
         let call = Call("clCreateSemaphoreWithPropertiesKHR");
-        let function = call
-            .function_for(
-                self.raw.clCreateSemaphoreWithPropertiesKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateSemaphoreWithPropertiesKHR,
+            "context",
+            context.as_raw(),
+        )?;
         let sema_props = call.nonempty_properties("sema_props", sema_props)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, sema_props, &mut errcode_ret) };
@@ -240,17 +239,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSemaphoresKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWaitSemaphoresKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_sema_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueWaitSemaphoresKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_sema_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("sema_objects", sema_objects.len(), 1),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         call.same_length(
             "sema_payload_list",
             sema_payload_list.map(<[_]>::len),
@@ -309,17 +308,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSignalSemaphoresKHR");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSignalSemaphoresKHR,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_sema_objects, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueSignalSemaphoresKHR,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_sema_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("sema_objects", sema_objects.len(), 1),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         call.same_length(
             "sema_payload_list",
             sema_payload_list.map(<[_]>::len),
@@ -365,12 +364,11 @@ impl Functions {
         key: Key<query::SemaphoreInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetSemaphoreInfoKHR,
-                "sema_object",
-                sema_object.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetSemaphoreInfoKHR,
+            "sema_object",
+            sema_object.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -414,12 +412,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetSemaphoreInfoKHR,
-                "sema_object",
-                sema_object.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetSemaphoreInfoKHR,
+            "sema_object",
+            sema_object.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -455,12 +452,11 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clReleaseSemaphoreKHR");
-        let function = call
-            .function_for(
-                self.raw.clReleaseSemaphoreKHR,
-                "sema_object",
-                sema_object.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clReleaseSemaphoreKHR,
+            "sema_object",
+            sema_object.as_raw(),
+        )?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }
@@ -483,12 +479,11 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clRetainSemaphoreKHR");
-        let function = call
-            .function_for(
-                self.raw.clRetainSemaphoreKHR,
-                "sema_object",
-                sema_object.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clRetainSemaphoreKHR,
+            "sema_object",
+            sema_object.as_raw(),
+        )?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }

@@ -141,12 +141,11 @@ impl Functions {
         input_value: &I,
     ) -> Result<R> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetKernelSubGroupInfoKHR,
-                "in_kernel",
-                in_kernel.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetKernelSubGroupInfoKHR,
+            "in_kernel",
+            in_kernel.as_raw(),
+        )?;
         let input_value_size = size_of_val(input_value.words());
         call.query(
             key,
@@ -199,12 +198,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetKernelSubGroupInfoKHR,
-                "in_kernel",
-                in_kernel.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetKernelSubGroupInfoKHR,
+            "in_kernel",
+            in_kernel.as_raw(),
+        )?;
         let input_value_size = size_of_val(input_value);
         call.reply(
             param_value,

@@ -124,8 +124,11 @@ impl Functions {
     #[inline]
     pub unsafe fn terminate_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clTerminateContextKHR");
-        let function = call
-            .function_for(self.raw.clTerminateContextKHR, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clTerminateContextKHR,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context) };
         call.status(status)
     }

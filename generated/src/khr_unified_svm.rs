@@ -214,12 +214,11 @@ impl Functions {
         size: usize,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocWithPropertiesKHR");
-        let function = call
-            .function_for(
-                self.raw.clSVMAllocWithPropertiesKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSVMAllocWithPropertiesKHR,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -263,12 +262,11 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeWithPropertiesKHR");
-        let function = call
-            .function_for(
-                self.raw.clSVMFreeWithPropertiesKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSVMFreeWithPropertiesKHR,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         let status = unsafe { function(context, properties, flags, ptr) };
         call.status(status)
@@ -304,8 +302,11 @@ impl Functions {
         key: Key<query::SvmPointerInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call
-            .function_for(self.raw.clGetSVMPointerInfoKHR, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetSVMPointerInfoKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -356,8 +357,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call
-            .function_for(self.raw.clGetSVMPointerInfoKHR, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetSVMPointerInfoKHR,
+            "context",
+            context.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -418,12 +422,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_uint> {
         let call = Call("clGetSVMSuggestedTypeIndexKHR");
-        let function = call
-            .function_for(
-                self.raw.clGetSVMSuggestedTypeIndexKHR,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetSVMSuggestedTypeIndexKHR,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         let mut suggested_svm_type_index = zeroed();
         let status = unsafe {

@@ -147,8 +147,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferNV");
-        let function = call
-            .function_for(self.raw.clCreateBufferNV, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateBufferNV,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -192,8 +195,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferNV");
-        let function = call
-            .function_for(self.raw.clCreateBufferNV, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateBufferNV,
+            "context",
+            context.as_raw(),
+        )?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -267,8 +273,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferNV");
-        let function = call
-            .function_for(self.raw.clCreateBufferNV, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateBufferNV,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {

@@ -119,12 +119,11 @@ impl Functions {
         content_size_buffer: sys::cl_mem,
     ) -> Result<()> {
         let call = Call("clSetContentSizeBufferPoCL");
-        let function = call
-            .function_for(
-                self.raw.clSetContentSizeBufferPoCL,
-                "buffer",
-                buffer.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetContentSizeBufferPoCL,
+            "buffer",
+            buffer.as_raw(),
+        )?;
         call.non_null("content_size_buffer", content_size_buffer.as_raw())?;
         let status = unsafe { function(buffer, content_size_buffer) };
         call.status(status)

@@ -141,8 +141,11 @@ impl Functions {
         key: Key<query::ImagePitchInfoQcom, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call
-            .function_for(self.raw.clGetDeviceImageInfoQCOM, "device", device.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetDeviceImageInfoQCOM,
+            "device",
+            device.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -195,8 +198,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call
-            .function_for(self.raw.clGetDeviceImageInfoQCOM, "device", device.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetDeviceImageInfoQCOM,
+            "device",
+            device.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {

@@ -128,8 +128,11 @@ impl Functions {
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> Result<()> {
         let call = Call("clSetPerfHintQCOM");
-        let function = call
-            .function_for(self.raw.clSetPerfHintQCOM, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetPerfHintQCOM,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context, perf_hint) };
         call.status(status)
     }

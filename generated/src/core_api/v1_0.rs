@@ -25,9 +25,11 @@ impl Functions {
     pub fn get_platform_ids(&self) -> Result<Vec<sys::cl_platform_id>> {
         let call = Call("clGetPlatformIDs");
         let function = call.function(self.raw.clGetPlatformIDs)?;
-        call.list(|num_entries, platforms, num_platforms| unsafe {
-            function(num_entries, platforms, num_platforms)
-        })
+        call.list(
+            |num_entries, platforms, num_platforms| unsafe {
+                function(num_entries, platforms, num_platforms)
+            },
+        )
     }
 
     /// Calls
@@ -151,9 +153,11 @@ impl Functions {
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDs");
         let function = call.function(self.raw.clGetDeviceIDs)?;
-        call.list(|num_entries, devices, num_devices| unsafe {
-            function(platform, device_type, num_entries, devices, num_devices)
-        })
+        call.list(
+            |num_entries, devices, num_devices| unsafe {
+                function(platform, device_type, num_entries, devices, num_devices)
+            },
+        )
     }
 
     /// Calls
@@ -183,8 +187,11 @@ impl Functions {
         key: Key<query::DeviceInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceInfo");
-        let function = call
-            .function_for(self.raw.clGetDeviceInfo, "device", device.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetDeviceInfo,
+            "device",
+            device.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -230,8 +237,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceInfo");
-        let function = call
-            .function_for(self.raw.clGetDeviceInfo, "device", device.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetDeviceInfo,
+            "device",
+            device.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -657,8 +667,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clRetainContext");
-        let function = call
-            .function_for(self.raw.clRetainContext, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainContext,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -683,8 +696,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clReleaseContext");
-        let function = call
-            .function_for(self.raw.clReleaseContext, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseContext,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -716,8 +732,11 @@ impl Functions {
         key: Key<query::ContextInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetContextInfo");
-        let function = call
-            .function_for(self.raw.clGetContextInfo, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetContextInfo,
+            "context",
+            context.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -763,8 +782,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetContextInfo");
-        let function = call
-            .function_for(self.raw.clGetContextInfo, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetContextInfo,
+            "context",
+            context.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -799,12 +821,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clRetainCommandQueue");
-        let function = call
-            .function_for(
-                self.raw.clRetainCommandQueue,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clRetainCommandQueue,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -832,12 +853,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clReleaseCommandQueue");
-        let function = call
-            .function_for(
-                self.raw.clReleaseCommandQueue,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clReleaseCommandQueue,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -869,12 +889,11 @@ impl Functions {
         key: Key<query::CommandQueueInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call
-            .function_for(
-                self.raw.clGetCommandQueueInfo,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetCommandQueueInfo,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -920,12 +939,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call
-            .function_for(
-                self.raw.clGetCommandQueueInfo,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clGetCommandQueueInfo,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -972,8 +990,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call
-            .function_for(self.raw.clCreateBuffer, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateBuffer,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -1019,8 +1040,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call
-            .function_for(self.raw.clCreateBuffer, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateBuffer,
+            "context",
+            context.as_raw(),
+        )?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -1095,8 +1119,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call
-            .function_for(self.raw.clCreateBuffer, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateBuffer,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -1122,8 +1149,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clRetainMemObject");
-        let function = call
-            .function_for(self.raw.clRetainMemObject, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainMemObject,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1151,8 +1181,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clReleaseMemObject");
-        let function = call
-            .function_for(self.raw.clReleaseMemObject, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseMemObject,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1186,22 +1219,23 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::cl_image_format>> {
         let call = Call("clGetSupportedImageFormats");
-        let function = call
-            .function_for(
-                self.raw.clGetSupportedImageFormats,
-                "context",
-                context.as_raw(),
-            )?;
-        call.list(|num_entries, image_formats, num_image_formats| unsafe {
-            function(
-                context,
-                flags,
-                image_type,
-                num_entries,
-                image_formats,
-                num_image_formats,
-            )
-        })
+        let function = call.function_for(
+            self.raw.clGetSupportedImageFormats,
+            "context",
+            context.as_raw(),
+        )?;
+        call.list(
+            |num_entries, image_formats, num_image_formats| unsafe {
+                function(
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    image_formats,
+                    num_image_formats,
+                )
+            },
+        )
     }
 
     /// Calls
@@ -1231,8 +1265,11 @@ impl Functions {
         key: Key<query::MemInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetMemObjectInfo");
-        let function = call
-            .function_for(self.raw.clGetMemObjectInfo, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetMemObjectInfo,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1278,8 +1315,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemObjectInfo");
-        let function = call
-            .function_for(self.raw.clGetMemObjectInfo, "memobj", memobj.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetMemObjectInfo,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1321,8 +1361,11 @@ impl Functions {
         key: Key<query::ImageInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetImageInfo");
-        let function = call
-            .function_for(self.raw.clGetImageInfo, "image", image.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetImageInfo,
+            "image",
+            image.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1368,8 +1411,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageInfo");
-        let function = call
-            .function_for(self.raw.clGetImageInfo, "image", image.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetImageInfo,
+            "image",
+            image.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1401,8 +1447,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clRetainSampler");
-        let function = call
-            .function_for(self.raw.clRetainSampler, "sampler", sampler.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainSampler,
+            "sampler",
+            sampler.as_raw(),
+        )?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1427,8 +1476,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clReleaseSampler");
-        let function = call
-            .function_for(self.raw.clReleaseSampler, "sampler", sampler.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseSampler,
+            "sampler",
+            sampler.as_raw(),
+        )?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1460,8 +1512,11 @@ impl Functions {
         key: Key<query::SamplerInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetSamplerInfo");
-        let function = call
-            .function_for(self.raw.clGetSamplerInfo, "sampler", sampler.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetSamplerInfo,
+            "sampler",
+            sampler.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1507,8 +1562,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSamplerInfo");
-        let function = call
-            .function_for(self.raw.clGetSamplerInfo, "sampler", sampler.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetSamplerInfo,
+            "sampler",
+            sampler.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1551,12 +1609,11 @@ impl Functions {
         strings: &[impl AsRef<[u8]>],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithSource");
-        let function = call
-            .function_for(
-                self.raw.clCreateProgramWithSource,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateProgramWithSource,
+            "context",
+            context.as_raw(),
+        )?;
         let count = call.nonzero_count("strings", strings.len())?;
         let (mut strings, lengths) = pointers::buffers(strings);
         let mut errcode_ret = 0;
@@ -1609,12 +1666,11 @@ impl Functions {
         binary_status: Option<&mut [sys::cl_int]>,
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithBinary");
-        let function = call
-            .function_for(
-                self.raw.clCreateProgramWithBinary,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateProgramWithBinary,
+            "context",
+            context.as_raw(),
+        )?;
         let num_devices = call.nonzero_count("device_list", device_list.len())?;
         call.same_length(
             "binaries",
@@ -1661,8 +1717,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clRetainProgram");
-        let function = call
-            .function_for(self.raw.clRetainProgram, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainProgram,
+            "program",
+            program.as_raw(),
+        )?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1687,8 +1746,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clReleaseProgram");
-        let function = call
-            .function_for(self.raw.clReleaseProgram, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseProgram,
+            "program",
+            program.as_raw(),
+        )?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1727,8 +1789,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clBuildProgram");
-        let function = call
-            .function_for(self.raw.clBuildProgram, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clBuildProgram,
+            "program",
+            program.as_raw(),
+        )?;
         let num_devices = call.count("device_list", device_list.len())?;
         let status = unsafe {
             function(
@@ -1816,8 +1881,11 @@ impl Functions {
         key: Key<query::ProgramInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramInfo");
-        let function = call
-            .function_for(self.raw.clGetProgramInfo, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetProgramInfo,
+            "program",
+            program.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1870,8 +1938,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramInfo");
-        let function = call
-            .function_for(self.raw.clGetProgramInfo, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetProgramInfo,
+            "program",
+            program.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1915,8 +1986,11 @@ impl Functions {
         key: Key<query::ProgramBuildInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call
-            .function_for(self.raw.clGetProgramBuildInfo, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetProgramBuildInfo,
+            "program",
+            program.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         call.query(
             key,
@@ -1966,8 +2040,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call
-            .function_for(self.raw.clGetProgramBuildInfo, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetProgramBuildInfo,
+            "program",
+            program.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         call.reply(
             param_value,
@@ -2008,8 +2085,11 @@ impl Functions {
         kernel_name: &CStr,
     ) -> Result<sys::cl_kernel> {
         let call = Call("clCreateKernel");
-        let function = call
-            .function_for(self.raw.clCreateKernel, "program", program.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateKernel,
+            "program",
+            program.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(program, kernel_name.as_ptr(), &mut errcode_ret)
@@ -2042,15 +2122,16 @@ impl Functions {
         program: sys::cl_program,
     ) -> Result<Vec<sys::cl_kernel>> {
         let call = Call("clCreateKernelsInProgram");
-        let function = call
-            .function_for(
-                self.raw.clCreateKernelsInProgram,
-                "program",
-                program.as_raw(),
-            )?;
-        call.list(|num_kernels, kernels, num_kernels_ret| unsafe {
-            function(program, num_kernels, kernels, num_kernels_ret)
-        })
+        let function = call.function_for(
+            self.raw.clCreateKernelsInProgram,
+            "program",
+            program.as_raw(),
+        )?;
+        call.list(
+            |num_kernels, kernels, num_kernels_ret| unsafe {
+                function(program, num_kernels, kernels, num_kernels_ret)
+            },
+        )
     }
 
     /// Calls
@@ -2070,8 +2151,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clRetainKernel");
-        let function = call
-            .function_for(self.raw.clRetainKernel, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainKernel,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -2096,8 +2180,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clReleaseKernel");
-        let function = call
-            .function_for(self.raw.clReleaseKernel, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseKernel,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -2133,8 +2220,11 @@ impl Functions {
         arg_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call
-            .function_for(self.raw.clSetKernelArg, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetKernelArg,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let arg_size = size_of_val(arg_value);
         let status = unsafe {
             function(kernel, arg_index, arg_size, marshal::data(arg_value))
@@ -2174,8 +2264,11 @@ impl Functions {
         arg_size: usize,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call
-            .function_for(self.raw.clSetKernelArg, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetKernelArg,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel, arg_index, arg_size, ptr::null()) };
         call.status(status)
     }
@@ -2207,8 +2300,11 @@ impl Functions {
         key: Key<query::KernelInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelInfo");
-        let function = call
-            .function_for(self.raw.clGetKernelInfo, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetKernelInfo,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2254,8 +2350,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelInfo");
-        let function = call
-            .function_for(self.raw.clGetKernelInfo, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetKernelInfo,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2299,8 +2398,11 @@ impl Functions {
         key: Key<query::KernelWorkGroupInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call
-            .function_for(self.raw.clGetKernelWorkGroupInfo, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetKernelWorkGroupInfo,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2349,8 +2451,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call
-            .function_for(self.raw.clGetKernelWorkGroupInfo, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetKernelWorkGroupInfo,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2424,8 +2529,11 @@ impl Functions {
         key: Key<query::EventInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventInfo");
-        let function = call
-            .function_for(self.raw.clGetEventInfo, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetEventInfo,
+            "event",
+            event.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2477,8 +2585,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventInfo");
-        let function = call
-            .function_for(self.raw.clGetEventInfo, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetEventInfo,
+            "event",
+            event.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2510,8 +2621,11 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clRetainEvent");
-        let function = call
-            .function_for(self.raw.clRetainEvent, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clRetainEvent,
+            "event",
+            event.as_raw(),
+        )?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2537,8 +2651,11 @@ impl Functions {
     #[inline]
     pub unsafe fn release_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clReleaseEvent");
-        let function = call
-            .function_for(self.raw.clReleaseEvent, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clReleaseEvent,
+            "event",
+            event.as_raw(),
+        )?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2570,8 +2687,11 @@ impl Functions {
         key: Key<query::ProfilingInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call
-            .function_for(self.raw.clGetEventProfilingInfo, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetEventProfilingInfo,
+            "event",
+            event.as_raw(),
+        )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2617,8 +2737,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call
-            .function_for(self.raw.clGetEventProfilingInfo, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clGetEventProfilingInfo,
+            "event",
+            event.as_raw(),
+        )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2650,8 +2773,11 @@ impl Functions {
     #[inline]
     pub unsafe fn flush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFlush");
-        let function = call
-            .function_for(self.raw.clFlush, "command_queue", command_queue.as_raw())?;
+        let function = call.function_for(
+            self.raw.clFlush,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2673,8 +2799,11 @@ impl Functions {
     #[inline]
     pub unsafe fn finish(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFinish");
-        let function = call
-            .function_for(self.raw.clFinish, "command_queue", command_queue.as_raw())?;
+        let function = call.function_for(
+            self.raw.clFinish,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2722,16 +2851,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -2793,16 +2923,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -2862,16 +2993,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -2934,16 +3066,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3004,16 +3137,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueCopyBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueCopyBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3087,25 +3221,22 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
-        let extent = Extent {
-            region: *region,
-            row_pitch,
-            slice_pitch,
-        };
+        let extent = Extent { region: *region, row_pitch, slice_pitch };
         let needed = unsafe {
             Call("clGetImageInfo").image_bytes(self.raw.clGetImageInfo, image, extent)
         }?;
         call.covers("ptr", size_of_val(ptr), needed)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3181,17 +3312,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3267,12 +3399,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let extent = Extent {
@@ -3284,8 +3415,10 @@ impl Functions {
             Call("clGetImageInfo").image_bytes(self.raw.clGetImageInfo, image, extent)
         }?;
         call.covers("ptr", size_of_val(ptr), needed)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3361,17 +3494,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3436,18 +3570,19 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueCopyImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueCopyImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3509,17 +3644,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImageToBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueCopyImageToBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueCopyImageToBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3581,17 +3717,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferToImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueCopyBufferToImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueCopyBufferToImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3653,15 +3790,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<*mut c_void> {
         let call = Call("clEnqueueMapBuffer");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMapBuffer,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMapBuffer,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -3730,18 +3868,19 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<(*mut c_void, usize, usize)> {
         let call = Call("clEnqueueMapImage");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMapImage,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMapImage,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let mut image_row_pitch = zeroed();
         let mut image_slice_pitch = zeroed();
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -3796,16 +3935,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueUnmapMemObject");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueUnmapMemObject,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueUnmapMemObject,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("memobj", memobj.as_raw())?;
         call.non_null("mapped_ptr", mapped_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3867,18 +4007,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNDRangeKernel");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueNDRangeKernel,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueNDRangeKernel,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("kernel", kernel.as_raw())?;
-        let [work_dim, num_events_in_wait_list] = call
-            .counts([
+        let [work_dim, num_events_in_wait_list] = call.counts(
+            [
                 ("global_work_size", global_work_size.len(), 1),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         call.same_length(
             "global_work_offset",
             global_work_offset.map(<[_]>::len),
@@ -3954,18 +4094,18 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNativeKernel");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueNativeKernel,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueNativeKernel,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let cb_args = size_of_val(args);
-        let [num_mem_objects, num_events_in_wait_list] = call
-            .counts([
+        let [num_mem_objects, num_events_in_wait_list] = call.counts(
+            [
                 ("mem_list", mem_list.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         call.same_length(
             "args_mem_loc",
             Some(args_mem_loc.len()),
@@ -4089,12 +4229,11 @@ impl Functions {
         enable: bool,
     ) -> Result<sys::cl_command_queue_properties> {
         let call = Call("clSetCommandQueueProperty");
-        let function = call
-            .function_for(
-                self.raw.clSetCommandQueueProperty,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetCommandQueueProperty,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let mut old_properties = zeroed();
         let status = unsafe {
             function(command_queue, properties, enable.into(), &mut old_properties)
@@ -4145,8 +4284,11 @@ impl Functions {
         image_row_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call
-            .function_for(self.raw.clCreateImage2D, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateImage2D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4212,8 +4354,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call
-            .function_for(self.raw.clCreateImage2D, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateImage2D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4307,8 +4452,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call
-            .function_for(self.raw.clCreateImage2D, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateImage2D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4370,8 +4518,11 @@ impl Functions {
         image_slice_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call
-            .function_for(self.raw.clCreateImage3D, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateImage3D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4441,8 +4592,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call
-            .function_for(self.raw.clCreateImage3D, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateImage3D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4546,8 +4700,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call
-            .function_for(self.raw.clCreateImage3D, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateImage3D,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4589,12 +4746,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<sys::cl_event> {
         let call = Call("clEnqueueMarker");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueMarker,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueMarker,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let mut event = zeroed();
         let status = unsafe { function(command_queue, &mut event) };
         call.status(status)?;
@@ -4627,12 +4783,11 @@ impl Functions {
         event_list: &[sys::cl_event],
     ) -> Result<()> {
         let call = Call("clEnqueueWaitForEvents");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWaitForEvents,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWaitForEvents,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let num_events = call.nonzero_count("event_list", event_list.len())?;
         let status = unsafe { function(command_queue, num_events, event_list.as_ptr()) };
         call.status(status)
@@ -4658,12 +4813,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clEnqueueBarrier");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueBarrier,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueBarrier,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -4735,8 +4889,11 @@ impl Functions {
         properties: sys::cl_command_queue_properties,
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueue");
-        let function = call
-            .function_for(self.raw.clCreateCommandQueue, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateCommandQueue,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };
@@ -4771,8 +4928,11 @@ impl Functions {
         filter_mode: sys::cl_filter_mode,
     ) -> Result<sys::cl_sampler> {
         let call = Call("clCreateSampler");
-        let function = call
-            .function_for(self.raw.clCreateSampler, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateSampler,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -4824,15 +4984,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueTask");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueTask,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueTask,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("kernel", kernel.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,

@@ -40,8 +40,11 @@ impl Functions {
         buffer_create_info: &sys::cl_buffer_region,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateSubBuffer");
-        let function = call
-            .function_for(self.raw.clCreateSubBuffer, "buffer", buffer.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateSubBuffer,
+            "buffer",
+            buffer.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -91,12 +94,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetMemObjectDestructorCallback");
-        let function = call
-            .function_for(
-                self.raw.clSetMemObjectDestructorCallback,
-                "memobj",
-                memobj.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetMemObjectDestructorCallback,
+            "memobj",
+            memobj.as_raw(),
+        )?;
         let status = unsafe { function(memobj, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -158,8 +160,11 @@ impl Functions {
         context: sys::cl_context,
     ) -> Result<sys::cl_event> {
         let call = Call("clCreateUserEvent");
-        let function = call
-            .function_for(self.raw.clCreateUserEvent, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreateUserEvent,
+            "context",
+            context.as_raw(),
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -188,8 +193,11 @@ impl Functions {
         execution_status: sys::cl_int,
     ) -> Result<()> {
         let call = Call("clSetUserEventStatus");
-        let function = call
-            .function_for(self.raw.clSetUserEventStatus, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetUserEventStatus,
+            "event",
+            event.as_raw(),
+        )?;
         let status = unsafe { function(event, execution_status) };
         call.status(status)
     }
@@ -234,8 +242,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetEventCallback");
-        let function = call
-            .function_for(self.raw.clSetEventCallback, "event", event.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetEventCallback,
+            "event",
+            event.as_raw(),
+        )?;
         let status = unsafe {
             function(event, command_exec_callback_type, Some(pfn_notify), user_data)
         };
@@ -347,12 +358,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBufferRect");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadBufferRect,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadBufferRect,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         let extent = Extent {
             region: *region,
@@ -362,8 +372,10 @@ impl Functions {
         let needed = extent.end(host_origin);
         call.covers("ptr", size_of_val(ptr), needed)?;
         call.spans(["host_row_pitch", "host_slice_pitch"], extent)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -445,16 +457,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBufferRect");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueReadBufferRect,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueReadBufferRect,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -536,12 +549,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBufferRect");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteBufferRect,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteBufferRect,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         let extent = Extent {
             region: *region,
@@ -551,8 +563,10 @@ impl Functions {
         let needed = extent.end(host_origin);
         call.covers("ptr", size_of_val(ptr), needed)?;
         call.spans(["host_row_pitch", "host_slice_pitch"], extent)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -634,16 +648,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBufferRect");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueWriteBufferRect,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueWriteBufferRect,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -719,16 +734,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferRect");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueCopyBufferRect,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueCopyBufferRect,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,

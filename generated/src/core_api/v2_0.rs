@@ -38,12 +38,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::Queue> + ?Sized),
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueueWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateCommandQueueWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateCommandQueueWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         call.non_null("device", device.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -88,8 +87,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::Pipe> + ?Sized),
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreatePipe");
-        let function = call
-            .function_for(self.raw.clCreatePipe, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clCreatePipe,
+            "context",
+            context.as_raw(),
+        )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -229,8 +231,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAlloc");
-        let function = call
-            .function_for(self.raw.clSVMAlloc, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSVMAlloc,
+            "context",
+            context.as_raw(),
+        )?;
         let result = unsafe { function(context, flags, size, alignment) };
         call.created(result)?;
         Ok(result)
@@ -263,8 +268,11 @@ impl Functions {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFree");
-        let function = call
-            .function_for(self.raw.clSVMFree, "context", context.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSVMFree,
+            "context",
+            context.as_raw(),
+        )?;
         unsafe { function(context, svm_pointer) };
         Ok(())
     }
@@ -300,14 +308,15 @@ impl Functions {
         sampler_properties: &(impl PropertyList<properties::Sampler> + ?Sized),
     ) -> Result<sys::cl_sampler> {
         let call = Call("clCreateSamplerWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateSamplerWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
-        let sampler_properties = call
-            .properties("sampler_properties", sampler_properties)?;
+        let function = call.function_for(
+            self.raw.clCreateSamplerWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
+        let sampler_properties = call.properties(
+            "sampler_properties",
+            sampler_properties,
+        )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, sampler_properties, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -345,8 +354,11 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgSVMPointer");
-        let function = call
-            .function_for(self.raw.clSetKernelArgSVMPointer, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetKernelArgSVMPointer,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -382,8 +394,11 @@ impl Functions {
         param_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelExecInfo");
-        let function = call
-            .function_for(self.raw.clSetKernelExecInfo, "kernel", kernel.as_raw())?;
+        let function = call.function_for(
+            self.raw.clSetKernelExecInfo,
+            "kernel",
+            kernel.as_raw(),
+        )?;
         let param_value_size = size_of_val(param_value);
         let status = unsafe {
             function(kernel, param_name, param_value_size, marshal::data(param_value))
@@ -443,17 +458,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMFree");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMFree,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
-        let [num_svm_pointers, num_events_in_wait_list] = call
-            .counts([
+        let function = call.function_for(
+            self.raw.clEnqueueSVMFree,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
+        let [num_svm_pointers, num_events_in_wait_list] = call.counts(
+            [
                 ("svm_pointers", svm_pointers.len(), 0),
                 ("event_wait_list", event_wait_list.len(), 0),
-            ])?;
+            ],
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -578,16 +593,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemcpy");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMMemcpy,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMMemcpy,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -644,16 +660,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemFill");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMMemFill,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMMemFill,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -713,15 +730,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMap");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMMap,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMMap,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("svm_ptr", svm_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,
@@ -772,15 +790,16 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMUnmap");
-        let function = call
-            .function_for(
-                self.raw.clEnqueueSVMUnmap,
-                "command_queue",
-                command_queue.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clEnqueueSVMUnmap,
+            "command_queue",
+            command_queue.as_raw(),
+        )?;
         call.non_null("svm_ptr", svm_ptr)?;
-        let num_events_in_wait_list = call
-            .count("event_wait_list", event_wait_list.len())?;
+        let num_events_in_wait_list = call.count(
+            "event_wait_list",
+            event_wait_list.len(),
+        )?;
         let status = unsafe {
             function(
                 command_queue,

@@ -39,12 +39,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetContextDestructorCallback");
-        let function = call
-            .function_for(
-                self.raw.clSetContextDestructorCallback,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clSetContextDestructorCallback,
+            "context",
+            context.as_raw(),
+        )?;
         let status = unsafe { function(context, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -155,12 +154,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateBufferWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateBufferWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -169,13 +167,7 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(
-            listed,
-            HostForms {
-                flags: "properties",
-                ..forms
-            },
-        )?;
+        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
@@ -256,12 +248,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateBufferWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateBufferWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
@@ -271,13 +262,7 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(
-            listed,
-            HostForms {
-                flags: "properties",
-                ..forms
-            },
-        )?;
+        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
         let flags = call.copying(flags, forms)?;
         call.nonzero_count::<usize>("host_ptr", size_of_val(host_ptr))?;
         let result = unsafe {
@@ -383,12 +368,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateBufferWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateBufferWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -484,12 +468,11 @@ impl Functions {
         image_desc: &sys::cl_image_desc,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateImageWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateImageWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -498,13 +481,7 @@ impl Functions {
             from_slice: "create_image_with_properties_from_slice",
             from_ptr: "create_image_with_properties_from_ptr",
         };
-        call.not_retained(
-            listed,
-            HostForms {
-                flags: "properties",
-                ..forms
-            },
-        )?;
+        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(
@@ -605,12 +582,11 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateImageWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateImageWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -619,13 +595,7 @@ impl Functions {
             from_slice: "create_image_with_properties_from_slice",
             from_ptr: "create_image_with_properties_from_ptr",
         };
-        call.not_retained(
-            listed,
-            HostForms {
-                flags: "properties",
-                ..forms
-            },
-        )?;
+        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
         let flags = call.copying(flags, forms)?;
         let shape = Shape::described(image_desc);
         call.fills_image(
@@ -750,12 +720,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateImageWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateImageWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -877,12 +846,11 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call
-            .function_for(
-                self.raw.clCreateImageWithProperties,
-                "context",
-                context.as_raw(),
-            )?;
+        let function = call.function_for(
+            self.raw.clCreateImageWithProperties,
+            "context",
+            context.as_raw(),
+        )?;
         let listed = listed_flags::<properties::Mem>(properties);
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;

@@ -1,7 +1,7 @@
-//! A Rust file in the making. Only bodies go through the formatter: most of the output is docs and
-//! declarations, and parsing those would take most of the time.
+//! A Rust file in the making. Only irregular code goes through the formatter: most of the output is docs,
+//! declarations and wrappers, and parsing those would take most of the time.
 
-use super::{docs::Docs, tokens::parsed};
+use super::{breaking, docs::Docs, tokens::parsed};
 use crate::plan::about::{Condition, Dropped};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -123,6 +123,18 @@ impl File {
             line.extend([item, ", "]);
         }
         self.line(&[&margin, INDENT, line.trim_end()]).line(&[&margin, close])
+    }
+
+    /// A function whose statements are one line each, unless they are too long.
+    pub fn function(&mut self, head: &str, statements: &[String]) -> &mut Self {
+        let (width, head) = (MARGIN - self.indent().len(), format!("{head} {{"));
+        let body = statements.iter().map(|statement| (statement, INDENT.len()));
+        for (code, indent) in [(&head, 0)].into_iter().chain(body) {
+            breaking::lines(code, indent, width, &mut |indent, line| {
+                _ = self.line(&[&" ".repeat(indent), line])
+            });
+        }
+        self.line(&["}"])
     }
 
     pub fn code(&mut self, tokens: TokenStream) -> &mut Self {

@@ -1,6 +1,7 @@
 //! Turns a plan into a map from path to text.
 
 mod aggregates;
+mod breaking;
 mod capabilities;
 mod constructors;
 mod coverage;

@@ -4,7 +4,7 @@ use super::{
     docs::Docs,
     file::File,
     markdown,
-    tokens::{hexadecimal, ident, parsed},
+    tokens::{hexadecimal, ident},
 };
 use crate::plan::{
     Plan,
@@ -77,19 +77,20 @@ fn list(file: &mut File, plan: &Plan<'_>, list: &List<'_>) {
 
 fn setter(file: &mut File, setter: &Setter<'_>) {
     let Setter { property, about, key, ty, .. } = setter;
-    let (name, key_name, word) = (ident(&setter.name), &property.key, parsed(setter.to_word));
+    let (name, key_name, word) = (&setter.name, &property.key, setter.to_word);
     for Constructor { name: constructor, constant, path } in &setter.constructors {
-        let constructor = ident(constructor);
         file.docs(&Docs::new(format!("A list in which `{key_name}` is `{constant}`.")));
-        file.line(&["#[inline]"])
-            .code(quote!(pub fn #constructor() -> Self { Self::new().#name(#path) }));
+        file.line(&["#[inline]"]).function(
+            &format!("pub fn {constructor}() -> Self"),
+            &[format!("Self::new().{name}({path})")],
+        );
     }
     let (param, body) = match property.end {
         Some(_) => (
-            quote!(values: &[#ty]),
-            quote!(self.with_list(#key as _, values.iter().map(|&value| #word))),
+            format!("values: &[{ty}]"),
+            format!("self.with_list({key} as _, values.iter().map(|&value| {word}))"),
         ),
-        None => (quote!(value: #ty), quote!(Self::set(self, #key as _, #word))),
+        None => (format!("value: {ty}"), format!("Self::set(self, {key} as _, {word})")),
     };
     let required = if property.required { ", which every list needs" } else { "" };
     let mut docs = Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(about)));
@@ -97,5 +98,5 @@ fn setter(file: &mut File, setter: &Setter<'_>) {
     file.docs(&docs).alias(key_name, &setter.name).deprecated(about.dropped);
     file.line(&["#[inline]"])
         .line(&["#[must_use]"])
-        .code(quote!(pub fn #name(self, #param) -> Self { #body }));
+        .function(&format!("pub fn {name}(self, {param}) -> Self"), &[body]);
 }

@@ -3,6 +3,7 @@
 use crate::plan::{types::Rust, wrapper::Param};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
+use std::fmt;
 
 pub fn ident(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
@@ -23,6 +24,12 @@ impl ToTokens for Rust {
 }
 
 /// A parameter stands for its name.
+impl fmt::Display for Param<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
 impl ToTokens for Param<'_> {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         ident(&self.name).to_tokens(tokens);

@@ -58,11 +58,11 @@ pub fn method(file: &mut File, command: &Command<'_>, planned: &Closure<'_>) {
                 .map_or(quote!(#param), |(_, value)| value.clone()),
         });
     let (before, after) = around(planned);
-    let (name, base_name, parameters, (result, _)) = (
+    let (name, base_name, parameters, result) = (
         ident(&planned.name),
         ident(&base.name),
-        signature::parameters(&own),
-        call::ending(base, &command.result),
+        parsed(&signature::parameters(&own)),
+        parsed(&call::ending(base, &command.result).0),
     );
     let call = quote!(unsafe { self.#base_name(#(#passed),*) });
     let call =

@@ -7,27 +7,29 @@ mod docs;
 mod safety;
 mod signature;
 
-use super::{file::File, tokens::ident};
+use super::file::File;
 use crate::plan::module::Command;
-use quote::quote;
 
 pub fn methods(file: &mut File, command: &Command<'_>) {
-    let (c_name, field) = (command.name, ident(command.name));
+    let c_name = command.name;
     for form in command.forms.iter().flatten() {
-        let (name, unsafety) = (ident(&form.name), form.is_unsafe().then(|| quote!(unsafe)));
-        let (parameters, checks) = (signature::parameters(form), checks::statements(form, &field));
-        let (result, ending) = call::ending(form, &command.result);
-        file.docs(&docs::describe(command, form))
-            .alias(c_name, &form.name)
-            .deprecated(command.dropped);
-        file.line(&["#[inline]"]).code(quote! {
-            pub #unsafety fn #name #parameters -> #result {
-                let call = Call(#c_name);
-
-                #checks
-                #ending
-            }
-        });
+        let (name, unsafety) = (&form.name, if form.is_unsafe() { "unsafe " } else { "" });
+        let (parameters, (result, ending)) =
+            (signature::parameters(form), call::ending(form, &command.result));
+        let statements = [
+            vec![format!("let call = Call({c_name:?});")],
+            checks::statements(form, c_name),
+            ending,
+        ];
+        file.docs(&docs::describe(command, form)).alias(c_name, name).deprecated(command.dropped);
+        file.line(&["#[inline]"]).function(
+            &format!("pub {unsafety}fn {name}{parameters} -> {result}"),
+            &statements.concat(),
+        );
     }
     command.closures.iter().for_each(|planned| closure::method(file, command, planned));
+}
+
+fn commas(items: impl IntoIterator<Item: ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
