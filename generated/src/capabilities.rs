@@ -279,195 +279,195 @@ impl Capabilities {
             core_api: crate::core_api::Functions::new(library).up_to(driver.version),
             #[cfg(feature = "altera_live_object_tracking")]
             altera_live_object_tracking: unsafe {
-                driver.table(&platform, crate::altera_live_object_tracking::EXTENSION, crate::altera_live_object_tracking::Functions::load)
+                driver.table(&platform, crate::altera_live_object_tracking::EXTENSION, crate::altera_live_object_tracking::Raw::NAMES)
             },
             #[cfg(feature = "amd_bus_addressable_memory")]
             amd_bus_addressable_memory: unsafe {
-                driver.table(&platform, crate::amd_bus_addressable_memory::EXTENSION, crate::amd_bus_addressable_memory::Functions::load)
+                driver.table(&platform, crate::amd_bus_addressable_memory::EXTENSION, crate::amd_bus_addressable_memory::Raw::NAMES)
             },
             #[cfg(feature = "apple_command_queue_priority")]
             apple_command_queue_priority: unsafe {
-                driver.table(&platform, crate::apple_command_queue_priority::EXTENSION, crate::apple_command_queue_priority::Functions::load)
+                driver.table(&platform, crate::apple_command_queue_priority::EXTENSION, crate::apple_command_queue_priority::Raw::NAMES)
             },
             #[cfg(feature = "apple_command_queue_select_compute_units")]
             apple_command_queue_select_compute_units: unsafe {
-                driver.table(&platform, crate::apple_command_queue_select_compute_units::EXTENSION, crate::apple_command_queue_select_compute_units::Functions::load)
+                driver.table(&platform, crate::apple_command_queue_select_compute_units::EXTENSION, crate::apple_command_queue_select_compute_units::Raw::NAMES)
             },
             #[cfg(feature = "apple_contextloggingfunctions")]
             apple_contextloggingfunctions: unsafe {
-                driver.table(&platform, crate::apple_contextloggingfunctions::EXTENSION, crate::apple_contextloggingfunctions::Functions::load)
+                driver.table(&platform, crate::apple_contextloggingfunctions::EXTENSION, crate::apple_contextloggingfunctions::Raw::NAMES)
             },
             #[cfg(feature = "apple_gl_sharing")]
             apple_gl_sharing: unsafe {
-                driver.table(&platform, crate::apple_gl_sharing::EXTENSION, crate::apple_gl_sharing::Functions::load)
+                driver.table(&platform, crate::apple_gl_sharing::EXTENSION, crate::apple_gl_sharing::Raw::NAMES)
             },
             #[cfg(feature = "apple_setmemobjectdestructor")]
             apple_setmemobjectdestructor: unsafe {
-                driver.table(&platform, crate::apple_setmemobjectdestructor::EXTENSION, crate::apple_setmemobjectdestructor::Functions::load)
+                driver.table(&platform, crate::apple_setmemobjectdestructor::EXTENSION, crate::apple_setmemobjectdestructor::Raw::NAMES)
             },
             #[cfg(feature = "arm_import_memory")]
             arm_import_memory: unsafe {
-                driver.table(&platform, crate::arm_import_memory::EXTENSION, crate::arm_import_memory::Functions::load)
+                driver.table(&platform, crate::arm_import_memory::EXTENSION, crate::arm_import_memory::Raw::NAMES)
             },
             #[cfg(feature = "arm_shared_virtual_memory")]
             arm_shared_virtual_memory: unsafe {
-                driver.table(&platform, crate::arm_shared_virtual_memory::EXTENSION, crate::arm_shared_virtual_memory::Functions::load)
+                driver.table(&platform, crate::arm_shared_virtual_memory::EXTENSION, crate::arm_shared_virtual_memory::Raw::NAMES)
             },
             #[cfg(feature = "ext_buffer_device_address")]
             ext_buffer_device_address: unsafe {
-                driver.table(&platform, crate::ext_buffer_device_address::EXTENSION, crate::ext_buffer_device_address::Functions::load)
+                driver.table(&platform, crate::ext_buffer_device_address::EXTENSION, crate::ext_buffer_device_address::Raw::NAMES)
             },
             #[cfg(feature = "ext_device_fission")]
             ext_device_fission: unsafe {
-                driver.table(&platform, crate::ext_device_fission::EXTENSION, crate::ext_device_fission::Functions::load)
+                driver.table(&platform, crate::ext_device_fission::EXTENSION, crate::ext_device_fission::Raw::NAMES)
             },
             #[cfg(feature = "ext_image_requirements_info")]
             ext_image_requirements_info: unsafe {
-                driver.table(&platform, crate::ext_image_requirements_info::EXTENSION, crate::ext_image_requirements_info::Functions::load)
+                driver.table(&platform, crate::ext_image_requirements_info::EXTENSION, crate::ext_image_requirements_info::Raw::NAMES)
             },
             #[cfg(feature = "ext_migrate_memobject")]
             ext_migrate_memobject: unsafe {
-                driver.table(&platform, crate::ext_migrate_memobject::EXTENSION, crate::ext_migrate_memobject::Functions::load)
+                driver.table(&platform, crate::ext_migrate_memobject::EXTENSION, crate::ext_migrate_memobject::Raw::NAMES)
             },
             #[cfg(feature = "img_cancel_command")]
             img_cancel_command: unsafe {
-                driver.table(&platform, crate::img_cancel_command::EXTENSION, crate::img_cancel_command::Functions::load)
+                driver.table(&platform, crate::img_cancel_command::EXTENSION, crate::img_cancel_command::Raw::NAMES)
             },
             #[cfg(feature = "img_generate_mipmap")]
             img_generate_mipmap: unsafe {
-                driver.table(&platform, crate::img_generate_mipmap::EXTENSION, crate::img_generate_mipmap::Functions::load)
+                driver.table(&platform, crate::img_generate_mipmap::EXTENSION, crate::img_generate_mipmap::Raw::NAMES)
             },
             #[cfg(feature = "img_use_gralloc_ptr")]
             img_use_gralloc_ptr: unsafe {
-                driver.table(&platform, crate::img_use_gralloc_ptr::EXTENSION, crate::img_use_gralloc_ptr::Functions::load)
+                driver.table(&platform, crate::img_use_gralloc_ptr::EXTENSION, crate::img_use_gralloc_ptr::Raw::NAMES)
             },
             #[cfg(feature = "intel_accelerator")]
             intel_accelerator: unsafe {
-                driver.table(&platform, crate::intel_accelerator::EXTENSION, crate::intel_accelerator::Functions::load)
+                driver.table(&platform, crate::intel_accelerator::EXTENSION, crate::intel_accelerator::Raw::NAMES)
             },
             #[cfg(feature = "intel_create_buffer_with_properties")]
             intel_create_buffer_with_properties: unsafe {
-                driver.table(&platform, crate::intel_create_buffer_with_properties::EXTENSION, crate::intel_create_buffer_with_properties::Functions::load)
+                driver.table(&platform, crate::intel_create_buffer_with_properties::EXTENSION, crate::intel_create_buffer_with_properties::Raw::NAMES)
             },
             #[cfg(feature = "intel_dx9_media_sharing")]
             intel_dx9_media_sharing: unsafe {
-                driver.table(&platform, crate::intel_dx9_media_sharing::EXTENSION, crate::intel_dx9_media_sharing::Functions::load)
+                driver.table(&platform, crate::intel_dx9_media_sharing::EXTENSION, crate::intel_dx9_media_sharing::Raw::NAMES)
             },
             #[cfg(feature = "intel_program_scope_host_pipe")]
             intel_program_scope_host_pipe: unsafe {
-                driver.table(&platform, crate::intel_program_scope_host_pipe::EXTENSION, crate::intel_program_scope_host_pipe::Functions::load)
+                driver.table(&platform, crate::intel_program_scope_host_pipe::EXTENSION, crate::intel_program_scope_host_pipe::Raw::NAMES)
             },
             #[cfg(feature = "intel_sharing_format_query_d3d10")]
             intel_sharing_format_query_d3d10: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_d3d10::EXTENSION, crate::intel_sharing_format_query_d3d10::Functions::load)
+                driver.table(&platform, crate::intel_sharing_format_query_d3d10::EXTENSION, crate::intel_sharing_format_query_d3d10::Raw::NAMES)
             },
             #[cfg(feature = "intel_sharing_format_query_d3d11")]
             intel_sharing_format_query_d3d11: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_d3d11::EXTENSION, crate::intel_sharing_format_query_d3d11::Functions::load)
+                driver.table(&platform, crate::intel_sharing_format_query_d3d11::EXTENSION, crate::intel_sharing_format_query_d3d11::Raw::NAMES)
             },
             #[cfg(feature = "intel_sharing_format_query_dx9")]
             intel_sharing_format_query_dx9: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_dx9::EXTENSION, crate::intel_sharing_format_query_dx9::Functions::load)
+                driver.table(&platform, crate::intel_sharing_format_query_dx9::EXTENSION, crate::intel_sharing_format_query_dx9::Raw::NAMES)
             },
             #[cfg(feature = "intel_sharing_format_query_gl")]
             intel_sharing_format_query_gl: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_gl::EXTENSION, crate::intel_sharing_format_query_gl::Functions::load)
+                driver.table(&platform, crate::intel_sharing_format_query_gl::EXTENSION, crate::intel_sharing_format_query_gl::Raw::NAMES)
             },
             #[cfg(feature = "intel_sharing_format_query_va_api")]
             intel_sharing_format_query_va_api: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_va_api::EXTENSION, crate::intel_sharing_format_query_va_api::Functions::load)
+                driver.table(&platform, crate::intel_sharing_format_query_va_api::EXTENSION, crate::intel_sharing_format_query_va_api::Raw::NAMES)
             },
             #[cfg(feature = "intel_unified_shared_memory")]
             intel_unified_shared_memory: unsafe {
-                driver.table(&platform, crate::intel_unified_shared_memory::EXTENSION, crate::intel_unified_shared_memory::Functions::load)
-            }.map(|table| table.up_to(platform.version)),
+                driver.table(&platform, crate::intel_unified_shared_memory::EXTENSION, crate::intel_unified_shared_memory::Raw::NAMES)
+            }.map(|table| crate::intel_unified_shared_memory::Functions::up_to(table, platform.version)),
             #[cfg(feature = "intel_va_api_media_sharing")]
             intel_va_api_media_sharing: unsafe {
-                driver.table(&platform, crate::intel_va_api_media_sharing::EXTENSION, crate::intel_va_api_media_sharing::Functions::load)
+                driver.table(&platform, crate::intel_va_api_media_sharing::EXTENSION, crate::intel_va_api_media_sharing::Raw::NAMES)
             },
             #[cfg(feature = "khr_command_buffer")]
             khr_command_buffer: unsafe {
-                driver.table(&platform, crate::khr_command_buffer::EXTENSION, crate::khr_command_buffer::Functions::load)
-            }.map(|table| table.up_to(platform.version)),
+                driver.table(&platform, crate::khr_command_buffer::EXTENSION, crate::khr_command_buffer::Raw::NAMES)
+            }.map(|table| crate::khr_command_buffer::Functions::up_to(table, platform.version)),
             #[cfg(feature = "khr_command_buffer_multi_device")]
             khr_command_buffer_multi_device: unsafe {
-                driver.table(&platform, crate::khr_command_buffer_multi_device::EXTENSION, crate::khr_command_buffer_multi_device::Functions::load)
+                driver.table(&platform, crate::khr_command_buffer_multi_device::EXTENSION, crate::khr_command_buffer_multi_device::Raw::NAMES)
             },
             #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
             khr_command_buffer_mutable_dispatch: unsafe {
-                driver.table(&platform, crate::khr_command_buffer_mutable_dispatch::EXTENSION, crate::khr_command_buffer_mutable_dispatch::Functions::load)
+                driver.table(&platform, crate::khr_command_buffer_mutable_dispatch::EXTENSION, crate::khr_command_buffer_mutable_dispatch::Raw::NAMES)
             },
             #[cfg(feature = "khr_create_command_queue")]
             khr_create_command_queue: unsafe {
-                driver.table(&platform, crate::khr_create_command_queue::EXTENSION, crate::khr_create_command_queue::Functions::load)
+                driver.table(&platform, crate::khr_create_command_queue::EXTENSION, crate::khr_create_command_queue::Raw::NAMES)
             },
             #[cfg(feature = "khr_d3d10_sharing")]
             khr_d3d10_sharing: unsafe {
-                driver.table(&platform, crate::khr_d3d10_sharing::EXTENSION, crate::khr_d3d10_sharing::Functions::load)
+                driver.table(&platform, crate::khr_d3d10_sharing::EXTENSION, crate::khr_d3d10_sharing::Raw::NAMES)
             },
             #[cfg(feature = "khr_d3d11_sharing")]
             khr_d3d11_sharing: unsafe {
-                driver.table(&platform, crate::khr_d3d11_sharing::EXTENSION, crate::khr_d3d11_sharing::Functions::load)
+                driver.table(&platform, crate::khr_d3d11_sharing::EXTENSION, crate::khr_d3d11_sharing::Raw::NAMES)
             },
             #[cfg(feature = "khr_dx9_media_sharing")]
             khr_dx9_media_sharing: unsafe {
-                driver.table(&platform, crate::khr_dx9_media_sharing::EXTENSION, crate::khr_dx9_media_sharing::Functions::load)
+                driver.table(&platform, crate::khr_dx9_media_sharing::EXTENSION, crate::khr_dx9_media_sharing::Raw::NAMES)
             },
             #[cfg(feature = "khr_egl_event")]
             khr_egl_event: unsafe {
-                driver.table(&platform, crate::khr_egl_event::EXTENSION, crate::khr_egl_event::Functions::load)
+                driver.table(&platform, crate::khr_egl_event::EXTENSION, crate::khr_egl_event::Raw::NAMES)
             },
             #[cfg(feature = "khr_egl_image")]
             khr_egl_image: unsafe {
-                driver.table(&platform, crate::khr_egl_image::EXTENSION, crate::khr_egl_image::Functions::load)
+                driver.table(&platform, crate::khr_egl_image::EXTENSION, crate::khr_egl_image::Raw::NAMES)
             },
             #[cfg(feature = "khr_external_memory")]
             khr_external_memory: unsafe {
-                driver.table(&platform, crate::khr_external_memory::EXTENSION, crate::khr_external_memory::Functions::load)
+                driver.table(&platform, crate::khr_external_memory::EXTENSION, crate::khr_external_memory::Raw::NAMES)
             },
             #[cfg(feature = "khr_external_semaphore")]
             khr_external_semaphore: unsafe {
-                driver.table(&platform, crate::khr_external_semaphore::EXTENSION, crate::khr_external_semaphore::Functions::load)
+                driver.table(&platform, crate::khr_external_semaphore::EXTENSION, crate::khr_external_semaphore::Raw::NAMES)
             },
             #[cfg(feature = "khr_external_semaphore_sync_fd")]
             khr_external_semaphore_sync_fd: unsafe {
-                driver.table(&platform, crate::khr_external_semaphore_sync_fd::EXTENSION, crate::khr_external_semaphore_sync_fd::Functions::load)
+                driver.table(&platform, crate::khr_external_semaphore_sync_fd::EXTENSION, crate::khr_external_semaphore_sync_fd::Raw::NAMES)
             },
             #[cfg(feature = "khr_gl_event")]
             khr_gl_event: unsafe {
-                driver.table(&platform, crate::khr_gl_event::EXTENSION, crate::khr_gl_event::Functions::load)
+                driver.table(&platform, crate::khr_gl_event::EXTENSION, crate::khr_gl_event::Raw::NAMES)
             },
             #[cfg(feature = "khr_gl_sharing")]
             khr_gl_sharing: unsafe {
-                driver.table(&platform, crate::khr_gl_sharing::EXTENSION, crate::khr_gl_sharing::Functions::load)
-            }.map(|table| table.up_to(platform.version)),
+                driver.table(&platform, crate::khr_gl_sharing::EXTENSION, crate::khr_gl_sharing::Raw::NAMES)
+            }.map(|table| crate::khr_gl_sharing::Functions::up_to(table, platform.version)),
             #[cfg(feature = "khr_icd")]
             khr_icd: unsafe {
-                driver.table(&platform, crate::khr_icd::EXTENSION, crate::khr_icd::Functions::load)
+                driver.table(&platform, crate::khr_icd::EXTENSION, crate::khr_icd::Raw::NAMES)
             },
             #[cfg(feature = "khr_il_program")]
             khr_il_program: unsafe {
-                driver.table(&platform, crate::khr_il_program::EXTENSION, crate::khr_il_program::Functions::load)
+                driver.table(&platform, crate::khr_il_program::EXTENSION, crate::khr_il_program::Raw::NAMES)
             },
             #[cfg(feature = "khr_semaphore")]
             khr_semaphore: unsafe {
-                driver.table(&platform, crate::khr_semaphore::EXTENSION, crate::khr_semaphore::Functions::load)
+                driver.table(&platform, crate::khr_semaphore::EXTENSION, crate::khr_semaphore::Raw::NAMES)
             },
             #[cfg(feature = "khr_subgroups")]
             khr_subgroups: unsafe {
-                driver.table(&platform, crate::khr_subgroups::EXTENSION, crate::khr_subgroups::Functions::load)
+                driver.table(&platform, crate::khr_subgroups::EXTENSION, crate::khr_subgroups::Raw::NAMES)
             },
             #[cfg(feature = "khr_suggested_local_work_size")]
             khr_suggested_local_work_size: unsafe {
-                driver.table(&platform, crate::khr_suggested_local_work_size::EXTENSION, crate::khr_suggested_local_work_size::Functions::load)
+                driver.table(&platform, crate::khr_suggested_local_work_size::EXTENSION, crate::khr_suggested_local_work_size::Raw::NAMES)
             },
             #[cfg(feature = "khr_terminate_context")]
             khr_terminate_context: unsafe {
-                driver.table(&platform, crate::khr_terminate_context::EXTENSION, crate::khr_terminate_context::Functions::load)
+                driver.table(&platform, crate::khr_terminate_context::EXTENSION, crate::khr_terminate_context::Raw::NAMES)
             },
             #[cfg(feature = "khr_unified_svm")]
             khr_unified_svm: unsafe {
-                driver.table(&platform, crate::khr_unified_svm::EXTENSION, crate::khr_unified_svm::Functions::load)
+                driver.table(&platform, crate::khr_unified_svm::EXTENSION, crate::khr_unified_svm::Raw::NAMES)
             },
             #[cfg(feature = "loader_info")]
             loader_info: crate::loader_info::Functions::for_library(library).ok(),
@@ -475,19 +475,19 @@ impl Capabilities {
             loader_layers: crate::loader_layers::Functions::for_library(library).ok(),
             #[cfg(feature = "nv_create_buffer")]
             nv_create_buffer: unsafe {
-                driver.table(&platform, crate::nv_create_buffer::EXTENSION, crate::nv_create_buffer::Functions::load)
+                driver.table(&platform, crate::nv_create_buffer::EXTENSION, crate::nv_create_buffer::Raw::NAMES)
             },
             #[cfg(feature = "pocl_content_size")]
             pocl_content_size: unsafe {
-                driver.table(&platform, crate::pocl_content_size::EXTENSION, crate::pocl_content_size::Functions::load)
+                driver.table(&platform, crate::pocl_content_size::EXTENSION, crate::pocl_content_size::Raw::NAMES)
             },
             #[cfg(feature = "qcom_ext_host_ptr")]
             qcom_ext_host_ptr: unsafe {
-                driver.table(&platform, crate::qcom_ext_host_ptr::EXTENSION, crate::qcom_ext_host_ptr::Functions::load)
+                driver.table(&platform, crate::qcom_ext_host_ptr::EXTENSION, crate::qcom_ext_host_ptr::Raw::NAMES)
             },
             #[cfg(feature = "qcom_perf_hint")]
             qcom_perf_hint: unsafe {
-                driver.table(&platform, crate::qcom_perf_hint::EXTENSION, crate::qcom_perf_hint::Functions::load)
+                driver.table(&platform, crate::qcom_perf_hint::EXTENSION, crate::qcom_perf_hint::Raw::NAMES)
             },
             driver,
         }

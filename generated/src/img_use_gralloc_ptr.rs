@@ -44,7 +44,7 @@ pub struct Raw {
 }
 
 impl Raw {
-    const NAMES: [&CStr; 2] = [
+    pub(crate) const NAMES: [&CStr; 2] = [
         c"clEnqueueAcquireGrallocObjectsIMG",
         c"clEnqueueReleaseGrallocObjectsIMG",
     ];
@@ -75,8 +75,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_device(library, device) }?;
-        Ok(unsafe { Self::load(platform.listed_symbols()) })
+        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -89,8 +88,7 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
-        Ok(unsafe { Self::load(platform.listed_symbols()) })
+        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -101,8 +99,7 @@ impl Functions {
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
     pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
-        Self { raw }
+        unsafe { marshal::table(Raw::NAMES, resolve) }
     }
 
     /// The raw pointers.

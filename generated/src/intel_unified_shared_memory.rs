@@ -112,7 +112,7 @@ pub struct Raw {
 }
 
 impl Raw {
-    const NAMES: [&CStr; 12] = [
+    pub(crate) const NAMES: [&CStr; 12] = [
         c"clHostMemAllocINTEL",
         c"clDeviceMemAllocINTEL",
         c"clSharedMemAllocINTEL",
@@ -154,7 +154,7 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.of_device(library, device) }?;
-        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
+        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -168,7 +168,7 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
         let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
-        Ok(unsafe { Self::load(platform.listed_symbols()) }.up_to(platform.version))
+        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -188,8 +188,7 @@ impl Functions {
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
     pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
-        Self { raw }
+        unsafe { marshal::table(Raw::NAMES, resolve) }
     }
 
     /// The raw pointers.

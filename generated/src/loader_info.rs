@@ -37,7 +37,7 @@ pub struct Raw {
 }
 
 impl Raw {
-    const NAMES: [&CStr; 1] = [c"clGetICDLoaderInfoOCLICD"];
+    pub(crate) const NAMES: [&CStr; 1] = [c"clGetICDLoaderInfoOCLICD"];
 }
 
 impl Clone for Raw {
@@ -72,8 +72,7 @@ impl Functions {
     /// Each address must be the function of that name in one library, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
     pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
-        Self { raw }
+        unsafe { marshal::table(Raw::NAMES, resolve) }
     }
 
     /// The raw pointers.

@@ -93,12 +93,14 @@ pub unsafe fn function<F>(address: *mut c_void) -> Option<F> {
 ///
 /// # Safety
 ///
-/// `Table` must be a `repr(C)` struct with an optional function pointer for each name, and `resolve`
-/// must return null or a function of that type.
+/// `Table` must be a `repr(C)` struct with an optional function pointer for each name, or have that as its only
+/// field. `resolve` must return null or a function of that type.
 pub unsafe fn table<Table, const N: usize>(
     names: [&CStr; N],
     resolve: impl FnMut(&CStr) -> *mut c_void,
 ) -> Table {
+    // With that size, an only field starts where the struct does.
+    const { assert!(size_of::<Table>() == size_of::<[usize; N]>()) };
     unsafe { mem::transmute_copy(&names.map(resolve)) }
 }
 

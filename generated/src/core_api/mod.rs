@@ -978,7 +978,7 @@ pub struct Raw {
 }
 
 impl Raw {
-    const NAMES: [&CStr; 115] = [
+    pub(crate) const NAMES: [&CStr; 115] = [
         c"clGetPlatformIDs",
         c"clGetPlatformInfo",
         c"clGetDeviceIDs",
@@ -1229,8 +1229,7 @@ impl Functions {
     /// Each address must be the function of that name in one library, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
     pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
-        Self { raw }
+        unsafe { marshal::table(Raw::NAMES, resolve) }
     }
 
     /// The raw pointers.

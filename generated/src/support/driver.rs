@@ -12,10 +12,8 @@ use super::{
     platform::Platform,
 };
 use crate::sys;
-use alloc::{boxed::Box, string::String, vec::Vec};
-use core::ffi::{CStr, c_void};
-
-type Symbols<'a> = Box<dyn FnMut(&CStr) -> *mut c_void + 'a>;
+use alloc::{string::String, vec::Vec};
+use core::ffi::CStr;
 
 #[derive(Clone, Debug)]
 pub struct Driver {
@@ -107,13 +105,13 @@ impl Driver {
     }
 
     /// An extension's table, if the driver supports it.
-    pub unsafe fn table<'a, T>(
+    pub unsafe fn table<T, const N: usize>(
         &self,
-        platform: &'a Platform<'a>,
+        platform: &Platform<'_>,
         extension: Extension,
-        load: unsafe fn(Symbols<'a>) -> T,
+        names: [&CStr; N],
     ) -> Option<T> {
-        self.supports(extension).then(|| unsafe { load(Box::new(platform.listed_symbols())) })
+        self.supports(extension).then(|| unsafe { platform.table(names) })
     }
 }
 

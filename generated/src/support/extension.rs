@@ -13,6 +13,7 @@ use super::{
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
+use core::ffi::CStr;
 
 /// An extension, as these bindings know it. Each extension's module has one, called `EXTENSION`.
 #[derive(Clone, Copy, Debug)]
@@ -134,6 +135,25 @@ impl Extension {
     ) -> Result<Platform<'a>> {
         unsafe { self.check_platform(library, platform) }?;
         Ok(unsafe { Platform::new(library, platform) })
+    }
+
+    /// Does the check and fills a table, since one call in each constructor compiles faster than two.
+    pub(crate) unsafe fn device_table<T, const N: usize>(
+        &self,
+        library: &Library,
+        device: sys::cl_device_id,
+        names: [&CStr; N],
+    ) -> Result<T> {
+        Ok(unsafe { self.of_device(library, device)?.table(names) })
+    }
+
+    pub(crate) unsafe fn platform_table<T, const N: usize>(
+        &self,
+        library: &Library,
+        platform: sys::cl_platform_id,
+        names: [&CStr; N],
+    ) -> Result<T> {
+        Ok(unsafe { self.of_platform(library, platform)?.table(names) })
     }
 
     /// The platform of `device`, and the first of the two that lists the extension.

@@ -116,6 +116,8 @@ pub unsafe fn for_{object}(library: &Library, {object}: sys::{ty}) -> Result<Sel
 }
 
 fn table(Module { name, constructors, cuts, .. }: &Module<'_>) -> String {
+    let with_cut =
+        format!(".map(|table| crate::{name}::Functions::up_to(table, platform.version))");
     let cut = |text| if cuts.is_empty() { "" } else { text };
     match constructors {
         Constructors::Core => {
@@ -124,9 +126,9 @@ fn table(Module { name, constructors, cuts, .. }: &Module<'_>) -> String {
         Constructors::InLibrary => format!("crate::{name}::Functions::for_library(library).ok()"),
         Constructors::Listed { .. } => format!(
             "unsafe {{
-                driver.table(&platform, crate::{name}::EXTENSION, crate::{name}::Functions::load)
+                driver.table(&platform, crate::{name}::EXTENSION, crate::{name}::Raw::NAMES)
             }}{}",
-            cut(".map(|table| table.up_to(platform.version))")
+            cut(&*with_cut)
         ),
     }
 }

@@ -6,15 +6,11 @@ use proc_macro2::Literal;
 use quote::quote;
 
 pub fn constructors(file: &mut File, module: &Module<'_>, first: &Command<'_>) {
-    let cut = |version: &str| {
-        if module.cuts.is_empty() { String::new() } else { format!(".up_to({version})") }
-    };
     file.verbatim(&match module.constructors {
-        Constructors::Core => {
-            for_core(if module.cuts.is_empty() { "_" } else { "version" }, &cut("version"))
-        }
+        Constructors::Core if module.cuts.is_empty() => for_core("_", ""),
+        Constructors::Core => for_core("version", ".up_to(version)"),
         Constructors::InLibrary => for_library(first.name),
-        Constructors::Listed { .. } => for_extension(&cut("platform.version")),
+        Constructors::Listed { .. } => for_extension(!module.cuts.is_empty()),
     });
     if !module.cuts.is_empty() {
         up_to(file, module);
@@ -91,7 +87,14 @@ pub fn for_library(library: &Library) -> Result<Self> {{
     )
 }
 
-fn for_extension(cut: &str) -> String {
+fn for_extension(is_cut: bool) -> String {
+    let [on_device, on_platform] = ["device", "platform"].map(|owner| match is_cut {
+        true => format!(
+            "let platform = unsafe {{ EXTENSION.of_{owner}(library, {owner}) }}?;
+    Ok(Self::up_to(unsafe {{ platform.table(Raw::NAMES) }}, platform.version))"
+        ),
+        false => format!("unsafe {{ EXTENSION.{owner}_table(library, {owner}, Raw::NAMES) }}"),
+    });
     format!(
         "\
 /// Fills the table for the platform of `device`, after [`Extension::check_device`].
@@ -104,8 +107,7 @@ pub unsafe fn for_device(
     library: &Library,
     device: sys::cl_device_id,
 ) -> Result<Self> {{
-    let platform = unsafe {{ EXTENSION.of_device(library, device) }}?;
-    Ok(unsafe {{ Self::load(platform.listed_symbols()) }}{cut})
+    {on_device}
 }}
 /// Fills the table for `platform`, after [`Extension::check_platform`].
 ///
@@ -117,8 +119,7 @@ pub unsafe fn for_platform(
     library: &Library,
     platform: sys::cl_platform_id,
 ) -> Result<Self> {{
-    let platform = unsafe {{ EXTENSION.of_platform(library, platform) }}?;
-    Ok(unsafe {{ Self::load(platform.listed_symbols()) }}{cut})
+    {on_platform}
 }}"
     )
 }

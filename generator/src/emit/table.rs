@@ -26,8 +26,7 @@ impl core::fmt::Debug for Raw {
 
 const LOAD: &str = "\
 pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-    let raw = unsafe { marshal::table(Raw::NAMES, resolve) };
-    Self { raw }
+    unsafe { marshal::table(Raw::NAMES, resolve) }
 }
 /// The raw pointers.
 #[inline]
@@ -73,7 +72,11 @@ pub fn table(
     let names: Vec<String> =
         module.commands.iter().map(|command| format!("c{:?}", command.name)).collect();
     file.block("impl Raw", |file| {
-        _ = file.list(&format!("const NAMES: [&CStr; {}] = [", names.len()), &names, "];")
+        _ = file.list(
+            &format!("pub(crate) const NAMES: [&CStr; {}] = [", names.len()),
+            &names,
+            "];",
+        )
     })
     .verbatim(RAW_TRAITS);
     file.block("impl Functions", |file| {
