@@ -1,5 +1,5 @@
 //! A driver with one platform and one device, which can be listed and do nothing else. Build it, write the
-//! library's path into an `.icd` file, and name that file in `OCL_ICD_VENDORS`.
+//! library's path into an `.icd` file, and name that file's folder in `OCL_ICD_VENDORS`.
 
 use clbind::{
     core_api::info,
