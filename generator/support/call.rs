@@ -69,7 +69,10 @@ impl Call {
 
     #[inline]
     pub fn count<N: TryFrom<usize>>(self, argument: &'static str, length: usize) -> Result<N> {
-        N::try_from(length).or_else(|_| self.refuse(argument, Problem::TooLong))
+        match N::try_from(length) {
+            Ok(count) => Ok(count),
+            Err(_) => self.refuse(argument, Problem::TooLong),
+        }
     }
 
     #[inline]

@@ -70,7 +70,7 @@ pub trait AsWords<K: Kind> {
     fn words(&self) -> &[K::Word];
 
     fn checked_words(&self) -> Result<&[K::Word], Problem> {
-        check::<K>(self.words()).map(|()| self.words())
+        check::<K>(self.words()).and(Ok(self.words()))
     }
 }
 
@@ -106,45 +106,48 @@ impl<K: Kind> AsWords<K> for Properties<K> {
 }
 
 pub fn list_end<K: Kind>(key: K::Word) -> Option<K::Word> {
-    let nested = K::NESTED.iter().find(|nested| nested.0 == key.bits());
-    nested.map(|nested| Word::from_bits(nested.1 as u64))
+    Some(Word::from_bits(K::NESTED.iter().find(|nested| nested.0 == key.bits())?.1 as u64))
 }
 
-/// The places of the entries, up to the terminator or the first entry that is cut short.
-pub fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Range<usize>> + '_ {
-    let mut start = 0;
-    core::iter::from_fn(move || {
-        let (key, rest) = words[start..].split_first().filter(|(key, _)| key.bits() != 0)?;
-        let values = match list_end::<K>(*key) {
-            Some(end) => rest.iter().position(|word| *word == end)? + 1,
-            None => rest.first().map(|_| 1)?,
-        };
-        let entry = start..start + 1 + values;
-        start = entry.end;
-        Some(entry)
-    })
+/// Where the entry at `start` ends, unless the terminator is there or it is cut short.
+pub fn entry_end<K: Kind>(words: &[K::Word], start: usize) -> Option<usize> {
+    let [key, rest @ ..] = &words[start..] else { return None };
+    let values = match list_end::<K>(*key) {
+        _ if key.bits() == 0 || rest.is_empty() => return None,
+        Some(end) => rest.iter().position(|word| *word == end)? + 1,
+        None => 1,
+    };
+    Some(start + 1 + values)
 }
 
 fn find<K: Kind>(words: &[K::Word], key: u64) -> Option<Range<usize>> {
-    entries::<K>(words).find(|entry| words[entry.start].bits() == key)
+    let mut start = 0;
+    while let Some(end) = entry_end::<K>(words, start) {
+        if words[start].bits() == key {
+            return Some(start..end);
+        }
+        start = end;
+    }
+    None
 }
 
 /// The value of a key that takes one word, or zero.
 pub fn value_of<K: Kind>(list: &(impl PropertyList<K> + ?Sized), key: u64) -> u64 {
     let words = list.words();
-    find::<K>(words, key).map_or(0, |entry| words[entry.start + 1].bits())
+    let Some(entry) = find::<K>(words, key) else { return 0 };
+    words[entry.start + 1].bits()
 }
 
 pub fn check<K: Kind>(words: &[K::Word]) -> Result<(), Problem> {
     let mut end = 0;
-    for entry in entries::<K>(words) {
-        let key = words[entry.start].bits();
-        if find::<K>(&words[..entry.start], key).is_some() {
+    while let Some(next) = entry_end::<K>(words, end) {
+        let key = words[end].bits();
+        if find::<K>(&words[..end], key).is_some() {
             return Err(Problem::DuplicateKey(key));
         }
-        end = entry.end;
+        end = next;
     }
-    if !words.is_empty() && words.get(end).is_none_or(|word| word.bits() != 0) {
+    if !words.is_empty() && (end == words.len() || words[end].bits() != 0) {
         return Err(Problem::Unterminated);
     }
     if words[end..].iter().any(|word| word.bits() != 0) {
@@ -162,7 +165,10 @@ impl Call {
         argument: &'static str,
         list: &(impl PropertyList<K> + ?Sized),
     ) -> Result<*const K::Word> {
-        list.checked_words().map(marshal::slice).or_else(|problem| self.refuse(argument, problem))
+        match list.checked_words() {
+            Ok(words) => Ok(marshal::slice(words)),
+            Err(problem) => self.refuse(argument, problem),
+        }
     }
 
     pub fn nonempty_properties<K: Kind>(
@@ -287,15 +293,20 @@ impl<K: Kind> Clone for Properties<K> {
 
 impl<K: Kind> fmt::Debug for Properties<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (words, mut position, mut next_key) = (self.as_words(), 0, 0);
         f.write_str("Properties([")?;
-        let mut keys = entries::<K>(self.as_words()).peekable();
-        for (position, word) in self.as_words().iter().enumerate() {
-            f.write_str(if position == 0 { "" } else { ", " })?;
-            let is_key = keys.next_if(|entry| entry.start == position).is_some();
-            match K::NAMES.iter().find(|key| is_key && key.0 == word.bits()) {
-                Some(key) => f.write_str(key.1),
-                None => write!(f, "{:#x}", word.bits()),
+        while position < words.len() {
+            let (bits, comma) = (words[position].bits(), if position == 0 { "" } else { ", " });
+            let mut name = None;
+            if position == next_key {
+                name = K::NAMES.iter().find(|key| key.0 == bits);
+                next_key = entry_end::<K>(words, position).unwrap_or(0);
+            }
+            match name {
+                Some(key) => write!(f, "{comma}{}", key.1),
+                None => write!(f, "{comma}{bits:#x}"),
             }?;
+            position += 1;
         }
         f.write_str("])")
     }

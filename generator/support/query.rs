@@ -204,29 +204,32 @@ impl Read for String {
         if let Ok(text) = CStr::from_bytes_until_nul(&bytes) {
             bytes.truncate(text.count_bytes());
         }
-        Ok(String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+        Ok(match String::from_utf8(bytes) {
+            Ok(text) => text,
+            Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned(),
+        })
     }
 }
 
 impl Read for Vec<String> {
     fn read(call: Call, key: u32, _: u32, fetch: impl Fetch) -> Result<Self> {
-        let copy = |pointer: *mut c_char| {
+        let mut texts = Self::new();
+        for pointer in Vec::<*mut c_char>::read(call, key, 0, fetch)? {
             call.created(pointer)?;
             // SAFETY: for a key of this type the driver returns C strings that it keeps alive.
-            Ok(unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned())
-        };
-        Vec::<*mut c_char>::read(call, key, 0, fetch)?.into_iter().map(copy).collect()
+            texts.push(unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned());
+        }
+        Ok(texts)
     }
 }
 
 impl Read for Vec<Vec<u8>> {
     fn read(call: Call, key: u32, sizes: u32, mut fetch: impl Fetch) -> Result<Self> {
-        let sizes = Vec::<usize>::read(call, sizes, 0, &mut fetch)?;
-        let mut buffers =
-            sizes.into_iter().map(|size| room(call, size)).collect::<Result<Self>>()?;
-        let mut pointers: Vec<*mut u8> =
-            buffers.iter_mut().map(|buffer| marshal::slice_mut(buffer)).collect();
+        let (mut buffers, mut pointers) = (Self::new(), Vec::new());
+        for size in Vec::<usize>::read(call, sizes, 0, &mut fetch)? {
+            buffers.push(room(call, size)?);
+            pointers.push(marshal::slice_mut(&mut buffers[pointers.len()]));
+        }
         let written =
             call.reply(&mut pointers, |size, value, size_ret| fetch(key, size, value, size_ret))?;
         buffers.truncate(written / size_of::<*mut u8>());

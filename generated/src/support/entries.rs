@@ -4,7 +4,7 @@
 
 use super::{
     error::Problem,
-    properties::{Kind, Word, check, entries, list_end},
+    properties::{Kind, Word, check, entry_end, list_end},
 };
 
 /// The entries of a list of the kind `K`, which has passed the check that the wrappers make.
@@ -45,7 +45,8 @@ impl<'a, K: Kind> Entries<'a, K> {
     /// Each key with its value: one word, or a nested list without its terminator.
     pub fn iter(&self) -> impl Iterator<Item = (K::Word, &'a [K::Word])> + use<'a, K> {
         let words = self.words;
-        entries::<K>(words).map(move |entry| {
+        let entry_at = move |start| Some(start..entry_end::<K>(words, start)?);
+        core::iter::successors(entry_at(0), move |entry| entry_at(entry.end)).map(move |entry| {
             let key = words[entry.start];
             (key, &words[entry.start + 1..entry.end - usize::from(list_end::<K>(key).is_some())])
         })

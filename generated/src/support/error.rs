@@ -13,7 +13,7 @@ const INVALID_OPERATION: i32 = -59;
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// A status from the driver, or a refusal by these bindings.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
     /// The driver returned a status other than `CL_SUCCESS`.
@@ -73,7 +73,7 @@ pub enum Error {
 }
 
 /// Why an argument was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Problem {
     /// It is null.
@@ -151,7 +151,7 @@ pub struct Failure<T> {
 }
 
 /// A version of OpenCL or a revision of an extension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord, Hash)]
 pub struct Version {
     /// The first number.
     pub major: u32,
@@ -321,6 +321,11 @@ impl<T> fmt::Display for Failure<T> {
         self.error.fmt(f)
     }
 }
+
+// Derived, these would check each field, which slows the build.
+impl Eq for Error {}
+impl Eq for Problem {}
+impl Eq for Version {}
 
 impl core::error::Error for Error {}
 

@@ -3,7 +3,7 @@
 //! Facts from the registry that the support code looks up.
 
 /// Every registered status.
-pub static STATUS_NAMES: &[(i32, &str)] = &[
+pub const STATUS_NAMES: &[(i32, &str)] = &[
     (0, "CL_SUCCESS"),
     (-1, "CL_DEVICE_NOT_FOUND"),
     (-2, "CL_DEVICE_NOT_AVAILABLE"),
@@ -124,7 +124,7 @@ pub static STATUS_NAMES: &[(i32, &str)] = &[
 
 /// A command or any, an argument, and its statuses if it is invalid, is empty or lacks
 /// host memory. Zero is `CL_INVALID_VALUE`.
-pub static REFUSALS: &[(&str, &str, [i32; 3])] = &[
+pub const REFUSALS: &[(&str, &str, [i32; 3])] = &[
     ("", "accelerator", [-1094, -1094, -1094]),
     ("", "buffer", [-38, -38, -38]),
     ("", "command", [-1141, -1141, -1141]),

@@ -2,7 +2,17 @@
 
 //! A pointer type for each command.
 
-use super::*;
+use crate::support::prelude::*;
+use super::{
+    types::*,
+    vectors::*,
+    CL_NAME_VERSION_MAX_NAME_SIZE,
+    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
+    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
+};
+
+#[cfg(feature = "implement")]
+use super::cl_icd_dispatch;
 
 /// A pointer to `clGetDeviceIDsFromD3D10KHR`. From `cl_khr_d3d10_sharing`.
 pub type clGetDeviceIDsFromD3D10KHR_fn = unsafe extern "system" fn(

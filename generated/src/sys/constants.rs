@@ -2,7 +2,11 @@
 
 //! Constants and macros.
 
-use {super::types::*, crate::support::prelude::*};
+use crate::support::prelude::*;
+use super::{types::*, vectors::*};
+
+#[cfg(feature = "implement")]
+use super::cl_icd_dispatch;
 
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_CHAR_BIT: cl_int = 8;

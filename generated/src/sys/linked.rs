@@ -2,7 +2,17 @@
 
 //! The functions that ICD loaders export, for the linker to find.
 
-use super::*;
+use crate::support::prelude::*;
+use super::{
+    types::*,
+    vectors::*,
+    CL_NAME_VERSION_MAX_NAME_SIZE,
+    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
+    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
+};
+
+#[cfg(feature = "implement")]
+use super::cl_icd_dispatch;
 
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]

@@ -2,7 +2,16 @@
 
 //! Aliases, handles and structs.
 
-use super::*;
+use crate::support::prelude::*;
+use super::{
+    vectors::*,
+    CL_NAME_VERSION_MAX_NAME_SIZE,
+    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
+    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
+};
+
+#[cfg(feature = "implement")]
+use super::cl_icd_dispatch;
 
 /// `double` in C. From OpenCL 1.0.
 pub type cl_double = f64;

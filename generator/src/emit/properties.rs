@@ -88,9 +88,9 @@ fn setter(file: &mut File, setter: &Setter<'_>) {
     let (param, body) = match property.end {
         Some(_) => (
             format!("values: &[{ty}]"),
-            format!("self.with_list({key} as _, values.iter().map(|&value| {word}))"),
+            format!("self.with_list({key:#X}_u64 as _, values.iter().map(|&value| {word}))"),
         ),
-        None => (format!("value: {ty}"), format!("Self::set(self, {key} as _, {word})")),
+        None => (format!("value: {ty}"), format!("Self::set(self, {key:#X}, {word})")),
     };
     let required = if property.required { ", which every list needs" } else { "" };
     let mut docs = Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(about)));

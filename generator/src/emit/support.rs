@@ -77,7 +77,7 @@ fn tables(plan: &Plan<'_>) -> File {
     let mut file = File::new(&Docs::new("Facts from the registry that the support code looks up."));
     file.code(quote! {
         /// Every registered status.
-        pub static STATUS_NAMES: &[(i32, &str)] = &[#(#statuses),*];
+        pub const STATUS_NAMES: &[(i32, &str)] = &[#(#statuses),*];
     });
     let refusals = lookups.refusals.iter().map(|Row { command, argument, statuses }| {
         format!("({:?}, {argument:?}, {statuses:?})", command.unwrap_or_default())
@@ -86,7 +86,7 @@ fn tables(plan: &Plan<'_>) -> File {
         "A command or any, an argument, and its statuses if it is invalid, is empty or lacks host memory. Zero is `CL_INVALID_VALUE`.",
     ));
     file.list(
-        "pub static REFUSALS: &[(&str, &str, [i32; 3])] = &[",
+        "pub const REFUSALS: &[(&str, &str, [i32; 3])] = &[",
         &refusals.collect::<Vec<_>>(),
         "];",
     );

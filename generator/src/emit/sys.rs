@@ -13,16 +13,21 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
     let (sys, link) = (&plan.sys, plan.feature("link"));
     let imports =
         if sys.is_bare { "core::ffi::{c_char, c_void}" } else { "crate::support::prelude::*" };
-    // A glob copies each name, and importing all the constants again shows in the build time.
-    let types = if sys.types.is_empty() { "" } else { "super::types::*, " };
-    let (all, types) = ("super::*", &*format!("{{{types}{imports}}}"));
-    let start = |summary, used| {
+    // A glob copies each name, and `super::*` in each file would show in the build time.
+    let start = |name, summary| {
         let mut file = File::new(&Docs::new(summary));
-        file.line(&["use ", used, ";"]);
+        let globs = [("types", "types::*", &sys.types), ("vectors", "vectors::*", &sys.vectors)];
+        let globs = globs.into_iter().filter(|(part, _, items)| *part != name && !items.is_empty());
+        let lengths = sys.lengths.iter().copied().filter(|_| name != "constants");
+        let used: Vec<&str> = globs.map(|(_, glob, _)| glob).chain(lengths).collect();
+        file.line(&["use ", imports, ";"]).list("use super::{", &used, "};");
+        if plan.layer.is_some() {
+            file.gate(Some("implement")).line(&["use super::", TABLE, ";"]);
+        }
         file
     };
-    let with_items = |summary, used, items: &[SysItem<'_>]| {
-        let mut file = (!items.is_empty()).then(|| start(summary, used))?;
+    let with_items = |name, summary, items: &[SysItem<'_>]| {
+        let mut file = (!items.is_empty()).then(|| start(name, summary))?;
         for planned in items {
             if plan.layer.is_some() && planned.name == TABLE {
                 file.when(&[Condition { feature: "implement", is_on: false }]);
@@ -31,21 +36,25 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         }
         Some(file)
     };
-    let mut vectors = with_items("The vector types.", types, &sys.vectors);
+    let mut vectors = with_items("vectors", "The vector types.", &sys.vectors);
     if let Some(file) = &mut vectors {
         sys.vector_sizes.iter().for_each(|size| vectors::layout(file, *size, sys.is_bare));
     }
     let mut functions = (!sys.linked.is_empty())
-        .then(|| start("The functions that ICD loaders export, for the linker to find.", all));
+        .then(|| start("linked", "The functions that ICD loaders export, for the linker to find."));
     if let Some(file) = &mut functions {
         let what =
             link.map_or("Linked.".to_owned(), |name| format!("Linked, with the feature `{name}`."));
         linked(file, &sys.linked, &what);
     }
     let parts = [
-        ("commands", with_items("A pointer type for each command.", all, &sys.commands), None),
-        ("constants", with_items("Constants and macros.", types, &sys.constants), None),
-        ("types", with_items("Aliases, handles and structs.", all, &sys.types), None),
+        (
+            "commands",
+            with_items("commands", "A pointer type for each command.", &sys.commands),
+            None,
+        ),
+        ("constants", with_items("constants", "Constants and macros.", &sys.constants), None),
+        ("types", with_items("types", "Aliases, handles and structs.", &sys.types), None),
         ("vectors", vectors, None),
         ("linked", functions, link),
         ("dispatch", plan.layer.as_ref().map(layer::dispatch_table), Some("implement")),

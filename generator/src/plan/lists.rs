@@ -30,7 +30,8 @@ pub struct Setter<'a> {
     pub property: &'a Property,
     pub about: About<'a>,
     pub duties: Vec<&'a str>,
-    pub key: Rust,
+    /// The key's value, which compiles faster than its name.
+    pub key: u64,
     pub ty: Rust,
     /// The expression that makes a word of `value`.
     pub to_word: &'static str,
@@ -75,6 +76,10 @@ pub fn taken_by<'a>(module: &Module<'a>) -> impl Iterator<Item = &'a str> {
     })
 }
 
+fn integer(model: &Model, name: &str) -> i128 {
+    model.constant(name).and_then(|constant| constant.value.integer()).expect("keys are integers")
+}
+
 fn list<'a>(
     model: &'a Model,
     facts: &'a PropertyList,
@@ -97,12 +102,7 @@ fn list<'a>(
             )?,
         }
     }
-    let value = |name: &str| {
-        model
-            .constant(name)
-            .and_then(|constant| constant.value.integer())
-            .expect("keys are integers")
-    };
+    let value = |name: &str| integer(model, name);
     let nested = facts.keys.iter().filter_map(|property| {
         Some((value(&property.key) as u64, value(property.end.as_ref()?) as i64))
     });
@@ -173,7 +173,7 @@ fn setter<'a>(
         property,
         about,
         duties,
-        key: types.named(&property.key),
+        key: integer(model, &property.key) as u64,
         ty,
         to_word,
         constructors,

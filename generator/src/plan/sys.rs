@@ -21,6 +21,8 @@ pub struct Sys<'a> {
     pub vectors: Vec<SysItem<'a>>,
     /// The vector types of one size share a struct, because one for each slows every build.
     pub vector_sizes: BTreeSet<u32>,
+    /// The constants that types and commands use, as the lengths of arrays.
+    pub lengths: BTreeSet<&'a str>,
     /// The functions that ICD loaders export, if the output can link them.
     pub linked: Vec<Linked<'a>>,
     /// Constants with what older releases call them.
@@ -114,6 +116,7 @@ impl<'a> Linked<'a> {
 
 pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a> {
     let (mut sys, mut shapes, types) = (Sys::default(), Vec::new(), Types::in_sys(model));
+    let mut used = BTreeSet::new();
     for item in items {
         let (mut name, about) = (item.name.clone(), About::of(model, &item.name));
         let Some(mut kind) = kind(model, types, item) else { continue };
@@ -144,8 +147,13 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a>
             }
             _ => &mut sys.types,
         };
+        if !matches!(kind, Kind::Constant { .. } | Kind::Macro(_)) {
+            used.extend(item.definition.references());
+        }
         part.push(SysItem::new(name, about, kind));
     }
+    sys.lengths =
+        sys.constants.iter().filter_map(|constant| used.get(&*constant.name).copied()).collect();
     sys
 }
 
