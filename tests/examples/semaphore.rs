@@ -4,7 +4,7 @@
 mod host;
 
 use clbind::khr_semaphore::{CL_SEMAPHORE_TYPE_BINARY_KHR, Functions, NAME, Properties, info};
-use clbind::sys::{cl_command_queue, cl_context, cl_device_id, cl_event};
+use clbind::sys::{CL_DEVICE_TYPE_CPU, cl_command_queue, cl_context, cl_device_id, cl_event};
 use host::{Host, LENGTH, address_for_platform};
 use opencl3::{
     command_queue::CommandQueue,
@@ -18,8 +18,8 @@ const ROUNDS: i32 = 3;
 
 /// Holds a queue up. A user event cannot: NVIDIA's driver hangs with one ahead of a signal.
 const DELAY: &str = "
-kernel void delay(global volatile int *counter) {
-    for (int i = 0; i < 200000; i++) *counter += 1;
+kernel void delay(global volatile int *counter, int steps) {
+    for (int i = 0; i < steps; i++) *counter += 1;
 }";
 
 fn main() -> host::Result<()> {
@@ -37,6 +37,9 @@ fn main() -> host::Result<()> {
         [&first, &second].map(|queue| cl_command_queue::from_raw(queue.get()));
     let delay =
         Kernel::create(&Program::create_and_build_from_source(&host.context, DELAY, "")?, "delay")?;
+    // A GPU is slow at this, and on a CPU the delay must outlast a busy system's pauses.
+    let steps: i32 =
+        if host.device.dev_type()? & CL_DEVICE_TYPE_CPU == 0 { 200_000 } else { 500_000_000 };
     let counter: Buffer<i32> =
         unsafe { Buffer::create(&host.context, CL_MEM_READ_WRITE, 1, std::ptr::null_mut()) }?;
     let mut values = host::indices();
@@ -50,6 +53,7 @@ fn main() -> host::Result<()> {
         unsafe {
             ExecuteKernel::new(&delay)
                 .set_arg(&counter)
+                .set_arg(&steps)
                 .set_global_work_size(1)
                 .enqueue_nd_range(&first)
         }?;

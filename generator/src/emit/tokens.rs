@@ -1,4 +1,4 @@
-//! The plan's names, types and numbers as tokens. All were checked when they were read or planned.
+//! The plan's names, types and numbers as tokens or as text. All were checked when they were read or planned.
 
 use crate::plan::{types::Rust, wrapper::Param};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -11,6 +11,10 @@ pub fn ident(name: &str) -> Ident {
 
 pub fn parsed(code: &str) -> TokenStream {
     code.parse().expect("the emitters write valid Rust")
+}
+
+pub fn commas(items: impl IntoIterator<Item: ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
 pub fn hexadecimal(value: u64) -> TokenStream {

@@ -1,6 +1,6 @@
 //! A wrapper's call of the C function, and what it makes of the result.
 
-use super::commas;
+use crate::emit::tokens::commas;
 use crate::plan::{
     types::Rust,
     wrapper::{Filled, Form, Handle, Outcome, Param, Pass},

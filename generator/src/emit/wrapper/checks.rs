@@ -1,6 +1,6 @@
 //! What a wrapper does before it calls: it checks its arguments, and computes the C function's.
 
-use super::commas;
+use crate::emit::tokens::commas;
 use crate::plan::wrapper::{
     Bound, Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
 };

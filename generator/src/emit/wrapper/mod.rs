@@ -29,7 +29,3 @@ pub fn methods(file: &mut File, command: &Command<'_>) {
     }
     command.closures.iter().for_each(|planned| closure::method(file, command, planned));
 }
-
-fn commas(items: impl IntoIterator<Item: ToString>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
-}

@@ -1,6 +1,6 @@
 //! What a wrapper takes.
 
-use super::commas;
+use crate::emit::tokens::commas;
 use crate::plan::wrapper::{Form, Handle, Param, Pass};
 use std::fmt::Display;
 

@@ -25,7 +25,7 @@ fn the_example_is_right_and_its_control_wrong() {
             "all six queries are right",
         ],
     );
-    example(&["--unordered"]).failed_with(&["value 0 is 2, not 1"]);
+    example(&["--unordered"]).failed_with(&["Error: \"value ", ", not "]);
 }
 
 /// To the upper copy of the layer, the lower one is a driver that has the extension.
