@@ -112,9 +112,10 @@ macro_rules! targets {
         fn $name() {
             let target = Target { clang: need!(clang()), triple: $triple, rust: Some(need!(installed("rust/bin"))) };
             let (subject, registry) = (generated(), RegistryText::read(&need!(pinned_registry())));
-            for (oracle, name) in [(Oracle::registry(&registry), "cl_image_desc"), (need!(Oracle::headers(&registry)), DISPATCH)] {
-                assert!(subject.check(&oracle, &target).unwrap().contains(name));
-            }
+            let [by_text, by_headers] = [Oracle::registry(&registry), need!(Oracle::headers(&registry))]
+                .map(|oracle| subject.check(&oracle, &target).unwrap());
+            assert!(by_text.contains("cl_image_desc") && by_headers.contains("cl_image_desc"));
+            assert!(by_headers.contains(DISPATCH));
         }
     )*};
 }
