@@ -9,7 +9,6 @@
 #![allow(clippy::approx_constant, clippy::missing_safety_doc)]
 #![allow(clippy::upper_case_acronyms)]
 
-use crate::support::prelude::*;
 mod commands;
 pub use commands::*;
 mod constants;

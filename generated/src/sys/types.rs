@@ -1104,8 +1104,8 @@ pub type cl_layer_properties = cl_properties;
 /// `cl_uint` in C. From `cl_loader_info`.
 pub type cl_icdl_info = cl_uint;
 
-#[cfg(not(feature = "implement"))]
 /// A type that can only be pointed to.
+#[cfg(not(feature = "implement"))]
 #[repr(C)]
 pub struct cl_icd_dispatch {
     _opaque: [u8; 0],

@@ -6,7 +6,7 @@ use super::{
     items::{item, linked},
     layer, vectors,
 };
-use crate::plan::{Plan, about::Condition, layer::TABLE, sys::SysItem};
+use crate::plan::{Plan, layer::TABLE, sys::SysItem};
 use quote::quote;
 
 pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
@@ -28,12 +28,7 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
     };
     let with_items = |name, summary, items: &[SysItem<'_>]| {
         let mut file = (!items.is_empty()).then(|| start(name, summary))?;
-        for planned in items {
-            if plan.layer.is_some() && planned.name == TABLE {
-                file.when(&[Condition { feature: "implement", is_on: false }]);
-            }
-            item(&mut file, planned, sys.is_bare);
-        }
+        items.iter().for_each(|planned| item(&mut file, planned, sys.is_bare));
         Some(file)
     };
     let mut vectors = with_items("vectors", "The vector types.", &sys.vectors);
@@ -69,7 +64,6 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         #![allow(clippy::approx_constant, clippy::missing_safety_doc)]
         #![allow(clippy::upper_case_acronyms)]
     });
-    index.line(&["use ", imports, ";"]);
     for (name, file, feature) in parts {
         let Some(file) = file else { continue };
         index

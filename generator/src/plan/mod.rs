@@ -94,7 +94,11 @@ impl<'a> Plan<'a> {
         let can_load = support.contains_key(&support::LIBRARY);
         let can_link = support.contains_key(&support::LINK)
             || (selection.sys_only && (selection.link || !selection.is_module()));
-        let sys = sys::Sys { is_bare: selection.sys_only, ..sys::plan(model, &items, can_link) };
+        let mut sys =
+            sys::Sys { is_bare: selection.sys_only, ..sys::plan(model, &items, can_link) };
+        if has_layer {
+            layer::gate_opaque_table(&mut sys);
+        }
         let groups = if support.contains_key(&support::NAMES) {
             groups::plan(model, &items)
         } else {

@@ -101,9 +101,7 @@ fn module<'a>(
     let constructors = match facts {
         _ if first.core.is_some() => Constructors::Core,
         Some(facts) if facts.in_library => Constructors::InLibrary,
-        _ => Constructors::Listed {
-            name: facts.and_then(|facts| facts.advertised_as.as_deref()).unwrap_or(&first.name),
-        },
+        _ => Constructors::Listed { name: model.advertised_name(first) },
     };
     let commands = table(model, &interfaces, report)?;
     let mut cuts: BTreeMap<_, Vec<_>> = BTreeMap::new();

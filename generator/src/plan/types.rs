@@ -119,9 +119,12 @@ impl<'a> Types<'a> {
         let params = params.map(|(param, name)| {
             format!("{}: {}", if name.is_empty() { "_" } else { &name }, self.of(&param.ty))
         });
-        let result =
-            (!signature.result.is_void()).then(|| format!(" -> {}", self.of(&signature.result)));
-        Function { params: params.collect(), result: result.unwrap_or_default() }
+        Function { params: params.collect(), result: self.result(signature) }
+    }
+
+    /// A function's result with its arrow, unless there is none.
+    pub fn result(self, Signature { result, .. }: &Signature) -> String {
+        if result.is_void() { String::new() } else { format!(" -> {}", self.of(result)) }
     }
 
     fn length(self, length: Option<&Expr>) -> Rust {

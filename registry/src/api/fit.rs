@@ -128,10 +128,7 @@ fn role<'a>(
         }
         Stated::Properties { nonempty } => {
             let word = fitting.pointer(id)?.0.name();
-            let list = model
-                .property_lists()
-                .iter()
-                .find(|list| list.words.iter().any(|known| Some(known.as_str()) == word));
+            let list = word.and_then(|word| model.property_list_of(word));
             fitting.expect(id, list.is_some(), "a list that the overlay's [lists] describes")?;
             Role::Properties { list: &list.expect("just checked").words[0], nonempty: *nonempty }
         }

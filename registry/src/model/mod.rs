@@ -82,6 +82,17 @@ impl Model {
         &self.lists
     }
 
+    /// The kind of property list whose words have this C type.
+    pub fn property_list_of(&self, word: &str) -> Option<&PropertyList> {
+        self.lists.iter().find(|list| list.words.iter().any(|known| known == word))
+    }
+
+    /// The name under which drivers list an extension.
+    pub fn advertised_name<'a>(&'a self, extension: &'a Interface) -> &'a str {
+        let facts = self.overlay.extension(&extension.name);
+        facts.and_then(|facts| facts.value.advertised_as.as_deref()).unwrap_or(&extension.name)
+    }
+
     /// The memory flags with which a driver keeps the host pointer of a new memory object.
     pub fn retaining_flags(&self) -> impl Iterator<Item = &str> {
         self.overlay

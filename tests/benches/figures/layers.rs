@@ -5,11 +5,11 @@ use crate::{
     measure::{medians, row},
 };
 use clbind::{Library, core_api, khr_command_buffer, sys::*};
-use clbind_testkit::{installed, root, run, system};
+use clbind_testkit::{c_library, installed, root, run};
 use std::{
     env,
     ffi::OsStr,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Command,
     ptr::{null, null_mut},
     time::Instant,
@@ -69,18 +69,10 @@ fn built(package: &str) -> PathBuf {
         .join(format!("lib{}.so", package.replace('-', "_")))
 }
 
-fn absent_layer(folder: &Path) -> PathBuf {
-    let (library, source) =
-        (folder.join("libabsent.so"), root().join("tests/benches/figures/absent_layer.c"));
-    let mut compiler = Command::new(system("cc").unwrap());
-    compiler.args(["-shared", "-fPIC", "-I"]).arg(installed("pocl/include").unwrap());
-    run(compiler.arg("-o").arg(&library).arg(source)).succeeded();
-    library
-}
-
 pub fn report() {
     let folder = tempfile::tempdir().unwrap();
-    let absent = absent_layer(folder.path());
+    let absent = folder.path().join("libabsent.so");
+    run(&mut c_library("tests/benches/figures/absent_layer.c", &absent).unwrap()).succeeded();
     let (pocl, log) =
         (installed("pocl/etc/OpenCL/vendors").unwrap(), tempfile::NamedTempFile::new().unwrap());
     let (semaphore, trace) = (built("clbind-semaphore-layer"), built("clbind-trace"));

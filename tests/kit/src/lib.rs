@@ -69,6 +69,16 @@ pub fn system(program: &str) -> Need<PathBuf> {
     })
 }
 
+/// The command that builds a driver or a layer in C, on the Khronos headers. `source` starts from the root.
+pub fn c_library(source: &str, library: &Path) -> Need<Command> {
+    let mut compiler = Command::new(system("cc")?);
+    compiler
+        .args(["-shared", "-fPIC", "-w", "-Wl,-Bsymbolic", "-I"])
+        .arg(installed("pocl/include")?);
+    compiler.arg("-o").arg(library).arg(root().join(source));
+    Ok(compiler)
+}
+
 pub fn clang() -> Need<PathBuf> {
     installed("clang/bin/clang-19").or_else(|reason| system("clang").map_err(|_| reason))
 }

@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 use clbind::{Error, Library, core_api::Functions};
-use clbind_testkit::{Need, installed, need, pinned_registry, root, run, system};
+use clbind_testkit::{Need, c_library, installed, need, pinned_registry, run};
 use std::{collections::BTreeSet, env, fs, os::unix::process::ExitStatusExt, process::Command};
 
 const CHILD: &str = "CLBIND_OLD_DRIVER";
@@ -28,16 +28,9 @@ fn on_old_driver(versions: &[[&str; 2]], body: unsafe fn(Old)) -> Need<Vec<Optio
         }
         std::process::exit(42);
     }
-    let (folder, headers, loader) =
-        (tempfile::tempdir().unwrap(), installed("pocl/include")?, installed("lib")?);
+    let (folder, loader) = (tempfile::tempdir().unwrap(), installed("lib")?);
     let driver = folder.path().join("libold.so");
-    let mut compiler = Command::new(system("cc")?);
-    compiler
-        .args(["-shared", "-fPIC", "-w", "-Wl,-Bsymbolic", "-I"])
-        .arg(headers)
-        .arg("-o")
-        .arg(&driver);
-    run(compiler.arg(root().join("tests/tests/drivers/old_driver.c"))).succeeded();
+    run(&mut c_library("tests/tests/drivers/old_driver.c", &driver)?).succeeded();
     fs::write(folder.path().join("old.icd"), driver.to_str().unwrap()).unwrap();
     let run_child = |[platform, device]: &[&str; 2]| {
         let mut child = Command::new(env::current_exe().unwrap());

@@ -2,9 +2,9 @@
 
 use crate::published::{Project, Side, dependency, features, with_drivers};
 use clbind_testkit::{
-    Need, assert_mentions, declarations, installed, need, root, run, stand_in, system,
+    Need, assert_mentions, c_library, declarations, installed, need, root, run, stand_in,
 };
-use std::{collections::BTreeSet, fs, path::Path, process::Command};
+use std::{collections::BTreeSet, fs, path::Path};
 use tempfile::TempDir;
 
 /// With these, cl3 does not compile in its static mode, on either side.
@@ -33,20 +33,13 @@ fn drivers(kinds: &[(u32, &str, i32)]) -> Need<TempDir> {
     let folder = tempfile::tempdir().unwrap();
     for (position, (platforms, version, status)) in kinds.iter().enumerate() {
         let library = folder.path().join(format!("lib{position}.so"));
-        let mut compiler = Command::new(system("cc")?);
-        compiler
-            .args(["-shared", "-fPIC", "-w", "-Wl,-Bsymbolic", "-I"])
-            .arg(installed("pocl/include")?);
+        let mut compiler = c_library("tests/tests/peers/programs/two_platforms.c", &library)?;
         compiler.args([
             format!("-DPLATFORMS={platforms}"),
             format!("-DVERSION=\"OpenCL {version} two\""),
             format!("-DFIRST_STATUS={status}"),
         ]);
-        run(compiler
-            .arg("-o")
-            .arg(&library)
-            .arg(root().join("tests/tests/peers/programs/two_platforms.c")))
-        .succeeded();
+        run(&mut compiler).succeeded();
         fs::write(folder.path().join(format!("{position}.icd")), library.to_str().unwrap())
             .unwrap();
     }

@@ -17,6 +17,10 @@ fn start(summary: &str, imports: &str) -> File {
     file
 }
 
+fn head(file: &mut File, command: &Served<'_>, open: &str) {
+    file.line(&[""]).filled(0, open, &declared(command, &[]), &format!("){} {{", command.result));
+}
+
 /// The expression that ends a call with `status`.
 fn failed(command: &Served<'_>, status: &str) -> String {
     match &command.failure {
@@ -35,13 +39,7 @@ pub fn refusing(layer: &Layer<'_>) -> File {
         "use crate::{support::answer::{self, ABSENT}, sys};",
     );
     for command in &layer.commands {
-        let open = format!("pub unsafe extern \"system\" fn {}(", command.name);
-        file.line(&[""]).filled(
-            0,
-            &open,
-            &declared(command, &[]),
-            &format!("){} {{", command.result),
-        );
+        head(&mut file, command, &format!("pub unsafe extern \"system\" fn {}(", command.name));
         if !matches!(command.failure, Failure::Nothing) {
             file.line(&["    ", &failed(command, "ABSENT")]);
         }
@@ -88,12 +86,10 @@ pub fn entering(layer: &Layer<'_>) -> File {
         file.line(&["        _ => null_mut(),"]).line(&["    }"]).line(&["}"]);
     }
     for command in &layer.commands {
-        let open = format!("unsafe extern \"system\" fn {}<S: Site>(", command.name);
-        file.line(&[""]).filled(
-            0,
-            &open,
-            &declared(command, &[]),
-            &format!("){} {{", command.result),
+        head(
+            &mut file,
+            command,
+            &format!("unsafe extern \"system\" fn {}<S: Site>(", command.name),
         );
         file.line(&["    let result = site::guard(&|| unsafe {"]);
         file.filled(

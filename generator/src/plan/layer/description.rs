@@ -101,11 +101,8 @@ impl<'a> Describer<'a> {
     ) -> Description<'a> {
         let model = self.model;
         let owners = model.requirements(name).filter(|(owner, _)| owner.core.is_none());
-        let listed = owners.map(|(owner, _)| {
-            let facts = model.overlay().extension(&owner.name);
-            facts.and_then(|facts| facts.value.advertised_as.as_deref()).unwrap_or(&owner.name)
-        });
-        let mut extensions: Vec<&str> = listed.collect();
+        let mut extensions: Vec<&str> =
+            owners.map(|(owner, _)| model.advertised_name(owner)).collect();
         extensions.dedup();
         let parameters = signature.params.iter().enumerate();
         Description {
@@ -248,11 +245,7 @@ impl<'a> Describer<'a> {
 
     /// Returns the name of the kind of list that has these words.
     fn add_list(&mut self, words: &str) -> Option<&'a str> {
-        let list = self
-            .model
-            .property_lists()
-            .iter()
-            .find(|list| list.words.iter().any(|word| word == words))?;
+        let list = self.model.property_list_of(words)?;
         if !self.tables.lists.contains_key(list.name.as_str()) {
             let keys = list.keys.iter().filter_map(|property| {
                 let end =

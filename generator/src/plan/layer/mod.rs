@@ -4,9 +4,11 @@ pub mod description;
 pub mod shapes;
 
 use super::{
+    about::Condition,
     failure::Failure,
     groups::Named,
     needs,
+    sys::Sys,
     types::{Rust, Types},
 };
 use crate::{Selection, names, support};
@@ -109,6 +111,13 @@ pub fn require(model: &Model, closure: &mut Closure<'_>) {
     }
 }
 
+/// The feature that gives the table its slots takes the opaque type away.
+pub fn gate_opaque_table(sys: &mut Sys<'_>) {
+    for table in sys.types.iter_mut().filter(|item| item.name == TABLE) {
+        table.when.push(Condition { feature: "implement", is_on: false });
+    }
+}
+
 pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> Layer<'a> {
     let slots: HashMap<&str, usize> =
         model.dispatch().iter().map(String::as_str).zip(0..).collect();
@@ -149,11 +158,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
                 .into_iter()
                 .zip(signature.params.iter().map(|param| types.of(&param.ty)))
                 .collect(),
-            result: if signature.result.is_void() {
-                String::new()
-            } else {
-                format!(" -> {}", types.of(&signature.result))
-            },
+            result: types.result(signature),
             slot: slots.get(name).copied(),
             fits_words: fits_words(model, signature),
             description: describer.command(name, signature, &parameters, &failure),

@@ -3,8 +3,9 @@
 use super::{
     declarations,
     picks::{Picked, Picker},
-    signatures, spelling, structs,
+    signatures, spelling,
 };
+use crate::plan::layer::TABLE;
 use crate::plan::{
     items,
     types::{Rust, Style},
@@ -65,7 +66,7 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     let has_body = |item: &Item| {
         item.definition.members().is_some() || matches!(item.definition, Definition::Vector { .. })
     };
-    let is_table = |name: &str| name == structs::DISPATCH && file.dispatch.is_some();
+    let is_table = |name: &str| name == TABLE && file.dispatch.is_some();
     let elements: Picked<'a> = needed
         .iter()
         .filter(|item| matches!(item.definition, Definition::Vector { .. }))

@@ -107,10 +107,9 @@ impl<'a> Found<'a> {
             .map(|(owner, requirement)| owner.core.or(requirement.needs_core))
             .min()
             .flatten();
-        let extensions = owners().filter(|_| !model.is_core(name)).map(|(owner, _)| {
-            let listed = facts(&owner.name).and_then(|facts| facts.advertised_as.as_deref());
-            (listed.unwrap_or(&owner.name), model.compatible_revisions(owner))
-        });
+        let extensions = owners()
+            .filter(|_| !model.is_core(name))
+            .map(|(owner, _)| (model.advertised_name(owner), model.compatible_revisions(owner)));
         let is_in_library =
             owners().any(|(owner, _)| facts(&owner.name).is_some_and(|facts| facts.in_library));
         Self {
@@ -154,11 +153,7 @@ fn origin<'a>(
     });
     let in_list = parameters.iter().find_map(|parameter| {
         let Role::Properties { list, .. } = parameter.role else { return None };
-        let keys = &model
-            .property_lists()
-            .iter()
-            .find(|kind| kind.words.iter().any(|word| word == list))?
-            .keys;
+        let keys = &model.property_list_of(list)?.keys;
         let property = keys.iter().find(|property| property.value.name() == Some(PLATFORM))?;
         let is_of_addresses =
             matches!(model.registry().primitive(list), Some(Primitive::Size { .. }));

@@ -17,6 +17,7 @@ use super::{
     sys::{Kind, SysItem},
     types::Types,
 };
+use crate::plan::layer::TABLE;
 use crate::{Input, Summary, profile::Profile, report::Report};
 use clbind_registry::{Diagnostic, Release, Result};
 use found::Found;
@@ -57,9 +58,7 @@ impl<'a> StandIn<'a> {
             let table = structs::dispatch(&mut picker, stated, |name| {
                 items().any(|item| item.name == name && is_optional(item))
             })?;
-            table
-                .into_iter()
-                .for_each(|item| modules.of(structs::DISPATCH).add(structs::DISPATCH, item));
+            table.into_iter().for_each(|item| modules.of(TABLE).add(TABLE, item));
         }
         commands::add_functions(&mut picker, types, &chosen, &mut modules)?;
         modules.add_reexports(&mut picker)?;

@@ -6,6 +6,7 @@ use crate::{
     plan::{
         about::{About, Condition},
         aggregates::{self, Aggregate, Content, Equality, Field},
+        layer::TABLE,
         sys::{Kind, SysItem},
         types::{Rust, Types},
     },
@@ -15,8 +16,6 @@ use clbind_registry::{
     Definition, Item, Result,
     c::{Member, is_identifier},
 };
-
-pub const DISPATCH: &str = crate::plan::layer::TABLE;
 
 /// Checks that each entry of `[structs]` is about a struct and its fields.
 pub fn check(picker: &mut Picker<'_>) -> Result<()> {
@@ -152,7 +151,7 @@ pub fn dispatch<'a>(
             fields.push(Field { when: vec![when], ..word(name) });
         }
     }
-    let (name, about) = (picker.checked(&stated.name)?, About::of(model, DISPATCH));
+    let (name, about) = (picker.checked(&stated.name)?, About::of(model, TABLE));
     let table = Aggregate {
         is_union: false,
         fields,
@@ -160,9 +159,9 @@ pub fn dispatch<'a>(
         is_hashable: false,
         has_no_padding: false,
     };
-    let alias = Kind::Alias { in_c: format!("struct _{DISPATCH}"), target: Rust(name.clone()) };
+    let alias = Kind::Alias { in_c: format!("struct _{TABLE}"), target: Rust(name.clone()) };
     Ok([
         SysItem::new(name, about.clone(), Kind::Aggregate(table)),
-        SysItem::new(DISPATCH, about, alias),
+        SysItem::new(TABLE, about, alias),
     ])
 }
