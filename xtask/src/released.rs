@@ -71,11 +71,11 @@ pub fn run(project: &Project, record: bool) -> Result<()> {
     for (name, folder) in CRATES {
         let (path, now) = (file(project, name), offered(&project.root.join(folder))?);
         let before = if record && !path.exists() { Lines::new() } else { read(&path)? };
-        match report(before.difference(&now), &before, &now).as_str() {
+        match report(interface::breaks(&before, &now), &before, &now).as_str() {
             "" => say!(
                 "{name}: all {} released lines hold, and {} are new",
                 before.len(),
-                now.len() - before.len()
+                now.difference(&before).count()
             ),
             lost => breaks += &format!("  {name}\n{lost}"),
         }

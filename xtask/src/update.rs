@@ -150,9 +150,10 @@ fn revised_listing(
     let is_about = |line: &str, name: &str| {
         format!("::{}", interface::subject(line)).ends_with(&format!("::{name}"))
     };
-    let (changed, broken): (Vec<&String>, Vec<_>) = before.difference(&now).partition(|line| {
-        is_about(line, ALWAYS_ACCEPTED) || accepted.iter().any(|name| is_about(line, name))
-    });
+    let (changed, broken): (Vec<&String>, Vec<_>) =
+        interface::breaks(&before, &now).into_iter().partition(|line| {
+            is_about(line, ALWAYS_ACCEPTED) || accepted.iter().any(|name| is_about(line, name))
+        });
     if !broken.is_empty() {
         return Err(format!(
             "nothing was changed, because the update would break the released interface:\n{}\

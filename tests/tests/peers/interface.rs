@@ -93,9 +93,10 @@ fn compare(name: &str, least_names: usize, least_values: usize) {
         assert!(printed.len() > least_values, "{}", printed.len());
         lines.extend(printed);
     }
-    let lost = original.difference(&ours).map(|line| format!("- {line}"));
+    let lost = xtask::interface::breaks(&original, &ours).into_iter();
+    let new = ours.difference(&original).filter(|line| !xtask::interface::is_order(line));
     let found: BTreeSet<String> =
-        lost.chain(ours.difference(&original).map(|line| format!("+ {line}"))).collect();
+        lost.map(|line| format!("- {line}")).chain(new.map(|line| format!("+ {line}"))).collect();
 
     let file =
         fs::read_to_string(root().join(format!("tests/tests/peers/{name}.differences"))).unwrap();

@@ -1,6 +1,7 @@
 //! The lines that describe each definition that users can reach.
 
 use super::{
+    breaks::ORDER,
     exports::{self, Export},
     modules::{Gates, Id, Impl, Kind, Target, Tree, gated, is_public},
     spelling::{Names, Speller, external},
@@ -8,8 +9,8 @@ use super::{
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{
-    Attribute, Expr, Field, Generics, ImplItem, Item, Path, Signature, Token, TraitItem, Type,
-    punctuated::Punctuated,
+    Attribute, Expr, Field, FnArg, Generics, ImplItem, Item, Pat, PatType, Path, Signature, Token,
+    TraitItem, Type, punctuated::Punctuated,
 };
 
 pub fn of(tree: &Tree) -> BTreeSet<String> {
@@ -54,6 +55,26 @@ impl<'a> Listing<'a> {
         self.lines.insert(format!("{path}: {fact}{gates}"));
     }
 
+    /// The types alone do not show that two parameters of one type have changed places.
+    fn add_order(&mut self, path: &str, speller: &Speller<'_>, parameters: Vec<(String, &Type)>) {
+        let types: BTreeSet<String> = parameters.iter().map(|(_, ty)| speller.spell(ty)).collect();
+        if types.len() < parameters.len() {
+            let names: Vec<String> = parameters.into_iter().map(|(name, _)| name).collect();
+            self.add(path, &format!("{ORDER}{}", names.join(", ")), &Gates::new());
+        }
+    }
+
+    /// Adds the order of a function's parameters, and returns its fact.
+    fn function(&mut self, path: &str, speller: &Speller<'_>, signature: &Signature) -> String {
+        let Signature { constness, asyncness, safety, abi, generics, inputs, output, .. } =
+            signature;
+        let (speller, bounds) = (speller.within(generics), &generics.where_clause);
+        self.add_order(path, &speller, inputs.iter().filter_map(named_parameter).collect());
+        speller.spell(
+            &quote!(#constness #asyncness #safety #abi fn #generics (#inputs) #output #bounds),
+        )
+    }
+
     fn speller(&self, module: Id) -> Speller<'a> {
         Speller { names: self.names, module, generics: Vec::new() }
     }
@@ -72,13 +93,16 @@ impl<'a> Listing<'a> {
         let (path, speller) = (&self.names.of(id), self.speller(definition.parent));
         let fact = match &definition.kind {
             Kind::Module(_) => "mod".to_owned(),
-            Kind::Foreign(abi, signature) => format!("{abi} {}", function(&speller, signature)),
+            Kind::Foreign(abi, signature) => {
+                format!("{abi} {}", self.function(path, &speller, signature))
+            }
             Kind::Item(item) => match &**item {
                 Item::Const(item) => self.constant(&speller, &item.ty, &item.expr),
-                Item::Fn(item) => function(&speller, &item.sig),
+                Item::Fn(item) => self.function(path, &speller, &item.sig),
                 Item::Static(item) => format!("static {}", speller.spell(&item.ty)),
                 Item::Type(item) => {
                     let (generics, ty) = (&item.generics, &item.ty);
+                    self.add_order(path, &speller, pointer_parameters(ty));
                     speller.within(generics).spell(&quote!(type #generics = #ty))
                 }
                 Item::Trait(item) => self.describe_trait(id, item, gates),
@@ -218,10 +242,12 @@ impl<'a> Listing<'a> {
     fn variants(&mut self, id: Id, item: &syn::ItemEnum, gates: &Gates) -> String {
         let speller = self.speller(self.names.tree.definitions[id].parent).within(&item.generics);
         for variant in &item.variants {
-            let types = variant
-                .fields
-                .iter()
-                .map(|Field { ident, colon_token, ty, .. }| quote!(#ident #colon_token #ty));
+            let types =
+                variant.fields.iter().map(|Field { attrs, ident, colon_token, ty, .. }| {
+                    let conditions =
+                        attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+                    quote!(#(#conditions)* #ident #colon_token #ty)
+                });
             let open = (!is_exhaustive(&variant.attrs)).then(|| quote!(..));
             let value = variant.discriminant.iter().map(|(_, value)| value);
             let fields = match variant.fields {
@@ -245,25 +271,29 @@ impl<'a> Listing<'a> {
     fn describe_trait(&mut self, id: Id, item: &syn::ItemTrait, gates: &Gates) -> String {
         let speller = self.speller(self.names.tree.definitions[id].parent).within(&item.generics);
         let syn::ItemTrait { unsafety, generics, colon_token, supertraits, .. } = item;
-        let head = speller.spell(&quote!(#unsafety trait #generics #colon_token #supertraits));
+        let bounds = &generics.where_clause;
+        let head =
+            speller.spell(&quote!(#unsafety trait #generics #colon_token #supertraits #bounds));
         if !self.names.public.contains_key(&id) {
             return head;
         }
         let mut required = Vec::new();
         for member in &item.items {
-            let (name, fact, has_default) = match member {
-                TraitItem::Fn(item) => {
-                    (&item.sig.ident, function(&speller, &item.sig), item.default.is_some())
+            let path = |name| format!("{}::{name}", self.names.of(id));
+            let (name, attributes, fact, has_default) = match member {
+                TraitItem::Fn(syn::TraitItemFn { attrs, sig, default, .. }) => {
+                    let fact = self.function(&path(&sig.ident), &speller, sig);
+                    (&sig.ident, attrs, fact, default.is_some())
                 }
-                TraitItem::Const(syn::TraitItemConst { ident, ty, default, .. }) => {
-                    (ident, speller.spell(&quote!(const #ty)), default.is_some())
+                TraitItem::Const(syn::TraitItemConst { attrs, ident, ty, default, .. }) => {
+                    (ident, attrs, speller.spell(&quote!(const #ty)), default.is_some())
                 }
-                TraitItem::Type(syn::TraitItemType { ident, colon_token, bounds, .. }) => {
-                    (ident, speller.spell(&quote!(type #colon_token #bounds)), false)
-                }
+                TraitItem::Type(syn::TraitItemType {
+                    attrs, ident, colon_token, bounds, ..
+                }) => (ident, attrs, speller.spell(&quote!(type #colon_token #bounds)), false),
                 _ => continue,
             };
-            self.add(&format!("{}::{name}", self.names.of(id)), &fact, gates);
+            self.add(&path(name), &fact, &gated(gates, attributes));
             required.extend((!has_default).then(|| name.to_string()));
         }
         head + &members(&required, true)
@@ -304,7 +334,12 @@ impl<'a> Listing<'a> {
         for member in &block.items {
             let (name, attributes, fact) = match member {
                 ImplItem::Fn(item) if is_public(&item.vis) => {
-                    (&item.sig.ident, &item.attrs, function(&speller, &item.sig))
+                    let name = &item.sig.ident;
+                    (
+                        name,
+                        &item.attrs,
+                        self.function(&format!("{path}::{name}"), &speller, &item.sig),
+                    )
                 }
                 ImplItem::Const(item) if is_public(&item.vis) => {
                     (&item.ident, &item.attrs, self.constant(&speller, &item.ty, &item.expr))
@@ -319,12 +354,23 @@ impl<'a> Listing<'a> {
     }
 }
 
-fn function(speller: &Speller<'_>, signature: &Signature) -> String {
-    let Signature { constness, asyncness, safety, abi, generics, inputs, output, .. } = signature;
-    let bounds = &generics.where_clause;
-    speller
-        .within(generics)
-        .spell(&quote!(#constness #asyncness #safety #abi fn #generics (#inputs) #output #bounds))
+fn named_parameter(input: &FnArg) -> Option<(String, &Type)> {
+    let FnArg::Typed(PatType { pat, ty, .. }) = input else { return None };
+    match &**pat {
+        Pat::Ident(name) => Some((name.ident.to_string(), ty)),
+        _ => Some(("_".to_owned(), ty)),
+    }
+}
+
+/// The parameters of a function pointer's type.
+fn pointer_parameters(ty: &Type) -> Vec<(String, &Type)> {
+    let Type::FnPtr(pointer) = ty else { return Vec::new() };
+    let inputs = pointer.inputs.iter();
+    inputs
+        .map(|input| {
+            (input.name.as_ref().map_or("_".into(), |(name, _)| name.to_string()), &input.ty)
+        })
+        .collect()
 }
 
 fn is_exhaustive(attributes: &[Attribute]) -> bool {

@@ -56,17 +56,19 @@ impl Speller<'_> {
 
     pub fn spell(&self, code: &dyn ToTokens) -> String {
         let mut words = Vec::new();
-        self.add_words(code.to_token_stream(), false, &mut words);
+        self.add_words(code.to_token_stream(), Delimiter::None, &mut words);
         join(&words)
     }
 
-    fn add_words(&self, code: TokenStream, in_parentheses: bool, words: &mut Vec<String>) {
+    fn add_words(&self, code: TokenStream, around: Delimiter, words: &mut Vec<String>) {
         let tokens = pieces(code);
         let mut rest = &tokens[..];
         while let [first, after @ ..] = rest {
             rest = after;
             match (first, after.first()) {
-                (Piece::Path(_), Some(Piece::Symbol(colon))) if colon == ":" && in_parentheses => {
+                (Piece::Path(_), Some(Piece::Symbol(colon)))
+                    if colon == ":" && around == Delimiter::Parenthesis =>
+                {
                     words.pop_if(|word| word == "mut");
                     rest = &after[1..];
                 }
@@ -75,6 +77,13 @@ impl Speller<'_> {
                     if colon == ":" && path.len() == 1 =>
                 {
                     words.push(path[0].clone())
+                }
+                // An associated type, as in `Iterator<Item = u8>`.
+                (Piece::Path(path), Some(Piece::Symbol(sign)))
+                    if sign == "="
+                        && words.last().is_some_and(|word| word == "<" || word == ",") =>
+                {
+                    words.push(path.join("::"))
                 }
                 (Piece::Path(path), _) if path[0] == "self" && path.len() == 1 => {
                     if !words.iter().rev().take(3).any(|word| word == "&") {
@@ -93,7 +102,7 @@ impl Speller<'_> {
                         Delimiter::Parenthesis | Delimiter::None => ["(", ")"],
                     };
                     words.push(open.into());
-                    self.add_words(inner.clone(), open == "(", words);
+                    self.add_words(inner.clone(), *delimiter, words);
                     words.push(close.into());
                 }
             }

@@ -18,6 +18,7 @@ fn copy() -> TempDir {
     for folder in ["generated", "generator", "registry", "released"] {
         copy_folder(&root().join(folder), &copy.path().join(folder));
     }
+    fs::copy(root().join("Cargo.toml"), copy.path().join("Cargo.toml")).unwrap();
     copy
 }
 
@@ -153,6 +154,58 @@ const BREAKS: &[[&str; 4]] = &[
         "",
         "sys::cl_icd_dispatch: repr(C) struct {..}",
     ],
+    // Two parameters of one type that change places: in a wrapper, a pointer type and a layer's method.
+    [
+        "generated/src/core_api/v1_0.rs",
+        "src_buffer: sys::cl_mem,\n        dst_buffer: sys::cl_mem,",
+        "dst_buffer: sys::cl_mem,\n        src_buffer: sys::cl_mem,",
+        "core_api::Functions::enqueue_copy_buffer: order command_queue, src_buffer, dst_buffer,",
+    ],
+    [
+        "generated/src/sys/commands.rs",
+        "src_offset: usize,\n    dst_offset: usize,",
+        "dst_offset: usize,\n    from_offset: usize,",
+        "sys::clCommandCopyBufferKHR_fn: order ",
+    ],
+    [
+        "generated/src/layer/mod.rs",
+        "image_depth: usize,\n        image_row_pitch: usize,",
+        "image_row_pitch: usize,\n        image_depth: usize,",
+        "layer::Layer::create_image_3d: order ",
+    ],
+    // A condition on a trait's method, and on a variant's field.
+    [
+        "generated/src/layer/mod.rs",
+        "fn changes(&self)",
+        "#[cfg(unix)] fn changes(&self)",
+        "layer::Layer::changes: fn(&self)",
+    ],
+    [
+        "generated/src/support/error.rs",
+        "found: Option<Version>,",
+        "#[cfg(unix)] found: Option<Version>,",
+        "Error::Revision: variant",
+    ],
+    // What the second release added.
+    [
+        "generated/src/support/answer.rs",
+        "pub unsafe fn list<",
+        "unsafe fn list<",
+        "implement::list: ",
+    ],
+    ["generated/src/names.rs", "pub fn cl_bool(", "fn cl_bool(", "names::cl_bool: "],
+    ["generated/src/capabilities.rs", "pub fn has(", "fn has(", "Capabilities::has: "],
+    // A newer Rust, and another major version of a crate whose types users see.
+    ["generated/Cargo.toml", "version = \"1.85\"", "version = \"1.100\"", "(Rust): from 1.85"],
+    ["generated/Cargo.toml", "version = \"1.14\"", "version = \"2\"", "(bytemuck): version 1"],
+    ["generated/Cargo.toml", "version = \"2.4\"", "version = \"3.0\"", "(half): version 2"],
+    ["Cargo.toml", "serde = { version = \"1\"", "serde = { version = \"2\"", "(serde): version 1"],
+    [
+        "Cargo.toml",
+        "\"registry\", version = \"0.1.0\"",
+        "\"registry\", version = \"0.2.0\"",
+        "(clbind-registry): version 0.1",
+    ],
     // The same word for another type.
     [
         "generator/src/lib.rs",
@@ -204,6 +257,12 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
             "pub mod sys;",
             "pub mod sys; pub use sys::cl_mem; pub fn added() {}",
         ],
+        ["generated/src/core_api/v1_0.rs", "src_buffer: sys::cl_mem,", "source: sys::cl_mem,"],
+        ["generated/Cargo.toml", "version = \"1.85\"", "version = \"1.9\""],
+        ["generated/Cargo.toml", "version = \"1.14\"", "version = \"1.20\""],
+        ["generated/Cargo.toml", "version = \"0.8\"", "version = \"0.9\""],
+        // An import of the name of `Iterator`'s associated type.
+        ["registry/src/naming.rs", "use crate::{", "use crate::{Item, "],
         ["generator/src/lib.rs", "mod input;", "mod moved;"],
         ["generator/src/lib.rs", "pub use input::", "pub use moved::"],
     ] {

@@ -1,8 +1,10 @@
-//! Files that users stored with the first release. That release has accepted or written each.
+//! Files that users stored with a release, which has accepted or written each. The profiles and the export are from
+//! dcb5466, and the others from fe9d16d.
 
 use crate::scratch::*;
 use clbind_gen::registry::{Pin, Source};
 use clbind_testkit::copy_folder;
+use serde_json::Value;
 
 fn with_samples() -> clbind_testkit::Need<Scratch> {
     Scratch::new().inspect(|scratch| {
@@ -63,9 +65,62 @@ fn the_json_of_diff_is_as_it_was() {
         .replace("CL_FAN_STATE", "CL_FAN_CONDITION")
         .replace("0.9.0", "1.0.0");
     scratch.write("cl.xml", &next);
-    let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
     assert_eq!(
         parse(&scratch.run("diff original.xml cl.xml --json").succeeded().stdout),
         parse(include_str!("diff.json"))
+    );
+}
+
+#[test]
+fn a_profile_still_gives_what_a_program_was_written_against() {
+    let scratch = need!(with_samples());
+    assert_eq!(scratch.generate("--profile old/profile.toml --out fan-sys").succeeded().stderr, "");
+    scratch.check_program("fan-sys", &scratch.read("old/profile_program.rs")).succeeded();
+    assert_mentions(&scratch.read("fan-sys/Cargo.toml"), &["\"2.0.1\"", "links = \"OpenCL\""]);
+    assert_mentions(&scratch.read("fan-sys/build.rs"), &["FAN_SDK", "C:/fan", "break;"]);
+}
+
+/// The paths of all that `old` has and `new` lacks or has changed. An object may gain members and a list
+/// elements, but a call's parameters are all that it has.
+fn losses(path: &str, old: &Value, new: &Value) -> Vec<String> {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            let of_member = |(name, old): (&String, &Value)| match new.get(name) {
+                Some(new) => losses(&format!("{path}/{name}"), old, new),
+                None => vec![format!("{path}/{name}")],
+            };
+            old.iter().flat_map(of_member).collect()
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            let pairs = old.iter().zip(new).enumerate();
+            pairs.flat_map(|(at, (old, new))| losses(&format!("{path}/{at}"), old, new)).collect()
+        }
+        (Value::Array(old), Value::Array(new)) if !path.ends_with("/parameters") => {
+            let is_lost = |old: &&Value| new.iter().all(|new| !losses(path, old, new).is_empty());
+            old.iter().filter(is_lost).map(|lost| format!("{path}: {lost}")).collect()
+        }
+        _ => Vec::from_iter((old != new).then(|| path.to_owned())),
+    }
+}
+
+#[test]
+fn each_member_of_an_export_is_still_there_with_its_value() {
+    let scratch = need!(Scratch::with_registry(&need!(registry("v3.1.1"))));
+    let old: Value = serde_json::from_str(include_str!("export.json")).unwrap();
+    let text = scratch.run("export --registry cl.xml").succeeded().stdout;
+    let mut new: Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(losses("", &old, &new), [""; 0]);
+
+    new["commands"]["clFinish"]["parameters"][0]["direction"] = "out".into();
+    new["constants"]["CL_TRUE"].as_object_mut().unwrap().remove("value");
+    new["groups"]["cl_bool"]["members"].as_array_mut().unwrap().remove(0);
+    assert_eq!(
+        losses("", &old, &new),
+        [
+            "/commands/clFinish/parameters/0/direction",
+            "/constants/CL_TRUE/value",
+            "/groups/cl_bool/members: \"CL_FALSE\""
+        ]
     );
 }

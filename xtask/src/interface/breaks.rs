@@ -1,0 +1,50 @@
+//! Which of the lines that a change has taken away break a user's program.
+
+use super::manifest::OLDEST_RUST;
+use std::collections::BTreeSet;
+
+/// The start of the fact that names the parameters of a function, if two of them have one type.
+pub const ORDER: &str = "order ";
+
+/// The lines of `before` that are lost in `now`. It is no loss if a parameter has a new name, or if an older
+/// Rust will do.
+pub fn breaks<'a>(before: &'a BTreeSet<String>, now: &BTreeSet<String>) -> Vec<&'a String> {
+    let is_break = |lost: &&String| {
+        let start = format!("{}: ", subject(lost));
+        let mut successors = now.range(start.clone()..).take_while(|line| line.starts_with(&start));
+        match (parameters(lost), oldest_rust(lost)) {
+            (Some(names), _) => {
+                successors.filter_map(|line| parameters(line)).any(|now| has_moved(&names, &now))
+            }
+            (_, Some(oldest)) => {
+                !successors.any(|line| oldest_rust(line).is_some_and(|now| now <= oldest))
+            }
+            _ => true,
+        }
+    };
+    before.iter().filter(|line| !now.contains(*line)).filter(is_break).collect()
+}
+
+/// What a line is about.
+pub fn subject(line: &str) -> &str {
+    line.split_once(": ").map_or(line, |(path, _)| path)
+}
+
+/// Whether the line gives the order of a function's parameters.
+pub fn is_order(line: &str) -> bool {
+    parameters(line).is_some()
+}
+
+fn parameters(line: &str) -> Option<Vec<&str>> {
+    Some(line.split_once(": ")?.1.strip_prefix(ORDER)?.split(", ").collect())
+}
+
+fn has_moved(before: &[&str], now: &[&str]) -> bool {
+    let is_elsewhere =
+        |(name, successor): (&&str, &&str)| name != successor && *name != "_" && now.contains(name);
+    before.iter().zip(now).any(is_elsewhere)
+}
+
+fn oldest_rust(line: &str) -> Option<Vec<u32>> {
+    line.strip_prefix(OLDEST_RUST)?.split('.').map(|number| number.parse().ok()).collect()
+}
