@@ -10,13 +10,11 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_COMPILER_MODE_ALTERA,
-    CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA,
+    CL_CONTEXT_COMPILER_MODE_ALTERA, CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA,
     CL_CONTEXT_COMPILER_MODE_OFFLINE_CREATE_EXE_LIBRARY_ALTERA,
     CL_CONTEXT_COMPILER_MODE_OFFLINE_USE_EXE_LIBRARY_ALTERA,
     CL_CONTEXT_COMPILER_MODE_PRELOADED_BINARY_ONLY_ALTERA,
-    CL_CONTEXT_OFFLINE_DEVICE_ALTERA,
-    CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA,
+    CL_CONTEXT_OFFLINE_DEVICE_ALTERA, CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -26,7 +24,14 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_altera_compiler_mode";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

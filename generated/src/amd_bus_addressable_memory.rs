@@ -9,22 +9,26 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD,
-    CL_COMMAND_WAIT_SIGNAL_AMD,
-    CL_COMMAND_WRITE_SIGNAL_AMD,
-    CL_MEM_BUS_ADDRESSABLE_AMD,
-    CL_MEM_EXTERNAL_PHYSICAL_AMD,
-    cl_bus_address_amd,
+    CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD, CL_COMMAND_WAIT_SIGNAL_AMD,
+    CL_COMMAND_WRITE_SIGNAL_AMD, CL_MEM_BUS_ADDRESSABLE_AMD,
+    CL_MEM_EXTERNAL_PHYSICAL_AMD, cl_bus_address_amd,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_amd_bus_addressable_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -33,7 +37,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -43,28 +47,6 @@ pub struct Raw {
     pub clEnqueueWriteSignalAMD: Option<sys::clEnqueueWriteSignalAMD_fn>,
     /// `clEnqueueMakeBuffersResidentAMD`
     pub clEnqueueMakeBuffersResidentAMD: Option<sys::clEnqueueMakeBuffersResidentAMD_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 3] = [
-        c"clEnqueueWaitSignalAMD",
-        c"clEnqueueWriteSignalAMD",
-        c"clEnqueueMakeBuffersResidentAMD",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -78,7 +60,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -91,7 +73,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -101,8 +88,21 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clEnqueueWaitSignalAMD: marshal::function(
+                    resolve(c"clEnqueueWaitSignalAMD"),
+                ),
+                clEnqueueWriteSignalAMD: marshal::function(
+                    resolve(c"clEnqueueWriteSignalAMD"),
+                ),
+                clEnqueueMakeBuffersResidentAMD: marshal::function(
+                    resolve(c"clEnqueueMakeBuffersResidentAMD"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -141,16 +141,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSignalAMD");
-        let function = call.function_for(
-            self.raw.clEnqueueWaitSignalAMD,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWaitSignalAMD)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("mem_object", mem_object.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -196,16 +191,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteSignalAMD");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteSignalAMD,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteSignalAMD)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("mem_object", mem_object.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -256,23 +246,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMakeBuffersResidentAMD");
-        let function = call.function_for(
-            self.raw.clEnqueueMakeBuffersResidentAMD,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_mem_objs, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 1),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueMakeBuffersResidentAMD)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_mem_objs = call.nonzero_count("mem_objects", mem_objects.len())?;
         call.same_length(
             "bus_addresses",
             Some(bus_addresses.len()),
             "mem_objects",
             mem_objects.len(),
         )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

@@ -11,30 +11,18 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD,
-    CL_DEVICE_BOARD_NAME_AMD,
-    CL_DEVICE_GFXIP_MAJOR_AMD,
-    CL_DEVICE_GFXIP_MINOR_AMD,
-    CL_DEVICE_GLOBAL_FREE_MEMORY_AMD,
-    CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD,
-    CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD,
-    CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD,
-    CL_DEVICE_LOCAL_MEM_BANKS_AMD,
-    CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD,
-    CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD,
-    CL_DEVICE_PCIE_ID_AMD,
+    CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD, CL_DEVICE_BOARD_NAME_AMD,
+    CL_DEVICE_GFXIP_MAJOR_AMD, CL_DEVICE_GFXIP_MINOR_AMD,
+    CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD,
+    CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD, CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD,
+    CL_DEVICE_LOCAL_MEM_BANKS_AMD, CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD,
+    CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD, CL_DEVICE_PCIE_ID_AMD,
     CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD,
-    CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD,
-    CL_DEVICE_PROFILING_TIMER_OFFSET_AMD,
-    CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD,
-    CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD,
-    CL_DEVICE_SIMD_WIDTH_AMD,
-    CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD,
-    CL_DEVICE_TOPOLOGY_AMD,
-    CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD,
-    CL_DEVICE_WAVEFRONT_WIDTH_AMD,
-    cl_device_topology_amd,
-    cl_device_topology_amd_pcie,
+    CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD, CL_DEVICE_PROFILING_TIMER_OFFSET_AMD,
+    CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD, CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD,
+    CL_DEVICE_SIMD_WIDTH_AMD, CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD,
+    CL_DEVICE_TOPOLOGY_AMD, CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD,
+    CL_DEVICE_WAVEFRONT_WIDTH_AMD, cl_device_topology_amd, cl_device_topology_amd_pcie,
     cl_device_topology_amd_raw,
 };
 
@@ -42,13 +30,20 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_amd_device_attribute_query";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -56,71 +51,84 @@ pub mod info {
     /// `CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`: `cl_ulong`. From
     /// `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD")]
-    pub const DeviceProfilingTimerOffset: Key<query::DeviceInfo, sys::cl_ulong> =
-        Key::of(sys::CL_DEVICE_PROFILING_TIMER_OFFSET_AMD);
+    pub const DeviceProfilingTimerOffset: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+        sys::CL_DEVICE_PROFILING_TIMER_OFFSET_AMD,
+    );
 
     /// `CL_DEVICE_TOPOLOGY_AMD`: `cl_device_topology_amd`. From
     /// `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_TOPOLOGY_AMD")]
-    pub const DeviceTopology: Key<query::DeviceInfo, sys::cl_device_topology_amd> =
-        Key::of(sys::CL_DEVICE_TOPOLOGY_AMD);
+    pub const DeviceTopology: Key<query::DeviceInfo, sys::cl_device_topology_amd> = Key::of(
+        sys::CL_DEVICE_TOPOLOGY_AMD,
+    );
 
     /// `CL_DEVICE_BOARD_NAME_AMD`: `char []`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_BOARD_NAME_AMD")]
-    pub const DeviceBoardName: Key<query::DeviceInfo, String> =
-        Key::of(sys::CL_DEVICE_BOARD_NAME_AMD);
+    pub const DeviceBoardName: Key<query::DeviceInfo, String> = Key::of(
+        sys::CL_DEVICE_BOARD_NAME_AMD,
+    );
 
     /// `CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`: `size_t []`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")]
-    pub const DeviceGlobalFreeMemory: Key<query::DeviceInfo, Vec<usize>> =
-        Key::of(sys::CL_DEVICE_GLOBAL_FREE_MEMORY_AMD);
+    pub const DeviceGlobalFreeMemory: Key<query::DeviceInfo, Vec<usize>> = Key::of(
+        sys::CL_DEVICE_GLOBAL_FREE_MEMORY_AMD,
+    );
 
     /// `CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`: `cl_uint`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD")]
-    pub const DeviceSimdPerComputeUnit: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD);
+    pub const DeviceSimdPerComputeUnit: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD,
+    );
 
     /// `CL_DEVICE_SIMD_WIDTH_AMD`: `cl_uint`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_SIMD_WIDTH_AMD")]
-    pub const DeviceSimdWidth: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_SIMD_WIDTH_AMD);
+    pub const DeviceSimdWidth: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_SIMD_WIDTH_AMD,
+    );
 
     /// `CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`: `cl_uint`. From
     /// `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD")]
-    pub const DeviceSimdInstructionWidth: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD);
+    pub const DeviceSimdInstructionWidth: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD,
+    );
 
     /// `CL_DEVICE_WAVEFRONT_WIDTH_AMD`: `cl_uint`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_WAVEFRONT_WIDTH_AMD")]
-    pub const DeviceWavefrontWidth: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+    pub const DeviceWavefrontWidth: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_WAVEFRONT_WIDTH_AMD,
+    );
 
     /// `CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`: `cl_uint`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD")]
-    pub const DeviceGlobalMemChannels: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD);
+    pub const DeviceGlobalMemChannels: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD,
+    );
 
     /// `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`: `cl_uint`. From
     /// `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD")]
-    pub const DeviceGlobalMemChannelBanks: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD);
+    pub const DeviceGlobalMemChannelBanks: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD,
+    );
 
     /// `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`: `cl_uint`. From
     /// `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD")]
-    pub const DeviceGlobalMemChannelBankWidth: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD);
+    pub const DeviceGlobalMemChannelBankWidth: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD,
+    );
 
     /// `CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`: `cl_uint`. From
     /// `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD")]
-    pub const DeviceLocalMemSizePerComputeUnit: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD);
+    pub const DeviceLocalMemSizePerComputeUnit: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD,
+    );
 
     /// `CL_DEVICE_LOCAL_MEM_BANKS_AMD`: `cl_uint`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_BANKS_AMD")]
-    pub const DeviceLocalMemBanks: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_LOCAL_MEM_BANKS_AMD);
+    pub const DeviceLocalMemBanks: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_LOCAL_MEM_BANKS_AMD,
+    );
 }

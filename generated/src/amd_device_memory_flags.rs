@@ -9,13 +9,20 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_MEM_USE_PERSISTENT_MEM_AMD};
+pub use crate::sys::CL_MEM_USE_PERSISTENT_MEM_AMD;
 
 /// The extension's name.
 pub const NAME: &str = "cl_amd_device_memory_flags";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -9,7 +9,7 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_CONTEXT_OFFLINE_DEVICES_AMD};
+pub use crate::sys::CL_CONTEXT_OFFLINE_DEVICES_AMD;
 
 /// The extension's property list: a [`properties::ContextProperties`].
 pub type Properties = properties::ContextProperties;
@@ -18,7 +18,14 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_amd_offline_devices";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

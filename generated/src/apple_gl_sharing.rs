@@ -12,8 +12,7 @@ use crate::{properties, query, support::prelude::*, sys};
 pub use crate::sys::{
     CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE,
     CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE,
-    CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE,
-    CL_INVALID_GL_CONTEXT_APPLE,
+    CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE, CL_INVALID_GL_CONTEXT_APPLE,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -23,10 +22,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_APPLE_gl_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -35,30 +41,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// `clGetGLContextInfoAPPLE`
     pub clGetGLContextInfoAPPLE: Option<sys::clGetGLContextInfoAPPLE_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetGLContextInfoAPPLE"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -72,7 +60,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -85,7 +73,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -95,8 +88,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetGLContextInfoAPPLE: marshal::function(
+                    resolve(c"clGetGLContextInfoAPPLE"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -131,11 +131,8 @@ impl Functions {
         key: Key<query::GlPlatformInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLContextInfoAPPLE");
-        let function = call.function_for(
-            self.raw.clGetGLContextInfoAPPLE,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetGLContextInfoAPPLE)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("platform_gl_ctx", platform_gl_ctx)?;
         call.query(
             key,
@@ -182,11 +179,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLContextInfoAPPLE");
-        let function = call.function_for(
-            self.raw.clGetGLContextInfoAPPLE,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetGLContextInfoAPPLE)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("platform_gl_ctx", platform_gl_ctx)?;
         call.reply(
             param_value,
@@ -203,9 +197,9 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -213,12 +207,16 @@ pub mod info {
     /// `CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE`: `cl_device_id`. From
     /// `cl_APPLE_gl_sharing`; not in the Khronos registry.
     #[doc(alias = "CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE")]
-    pub const CglDeviceForCurrentVirtualScreen: Key<query::GlPlatformInfo, sys::cl_device_id> =
-        Key::of(sys::CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE);
+    pub const CglDeviceForCurrentVirtualScreen: Key<
+        query::GlPlatformInfo,
+        sys::cl_device_id,
+    > = Key::of(sys::CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE);
 
     /// `CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE`: `cl_device_id []`. From
     /// `cl_APPLE_gl_sharing`; not in the Khronos registry.
     #[doc(alias = "CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE")]
-    pub const CglDevicesForSupportedVirtualScreens: Key<query::GlPlatformInfo, Vec<sys::cl_device_id>> =
-        Key::of(sys::CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE);
+    pub const CglDevicesForSupportedVirtualScreens: Key<
+        query::GlPlatformInfo,
+        Vec<sys::cl_device_id>,
+    > = Key::of(sys::CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE);
 }

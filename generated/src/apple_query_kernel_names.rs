@@ -15,13 +15,20 @@ pub use crate::sys::{CL_PROGRAM_KERNEL_NAMES_APPLE, CL_PROGRAM_NUM_KERNELS_APPLE
 pub const NAME: &str = "cl_APPLE_query_kernel_names";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -29,12 +36,14 @@ pub mod info {
     /// `CL_PROGRAM_NUM_KERNELS_APPLE`: `cl_uint`. From `cl_APPLE_query_kernel_names`; not in
     /// the Khronos registry.
     #[doc(alias = "CL_PROGRAM_NUM_KERNELS_APPLE")]
-    pub const ProgramNumKernels: Key<query::ProgramInfo, sys::cl_uint> =
-        Key::of(sys::CL_PROGRAM_NUM_KERNELS_APPLE);
+    pub const ProgramNumKernels: Key<query::ProgramInfo, sys::cl_uint> = Key::of(
+        sys::CL_PROGRAM_NUM_KERNELS_APPLE,
+    );
 
     /// `CL_PROGRAM_KERNEL_NAMES_APPLE`: `char []`. From `cl_APPLE_query_kernel_names`; not in
     /// the Khronos registry.
     #[doc(alias = "CL_PROGRAM_KERNEL_NAMES_APPLE")]
-    pub const ProgramKernelNames: Key<query::ProgramInfo, String> =
-        Key::of(sys::CL_PROGRAM_KERNEL_NAMES_APPLE);
+    pub const ProgramKernelNames: Key<query::ProgramInfo, String> = Key::of(
+        sys::CL_PROGRAM_KERNEL_NAMES_APPLE,
+    );
 }

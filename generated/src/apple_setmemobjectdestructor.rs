@@ -9,10 +9,17 @@ use crate::{properties, query, support::prelude::*, sys};
 pub const NAME: &str = "cl_APPLE_SetMemObjectDestructor";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -21,30 +28,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// `clSetMemObjectDestructorAPPLE`
     pub clSetMemObjectDestructorAPPLE: Option<sys::clSetMemObjectDestructorAPPLE_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clSetMemObjectDestructorAPPLE"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -58,7 +47,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -71,7 +60,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -81,8 +75,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clSetMemObjectDestructorAPPLE: marshal::function(
+                    resolve(c"clSetMemObjectDestructorAPPLE"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -122,11 +123,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetMemObjectDestructorAPPLE");
-        let function = call.function_for(
-            self.raw.clSetMemObjectDestructorAPPLE,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetMemObjectDestructorAPPLE)?;
+        call.non_null("memobj", memobj.as_raw())?;
         let status = unsafe { function(memobj, Some(pfn_notify), user_data) };
         call.status(status)
     }

@@ -10,11 +10,9 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM,
-    CL_COMMAND_TERMINATION_COMPLETION_ARM,
+    CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM, CL_COMMAND_TERMINATION_COMPLETION_ARM,
     CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM,
-    CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM,
-    CL_COMMAND_TERMINATION_ERROR_ARM,
+    CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM, CL_COMMAND_TERMINATION_ERROR_ARM,
     CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM,
     CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM,
     CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM,
@@ -27,13 +25,20 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_arm_controlled_kernel_termination";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -41,13 +46,16 @@ pub mod info {
     /// `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`: `cl_uint`. From
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_EVENT_COMMAND_TERMINATION_REASON_ARM")]
-    pub const EventCommandTerminationReason: Key<query::EventInfo, sys::cl_uint> =
-        Key::of(sys::CL_EVENT_COMMAND_TERMINATION_REASON_ARM);
+    pub const EventCommandTerminationReason: Key<query::EventInfo, sys::cl_uint> = Key::of(
+        sys::CL_EVENT_COMMAND_TERMINATION_REASON_ARM,
+    );
 
     /// `CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`:
     /// `cl_device_controlled_termination_capabilities_arm`. From
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM")]
-    pub const DeviceControlledTerminationCapabilities: Key<query::DeviceInfo, sys::cl_device_controlled_termination_capabilities_arm> =
-        Key::of(sys::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM);
+    pub const DeviceControlledTerminationCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_controlled_termination_capabilities_arm,
+    > = Key::of(sys::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM);
 }

@@ -9,25 +9,33 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM};
+pub use crate::sys::CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM;
 
 /// The extension's name.
 pub const NAME: &str = "cl_arm_core_id";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM`: `cl_ulong`. From `cl_arm_core_id`.
     #[doc(alias = "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM")]
-    pub const DeviceComputeUnitsBitfield: Key<query::DeviceInfo, sys::cl_ulong> =
-        Key::of(sys::CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM);
+    pub const DeviceComputeUnitsBitfield: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+        sys::CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM,
+    );
 }

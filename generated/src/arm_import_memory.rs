@@ -11,26 +11,13 @@ pub use crate::sys::{
     CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM,
     CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM,
     CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM,
-    CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM,
-    CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM,
-    CL_IMPORT_TYPE_ARM,
-    CL_IMPORT_TYPE_DMA_BUF_ARM,
-    CL_IMPORT_TYPE_HOST_ARM,
-    CL_IMPORT_TYPE_PROTECTED_ARM,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    cl_import_properties_arm,
-    cl_mem_flags,
+    CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM, CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM,
+    CL_IMPORT_TYPE_ARM, CL_IMPORT_TYPE_DMA_BUF_ARM, CL_IMPORT_TYPE_HOST_ARM,
+    CL_IMPORT_TYPE_PROTECTED_ARM, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, cl_import_properties_arm, cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::ImportArmProperties`].
@@ -40,10 +27,17 @@ pub type Properties = properties::ImportArmProperties;
 pub const NAME: &str = "cl_arm_import_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -52,30 +46,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clImportMemoryARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
     pub clImportMemoryARM: Option<sys::clImportMemoryARM_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clImportMemoryARM"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -89,7 +65,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -102,7 +78,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -112,8 +93,13 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clImportMemoryARM: marshal::function(resolve(c"clImportMemoryARM")),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -165,11 +151,8 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clImportMemoryARM");
-        let function = call.function_for(
-            self.raw.clImportMemoryARM,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clImportMemoryARM)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("memory", memory)?;
         let mut errcode_ret = 0;

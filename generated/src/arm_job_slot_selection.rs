@@ -18,19 +18,27 @@ pub type Properties = properties::QueueProperties;
 pub const NAME: &str = "cl_arm_job_slot_selection";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_JOB_SLOTS_ARM`: `cl_uint`. From `cl_arm_job_slot_selection`.
     #[doc(alias = "CL_DEVICE_JOB_SLOTS_ARM")]
-    pub const DeviceJobSlots: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_JOB_SLOTS_ARM);
+    pub const DeviceJobSlots: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_JOB_SLOTS_ARM,
+    );
 }

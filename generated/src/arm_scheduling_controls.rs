@@ -10,12 +10,10 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_MAX_WARP_COUNT_ARM,
-    CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM,
+    CL_DEVICE_MAX_WARP_COUNT_ARM, CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM,
     CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM,
     CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM,
-    CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM,
-    CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM,
+    CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM, CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM,
     CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM,
     CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM,
     CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM,
@@ -24,12 +22,9 @@ pub use crate::sys::{
     CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM,
     CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM,
     CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM,
-    CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM,
-    CL_KERNEL_MAX_WARP_COUNT_ARM,
-    CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM,
-    CL_QUEUE_DEFERRED_FLUSH_ARM,
-    CL_QUEUE_KERNEL_BATCHING_ARM,
-    cl_device_scheduling_controls_capabilities_arm,
+    CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM, CL_KERNEL_MAX_WARP_COUNT_ARM,
+    CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM, CL_QUEUE_DEFERRED_FLUSH_ARM,
+    CL_QUEUE_KERNEL_BATCHING_ARM, cl_device_scheduling_controls_capabilities_arm,
 };
 
 /// The extension's property list: a [`properties::QueueProperties`].
@@ -39,13 +34,20 @@ pub type Properties = properties::QueueProperties;
 pub const NAME: &str = "cl_arm_scheduling_controls";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -53,22 +55,28 @@ pub mod info {
     /// `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`:
     /// `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM")]
-    pub const DeviceSchedulingControlsCapabilities: Key<query::DeviceInfo, sys::cl_device_scheduling_controls_capabilities_arm> =
-        Key::of(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM);
+    pub const DeviceSchedulingControlsCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_scheduling_controls_capabilities_arm,
+    > = Key::of(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM);
 
     /// `CL_KERNEL_MAX_WARP_COUNT_ARM`: `cl_uint`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_KERNEL_MAX_WARP_COUNT_ARM")]
-    pub const KernelMaxWarpCount: Key<query::KernelInfo, sys::cl_uint> =
-        Key::of(sys::CL_KERNEL_MAX_WARP_COUNT_ARM);
+    pub const KernelMaxWarpCount: Key<query::KernelInfo, sys::cl_uint> = Key::of(
+        sys::CL_KERNEL_MAX_WARP_COUNT_ARM,
+    );
 
     /// `CL_DEVICE_MAX_WARP_COUNT_ARM`: `cl_uint`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_MAX_WARP_COUNT_ARM")]
-    pub const DeviceMaxWarpCount: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_MAX_WARP_COUNT_ARM);
+    pub const DeviceMaxWarpCount: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_MAX_WARP_COUNT_ARM,
+    );
 
     /// `CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM`: `cl_int []`. From
     /// `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM")]
-    pub const DeviceSupportedRegisterAllocations: Key<query::DeviceInfo, Vec<sys::cl_int>> =
-        Key::of(sys::CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM);
+    pub const DeviceSupportedRegisterAllocations: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_int>,
+    > = Key::of(sys::CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM);
 }

@@ -8,27 +8,14 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_SVM_FREE_ARM,
-    CL_COMMAND_SVM_MAP_ARM,
-    CL_COMMAND_SVM_MEMCPY_ARM,
-    CL_COMMAND_SVM_MEMFILL_ARM,
-    CL_COMMAND_SVM_UNMAP_ARM,
-    CL_DEVICE_SVM_ATOMICS_ARM,
-    CL_DEVICE_SVM_CAPABILITIES_ARM,
-    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM,
-    CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM,
-    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM,
-    CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM,
-    CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM,
-    CL_MAP_READ,
-    CL_MAP_WRITE,
-    CL_MAP_WRITE_INVALIDATE_REGION,
-    CL_MEM_SVM_ATOMICS_ARM,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM,
-    CL_MEM_USES_SVM_POINTER_ARM,
-    cl_device_svm_capabilities_arm,
-    cl_kernel_exec_info_arm,
-    cl_map_flags,
+    CL_COMMAND_SVM_FREE_ARM, CL_COMMAND_SVM_MAP_ARM, CL_COMMAND_SVM_MEMCPY_ARM,
+    CL_COMMAND_SVM_MEMFILL_ARM, CL_COMMAND_SVM_UNMAP_ARM, CL_DEVICE_SVM_ATOMICS_ARM,
+    CL_DEVICE_SVM_CAPABILITIES_ARM, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM,
+    CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM,
+    CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM, CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM,
+    CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_SVM_ATOMICS_ARM,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM, CL_MEM_USES_SVM_POINTER_ARM,
+    cl_device_svm_capabilities_arm, cl_kernel_exec_info_arm, cl_map_flags,
     cl_svm_mem_flags_arm,
 };
 
@@ -36,10 +23,17 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_arm_shared_virtual_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -48,7 +42,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -72,34 +66,6 @@ pub struct Raw {
     pub clSetKernelExecInfoARM: Option<sys::clSetKernelExecInfoARM_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 9] = [
-        c"clSVMAllocARM",
-        c"clSVMFreeARM",
-        c"clEnqueueSVMFreeARM",
-        c"clEnqueueSVMMemcpyARM",
-        c"clEnqueueSVMMemFillARM",
-        c"clEnqueueSVMMapARM",
-        c"clEnqueueSVMUnmapARM",
-        c"clSetKernelArgSVMPointerARM",
-        c"clSetKernelExecInfoARM",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -111,7 +77,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -124,7 +90,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -134,8 +105,31 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clSVMAllocARM: marshal::function(resolve(c"clSVMAllocARM")),
+                clSVMFreeARM: marshal::function(resolve(c"clSVMFreeARM")),
+                clEnqueueSVMFreeARM: marshal::function(resolve(c"clEnqueueSVMFreeARM")),
+                clEnqueueSVMMemcpyARM: marshal::function(
+                    resolve(c"clEnqueueSVMMemcpyARM"),
+                ),
+                clEnqueueSVMMemFillARM: marshal::function(
+                    resolve(c"clEnqueueSVMMemFillARM"),
+                ),
+                clEnqueueSVMMapARM: marshal::function(resolve(c"clEnqueueSVMMapARM")),
+                clEnqueueSVMUnmapARM: marshal::function(
+                    resolve(c"clEnqueueSVMUnmapARM"),
+                ),
+                clSetKernelArgSVMPointerARM: marshal::function(
+                    resolve(c"clSetKernelArgSVMPointerARM"),
+                ),
+                clSetKernelExecInfoARM: marshal::function(
+                    resolve(c"clSetKernelExecInfoARM"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -172,11 +166,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocARM");
-        let function = call.function_for(
-            self.raw.clSVMAllocARM,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSVMAllocARM)?;
+        call.non_null("context", context.as_raw())?;
         let result = unsafe { function(context, flags, size, alignment) };
         call.created(result)?;
         Ok(result)
@@ -205,11 +196,8 @@ impl Functions {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeARM");
-        let function = call.function_for(
-            self.raw.clSVMFreeARM,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSVMFreeARM)?;
+        call.non_null("context", context.as_raw())?;
         unsafe { function(context, svm_pointer) };
         Ok(())
     }
@@ -261,17 +249,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMFreeARM");
-        let function = call.function_for(
-            self.raw.clEnqueueSVMFreeARM,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_svm_pointers, num_events_in_wait_list] = call.counts(
-            [
-                ("svm_pointers", svm_pointers.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueSVMFreeARM)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_svm_pointers = call.count("svm_pointers", svm_pointers.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -379,17 +361,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemcpyARM");
-        let function = call.function_for(
-            self.raw.clEnqueueSVMMemcpyARM,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueSVMMemcpyARM)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -442,17 +419,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemFillARM");
-        let function = call.function_for(
-            self.raw.clEnqueueSVMMemFillARM,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueSVMMemFillARM)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -508,16 +480,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMapARM");
-        let function = call.function_for(
-            self.raw.clEnqueueSVMMapARM,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueSVMMapARM)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("svm_ptr", svm_ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -564,16 +531,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMUnmapARM");
-        let function = call.function_for(
-            self.raw.clEnqueueSVMUnmapARM,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueSVMUnmapARM)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("svm_ptr", svm_ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -614,11 +576,8 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgSVMPointerARM");
-        let function = call.function_for(
-            self.raw.clSetKernelArgSVMPointerARM,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetKernelArgSVMPointerARM)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -650,11 +609,8 @@ impl Functions {
         param_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelExecInfoARM");
-        let function = call.function_for(
-            self.raw.clSetKernelExecInfoARM,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetKernelExecInfoARM)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let param_value_size = size_of_val(param_value);
         let status = unsafe {
             function(kernel, param_name, param_value_size, marshal::data(param_value))
@@ -662,9 +618,9 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -672,11 +628,14 @@ pub mod info {
     /// `CL_DEVICE_SVM_CAPABILITIES_ARM`: `cl_device_svm_capabilities_arm`. From
     /// `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
-    pub const DeviceSvmCapabilities: Key<query::DeviceInfo, sys::cl_device_svm_capabilities_arm> =
-        Key::of(sys::CL_DEVICE_SVM_CAPABILITIES_ARM);
+    pub const DeviceSvmCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_svm_capabilities_arm,
+    > = Key::of(sys::CL_DEVICE_SVM_CAPABILITIES_ARM);
 
     /// `CL_MEM_USES_SVM_POINTER_ARM`: `cl_bool`. From `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_MEM_USES_SVM_POINTER_ARM")]
-    pub const MemUsesSvmPointer: Key<query::MemInfo, bool> =
-        Key::of(sys::CL_MEM_USES_SVM_POINTER_ARM);
+    pub const MemUsesSvmPointer: Key<query::MemInfo, bool> = Key::of(
+        sys::CL_MEM_USES_SVM_POINTER_ARM,
+    );
 }

@@ -10,190 +10,212 @@ use crate::sys;
 ///
 /// An extension's field is `None` unless the driver lists it at a revision that has the
 /// signatures of these bindings.
+///
+/// List a platform's devices once before several threads build one. While PoCL sets its
+/// devices up for one thread, it tells the others that it has none, so they would miss the
+/// devices' extensions.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Capabilities {
     /// The core functions of its version.
     #[cfg(feature = "core_api")]
     pub core_api: crate::core_api::Functions,
-    /// Those of `altera_live_object_tracking`.
+    /// The functions of `altera_live_object_tracking`.
     #[cfg(feature = "altera_live_object_tracking")]
-    pub altera_live_object_tracking:
-        Option<crate::altera_live_object_tracking::Functions>,
-    /// Those of `amd_bus_addressable_memory`.
+    pub altera_live_object_tracking: Option<
+        crate::altera_live_object_tracking::Functions,
+    >,
+    /// The functions of `amd_bus_addressable_memory`.
     #[cfg(feature = "amd_bus_addressable_memory")]
     pub amd_bus_addressable_memory: Option<crate::amd_bus_addressable_memory::Functions>,
-    /// Those of `apple_command_queue_priority`.
+    /// The functions of `apple_command_queue_priority`.
     #[cfg(feature = "apple_command_queue_priority")]
-    pub apple_command_queue_priority:
-        Option<crate::apple_command_queue_priority::Functions>,
-    /// Those of `apple_command_queue_select_compute_units`.
+    pub apple_command_queue_priority: Option<
+        crate::apple_command_queue_priority::Functions,
+    >,
+    /// The functions of `apple_command_queue_select_compute_units`.
     #[cfg(feature = "apple_command_queue_select_compute_units")]
-    pub apple_command_queue_select_compute_units:
-        Option<crate::apple_command_queue_select_compute_units::Functions>,
-    /// Those of `apple_contextloggingfunctions`.
+    pub apple_command_queue_select_compute_units: Option<
+        crate::apple_command_queue_select_compute_units::Functions,
+    >,
+    /// The functions of `apple_contextloggingfunctions`.
     #[cfg(feature = "apple_contextloggingfunctions")]
-    pub apple_contextloggingfunctions:
-        Option<crate::apple_contextloggingfunctions::Functions>,
-    /// Those of `apple_gl_sharing`.
+    pub apple_contextloggingfunctions: Option<
+        crate::apple_contextloggingfunctions::Functions,
+    >,
+    /// The functions of `apple_gl_sharing`.
     #[cfg(feature = "apple_gl_sharing")]
     pub apple_gl_sharing: Option<crate::apple_gl_sharing::Functions>,
-    /// Those of `apple_setmemobjectdestructor`.
+    /// The functions of `apple_setmemobjectdestructor`.
     #[cfg(feature = "apple_setmemobjectdestructor")]
-    pub apple_setmemobjectdestructor:
-        Option<crate::apple_setmemobjectdestructor::Functions>,
-    /// Those of `arm_import_memory`.
+    pub apple_setmemobjectdestructor: Option<
+        crate::apple_setmemobjectdestructor::Functions,
+    >,
+    /// The functions of `arm_import_memory`.
     #[cfg(feature = "arm_import_memory")]
     pub arm_import_memory: Option<crate::arm_import_memory::Functions>,
-    /// Those of `arm_shared_virtual_memory`.
+    /// The functions of `arm_shared_virtual_memory`.
     #[cfg(feature = "arm_shared_virtual_memory")]
     pub arm_shared_virtual_memory: Option<crate::arm_shared_virtual_memory::Functions>,
-    /// Those of `ext_buffer_device_address`.
+    /// The functions of `ext_buffer_device_address`.
     #[cfg(feature = "ext_buffer_device_address")]
     pub ext_buffer_device_address: Option<crate::ext_buffer_device_address::Functions>,
-    /// Those of `ext_device_fission`.
+    /// The functions of `ext_device_fission`.
     #[cfg(feature = "ext_device_fission")]
     pub ext_device_fission: Option<crate::ext_device_fission::Functions>,
-    /// Those of `ext_image_requirements_info`.
+    /// The functions of `ext_image_requirements_info`.
     #[cfg(feature = "ext_image_requirements_info")]
-    pub ext_image_requirements_info:
-        Option<crate::ext_image_requirements_info::Functions>,
-    /// Those of `ext_migrate_memobject`.
+    pub ext_image_requirements_info: Option<
+        crate::ext_image_requirements_info::Functions,
+    >,
+    /// The functions of `ext_migrate_memobject`.
     #[cfg(feature = "ext_migrate_memobject")]
     pub ext_migrate_memobject: Option<crate::ext_migrate_memobject::Functions>,
-    /// Those of `img_cancel_command`.
+    /// The functions of `img_cancel_command`.
     #[cfg(feature = "img_cancel_command")]
     pub img_cancel_command: Option<crate::img_cancel_command::Functions>,
-    /// Those of `img_generate_mipmap`.
+    /// The functions of `img_generate_mipmap`.
     #[cfg(feature = "img_generate_mipmap")]
     pub img_generate_mipmap: Option<crate::img_generate_mipmap::Functions>,
-    /// Those of `img_use_gralloc_ptr`.
+    /// The functions of `img_use_gralloc_ptr`.
     #[cfg(feature = "img_use_gralloc_ptr")]
     pub img_use_gralloc_ptr: Option<crate::img_use_gralloc_ptr::Functions>,
-    /// Those of `intel_accelerator`.
+    /// The functions of `intel_accelerator`.
     #[cfg(feature = "intel_accelerator")]
     pub intel_accelerator: Option<crate::intel_accelerator::Functions>,
-    /// Those of `intel_create_buffer_with_properties`.
+    /// The functions of `intel_create_buffer_with_properties`.
     #[cfg(feature = "intel_create_buffer_with_properties")]
-    pub intel_create_buffer_with_properties:
-        Option<crate::intel_create_buffer_with_properties::Functions>,
-    /// Those of `intel_dx9_media_sharing`.
+    pub intel_create_buffer_with_properties: Option<
+        crate::intel_create_buffer_with_properties::Functions,
+    >,
+    /// The functions of `intel_dx9_media_sharing`.
     #[cfg(feature = "intel_dx9_media_sharing")]
     pub intel_dx9_media_sharing: Option<crate::intel_dx9_media_sharing::Functions>,
-    /// Those of `intel_program_scope_host_pipe`.
+    /// The functions of `intel_program_scope_host_pipe`.
     #[cfg(feature = "intel_program_scope_host_pipe")]
-    pub intel_program_scope_host_pipe:
-        Option<crate::intel_program_scope_host_pipe::Functions>,
-    /// Those of `intel_sharing_format_query_d3d10`.
+    pub intel_program_scope_host_pipe: Option<
+        crate::intel_program_scope_host_pipe::Functions,
+    >,
+    /// The functions of `intel_sharing_format_query_d3d10`.
     #[cfg(feature = "intel_sharing_format_query_d3d10")]
-    pub intel_sharing_format_query_d3d10:
-        Option<crate::intel_sharing_format_query_d3d10::Functions>,
-    /// Those of `intel_sharing_format_query_d3d11`.
+    pub intel_sharing_format_query_d3d10: Option<
+        crate::intel_sharing_format_query_d3d10::Functions,
+    >,
+    /// The functions of `intel_sharing_format_query_d3d11`.
     #[cfg(feature = "intel_sharing_format_query_d3d11")]
-    pub intel_sharing_format_query_d3d11:
-        Option<crate::intel_sharing_format_query_d3d11::Functions>,
-    /// Those of `intel_sharing_format_query_dx9`.
+    pub intel_sharing_format_query_d3d11: Option<
+        crate::intel_sharing_format_query_d3d11::Functions,
+    >,
+    /// The functions of `intel_sharing_format_query_dx9`.
     #[cfg(feature = "intel_sharing_format_query_dx9")]
-    pub intel_sharing_format_query_dx9:
-        Option<crate::intel_sharing_format_query_dx9::Functions>,
-    /// Those of `intel_sharing_format_query_gl`.
+    pub intel_sharing_format_query_dx9: Option<
+        crate::intel_sharing_format_query_dx9::Functions,
+    >,
+    /// The functions of `intel_sharing_format_query_gl`.
     #[cfg(feature = "intel_sharing_format_query_gl")]
-    pub intel_sharing_format_query_gl:
-        Option<crate::intel_sharing_format_query_gl::Functions>,
-    /// Those of `intel_sharing_format_query_va_api`.
+    pub intel_sharing_format_query_gl: Option<
+        crate::intel_sharing_format_query_gl::Functions,
+    >,
+    /// The functions of `intel_sharing_format_query_va_api`.
     #[cfg(feature = "intel_sharing_format_query_va_api")]
-    pub intel_sharing_format_query_va_api:
-        Option<crate::intel_sharing_format_query_va_api::Functions>,
-    /// Those of `intel_unified_shared_memory`.
+    pub intel_sharing_format_query_va_api: Option<
+        crate::intel_sharing_format_query_va_api::Functions,
+    >,
+    /// The functions of `intel_unified_shared_memory`.
     #[cfg(feature = "intel_unified_shared_memory")]
-    pub intel_unified_shared_memory:
-        Option<crate::intel_unified_shared_memory::Functions>,
-    /// Those of `intel_va_api_media_sharing`.
+    pub intel_unified_shared_memory: Option<
+        crate::intel_unified_shared_memory::Functions,
+    >,
+    /// The functions of `intel_va_api_media_sharing`.
     #[cfg(feature = "intel_va_api_media_sharing")]
     pub intel_va_api_media_sharing: Option<crate::intel_va_api_media_sharing::Functions>,
-    /// Those of `khr_command_buffer`.
+    /// The functions of `khr_command_buffer`.
     #[cfg(feature = "khr_command_buffer")]
     pub khr_command_buffer: Option<crate::khr_command_buffer::Functions>,
-    /// Those of `khr_command_buffer_multi_device`.
+    /// The functions of `khr_command_buffer_multi_device`.
     #[cfg(feature = "khr_command_buffer_multi_device")]
-    pub khr_command_buffer_multi_device:
-        Option<crate::khr_command_buffer_multi_device::Functions>,
-    /// Those of `khr_command_buffer_mutable_dispatch`.
+    pub khr_command_buffer_multi_device: Option<
+        crate::khr_command_buffer_multi_device::Functions,
+    >,
+    /// The functions of `khr_command_buffer_mutable_dispatch`.
     #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
-    pub khr_command_buffer_mutable_dispatch:
-        Option<crate::khr_command_buffer_mutable_dispatch::Functions>,
-    /// Those of `khr_create_command_queue`.
+    pub khr_command_buffer_mutable_dispatch: Option<
+        crate::khr_command_buffer_mutable_dispatch::Functions,
+    >,
+    /// The functions of `khr_create_command_queue`.
     #[cfg(feature = "khr_create_command_queue")]
     pub khr_create_command_queue: Option<crate::khr_create_command_queue::Functions>,
-    /// Those of `khr_d3d10_sharing`.
+    /// The functions of `khr_d3d10_sharing`.
     #[cfg(feature = "khr_d3d10_sharing")]
     pub khr_d3d10_sharing: Option<crate::khr_d3d10_sharing::Functions>,
-    /// Those of `khr_d3d11_sharing`.
+    /// The functions of `khr_d3d11_sharing`.
     #[cfg(feature = "khr_d3d11_sharing")]
     pub khr_d3d11_sharing: Option<crate::khr_d3d11_sharing::Functions>,
-    /// Those of `khr_dx9_media_sharing`.
+    /// The functions of `khr_dx9_media_sharing`.
     #[cfg(feature = "khr_dx9_media_sharing")]
     pub khr_dx9_media_sharing: Option<crate::khr_dx9_media_sharing::Functions>,
-    /// Those of `khr_egl_event`.
+    /// The functions of `khr_egl_event`.
     #[cfg(feature = "khr_egl_event")]
     pub khr_egl_event: Option<crate::khr_egl_event::Functions>,
-    /// Those of `khr_egl_image`.
+    /// The functions of `khr_egl_image`.
     #[cfg(feature = "khr_egl_image")]
     pub khr_egl_image: Option<crate::khr_egl_image::Functions>,
-    /// Those of `khr_external_memory`.
+    /// The functions of `khr_external_memory`.
     #[cfg(feature = "khr_external_memory")]
     pub khr_external_memory: Option<crate::khr_external_memory::Functions>,
-    /// Those of `khr_external_semaphore`.
+    /// The functions of `khr_external_semaphore`.
     #[cfg(feature = "khr_external_semaphore")]
     pub khr_external_semaphore: Option<crate::khr_external_semaphore::Functions>,
-    /// Those of `khr_external_semaphore_sync_fd`.
+    /// The functions of `khr_external_semaphore_sync_fd`.
     #[cfg(feature = "khr_external_semaphore_sync_fd")]
-    pub khr_external_semaphore_sync_fd:
-        Option<crate::khr_external_semaphore_sync_fd::Functions>,
-    /// Those of `khr_gl_event`.
+    pub khr_external_semaphore_sync_fd: Option<
+        crate::khr_external_semaphore_sync_fd::Functions,
+    >,
+    /// The functions of `khr_gl_event`.
     #[cfg(feature = "khr_gl_event")]
     pub khr_gl_event: Option<crate::khr_gl_event::Functions>,
-    /// Those of `khr_gl_sharing`.
+    /// The functions of `khr_gl_sharing`.
     #[cfg(feature = "khr_gl_sharing")]
     pub khr_gl_sharing: Option<crate::khr_gl_sharing::Functions>,
-    /// Those of `khr_icd`.
+    /// The functions of `khr_icd`.
     #[cfg(feature = "khr_icd")]
     pub khr_icd: Option<crate::khr_icd::Functions>,
-    /// Those of `khr_il_program`.
+    /// The functions of `khr_il_program`.
     #[cfg(feature = "khr_il_program")]
     pub khr_il_program: Option<crate::khr_il_program::Functions>,
-    /// Those of `khr_semaphore`.
+    /// The functions of `khr_semaphore`.
     #[cfg(feature = "khr_semaphore")]
     pub khr_semaphore: Option<crate::khr_semaphore::Functions>,
-    /// Those of `khr_subgroups`.
+    /// The functions of `khr_subgroups`.
     #[cfg(feature = "khr_subgroups")]
     pub khr_subgroups: Option<crate::khr_subgroups::Functions>,
-    /// Those of `khr_suggested_local_work_size`.
+    /// The functions of `khr_suggested_local_work_size`.
     #[cfg(feature = "khr_suggested_local_work_size")]
-    pub khr_suggested_local_work_size:
-        Option<crate::khr_suggested_local_work_size::Functions>,
-    /// Those of `khr_terminate_context`.
+    pub khr_suggested_local_work_size: Option<
+        crate::khr_suggested_local_work_size::Functions,
+    >,
+    /// The functions of `khr_terminate_context`.
     #[cfg(feature = "khr_terminate_context")]
     pub khr_terminate_context: Option<crate::khr_terminate_context::Functions>,
-    /// Those of `khr_unified_svm`.
+    /// The functions of `khr_unified_svm`.
     #[cfg(feature = "khr_unified_svm")]
     pub khr_unified_svm: Option<crate::khr_unified_svm::Functions>,
-    /// Those of `loader_info`.
+    /// The functions of `loader_info`.
     #[cfg(feature = "loader_info")]
     pub loader_info: Option<crate::loader_info::Functions>,
-    /// Those of `loader_layers`.
+    /// The functions of `loader_layers`.
     #[cfg(feature = "loader_layers")]
     pub loader_layers: Option<crate::loader_layers::Functions>,
-    /// Those of `nv_create_buffer`.
+    /// The functions of `nv_create_buffer`.
     #[cfg(feature = "nv_create_buffer")]
     pub nv_create_buffer: Option<crate::nv_create_buffer::Functions>,
-    /// Those of `pocl_content_size`.
+    /// The functions of `pocl_content_size`.
     #[cfg(feature = "pocl_content_size")]
     pub pocl_content_size: Option<crate::pocl_content_size::Functions>,
-    /// Those of `qcom_ext_host_ptr`.
+    /// The functions of `qcom_ext_host_ptr`.
     #[cfg(feature = "qcom_ext_host_ptr")]
     pub qcom_ext_host_ptr: Option<crate::qcom_ext_host_ptr::Functions>,
-    /// Those of `qcom_perf_hint`.
+    /// The functions of `qcom_perf_hint`.
     #[cfg(feature = "qcom_perf_hint")]
     pub qcom_perf_hint: Option<crate::qcom_perf_hint::Functions>,
     driver: Driver,
@@ -206,7 +228,10 @@ impl Capabilities {
     ///
     /// `platform` must be a live platform of `library`.
     #[inline]
-    pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
+    pub unsafe fn for_platform(
+        library: &Library,
+        platform: sys::cl_platform_id,
+    ) -> Result<Self> {
         Ok(unsafe { Self::new(library, Driver::of_platform(library, platform)?) })
     }
 
@@ -216,7 +241,10 @@ impl Capabilities {
     ///
     /// `device` must be a live device of `library`.
     #[inline]
-    pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
+    pub unsafe fn for_device(
+        library: &Library,
+        device: sys::cl_device_id,
+    ) -> Result<Self> {
         Ok(unsafe { Self::new(library, Driver::of_devices(library, &[device])?) })
     }
 
@@ -226,7 +254,10 @@ impl Capabilities {
     ///
     /// `context` must be a live context of `library`.
     #[inline]
-    pub unsafe fn for_context(library: &Library, context: sys::cl_context) -> Result<Self> {
+    pub unsafe fn for_context(
+        library: &Library,
+        context: sys::cl_context,
+    ) -> Result<Self> {
         Ok(unsafe { Self::new(library, Driver::of_context(library, context)?) })
     }
 
@@ -236,7 +267,10 @@ impl Capabilities {
     ///
     /// `queue` must be a live queue of `library`.
     #[inline]
-    pub unsafe fn for_queue(library: &Library, queue: sys::cl_command_queue) -> Result<Self> {
+    pub unsafe fn for_queue(
+        library: &Library,
+        queue: sys::cl_command_queue,
+    ) -> Result<Self> {
         Ok(unsafe { Self::new(library, Driver::of_queue(library, queue)?) })
     }
 
@@ -249,19 +283,23 @@ impl Capabilities {
     /// The version of OpenCL: the oldest that the platform and the devices asked about report.
     #[inline]
     pub fn version(&self) -> Version {
-        Version { major: self.driver.version[0], minor: self.driver.version[1], patch: 0 }
+        Version {
+            major: self.driver.version[0],
+            minor: self.driver.version[1],
+            patch: 0,
+        }
     }
 
     /// Whether an extension is listed, known to the registry or not.
     #[inline]
     pub fn has(&self, extension: &str) -> bool {
-        self.driver.revisions(extension).next().is_some()
+        self.driver.has(extension)
     }
 
     /// The oldest revision at which an extension is listed. Drivers before OpenCL 3.0 report none.
     #[inline]
     pub fn revision(&self, extension: &str) -> Option<Version> {
-        self.driver.revisions(extension).flatten().min()
+        self.driver.oldest_revision(extension)
     }
 
     /// The names of the extensions that are listed.
@@ -278,217 +316,235 @@ impl Capabilities {
             #[cfg(feature = "core_api")]
             core_api: crate::core_api::Functions::new(library).up_to(driver.version),
             #[cfg(feature = "altera_live_object_tracking")]
-            altera_live_object_tracking: unsafe {
-                driver.table(&platform, crate::altera_live_object_tracking::EXTENSION, crate::altera_live_object_tracking::Raw::NAMES)
-            },
+            altera_live_object_tracking: driver
+                .supports(crate::altera_live_object_tracking::EXTENSION)
+                .then(|| crate::altera_live_object_tracking::Functions::of(&platform)),
             #[cfg(feature = "amd_bus_addressable_memory")]
-            amd_bus_addressable_memory: unsafe {
-                driver.table(&platform, crate::amd_bus_addressable_memory::EXTENSION, crate::amd_bus_addressable_memory::Raw::NAMES)
-            },
+            amd_bus_addressable_memory: driver
+                .supports(crate::amd_bus_addressable_memory::EXTENSION)
+                .then(|| crate::amd_bus_addressable_memory::Functions::of(&platform)),
             #[cfg(feature = "apple_command_queue_priority")]
-            apple_command_queue_priority: unsafe {
-                driver.table(&platform, crate::apple_command_queue_priority::EXTENSION, crate::apple_command_queue_priority::Raw::NAMES)
-            },
+            apple_command_queue_priority: driver
+                .supports(crate::apple_command_queue_priority::EXTENSION)
+                .then(|| crate::apple_command_queue_priority::Functions::of(&platform)),
             #[cfg(feature = "apple_command_queue_select_compute_units")]
-            apple_command_queue_select_compute_units: unsafe {
-                driver.table(&platform, crate::apple_command_queue_select_compute_units::EXTENSION, crate::apple_command_queue_select_compute_units::Raw::NAMES)
-            },
+            apple_command_queue_select_compute_units: driver
+                .supports(crate::apple_command_queue_select_compute_units::EXTENSION)
+                .then(|| crate::apple_command_queue_select_compute_units::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "apple_contextloggingfunctions")]
-            apple_contextloggingfunctions: unsafe {
-                driver.table(&platform, crate::apple_contextloggingfunctions::EXTENSION, crate::apple_contextloggingfunctions::Raw::NAMES)
-            },
+            apple_contextloggingfunctions: driver
+                .supports(crate::apple_contextloggingfunctions::EXTENSION)
+                .then(|| crate::apple_contextloggingfunctions::Functions::of(&platform)),
             #[cfg(feature = "apple_gl_sharing")]
-            apple_gl_sharing: unsafe {
-                driver.table(&platform, crate::apple_gl_sharing::EXTENSION, crate::apple_gl_sharing::Raw::NAMES)
-            },
+            apple_gl_sharing: driver
+                .supports(crate::apple_gl_sharing::EXTENSION)
+                .then(|| crate::apple_gl_sharing::Functions::of(&platform)),
             #[cfg(feature = "apple_setmemobjectdestructor")]
-            apple_setmemobjectdestructor: unsafe {
-                driver.table(&platform, crate::apple_setmemobjectdestructor::EXTENSION, crate::apple_setmemobjectdestructor::Raw::NAMES)
-            },
+            apple_setmemobjectdestructor: driver
+                .supports(crate::apple_setmemobjectdestructor::EXTENSION)
+                .then(|| crate::apple_setmemobjectdestructor::Functions::of(&platform)),
             #[cfg(feature = "arm_import_memory")]
-            arm_import_memory: unsafe {
-                driver.table(&platform, crate::arm_import_memory::EXTENSION, crate::arm_import_memory::Raw::NAMES)
-            },
+            arm_import_memory: driver
+                .supports(crate::arm_import_memory::EXTENSION)
+                .then(|| crate::arm_import_memory::Functions::of(&platform)),
             #[cfg(feature = "arm_shared_virtual_memory")]
-            arm_shared_virtual_memory: unsafe {
-                driver.table(&platform, crate::arm_shared_virtual_memory::EXTENSION, crate::arm_shared_virtual_memory::Raw::NAMES)
-            },
+            arm_shared_virtual_memory: driver
+                .supports(crate::arm_shared_virtual_memory::EXTENSION)
+                .then(|| crate::arm_shared_virtual_memory::Functions::of(&platform)),
             #[cfg(feature = "ext_buffer_device_address")]
-            ext_buffer_device_address: unsafe {
-                driver.table(&platform, crate::ext_buffer_device_address::EXTENSION, crate::ext_buffer_device_address::Raw::NAMES)
-            },
+            ext_buffer_device_address: driver
+                .supports(crate::ext_buffer_device_address::EXTENSION)
+                .then(|| crate::ext_buffer_device_address::Functions::of(&platform)),
             #[cfg(feature = "ext_device_fission")]
-            ext_device_fission: unsafe {
-                driver.table(&platform, crate::ext_device_fission::EXTENSION, crate::ext_device_fission::Raw::NAMES)
-            },
+            ext_device_fission: driver
+                .supports(crate::ext_device_fission::EXTENSION)
+                .then(|| crate::ext_device_fission::Functions::of(&platform)),
             #[cfg(feature = "ext_image_requirements_info")]
-            ext_image_requirements_info: unsafe {
-                driver.table(&platform, crate::ext_image_requirements_info::EXTENSION, crate::ext_image_requirements_info::Raw::NAMES)
-            },
+            ext_image_requirements_info: driver
+                .supports(crate::ext_image_requirements_info::EXTENSION)
+                .then(|| crate::ext_image_requirements_info::Functions::of(&platform)),
             #[cfg(feature = "ext_migrate_memobject")]
-            ext_migrate_memobject: unsafe {
-                driver.table(&platform, crate::ext_migrate_memobject::EXTENSION, crate::ext_migrate_memobject::Raw::NAMES)
-            },
+            ext_migrate_memobject: driver
+                .supports(crate::ext_migrate_memobject::EXTENSION)
+                .then(|| crate::ext_migrate_memobject::Functions::of(&platform)),
             #[cfg(feature = "img_cancel_command")]
-            img_cancel_command: unsafe {
-                driver.table(&platform, crate::img_cancel_command::EXTENSION, crate::img_cancel_command::Raw::NAMES)
-            },
+            img_cancel_command: driver
+                .supports(crate::img_cancel_command::EXTENSION)
+                .then(|| crate::img_cancel_command::Functions::of(&platform)),
             #[cfg(feature = "img_generate_mipmap")]
-            img_generate_mipmap: unsafe {
-                driver.table(&platform, crate::img_generate_mipmap::EXTENSION, crate::img_generate_mipmap::Raw::NAMES)
-            },
+            img_generate_mipmap: driver
+                .supports(crate::img_generate_mipmap::EXTENSION)
+                .then(|| crate::img_generate_mipmap::Functions::of(&platform)),
             #[cfg(feature = "img_use_gralloc_ptr")]
-            img_use_gralloc_ptr: unsafe {
-                driver.table(&platform, crate::img_use_gralloc_ptr::EXTENSION, crate::img_use_gralloc_ptr::Raw::NAMES)
-            },
+            img_use_gralloc_ptr: driver
+                .supports(crate::img_use_gralloc_ptr::EXTENSION)
+                .then(|| crate::img_use_gralloc_ptr::Functions::of(&platform)),
             #[cfg(feature = "intel_accelerator")]
-            intel_accelerator: unsafe {
-                driver.table(&platform, crate::intel_accelerator::EXTENSION, crate::intel_accelerator::Raw::NAMES)
-            },
+            intel_accelerator: driver
+                .supports(crate::intel_accelerator::EXTENSION)
+                .then(|| crate::intel_accelerator::Functions::of(&platform)),
             #[cfg(feature = "intel_create_buffer_with_properties")]
-            intel_create_buffer_with_properties: unsafe {
-                driver.table(&platform, crate::intel_create_buffer_with_properties::EXTENSION, crate::intel_create_buffer_with_properties::Raw::NAMES)
-            },
+            intel_create_buffer_with_properties: driver
+                .supports(crate::intel_create_buffer_with_properties::EXTENSION)
+                .then(|| crate::intel_create_buffer_with_properties::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "intel_dx9_media_sharing")]
-            intel_dx9_media_sharing: unsafe {
-                driver.table(&platform, crate::intel_dx9_media_sharing::EXTENSION, crate::intel_dx9_media_sharing::Raw::NAMES)
-            },
+            intel_dx9_media_sharing: driver
+                .supports(crate::intel_dx9_media_sharing::EXTENSION)
+                .then(|| crate::intel_dx9_media_sharing::Functions::of(&platform)),
             #[cfg(feature = "intel_program_scope_host_pipe")]
-            intel_program_scope_host_pipe: unsafe {
-                driver.table(&platform, crate::intel_program_scope_host_pipe::EXTENSION, crate::intel_program_scope_host_pipe::Raw::NAMES)
-            },
+            intel_program_scope_host_pipe: driver
+                .supports(crate::intel_program_scope_host_pipe::EXTENSION)
+                .then(|| crate::intel_program_scope_host_pipe::Functions::of(&platform)),
             #[cfg(feature = "intel_sharing_format_query_d3d10")]
-            intel_sharing_format_query_d3d10: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_d3d10::EXTENSION, crate::intel_sharing_format_query_d3d10::Raw::NAMES)
-            },
+            intel_sharing_format_query_d3d10: driver
+                .supports(crate::intel_sharing_format_query_d3d10::EXTENSION)
+                .then(|| crate::intel_sharing_format_query_d3d10::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "intel_sharing_format_query_d3d11")]
-            intel_sharing_format_query_d3d11: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_d3d11::EXTENSION, crate::intel_sharing_format_query_d3d11::Raw::NAMES)
-            },
+            intel_sharing_format_query_d3d11: driver
+                .supports(crate::intel_sharing_format_query_d3d11::EXTENSION)
+                .then(|| crate::intel_sharing_format_query_d3d11::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "intel_sharing_format_query_dx9")]
-            intel_sharing_format_query_dx9: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_dx9::EXTENSION, crate::intel_sharing_format_query_dx9::Raw::NAMES)
-            },
+            intel_sharing_format_query_dx9: driver
+                .supports(crate::intel_sharing_format_query_dx9::EXTENSION)
+                .then(|| crate::intel_sharing_format_query_dx9::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "intel_sharing_format_query_gl")]
-            intel_sharing_format_query_gl: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_gl::EXTENSION, crate::intel_sharing_format_query_gl::Raw::NAMES)
-            },
+            intel_sharing_format_query_gl: driver
+                .supports(crate::intel_sharing_format_query_gl::EXTENSION)
+                .then(|| crate::intel_sharing_format_query_gl::Functions::of(&platform)),
             #[cfg(feature = "intel_sharing_format_query_va_api")]
-            intel_sharing_format_query_va_api: unsafe {
-                driver.table(&platform, crate::intel_sharing_format_query_va_api::EXTENSION, crate::intel_sharing_format_query_va_api::Raw::NAMES)
-            },
+            intel_sharing_format_query_va_api: driver
+                .supports(crate::intel_sharing_format_query_va_api::EXTENSION)
+                .then(|| crate::intel_sharing_format_query_va_api::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "intel_unified_shared_memory")]
-            intel_unified_shared_memory: unsafe {
-                driver.table(&platform, crate::intel_unified_shared_memory::EXTENSION, crate::intel_unified_shared_memory::Raw::NAMES)
-            }.map(|table| crate::intel_unified_shared_memory::Functions::up_to(table, platform.version)),
+            intel_unified_shared_memory: driver
+                .supports(crate::intel_unified_shared_memory::EXTENSION)
+                .then(|| crate::intel_unified_shared_memory::Functions::of(&platform)),
             #[cfg(feature = "intel_va_api_media_sharing")]
-            intel_va_api_media_sharing: unsafe {
-                driver.table(&platform, crate::intel_va_api_media_sharing::EXTENSION, crate::intel_va_api_media_sharing::Raw::NAMES)
-            },
+            intel_va_api_media_sharing: driver
+                .supports(crate::intel_va_api_media_sharing::EXTENSION)
+                .then(|| crate::intel_va_api_media_sharing::Functions::of(&platform)),
             #[cfg(feature = "khr_command_buffer")]
-            khr_command_buffer: unsafe {
-                driver.table(&platform, crate::khr_command_buffer::EXTENSION, crate::khr_command_buffer::Raw::NAMES)
-            }.map(|table| crate::khr_command_buffer::Functions::up_to(table, platform.version)),
+            khr_command_buffer: driver
+                .supports(crate::khr_command_buffer::EXTENSION)
+                .then(|| crate::khr_command_buffer::Functions::of(&platform)),
             #[cfg(feature = "khr_command_buffer_multi_device")]
-            khr_command_buffer_multi_device: unsafe {
-                driver.table(&platform, crate::khr_command_buffer_multi_device::EXTENSION, crate::khr_command_buffer_multi_device::Raw::NAMES)
-            },
+            khr_command_buffer_multi_device: driver
+                .supports(crate::khr_command_buffer_multi_device::EXTENSION)
+                .then(|| crate::khr_command_buffer_multi_device::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
-            khr_command_buffer_mutable_dispatch: unsafe {
-                driver.table(&platform, crate::khr_command_buffer_mutable_dispatch::EXTENSION, crate::khr_command_buffer_mutable_dispatch::Raw::NAMES)
-            },
+            khr_command_buffer_mutable_dispatch: driver
+                .supports(crate::khr_command_buffer_mutable_dispatch::EXTENSION)
+                .then(|| crate::khr_command_buffer_mutable_dispatch::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "khr_create_command_queue")]
-            khr_create_command_queue: unsafe {
-                driver.table(&platform, crate::khr_create_command_queue::EXTENSION, crate::khr_create_command_queue::Raw::NAMES)
-            },
+            khr_create_command_queue: driver
+                .supports(crate::khr_create_command_queue::EXTENSION)
+                .then(|| crate::khr_create_command_queue::Functions::of(&platform)),
             #[cfg(feature = "khr_d3d10_sharing")]
-            khr_d3d10_sharing: unsafe {
-                driver.table(&platform, crate::khr_d3d10_sharing::EXTENSION, crate::khr_d3d10_sharing::Raw::NAMES)
-            },
+            khr_d3d10_sharing: driver
+                .supports(crate::khr_d3d10_sharing::EXTENSION)
+                .then(|| crate::khr_d3d10_sharing::Functions::of(&platform)),
             #[cfg(feature = "khr_d3d11_sharing")]
-            khr_d3d11_sharing: unsafe {
-                driver.table(&platform, crate::khr_d3d11_sharing::EXTENSION, crate::khr_d3d11_sharing::Raw::NAMES)
-            },
+            khr_d3d11_sharing: driver
+                .supports(crate::khr_d3d11_sharing::EXTENSION)
+                .then(|| crate::khr_d3d11_sharing::Functions::of(&platform)),
             #[cfg(feature = "khr_dx9_media_sharing")]
-            khr_dx9_media_sharing: unsafe {
-                driver.table(&platform, crate::khr_dx9_media_sharing::EXTENSION, crate::khr_dx9_media_sharing::Raw::NAMES)
-            },
+            khr_dx9_media_sharing: driver
+                .supports(crate::khr_dx9_media_sharing::EXTENSION)
+                .then(|| crate::khr_dx9_media_sharing::Functions::of(&platform)),
             #[cfg(feature = "khr_egl_event")]
-            khr_egl_event: unsafe {
-                driver.table(&platform, crate::khr_egl_event::EXTENSION, crate::khr_egl_event::Raw::NAMES)
-            },
+            khr_egl_event: driver
+                .supports(crate::khr_egl_event::EXTENSION)
+                .then(|| crate::khr_egl_event::Functions::of(&platform)),
             #[cfg(feature = "khr_egl_image")]
-            khr_egl_image: unsafe {
-                driver.table(&platform, crate::khr_egl_image::EXTENSION, crate::khr_egl_image::Raw::NAMES)
-            },
+            khr_egl_image: driver
+                .supports(crate::khr_egl_image::EXTENSION)
+                .then(|| crate::khr_egl_image::Functions::of(&platform)),
             #[cfg(feature = "khr_external_memory")]
-            khr_external_memory: unsafe {
-                driver.table(&platform, crate::khr_external_memory::EXTENSION, crate::khr_external_memory::Raw::NAMES)
-            },
+            khr_external_memory: driver
+                .supports(crate::khr_external_memory::EXTENSION)
+                .then(|| crate::khr_external_memory::Functions::of(&platform)),
             #[cfg(feature = "khr_external_semaphore")]
-            khr_external_semaphore: unsafe {
-                driver.table(&platform, crate::khr_external_semaphore::EXTENSION, crate::khr_external_semaphore::Raw::NAMES)
-            },
+            khr_external_semaphore: driver
+                .supports(crate::khr_external_semaphore::EXTENSION)
+                .then(|| crate::khr_external_semaphore::Functions::of(&platform)),
             #[cfg(feature = "khr_external_semaphore_sync_fd")]
-            khr_external_semaphore_sync_fd: unsafe {
-                driver.table(&platform, crate::khr_external_semaphore_sync_fd::EXTENSION, crate::khr_external_semaphore_sync_fd::Raw::NAMES)
-            },
+            khr_external_semaphore_sync_fd: driver
+                .supports(crate::khr_external_semaphore_sync_fd::EXTENSION)
+                .then(|| crate::khr_external_semaphore_sync_fd::Functions::of(
+                    &platform,
+                )),
             #[cfg(feature = "khr_gl_event")]
-            khr_gl_event: unsafe {
-                driver.table(&platform, crate::khr_gl_event::EXTENSION, crate::khr_gl_event::Raw::NAMES)
-            },
+            khr_gl_event: driver
+                .supports(crate::khr_gl_event::EXTENSION)
+                .then(|| crate::khr_gl_event::Functions::of(&platform)),
             #[cfg(feature = "khr_gl_sharing")]
-            khr_gl_sharing: unsafe {
-                driver.table(&platform, crate::khr_gl_sharing::EXTENSION, crate::khr_gl_sharing::Raw::NAMES)
-            }.map(|table| crate::khr_gl_sharing::Functions::up_to(table, platform.version)),
+            khr_gl_sharing: driver
+                .supports(crate::khr_gl_sharing::EXTENSION)
+                .then(|| crate::khr_gl_sharing::Functions::of(&platform)),
             #[cfg(feature = "khr_icd")]
-            khr_icd: unsafe {
-                driver.table(&platform, crate::khr_icd::EXTENSION, crate::khr_icd::Raw::NAMES)
-            },
+            khr_icd: driver
+                .supports(crate::khr_icd::EXTENSION)
+                .then(|| crate::khr_icd::Functions::of(&platform)),
             #[cfg(feature = "khr_il_program")]
-            khr_il_program: unsafe {
-                driver.table(&platform, crate::khr_il_program::EXTENSION, crate::khr_il_program::Raw::NAMES)
-            },
+            khr_il_program: driver
+                .supports(crate::khr_il_program::EXTENSION)
+                .then(|| crate::khr_il_program::Functions::of(&platform)),
             #[cfg(feature = "khr_semaphore")]
-            khr_semaphore: unsafe {
-                driver.table(&platform, crate::khr_semaphore::EXTENSION, crate::khr_semaphore::Raw::NAMES)
-            },
+            khr_semaphore: driver
+                .supports(crate::khr_semaphore::EXTENSION)
+                .then(|| crate::khr_semaphore::Functions::of(&platform)),
             #[cfg(feature = "khr_subgroups")]
-            khr_subgroups: unsafe {
-                driver.table(&platform, crate::khr_subgroups::EXTENSION, crate::khr_subgroups::Raw::NAMES)
-            },
+            khr_subgroups: driver
+                .supports(crate::khr_subgroups::EXTENSION)
+                .then(|| crate::khr_subgroups::Functions::of(&platform)),
             #[cfg(feature = "khr_suggested_local_work_size")]
-            khr_suggested_local_work_size: unsafe {
-                driver.table(&platform, crate::khr_suggested_local_work_size::EXTENSION, crate::khr_suggested_local_work_size::Raw::NAMES)
-            },
+            khr_suggested_local_work_size: driver
+                .supports(crate::khr_suggested_local_work_size::EXTENSION)
+                .then(|| crate::khr_suggested_local_work_size::Functions::of(&platform)),
             #[cfg(feature = "khr_terminate_context")]
-            khr_terminate_context: unsafe {
-                driver.table(&platform, crate::khr_terminate_context::EXTENSION, crate::khr_terminate_context::Raw::NAMES)
-            },
+            khr_terminate_context: driver
+                .supports(crate::khr_terminate_context::EXTENSION)
+                .then(|| crate::khr_terminate_context::Functions::of(&platform)),
             #[cfg(feature = "khr_unified_svm")]
-            khr_unified_svm: unsafe {
-                driver.table(&platform, crate::khr_unified_svm::EXTENSION, crate::khr_unified_svm::Raw::NAMES)
-            },
+            khr_unified_svm: driver
+                .supports(crate::khr_unified_svm::EXTENSION)
+                .then(|| crate::khr_unified_svm::Functions::of(&platform)),
             #[cfg(feature = "loader_info")]
             loader_info: crate::loader_info::Functions::for_library(library).ok(),
             #[cfg(feature = "loader_layers")]
             loader_layers: crate::loader_layers::Functions::for_library(library).ok(),
             #[cfg(feature = "nv_create_buffer")]
-            nv_create_buffer: unsafe {
-                driver.table(&platform, crate::nv_create_buffer::EXTENSION, crate::nv_create_buffer::Raw::NAMES)
-            },
+            nv_create_buffer: driver
+                .supports(crate::nv_create_buffer::EXTENSION)
+                .then(|| crate::nv_create_buffer::Functions::of(&platform)),
             #[cfg(feature = "pocl_content_size")]
-            pocl_content_size: unsafe {
-                driver.table(&platform, crate::pocl_content_size::EXTENSION, crate::pocl_content_size::Raw::NAMES)
-            },
+            pocl_content_size: driver
+                .supports(crate::pocl_content_size::EXTENSION)
+                .then(|| crate::pocl_content_size::Functions::of(&platform)),
             #[cfg(feature = "qcom_ext_host_ptr")]
-            qcom_ext_host_ptr: unsafe {
-                driver.table(&platform, crate::qcom_ext_host_ptr::EXTENSION, crate::qcom_ext_host_ptr::Raw::NAMES)
-            },
+            qcom_ext_host_ptr: driver
+                .supports(crate::qcom_ext_host_ptr::EXTENSION)
+                .then(|| crate::qcom_ext_host_ptr::Functions::of(&platform)),
             #[cfg(feature = "qcom_perf_hint")]
-            qcom_perf_hint: unsafe {
-                driver.table(&platform, crate::qcom_perf_hint::EXTENSION, crate::qcom_perf_hint::Raw::NAMES)
-            },
+            qcom_perf_hint: driver
+                .supports(crate::qcom_perf_hint::EXTENSION)
+                .then(|| crate::qcom_perf_hint::Functions::of(&platform)),
             driver,
         }
     }

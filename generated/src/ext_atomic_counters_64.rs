@@ -9,19 +9,26 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT};
+pub use crate::sys::CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT;
 
 /// The extension's name.
 pub const NAME: &str = "cl_ext_atomic_counters_64";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -29,6 +36,7 @@ pub mod info {
     /// `CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT`: `cl_uint`. From `cl_ext_atomic_counters_32` and
     /// `cl_ext_atomic_counters_64`; not in the Khronos registry.
     #[doc(alias = "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT")]
-    pub const DeviceMaxAtomicCounters: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT);
+    pub const DeviceMaxAtomicCounters: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT,
+    );
 }

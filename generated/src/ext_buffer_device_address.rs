@@ -15,10 +15,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
-    CL_MEM_DEVICE_ADDRESS_EXT,
-    CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT,
-    cl_mem_device_address_ext,
+    CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT, CL_MEM_DEVICE_ADDRESS_EXT,
+    CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, cl_mem_device_address_ext,
 };
 
 /// The extension's property list: a [`properties::MemProperties`].
@@ -28,15 +26,21 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_ext_buffer_device_address";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 2 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 2,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[1, 0, 2], [65535, 65535, 65535]]],
-        is_needed: false,
+        accepted: Accepted {
+            ranges: &[[[1, 0, 2], [65535, 65535, 65535]]],
+            needs_revision: false,
+        },
     }),
 };
 
@@ -47,30 +51,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clSetKernelArgDevicePointerEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgDevicePointerEXT.html)
     pub clSetKernelArgDevicePointerEXT: Option<sys::clSetKernelArgDevicePointerEXT_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clSetKernelArgDevicePointerEXT"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -84,7 +70,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -97,7 +83,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -107,8 +98,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clSetKernelArgDevicePointerEXT: marshal::function(
+                    resolve(c"clSetKernelArgDevicePointerEXT"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -143,18 +141,15 @@ impl Functions {
         arg_value: sys::cl_mem_device_address_ext,
     ) -> Result<()> {
         let call = Call("clSetKernelArgDevicePointerEXT");
-        let function = call.function_for(
-            self.raw.clSetKernelArgDevicePointerEXT,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetKernelArgDevicePointerEXT)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -162,6 +157,8 @@ pub mod info {
     /// `CL_MEM_DEVICE_ADDRESS_EXT`: `cl_mem_device_address_ext []`. From
     /// `cl_ext_buffer_device_address`.
     #[doc(alias = "CL_MEM_DEVICE_ADDRESS_EXT")]
-    pub const MemDeviceAddress: Key<query::MemInfo, Vec<sys::cl_mem_device_address_ext>> =
-        Key::of(sys::CL_MEM_DEVICE_ADDRESS_EXT);
+    pub const MemDeviceAddress: Key<
+        query::MemInfo,
+        Vec<sys::cl_mem_device_address_ext>,
+    > = Key::of(sys::CL_MEM_DEVICE_ADDRESS_EXT);
 }

@@ -9,19 +9,26 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT};
+pub use crate::sys::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT;
 
 /// The extension's name.
 pub const NAME: &str = "cl_ext_cxx_for_opencl";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -29,6 +36,8 @@ pub mod info {
     /// `CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT`: `cl_version`. From
     /// `cl_ext_cxx_for_opencl`.
     #[doc(alias = "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT")]
-    pub const DeviceCxxForOpenclNumericVersion: Key<query::DeviceInfo, sys::cl_version> =
-        Key::of(sys::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT);
+    pub const DeviceCxxForOpenclNumericVersion: Key<
+        query::DeviceInfo,
+        sys::cl_version,
+    > = Key::of(sys::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT);
 }

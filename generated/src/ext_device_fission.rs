@@ -8,28 +8,17 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_AFFINITY_DOMAIN_L1_CACHE_EXT,
-    CL_AFFINITY_DOMAIN_L2_CACHE_EXT,
-    CL_AFFINITY_DOMAIN_L3_CACHE_EXT,
-    CL_AFFINITY_DOMAIN_L4_CACHE_EXT,
-    CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT,
-    CL_AFFINITY_DOMAIN_NUMA_EXT,
-    CL_DEVICE_AFFINITY_DOMAINS_EXT,
-    CL_DEVICE_PARENT_DEVICE_EXT,
-    CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT,
-    CL_DEVICE_PARTITION_BY_COUNTS_EXT,
-    CL_DEVICE_PARTITION_BY_NAMES_EXT,
-    CL_DEVICE_PARTITION_EQUALLY_EXT,
-    CL_DEVICE_PARTITION_FAILED_EXT,
-    CL_DEVICE_PARTITION_STYLE_EXT,
-    CL_DEVICE_PARTITION_TYPES_EXT,
-    CL_DEVICE_REFERENCE_COUNT_EXT,
-    CL_INVALID_PARTITION_COUNT_EXT,
-    CL_INVALID_PARTITION_NAME_EXT,
-    CL_PARTITION_BY_COUNTS_LIST_END_EXT,
-    CL_PARTITION_BY_NAMES_LIST_END_EXT,
-    CL_PROPERTIES_LIST_END_EXT,
-    cl_device_partition_property_ext,
+    CL_AFFINITY_DOMAIN_L1_CACHE_EXT, CL_AFFINITY_DOMAIN_L2_CACHE_EXT,
+    CL_AFFINITY_DOMAIN_L3_CACHE_EXT, CL_AFFINITY_DOMAIN_L4_CACHE_EXT,
+    CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT, CL_AFFINITY_DOMAIN_NUMA_EXT,
+    CL_DEVICE_AFFINITY_DOMAINS_EXT, CL_DEVICE_PARENT_DEVICE_EXT,
+    CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT, CL_DEVICE_PARTITION_BY_COUNTS_EXT,
+    CL_DEVICE_PARTITION_BY_NAMES_EXT, CL_DEVICE_PARTITION_EQUALLY_EXT,
+    CL_DEVICE_PARTITION_FAILED_EXT, CL_DEVICE_PARTITION_STYLE_EXT,
+    CL_DEVICE_PARTITION_TYPES_EXT, CL_DEVICE_REFERENCE_COUNT_EXT,
+    CL_INVALID_PARTITION_COUNT_EXT, CL_INVALID_PARTITION_NAME_EXT,
+    CL_PARTITION_BY_COUNTS_LIST_END_EXT, CL_PARTITION_BY_NAMES_LIST_END_EXT,
+    CL_PROPERTIES_LIST_END_EXT, cl_device_partition_property_ext,
 };
 
 /// The extension's property list: a [`properties::PartitionExtProperties`].
@@ -39,10 +28,17 @@ pub type Properties = properties::PartitionExtProperties;
 pub const NAME: &str = "cl_ext_device_fission";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -51,7 +47,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -61,28 +57,6 @@ pub struct Raw {
     pub clRetainDeviceEXT: Option<sys::clRetainDeviceEXT_fn>,
     /// [`clCreateSubDevicesEXT`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
     pub clCreateSubDevicesEXT: Option<sys::clCreateSubDevicesEXT_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 3] = [
-        c"clReleaseDeviceEXT",
-        c"clRetainDeviceEXT",
-        c"clCreateSubDevicesEXT",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -96,7 +70,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -109,7 +83,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -119,8 +98,17 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clReleaseDeviceEXT: marshal::function(resolve(c"clReleaseDeviceEXT")),
+                clRetainDeviceEXT: marshal::function(resolve(c"clRetainDeviceEXT")),
+                clCreateSubDevicesEXT: marshal::function(
+                    resolve(c"clCreateSubDevicesEXT"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -147,11 +135,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clReleaseDeviceEXT");
-        let function = call.function_for(
-            self.raw.clReleaseDeviceEXT,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseDeviceEXT)?;
+        call.non_null("device", device.as_raw())?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -171,11 +156,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clRetainDeviceEXT");
-        let function = call.function_for(
-            self.raw.clRetainDeviceEXT,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainDeviceEXT)?;
+        call.non_null("device", device.as_raw())?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -210,51 +192,54 @@ impl Functions {
         properties: &(impl PropertyList<properties::PartitionExt> + ?Sized),
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clCreateSubDevicesEXT");
-        let function = call.function_for(
-            self.raw.clCreateSubDevicesEXT,
-            "in_device",
-            in_device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateSubDevicesEXT)?;
+        call.non_null("in_device", in_device.as_raw())?;
         let properties = call.nonempty_properties("properties", properties)?;
-        call.list(
-            |num_entries, out_devices, num_devices| unsafe {
-                function(in_device, properties, num_entries, out_devices, num_devices)
-            },
-        )
+        call.list(|num_entries, out_devices, num_devices| unsafe {
+            function(in_device, properties, num_entries, out_devices, num_devices)
+        })
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_PARENT_DEVICE_EXT`: `cl_device_id`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARENT_DEVICE_EXT")]
-    pub const DeviceParentDevice: Key<query::DeviceInfo, sys::cl_device_id> =
-        Key::of(sys::CL_DEVICE_PARENT_DEVICE_EXT);
+    pub const DeviceParentDevice: Key<query::DeviceInfo, sys::cl_device_id> = Key::of(
+        sys::CL_DEVICE_PARENT_DEVICE_EXT,
+    );
 
     /// `CL_DEVICE_PARTITION_TYPES_EXT`: `cl_device_partition_property_ext []`. From
     /// `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_TYPES_EXT")]
-    pub const DevicePartitionTypes: Key<query::DeviceInfo, Vec<sys::cl_device_partition_property_ext>> =
-        Key::of(sys::CL_DEVICE_PARTITION_TYPES_EXT);
+    pub const DevicePartitionTypes: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_device_partition_property_ext>,
+    > = Key::of(sys::CL_DEVICE_PARTITION_TYPES_EXT);
 
     /// `CL_DEVICE_AFFINITY_DOMAINS_EXT`: `cl_device_partition_property_ext []`. From
     /// `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAINS_EXT")]
-    pub const DeviceAffinityDomains: Key<query::DeviceInfo, Vec<sys::cl_device_partition_property_ext>> =
-        Key::of(sys::CL_DEVICE_AFFINITY_DOMAINS_EXT);
+    pub const DeviceAffinityDomains: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_device_partition_property_ext>,
+    > = Key::of(sys::CL_DEVICE_AFFINITY_DOMAINS_EXT);
 
     /// `CL_DEVICE_REFERENCE_COUNT_EXT`: `cl_uint`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_REFERENCE_COUNT_EXT")]
-    pub const DeviceReferenceCount: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_REFERENCE_COUNT_EXT);
+    pub const DeviceReferenceCount: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_REFERENCE_COUNT_EXT,
+    );
 
     /// `CL_DEVICE_PARTITION_STYLE_EXT`: `cl_device_partition_property_ext []`. From
     /// `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_STYLE_EXT")]
-    pub const DevicePartitionStyle: Key<query::DeviceInfo, Vec<sys::cl_device_partition_property_ext>> =
-        Key::of(sys::CL_DEVICE_PARTITION_STYLE_EXT);
+    pub const DevicePartitionStyle: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_device_partition_property_ext>,
+    > = Key::of(sys::CL_DEVICE_PARTITION_STYLE_EXT);
 }

@@ -10,29 +10,31 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT,
-    CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT,
-    CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT,
-    CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT,
-    CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT,
-    CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT,
-    CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT,
-    CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT,
-    CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT,
-    cl_device_fp_atomic_capabilities_ext,
+    CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT,
+    CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT, CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT,
+    CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT,
+    CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT, CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT,
+    CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, cl_device_fp_atomic_capabilities_ext,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_ext_float_atomics";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -40,18 +42,24 @@ pub mod info {
     /// `CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`: `cl_device_fp_atomic_capabilities_ext`.
     /// From `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT")]
-    pub const DeviceSingleFpAtomicCapabilities: Key<query::DeviceInfo, sys::cl_device_fp_atomic_capabilities_ext> =
-        Key::of(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT);
+    pub const DeviceSingleFpAtomicCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_fp_atomic_capabilities_ext,
+    > = Key::of(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT);
 
     /// `CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`: `cl_device_fp_atomic_capabilities_ext`.
     /// From `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT")]
-    pub const DeviceDoubleFpAtomicCapabilities: Key<query::DeviceInfo, sys::cl_device_fp_atomic_capabilities_ext> =
-        Key::of(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT);
+    pub const DeviceDoubleFpAtomicCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_fp_atomic_capabilities_ext,
+    > = Key::of(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT);
 
     /// `CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`: `cl_device_fp_atomic_capabilities_ext`.
     /// From `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT")]
-    pub const DeviceHalfFpAtomicCapabilities: Key<query::DeviceInfo, sys::cl_device_fp_atomic_capabilities_ext> =
-        Key::of(sys::CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT);
+    pub const DeviceHalfFpAtomicCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_fp_atomic_capabilities_ext,
+    > = Key::of(sys::CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT);
 }

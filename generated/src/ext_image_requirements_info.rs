@@ -11,26 +11,14 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{
     CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
-    CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT,
-    CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
-    CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
-    CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
-    CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
-    CL_IMAGE_REQUIREMENTS_SIZE_EXT,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    cl_image_requirements_info_ext,
-    cl_mem_flags,
+    CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT, CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
+    CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT, CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
+    CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT, CL_IMAGE_REQUIREMENTS_SIZE_EXT,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY,
+    cl_image_requirements_info_ext, cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::MemProperties`].
@@ -40,10 +28,17 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_ext_image_requirements_info";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 5, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 5,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -52,30 +47,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetImageRequirementsInfoEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageRequirementsInfoEXT.html)
     pub clGetImageRequirementsInfoEXT: Option<sys::clGetImageRequirementsInfoEXT_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetImageRequirementsInfoEXT"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -89,7 +66,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -102,7 +79,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -112,8 +94,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetImageRequirementsInfoEXT: marshal::function(
+                    resolve(c"clGetImageRequirementsInfoEXT"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -195,11 +184,8 @@ impl Functions {
         key: Key<query::ImageRequirementsInfoExt, R>,
     ) -> Result<R> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call.function_for(
-            self.raw.clGetImageRequirementsInfoEXT,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetImageRequirementsInfoEXT)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.query(
             key,
@@ -295,11 +281,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call.function_for(
-            self.raw.clGetImageRequirementsInfoEXT,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetImageRequirementsInfoEXT)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.reply(
             param_value,
@@ -319,9 +302,9 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -329,41 +312,48 @@ pub mod info {
     /// `CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`: `size_t`. From
     /// `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT")]
-    pub const RowPitchAlignment: Key<query::ImageRequirementsInfoExt, usize> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT);
+    pub const RowPitchAlignment: Key<query::ImageRequirementsInfoExt, usize> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
+    );
 
     /// `CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`: `size_t`. From
     /// `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT")]
-    pub const BaseAddressAlignment: Key<query::ImageRequirementsInfoExt, usize> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT);
+    pub const BaseAddressAlignment: Key<query::ImageRequirementsInfoExt, usize> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
+    );
 
     /// `CL_IMAGE_REQUIREMENTS_SIZE_EXT`: `size_t`. From `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_SIZE_EXT")]
-    pub const Size: Key<query::ImageRequirementsInfoExt, usize> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT);
+    pub const Size: Key<query::ImageRequirementsInfoExt, usize> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT,
+    );
 
     /// `CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT")]
-    pub const MaxWidth: Key<query::ImageRequirementsInfoExt, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT);
+    pub const MaxWidth: Key<query::ImageRequirementsInfoExt, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
+    );
 
     /// `CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT")]
-    pub const MaxHeight: Key<query::ImageRequirementsInfoExt, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT);
+    pub const MaxHeight: Key<query::ImageRequirementsInfoExt, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
+    );
 
     /// `CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT")]
-    pub const MaxDepth: Key<query::ImageRequirementsInfoExt, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT);
+    pub const MaxDepth: Key<query::ImageRequirementsInfoExt, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
+    );
 
     /// `CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT")]
-    pub const MaxArraySize: Key<query::ImageRequirementsInfoExt, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT);
+    pub const MaxArraySize: Key<query::ImageRequirementsInfoExt, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT,
+    );
 }

@@ -10,19 +10,22 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_UNORM_INT10X6_EXT,
-    CL_UNORM_INT12X4_EXT,
-    CL_UNORM_INT14X2_EXT,
-    CL_UNSIGNED_INT10X6_EXT,
-    CL_UNSIGNED_INT12X4_EXT,
-    CL_UNSIGNED_INT14X2_EXT,
+    CL_UNORM_INT10X6_EXT, CL_UNORM_INT12X4_EXT, CL_UNORM_INT14X2_EXT,
+    CL_UNSIGNED_INT10X6_EXT, CL_UNSIGNED_INT12X4_EXT, CL_UNSIGNED_INT14X2_EXT,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_ext_image_unsigned_10x6_12x4_14x2";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -8,9 +8,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_GENERATE_MIPMAP_IMG,
-    CL_MIPMAP_FILTER_ANY_IMG,
-    CL_MIPMAP_FILTER_BOX_IMG,
+    CL_COMMAND_GENERATE_MIPMAP_IMG, CL_MIPMAP_FILTER_ANY_IMG, CL_MIPMAP_FILTER_BOX_IMG,
     cl_mipmap_filter_mode_img,
 };
 
@@ -18,10 +16,17 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_img_generate_mipmap";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -30,30 +35,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueGenerateMipmapIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
     pub clEnqueueGenerateMipmapIMG: Option<sys::clEnqueueGenerateMipmapIMG_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clEnqueueGenerateMipmapIMG"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -67,7 +54,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -80,7 +67,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -90,8 +82,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clEnqueueGenerateMipmapIMG: marshal::function(
+                    resolve(c"clEnqueueGenerateMipmapIMG"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -141,17 +140,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueGenerateMipmapIMG");
-        let function = call.function_for(
-            self.raw.clEnqueueGenerateMipmapIMG,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueGenerateMipmapIMG)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

@@ -10,13 +10,9 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_MEMORY_CAPABILITIES_IMG,
-    CL_MEM_ALLOC_CPU_LOCAL_IMG,
-    CL_MEM_ALLOC_FLAGS_IMG,
-    CL_MEM_ALLOC_GPU_CACHED_IMG,
-    CL_MEM_ALLOC_GPU_LOCAL_IMG,
-    CL_MEM_ALLOC_GPU_PRIVATE_IMG,
-    CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG,
+    CL_DEVICE_MEMORY_CAPABILITIES_IMG, CL_MEM_ALLOC_CPU_LOCAL_IMG,
+    CL_MEM_ALLOC_FLAGS_IMG, CL_MEM_ALLOC_GPU_CACHED_IMG, CL_MEM_ALLOC_GPU_LOCAL_IMG,
+    CL_MEM_ALLOC_GPU_PRIVATE_IMG, CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG,
     CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG,
 };
 
@@ -27,13 +23,20 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_img_mem_properties";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -41,6 +44,8 @@ pub mod info {
     /// `CL_DEVICE_MEMORY_CAPABILITIES_IMG`: `cl_mem_alloc_flags_img`. From
     /// `cl_img_mem_properties`.
     #[doc(alias = "CL_DEVICE_MEMORY_CAPABILITIES_IMG")]
-    pub const DeviceMemoryCapabilities: Key<query::DeviceInfo, sys::cl_mem_alloc_flags_img> =
-        Key::of(sys::CL_DEVICE_MEMORY_CAPABILITIES_IMG);
+    pub const DeviceMemoryCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_mem_alloc_flags_img,
+    > = Key::of(sys::CL_DEVICE_MEMORY_CAPABILITIES_IMG);
 }

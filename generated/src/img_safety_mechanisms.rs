@@ -10,17 +10,11 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG,
-    CL_CONTEXT_SAFETY_PROPERTIES_IMG,
-    CL_CONTEXT_WORKGROUP_PROTECTION_IMG,
-    CL_DEVICE_SAFETY_MEM_SIZE_IMG,
+    CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG, CL_CONTEXT_SAFETY_PROPERTIES_IMG,
+    CL_CONTEXT_WORKGROUP_PROTECTION_IMG, CL_DEVICE_SAFETY_MEM_SIZE_IMG,
     CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG,
-    CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG,
-    CL_ECC_RECOVERED_IMG,
-    CL_ECC_UNRECOVERED_IMG,
-    CL_GENERAL_FAULT_IMG,
-    CL_PAGE_FAULT_IMG,
-    CL_SAFETY_FAULT_IMG,
+    CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG, CL_ECC_RECOVERED_IMG,
+    CL_ECC_UNRECOVERED_IMG, CL_GENERAL_FAULT_IMG, CL_PAGE_FAULT_IMG, CL_SAFETY_FAULT_IMG,
     cl_context_safety_properties_img,
 };
 
@@ -31,13 +25,20 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_img_safety_mechanisms";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -45,17 +46,22 @@ pub mod info {
     /// `CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG`: `cl_device_svm_capabilities`.
     /// From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG")]
-    pub const DeviceWorkgroupProtectionSvmCapabilities: Key<query::DeviceInfo, sys::cl_device_svm_capabilities> =
-        Key::of(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG);
+    pub const DeviceWorkgroupProtectionSvmCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_svm_capabilities,
+    > = Key::of(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG);
 
     /// `CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`:
     /// `cl_device_device_enqueue_capabilities`. From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG")]
-    pub const DeviceWorkgroupProtectionDeviceEnqueueCapabilities: Key<query::DeviceInfo, sys::cl_device_device_enqueue_capabilities> =
-        Key::of(sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG);
+    pub const DeviceWorkgroupProtectionDeviceEnqueueCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_device_enqueue_capabilities,
+    > = Key::of(sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG);
 
     /// `CL_DEVICE_SAFETY_MEM_SIZE_IMG`: `cl_ulong`. From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_DEVICE_SAFETY_MEM_SIZE_IMG")]
-    pub const DeviceSafetyMemSize: Key<query::DeviceInfo, sys::cl_ulong> =
-        Key::of(sys::CL_DEVICE_SAFETY_MEM_SIZE_IMG);
+    pub const DeviceSafetyMemSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+        sys::CL_DEVICE_SAFETY_MEM_SIZE_IMG,
+    );
 }

@@ -30,13 +30,20 @@ pub type Properties = properties::QueueProperties;
 pub const NAME: &str = "cl_img_scheduling_controls";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 3, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 3,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -44,6 +51,8 @@ pub mod info {
     /// `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG`:
     /// `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG")]
-    pub const DeviceSchedulingControlsCapabilities: Key<query::DeviceInfo, sys::cl_device_scheduling_controls_capabilities_img> =
-        Key::of(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG);
+    pub const DeviceSchedulingControlsCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_scheduling_controls_capabilities_img,
+    > = Key::of(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG);
 }

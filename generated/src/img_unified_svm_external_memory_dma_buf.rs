@@ -25,14 +25,20 @@ pub type Properties = properties::SvmAllocProperties;
 pub const NAME: &str = "cl_img_unified_svm_external_memory_dma_buf";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 1, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 1,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[1, 1, 0], [1, 1, 0]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[1, 1, 0], [1, 1, 0]]],
+            needs_revision: true,
+        },
     }),
 };

@@ -8,10 +8,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG,
-    CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG,
-    CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG,
-    CL_INVALID_GRALLOC_OBJECT_IMG,
+    CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG, CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG,
+    CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG, CL_INVALID_GRALLOC_OBJECT_IMG,
     CL_MEM_USE_GRALLOC_PTR_IMG,
 };
 
@@ -19,10 +17,17 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_img_use_gralloc_ptr";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -31,37 +36,18 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueAcquireGrallocObjectsIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
-    pub clEnqueueAcquireGrallocObjectsIMG:
-        Option<sys::clEnqueueAcquireGrallocObjectsIMG_fn>,
+    pub clEnqueueAcquireGrallocObjectsIMG: Option<
+        sys::clEnqueueAcquireGrallocObjectsIMG_fn,
+    >,
     /// [`clEnqueueReleaseGrallocObjectsIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
-    pub clEnqueueReleaseGrallocObjectsIMG:
-        Option<sys::clEnqueueReleaseGrallocObjectsIMG_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 2] = [
-        c"clEnqueueAcquireGrallocObjectsIMG",
-        c"clEnqueueReleaseGrallocObjectsIMG",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
+    pub clEnqueueReleaseGrallocObjectsIMG: Option<
+        sys::clEnqueueReleaseGrallocObjectsIMG_fn,
+    >,
 }
 
 impl Functions {
@@ -75,7 +61,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -88,7 +74,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -98,8 +89,18 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clEnqueueAcquireGrallocObjectsIMG: marshal::function(
+                    resolve(c"clEnqueueAcquireGrallocObjectsIMG"),
+                ),
+                clEnqueueReleaseGrallocObjectsIMG: marshal::function(
+                    resolve(c"clEnqueueReleaseGrallocObjectsIMG"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -144,17 +145,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireGrallocObjectsIMG");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireGrallocObjectsIMG,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireGrallocObjectsIMG)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -202,17 +197,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseGrallocObjectsIMG");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseGrallocObjectsIMG,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseGrallocObjectsIMG)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

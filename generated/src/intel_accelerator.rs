@@ -8,27 +8,28 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ACCELERATOR_CONTEXT_INTEL,
-    CL_ACCELERATOR_DESCRIPTOR_INTEL,
-    CL_ACCELERATOR_REFERENCE_COUNT_INTEL,
-    CL_ACCELERATOR_TYPE_INTEL,
-    CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL,
-    CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL,
-    CL_INVALID_ACCELERATOR_INTEL,
-    CL_INVALID_ACCELERATOR_TYPE_INTEL,
-    cl_accelerator_info_intel,
-    cl_accelerator_intel,
-    cl_accelerator_type_intel,
+    CL_ACCELERATOR_CONTEXT_INTEL, CL_ACCELERATOR_DESCRIPTOR_INTEL,
+    CL_ACCELERATOR_REFERENCE_COUNT_INTEL, CL_ACCELERATOR_TYPE_INTEL,
+    CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL, CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL,
+    CL_INVALID_ACCELERATOR_INTEL, CL_INVALID_ACCELERATOR_TYPE_INTEL,
+    cl_accelerator_info_intel, cl_accelerator_intel, cl_accelerator_type_intel,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_accelerator";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -37,7 +38,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -51,29 +52,6 @@ pub struct Raw {
     pub clReleaseAcceleratorINTEL: Option<sys::clReleaseAcceleratorINTEL_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 4] = [
-        c"clCreateAcceleratorINTEL",
-        c"clGetAcceleratorInfoINTEL",
-        c"clRetainAcceleratorINTEL",
-        c"clReleaseAcceleratorINTEL",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -85,7 +63,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -98,7 +76,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -108,8 +91,24 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clCreateAcceleratorINTEL: marshal::function(
+                    resolve(c"clCreateAcceleratorINTEL"),
+                ),
+                clGetAcceleratorInfoINTEL: marshal::function(
+                    resolve(c"clGetAcceleratorInfoINTEL"),
+                ),
+                clRetainAcceleratorINTEL: marshal::function(
+                    resolve(c"clRetainAcceleratorINTEL"),
+                ),
+                clReleaseAcceleratorINTEL: marshal::function(
+                    resolve(c"clReleaseAcceleratorINTEL"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -143,11 +142,8 @@ impl Functions {
         descriptor: &T,
     ) -> Result<sys::cl_accelerator_intel> {
         let call = Call("clCreateAcceleratorINTEL");
-        let function = call.function_for(
-            self.raw.clCreateAcceleratorINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateAcceleratorINTEL)?;
+        call.non_null("context", context.as_raw())?;
         let descriptor_size = size_of_val(descriptor);
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -187,11 +183,8 @@ impl Functions {
         key: Key<query::AcceleratorInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call.function_for(
-            self.raw.clGetAcceleratorInfoINTEL,
-            "accelerator",
-            accelerator.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetAcceleratorInfoINTEL)?;
+        call.non_null("accelerator", accelerator.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -235,11 +228,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call.function_for(
-            self.raw.clGetAcceleratorInfoINTEL,
-            "accelerator",
-            accelerator.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetAcceleratorInfoINTEL)?;
+        call.non_null("accelerator", accelerator.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -272,11 +262,8 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clRetainAcceleratorINTEL");
-        let function = call.function_for(
-            self.raw.clRetainAcceleratorINTEL,
-            "accelerator",
-            accelerator.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainAcceleratorINTEL)?;
+        call.non_null("accelerator", accelerator.as_raw())?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }
@@ -302,39 +289,40 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clReleaseAcceleratorINTEL");
-        let function = call.function_for(
-            self.raw.clReleaseAcceleratorINTEL,
-            "accelerator",
-            accelerator.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseAcceleratorINTEL)?;
+        call.non_null("accelerator", accelerator.as_raw())?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_ACCELERATOR_DESCRIPTOR_INTEL`: `cl_uchar []`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
-    pub const Descriptor: Key<query::AcceleratorInfoIntel, Vec<sys::cl_uchar>> =
-        Key::of(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL);
+    pub const Descriptor: Key<query::AcceleratorInfoIntel, Vec<sys::cl_uchar>> = Key::of(
+        sys::CL_ACCELERATOR_DESCRIPTOR_INTEL,
+    );
 
     /// `CL_ACCELERATOR_REFERENCE_COUNT_INTEL`: `cl_uint`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
-    pub const ReferenceCount: Key<query::AcceleratorInfoIntel, sys::cl_uint> =
-        Key::of(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL);
+    pub const ReferenceCount: Key<query::AcceleratorInfoIntel, sys::cl_uint> = Key::of(
+        sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL,
+    );
 
     /// `CL_ACCELERATOR_CONTEXT_INTEL`: `cl_context`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
-    pub const Context: Key<query::AcceleratorInfoIntel, sys::cl_context> =
-        Key::of(sys::CL_ACCELERATOR_CONTEXT_INTEL);
+    pub const Context: Key<query::AcceleratorInfoIntel, sys::cl_context> = Key::of(
+        sys::CL_ACCELERATOR_CONTEXT_INTEL,
+    );
 
     /// `CL_ACCELERATOR_TYPE_INTEL`: `cl_accelerator_type_intel`. From `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
-    pub const Type: Key<query::AcceleratorInfoIntel, sys::cl_accelerator_type_intel> =
-        Key::of(sys::CL_ACCELERATOR_TYPE_INTEL);
+    pub const Type: Key<query::AcceleratorInfoIntel, sys::cl_accelerator_type_intel> = Key::of(
+        sys::CL_ACCELERATOR_TYPE_INTEL,
+    );
 }

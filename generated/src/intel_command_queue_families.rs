@@ -10,29 +10,21 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL,
-    CL_QUEUE_CAPABILITY_BARRIER_INTEL,
+    CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL, CL_QUEUE_CAPABILITY_BARRIER_INTEL,
     CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL,
     CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL,
     CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL,
-    CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL,
-    CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL,
-    CL_QUEUE_CAPABILITY_KERNEL_INTEL,
-    CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL,
-    CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL,
-    CL_QUEUE_CAPABILITY_MARKER_INTEL,
+    CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL, CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL,
+    CL_QUEUE_CAPABILITY_KERNEL_INTEL, CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL,
+    CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL, CL_QUEUE_CAPABILITY_MARKER_INTEL,
     CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL,
     CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL,
     CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL,
     CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL,
     CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL,
-    CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL,
-    CL_QUEUE_DEFAULT_CAPABILITIES_INTEL,
-    CL_QUEUE_FAMILY_INTEL,
-    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
-    CL_QUEUE_INDEX_INTEL,
-    cl_command_queue_capabilities_intel,
-    cl_queue_family_properties_intel,
+    CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL, CL_QUEUE_DEFAULT_CAPABILITIES_INTEL,
+    CL_QUEUE_FAMILY_INTEL, CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL, CL_QUEUE_INDEX_INTEL,
+    cl_command_queue_capabilities_intel, cl_queue_family_properties_intel,
 };
 
 /// The extension's property list: a [`properties::QueueProperties`].
@@ -42,13 +34,20 @@ pub type Properties = properties::QueueProperties;
 pub const NAME: &str = "cl_intel_command_queue_families";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -56,16 +55,20 @@ pub mod info {
     /// `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`: `cl_queue_family_properties_intel []`. From
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL")]
-    pub const DeviceQueueFamilyProperties: Key<query::DeviceInfo, Vec<sys::cl_queue_family_properties_intel>> =
-        Key::of(sys::CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL);
+    pub const DeviceQueueFamilyProperties: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_queue_family_properties_intel>,
+    > = Key::of(sys::CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL);
 
     /// `CL_QUEUE_FAMILY_INTEL`: `cl_uint`. From `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
-    pub const QueueFamily: Key<query::CommandQueueInfo, sys::cl_uint> =
-        Key::of(sys::CL_QUEUE_FAMILY_INTEL as u32);
+    pub const QueueFamily: Key<query::CommandQueueInfo, sys::cl_uint> = Key::of(
+        sys::CL_QUEUE_FAMILY_INTEL as u32,
+    );
 
     /// `CL_QUEUE_INDEX_INTEL`: `cl_uint`. From `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
-    pub const QueueIndex: Key<query::CommandQueueInfo, sys::cl_uint> =
-        Key::of(sys::CL_QUEUE_INDEX_INTEL as u32);
+    pub const QueueIndex: Key<query::CommandQueueInfo, sys::cl_uint> = Key::of(
+        sys::CL_QUEUE_INDEX_INTEL as u32,
+    );
 }

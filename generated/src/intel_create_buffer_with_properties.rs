@@ -11,23 +11,11 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_FLAGS,
-    CL_MEM_FLAGS_INTEL,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    cl_mem_flags,
-    cl_mem_flags_intel,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_FLAGS, CL_MEM_FLAGS_INTEL, CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY,
+    CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY,
+    CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER,
+    CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY, cl_mem_flags, cl_mem_flags_intel,
     cl_mem_properties_intel,
 };
 
@@ -38,10 +26,17 @@ pub type Properties = properties::MemIntelProperties;
 pub const NAME: &str = "cl_intel_create_buffer_with_properties";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -50,31 +45,14 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
-    pub clCreateBufferWithPropertiesINTEL:
-        Option<sys::clCreateBufferWithPropertiesINTEL_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clCreateBufferWithPropertiesINTEL"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
+    pub clCreateBufferWithPropertiesINTEL: Option<
+        sys::clCreateBufferWithPropertiesINTEL_fn,
+    >,
 }
 
 impl Functions {
@@ -88,7 +66,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -101,7 +79,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -111,8 +94,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clCreateBufferWithPropertiesINTEL: marshal::function(
+                    resolve(c"clCreateBufferWithPropertiesINTEL"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -158,12 +148,9 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function_for(
-            self.raw.clCreateBufferWithPropertiesINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
         let listed = listed_flags::<properties::MemIntel>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -171,7 +158,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
@@ -215,12 +208,9 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function_for(
-            self.raw.clCreateBufferWithPropertiesINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
         let listed = listed_flags::<properties::MemIntel>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
@@ -229,7 +219,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         let flags = call.copying(flags, forms)?;
         call.nonzero_count::<usize>("host_ptr", size_of_val(host_ptr))?;
         let result = unsafe {
@@ -302,12 +298,9 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function_for(
-            self.raw.clCreateBufferWithPropertiesINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
         let listed = listed_flags::<properties::MemIntel>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;

@@ -10,15 +10,10 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_FEATURE_CAPABILITIES_INTEL,
-    CL_DEVICE_FEATURE_FLAG_DP4A_INTEL,
-    CL_DEVICE_FEATURE_FLAG_DPAS_INTEL,
-    CL_DEVICE_ID_INTEL,
-    CL_DEVICE_IP_VERSION_INTEL,
-    CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL,
-    CL_DEVICE_NUM_SLICES_INTEL,
-    CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL,
-    CL_DEVICE_NUM_THREADS_PER_EU_INTEL,
+    CL_DEVICE_FEATURE_CAPABILITIES_INTEL, CL_DEVICE_FEATURE_FLAG_DP4A_INTEL,
+    CL_DEVICE_FEATURE_FLAG_DPAS_INTEL, CL_DEVICE_ID_INTEL, CL_DEVICE_IP_VERSION_INTEL,
+    CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, CL_DEVICE_NUM_SLICES_INTEL,
+    CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL, CL_DEVICE_NUM_THREADS_PER_EU_INTEL,
     cl_device_feature_capabilities_intel,
 };
 
@@ -26,53 +21,68 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_intel_device_attribute_query";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_IP_VERSION_INTEL`: `cl_version`. From `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_IP_VERSION_INTEL")]
-    pub const DeviceIpVersion: Key<query::DeviceInfo, sys::cl_version> =
-        Key::of(sys::CL_DEVICE_IP_VERSION_INTEL);
+    pub const DeviceIpVersion: Key<query::DeviceInfo, sys::cl_version> = Key::of(
+        sys::CL_DEVICE_IP_VERSION_INTEL,
+    );
 
     /// `CL_DEVICE_ID_INTEL`: `cl_uint`. From `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_ID_INTEL")]
-    pub const DeviceId: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_ID_INTEL);
+    pub const DeviceId: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_ID_INTEL,
+    );
 
     /// `CL_DEVICE_NUM_SLICES_INTEL`: `cl_uint`. From `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_NUM_SLICES_INTEL")]
-    pub const DeviceNumSlices: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_NUM_SLICES_INTEL);
+    pub const DeviceNumSlices: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_NUM_SLICES_INTEL,
+    );
 
     /// `CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL`: `cl_uint`. From
     /// `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL")]
-    pub const DeviceNumSubSlicesPerSlice: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL);
+    pub const DeviceNumSubSlicesPerSlice: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL,
+    );
 
     /// `CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL`: `cl_uint`. From
     /// `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL")]
-    pub const DeviceNumEusPerSubSlice: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL);
+    pub const DeviceNumEusPerSubSlice: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL,
+    );
 
     /// `CL_DEVICE_NUM_THREADS_PER_EU_INTEL`: `cl_uint`. From
     /// `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_NUM_THREADS_PER_EU_INTEL")]
-    pub const DeviceNumThreadsPerEu: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_NUM_THREADS_PER_EU_INTEL);
+    pub const DeviceNumThreadsPerEu: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_NUM_THREADS_PER_EU_INTEL,
+    );
 
     /// `CL_DEVICE_FEATURE_CAPABILITIES_INTEL`: `cl_device_feature_capabilities_intel`. From
     /// `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")]
-    pub const DeviceFeatureCapabilities: Key<query::DeviceInfo, sys::cl_device_feature_capabilities_intel> =
-        Key::of(sys::CL_DEVICE_FEATURE_CAPABILITIES_INTEL);
+    pub const DeviceFeatureCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_feature_capabilities_intel,
+    > = Key::of(sys::CL_DEVICE_FEATURE_CAPABILITIES_INTEL);
 }

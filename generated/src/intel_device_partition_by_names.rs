@@ -10,8 +10,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_PARTITION_BY_NAMES_INTEL,
-    CL_PARTITION_BY_NAMES_LIST_END_INTEL,
+    CL_DEVICE_PARTITION_BY_NAMES_INTEL, CL_PARTITION_BY_NAMES_LIST_END_INTEL,
 };
 
 /// The extension's property list: a [`properties::PartitionProperties`].
@@ -21,7 +20,14 @@ pub type Properties = properties::PartitionProperties;
 pub const NAME: &str = "cl_intel_device_partition_by_names";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -10,12 +10,9 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL,
-    CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL,
-    CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL,
-    CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL,
-    CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL,
-    cl_diagnostic_verbose_level_intel,
+    CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL, CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL,
+    CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL, CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL,
+    CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL, cl_diagnostic_verbose_level_intel,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -25,7 +22,14 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_intel_driver_diagnostics";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

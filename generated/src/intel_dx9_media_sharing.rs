@@ -8,38 +8,18 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ALL_DEVICES_FOR_DX9_INTEL,
-    CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL,
-    CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL,
-    CL_CONTEXT_D3D9EX_DEVICE_INTEL,
-    CL_CONTEXT_D3D9_DEVICE_INTEL,
-    CL_CONTEXT_DXVA_DEVICE_INTEL,
-    CL_D3D9EX_DEVICE_INTEL,
-    CL_D3D9_DEVICE_INTEL,
-    CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL,
-    CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL,
-    CL_DXVA_DEVICE_INTEL,
-    CL_IMAGE_DX9_PLANE_INTEL,
-    CL_INVALID_DX9_DEVICE_INTEL,
-    CL_INVALID_DX9_RESOURCE_INTEL,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_DX9_RESOURCE_INTEL,
-    CL_MEM_DX9_SHARED_HANDLE_INTEL,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_DX9_INTEL,
-    cl_dx9_device_set_intel,
-    cl_dx9_device_source_intel,
-    cl_mem_flags,
+    CL_ALL_DEVICES_FOR_DX9_INTEL, CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL,
+    CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL, CL_CONTEXT_D3D9EX_DEVICE_INTEL,
+    CL_CONTEXT_D3D9_DEVICE_INTEL, CL_CONTEXT_DXVA_DEVICE_INTEL, CL_D3D9EX_DEVICE_INTEL,
+    CL_D3D9_DEVICE_INTEL, CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL,
+    CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL, CL_DXVA_DEVICE_INTEL, CL_IMAGE_DX9_PLANE_INTEL,
+    CL_INVALID_DX9_DEVICE_INTEL, CL_INVALID_DX9_RESOURCE_INTEL, CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR, CL_MEM_DX9_RESOURCE_INTEL, CL_MEM_DX9_SHARED_HANDLE_INTEL,
+    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, CL_PREFERRED_DEVICES_FOR_DX9_INTEL, cl_dx9_device_set_intel,
+    cl_dx9_device_source_intel, cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -49,10 +29,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_intel_dx9_media_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -61,42 +48,20 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceIDsFromDX9INTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
     pub clGetDeviceIDsFromDX9INTEL: Option<sys::clGetDeviceIDsFromDX9INTEL_fn>,
     /// [`clCreateFromDX9MediaSurfaceINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
-    pub clCreateFromDX9MediaSurfaceINTEL:
-        Option<sys::clCreateFromDX9MediaSurfaceINTEL_fn>,
+    pub clCreateFromDX9MediaSurfaceINTEL: Option<
+        sys::clCreateFromDX9MediaSurfaceINTEL_fn,
+    >,
     /// [`clEnqueueAcquireDX9ObjectsINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
     pub clEnqueueAcquireDX9ObjectsINTEL: Option<sys::clEnqueueAcquireDX9ObjectsINTEL_fn>,
     /// [`clEnqueueReleaseDX9ObjectsINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
     pub clEnqueueReleaseDX9ObjectsINTEL: Option<sys::clEnqueueReleaseDX9ObjectsINTEL_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 4] = [
-        c"clGetDeviceIDsFromDX9INTEL",
-        c"clCreateFromDX9MediaSurfaceINTEL",
-        c"clEnqueueAcquireDX9ObjectsINTEL",
-        c"clEnqueueReleaseDX9ObjectsINTEL",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -110,7 +75,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -123,7 +88,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -133,8 +103,24 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetDeviceIDsFromDX9INTEL: marshal::function(
+                    resolve(c"clGetDeviceIDsFromDX9INTEL"),
+                ),
+                clCreateFromDX9MediaSurfaceINTEL: marshal::function(
+                    resolve(c"clCreateFromDX9MediaSurfaceINTEL"),
+                ),
+                clEnqueueAcquireDX9ObjectsINTEL: marshal::function(
+                    resolve(c"clEnqueueAcquireDX9ObjectsINTEL"),
+                ),
+                clEnqueueReleaseDX9ObjectsINTEL: marshal::function(
+                    resolve(c"clEnqueueReleaseDX9ObjectsINTEL"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -174,25 +160,20 @@ impl Functions {
         dx9_device_set: sys::cl_dx9_device_set_intel,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9INTEL");
-        let function = call.function_for(
-            self.raw.clGetDeviceIDsFromDX9INTEL,
-            "platform",
-            platform.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceIDsFromDX9INTEL)?;
+        call.non_null("platform", platform.as_raw())?;
         call.non_null("dx9_object", dx9_object)?;
-        call.list(
-            |num_entries, devices, num_devices| unsafe {
-                function(
-                    platform,
-                    dx9_device_source,
-                    dx9_object,
-                    dx9_device_set,
-                    num_entries,
-                    devices,
-                    num_devices,
-                )
-            },
-        )
+        call.list(|num_entries, devices, num_devices| unsafe {
+            function(
+                platform,
+                dx9_device_source,
+                dx9_object,
+                dx9_device_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
+        })
     }
 
     /// Calls
@@ -226,11 +207,8 @@ impl Functions {
         plane: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceINTEL");
-        let function = call.function_for(
-            self.raw.clCreateFromDX9MediaSurfaceINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromDX9MediaSurfaceINTEL)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -271,17 +249,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9ObjectsINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireDX9ObjectsINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireDX9ObjectsINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -325,17 +297,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9ObjectsINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseDX9ObjectsINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseDX9ObjectsINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -349,25 +315,28 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_MEM_DX9_RESOURCE_INTEL`: `void *`. From `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_MEM_DX9_RESOURCE_INTEL")]
-    pub const MemDx9Resource: Key<query::MemInfo, *mut c_void> =
-        Key::of(sys::CL_MEM_DX9_RESOURCE_INTEL);
+    pub const MemDx9Resource: Key<query::MemInfo, *mut c_void> = Key::of(
+        sys::CL_MEM_DX9_RESOURCE_INTEL,
+    );
 
     /// `CL_MEM_DX9_SHARED_HANDLE_INTEL`: `HANDLE`. From `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_MEM_DX9_SHARED_HANDLE_INTEL")]
-    pub const MemDx9SharedHandle: Key<query::MemInfo, sys::HANDLE> =
-        Key::of(sys::CL_MEM_DX9_SHARED_HANDLE_INTEL);
+    pub const MemDx9SharedHandle: Key<query::MemInfo, sys::HANDLE> = Key::of(
+        sys::CL_MEM_DX9_SHARED_HANDLE_INTEL,
+    );
 
     /// `CL_IMAGE_DX9_PLANE_INTEL`: `UINT`. From `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_IMAGE_DX9_PLANE_INTEL")]
-    pub const ImageDx9Plane: Key<query::ImageInfo, sys::UINT> =
-        Key::of(sys::CL_IMAGE_DX9_PLANE_INTEL);
+    pub const ImageDx9Plane: Key<query::ImageInfo, sys::UINT> = Key::of(
+        sys::CL_IMAGE_DX9_PLANE_INTEL,
+    );
 }

@@ -9,7 +9,7 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_EGL_YUV_PLANE_INTEL};
+pub use crate::sys::CL_EGL_YUV_PLANE_INTEL;
 
 /// The extension's property list: a [`properties::EglImageProperties`].
 pub type Properties = properties::EglImageProperties;
@@ -18,19 +18,27 @@ pub type Properties = properties::EglImageProperties;
 pub const NAME: &str = "cl_intel_egl_image_yuv";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_EGL_YUV_PLANE_INTEL`: `cl_int`. From `cl_intel_egl_image_yuv`.
     #[doc(alias = "CL_EGL_YUV_PLANE_INTEL")]
-    pub const EglYuvPlane: Key<query::ImageInfo, sys::cl_int> =
-        Key::of(sys::CL_EGL_YUV_PLANE_INTEL as u32);
+    pub const EglYuvPlane: Key<query::ImageInfo, sys::cl_int> = Key::of(
+        sys::CL_EGL_YUV_PLANE_INTEL as u32,
+    );
 }

@@ -10,8 +10,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_KERNEL_ALLOCATIONS_INFO_INTEL,
-    cl_kernel_allocation_info_intel,
+    CL_KERNEL_ALLOCATIONS_INFO_INTEL, cl_kernel_allocation_info_intel,
     cl_unified_shared_memory_type_intel,
 };
 
@@ -19,13 +18,20 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_intel_kernel_allocations_info";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -33,6 +39,8 @@ pub mod info {
     /// `CL_KERNEL_ALLOCATIONS_INFO_INTEL`: `cl_kernel_allocation_info_intel []`. From
     /// `cl_intel_kernel_allocations_info`.
     #[doc(alias = "CL_KERNEL_ALLOCATIONS_INFO_INTEL")]
-    pub const KernelAllocationsInfo: Key<query::KernelWorkGroupInfo, Vec<sys::cl_kernel_allocation_info_intel>> =
-        Key::of(sys::CL_KERNEL_ALLOCATIONS_INFO_INTEL);
+    pub const KernelAllocationsInfo: Key<
+        query::KernelWorkGroupInfo,
+        Vec<sys::cl_kernel_allocation_info_intel>,
+    > = Key::of(sys::CL_KERNEL_ALLOCATIONS_INFO_INTEL);
 }

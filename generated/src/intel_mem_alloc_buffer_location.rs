@@ -9,7 +9,7 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_MEM_ALLOC_BUFFER_LOCATION_INTEL};
+pub use crate::sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL;
 
 /// The extension's property list: a [`properties::MemIntelProperties`].
 pub type Properties = properties::MemIntelProperties;
@@ -18,13 +18,20 @@ pub type Properties = properties::MemIntelProperties;
 pub const NAME: &str = "cl_intel_mem_alloc_buffer_location";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -32,6 +39,7 @@ pub mod info {
     /// `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`: `cl_uint`. From
     /// `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
-    pub const MemAllocBufferLocation: Key<query::MemInfoIntel, sys::cl_uint> =
-        Key::of(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as u32);
+    pub const MemAllocBufferLocation: Key<query::MemInfoIntel, sys::cl_uint> = Key::of(
+        sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as u32,
+    );
 }

@@ -10,26 +10,26 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL,
-    CL_ME_MB_TYPE_16x16_INTEL,
-    CL_ME_MB_TYPE_4x4_INTEL,
-    CL_ME_MB_TYPE_8x8_INTEL,
-    CL_ME_SAD_ADJUST_MODE_HAAR_INTEL,
-    CL_ME_SAD_ADJUST_MODE_NONE_INTEL,
-    CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL,
-    CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL,
-    CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL,
-    CL_ME_SUBPIXEL_MODE_HPEL_INTEL,
-    CL_ME_SUBPIXEL_MODE_INTEGER_INTEL,
-    CL_ME_SUBPIXEL_MODE_QPEL_INTEL,
-    cl_motion_estimation_desc_intel,
+    CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL, CL_ME_MB_TYPE_16x16_INTEL,
+    CL_ME_MB_TYPE_4x4_INTEL, CL_ME_MB_TYPE_8x8_INTEL, CL_ME_SAD_ADJUST_MODE_HAAR_INTEL,
+    CL_ME_SAD_ADJUST_MODE_NONE_INTEL, CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL,
+    CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL, CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL,
+    CL_ME_SUBPIXEL_MODE_HPEL_INTEL, CL_ME_SUBPIXEL_MODE_INTEGER_INTEL,
+    CL_ME_SUBPIXEL_MODE_QPEL_INTEL, cl_motion_estimation_desc_intel,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_motion_estimation";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -10,35 +10,41 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL,
-    CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL,
-    CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL,
-    CL_MEM_NO_ACCESS_INTEL,
-    CL_NV12_INTEL,
+    CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL, CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL,
+    CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL, CL_MEM_NO_ACCESS_INTEL, CL_NV12_INTEL,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_planar_yuv";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL`: `size_t`. From `cl_intel_planar_yuv`.
     #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL")]
-    pub const DevicePlanarYuvMaxWidth: Key<query::DeviceInfo, usize> =
-        Key::of(sys::CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL);
+    pub const DevicePlanarYuvMaxWidth: Key<query::DeviceInfo, usize> = Key::of(
+        sys::CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL,
+    );
 
     /// `CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL`: `size_t`. From `cl_intel_planar_yuv`.
     #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL")]
-    pub const DevicePlanarYuvMaxHeight: Key<query::DeviceInfo, usize> =
-        Key::of(sys::CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL);
+    pub const DevicePlanarYuvMaxHeight: Key<query::DeviceInfo, usize> = Key::of(
+        sys::CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL,
+    );
 }

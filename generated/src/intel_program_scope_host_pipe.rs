@@ -8,20 +8,25 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_READ_HOST_PIPE_INTEL,
-    CL_COMMAND_WRITE_HOST_PIPE_INTEL,
-    CL_PROGRAM_HOST_PIPE_NAMES_INTEL,
-    CL_PROGRAM_NUM_HOST_PIPES_INTEL,
+    CL_COMMAND_READ_HOST_PIPE_INTEL, CL_COMMAND_WRITE_HOST_PIPE_INTEL,
+    CL_PROGRAM_HOST_PIPE_NAMES_INTEL, CL_PROGRAM_NUM_HOST_PIPES_INTEL,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_program_scope_host_pipe";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -30,7 +35,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -38,27 +43,6 @@ pub struct Raw {
     pub clEnqueueReadHostPipeINTEL: Option<sys::clEnqueueReadHostPipeINTEL_fn>,
     /// [`clEnqueueWriteHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
     pub clEnqueueWriteHostPipeINTEL: Option<sys::clEnqueueWriteHostPipeINTEL_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 2] = [
-        c"clEnqueueReadHostPipeINTEL",
-        c"clEnqueueWriteHostPipeINTEL",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -72,7 +56,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -85,7 +69,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -95,8 +84,18 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clEnqueueReadHostPipeINTEL: marshal::function(
+                    resolve(c"clEnqueueReadHostPipeINTEL"),
+                ),
+                clEnqueueWriteHostPipeINTEL: marshal::function(
+                    resolve(c"clEnqueueWriteHostPipeINTEL"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -143,17 +142,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueReadHostPipeINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadHostPipeINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("program", program.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -210,17 +204,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueReadHostPipeINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadHostPipeINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("program", program.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -275,17 +264,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteHostPipeINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteHostPipeINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("program", program.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -343,17 +327,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteHostPipeINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteHostPipeINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("program", program.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -370,20 +349,22 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_PROGRAM_NUM_HOST_PIPES_INTEL`: `size_t`. From `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_PROGRAM_NUM_HOST_PIPES_INTEL")]
-    pub const ProgramNumHostPipes: Key<query::ProgramInfo, usize> =
-        Key::of(sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL);
+    pub const ProgramNumHostPipes: Key<query::ProgramInfo, usize> = Key::of(
+        sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL,
+    );
 
     /// `CL_PROGRAM_HOST_PIPE_NAMES_INTEL`: `char []`. From `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_PROGRAM_HOST_PIPE_NAMES_INTEL")]
-    pub const ProgramHostPipeNames: Key<query::ProgramInfo, String> =
-        Key::of(sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL);
+    pub const ProgramHostPipeNames: Key<query::ProgramInfo, String> = Key::of(
+        sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL,
+    );
 }

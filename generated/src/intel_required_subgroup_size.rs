@@ -10,8 +10,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_SUB_GROUP_SIZES_INTEL,
-    CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+    CL_DEVICE_SUB_GROUP_SIZES_INTEL, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
     CL_KERNEL_SPILL_MEM_SIZE_INTEL,
 };
 
@@ -19,30 +18,40 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_intel_required_subgroup_size";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_SUB_GROUP_SIZES_INTEL`: `size_t []`. From `cl_intel_required_subgroup_size`.
     #[doc(alias = "CL_DEVICE_SUB_GROUP_SIZES_INTEL")]
-    pub const DeviceSubGroupSizes: Key<query::DeviceInfo, Vec<usize>> =
-        Key::of(sys::CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    pub const DeviceSubGroupSizes: Key<query::DeviceInfo, Vec<usize>> = Key::of(
+        sys::CL_DEVICE_SUB_GROUP_SIZES_INTEL,
+    );
 
     /// `CL_KERNEL_SPILL_MEM_SIZE_INTEL`: `cl_ulong`. From `cl_intel_required_subgroup_size`.
     #[doc(alias = "CL_KERNEL_SPILL_MEM_SIZE_INTEL")]
-    pub const KernelSpillMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> =
-        Key::of(sys::CL_KERNEL_SPILL_MEM_SIZE_INTEL);
+    pub const KernelSpillMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> = Key::of(
+        sys::CL_KERNEL_SPILL_MEM_SIZE_INTEL,
+    );
 
     /// `CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL`: `size_t`. From
     /// `cl_intel_required_subgroup_size`.
     #[doc(alias = "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL")]
-    pub const KernelCompileSubGroupSize: Key<query::KernelSubGroupInfo, usize> =
-        Key::of(sys::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL);
+    pub const KernelCompileSubGroupSize: Key<query::KernelSubGroupInfo, usize> = Key::of(
+        sys::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+    );
 }

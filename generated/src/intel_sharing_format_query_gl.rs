@@ -8,39 +8,30 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_OBJECT_BUFFER,
-    CL_MEM_OBJECT_IMAGE1D,
-    CL_MEM_OBJECT_IMAGE1D_ARRAY,
-    CL_MEM_OBJECT_IMAGE1D_BUFFER,
-    CL_MEM_OBJECT_IMAGE2D,
-    CL_MEM_OBJECT_IMAGE2D_ARRAY,
-    CL_MEM_OBJECT_IMAGE3D,
-    CL_MEM_OBJECT_PIPE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    cl_mem_flags,
-    cl_mem_object_type,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR, CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_OBJECT_BUFFER, CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY,
+    CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,
+    CL_MEM_OBJECT_IMAGE3D, CL_MEM_OBJECT_PIPE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, cl_mem_flags, cl_mem_object_type,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_sharing_format_query_gl";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension =
-    Extension { name: "cl_intel_sharing_format_query", revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: "cl_intel_sharing_format_query",
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -49,31 +40,14 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetSupportedGLTextureFormatsINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
-    pub clGetSupportedGLTextureFormatsINTEL:
-        Option<sys::clGetSupportedGLTextureFormatsINTEL_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetSupportedGLTextureFormatsINTEL"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
+    pub clGetSupportedGLTextureFormatsINTEL: Option<
+        sys::clGetSupportedGLTextureFormatsINTEL_fn,
+    >,
 }
 
 impl Functions {
@@ -87,7 +61,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -100,7 +74,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -110,8 +89,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetSupportedGLTextureFormatsINTEL: marshal::function(
+                    resolve(c"clGetSupportedGLTextureFormatsINTEL"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -147,22 +133,17 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::cl_GLenum>> {
         let call = Call("clGetSupportedGLTextureFormatsINTEL");
-        let function = call.function_for(
-            self.raw.clGetSupportedGLTextureFormatsINTEL,
-            "context",
-            context.as_raw(),
-        )?;
-        call.list(
-            |num_entries, gl_formats, num_texture_formats| unsafe {
-                function(
-                    context,
-                    flags,
-                    image_type,
-                    num_entries,
-                    gl_formats,
-                    num_texture_formats,
-                )
-            },
-        )
+        let function = call.function(self.raw.clGetSupportedGLTextureFormatsINTEL)?;
+        call.non_null("context", context.as_raw())?;
+        call.list(|num_entries, gl_formats, num_texture_formats| unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                gl_formats,
+                num_texture_formats,
+            )
+        })
     }
 }

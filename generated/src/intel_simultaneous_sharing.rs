@@ -10,21 +10,27 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL,
-    CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL,
+    CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL, CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_intel_simultaneous_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -32,12 +38,14 @@ pub mod info {
     /// `CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`: `cl_uint []`. From
     /// `cl_intel_simultaneous_sharing`.
     #[doc(alias = "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL")]
-    pub const DeviceSimultaneousInterops: Key<query::DeviceInfo, Vec<sys::cl_uint>> =
-        Key::of(sys::CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL);
+    pub const DeviceSimultaneousInterops: Key<query::DeviceInfo, Vec<sys::cl_uint>> = Key::of(
+        sys::CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL,
+    );
 
     /// `CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL`: `cl_uint`. From
     /// `cl_intel_simultaneous_sharing`.
     #[doc(alias = "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL")]
-    pub const DeviceNumSimultaneousInterops: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL);
+    pub const DeviceNumSimultaneousInterops: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL,
+    );
 }

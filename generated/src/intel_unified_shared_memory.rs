@@ -8,58 +8,30 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_MEMADVISE_INTEL,
-    CL_COMMAND_MEMCPY_INTEL,
-    CL_COMMAND_MEMFILL_INTEL,
-    CL_COMMAND_MIGRATEMEM_INTEL,
-    CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
-    CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL,
-    CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
+    CL_COMMAND_MEMADVISE_INTEL, CL_COMMAND_MEMCPY_INTEL, CL_COMMAND_MEMFILL_INTEL,
+    CL_COMMAND_MIGRATEMEM_INTEL, CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+    CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
     CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL,
     CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
     CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
-    CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-    CL_MEM_ALLOC_BASE_PTR_INTEL,
-    CL_MEM_ALLOC_DEVICE_INTEL,
-    CL_MEM_ALLOC_FLAGS_INTEL,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
-    CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL,
-    CL_MEM_ALLOC_SIZE_INTEL,
-    CL_MEM_ALLOC_TYPE_INTEL,
-    CL_MEM_ALLOC_WRITE_COMBINED_INTEL,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_FLAGS,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_TYPE_DEVICE_INTEL,
-    CL_MEM_TYPE_HOST_INTEL,
-    CL_MEM_TYPE_SHARED_INTEL,
-    CL_MEM_TYPE_UNKNOWN_INTEL,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
-    CL_MIGRATE_MEM_OBJECT_HOST,
-    CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    CL_MEM_ALLOC_BASE_PTR_INTEL, CL_MEM_ALLOC_DEVICE_INTEL, CL_MEM_ALLOC_FLAGS_INTEL,
+    CL_MEM_ALLOC_HOST_PTR, CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
+    CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, CL_MEM_ALLOC_SIZE_INTEL,
+    CL_MEM_ALLOC_TYPE_INTEL, CL_MEM_ALLOC_WRITE_COMBINED_INTEL, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_FLAGS, CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_TYPE_DEVICE_INTEL,
+    CL_MEM_TYPE_HOST_INTEL, CL_MEM_TYPE_SHARED_INTEL, CL_MEM_TYPE_UNKNOWN_INTEL,
+    CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
+    CL_MIGRATE_MEM_OBJECT_HOST, CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
-    cl_device_unified_shared_memory_capabilities_intel,
-    cl_mem_advice_intel,
-    cl_mem_alloc_flags_intel,
-    cl_mem_flags,
-    cl_mem_info_intel,
-    cl_mem_migration_flags,
-    cl_mem_properties_intel,
-    cl_unified_shared_memory_type_intel,
+    cl_device_unified_shared_memory_capabilities_intel, cl_mem_advice_intel,
+    cl_mem_alloc_flags_intel, cl_mem_flags, cl_mem_info_intel, cl_mem_migration_flags,
+    cl_mem_properties_intel, cl_unified_shared_memory_type_intel,
 };
 
 /// The extension's property list: a [`properties::MemIntelProperties`].
@@ -69,10 +41,17 @@ pub type Properties = properties::MemIntelProperties;
 pub const NAME: &str = "cl_intel_unified_shared_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 1, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 1,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -81,7 +60,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -111,37 +90,6 @@ pub struct Raw {
     pub clEnqueueMemsetINTEL: Option<sys::clEnqueueMemsetINTEL_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 12] = [
-        c"clHostMemAllocINTEL",
-        c"clDeviceMemAllocINTEL",
-        c"clSharedMemAllocINTEL",
-        c"clMemFreeINTEL",
-        c"clMemBlockingFreeINTEL",
-        c"clGetMemAllocInfoINTEL",
-        c"clSetKernelArgMemPointerINTEL",
-        c"clEnqueueMemFillINTEL",
-        c"clEnqueueMemcpyINTEL",
-        c"clEnqueueMemAdviseINTEL",
-        c"clEnqueueMigrateMemINTEL",
-        c"clEnqueueMemsetINTEL",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -153,8 +101,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_device(library, device) }?;
-        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -167,8 +114,14 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
-        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe {
+            Self::load(|name| platform.listed_function(name)).up_to(platform.version)
+        }
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -187,8 +140,42 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clHostMemAllocINTEL: marshal::function(resolve(c"clHostMemAllocINTEL")),
+                clDeviceMemAllocINTEL: marshal::function(
+                    resolve(c"clDeviceMemAllocINTEL"),
+                ),
+                clSharedMemAllocINTEL: marshal::function(
+                    resolve(c"clSharedMemAllocINTEL"),
+                ),
+                clMemFreeINTEL: marshal::function(resolve(c"clMemFreeINTEL")),
+                clMemBlockingFreeINTEL: marshal::function(
+                    resolve(c"clMemBlockingFreeINTEL"),
+                ),
+                clGetMemAllocInfoINTEL: marshal::function(
+                    resolve(c"clGetMemAllocInfoINTEL"),
+                ),
+                clSetKernelArgMemPointerINTEL: marshal::function(
+                    resolve(c"clSetKernelArgMemPointerINTEL"),
+                ),
+                clEnqueueMemFillINTEL: marshal::function(
+                    resolve(c"clEnqueueMemFillINTEL"),
+                ),
+                clEnqueueMemcpyINTEL: marshal::function(
+                    resolve(c"clEnqueueMemcpyINTEL"),
+                ),
+                clEnqueueMemAdviseINTEL: marshal::function(
+                    resolve(c"clEnqueueMemAdviseINTEL"),
+                ),
+                clEnqueueMigrateMemINTEL: marshal::function(
+                    resolve(c"clEnqueueMigrateMemINTEL"),
+                ),
+                clEnqueueMemsetINTEL: marshal::function(resolve(c"clEnqueueMemsetINTEL")),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -231,11 +218,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clHostMemAllocINTEL");
-        let function = call.function_for(
-            self.raw.clHostMemAllocINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clHostMemAllocINTEL)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -283,11 +267,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clDeviceMemAllocINTEL");
-        let function = call.function_for(
-            self.raw.clDeviceMemAllocINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clDeviceMemAllocINTEL)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("device", device.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -334,11 +315,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSharedMemAllocINTEL");
-        let function = call.function_for(
-            self.raw.clSharedMemAllocINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSharedMemAllocINTEL)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -378,11 +356,8 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemFreeINTEL");
-        let function = call.function_for(
-            self.raw.clMemFreeINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clMemFreeINTEL)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -408,11 +383,8 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemBlockingFreeINTEL");
-        let function = call.function_for(
-            self.raw.clMemBlockingFreeINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clMemBlockingFreeINTEL)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -445,11 +417,8 @@ impl Functions {
         key: Key<query::MemInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call.function_for(
-            self.raw.clGetMemAllocInfoINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetMemAllocInfoINTEL)?;
+        call.non_null("context", context.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -497,11 +466,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call.function_for(
-            self.raw.clGetMemAllocInfoINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetMemAllocInfoINTEL)?;
+        call.non_null("context", context.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -545,11 +511,8 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgMemPointerINTEL");
-        let function = call.function_for(
-            self.raw.clSetKernelArgMemPointerINTEL,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetKernelArgMemPointerINTEL)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -592,17 +555,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemFillINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueMemFillINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMemFillINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("dst_ptr", dst_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -657,17 +615,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemcpyINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueMemcpyINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMemcpyINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -717,16 +670,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemAdviseINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueMemAdviseINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMemAdviseINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -777,16 +725,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueMigrateMemINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMigrateMemINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -840,16 +783,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemsetINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueMemsetINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMemsetINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("dst_ptr", dst_ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -864,9 +802,9 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -875,61 +813,77 @@ pub mod info {
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceHostMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
-        Key::of(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
+    pub const DeviceHostMemCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_unified_shared_memory_capabilities_intel,
+    > = Key::of(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceDeviceMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
-        Key::of(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
+    pub const DeviceDeviceMemCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_unified_shared_memory_capabilities_intel,
+    > = Key::of(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceSingleDeviceSharedMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
-        Key::of(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+    pub const DeviceSingleDeviceSharedMemCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_unified_shared_memory_capabilities_intel,
+    > = Key::of(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceCrossDeviceSharedMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
-        Key::of(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
+    pub const DeviceCrossDeviceSharedMemCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_unified_shared_memory_capabilities_intel,
+    > = Key::of(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 
     /// `CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`:
     /// `cl_device_unified_shared_memory_capabilities_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL")]
-    pub const DeviceSharedSystemMemCapabilities: Key<query::DeviceInfo, sys::cl_device_unified_shared_memory_capabilities_intel> =
-        Key::of(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
+    pub const DeviceSharedSystemMemCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_unified_shared_memory_capabilities_intel,
+    > = Key::of(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
 
     /// `CL_MEM_ALLOC_FLAGS_INTEL`: `cl_mem_alloc_flags_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
-    pub const MemAllocFlags: Key<query::MemInfoIntel, sys::cl_mem_alloc_flags_intel> =
-        Key::of(sys::CL_MEM_ALLOC_FLAGS_INTEL as u32);
+    pub const MemAllocFlags: Key<query::MemInfoIntel, sys::cl_mem_alloc_flags_intel> = Key::of(
+        sys::CL_MEM_ALLOC_FLAGS_INTEL as u32,
+    );
 
     /// `CL_MEM_ALLOC_TYPE_INTEL`: `cl_unified_shared_memory_type_intel`. From
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_TYPE_INTEL")]
-    pub const MemAllocType: Key<query::MemInfoIntel, sys::cl_unified_shared_memory_type_intel> =
-        Key::of(sys::CL_MEM_ALLOC_TYPE_INTEL);
+    pub const MemAllocType: Key<
+        query::MemInfoIntel,
+        sys::cl_unified_shared_memory_type_intel,
+    > = Key::of(sys::CL_MEM_ALLOC_TYPE_INTEL);
 
     /// `CL_MEM_ALLOC_BASE_PTR_INTEL`: `void *`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_BASE_PTR_INTEL")]
-    pub const MemAllocBasePtr: Key<query::MemInfoIntel, *mut c_void> =
-        Key::of(sys::CL_MEM_ALLOC_BASE_PTR_INTEL);
+    pub const MemAllocBasePtr: Key<query::MemInfoIntel, *mut c_void> = Key::of(
+        sys::CL_MEM_ALLOC_BASE_PTR_INTEL,
+    );
 
     /// `CL_MEM_ALLOC_SIZE_INTEL`: `size_t`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_SIZE_INTEL")]
-    pub const MemAllocSize: Key<query::MemInfoIntel, usize> =
-        Key::of(sys::CL_MEM_ALLOC_SIZE_INTEL);
+    pub const MemAllocSize: Key<query::MemInfoIntel, usize> = Key::of(
+        sys::CL_MEM_ALLOC_SIZE_INTEL,
+    );
 
     /// `CL_MEM_ALLOC_DEVICE_INTEL`: `cl_device_id`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_DEVICE_INTEL")]
-    pub const MemAllocDevice: Key<query::MemInfoIntel, sys::cl_device_id> =
-        Key::of(sys::CL_MEM_ALLOC_DEVICE_INTEL);
+    pub const MemAllocDevice: Key<query::MemInfoIntel, sys::cl_device_id> = Key::of(
+        sys::CL_MEM_ALLOC_DEVICE_INTEL,
+    );
 }

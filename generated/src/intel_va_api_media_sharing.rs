@@ -8,32 +8,17 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ALL_DEVICES_FOR_VA_API_INTEL,
-    CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL,
-    CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL,
-    CL_CONTEXT_VA_API_DISPLAY_INTEL,
-    CL_IMAGE_VA_API_PLANE_INTEL,
-    CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
-    CL_INVALID_VA_API_MEDIA_SURFACE_INTEL,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_VA_API_MEDIA_SURFACE_INTEL,
-    CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_VA_API_INTEL,
-    CL_VA_API_DISPLAY_INTEL,
+    CL_ALL_DEVICES_FOR_VA_API_INTEL, CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL,
+    CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL, CL_CONTEXT_VA_API_DISPLAY_INTEL,
+    CL_IMAGE_VA_API_PLANE_INTEL, CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
+    CL_INVALID_VA_API_MEDIA_SURFACE_INTEL, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_VA_API_MEDIA_SURFACE_INTEL, CL_MEM_WRITE_ONLY,
+    CL_PREFERRED_DEVICES_FOR_VA_API_INTEL, CL_VA_API_DISPLAY_INTEL,
     CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL,
-    CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL,
-    cl_mem_flags,
-    cl_va_api_device_set_intel,
+    CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL, cl_mem_flags, cl_va_api_device_set_intel,
     cl_va_api_device_source_intel,
 };
 
@@ -44,10 +29,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_intel_va_api_media_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -56,45 +48,26 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceIDsFromVA_APIMediaAdapterINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clGetDeviceIDsFromVA_APIMediaAdapterINTEL:
-        Option<sys::clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn>,
+    pub clGetDeviceIDsFromVA_APIMediaAdapterINTEL: Option<
+        sys::clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn,
+    >,
     /// [`clCreateFromVA_APIMediaSurfaceINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clCreateFromVA_APIMediaSurfaceINTEL:
-        Option<sys::clCreateFromVA_APIMediaSurfaceINTEL_fn>,
+    pub clCreateFromVA_APIMediaSurfaceINTEL: Option<
+        sys::clCreateFromVA_APIMediaSurfaceINTEL_fn,
+    >,
     /// [`clEnqueueAcquireVA_APIMediaSurfacesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clEnqueueAcquireVA_APIMediaSurfacesINTEL:
-        Option<sys::clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn>,
+    pub clEnqueueAcquireVA_APIMediaSurfacesINTEL: Option<
+        sys::clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn,
+    >,
     /// [`clEnqueueReleaseVA_APIMediaSurfacesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    pub clEnqueueReleaseVA_APIMediaSurfacesINTEL:
-        Option<sys::clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 4] = [
-        c"clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
-        c"clCreateFromVA_APIMediaSurfaceINTEL",
-        c"clEnqueueAcquireVA_APIMediaSurfacesINTEL",
-        c"clEnqueueReleaseVA_APIMediaSurfacesINTEL",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
+    pub clEnqueueReleaseVA_APIMediaSurfacesINTEL: Option<
+        sys::clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn,
+    >,
 }
 
 impl Functions {
@@ -108,7 +81,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -121,7 +94,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -131,8 +109,24 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetDeviceIDsFromVA_APIMediaAdapterINTEL: marshal::function(
+                    resolve(c"clGetDeviceIDsFromVA_APIMediaAdapterINTEL"),
+                ),
+                clCreateFromVA_APIMediaSurfaceINTEL: marshal::function(
+                    resolve(c"clCreateFromVA_APIMediaSurfaceINTEL"),
+                ),
+                clEnqueueAcquireVA_APIMediaSurfacesINTEL: marshal::function(
+                    resolve(c"clEnqueueAcquireVA_APIMediaSurfacesINTEL"),
+                ),
+                clEnqueueReleaseVA_APIMediaSurfacesINTEL: marshal::function(
+                    resolve(c"clEnqueueReleaseVA_APIMediaSurfacesINTEL"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -171,25 +165,21 @@ impl Functions {
         media_adapter_set: sys::cl_va_api_device_set_intel,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromVA_APIMediaAdapterINTEL");
-        let function = call.function_for(
-            self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
-            "platform",
-            platform.as_raw(),
-        )?;
+        let function = call
+            .function(self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL)?;
+        call.non_null("platform", platform.as_raw())?;
         call.non_null("media_adapter", media_adapter)?;
-        call.list(
-            |num_entries, devices, num_devices| unsafe {
-                function(
-                    platform,
-                    media_adapter_type,
-                    media_adapter,
-                    media_adapter_set,
-                    num_entries,
-                    devices,
-                    num_devices,
-                )
-            },
-        )
+        call.list(|num_entries, devices, num_devices| unsafe {
+            function(
+                platform,
+                media_adapter_type,
+                media_adapter,
+                media_adapter_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
+        })
     }
 
     /// Calls
@@ -221,11 +211,8 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromVA_APIMediaSurfaceINTEL");
-        let function = call.function_for(
-            self.raw.clCreateFromVA_APIMediaSurfaceINTEL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromVA_APIMediaSurfaceINTEL)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("surface", surface)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -268,17 +255,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireVA_APIMediaSurfacesINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -324,17 +305,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseVA_APIMediaSurfacesINTEL");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -348,9 +323,9 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -358,11 +333,13 @@ pub mod info {
     /// `CL_MEM_VA_API_MEDIA_SURFACE_INTEL`: `VASurfaceID *`. From
     /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]
-    pub const MemVaApiMediaSurface: Key<query::MemInfo, *mut sys::VASurfaceID> =
-        Key::of(sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL);
+    pub const MemVaApiMediaSurface: Key<query::MemInfo, *mut sys::VASurfaceID> = Key::of(
+        sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL,
+    );
 
     /// `CL_IMAGE_VA_API_PLANE_INTEL`: `cl_uint`. From `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]
-    pub const ImageVaApiPlane: Key<query::ImageInfo, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_VA_API_PLANE_INTEL);
+    pub const ImageVaApiPlane: Key<query::ImageInfo, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_VA_API_PLANE_INTEL,
+    );
 }

@@ -28,32 +28,19 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{
     CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR,
-    CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR,
-    CL_COMMAND_BUFFER_CONTEXT_KHR,
-    CL_COMMAND_BUFFER_FLAGS_KHR,
-    CL_COMMAND_BUFFER_NUM_QUEUES_KHR,
-    CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR,
-    CL_COMMAND_BUFFER_QUEUES_KHR,
-    CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR,
-    CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR,
-    CL_COMMAND_BUFFER_STATE_KHR,
-    CL_COMMAND_BUFFER_STATE_RECORDING_KHR,
-    CL_COMMAND_COMMAND_BUFFER_KHR,
-    CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
+    CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR, CL_COMMAND_BUFFER_CONTEXT_KHR,
+    CL_COMMAND_BUFFER_FLAGS_KHR, CL_COMMAND_BUFFER_NUM_QUEUES_KHR,
+    CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR, CL_COMMAND_BUFFER_QUEUES_KHR,
+    CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR, CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR,
+    CL_COMMAND_BUFFER_STATE_KHR, CL_COMMAND_BUFFER_STATE_RECORDING_KHR,
+    CL_COMMAND_COMMAND_BUFFER_KHR, CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
     CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR,
     CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR,
-    CL_INCOMPATIBLE_COMMAND_QUEUE_KHR,
-    CL_INVALID_COMMAND_BUFFER_KHR,
-    CL_INVALID_SYNC_POINT_WAIT_LIST_KHR,
-    cl_command_buffer_flags_khr,
-    cl_command_buffer_info_khr,
-    cl_command_buffer_khr,
-    cl_command_buffer_properties_khr,
-    cl_command_buffer_state_khr,
-    cl_command_properties_khr,
-    cl_device_command_buffer_capabilities_khr,
-    cl_mutable_command_khr,
-    cl_sync_point_khr,
+    CL_INCOMPATIBLE_COMMAND_QUEUE_KHR, CL_INVALID_COMMAND_BUFFER_KHR,
+    CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, cl_command_buffer_flags_khr,
+    cl_command_buffer_info_khr, cl_command_buffer_khr, cl_command_buffer_properties_khr,
+    cl_command_buffer_state_khr, cl_command_properties_khr,
+    cl_device_command_buffer_capabilities_khr, cl_mutable_command_khr, cl_sync_point_khr,
 };
 
 /// The extension's property list: a [`properties::CommandBufferProperties`].
@@ -66,15 +53,21 @@ pub use crate::properties::CommandProperties;
 pub const NAME: &str = "cl_khr_command_buffer";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 8 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 8,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 5], [0, 9, 8]], [[1, 0, 0], [1, 0, 65535]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 5], [0, 9, 8]], [[1, 0, 0], [1, 0, 65535]]],
+            needs_revision: true,
+        },
     }),
 };
 
@@ -85,7 +78,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -125,42 +118,6 @@ pub struct Raw {
     pub clCommandSVMMemFillKHR: Option<sys::clCommandSVMMemFillKHR_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 17] = [
-        c"clCreateCommandBufferKHR",
-        c"clFinalizeCommandBufferKHR",
-        c"clRetainCommandBufferKHR",
-        c"clReleaseCommandBufferKHR",
-        c"clEnqueueCommandBufferKHR",
-        c"clCommandBarrierWithWaitListKHR",
-        c"clCommandCopyBufferKHR",
-        c"clCommandCopyBufferRectKHR",
-        c"clCommandCopyBufferToImageKHR",
-        c"clCommandCopyImageKHR",
-        c"clCommandCopyImageToBufferKHR",
-        c"clCommandFillBufferKHR",
-        c"clCommandFillImageKHR",
-        c"clCommandNDRangeKernelKHR",
-        c"clGetCommandBufferInfoKHR",
-        c"clCommandSVMMemcpyKHR",
-        c"clCommandSVMMemFillKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -172,8 +129,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_device(library, device) }?;
-        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -186,8 +142,14 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
-        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe {
+            Self::load(|name| platform.listed_function(name)).up_to(platform.version)
+        }
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -207,8 +169,63 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clCreateCommandBufferKHR: marshal::function(
+                    resolve(c"clCreateCommandBufferKHR"),
+                ),
+                clFinalizeCommandBufferKHR: marshal::function(
+                    resolve(c"clFinalizeCommandBufferKHR"),
+                ),
+                clRetainCommandBufferKHR: marshal::function(
+                    resolve(c"clRetainCommandBufferKHR"),
+                ),
+                clReleaseCommandBufferKHR: marshal::function(
+                    resolve(c"clReleaseCommandBufferKHR"),
+                ),
+                clEnqueueCommandBufferKHR: marshal::function(
+                    resolve(c"clEnqueueCommandBufferKHR"),
+                ),
+                clCommandBarrierWithWaitListKHR: marshal::function(
+                    resolve(c"clCommandBarrierWithWaitListKHR"),
+                ),
+                clCommandCopyBufferKHR: marshal::function(
+                    resolve(c"clCommandCopyBufferKHR"),
+                ),
+                clCommandCopyBufferRectKHR: marshal::function(
+                    resolve(c"clCommandCopyBufferRectKHR"),
+                ),
+                clCommandCopyBufferToImageKHR: marshal::function(
+                    resolve(c"clCommandCopyBufferToImageKHR"),
+                ),
+                clCommandCopyImageKHR: marshal::function(
+                    resolve(c"clCommandCopyImageKHR"),
+                ),
+                clCommandCopyImageToBufferKHR: marshal::function(
+                    resolve(c"clCommandCopyImageToBufferKHR"),
+                ),
+                clCommandFillBufferKHR: marshal::function(
+                    resolve(c"clCommandFillBufferKHR"),
+                ),
+                clCommandFillImageKHR: marshal::function(
+                    resolve(c"clCommandFillImageKHR"),
+                ),
+                clCommandNDRangeKernelKHR: marshal::function(
+                    resolve(c"clCommandNDRangeKernelKHR"),
+                ),
+                clGetCommandBufferInfoKHR: marshal::function(
+                    resolve(c"clGetCommandBufferInfoKHR"),
+                ),
+                clCommandSVMMemcpyKHR: marshal::function(
+                    resolve(c"clCommandSVMMemcpyKHR"),
+                ),
+                clCommandSVMMemFillKHR: marshal::function(
+                    resolve(c"clCommandSVMMemFillKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -281,11 +298,8 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clFinalizeCommandBufferKHR");
-        let function = call.function_for(
-            self.raw.clFinalizeCommandBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clFinalizeCommandBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -308,11 +322,8 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clRetainCommandBufferKHR");
-        let function = call.function_for(
-            self.raw.clRetainCommandBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainCommandBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -338,11 +349,8 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clReleaseCommandBufferKHR");
-        let function = call.function_for(
-            self.raw.clReleaseCommandBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseCommandBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -383,10 +391,10 @@ impl Functions {
     ) -> Result<()> {
         let call = Call("clEnqueueCommandBufferKHR");
         let function = call.function(self.raw.clEnqueueCommandBufferKHR)?;
-        let [num_queues, num_events_in_wait_list] = call.counts(
-            [("queues", queues.len(), 0), ("event_wait_list", event_wait_list.len(), 0)],
-        )?;
+        let num_queues = call.count("queues", queues.len())?;
         call.non_null("command_buffer", command_buffer.as_raw())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 num_queues,
@@ -443,16 +451,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandBarrierWithWaitListKHR");
-        let function = call.function_for(
-            self.raw.clCommandBarrierWithWaitListKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandBarrierWithWaitListKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -527,18 +530,13 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferKHR");
-        let function = call.function_for(
-            self.raw.clCommandCopyBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandCopyBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -626,18 +624,13 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferRectKHR");
-        let function = call.function_for(
-            self.raw.clCommandCopyBufferRectKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandCopyBufferRectKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -722,19 +715,14 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferToImageKHR");
-        let function = call.function_for(
-            self.raw.clCommandCopyBufferToImageKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandCopyBufferToImageKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -816,20 +804,15 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageKHR");
-        let function = call.function_for(
-            self.raw.clCommandCopyImageKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandCopyImageKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -910,19 +893,14 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageToBufferKHR");
-        let function = call.function_for(
-            self.raw.clCommandCopyImageToBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandCopyImageToBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -999,18 +977,13 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillBufferKHR");
-        let function = call.function_for(
-            self.raw.clCommandFillBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandFillBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("buffer", buffer.as_raw())?;
         let pattern_size = size_of_val(pattern);
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1089,19 +1062,14 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillImageKHR");
-        let function = call.function_for(
-            self.raw.clCommandFillImageKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandFillImageKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("image", image.as_raw())?;
         let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1187,19 +1155,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandNDRangeKernelKHR");
-        let function = call.function_for(
-            self.raw.clCommandNDRangeKernelKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandNDRangeKernelKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("kernel", kernel.as_raw())?;
-        let [work_dim, num_sync_points_in_wait_list] = call.counts(
-            [
-                ("global_work_size", global_work_size.len(), 1),
-                ("sync_point_wait_list", sync_point_wait_list.len(), 0),
-            ],
-        )?;
+        let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
         call.same_length(
             "global_work_offset",
             global_work_offset.map(<[_]>::len),
@@ -1212,6 +1172,8 @@ impl Functions {
             "global_work_size",
             global_work_size.len(),
         )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1256,11 +1218,8 @@ impl Functions {
         key: Key<query::CommandBufferInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetCommandBufferInfoKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetCommandBufferInfoKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1304,11 +1263,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetCommandBufferInfoKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetCommandBufferInfoKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1378,18 +1334,13 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemcpyKHR");
-        let function = call.function_for(
-            self.raw.clCommandSVMMemcpyKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandSVMMemcpyKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1462,18 +1413,13 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemFillKHR");
-        let function = call.function_for(
-            self.raw.clCommandSVMMemFillKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCommandSVMMemFillKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let properties = call.properties("properties", properties)?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
-        let num_sync_points_in_wait_list = call.count(
-            "sync_point_wait_list",
-            sync_point_wait_list.len(),
-        )?;
+        let num_sync_points_in_wait_list = call
+            .count("sync_point_wait_list", sync_point_wait_list.len())?;
         let status = unsafe {
             function(
                 command_buffer,
@@ -1492,60 +1438,74 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_COMMAND_BUFFER_QUEUES_KHR`: `cl_command_queue []`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
-    pub const Queues: Key<query::CommandBufferInfoKhr, Vec<sys::cl_command_queue>> =
-        Key::of(sys::CL_COMMAND_BUFFER_QUEUES_KHR);
+    pub const Queues: Key<query::CommandBufferInfoKhr, Vec<sys::cl_command_queue>> = Key::of(
+        sys::CL_COMMAND_BUFFER_QUEUES_KHR,
+    );
 
     /// `CL_COMMAND_BUFFER_NUM_QUEUES_KHR`: `cl_uint`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_NUM_QUEUES_KHR")]
-    pub const NumQueues: Key<query::CommandBufferInfoKhr, sys::cl_uint> =
-        Key::of(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR);
+    pub const NumQueues: Key<query::CommandBufferInfoKhr, sys::cl_uint> = Key::of(
+        sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR,
+    );
 
     /// `CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`: `cl_uint`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR")]
-    pub const ReferenceCount: Key<query::CommandBufferInfoKhr, sys::cl_uint> =
-        Key::of(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR);
+    pub const ReferenceCount: Key<query::CommandBufferInfoKhr, sys::cl_uint> = Key::of(
+        sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR,
+    );
 
     /// `CL_COMMAND_BUFFER_STATE_KHR`: `cl_command_buffer_state_khr`. From
     /// `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
-    pub const State: Key<query::CommandBufferInfoKhr, sys::cl_command_buffer_state_khr> =
-        Key::of(sys::CL_COMMAND_BUFFER_STATE_KHR);
+    pub const State: Key<
+        query::CommandBufferInfoKhr,
+        sys::cl_command_buffer_state_khr,
+    > = Key::of(sys::CL_COMMAND_BUFFER_STATE_KHR);
 
     /// `CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`: `cl_command_buffer_properties_khr []`. From
     /// `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR")]
-    pub const PropertiesArray: Key<query::CommandBufferInfoKhr, Vec<sys::cl_command_buffer_properties_khr>> =
-        Key::of(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR);
+    pub const PropertiesArray: Key<
+        query::CommandBufferInfoKhr,
+        Vec<sys::cl_command_buffer_properties_khr>,
+    > = Key::of(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR);
 
     /// `CL_COMMAND_BUFFER_CONTEXT_KHR`: `cl_context`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
-    pub const Context: Key<query::CommandBufferInfoKhr, sys::cl_context> =
-        Key::of(sys::CL_COMMAND_BUFFER_CONTEXT_KHR);
+    pub const Context: Key<query::CommandBufferInfoKhr, sys::cl_context> = Key::of(
+        sys::CL_COMMAND_BUFFER_CONTEXT_KHR,
+    );
 
     /// `CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`:
     /// `cl_command_queue_properties`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR")]
-    pub const DeviceCommandBufferSupportedQueueProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
-        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR);
+    pub const DeviceCommandBufferSupportedQueueProperties: Key<
+        query::DeviceInfo,
+        sys::cl_command_queue_properties,
+    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`:
     /// `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR")]
-    pub const DeviceCommandBufferCapabilities: Key<query::DeviceInfo, sys::cl_device_command_buffer_capabilities_khr> =
-        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR);
+    pub const DeviceCommandBufferCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_command_buffer_capabilities_khr,
+    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`:
     /// `cl_command_queue_properties`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR")]
-    pub const DeviceCommandBufferRequiredQueueProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
-        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR);
+    pub const DeviceCommandBufferRequiredQueueProperties: Key<
+        query::DeviceInfo,
+        sys::cl_command_queue_properties,
+    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR);
 }

@@ -35,15 +35,21 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_khr_command_buffer_multi_device";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 2 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 2,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 0], [0, 9, 2]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 0], [0, 9, 2]]],
+            needs_revision: true,
+        },
     }),
 };
 
@@ -54,30 +60,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clRemapCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRemapCommandBufferKHR.html)
     pub clRemapCommandBufferKHR: Option<sys::clRemapCommandBufferKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clRemapCommandBufferKHR"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -91,7 +79,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -104,7 +92,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -114,8 +107,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clRemapCommandBufferKHR: marshal::function(
+                    resolve(c"clRemapCommandBufferKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -161,14 +161,10 @@ impl Functions {
         handles_ret: &mut [sys::cl_mutable_command_khr],
     ) -> Result<sys::cl_command_buffer_khr> {
         let call = Call("clRemapCommandBufferKHR");
-        let function = call.function_for(
-            self.raw.clRemapCommandBufferKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
-        let [num_queues, num_handles] = call.counts(
-            [("queues", queues.len(), 1), ("handles", handles.len(), 0)],
-        )?;
+        let function = call.function(self.raw.clRemapCommandBufferKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let num_queues = call.nonzero_count("queues", queues.len())?;
+        let num_handles = call.count("handles", handles.len())?;
         call.same_length(
             "handles_ret",
             Some(handles_ret.len()),
@@ -191,9 +187,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -202,18 +198,23 @@ pub mod info {
     /// `cl_platform_command_buffer_capabilities_khr`. From
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR")]
-    pub const PlatformCommandBufferCapabilities: Key<query::PlatformInfo, sys::cl_platform_command_buffer_capabilities_khr> =
-        Key::of(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR);
+    pub const PlatformCommandBufferCapabilities: Key<
+        query::PlatformInfo,
+        sys::cl_platform_command_buffer_capabilities_khr,
+    > = Key::of(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR);
 
     /// `CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`: `cl_uint`. From
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR")]
-    pub const DeviceCommandBufferNumSyncDevices: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR);
+    pub const DeviceCommandBufferNumSyncDevices: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR,
+    );
 
     /// `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`: `cl_device_id []`. From
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR")]
-    pub const DeviceCommandBufferSyncDevices: Key<query::DeviceInfo, Vec<sys::cl_device_id>> =
-        Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR);
+    pub const DeviceCommandBufferSyncDevices: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_device_id>,
+    > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR);
 }

@@ -24,37 +24,22 @@ use crate::{properties, query, support::prelude::*, sys};
 #[doc(no_inline)]
 pub use crate::sys::{
     CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR,
-    CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR,
-    CL_COMMAND_BUFFER_MUTABLE_KHR,
-    CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR,
-    CL_COMMAND_BUFFER_STATE_FINALIZED_KHR,
-    CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR,
-    CL_INVALID_MUTABLE_COMMAND_KHR,
-    CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR,
-    CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR,
-    CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR,
-    CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR,
-    CL_MUTABLE_DISPATCH_ARGUMENTS_KHR,
-    CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+    CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR, CL_COMMAND_BUFFER_MUTABLE_KHR,
+    CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR, CL_COMMAND_BUFFER_STATE_FINALIZED_KHR,
+    CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR, CL_INVALID_MUTABLE_COMMAND_KHR,
+    CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR, CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR,
+    CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR, CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR,
+    CL_MUTABLE_DISPATCH_ARGUMENTS_KHR, CL_MUTABLE_DISPATCH_ASSERTS_KHR,
     CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR,
-    CL_MUTABLE_DISPATCH_DIMENSIONS_KHR,
-    CL_MUTABLE_DISPATCH_EXEC_INFO_KHR,
-    CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR,
-    CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR,
-    CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR,
-    CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR,
-    CL_MUTABLE_DISPATCH_KERNEL_KHR,
-    CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR,
-    CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR,
-    CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR,
-    CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR,
-    cl_command_buffer_update_type_khr,
-    cl_mutable_command_info_khr,
-    cl_mutable_dispatch_arg_khr,
-    cl_mutable_dispatch_asserts_khr,
-    cl_mutable_dispatch_config_khr,
-    cl_mutable_dispatch_exec_info_khr,
-    cl_mutable_dispatch_fields_khr,
+    CL_MUTABLE_DISPATCH_DIMENSIONS_KHR, CL_MUTABLE_DISPATCH_EXEC_INFO_KHR,
+    CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR, CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR,
+    CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR, CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR,
+    CL_MUTABLE_DISPATCH_KERNEL_KHR, CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR,
+    CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR, CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR,
+    CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR, cl_command_buffer_update_type_khr,
+    cl_mutable_command_info_khr, cl_mutable_dispatch_arg_khr,
+    cl_mutable_dispatch_asserts_khr, cl_mutable_dispatch_config_khr,
+    cl_mutable_dispatch_exec_info_khr, cl_mutable_dispatch_fields_khr,
 };
 
 /// The extension's property list: a [`properties::CommandProperties`].
@@ -67,15 +52,21 @@ pub use crate::properties::CommandBufferProperties;
 pub const NAME: &str = "cl_khr_command_buffer_mutable_dispatch";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 5 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 5,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 2], [0, 9, 5]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 2], [0, 9, 5]]],
+            needs_revision: true,
+        },
     }),
 };
 
@@ -86,7 +77,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -94,27 +85,6 @@ pub struct Raw {
     pub clUpdateMutableCommandsKHR: Option<sys::clUpdateMutableCommandsKHR_fn>,
     /// [`clGetMutableCommandInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html)
     pub clGetMutableCommandInfoKHR: Option<sys::clGetMutableCommandInfoKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 2] = [
-        c"clUpdateMutableCommandsKHR",
-        c"clGetMutableCommandInfoKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -128,7 +98,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -141,7 +111,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -151,8 +126,18 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clUpdateMutableCommandsKHR: marshal::function(
+                    resolve(c"clUpdateMutableCommandsKHR"),
+                ),
+                clGetMutableCommandInfoKHR: marshal::function(
+                    resolve(c"clGetMutableCommandInfoKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -203,11 +188,8 @@ impl Functions {
         configs: &[*const c_void],
     ) -> Result<()> {
         let call = Call("clUpdateMutableCommandsKHR");
-        let function = call.function_for(
-            self.raw.clUpdateMutableCommandsKHR,
-            "command_buffer",
-            command_buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clUpdateMutableCommandsKHR)?;
+        call.non_null("command_buffer", command_buffer.as_raw())?;
         let num_configs = call.count("config_types", config_types.len())?;
         call.same_length(
             "configs",
@@ -251,11 +233,8 @@ impl Functions {
         key: Key<query::MutableCommandInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetMutableCommandInfoKHR,
-            "command",
-            command.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetMutableCommandInfoKHR)?;
+        call.non_null("command", command.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -299,11 +278,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetMutableCommandInfoKHR,
-            "command",
-            command.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetMutableCommandInfoKHR)?;
+        call.non_null("command", command.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -318,9 +294,9 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -328,20 +304,26 @@ pub mod info {
     /// `CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`: `cl_command_queue`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR")]
-    pub const MutableCommandCommandQueue: Key<query::MutableCommandInfoKhr, sys::cl_command_queue> =
-        Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR);
+    pub const MutableCommandCommandQueue: Key<
+        query::MutableCommandInfoKhr,
+        sys::cl_command_queue,
+    > = Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR);
 
     /// `CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR`: `cl_command_buffer_khr`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR")]
-    pub const MutableCommandCommandBuffer: Key<query::MutableCommandInfoKhr, sys::cl_command_buffer_khr> =
-        Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR);
+    pub const MutableCommandCommandBuffer: Key<
+        query::MutableCommandInfoKhr,
+        sys::cl_command_buffer_khr,
+    > = Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR);
 
     /// `CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR`: `cl_command_properties_khr []`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR")]
-    pub const MutableCommandPropertiesArray: Key<query::MutableCommandInfoKhr, Vec<sys::cl_command_properties_khr>> =
-        Key::of(sys::CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR);
+    pub const MutableCommandPropertiesArray: Key<
+        query::MutableCommandInfoKhr,
+        Vec<sys::cl_command_properties_khr>,
+    > = Key::of(sys::CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR);
 
     /// `CL_MUTABLE_DISPATCH_KERNEL_KHR`: `cl_kernel`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
@@ -349,8 +331,9 @@ pub mod info {
     /// The reply may be empty, which is an error unless the key is made
     /// [`optional`](Key::optional).
     #[doc(alias = "CL_MUTABLE_DISPATCH_KERNEL_KHR")]
-    pub const MutableDispatchKernel: Key<query::MutableCommandInfoKhr, sys::cl_kernel> =
-        Key::of(sys::CL_MUTABLE_DISPATCH_KERNEL_KHR);
+    pub const MutableDispatchKernel: Key<query::MutableCommandInfoKhr, sys::cl_kernel> = Key::of(
+        sys::CL_MUTABLE_DISPATCH_KERNEL_KHR,
+    );
 
     /// `CL_MUTABLE_DISPATCH_DIMENSIONS_KHR`: `cl_uint`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
@@ -358,36 +341,48 @@ pub mod info {
     /// The reply may be empty, which is an error unless the key is made
     /// [`optional`](Key::optional).
     #[doc(alias = "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR")]
-    pub const MutableDispatchDimensions: Key<query::MutableCommandInfoKhr, sys::cl_uint> =
-        Key::of(sys::CL_MUTABLE_DISPATCH_DIMENSIONS_KHR);
+    pub const MutableDispatchDimensions: Key<
+        query::MutableCommandInfoKhr,
+        sys::cl_uint,
+    > = Key::of(sys::CL_MUTABLE_DISPATCH_DIMENSIONS_KHR);
 
     /// `CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR`: `size_t []`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR")]
-    pub const MutableDispatchGlobalWorkOffset: Key<query::MutableCommandInfoKhr, Vec<usize>> =
-        Key::of(sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR);
+    pub const MutableDispatchGlobalWorkOffset: Key<
+        query::MutableCommandInfoKhr,
+        Vec<usize>,
+    > = Key::of(sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR);
 
     /// `CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR`: `size_t []`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR")]
-    pub const MutableDispatchGlobalWorkSize: Key<query::MutableCommandInfoKhr, Vec<usize>> =
-        Key::of(sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR);
+    pub const MutableDispatchGlobalWorkSize: Key<
+        query::MutableCommandInfoKhr,
+        Vec<usize>,
+    > = Key::of(sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR);
 
     /// `CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR`: `size_t []`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR")]
-    pub const MutableDispatchLocalWorkSize: Key<query::MutableCommandInfoKhr, Vec<usize>> =
-        Key::of(sys::CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR);
+    pub const MutableDispatchLocalWorkSize: Key<
+        query::MutableCommandInfoKhr,
+        Vec<usize>,
+    > = Key::of(sys::CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR);
 
     /// `CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR`: `cl_command_type`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR")]
-    pub const MutableCommandCommandType: Key<query::MutableCommandInfoKhr, sys::cl_command_type> =
-        Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR);
+    pub const MutableCommandCommandType: Key<
+        query::MutableCommandInfoKhr,
+        sys::cl_command_type,
+    > = Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR);
 
     /// `CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`: `cl_mutable_dispatch_fields_khr`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR")]
-    pub const DeviceMutableDispatchCapabilities: Key<query::DeviceInfo, sys::cl_mutable_dispatch_fields_khr> =
-        Key::of(sys::CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR);
+    pub const DeviceMutableDispatchCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_mutable_dispatch_fields_khr,
+    > = Key::of(sys::CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR);
 }

@@ -8,35 +8,18 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ALL_DEVICES_FOR_D3D11_KHR,
-    CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR,
-    CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR,
-    CL_CONTEXT_D3D11_DEVICE_KHR,
-    CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR,
-    CL_D3D11_DEVICE_KHR,
-    CL_D3D11_DXGI_ADAPTER_KHR,
-    CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
-    CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR,
-    CL_IMAGE_D3D11_SUBRESOURCE_KHR,
-    CL_INVALID_D3D11_DEVICE_KHR,
-    CL_INVALID_D3D11_RESOURCE_KHR,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_D3D11_RESOURCE_KHR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_D3D11_KHR,
-    cl_d3d11_device_set_khr,
-    cl_d3d11_device_source_khr,
-    cl_mem_flags,
+    CL_ALL_DEVICES_FOR_D3D11_KHR, CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR,
+    CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR, CL_CONTEXT_D3D11_DEVICE_KHR,
+    CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR, CL_D3D11_DEVICE_KHR,
+    CL_D3D11_DXGI_ADAPTER_KHR, CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
+    CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR, CL_IMAGE_D3D11_SUBRESOURCE_KHR,
+    CL_INVALID_D3D11_DEVICE_KHR, CL_INVALID_D3D11_RESOURCE_KHR, CL_MEM_ALLOC_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR, CL_MEM_D3D11_RESOURCE_KHR, CL_MEM_HOST_NO_ACCESS,
+    CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE,
+    CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_SVM_ATOMICS,
+    CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR, CL_MEM_WRITE_ONLY,
+    CL_PREFERRED_DEVICES_FOR_D3D11_KHR, cl_d3d11_device_set_khr,
+    cl_d3d11_device_source_khr, cl_mem_flags,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -46,10 +29,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_d3d11_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -58,7 +48,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -76,31 +66,6 @@ pub struct Raw {
     pub clEnqueueReleaseD3D11ObjectsKHR: Option<sys::clEnqueueReleaseD3D11ObjectsKHR_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 6] = [
-        c"clGetDeviceIDsFromD3D11KHR",
-        c"clCreateFromD3D11BufferKHR",
-        c"clCreateFromD3D11Texture2DKHR",
-        c"clCreateFromD3D11Texture3DKHR",
-        c"clEnqueueAcquireD3D11ObjectsKHR",
-        c"clEnqueueReleaseD3D11ObjectsKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -112,7 +77,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -125,7 +90,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -135,8 +105,30 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetDeviceIDsFromD3D11KHR: marshal::function(
+                    resolve(c"clGetDeviceIDsFromD3D11KHR"),
+                ),
+                clCreateFromD3D11BufferKHR: marshal::function(
+                    resolve(c"clCreateFromD3D11BufferKHR"),
+                ),
+                clCreateFromD3D11Texture2DKHR: marshal::function(
+                    resolve(c"clCreateFromD3D11Texture2DKHR"),
+                ),
+                clCreateFromD3D11Texture3DKHR: marshal::function(
+                    resolve(c"clCreateFromD3D11Texture3DKHR"),
+                ),
+                clEnqueueAcquireD3D11ObjectsKHR: marshal::function(
+                    resolve(c"clEnqueueAcquireD3D11ObjectsKHR"),
+                ),
+                clEnqueueReleaseD3D11ObjectsKHR: marshal::function(
+                    resolve(c"clEnqueueReleaseD3D11ObjectsKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -176,25 +168,20 @@ impl Functions {
         d3d_device_set: sys::cl_d3d11_device_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromD3D11KHR");
-        let function = call.function_for(
-            self.raw.clGetDeviceIDsFromD3D11KHR,
-            "platform",
-            platform.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceIDsFromD3D11KHR)?;
+        call.non_null("platform", platform.as_raw())?;
         call.non_null("d3d_object", d3d_object)?;
-        call.list(
-            |num_entries, devices, num_devices| unsafe {
-                function(
-                    platform,
-                    d3d_device_source,
-                    d3d_object,
-                    d3d_device_set,
-                    num_entries,
-                    devices,
-                    num_devices,
-                )
-            },
-        )
+        call.list(|num_entries, devices, num_devices| unsafe {
+            function(
+                platform,
+                d3d_device_source,
+                d3d_object,
+                d3d_device_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
+        })
     }
 
     /// Calls
@@ -225,11 +212,8 @@ impl Functions {
         resource: *mut sys::ID3D11Buffer,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11BufferKHR");
-        let function = call.function_for(
-            self.raw.clCreateFromD3D11BufferKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromD3D11BufferKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, resource, &mut errcode_ret) };
@@ -266,11 +250,8 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11Texture2DKHR");
-        let function = call.function_for(
-            self.raw.clCreateFromD3D11Texture2DKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromD3D11Texture2DKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -309,11 +290,8 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D11Texture3DKHR");
-        let function = call.function_for(
-            self.raw.clCreateFromD3D11Texture3DKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromD3D11Texture3DKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -356,17 +334,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireD3D11ObjectsKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireD3D11ObjectsKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireD3D11ObjectsKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -414,17 +386,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseD3D11ObjectsKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseD3D11ObjectsKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseD3D11ObjectsKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -438,25 +404,28 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_MEM_D3D11_RESOURCE_KHR`: `void *`. From `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_MEM_D3D11_RESOURCE_KHR")]
-    pub const MemD3d11Resource: Key<query::MemInfo, *mut c_void> =
-        Key::of(sys::CL_MEM_D3D11_RESOURCE_KHR);
+    pub const MemD3d11Resource: Key<query::MemInfo, *mut c_void> = Key::of(
+        sys::CL_MEM_D3D11_RESOURCE_KHR,
+    );
 
     /// `CL_IMAGE_D3D11_SUBRESOURCE_KHR`: `cl_uint`. From `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_IMAGE_D3D11_SUBRESOURCE_KHR")]
-    pub const ImageD3d11Subresource: Key<query::ImageInfo, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_D3D11_SUBRESOURCE_KHR);
+    pub const ImageD3d11Subresource: Key<query::ImageInfo, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_D3D11_SUBRESOURCE_KHR,
+    );
 
     /// `CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR`: `cl_bool`. From `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR")]
-    pub const ContextD3d11PreferSharedResources: Key<query::ContextInfo, bool> =
-        Key::of(sys::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR);
+    pub const ContextD3d11PreferSharedResources: Key<query::ContextInfo, bool> = Key::of(
+        sys::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR,
+    );
 }

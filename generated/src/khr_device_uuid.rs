@@ -10,52 +10,62 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_LUID_KHR,
-    CL_DEVICE_LUID_VALID_KHR,
-    CL_DEVICE_NODE_MASK_KHR,
-    CL_DEVICE_UUID_KHR,
-    CL_DRIVER_UUID_KHR,
-    CL_LUID_SIZE_KHR,
-    CL_UUID_SIZE_KHR,
+    CL_DEVICE_LUID_KHR, CL_DEVICE_LUID_VALID_KHR, CL_DEVICE_NODE_MASK_KHR,
+    CL_DEVICE_UUID_KHR, CL_DRIVER_UUID_KHR, CL_LUID_SIZE_KHR, CL_UUID_SIZE_KHR,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_device_uuid";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_UUID_KHR`: `cl_uchar [CL_UUID_SIZE_KHR]`. From `cl_khr_device_uuid`.
     #[doc(alias = "CL_DEVICE_UUID_KHR")]
-    pub const DeviceUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE_KHR]> =
-        Key::of(sys::CL_DEVICE_UUID_KHR);
+    pub const DeviceUuid: Key<
+        query::DeviceInfo,
+        [sys::cl_uchar; sys::CL_UUID_SIZE_KHR],
+    > = Key::of(sys::CL_DEVICE_UUID_KHR);
 
     /// `CL_DRIVER_UUID_KHR`: `cl_uchar [CL_UUID_SIZE_KHR]`. From `cl_khr_device_uuid`.
     #[doc(alias = "CL_DRIVER_UUID_KHR")]
-    pub const DriverUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE_KHR]> =
-        Key::of(sys::CL_DRIVER_UUID_KHR);
+    pub const DriverUuid: Key<
+        query::DeviceInfo,
+        [sys::cl_uchar; sys::CL_UUID_SIZE_KHR],
+    > = Key::of(sys::CL_DRIVER_UUID_KHR);
 
     /// `CL_DEVICE_LUID_VALID_KHR`: `cl_bool`. From `cl_khr_device_uuid`.
     #[doc(alias = "CL_DEVICE_LUID_VALID_KHR")]
-    pub const DeviceLuidValid: Key<query::DeviceInfo, bool> =
-        Key::of(sys::CL_DEVICE_LUID_VALID_KHR);
+    pub const DeviceLuidValid: Key<query::DeviceInfo, bool> = Key::of(
+        sys::CL_DEVICE_LUID_VALID_KHR,
+    );
 
     /// `CL_DEVICE_LUID_KHR`: `cl_uchar [CL_LUID_SIZE_KHR]`. From `cl_khr_device_uuid`.
     #[doc(alias = "CL_DEVICE_LUID_KHR")]
-    pub const DeviceLuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_LUID_SIZE_KHR]> =
-        Key::of(sys::CL_DEVICE_LUID_KHR);
+    pub const DeviceLuid: Key<
+        query::DeviceInfo,
+        [sys::cl_uchar; sys::CL_LUID_SIZE_KHR],
+    > = Key::of(sys::CL_DEVICE_LUID_KHR);
 
     /// `CL_DEVICE_NODE_MASK_KHR`: `cl_uint`. From `cl_khr_device_uuid`.
     #[doc(alias = "CL_DEVICE_NODE_MASK_KHR")]
-    pub const DeviceNodeMask: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_NODE_MASK_KHR);
+    pub const DeviceNodeMask: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_NODE_MASK_KHR,
+    );
 }

@@ -8,38 +8,19 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ADAPTER_D3D9EX_KHR,
-    CL_ADAPTER_D3D9_KHR,
-    CL_ADAPTER_DXVA_KHR,
-    CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
-    CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR,
-    CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR,
-    CL_CONTEXT_ADAPTER_D3D9EX_KHR,
-    CL_CONTEXT_ADAPTER_D3D9_KHR,
-    CL_CONTEXT_ADAPTER_DXVA_KHR,
-    CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR,
-    CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
-    CL_IMAGE_DX9_MEDIA_PLANE_KHR,
-    CL_INVALID_DX9_MEDIA_ADAPTER_KHR,
-    CL_INVALID_DX9_MEDIA_SURFACE_KHR,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR,
-    CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
-    cl_dx9_media_adapter_set_khr,
-    cl_dx9_media_adapter_type_khr,
-    cl_dx9_surface_info_khr,
+    CL_ADAPTER_D3D9EX_KHR, CL_ADAPTER_D3D9_KHR, CL_ADAPTER_DXVA_KHR,
+    CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR, CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR,
+    CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR, CL_CONTEXT_ADAPTER_D3D9EX_KHR,
+    CL_CONTEXT_ADAPTER_D3D9_KHR, CL_CONTEXT_ADAPTER_DXVA_KHR,
+    CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR, CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
+    CL_IMAGE_DX9_MEDIA_PLANE_KHR, CL_INVALID_DX9_MEDIA_ADAPTER_KHR,
+    CL_INVALID_DX9_MEDIA_SURFACE_KHR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR, CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR,
+    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
+    cl_dx9_media_adapter_set_khr, cl_dx9_media_adapter_type_khr, cl_dx9_surface_info_khr,
     cl_mem_flags,
 };
 
@@ -50,10 +31,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_dx9_media_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -62,44 +50,24 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceIDsFromDX9MediaAdapterKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDsFromDX9MediaAdapterKHR.html)
-    pub clGetDeviceIDsFromDX9MediaAdapterKHR:
-        Option<sys::clGetDeviceIDsFromDX9MediaAdapterKHR_fn>,
+    pub clGetDeviceIDsFromDX9MediaAdapterKHR: Option<
+        sys::clGetDeviceIDsFromDX9MediaAdapterKHR_fn,
+    >,
     /// [`clCreateFromDX9MediaSurfaceKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromDX9MediaSurfaceKHR.html)
     pub clCreateFromDX9MediaSurfaceKHR: Option<sys::clCreateFromDX9MediaSurfaceKHR_fn>,
     /// [`clEnqueueAcquireDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireDX9MediaSurfacesKHR.html)
-    pub clEnqueueAcquireDX9MediaSurfacesKHR:
-        Option<sys::clEnqueueAcquireDX9MediaSurfacesKHR_fn>,
+    pub clEnqueueAcquireDX9MediaSurfacesKHR: Option<
+        sys::clEnqueueAcquireDX9MediaSurfacesKHR_fn,
+    >,
     /// [`clEnqueueReleaseDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseDX9MediaSurfacesKHR.html)
-    pub clEnqueueReleaseDX9MediaSurfacesKHR:
-        Option<sys::clEnqueueReleaseDX9MediaSurfacesKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 4] = [
-        c"clGetDeviceIDsFromDX9MediaAdapterKHR",
-        c"clCreateFromDX9MediaSurfaceKHR",
-        c"clEnqueueAcquireDX9MediaSurfacesKHR",
-        c"clEnqueueReleaseDX9MediaSurfacesKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
+    pub clEnqueueReleaseDX9MediaSurfacesKHR: Option<
+        sys::clEnqueueReleaseDX9MediaSurfacesKHR_fn,
+    >,
 }
 
 impl Functions {
@@ -113,7 +81,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -126,7 +94,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -136,8 +109,24 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetDeviceIDsFromDX9MediaAdapterKHR: marshal::function(
+                    resolve(c"clGetDeviceIDsFromDX9MediaAdapterKHR"),
+                ),
+                clCreateFromDX9MediaSurfaceKHR: marshal::function(
+                    resolve(c"clCreateFromDX9MediaSurfaceKHR"),
+                ),
+                clEnqueueAcquireDX9MediaSurfacesKHR: marshal::function(
+                    resolve(c"clEnqueueAcquireDX9MediaSurfacesKHR"),
+                ),
+                clEnqueueReleaseDX9MediaSurfacesKHR: marshal::function(
+                    resolve(c"clEnqueueReleaseDX9MediaSurfacesKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -181,35 +170,28 @@ impl Functions {
         media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9MediaAdapterKHR");
-        let function = call.function_for(
-            self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR,
-            "platform",
-            platform.as_raw(),
-        )?;
-        let num_media_adapters = call.nonzero_count(
-            "media_adapter_type",
-            media_adapter_type.len(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR)?;
+        call.non_null("platform", platform.as_raw())?;
+        let num_media_adapters = call
+            .nonzero_count("media_adapter_type", media_adapter_type.len())?;
         call.same_length(
             "media_adapters",
             Some(media_adapters.len()),
             "media_adapter_type",
             media_adapter_type.len(),
         )?;
-        call.list(
-            |num_entries, devices, num_devices| unsafe {
-                function(
-                    platform,
-                    num_media_adapters,
-                    media_adapter_type.as_ptr().cast_mut(),
-                    media_adapters.as_ptr().cast_mut().cast(),
-                    media_adapter_set,
-                    num_entries,
-                    devices,
-                    num_devices,
-                )
-            },
-        )
+        call.list(|num_entries, devices, num_devices| unsafe {
+            function(
+                platform,
+                num_media_adapters,
+                media_adapter_type.as_ptr().cast_mut(),
+                media_adapters.as_ptr().cast_mut().cast(),
+                media_adapter_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
+        })
     }
 
     /// Calls
@@ -243,11 +225,8 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceKHR");
-        let function = call.function_for(
-            self.raw.clCreateFromDX9MediaSurfaceKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromDX9MediaSurfaceKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("surface_info", surface_info)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -290,17 +269,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9MediaSurfacesKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireDX9MediaSurfacesKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireDX9MediaSurfacesKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -346,17 +319,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9MediaSurfacesKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseDX9MediaSurfacesKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseDX9MediaSurfacesKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -370,9 +337,9 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -380,17 +347,22 @@ pub mod info {
     /// `CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`: `cl_dx9_media_adapter_type_khr`. From
     /// `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
-    pub const MemDx9MediaAdapterType: Key<query::MemInfo, sys::cl_dx9_media_adapter_type_khr> =
-        Key::of(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR);
+    pub const MemDx9MediaAdapterType: Key<
+        query::MemInfo,
+        sys::cl_dx9_media_adapter_type_khr,
+    > = Key::of(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR);
 
     /// `CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`: `cl_dx9_surface_info_khr`. From
     /// `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
-    pub const MemDx9MediaSurfaceInfo: Key<query::MemInfo, sys::cl_dx9_surface_info_khr> =
-        Key::of(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR);
+    pub const MemDx9MediaSurfaceInfo: Key<
+        query::MemInfo,
+        sys::cl_dx9_surface_info_khr,
+    > = Key::of(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR);
 
     /// `CL_IMAGE_DX9_MEDIA_PLANE_KHR`: `cl_uint`. From `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_IMAGE_DX9_MEDIA_PLANE_KHR")]
-    pub const ImageDx9MediaPlane: Key<query::ImageInfo, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR);
+    pub const ImageDx9MediaPlane: Key<query::ImageInfo, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR,
+    );
 }

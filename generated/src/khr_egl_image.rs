@@ -8,26 +8,13 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR,
-    CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR,
-    CL_COMMAND_RELEASE_EGL_OBJECTS_KHR,
-    CL_EGL_RESOURCE_NOT_ACQUIRED_KHR,
-    CL_INVALID_EGL_OBJECT_KHR,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    CLeglDisplayKHR,
-    CLeglImageKHR,
-    cl_egl_image_properties_khr,
+    CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR, CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR,
+    CL_COMMAND_RELEASE_EGL_OBJECTS_KHR, CL_EGL_RESOURCE_NOT_ACQUIRED_KHR,
+    CL_INVALID_EGL_OBJECT_KHR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, CLeglDisplayKHR, CLeglImageKHR, cl_egl_image_properties_khr,
     cl_mem_flags,
 };
 
@@ -38,10 +25,17 @@ pub type Properties = properties::EglImageProperties;
 pub const NAME: &str = "cl_khr_egl_image";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -50,7 +44,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -60,28 +54,6 @@ pub struct Raw {
     pub clEnqueueAcquireEGLObjectsKHR: Option<sys::clEnqueueAcquireEGLObjectsKHR_fn>,
     /// [`clEnqueueReleaseEGLObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseEGLObjectsKHR.html)
     pub clEnqueueReleaseEGLObjectsKHR: Option<sys::clEnqueueReleaseEGLObjectsKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 3] = [
-        c"clCreateFromEGLImageKHR",
-        c"clEnqueueAcquireEGLObjectsKHR",
-        c"clEnqueueReleaseEGLObjectsKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -95,7 +67,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -108,7 +80,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -118,8 +95,21 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clCreateFromEGLImageKHR: marshal::function(
+                    resolve(c"clCreateFromEGLImageKHR"),
+                ),
+                clEnqueueAcquireEGLObjectsKHR: marshal::function(
+                    resolve(c"clEnqueueAcquireEGLObjectsKHR"),
+                ),
+                clEnqueueReleaseEGLObjectsKHR: marshal::function(
+                    resolve(c"clEnqueueReleaseEGLObjectsKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -164,11 +154,8 @@ impl Functions {
         properties: &(impl PropertyList<properties::EglImage> + ?Sized),
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromEGLImageKHR");
-        let function = call.function_for(
-            self.raw.clCreateFromEGLImageKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromEGLImageKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("eglimage", eglimage)?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -212,17 +199,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireEGLObjectsKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireEGLObjectsKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireEGLObjectsKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -270,17 +251,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseEGLObjectsKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseEGLObjectsKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseEGLObjectsKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

@@ -10,80 +10,86 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR,
-    CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR,
-    CL_DEVICE_ILS_WITH_VERSION_KHR,
-    CL_DEVICE_NUMERIC_VERSION_KHR,
-    CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR,
-    CL_MAKE_VERSION_KHR,
-    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
-    CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR,
-    CL_PLATFORM_NUMERIC_VERSION_KHR,
-    CL_VERSION_MAJOR_BITS_KHR,
-    CL_VERSION_MAJOR_KHR,
-    CL_VERSION_MAJOR_MASK_KHR,
-    CL_VERSION_MINOR_BITS_KHR,
-    CL_VERSION_MINOR_KHR,
-    CL_VERSION_MINOR_MASK_KHR,
-    CL_VERSION_PATCH_BITS_KHR,
-    CL_VERSION_PATCH_KHR,
-    CL_VERSION_PATCH_MASK_KHR,
-    cl_name_version_khr,
-    cl_version_khr,
+    CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR, CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR,
+    CL_DEVICE_ILS_WITH_VERSION_KHR, CL_DEVICE_NUMERIC_VERSION_KHR,
+    CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION_KHR,
+    CL_NAME_VERSION_MAX_NAME_SIZE_KHR, CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR,
+    CL_PLATFORM_NUMERIC_VERSION_KHR, CL_VERSION_MAJOR_BITS_KHR, CL_VERSION_MAJOR_KHR,
+    CL_VERSION_MAJOR_MASK_KHR, CL_VERSION_MINOR_BITS_KHR, CL_VERSION_MINOR_KHR,
+    CL_VERSION_MINOR_MASK_KHR, CL_VERSION_PATCH_BITS_KHR, CL_VERSION_PATCH_KHR,
+    CL_VERSION_PATCH_MASK_KHR, cl_name_version_khr, cl_version_khr,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_extended_versioning";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_PLATFORM_NUMERIC_VERSION_KHR`: `cl_version_khr`. From `cl_khr_extended_versioning`.
     #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION_KHR")]
-    pub const PlatformNumericVersion: Key<query::PlatformInfo, sys::cl_version_khr> =
-        Key::of(sys::CL_PLATFORM_NUMERIC_VERSION_KHR);
+    pub const PlatformNumericVersion: Key<query::PlatformInfo, sys::cl_version_khr> = Key::of(
+        sys::CL_PLATFORM_NUMERIC_VERSION_KHR,
+    );
 
     /// `CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR`: `cl_name_version_khr []`. From
     /// `cl_khr_extended_versioning`.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")]
-    pub const PlatformExtensionsWithVersion: Key<query::PlatformInfo, Vec<sys::cl_name_version_khr>> =
-        Key::of(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR);
+    pub const PlatformExtensionsWithVersion: Key<
+        query::PlatformInfo,
+        Vec<sys::cl_name_version_khr>,
+    > = Key::of(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR);
 
     /// `CL_DEVICE_NUMERIC_VERSION_KHR`: `cl_version_khr`. From `cl_khr_extended_versioning`.
     #[doc(alias = "CL_DEVICE_NUMERIC_VERSION_KHR")]
-    pub const DeviceNumericVersion: Key<query::DeviceInfo, sys::cl_version_khr> =
-        Key::of(sys::CL_DEVICE_NUMERIC_VERSION_KHR);
+    pub const DeviceNumericVersion: Key<query::DeviceInfo, sys::cl_version_khr> = Key::of(
+        sys::CL_DEVICE_NUMERIC_VERSION_KHR,
+    );
 
     /// `CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR`: `cl_version_khr`. From
     /// `cl_khr_extended_versioning`.
     #[doc(alias = "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR")]
-    pub const DeviceOpenclCNumericVersion: Key<query::DeviceInfo, sys::cl_version_khr> =
-        Key::of(sys::CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR);
+    pub const DeviceOpenclCNumericVersion: Key<query::DeviceInfo, sys::cl_version_khr> = Key::of(
+        sys::CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR,
+    );
 
     /// `CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR`: `cl_name_version_khr []`. From
     /// `cl_khr_extended_versioning`.
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR")]
-    pub const DeviceExtensionsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version_khr>> =
-        Key::of(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR);
+    pub const DeviceExtensionsWithVersion: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_name_version_khr>,
+    > = Key::of(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR);
 
     /// `CL_DEVICE_ILS_WITH_VERSION_KHR`: `cl_name_version_khr []`. From
     /// `cl_khr_extended_versioning`.
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION_KHR")]
-    pub const DeviceIlsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version_khr>> =
-        Key::of(sys::CL_DEVICE_ILS_WITH_VERSION_KHR);
+    pub const DeviceIlsWithVersion: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_name_version_khr>,
+    > = Key::of(sys::CL_DEVICE_ILS_WITH_VERSION_KHR);
 
     /// `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR`: `cl_name_version_khr []`. From
     /// `cl_khr_extended_versioning`.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR")]
-    pub const DeviceBuiltInKernelsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version_khr>> =
-        Key::of(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR);
+    pub const DeviceBuiltInKernelsWithVersion: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_name_version_khr>,
+    > = Key::of(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR);
 }

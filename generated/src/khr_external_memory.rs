@@ -23,10 +23,8 @@ pub use crate::sys::{
     CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR,
     CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR,
     CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
-    CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
-    CL_MEM_DEVICE_HANDLE_LIST_END_KHR,
-    CL_MEM_DEVICE_HANDLE_LIST_KHR,
-    CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
+    CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, CL_MEM_DEVICE_HANDLE_LIST_END_KHR,
+    CL_MEM_DEVICE_HANDLE_LIST_KHR, CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR,
     cl_external_memory_handle_type_khr,
 };
 
@@ -37,10 +35,17 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_khr_external_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 1 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 1,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -49,37 +54,18 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueAcquireExternalMemObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireExternalMemObjectsKHR.html)
-    pub clEnqueueAcquireExternalMemObjectsKHR:
-        Option<sys::clEnqueueAcquireExternalMemObjectsKHR_fn>,
+    pub clEnqueueAcquireExternalMemObjectsKHR: Option<
+        sys::clEnqueueAcquireExternalMemObjectsKHR_fn,
+    >,
     /// [`clEnqueueReleaseExternalMemObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseExternalMemObjectsKHR.html)
-    pub clEnqueueReleaseExternalMemObjectsKHR:
-        Option<sys::clEnqueueReleaseExternalMemObjectsKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 2] = [
-        c"clEnqueueAcquireExternalMemObjectsKHR",
-        c"clEnqueueReleaseExternalMemObjectsKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
+    pub clEnqueueReleaseExternalMemObjectsKHR: Option<
+        sys::clEnqueueReleaseExternalMemObjectsKHR_fn,
+    >,
 }
 
 impl Functions {
@@ -93,7 +79,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -106,7 +92,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -116,8 +107,18 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clEnqueueAcquireExternalMemObjectsKHR: marshal::function(
+                    resolve(c"clEnqueueAcquireExternalMemObjectsKHR"),
+                ),
+                clEnqueueReleaseExternalMemObjectsKHR: marshal::function(
+                    resolve(c"clEnqueueReleaseExternalMemObjectsKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -161,17 +162,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireExternalMemObjectsKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireExternalMemObjectsKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_mem_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireExternalMemObjectsKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_mem_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -220,17 +215,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseExternalMemObjectsKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseExternalMemObjectsKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_mem_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseExternalMemObjectsKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_mem_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -244,9 +233,9 @@ impl Functions {
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -254,20 +243,28 @@ pub mod info {
     /// `CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`:
     /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
     #[doc(alias = "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    pub const PlatformExternalMemoryImportHandleTypes: Key<query::PlatformInfo, Vec<sys::cl_external_memory_handle_type_khr>> =
-        Key::of(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
+    pub const PlatformExternalMemoryImportHandleTypes: Key<
+        query::PlatformInfo,
+        Vec<sys::cl_external_memory_handle_type_khr>,
+    > = Key::of(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
 
     /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`:
     /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
     #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    pub const DeviceExternalMemoryImportHandleTypes: Key<query::DeviceInfo, Vec<sys::cl_external_memory_handle_type_khr>> =
-        Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
+    pub const DeviceExternalMemoryImportHandleTypes: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_external_memory_handle_type_khr>,
+    > = Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
 
     /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`:
     /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
     #[doc(
         alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"
     )]
-    pub const DeviceExternalMemoryImportAssumeLinearImagesHandleTypes: Key<query::DeviceInfo, Vec<sys::cl_external_memory_handle_type_khr>> =
-        Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR);
+    pub const DeviceExternalMemoryImportAssumeLinearImagesHandleTypes: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_external_memory_handle_type_khr>,
+    > = Key::of(
+        sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
+    );
 }

@@ -13,7 +13,7 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR};
+pub use crate::sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR;
 
 /// The extension's property list: a [`properties::MemProperties`].
 pub type Properties = properties::MemProperties;
@@ -22,14 +22,20 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_khr_external_memory_android_hardware_buffer";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 2 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 2,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 2], [0, 9, 2]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 2], [0, 9, 2]]],
+            needs_revision: true,
+        },
     }),
 };

@@ -28,7 +28,14 @@ pub type Properties = properties::MemProperties;
 pub const NAME: &str = "cl_khr_external_memory_win32";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 1, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 1,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -20,12 +20,9 @@ pub use crate::sys::{
     CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR,
     CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR,
     CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR,
-    CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR,
-    CL_SEMAPHORE_EXPORTABLE_KHR,
-    CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR,
-    CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR,
-    cl_external_semaphore_handle_type_khr,
-    cl_semaphore_khr,
+    CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR, CL_SEMAPHORE_EXPORTABLE_KHR,
+    CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR, CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR,
+    cl_external_semaphore_handle_type_khr, cl_semaphore_khr,
 };
 
 /// The extension's property list: a [`properties::SemaphoreProperties`].
@@ -35,10 +32,17 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 1 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 1,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -47,30 +51,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetSemaphoreHandleForTypeKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreHandleForTypeKHR.html)
     pub clGetSemaphoreHandleForTypeKHR: Option<sys::clGetSemaphoreHandleForTypeKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetSemaphoreHandleForTypeKHR"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -84,7 +70,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -97,7 +83,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -107,8 +98,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetSemaphoreHandleForTypeKHR: marshal::function(
+                    resolve(c"clGetSemaphoreHandleForTypeKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -152,11 +150,8 @@ impl Functions {
         handle_ptr: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreHandleForTypeKHR");
-        let function = call.function_for(
-            self.raw.clGetSemaphoreHandleForTypeKHR,
-            "sema_object",
-            sema_object.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSemaphoreHandleForTypeKHR)?;
+        call.non_null("sema_object", sema_object.as_raw())?;
         call.non_null("device", device.as_raw())?;
         call.reply(
             handle_ptr,
@@ -173,9 +168,9 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -183,35 +178,46 @@ pub mod info {
     /// `CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
     /// []`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
-    pub const PlatformSemaphoreImportHandleTypes: Key<query::PlatformInfo, Vec<sys::cl_external_semaphore_handle_type_khr>> =
-        Key::of(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
+    pub const PlatformSemaphoreImportHandleTypes: Key<
+        query::PlatformInfo,
+        Vec<sys::cl_external_semaphore_handle_type_khr>,
+    > = Key::of(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
     /// `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
     /// []`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    pub const PlatformSemaphoreExportHandleTypes: Key<query::PlatformInfo, Vec<sys::cl_external_semaphore_handle_type_khr>> =
-        Key::of(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
+    pub const PlatformSemaphoreExportHandleTypes: Key<
+        query::PlatformInfo,
+        Vec<sys::cl_external_semaphore_handle_type_khr>,
+    > = Key::of(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
 
     /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr []`.
     /// From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    pub const ExportHandleTypes: Key<query::SemaphoreInfoKhr, Vec<sys::cl_external_semaphore_handle_type_khr>> =
-        Key::of(sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as u32);
+    pub const ExportHandleTypes: Key<
+        query::SemaphoreInfoKhr,
+        Vec<sys::cl_external_semaphore_handle_type_khr>,
+    > = Key::of(sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as u32);
 
     /// `CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
     /// []`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
-    pub const DeviceSemaphoreImportHandleTypes: Key<query::DeviceInfo, Vec<sys::cl_external_semaphore_handle_type_khr>> =
-        Key::of(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
+    pub const DeviceSemaphoreImportHandleTypes: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_external_semaphore_handle_type_khr>,
+    > = Key::of(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
     /// `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
     /// []`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    pub const DeviceSemaphoreExportHandleTypes: Key<query::DeviceInfo, Vec<sys::cl_external_semaphore_handle_type_khr>> =
-        Key::of(sys::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
+    pub const DeviceSemaphoreExportHandleTypes: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_external_semaphore_handle_type_khr>,
+    > = Key::of(sys::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
 
     /// `CL_SEMAPHORE_EXPORTABLE_KHR`: `cl_bool`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORTABLE_KHR")]
-    pub const Exportable: Key<query::SemaphoreInfoKhr, bool> =
-        Key::of(sys::CL_SEMAPHORE_EXPORTABLE_KHR);
+    pub const Exportable: Key<query::SemaphoreInfoKhr, bool> = Key::of(
+        sys::CL_SEMAPHORE_EXPORTABLE_KHR,
+    );
 }

@@ -14,7 +14,7 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR};
+pub use crate::sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR;
 
 /// The extension's property list: a [`properties::SemaphoreProperties`].
 pub type Properties = properties::SemaphoreProperties;
@@ -23,14 +23,20 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore_dx_fence";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 0], [0, 9, 0]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 0], [0, 9, 0]]],
+            needs_revision: true,
+        },
     }),
 };

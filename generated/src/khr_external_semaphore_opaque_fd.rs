@@ -10,7 +10,7 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR};
+pub use crate::sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR;
 
 /// The extension's property list: a [`properties::SemaphoreProperties`].
 pub type Properties = properties::SemaphoreProperties;
@@ -19,7 +19,14 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore_opaque_fd";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -17,8 +17,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_SEMAPHORE_HANDLE_SYNC_FD_KHR,
-    cl_semaphore_reimport_properties_khr,
+    CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, cl_semaphore_reimport_properties_khr,
 };
 
 /// The extension's property list: a [`properties::SemaphoreReimportProperties`].
@@ -31,10 +30,17 @@ pub use crate::properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore_sync_fd";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -43,30 +49,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clReImportSemaphoreSyncFdKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReImportSemaphoreSyncFdKHR.html)
     pub clReImportSemaphoreSyncFdKHR: Option<sys::clReImportSemaphoreSyncFdKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clReImportSemaphoreSyncFdKHR"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -80,7 +68,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -93,7 +81,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -103,8 +96,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clReImportSemaphoreSyncFdKHR: marshal::function(
+                    resolve(c"clReImportSemaphoreSyncFdKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -143,11 +143,8 @@ impl Functions {
         fd: i32,
     ) -> Result<()> {
         let call = Call("clReImportSemaphoreSyncFdKHR");
-        let function = call.function_for(
-            self.raw.clReImportSemaphoreSyncFdKHR,
-            "sema_object",
-            sema_object.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReImportSemaphoreSyncFdKHR)?;
+        call.non_null("sema_object", sema_object.as_raw())?;
         let reimport_props = call.properties("reimport_props", reimport_props)?;
         let status = unsafe { function(sema_object, reimport_props.cast_mut(), fd) };
         call.status(status)

@@ -20,8 +20,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR,
-    CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR,
+    CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR, CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR,
     CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR,
 };
 
@@ -32,14 +31,20 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_external_semaphore_win32";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 1 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 1,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 0], [0, 9, 1]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 0], [0, 9, 1]]],
+            needs_revision: true,
+        },
     }),
 };

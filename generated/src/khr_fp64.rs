@@ -9,25 +9,33 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_DEVICE_DOUBLE_FP_CONFIG};
+pub use crate::sys::CL_DEVICE_DOUBLE_FP_CONFIG;
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_fp64";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_DOUBLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.2 and `cl_khr_fp64`.
     #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
-    pub const DeviceDoubleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> =
-        Key::of(sys::CL_DEVICE_DOUBLE_FP_CONFIG);
+    pub const DeviceDoubleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> = Key::of(
+        sys::CL_DEVICE_DOUBLE_FP_CONFIG,
+    );
 }

@@ -8,45 +8,18 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CGL_SHAREGROUP_KHR,
-    CL_CONTEXT_INTEROP_USER_SYNC,
-    CL_CONTEXT_PLATFORM,
-    CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
-    CL_DEVICES_FOR_GL_CONTEXT_KHR,
-    CL_EGL_DISPLAY_KHR,
-    CL_GLX_DISPLAY_KHR,
-    CL_GL_CONTEXT_KHR,
-    CL_GL_MIPMAP_LEVEL,
-    CL_GL_OBJECT_BUFFER,
-    CL_GL_OBJECT_RENDERBUFFER,
-    CL_GL_OBJECT_TEXTURE1D,
-    CL_GL_OBJECT_TEXTURE1D_ARRAY,
-    CL_GL_OBJECT_TEXTURE2D,
-    CL_GL_OBJECT_TEXTURE2D_ARRAY,
-    CL_GL_OBJECT_TEXTURE3D,
-    CL_GL_OBJECT_TEXTURE_BUFFER,
-    CL_GL_TEXTURE_TARGET,
-    CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR,
-    CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_HOST_NO_ACCESS,
-    CL_MEM_HOST_READ_ONLY,
-    CL_MEM_HOST_WRITE_ONLY,
-    CL_MEM_KERNEL_READ_AND_WRITE,
-    CL_MEM_READ_ONLY,
-    CL_MEM_READ_WRITE,
-    CL_MEM_SVM_ATOMICS,
-    CL_MEM_SVM_FINE_GRAIN_BUFFER,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_WRITE_ONLY,
-    CL_WGL_HDC_KHR,
-    cl_GLenum,
-    cl_GLint,
-    cl_GLuint,
-    cl_gl_context_info,
-    cl_gl_object_type,
-    cl_gl_platform_info,
-    cl_gl_texture_info,
+    CL_CGL_SHAREGROUP_KHR, CL_CONTEXT_INTEROP_USER_SYNC, CL_CONTEXT_PLATFORM,
+    CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, CL_DEVICES_FOR_GL_CONTEXT_KHR,
+    CL_EGL_DISPLAY_KHR, CL_GLX_DISPLAY_KHR, CL_GL_CONTEXT_KHR, CL_GL_MIPMAP_LEVEL,
+    CL_GL_OBJECT_BUFFER, CL_GL_OBJECT_RENDERBUFFER, CL_GL_OBJECT_TEXTURE1D,
+    CL_GL_OBJECT_TEXTURE1D_ARRAY, CL_GL_OBJECT_TEXTURE2D, CL_GL_OBJECT_TEXTURE2D_ARRAY,
+    CL_GL_OBJECT_TEXTURE3D, CL_GL_OBJECT_TEXTURE_BUFFER, CL_GL_TEXTURE_TARGET,
+    CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
+    CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY,
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+    CL_MEM_SVM_ATOMICS, CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_MEM_USE_HOST_PTR,
+    CL_MEM_WRITE_ONLY, CL_WGL_HDC_KHR, cl_GLenum, cl_GLint, cl_GLuint,
+    cl_gl_context_info, cl_gl_object_type, cl_gl_platform_info, cl_gl_texture_info,
     cl_mem_flags,
 };
 
@@ -57,10 +30,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_gl_sharing";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -69,7 +49,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -95,35 +75,6 @@ pub struct Raw {
     pub clCreateFromGLTexture3D: Option<sys::clCreateFromGLTexture3D_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 10] = [
-        c"clGetGLContextInfoKHR",
-        c"clCreateFromGLBuffer",
-        c"clCreateFromGLTexture",
-        c"clCreateFromGLRenderbuffer",
-        c"clGetGLObjectInfo",
-        c"clGetGLTextureInfo",
-        c"clEnqueueAcquireGLObjects",
-        c"clEnqueueReleaseGLObjects",
-        c"clCreateFromGLTexture2D",
-        c"clCreateFromGLTexture3D",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -135,8 +86,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_device(library, device) }?;
-        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -149,8 +99,14 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        let platform = unsafe { EXTENSION.of_platform(library, platform) }?;
-        Ok(Self::up_to(unsafe { platform.table(Raw::NAMES) }, platform.version))
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe {
+            Self::load(|name| platform.listed_function(name)).up_to(platform.version)
+        }
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -169,8 +125,38 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetGLContextInfoKHR: marshal::function(
+                    resolve(c"clGetGLContextInfoKHR"),
+                ),
+                clCreateFromGLBuffer: marshal::function(
+                    resolve(c"clCreateFromGLBuffer"),
+                ),
+                clCreateFromGLTexture: marshal::function(
+                    resolve(c"clCreateFromGLTexture"),
+                ),
+                clCreateFromGLRenderbuffer: marshal::function(
+                    resolve(c"clCreateFromGLRenderbuffer"),
+                ),
+                clGetGLObjectInfo: marshal::function(resolve(c"clGetGLObjectInfo")),
+                clGetGLTextureInfo: marshal::function(resolve(c"clGetGLTextureInfo")),
+                clEnqueueAcquireGLObjects: marshal::function(
+                    resolve(c"clEnqueueAcquireGLObjects"),
+                ),
+                clEnqueueReleaseGLObjects: marshal::function(
+                    resolve(c"clEnqueueReleaseGLObjects"),
+                ),
+                clCreateFromGLTexture2D: marshal::function(
+                    resolve(c"clCreateFromGLTexture2D"),
+                ),
+                clCreateFromGLTexture3D: marshal::function(
+                    resolve(c"clCreateFromGLTexture3D"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -340,11 +326,8 @@ impl Functions {
         bufobj: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLBuffer");
-        let function = call.function_for(
-            self.raw.clCreateFromGLBuffer,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromGLBuffer)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, bufobj, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -382,11 +365,8 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture");
-        let function = call.function_for(
-            self.raw.clCreateFromGLTexture,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromGLTexture)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -422,11 +402,8 @@ impl Functions {
         renderbuffer: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLRenderbuffer");
-        let function = call.function_for(
-            self.raw.clCreateFromGLRenderbuffer,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromGLRenderbuffer)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, renderbuffer, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -450,15 +427,13 @@ impl Functions {
     /// - Each device that the call concerns must have the extension.
     #[doc(alias = "clGetGLObjectInfo")]
     #[inline]
-    pub unsafe fn get_gl_object_info(&self, memobj: sys::cl_mem) -> Result<
-        (sys::cl_gl_object_type, sys::cl_GLuint),
-    > {
+    pub unsafe fn get_gl_object_info(
+        &self,
+        memobj: sys::cl_mem,
+    ) -> Result<(sys::cl_gl_object_type, sys::cl_GLuint)> {
         let call = Call("clGetGLObjectInfo");
-        let function = call.function_for(
-            self.raw.clGetGLObjectInfo,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetGLObjectInfo)?;
+        call.non_null("memobj", memobj.as_raw())?;
         let mut gl_object_type = zeroed();
         let mut gl_object_name = zeroed();
         let status = unsafe {
@@ -493,11 +468,8 @@ impl Functions {
         key: Key<query::GlTextureInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLTextureInfo");
-        let function = call.function_for(
-            self.raw.clGetGLTextureInfo,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetGLTextureInfo)?;
+        call.non_null("memobj", memobj.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -541,11 +513,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLTextureInfo");
-        let function = call.function_for(
-            self.raw.clGetGLTextureInfo,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetGLTextureInfo)?;
+        call.non_null("memobj", memobj.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -595,17 +564,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireGLObjects");
-        let function = call.function_for(
-            self.raw.clEnqueueAcquireGLObjects,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueAcquireGLObjects)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -653,17 +616,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseGLObjects");
-        let function = call.function_for(
-            self.raw.clEnqueueReleaseGLObjects,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_objects", mem_objects.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueReleaseGLObjects)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_objects = call.count("mem_objects", mem_objects.len())?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -711,11 +668,8 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture2D");
-        let function = call.function_for(
-            self.raw.clCreateFromGLTexture2D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromGLTexture2D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -757,11 +711,8 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture3D");
-        let function = call.function_for(
-            self.raw.clCreateFromGLTexture3D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateFromGLTexture3D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -769,33 +720,37 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_GL_TEXTURE_TARGET`: `cl_GLenum`. From `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GL_TEXTURE_TARGET")]
-    pub const GlTextureTarget: Key<query::GlTextureInfo, sys::cl_GLenum> =
-        Key::of(sys::CL_GL_TEXTURE_TARGET);
+    pub const GlTextureTarget: Key<query::GlTextureInfo, sys::cl_GLenum> = Key::of(
+        sys::CL_GL_TEXTURE_TARGET,
+    );
 
     /// `CL_GL_MIPMAP_LEVEL`: `cl_GLint`. From `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GL_MIPMAP_LEVEL")]
-    pub const GlMipmapLevel: Key<query::GlTextureInfo, sys::cl_GLint> =
-        Key::of(sys::CL_GL_MIPMAP_LEVEL);
+    pub const GlMipmapLevel: Key<query::GlTextureInfo, sys::cl_GLint> = Key::of(
+        sys::CL_GL_MIPMAP_LEVEL,
+    );
 
     /// `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`: `cl_device_id`. From `cl_khr_gl_sharing`.
     ///
     /// The reply may be empty, which is an error unless the key is made
     /// [`optional`](Key::optional).
     #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
-    pub const CurrentDeviceForGlContext: Key<query::GlContextInfo, sys::cl_device_id> =
-        Key::of(sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR);
+    pub const CurrentDeviceForGlContext: Key<query::GlContextInfo, sys::cl_device_id> = Key::of(
+        sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
+    );
 
     /// `CL_DEVICES_FOR_GL_CONTEXT_KHR`: `cl_device_id []`. From `cl_khr_gl_sharing`.
     #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]
-    pub const DevicesForGlContext: Key<query::GlContextInfo, Vec<sys::cl_device_id>> =
-        Key::of(sys::CL_DEVICES_FOR_GL_CONTEXT_KHR);
+    pub const DevicesForGlContext: Key<query::GlContextInfo, Vec<sys::cl_device_id>> = Key::of(
+        sys::CL_DEVICES_FOR_GL_CONTEXT_KHR,
+    );
 }

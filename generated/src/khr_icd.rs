@@ -8,19 +8,24 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ICD2_TAG_KHR,
-    CL_PLATFORM_ICD_SUFFIX_KHR,
-    CL_PLATFORM_NOT_FOUND_KHR,
+    CL_ICD2_TAG_KHR, CL_PLATFORM_ICD_SUFFIX_KHR, CL_PLATFORM_NOT_FOUND_KHR,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_icd";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 2, minor: 0, patch: 1 };
+pub const REVISION: Version = Version {
+    major: 2,
+    minor: 0,
+    patch: 1,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -29,15 +34,16 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clIcdGetPlatformIDsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdGetPlatformIDsKHR.html)
     pub clIcdGetPlatformIDsKHR: Option<sys::clIcdGetPlatformIDsKHR_fn>,
     /// [`clIcdGetFunctionAddressForPlatformKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdGetFunctionAddressForPlatformKHR.html)
-    pub clIcdGetFunctionAddressForPlatformKHR:
-        Option<sys::clIcdGetFunctionAddressForPlatformKHR_fn>,
+    pub clIcdGetFunctionAddressForPlatformKHR: Option<
+        sys::clIcdGetFunctionAddressForPlatformKHR_fn,
+    >,
     /// [`clIcdSetPlatformDispatchDataKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdSetPlatformDispatchDataKHR.html)
     ///
     /// It has no wrapper. Only the ICD loader calls it, to attach its own data to a platform.
@@ -46,28 +52,6 @@ pub struct Raw {
     /// cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data);
     /// ```
     pub clIcdSetPlatformDispatchDataKHR: Option<sys::clIcdSetPlatformDispatchDataKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 3] = [
-        c"clIcdGetPlatformIDsKHR",
-        c"clIcdGetFunctionAddressForPlatformKHR",
-        c"clIcdSetPlatformDispatchDataKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -81,7 +65,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -94,7 +78,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -104,8 +93,21 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clIcdGetPlatformIDsKHR: marshal::function(
+                    resolve(c"clIcdGetPlatformIDsKHR"),
+                ),
+                clIcdGetFunctionAddressForPlatformKHR: marshal::function(
+                    resolve(c"clIcdGetFunctionAddressForPlatformKHR"),
+                ),
+                clIcdSetPlatformDispatchDataKHR: marshal::function(
+                    resolve(c"clIcdSetPlatformDispatchDataKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -129,11 +131,9 @@ impl Functions {
     pub fn icd_get_platform_ids(&self) -> Result<Vec<sys::cl_platform_id>> {
         let call = Call("clIcdGetPlatformIDsKHR");
         let function = call.function(self.raw.clIcdGetPlatformIDsKHR)?;
-        call.list(
-            |num_entries, platforms, num_platforms| unsafe {
-                function(num_entries, platforms, num_platforms)
-            },
-        )
+        call.list(|num_entries, platforms, num_platforms| unsafe {
+            function(num_entries, platforms, num_platforms)
+        })
     }
 
     /// Calls
@@ -159,24 +159,22 @@ impl Functions {
         func_name: &CStr,
     ) -> Result<*mut c_void> {
         let call = Call("clIcdGetFunctionAddressForPlatformKHR");
-        let function = call.function_for(
-            self.raw.clIcdGetFunctionAddressForPlatformKHR,
-            "platform",
-            platform.as_raw(),
-        )?;
+        let function = call.function(self.raw.clIcdGetFunctionAddressForPlatformKHR)?;
+        call.non_null("platform", platform.as_raw())?;
         let result = unsafe { function(platform, func_name.as_ptr()) };
         Ok(result)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_PLATFORM_ICD_SUFFIX_KHR`: `char []`. From `cl_khr_icd`.
     #[doc(alias = "CL_PLATFORM_ICD_SUFFIX_KHR")]
-    pub const PlatformIcdSuffix: Key<query::PlatformInfo, String> =
-        Key::of(sys::CL_PLATFORM_ICD_SUFFIX_KHR);
+    pub const PlatformIcdSuffix: Key<query::PlatformInfo, String> = Key::of(
+        sys::CL_PLATFORM_ICD_SUFFIX_KHR,
+    );
 }

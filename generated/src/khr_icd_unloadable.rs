@@ -9,25 +9,33 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_PLATFORM_UNLOADABLE_KHR};
+pub use crate::sys::CL_PLATFORM_UNLOADABLE_KHR;
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_icd_unloadable";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_PLATFORM_UNLOADABLE_KHR`: `cl_bool`. From `cl_khr_icd_unloadable`.
     #[doc(alias = "CL_PLATFORM_UNLOADABLE_KHR")]
-    pub const PlatformUnloadable: Key<query::PlatformInfo, bool> =
-        Key::of(sys::CL_PLATFORM_UNLOADABLE_KHR);
+    pub const PlatformUnloadable: Key<query::PlatformInfo, bool> = Key::of(
+        sys::CL_PLATFORM_UNLOADABLE_KHR,
+    );
 }

@@ -10,10 +10,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_MEMORY_INITIALIZE_KHR,
-    CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR,
-    CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR,
-    cl_context_memory_initialize_khr,
+    CL_CONTEXT_MEMORY_INITIALIZE_KHR, CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR,
+    CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR, cl_context_memory_initialize_khr,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -23,7 +21,14 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_initialize_memory";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

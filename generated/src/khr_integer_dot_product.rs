@@ -23,13 +23,20 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_khr_integer_dot_product";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 2, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 2,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -37,15 +44,19 @@ pub mod info {
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`:
     /// `cl_device_integer_dot_product_capabilities_khr`. From `cl_khr_integer_dot_product`.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR")]
-    pub const DeviceIntegerDotProductCapabilities: Key<query::DeviceInfo, sys::cl_device_integer_dot_product_capabilities_khr> =
-        Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
+    pub const DeviceIntegerDotProductCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_integer_dot_product_capabilities_khr,
+    > = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR);
 
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR`:
     /// `cl_device_integer_dot_product_acceleration_properties_khr`. From
     /// `cl_khr_integer_dot_product`.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR")]
-    pub const DeviceIntegerDotProductAccelerationProperties8bit: Key<query::DeviceInfo, sys::cl_device_integer_dot_product_acceleration_properties_khr> =
-        Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR);
+    pub const DeviceIntegerDotProductAccelerationProperties8bit: Key<
+        query::DeviceInfo,
+        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+    > = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR);
 
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR`:
     /// `cl_device_integer_dot_product_acceleration_properties_khr`. From
@@ -53,6 +64,10 @@ pub mod info {
     #[doc(
         alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"
     )]
-    pub const DeviceIntegerDotProductAccelerationProperties4x8bitPacked: Key<query::DeviceInfo, sys::cl_device_integer_dot_product_acceleration_properties_khr> =
-        Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR);
+    pub const DeviceIntegerDotProductAccelerationProperties4x8bitPacked: Key<
+        query::DeviceInfo,
+        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+    > = Key::of(
+        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
+    );
 }

@@ -10,24 +10,29 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR,
-    CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR,
+    CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR,
     CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
-    CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
-    cl_device_kernel_clock_capabilities_khr,
+    CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR, cl_device_kernel_clock_capabilities_khr,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_kernel_clock";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -35,6 +40,8 @@ pub mod info {
     /// `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`: `cl_device_kernel_clock_capabilities_khr`.
     /// From `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR")]
-    pub const DeviceKernelClockCapabilities: Key<query::DeviceInfo, sys::cl_device_kernel_clock_capabilities_khr> =
-        Key::of(sys::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR);
+    pub const DeviceKernelClockCapabilities: Key<
+        query::DeviceInfo,
+        sys::cl_device_kernel_clock_capabilities_khr,
+    > = Key::of(sys::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR);
 }

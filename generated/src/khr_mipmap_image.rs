@@ -10,9 +10,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_SAMPLER_LOD_MAX_KHR,
-    CL_SAMPLER_LOD_MIN_KHR,
-    CL_SAMPLER_MIP_FILTER_MODE_KHR,
+    CL_SAMPLER_LOD_MAX_KHR, CL_SAMPLER_LOD_MIN_KHR, CL_SAMPLER_MIP_FILTER_MODE_KHR,
 };
 
 /// The extension's property list: a [`properties::SamplerProperties`].
@@ -22,7 +20,14 @@ pub type Properties = properties::SamplerProperties;
 pub const NAME: &str = "cl_khr_mipmap_image";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -15,19 +15,28 @@ pub use crate::sys::{CL_DEVICE_PCI_BUS_INFO_KHR, cl_device_pci_bus_info_khr};
 pub const NAME: &str = "cl_khr_pci_bus_info";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_PCI_BUS_INFO_KHR`: `cl_device_pci_bus_info_khr`. From `cl_khr_pci_bus_info`.
     #[doc(alias = "CL_DEVICE_PCI_BUS_INFO_KHR")]
-    pub const DevicePciBusInfo: Key<query::DeviceInfo, sys::cl_device_pci_bus_info_khr> =
-        Key::of(sys::CL_DEVICE_PCI_BUS_INFO_KHR);
+    pub const DevicePciBusInfo: Key<
+        query::DeviceInfo,
+        sys::cl_device_pci_bus_info_khr,
+    > = Key::of(sys::CL_DEVICE_PCI_BUS_INFO_KHR);
 }

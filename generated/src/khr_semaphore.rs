@@ -19,24 +19,14 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_COMMAND_SEMAPHORE_SIGNAL_KHR,
-    CL_COMMAND_SEMAPHORE_WAIT_KHR,
-    CL_DEVICE_SEMAPHORE_TYPES_KHR,
-    CL_INVALID_SEMAPHORE_KHR,
-    CL_PLATFORM_SEMAPHORE_TYPES_KHR,
-    CL_SEMAPHORE_CONTEXT_KHR,
-    CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR,
-    CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR,
-    CL_SEMAPHORE_PAYLOAD_KHR,
-    CL_SEMAPHORE_PROPERTIES_KHR,
-    CL_SEMAPHORE_REFERENCE_COUNT_KHR,
-    CL_SEMAPHORE_TYPE_BINARY_KHR,
-    CL_SEMAPHORE_TYPE_KHR,
-    cl_semaphore_info_khr,
-    cl_semaphore_khr,
-    cl_semaphore_payload_khr,
-    cl_semaphore_properties_khr,
-    cl_semaphore_type_khr,
+    CL_COMMAND_SEMAPHORE_SIGNAL_KHR, CL_COMMAND_SEMAPHORE_WAIT_KHR,
+    CL_DEVICE_SEMAPHORE_TYPES_KHR, CL_INVALID_SEMAPHORE_KHR,
+    CL_PLATFORM_SEMAPHORE_TYPES_KHR, CL_SEMAPHORE_CONTEXT_KHR,
+    CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR,
+    CL_SEMAPHORE_PAYLOAD_KHR, CL_SEMAPHORE_PROPERTIES_KHR,
+    CL_SEMAPHORE_REFERENCE_COUNT_KHR, CL_SEMAPHORE_TYPE_BINARY_KHR,
+    CL_SEMAPHORE_TYPE_KHR, cl_semaphore_info_khr, cl_semaphore_khr,
+    cl_semaphore_payload_khr, cl_semaphore_properties_khr, cl_semaphore_type_khr,
 };
 
 /// The extension's property list: a [`properties::SemaphoreProperties`].
@@ -46,10 +36,17 @@ pub type Properties = properties::SemaphoreProperties;
 pub const NAME: &str = "cl_khr_semaphore";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -58,13 +55,14 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clCreateSemaphoreWithPropertiesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSemaphoreWithPropertiesKHR.html)
-    pub clCreateSemaphoreWithPropertiesKHR:
-        Option<sys::clCreateSemaphoreWithPropertiesKHR_fn>,
+    pub clCreateSemaphoreWithPropertiesKHR: Option<
+        sys::clCreateSemaphoreWithPropertiesKHR_fn,
+    >,
     /// [`clEnqueueWaitSemaphoresKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitSemaphoresKHR.html)
     pub clEnqueueWaitSemaphoresKHR: Option<sys::clEnqueueWaitSemaphoresKHR_fn>,
     /// [`clEnqueueSignalSemaphoresKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSignalSemaphoresKHR.html)
@@ -75,31 +73,6 @@ pub struct Raw {
     pub clReleaseSemaphoreKHR: Option<sys::clReleaseSemaphoreKHR_fn>,
     /// [`clRetainSemaphoreKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSemaphoreKHR.html)
     pub clRetainSemaphoreKHR: Option<sys::clRetainSemaphoreKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 6] = [
-        c"clCreateSemaphoreWithPropertiesKHR",
-        c"clEnqueueWaitSemaphoresKHR",
-        c"clEnqueueSignalSemaphoresKHR",
-        c"clGetSemaphoreInfoKHR",
-        c"clReleaseSemaphoreKHR",
-        c"clRetainSemaphoreKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -113,7 +86,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -126,7 +99,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -136,8 +114,28 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clCreateSemaphoreWithPropertiesKHR: marshal::function(
+                    resolve(c"clCreateSemaphoreWithPropertiesKHR"),
+                ),
+                clEnqueueWaitSemaphoresKHR: marshal::function(
+                    resolve(c"clEnqueueWaitSemaphoresKHR"),
+                ),
+                clEnqueueSignalSemaphoresKHR: marshal::function(
+                    resolve(c"clEnqueueSignalSemaphoresKHR"),
+                ),
+                clGetSemaphoreInfoKHR: marshal::function(
+                    resolve(c"clGetSemaphoreInfoKHR"),
+                ),
+                clReleaseSemaphoreKHR: marshal::function(
+                    resolve(c"clReleaseSemaphoreKHR"),
+                ),
+                clRetainSemaphoreKHR: marshal::function(resolve(c"clRetainSemaphoreKHR")),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -188,11 +186,8 @@ impl Functions {
         sema_props: &(impl PropertyList<properties::Semaphore> + ?Sized),
     ) -> Result<sys::cl_semaphore_khr> {
         let call = Call("clCreateSemaphoreWithPropertiesKHR");
-        let function = call.function_for(
-            self.raw.clCreateSemaphoreWithPropertiesKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateSemaphoreWithPropertiesKHR)?;
+        call.non_null("context", context.as_raw())?;
         let sema_props = call.nonempty_properties("sema_props", sema_props)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, sema_props, &mut errcode_ret) };
@@ -236,23 +231,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSemaphoresKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueWaitSemaphoresKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_sema_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("sema_objects", sema_objects.len(), 1),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueWaitSemaphoresKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_sema_objects = call.nonzero_count("sema_objects", sema_objects.len())?;
         call.same_length(
             "sema_payload_list",
             sema_payload_list.map(<[_]>::len),
             "sema_objects",
             sema_objects.len(),
         )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -305,23 +294,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSignalSemaphoresKHR");
-        let function = call.function_for(
-            self.raw.clEnqueueSignalSemaphoresKHR,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_sema_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("sema_objects", sema_objects.len(), 1),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueSignalSemaphoresKHR)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_sema_objects = call.nonzero_count("sema_objects", sema_objects.len())?;
         call.same_length(
             "sema_payload_list",
             sema_payload_list.map(<[_]>::len),
             "sema_objects",
             sema_objects.len(),
         )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -361,11 +344,8 @@ impl Functions {
         key: Key<query::SemaphoreInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetSemaphoreInfoKHR,
-            "sema_object",
-            sema_object.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSemaphoreInfoKHR)?;
+        call.non_null("sema_object", sema_object.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -409,11 +389,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetSemaphoreInfoKHR,
-            "sema_object",
-            sema_object.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSemaphoreInfoKHR)?;
+        call.non_null("sema_object", sema_object.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -449,11 +426,8 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clReleaseSemaphoreKHR");
-        let function = call.function_for(
-            self.raw.clReleaseSemaphoreKHR,
-            "sema_object",
-            sema_object.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseSemaphoreKHR)?;
+        call.non_null("sema_object", sema_object.as_raw())?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }
@@ -476,60 +450,68 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clRetainSemaphoreKHR");
-        let function = call.function_for(
-            self.raw.clRetainSemaphoreKHR,
-            "sema_object",
-            sema_object.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainSemaphoreKHR)?;
+        call.non_null("sema_object", sema_object.as_raw())?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_PLATFORM_SEMAPHORE_TYPES_KHR`: `cl_semaphore_type_khr []`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_PLATFORM_SEMAPHORE_TYPES_KHR")]
-    pub const PlatformSemaphoreTypes: Key<query::PlatformInfo, Vec<sys::cl_semaphore_type_khr>> =
-        Key::of(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR);
+    pub const PlatformSemaphoreTypes: Key<
+        query::PlatformInfo,
+        Vec<sys::cl_semaphore_type_khr>,
+    > = Key::of(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR);
 
     /// `CL_SEMAPHORE_CONTEXT_KHR`: `cl_context`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_CONTEXT_KHR")]
-    pub const Context: Key<query::SemaphoreInfoKhr, sys::cl_context> =
-        Key::of(sys::CL_SEMAPHORE_CONTEXT_KHR);
+    pub const Context: Key<query::SemaphoreInfoKhr, sys::cl_context> = Key::of(
+        sys::CL_SEMAPHORE_CONTEXT_KHR,
+    );
 
     /// `CL_SEMAPHORE_REFERENCE_COUNT_KHR`: `cl_uint`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_REFERENCE_COUNT_KHR")]
-    pub const ReferenceCount: Key<query::SemaphoreInfoKhr, sys::cl_uint> =
-        Key::of(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR);
+    pub const ReferenceCount: Key<query::SemaphoreInfoKhr, sys::cl_uint> = Key::of(
+        sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR,
+    );
 
     /// `CL_SEMAPHORE_PROPERTIES_KHR`: `cl_semaphore_properties_khr []`. From
     /// `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_PROPERTIES_KHR")]
-    pub const Properties: Key<query::SemaphoreInfoKhr, Vec<sys::cl_semaphore_properties_khr>> =
-        Key::of(sys::CL_SEMAPHORE_PROPERTIES_KHR);
+    pub const Properties: Key<
+        query::SemaphoreInfoKhr,
+        Vec<sys::cl_semaphore_properties_khr>,
+    > = Key::of(sys::CL_SEMAPHORE_PROPERTIES_KHR);
 
     /// `CL_SEMAPHORE_PAYLOAD_KHR`: `cl_semaphore_payload_khr`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_PAYLOAD_KHR")]
-    pub const Payload: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_payload_khr> =
-        Key::of(sys::CL_SEMAPHORE_PAYLOAD_KHR);
+    pub const Payload: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_payload_khr> = Key::of(
+        sys::CL_SEMAPHORE_PAYLOAD_KHR,
+    );
 
     /// `CL_SEMAPHORE_TYPE_KHR`: `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
-    pub const Type: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_type_khr> =
-        Key::of(sys::CL_SEMAPHORE_TYPE_KHR);
+    pub const Type: Key<query::SemaphoreInfoKhr, sys::cl_semaphore_type_khr> = Key::of(
+        sys::CL_SEMAPHORE_TYPE_KHR,
+    );
 
     /// `CL_DEVICE_SEMAPHORE_TYPES_KHR`: `cl_semaphore_type_khr []`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_DEVICE_SEMAPHORE_TYPES_KHR")]
-    pub const DeviceSemaphoreTypes: Key<query::DeviceInfo, Vec<sys::cl_semaphore_type_khr>> =
-        Key::of(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR);
+    pub const DeviceSemaphoreTypes: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_semaphore_type_khr>,
+    > = Key::of(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR);
 
     /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`: `cl_device_id []`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
-    pub const DeviceHandleList: Key<query::SemaphoreInfoKhr, Vec<sys::cl_device_id>> =
-        Key::of(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR);
+    pub const DeviceHandleList: Key<query::SemaphoreInfoKhr, Vec<sys::cl_device_id>> = Key::of(
+        sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR,
+    );
 }

@@ -15,19 +15,27 @@ pub use crate::sys::{CL_DEVICE_SPIR_VERSIONS, CL_PROGRAM_BINARY_TYPE_INTERMEDIAT
 pub const NAME: &str = "cl_khr_spir";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_DEVICE_SPIR_VERSIONS`: `char []`. From `cl_khr_spir`.
     #[doc(alias = "CL_DEVICE_SPIR_VERSIONS")]
-    pub const DeviceSpirVersions: Key<query::DeviceInfo, String> =
-        Key::of(sys::CL_DEVICE_SPIR_VERSIONS);
+    pub const DeviceSpirVersions: Key<query::DeviceInfo, String> = Key::of(
+        sys::CL_DEVICE_SPIR_VERSIONS,
+    );
 }

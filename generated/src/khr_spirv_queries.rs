@@ -10,8 +10,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_SPIRV_CAPABILITIES_KHR,
-    CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR,
+    CL_DEVICE_SPIRV_CAPABILITIES_KHR, CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR,
     CL_DEVICE_SPIRV_EXTENSIONS_KHR,
 };
 
@@ -19,13 +18,20 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_khr_spirv_queries";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -33,16 +39,19 @@ pub mod info {
     /// `CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR`: `const char *[]`. From
     /// `cl_khr_spirv_queries`.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR")]
-    pub const DeviceSpirvExtendedInstructionSets: Key<query::DeviceInfo, Vec<String>> =
-        Key::of(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR);
+    pub const DeviceSpirvExtendedInstructionSets: Key<query::DeviceInfo, Vec<String>> = Key::of(
+        sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR,
+    );
 
     /// `CL_DEVICE_SPIRV_EXTENSIONS_KHR`: `const char *[]`. From `cl_khr_spirv_queries`.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS_KHR")]
-    pub const DeviceSpirvExtensions: Key<query::DeviceInfo, Vec<String>> =
-        Key::of(sys::CL_DEVICE_SPIRV_EXTENSIONS_KHR);
+    pub const DeviceSpirvExtensions: Key<query::DeviceInfo, Vec<String>> = Key::of(
+        sys::CL_DEVICE_SPIRV_EXTENSIONS_KHR,
+    );
 
     /// `CL_DEVICE_SPIRV_CAPABILITIES_KHR`: `cl_uint []`. From `cl_khr_spirv_queries`.
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES_KHR")]
-    pub const DeviceSpirvCapabilities: Key<query::DeviceInfo, Vec<sys::cl_uint>> =
-        Key::of(sys::CL_DEVICE_SPIRV_CAPABILITIES_KHR);
+    pub const DeviceSpirvCapabilities: Key<query::DeviceInfo, Vec<sys::cl_uint>> = Key::of(
+        sys::CL_DEVICE_SPIRV_CAPABILITIES_KHR,
+    );
 }

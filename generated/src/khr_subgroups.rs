@@ -10,24 +10,27 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
-    CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
-    CL_KERNEL_MAX_NUM_SUB_GROUPS,
-    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
-    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
-    CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
-    CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR,
-    cl_kernel_sub_group_info,
+    CL_KERNEL_COMPILE_NUM_SUB_GROUPS, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
+    CL_KERNEL_MAX_NUM_SUB_GROUPS, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+    CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+    CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR, cl_kernel_sub_group_info,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_khr_subgroups";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -36,30 +39,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetKernelSubGroupInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html)
     pub clGetKernelSubGroupInfoKHR: Option<sys::clGetKernelSubGroupInfoKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetKernelSubGroupInfoKHR"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -73,7 +58,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -86,7 +71,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -96,8 +86,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetKernelSubGroupInfoKHR: marshal::function(
+                    resolve(c"clGetKernelSubGroupInfoKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -138,11 +135,8 @@ impl Functions {
         input_value: &I,
     ) -> Result<R> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetKernelSubGroupInfoKHR,
-            "in_kernel",
-            in_kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelSubGroupInfoKHR)?;
+        call.non_null("in_kernel", in_kernel.as_raw())?;
         let input_value_size = size_of_val(input_value.words());
         call.query(
             key,
@@ -195,11 +189,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetKernelSubGroupInfoKHR,
-            "in_kernel",
-            in_kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelSubGroupInfoKHR)?;
+        call.non_null("in_kernel", in_kernel.as_raw())?;
         let input_value_size = size_of_val(input_value);
         call.reply(
             param_value,
@@ -218,9 +209,9 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -228,12 +219,18 @@ pub mod info {
     /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`: `size_t`. It takes a slice of numbers.
     /// From `cl_khr_subgroups`.
     #[doc(alias = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR")]
-    pub const KernelMaxSubGroupSizeForNdrange: Key<query::KernelSubGroupInfo, usize, [usize]> =
-        Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR);
+    pub const KernelMaxSubGroupSizeForNdrange: Key<
+        query::KernelSubGroupInfo,
+        usize,
+        [usize],
+    > = Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR);
 
     /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR`: `size_t`. It takes a slice of numbers.
     /// From `cl_khr_subgroups`.
     #[doc(alias = "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR")]
-    pub const KernelSubGroupCountForNdrange: Key<query::KernelSubGroupInfo, usize, [usize]> =
-        Key::of(sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR);
+    pub const KernelSubGroupCountForNdrange: Key<
+        query::KernelSubGroupInfo,
+        usize,
+        [usize],
+    > = Key::of(sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR);
 }

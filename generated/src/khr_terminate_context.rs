@@ -8,10 +8,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_TERMINATED_KHR,
-    CL_CONTEXT_TERMINATE_KHR,
-    CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR,
-    CL_DEVICE_TERMINATE_CAPABILITY_KHR,
+    CL_CONTEXT_TERMINATED_KHR, CL_CONTEXT_TERMINATE_KHR,
+    CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR, CL_DEVICE_TERMINATE_CAPABILITY_KHR,
     cl_device_terminate_capability_khr,
 };
 
@@ -22,10 +20,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_khr_terminate_context";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -34,30 +39,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html)
     pub clTerminateContextKHR: Option<sys::clTerminateContextKHR_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clTerminateContextKHR"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -71,7 +58,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -84,7 +71,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -94,8 +86,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clTerminateContextKHR: marshal::function(
+                    resolve(c"clTerminateContextKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -121,18 +120,15 @@ impl Functions {
     #[inline]
     pub unsafe fn terminate_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clTerminateContextKHR");
-        let function = call.function_for(
-            self.raw.clTerminateContextKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clTerminateContextKHR)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context) };
         call.status(status)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -140,6 +136,8 @@ pub mod info {
     /// `CL_DEVICE_TERMINATE_CAPABILITY_KHR`: `cl_device_terminate_capability_khr`. From
     /// `cl_khr_terminate_context`.
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
-    pub const DeviceTerminateCapability: Key<query::DeviceInfo, sys::cl_device_terminate_capability_khr> =
-        Key::of(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR);
+    pub const DeviceTerminateCapability: Key<
+        query::DeviceInfo,
+        sys::cl_device_terminate_capability_khr,
+    > = Key::of(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR);
 }

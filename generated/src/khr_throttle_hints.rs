@@ -10,11 +10,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_QUEUE_THROTTLE_HIGH_KHR,
-    CL_QUEUE_THROTTLE_KHR,
-    CL_QUEUE_THROTTLE_LOW_KHR,
-    CL_QUEUE_THROTTLE_MED_KHR,
-    cl_queue_throttle_khr,
+    CL_QUEUE_THROTTLE_HIGH_KHR, CL_QUEUE_THROTTLE_KHR, CL_QUEUE_THROTTLE_LOW_KHR,
+    CL_QUEUE_THROTTLE_MED_KHR, cl_queue_throttle_khr,
 };
 
 /// The extension's property list: a [`properties::QueueProperties`].
@@ -24,7 +21,14 @@ pub type Properties = properties::QueueProperties;
 pub const NAME: &str = "cl_khr_throttle_hints";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

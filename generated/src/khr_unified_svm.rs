@@ -12,50 +12,27 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR,
-    CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR,
-    CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR,
-    CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR,
-    CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR,
-    CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
-    CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR,
-    CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR,
-    CL_SVM_ALLOC_ALIGNMENT_KHR,
-    CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR,
+    CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR, CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR,
+    CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR, CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR,
+    CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR, CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
+    CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR, CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR,
+    CL_SVM_ALLOC_ALIGNMENT_KHR, CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR,
     CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR,
-    CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR,
-    CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR,
-    CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR,
-    CL_SVM_CAPABILITY_DEVICE_OWNED_KHR,
-    CL_SVM_CAPABILITY_DEVICE_READ_KHR,
-    CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR,
-    CL_SVM_CAPABILITY_DEVICE_WRITE_KHR,
-    CL_SVM_CAPABILITY_HOST_MAP_KHR,
-    CL_SVM_CAPABILITY_HOST_OWNED_KHR,
-    CL_SVM_CAPABILITY_HOST_READ_KHR,
-    CL_SVM_CAPABILITY_HOST_WRITE_KHR,
-    CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR,
-    CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR,
-    CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR,
-    CL_SVM_INFO_ACCESS_FLAGS_KHR,
-    CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
-    CL_SVM_INFO_BASE_PTR_KHR,
-    CL_SVM_INFO_CAPABILITIES_KHR,
-    CL_SVM_INFO_PROPERTIES_KHR,
-    CL_SVM_INFO_SIZE_KHR,
-    CL_SVM_INFO_TYPE_INDEX_KHR,
-    CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR,
-    CL_SVM_TYPE_MACRO_DEVICE_KHR,
-    CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR,
-    CL_SVM_TYPE_MACRO_HOST_KHR,
-    CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR,
-    CL_SVM_TYPE_MACRO_SYSTEM_KHR,
-    cl_svm_alloc_access_flags_khr,
-    cl_svm_alloc_properties_khr,
-    cl_svm_capabilities_khr,
-    cl_svm_free_flags_khr,
-    cl_svm_free_properties_khr,
-    cl_svm_pointer_info_khr,
+    CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR, CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR,
+    CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR, CL_SVM_CAPABILITY_DEVICE_OWNED_KHR,
+    CL_SVM_CAPABILITY_DEVICE_READ_KHR, CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR,
+    CL_SVM_CAPABILITY_DEVICE_WRITE_KHR, CL_SVM_CAPABILITY_HOST_MAP_KHR,
+    CL_SVM_CAPABILITY_HOST_OWNED_KHR, CL_SVM_CAPABILITY_HOST_READ_KHR,
+    CL_SVM_CAPABILITY_HOST_WRITE_KHR, CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR,
+    CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR, CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR,
+    CL_SVM_INFO_ACCESS_FLAGS_KHR, CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
+    CL_SVM_INFO_BASE_PTR_KHR, CL_SVM_INFO_CAPABILITIES_KHR, CL_SVM_INFO_PROPERTIES_KHR,
+    CL_SVM_INFO_SIZE_KHR, CL_SVM_INFO_TYPE_INDEX_KHR,
+    CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR, CL_SVM_TYPE_MACRO_DEVICE_KHR,
+    CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR, CL_SVM_TYPE_MACRO_HOST_KHR,
+    CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR, CL_SVM_TYPE_MACRO_SYSTEM_KHR,
+    cl_svm_alloc_access_flags_khr, cl_svm_alloc_properties_khr, cl_svm_capabilities_khr,
+    cl_svm_free_flags_khr, cl_svm_free_properties_khr, cl_svm_pointer_info_khr,
 };
 
 /// The extension's property list: a [`properties::SvmAllocProperties`].
@@ -68,15 +45,21 @@ pub use crate::properties::SvmFreeProperties;
 pub const NAME: &str = "cl_khr_unified_svm";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 9, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 9,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
 pub const EXTENSION: Extension = Extension {
     name: NAME,
     revisions: Some(Revisions {
         own: REVISION,
-        compatible: &[[[0, 9, 0], [0, 9, 0]]],
-        is_needed: true,
+        accepted: Accepted {
+            ranges: &[[[0, 9, 0], [0, 9, 0]]],
+            needs_revision: true,
+        },
     }),
 };
 
@@ -87,7 +70,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -101,29 +84,6 @@ pub struct Raw {
     pub clGetSVMSuggestedTypeIndexKHR: Option<sys::clGetSVMSuggestedTypeIndexKHR_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 4] = [
-        c"clSVMAllocWithPropertiesKHR",
-        c"clSVMFreeWithPropertiesKHR",
-        c"clGetSVMPointerInfoKHR",
-        c"clGetSVMSuggestedTypeIndexKHR",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -135,7 +95,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -148,7 +108,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -158,8 +123,24 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clSVMAllocWithPropertiesKHR: marshal::function(
+                    resolve(c"clSVMAllocWithPropertiesKHR"),
+                ),
+                clSVMFreeWithPropertiesKHR: marshal::function(
+                    resolve(c"clSVMFreeWithPropertiesKHR"),
+                ),
+                clGetSVMPointerInfoKHR: marshal::function(
+                    resolve(c"clGetSVMPointerInfoKHR"),
+                ),
+                clGetSVMSuggestedTypeIndexKHR: marshal::function(
+                    resolve(c"clGetSVMSuggestedTypeIndexKHR"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -211,11 +192,8 @@ impl Functions {
         size: usize,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocWithPropertiesKHR");
-        let function = call.function_for(
-            self.raw.clSVMAllocWithPropertiesKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSVMAllocWithPropertiesKHR)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -259,11 +237,8 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeWithPropertiesKHR");
-        let function = call.function_for(
-            self.raw.clSVMFreeWithPropertiesKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSVMFreeWithPropertiesKHR)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let status = unsafe { function(context, properties, flags, ptr) };
         call.status(status)
@@ -299,11 +274,8 @@ impl Functions {
         key: Key<query::SvmPointerInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetSVMPointerInfoKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSVMPointerInfoKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -354,11 +326,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call.function_for(
-            self.raw.clGetSVMPointerInfoKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSVMPointerInfoKHR)?;
+        call.non_null("context", context.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -419,11 +388,8 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_uint> {
         let call = Call("clGetSVMSuggestedTypeIndexKHR");
-        let function = call.function_for(
-            self.raw.clGetSVMSuggestedTypeIndexKHR,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSVMSuggestedTypeIndexKHR)?;
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut suggested_svm_type_index = zeroed();
         let status = unsafe {
@@ -440,9 +406,9 @@ impl Functions {
         Ok(suggested_svm_type_index)
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -450,49 +416,63 @@ pub mod info {
     /// `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`: `cl_svm_capabilities_khr []`. From
     /// `cl_khr_unified_svm`.
     #[doc(alias = "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR")]
-    pub const PlatformSvmTypeCapabilities: Key<query::PlatformInfo, Vec<sys::cl_svm_capabilities_khr>> =
-        Key::of(sys::CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR);
+    pub const PlatformSvmTypeCapabilities: Key<
+        query::PlatformInfo,
+        Vec<sys::cl_svm_capabilities_khr>,
+    > = Key::of(sys::CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR);
 
     /// `CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`: `cl_svm_capabilities_khr []`. From
     /// `cl_khr_unified_svm`.
     #[doc(alias = "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR")]
-    pub const DeviceSvmTypeCapabilities: Key<query::DeviceInfo, Vec<sys::cl_svm_capabilities_khr>> =
-        Key::of(sys::CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR);
+    pub const DeviceSvmTypeCapabilities: Key<
+        query::DeviceInfo,
+        Vec<sys::cl_svm_capabilities_khr>,
+    > = Key::of(sys::CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR);
 
     /// `CL_SVM_INFO_TYPE_INDEX_KHR`: `cl_uint`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_TYPE_INDEX_KHR")]
-    pub const TypeIndex: Key<query::SvmPointerInfoKhr, sys::cl_uint> =
-        Key::of(sys::CL_SVM_INFO_TYPE_INDEX_KHR);
+    pub const TypeIndex: Key<query::SvmPointerInfoKhr, sys::cl_uint> = Key::of(
+        sys::CL_SVM_INFO_TYPE_INDEX_KHR,
+    );
 
     /// `CL_SVM_INFO_CAPABILITIES_KHR`: `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_CAPABILITIES_KHR")]
-    pub const Capabilities: Key<query::SvmPointerInfoKhr, sys::cl_svm_capabilities_khr> =
-        Key::of(sys::CL_SVM_INFO_CAPABILITIES_KHR);
+    pub const Capabilities: Key<
+        query::SvmPointerInfoKhr,
+        sys::cl_svm_capabilities_khr,
+    > = Key::of(sys::CL_SVM_INFO_CAPABILITIES_KHR);
 
     /// `CL_SVM_INFO_PROPERTIES_KHR`: `cl_svm_alloc_properties_khr []`. From
     /// `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_PROPERTIES_KHR")]
-    pub const Properties: Key<query::SvmPointerInfoKhr, Vec<sys::cl_svm_alloc_properties_khr>> =
-        Key::of(sys::CL_SVM_INFO_PROPERTIES_KHR);
+    pub const Properties: Key<
+        query::SvmPointerInfoKhr,
+        Vec<sys::cl_svm_alloc_properties_khr>,
+    > = Key::of(sys::CL_SVM_INFO_PROPERTIES_KHR);
 
     /// `CL_SVM_INFO_ACCESS_FLAGS_KHR`: `cl_svm_alloc_access_flags_khr`. From
     /// `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_ACCESS_FLAGS_KHR")]
-    pub const AccessFlags: Key<query::SvmPointerInfoKhr, sys::cl_svm_alloc_access_flags_khr> =
-        Key::of(sys::CL_SVM_INFO_ACCESS_FLAGS_KHR);
+    pub const AccessFlags: Key<
+        query::SvmPointerInfoKhr,
+        sys::cl_svm_alloc_access_flags_khr,
+    > = Key::of(sys::CL_SVM_INFO_ACCESS_FLAGS_KHR);
 
     /// `CL_SVM_INFO_BASE_PTR_KHR`: `void *`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_BASE_PTR_KHR")]
-    pub const BasePtr: Key<query::SvmPointerInfoKhr, *mut c_void> =
-        Key::of(sys::CL_SVM_INFO_BASE_PTR_KHR);
+    pub const BasePtr: Key<query::SvmPointerInfoKhr, *mut c_void> = Key::of(
+        sys::CL_SVM_INFO_BASE_PTR_KHR,
+    );
 
     /// `CL_SVM_INFO_SIZE_KHR`: `size_t`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_SIZE_KHR")]
-    pub const Size: Key<query::SvmPointerInfoKhr, usize> =
-        Key::of(sys::CL_SVM_INFO_SIZE_KHR);
+    pub const Size: Key<query::SvmPointerInfoKhr, usize> = Key::of(
+        sys::CL_SVM_INFO_SIZE_KHR,
+    );
 
     /// `CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR`: `cl_device_id`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR")]
-    pub const AssociatedDeviceHandle: Key<query::SvmPointerInfoKhr, sys::cl_device_id> =
-        Key::of(sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR);
+    pub const AssociatedDeviceHandle: Key<query::SvmPointerInfoKhr, sys::cl_device_id> = Key::of(
+        sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
+    );
 }

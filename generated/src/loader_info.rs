@@ -8,18 +8,18 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_ICDL_NAME,
-    CL_ICDL_OCL_VERSION,
-    CL_ICDL_VENDOR,
-    CL_ICDL_VERSION,
-    cl_icdl_info,
+    CL_ICDL_NAME, CL_ICDL_OCL_VERSION, CL_ICDL_VENDOR, CL_ICDL_VERSION, cl_icdl_info,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_loader_info";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 0,
+};
 
 /// The extension's functions, as the library itself serves them.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -36,31 +36,13 @@ pub struct Raw {
     pub clGetICDLoaderInfoOCLICD: Option<sys::clGetICDLoaderInfoOCLICD_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetICDLoaderInfoOCLICD"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table, if `library` itself implements the extension. No platform lists it.
     #[inline]
     pub fn for_library(library: &Library) -> Result<Self> {
         let functions = unsafe { Self::load(|name| library.own_symbol(name)) };
-        let call = Call("clGetICDLoaderInfoOCLICD");
-        call.function(functions.raw.clGetICDLoaderInfoOCLICD)?;
+        Call("clGetICDLoaderInfoOCLICD")
+            .function(functions.raw.clGetICDLoaderInfoOCLICD)?;
         Ok(functions)
     }
 
@@ -71,8 +53,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one library, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetICDLoaderInfoOCLICD: marshal::function(
+                    resolve(c"clGetICDLoaderInfoOCLICD"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -139,17 +128,18 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_ICDL_OCL_VERSION`: `char []`. From `cl_loader_info`.
     #[doc(alias = "CL_ICDL_OCL_VERSION")]
-    pub const OclVersion: Key<query::IcdlInfo, String> =
-        Key::of(sys::CL_ICDL_OCL_VERSION);
+    pub const OclVersion: Key<query::IcdlInfo, String> = Key::of(
+        sys::CL_ICDL_OCL_VERSION,
+    );
 
     /// `CL_ICDL_VERSION`: `char []`. From `cl_loader_info`.
     #[doc(alias = "CL_ICDL_VERSION")]

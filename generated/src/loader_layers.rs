@@ -8,12 +8,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_LAYER_API_VERSION,
-    CL_LAYER_API_VERSION_100,
-    CL_LAYER_NAME,
-    CL_LAYER_PROPERTIES_LIST_END,
-    cl_layer_api_version,
-    cl_layer_info,
+    CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100, CL_LAYER_NAME,
+    CL_LAYER_PROPERTIES_LIST_END, cl_layer_api_version, cl_layer_info,
     cl_layer_properties,
 };
 
@@ -21,7 +17,11 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_loader_layers";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 1 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 1,
+};
 
 /// The extension's functions, as the library itself serves them.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -73,36 +73,12 @@ pub struct Raw {
     pub clDeinitLayer: Option<sys::clDeinitLayer_fn>,
 }
 
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 4] = [
-        c"clGetLayerInfo",
-        c"clInitLayer",
-        c"clInitLayerWithProperties",
-        c"clDeinitLayer",
-    ];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}
-
 impl Functions {
     /// Fills the table, if `library` itself implements the extension. No platform lists it.
     #[inline]
     pub fn for_library(library: &Library) -> Result<Self> {
         let functions = unsafe { Self::load(|name| library.own_symbol(name)) };
-        let call = Call("clGetLayerInfo");
-        call.function(functions.raw.clGetLayerInfo)?;
+        Call("clGetLayerInfo").function(functions.raw.clGetLayerInfo)?;
         Ok(functions)
     }
 
@@ -113,8 +89,18 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one library, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetLayerInfo: marshal::function(resolve(c"clGetLayerInfo")),
+                clInitLayer: marshal::function(resolve(c"clInitLayer")),
+                clInitLayerWithProperties: marshal::function(
+                    resolve(c"clInitLayerWithProperties"),
+                ),
+                clDeinitLayer: marshal::function(resolve(c"clDeinitLayer")),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -178,17 +164,18 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_LAYER_API_VERSION`: `cl_layer_api_version`. From `cl_loader_layers`.
     #[doc(alias = "CL_LAYER_API_VERSION")]
-    pub const ApiVersion: Key<query::LayerInfo, sys::cl_layer_api_version> =
-        Key::of(sys::CL_LAYER_API_VERSION);
+    pub const ApiVersion: Key<query::LayerInfo, sys::cl_layer_api_version> = Key::of(
+        sys::CL_LAYER_API_VERSION,
+    );
 
     /// `CL_LAYER_NAME`: `char []`. From `cl_loader_layers`.
     #[doc(alias = "CL_LAYER_NAME")]

@@ -13,1011 +13,1605 @@ use crate::{support::names::Group, sys};
 /// Names a `cl_accelerator_info_intel`.
 #[inline]
 pub fn cl_accelerator_info_intel(value: sys::cl_accelerator_info_intel) -> Name {
-    Name { group: &groups::cl_accelerator_info_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_accelerator_info_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_accelerator_type_intel`.
 #[inline]
 pub fn cl_accelerator_type_intel(value: sys::cl_accelerator_type_intel) -> Name {
-    Name { group: &groups::cl_accelerator_type_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_accelerator_type_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_addressing_mode`.
 #[inline]
 pub fn cl_addressing_mode(value: sys::cl_addressing_mode) -> Name {
-    Name { group: &groups::cl_addressing_mode, value: value as i128 }
+    Name {
+        group: &groups::cl_addressing_mode,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_altera_compiler_mode.mode`.
 #[inline]
 pub fn cl_altera_compiler_mode_mode(value: isize) -> Name {
-    Name { group: &groups::cl_altera_compiler_mode_mode, value: value as i128 }
+    Name {
+        group: &groups::cl_altera_compiler_mode_mode,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_arm_controlled_kernel_termination.reason`.
 #[inline]
 pub fn cl_arm_controlled_kernel_termination_reason(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_arm_controlled_kernel_termination_reason, value: value as i128 }
+    Name {
+        group: &groups::cl_arm_controlled_kernel_termination_reason,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_bool`.
 #[inline]
 pub fn cl_bool(value: sys::cl_bool) -> Name {
-    Name { group: &groups::cl_bool, value: value as i128 }
+    Name {
+        group: &groups::cl_bool,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_buffer_create_type`.
 #[inline]
 pub fn cl_buffer_create_type(value: sys::cl_buffer_create_type) -> Name {
-    Name { group: &groups::cl_buffer_create_type, value: value as i128 }
+    Name {
+        group: &groups::cl_buffer_create_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_build_status`.
 #[inline]
 pub fn cl_build_status(value: sys::cl_build_status) -> Name {
-    Name { group: &groups::cl_build_status, value: value as i128 }
+    Name {
+        group: &groups::cl_build_status,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_channel_order`.
 #[inline]
 pub fn cl_channel_order(value: sys::cl_channel_order) -> Name {
-    Name { group: &groups::cl_channel_order, value: value as i128 }
+    Name {
+        group: &groups::cl_channel_order,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_channel_type`.
 #[inline]
 pub fn cl_channel_type(value: sys::cl_channel_type) -> Name {
-    Name { group: &groups::cl_channel_type, value: value as i128 }
+    Name {
+        group: &groups::cl_channel_type,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_command_buffer_flags_khr`.
 #[inline]
 pub fn cl_command_buffer_flags_khr(value: sys::cl_command_buffer_flags_khr) -> Name {
-    Name { group: &groups::cl_command_buffer_flags_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_command_buffer_flags_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_buffer_info_khr`.
 #[inline]
 pub fn cl_command_buffer_info_khr(value: sys::cl_command_buffer_info_khr) -> Name {
-    Name { group: &groups::cl_command_buffer_info_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_command_buffer_info_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_buffer_properties_khr`.
 #[inline]
-pub fn cl_command_buffer_properties_khr(value: sys::cl_command_buffer_properties_khr) -> Name {
-    Name { group: &groups::cl_command_buffer_properties_khr, value: value as i128 }
+pub fn cl_command_buffer_properties_khr(
+    value: sys::cl_command_buffer_properties_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_command_buffer_properties_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_buffer_state_khr`.
 #[inline]
 pub fn cl_command_buffer_state_khr(value: sys::cl_command_buffer_state_khr) -> Name {
-    Name { group: &groups::cl_command_buffer_state_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_command_buffer_state_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_buffer_update_type_khr`.
 #[inline]
-pub fn cl_command_buffer_update_type_khr(value: sys::cl_command_buffer_update_type_khr) -> Name {
-    Name { group: &groups::cl_command_buffer_update_type_khr, value: value as i128 }
+pub fn cl_command_buffer_update_type_khr(
+    value: sys::cl_command_buffer_update_type_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_command_buffer_update_type_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_properties_khr`.
 #[inline]
 pub fn cl_command_properties_khr(value: sys::cl_command_properties_khr) -> Name {
-    Name { group: &groups::cl_command_properties_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_command_properties_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_command_queue_capabilities_intel`.
 #[inline]
-pub fn cl_command_queue_capabilities_intel(value: sys::cl_command_queue_capabilities_intel) -> Name {
-    Name { group: &groups::cl_command_queue_capabilities_intel, value: value as i128 }
+pub fn cl_command_queue_capabilities_intel(
+    value: sys::cl_command_queue_capabilities_intel,
+) -> Name {
+    Name {
+        group: &groups::cl_command_queue_capabilities_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_queue_info`.
 #[inline]
 pub fn cl_command_queue_info(value: sys::cl_command_queue_info) -> Name {
-    Name { group: &groups::cl_command_queue_info, value: value as i128 }
+    Name {
+        group: &groups::cl_command_queue_info,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_command_queue_properties`.
 #[inline]
 pub fn cl_command_queue_properties(value: sys::cl_command_queue_properties) -> Name {
-    Name { group: &groups::cl_command_queue_properties, value: value as i128 }
+    Name {
+        group: &groups::cl_command_queue_properties,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_command_type`.
 #[inline]
 pub fn cl_command_type(value: sys::cl_command_type) -> Name {
-    Name { group: &groups::cl_command_type, value: value as i128 }
+    Name {
+        group: &groups::cl_command_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_context_info`.
 #[inline]
 pub fn cl_context_info(value: sys::cl_context_info) -> Name {
-    Name { group: &groups::cl_context_info, value: value as i128 }
+    Name {
+        group: &groups::cl_context_info,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_context_memory_initialize_khr`.
 #[inline]
-pub fn cl_context_memory_initialize_khr(value: sys::cl_context_memory_initialize_khr) -> Name {
-    Name { group: &groups::cl_context_memory_initialize_khr, value: value as i128 }
+pub fn cl_context_memory_initialize_khr(
+    value: sys::cl_context_memory_initialize_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_context_memory_initialize_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_context_properties`.
 #[inline]
 pub fn cl_context_properties(value: sys::cl_context_properties) -> Name {
-    Name { group: &groups::cl_context_properties, value: value as i128 }
+    Name {
+        group: &groups::cl_context_properties,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_context_safety_properties_img`.
 #[inline]
-pub fn cl_context_safety_properties_img(value: sys::cl_context_safety_properties_img) -> Name {
-    Name { group: &groups::cl_context_safety_properties_img, value: value as i128 }
+pub fn cl_context_safety_properties_img(
+    value: sys::cl_context_safety_properties_img,
+) -> Name {
+    Name {
+        group: &groups::cl_context_safety_properties_img,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_d3d10_device_set_khr`.
 #[inline]
 pub fn cl_d3d10_device_set_khr(value: sys::cl_d3d10_device_set_khr) -> Name {
-    Name { group: &groups::cl_d3d10_device_set_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_d3d10_device_set_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_d3d10_device_source_khr`.
 #[inline]
 pub fn cl_d3d10_device_source_khr(value: sys::cl_d3d10_device_source_khr) -> Name {
-    Name { group: &groups::cl_d3d10_device_source_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_d3d10_device_source_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_d3d11_device_set_khr`.
 #[inline]
 pub fn cl_d3d11_device_set_khr(value: sys::cl_d3d11_device_set_khr) -> Name {
-    Name { group: &groups::cl_d3d11_device_set_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_d3d11_device_set_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_d3d11_device_source_khr`.
 #[inline]
 pub fn cl_d3d11_device_source_khr(value: sys::cl_d3d11_device_source_khr) -> Name {
-    Name { group: &groups::cl_d3d11_device_source_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_d3d11_device_source_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_affinity_domain`.
 #[inline]
 pub fn cl_device_affinity_domain(value: sys::cl_device_affinity_domain) -> Name {
-    Name { group: &groups::cl_device_affinity_domain, value: value as i128 }
+    Name {
+        group: &groups::cl_device_affinity_domain,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_atomic_capabilities`.
 #[inline]
 pub fn cl_device_atomic_capabilities(value: sys::cl_device_atomic_capabilities) -> Name {
-    Name { group: &groups::cl_device_atomic_capabilities, value: value as i128 }
+    Name {
+        group: &groups::cl_device_atomic_capabilities,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_command_buffer_capabilities_khr`.
 #[inline]
-pub fn cl_device_command_buffer_capabilities_khr(value: sys::cl_device_command_buffer_capabilities_khr) -> Name {
-    Name { group: &groups::cl_device_command_buffer_capabilities_khr, value: value as i128 }
+pub fn cl_device_command_buffer_capabilities_khr(
+    value: sys::cl_device_command_buffer_capabilities_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_device_command_buffer_capabilities_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_controlled_termination_capabilities_arm`.
 #[inline]
-pub fn cl_device_controlled_termination_capabilities_arm(value: sys::cl_device_controlled_termination_capabilities_arm) -> Name {
-    Name { group: &groups::cl_device_controlled_termination_capabilities_arm, value: value as i128 }
+pub fn cl_device_controlled_termination_capabilities_arm(
+    value: sys::cl_device_controlled_termination_capabilities_arm,
+) -> Name {
+    Name {
+        group: &groups::cl_device_controlled_termination_capabilities_arm,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_device_enqueue_capabilities`.
 #[inline]
-pub fn cl_device_device_enqueue_capabilities(value: sys::cl_device_device_enqueue_capabilities) -> Name {
-    Name { group: &groups::cl_device_device_enqueue_capabilities, value: value as i128 }
+pub fn cl_device_device_enqueue_capabilities(
+    value: sys::cl_device_device_enqueue_capabilities,
+) -> Name {
+    Name {
+        group: &groups::cl_device_device_enqueue_capabilities,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_exec_capabilities`.
 #[inline]
 pub fn cl_device_exec_capabilities(value: sys::cl_device_exec_capabilities) -> Name {
-    Name { group: &groups::cl_device_exec_capabilities, value: value as i128 }
+    Name {
+        group: &groups::cl_device_exec_capabilities,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_feature_capabilities_intel`.
 #[inline]
-pub fn cl_device_feature_capabilities_intel(value: sys::cl_device_feature_capabilities_intel) -> Name {
-    Name { group: &groups::cl_device_feature_capabilities_intel, value: value as i128 }
+pub fn cl_device_feature_capabilities_intel(
+    value: sys::cl_device_feature_capabilities_intel,
+) -> Name {
+    Name {
+        group: &groups::cl_device_feature_capabilities_intel,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_fp_atomic_capabilities_ext`.
 #[inline]
-pub fn cl_device_fp_atomic_capabilities_ext(value: sys::cl_device_fp_atomic_capabilities_ext) -> Name {
-    Name { group: &groups::cl_device_fp_atomic_capabilities_ext, value: value as i128 }
+pub fn cl_device_fp_atomic_capabilities_ext(
+    value: sys::cl_device_fp_atomic_capabilities_ext,
+) -> Name {
+    Name {
+        group: &groups::cl_device_fp_atomic_capabilities_ext,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_fp_config`.
 #[inline]
 pub fn cl_device_fp_config(value: sys::cl_device_fp_config) -> Name {
-    Name { group: &groups::cl_device_fp_config, value: value as i128 }
+    Name {
+        group: &groups::cl_device_fp_config,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_device_info`.
 #[inline]
 pub fn cl_device_info(value: sys::cl_device_info) -> Name {
-    Name { group: &groups::cl_device_info, value: value as i128 }
+    Name {
+        group: &groups::cl_device_info,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_integer_dot_product_capabilities`.
 #[inline]
-pub fn cl_device_integer_dot_product_capabilities(value: sys::cl_device_integer_dot_product_capabilities) -> Name {
-    Name { group: &groups::cl_device_integer_dot_product_capabilities, value: value as i128 }
+pub fn cl_device_integer_dot_product_capabilities(
+    value: sys::cl_device_integer_dot_product_capabilities,
+) -> Name {
+    Name {
+        group: &groups::cl_device_integer_dot_product_capabilities,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_integer_dot_product_capabilities_khr`.
 #[inline]
-pub fn cl_device_integer_dot_product_capabilities_khr(value: sys::cl_device_integer_dot_product_capabilities_khr) -> Name {
-    Name { group: &groups::cl_device_integer_dot_product_capabilities_khr, value: value as i128 }
+pub fn cl_device_integer_dot_product_capabilities_khr(
+    value: sys::cl_device_integer_dot_product_capabilities_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_device_integer_dot_product_capabilities_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_kernel_clock_capabilities_khr`.
 #[inline]
-pub fn cl_device_kernel_clock_capabilities_khr(value: sys::cl_device_kernel_clock_capabilities_khr) -> Name {
-    Name { group: &groups::cl_device_kernel_clock_capabilities_khr, value: value as i128 }
+pub fn cl_device_kernel_clock_capabilities_khr(
+    value: sys::cl_device_kernel_clock_capabilities_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_device_kernel_clock_capabilities_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_device_local_mem_type`.
 #[inline]
 pub fn cl_device_local_mem_type(value: sys::cl_device_local_mem_type) -> Name {
-    Name { group: &groups::cl_device_local_mem_type, value: value as i128 }
+    Name {
+        group: &groups::cl_device_local_mem_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_device_mem_cache_type`.
 #[inline]
 pub fn cl_device_mem_cache_type(value: sys::cl_device_mem_cache_type) -> Name {
-    Name { group: &groups::cl_device_mem_cache_type, value: value as i128 }
+    Name {
+        group: &groups::cl_device_mem_cache_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_device_partition_property`.
 #[inline]
 pub fn cl_device_partition_property(value: sys::cl_device_partition_property) -> Name {
-    Name { group: &groups::cl_device_partition_property, value: value as i128 }
+    Name {
+        group: &groups::cl_device_partition_property,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_device_partition_property_ext`.
 #[inline]
-pub fn cl_device_partition_property_ext(value: sys::cl_device_partition_property_ext) -> Name {
-    Name { group: &groups::cl_device_partition_property_ext, value: value as i128 }
+pub fn cl_device_partition_property_ext(
+    value: sys::cl_device_partition_property_ext,
+) -> Name {
+    Name {
+        group: &groups::cl_device_partition_property_ext,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_scheduling_controls_capabilities_arm`.
 #[inline]
-pub fn cl_device_scheduling_controls_capabilities_arm(value: sys::cl_device_scheduling_controls_capabilities_arm) -> Name {
-    Name { group: &groups::cl_device_scheduling_controls_capabilities_arm, value: value as i128 }
+pub fn cl_device_scheduling_controls_capabilities_arm(
+    value: sys::cl_device_scheduling_controls_capabilities_arm,
+) -> Name {
+    Name {
+        group: &groups::cl_device_scheduling_controls_capabilities_arm,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_scheduling_controls_capabilities_img`.
 #[inline]
-pub fn cl_device_scheduling_controls_capabilities_img(value: sys::cl_device_scheduling_controls_capabilities_img) -> Name {
-    Name { group: &groups::cl_device_scheduling_controls_capabilities_img, value: value as i128 }
+pub fn cl_device_scheduling_controls_capabilities_img(
+    value: sys::cl_device_scheduling_controls_capabilities_img,
+) -> Name {
+    Name {
+        group: &groups::cl_device_scheduling_controls_capabilities_img,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_svm_capabilities`.
 #[inline]
 pub fn cl_device_svm_capabilities(value: sys::cl_device_svm_capabilities) -> Name {
-    Name { group: &groups::cl_device_svm_capabilities, value: value as i128 }
+    Name {
+        group: &groups::cl_device_svm_capabilities,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_svm_capabilities_arm`.
 #[inline]
-pub fn cl_device_svm_capabilities_arm(value: sys::cl_device_svm_capabilities_arm) -> Name {
-    Name { group: &groups::cl_device_svm_capabilities_arm, value: value as i128 }
+pub fn cl_device_svm_capabilities_arm(
+    value: sys::cl_device_svm_capabilities_arm,
+) -> Name {
+    Name {
+        group: &groups::cl_device_svm_capabilities_arm,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_terminate_capability_khr`.
 #[inline]
-pub fn cl_device_terminate_capability_khr(value: sys::cl_device_terminate_capability_khr) -> Name {
-    Name { group: &groups::cl_device_terminate_capability_khr, value: value as i128 }
+pub fn cl_device_terminate_capability_khr(
+    value: sys::cl_device_terminate_capability_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_device_terminate_capability_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_device_topology_amd.type`.
 #[inline]
 pub fn cl_device_topology_amd_type(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_device_topology_amd_type, value: value as i128 }
+    Name {
+        group: &groups::cl_device_topology_amd_type,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_type`.
 #[inline]
 pub fn cl_device_type(value: sys::cl_device_type) -> Name {
-    Name { group: &groups::cl_device_type, value: value as i128 }
+    Name {
+        group: &groups::cl_device_type,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_device_unified_shared_memory_capabilities_intel`.
 #[inline]
-pub fn cl_device_unified_shared_memory_capabilities_intel(value: sys::cl_device_unified_shared_memory_capabilities_intel) -> Name {
-    Name { group: &groups::cl_device_unified_shared_memory_capabilities_intel, value: value as i128 }
+pub fn cl_device_unified_shared_memory_capabilities_intel(
+    value: sys::cl_device_unified_shared_memory_capabilities_intel,
+) -> Name {
+    Name {
+        group: &groups::cl_device_unified_shared_memory_capabilities_intel,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_diagnostic_verbose_level_intel`.
 #[inline]
-pub fn cl_diagnostic_verbose_level_intel(value: sys::cl_diagnostic_verbose_level_intel) -> Name {
-    Name { group: &groups::cl_diagnostic_verbose_level_intel, value: value as i128 }
+pub fn cl_diagnostic_verbose_level_intel(
+    value: sys::cl_diagnostic_verbose_level_intel,
+) -> Name {
+    Name {
+        group: &groups::cl_diagnostic_verbose_level_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_dx9_device_set_intel`.
 #[inline]
 pub fn cl_dx9_device_set_intel(value: sys::cl_dx9_device_set_intel) -> Name {
-    Name { group: &groups::cl_dx9_device_set_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_dx9_device_set_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_dx9_device_source_intel`.
 #[inline]
 pub fn cl_dx9_device_source_intel(value: sys::cl_dx9_device_source_intel) -> Name {
-    Name { group: &groups::cl_dx9_device_source_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_dx9_device_source_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_dx9_media_adapter_set_khr`.
 #[inline]
 pub fn cl_dx9_media_adapter_set_khr(value: sys::cl_dx9_media_adapter_set_khr) -> Name {
-    Name { group: &groups::cl_dx9_media_adapter_set_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_dx9_media_adapter_set_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_dx9_media_adapter_type_khr`.
 #[inline]
 pub fn cl_dx9_media_adapter_type_khr(value: sys::cl_dx9_media_adapter_type_khr) -> Name {
-    Name { group: &groups::cl_dx9_media_adapter_type_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_dx9_media_adapter_type_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_egl_image_properties_khr`.
 #[inline]
 pub fn cl_egl_image_properties_khr(value: sys::cl_egl_image_properties_khr) -> Name {
-    Name { group: &groups::cl_egl_image_properties_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_egl_image_properties_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_event_info`.
 #[inline]
 pub fn cl_event_info(value: sys::cl_event_info) -> Name {
-    Name { group: &groups::cl_event_info, value: value as i128 }
+    Name {
+        group: &groups::cl_event_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_external_memory_handle_type_khr`.
 #[inline]
-pub fn cl_external_memory_handle_type_khr(value: sys::cl_external_memory_handle_type_khr) -> Name {
-    Name { group: &groups::cl_external_memory_handle_type_khr, value: value as i128 }
+pub fn cl_external_memory_handle_type_khr(
+    value: sys::cl_external_memory_handle_type_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_external_memory_handle_type_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_external_semaphore_handle_type_khr`.
 #[inline]
-pub fn cl_external_semaphore_handle_type_khr(value: sys::cl_external_semaphore_handle_type_khr) -> Name {
-    Name { group: &groups::cl_external_semaphore_handle_type_khr, value: value as i128 }
+pub fn cl_external_semaphore_handle_type_khr(
+    value: sys::cl_external_semaphore_handle_type_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_external_semaphore_handle_type_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_filter_mode`.
 #[inline]
 pub fn cl_filter_mode(value: sys::cl_filter_mode) -> Name {
-    Name { group: &groups::cl_filter_mode, value: value as i128 }
+    Name {
+        group: &groups::cl_filter_mode,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_gl_context_info`.
 #[inline]
 pub fn cl_gl_context_info(value: sys::cl_gl_context_info) -> Name {
-    Name { group: &groups::cl_gl_context_info, value: value as i128 }
+    Name {
+        group: &groups::cl_gl_context_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_gl_object_type`.
 #[inline]
 pub fn cl_gl_object_type(value: sys::cl_gl_object_type) -> Name {
-    Name { group: &groups::cl_gl_object_type, value: value as i128 }
+    Name {
+        group: &groups::cl_gl_object_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_gl_platform_info`.
 #[inline]
 pub fn cl_gl_platform_info(value: sys::cl_gl_platform_info) -> Name {
-    Name { group: &groups::cl_gl_platform_info, value: value as i128 }
+    Name {
+        group: &groups::cl_gl_platform_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_gl_texture_info`.
 #[inline]
 pub fn cl_gl_texture_info(value: sys::cl_gl_texture_info) -> Name {
-    Name { group: &groups::cl_gl_texture_info, value: value as i128 }
+    Name {
+        group: &groups::cl_gl_texture_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_icdl_info`.
 #[inline]
 pub fn cl_icdl_info(value: sys::cl_icdl_info) -> Name {
-    Name { group: &groups::cl_icdl_info, value: value as i128 }
+    Name {
+        group: &groups::cl_icdl_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_image_info`.
 #[inline]
 pub fn cl_image_info(value: sys::cl_image_info) -> Name {
-    Name { group: &groups::cl_image_info, value: value as i128 }
+    Name {
+        group: &groups::cl_image_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_image_pitch_info_qcom`.
 #[inline]
 pub fn cl_image_pitch_info_qcom(value: sys::cl_image_pitch_info_qcom) -> Name {
-    Name { group: &groups::cl_image_pitch_info_qcom, value: value as i128 }
+    Name {
+        group: &groups::cl_image_pitch_info_qcom,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_image_requirements_info_ext`.
 #[inline]
-pub fn cl_image_requirements_info_ext(value: sys::cl_image_requirements_info_ext) -> Name {
-    Name { group: &groups::cl_image_requirements_info_ext, value: value as i128 }
+pub fn cl_image_requirements_info_ext(
+    value: sys::cl_image_requirements_info_ext,
+) -> Name {
+    Name {
+        group: &groups::cl_image_requirements_info_ext,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_import_properties_arm`.
 #[inline]
 pub fn cl_import_properties_arm(value: sys::cl_import_properties_arm) -> Name {
-    Name { group: &groups::cl_import_properties_arm, value: value as i128 }
+    Name {
+        group: &groups::cl_import_properties_arm,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_int.execution_status`.
 #[inline]
 pub fn cl_int_execution_status(value: sys::cl_int) -> Name {
-    Name { group: &groups::cl_int_execution_status, value: value as i128 }
+    Name {
+        group: &groups::cl_int_execution_status,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_int.status`.
 #[inline]
 pub fn cl_int(value: sys::cl_int) -> Name {
-    Name { group: &groups::cl_int, value: value as i128 }
+    Name {
+        group: &groups::cl_int,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_advanced_motion_estimation.cl_motion_detect_desc_intel`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_advanced_motion_estimation.cl_motion_detect_desc_intel.2`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_advanced_motion_estimation.device_me_version`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_device_me_version(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_device_me_version, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_device_me_version(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_device_me_version,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_intel_advanced_motion_estimation.flags`.
 #[inline]
 pub fn cl_intel_advanced_motion_estimation_flags(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_flags, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_flags,
+        value: value as i128,
+    }
 }
 
 /// Names a
 /// `cl_intel_advanced_motion_estimation.intra_search_prediction_modes_buffer.chroma_block`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block,
+        value: value as i128,
+    }
 }
 
 /// Names a
 /// `cl_intel_advanced_motion_estimation.intra_search_prediction_modes_buffer.luma_block`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_advanced_motion_estimation.search_cost_penalty`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_search_cost_penalty(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_search_cost_penalty, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_search_cost_penalty(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_search_cost_penalty,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_advanced_motion_estimation.search_cost_precision`.
 #[inline]
-pub fn cl_intel_advanced_motion_estimation_search_cost_precision(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_search_cost_precision, value: value as i128 }
+pub fn cl_intel_advanced_motion_estimation_search_cost_precision(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_search_cost_precision,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_advanced_motion_estimation.skip_block_type`.
 #[inline]
 pub fn cl_intel_advanced_motion_estimation_skip_block_type(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_advanced_motion_estimation_skip_block_type, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_advanced_motion_estimation_skip_block_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.adjust`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_adjust(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_adjust, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_adjust,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_intel_device_side_avc_motion_estimation.border`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_border(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_border, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_border,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.chroma.predictor`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_chroma_predictor(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_chroma_predictor, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_chroma_predictor(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_chroma_predictor,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.cost.precision`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_cost_precision(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_cost_precision, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_cost_precision(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_cost_precision,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.frame.dir`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_frame_dir(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_frame_dir, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_frame_dir(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_frame_dir,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.intra`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_intra(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_intra, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_intra,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.intra.luma`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_intra_luma(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_intra_luma, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_intra_luma(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_intra_luma,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_intel_device_side_avc_motion_estimation.intra.neighbor`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_intra_neighbor(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_intra_neighbor, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_intra_neighbor(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_intra_neighbor,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.luma.predictor`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_luma_predictor(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_luma_predictor, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_luma_predictor(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_luma_predictor,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.major`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_major(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_major, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_major,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.major.dir`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_major_dir(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_major_dir, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_major_dir(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_major_dir,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.minor`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_minor(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_minor, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_minor,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.partition`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_partition(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_partition, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_partition(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_partition,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.scan.dir`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_scan_dir(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_scan_dir, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_scan_dir,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.skip`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_skip(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_skip, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_skip,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.skip.block.based`.
 #[inline]
-pub fn cl_intel_device_side_avc_motion_estimation_skip_block_based(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_skip_block_based, value: value as i128 }
+pub fn cl_intel_device_side_avc_motion_estimation_skip_block_based(
+    value: sys::cl_uint,
+) -> Name {
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_skip_block_based,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_intel_device_side_avc_motion_estimation.skip.dir`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_skip_dir(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_skip_dir, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_skip_dir,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.slice`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_slice(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_slice, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_slice,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.subpixel`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_subpixel(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_subpixel, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_subpixel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.version`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_version(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_version, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_version,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.weight`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_weight(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_weight, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_weight,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_intel_device_side_avc_motion_estimation.window`.
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_window(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_intel_device_side_avc_motion_estimation_window, value: value as i128 }
+    Name {
+        group: &groups::cl_intel_device_side_avc_motion_estimation_window,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_arg_access_qualifier`.
 #[inline]
-pub fn cl_kernel_arg_access_qualifier(value: sys::cl_kernel_arg_access_qualifier) -> Name {
-    Name { group: &groups::cl_kernel_arg_access_qualifier, value: value as i128 }
+pub fn cl_kernel_arg_access_qualifier(
+    value: sys::cl_kernel_arg_access_qualifier,
+) -> Name {
+    Name {
+        group: &groups::cl_kernel_arg_access_qualifier,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_arg_address_qualifier`.
 #[inline]
-pub fn cl_kernel_arg_address_qualifier(value: sys::cl_kernel_arg_address_qualifier) -> Name {
-    Name { group: &groups::cl_kernel_arg_address_qualifier, value: value as i128 }
+pub fn cl_kernel_arg_address_qualifier(
+    value: sys::cl_kernel_arg_address_qualifier,
+) -> Name {
+    Name {
+        group: &groups::cl_kernel_arg_address_qualifier,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_arg_info`.
 #[inline]
 pub fn cl_kernel_arg_info(value: sys::cl_kernel_arg_info) -> Name {
-    Name { group: &groups::cl_kernel_arg_info, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_arg_info,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_kernel_arg_type_qualifier`.
 #[inline]
 pub fn cl_kernel_arg_type_qualifier(value: sys::cl_kernel_arg_type_qualifier) -> Name {
-    Name { group: &groups::cl_kernel_arg_type_qualifier, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_arg_type_qualifier,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_exec_info`.
 #[inline]
 pub fn cl_kernel_exec_info(value: sys::cl_kernel_exec_info) -> Name {
-    Name { group: &groups::cl_kernel_exec_info, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_exec_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_exec_info_arm`.
 #[inline]
 pub fn cl_kernel_exec_info_arm(value: sys::cl_kernel_exec_info_arm) -> Name {
-    Name { group: &groups::cl_kernel_exec_info_arm, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_exec_info_arm,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_info`.
 #[inline]
 pub fn cl_kernel_info(value: sys::cl_kernel_info) -> Name {
-    Name { group: &groups::cl_kernel_info, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_sub_group_info`.
 #[inline]
 pub fn cl_kernel_sub_group_info(value: sys::cl_kernel_sub_group_info) -> Name {
-    Name { group: &groups::cl_kernel_sub_group_info, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_sub_group_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_kernel_work_group_info`.
 #[inline]
 pub fn cl_kernel_work_group_info(value: sys::cl_kernel_work_group_info) -> Name {
-    Name { group: &groups::cl_kernel_work_group_info, value: value as i128 }
+    Name {
+        group: &groups::cl_kernel_work_group_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_khronos_vendor_id`.
 #[inline]
 pub fn cl_khronos_vendor_id(value: sys::cl_khronos_vendor_id) -> Name {
-    Name { group: &groups::cl_khronos_vendor_id, value: value as i128 }
+    Name {
+        group: &groups::cl_khronos_vendor_id,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_layer_api_version`.
 #[inline]
 pub fn cl_layer_api_version(value: sys::cl_layer_api_version) -> Name {
-    Name { group: &groups::cl_layer_api_version, value: value as i128 }
+    Name {
+        group: &groups::cl_layer_api_version,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_layer_info`.
 #[inline]
 pub fn cl_layer_info(value: sys::cl_layer_info) -> Name {
-    Name { group: &groups::cl_layer_info, value: value as i128 }
+    Name {
+        group: &groups::cl_layer_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_layer_properties`.
 #[inline]
 pub fn cl_layer_properties(value: sys::cl_layer_properties) -> Name {
-    Name { group: &groups::cl_layer_properties, value: value as i128 }
+    Name {
+        group: &groups::cl_layer_properties,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_map_flags`.
 #[inline]
 pub fn cl_map_flags(value: sys::cl_map_flags) -> Name {
-    Name { group: &groups::cl_map_flags, value: value as i128 }
+    Name {
+        group: &groups::cl_map_flags,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_alloc_flags_img`.
 #[inline]
 pub fn cl_mem_alloc_flags_img(value: sys::cl_mem_alloc_flags_img) -> Name {
-    Name { group: &groups::cl_mem_alloc_flags_img, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_alloc_flags_img,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_alloc_flags_intel`.
 #[inline]
 pub fn cl_mem_alloc_flags_intel(value: sys::cl_mem_alloc_flags_intel) -> Name {
-    Name { group: &groups::cl_mem_alloc_flags_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_alloc_flags_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_ext_host_ptr.allocation_type`.
 #[inline]
 pub fn cl_mem_ext_host_ptr_allocation_type(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_mem_ext_host_ptr_allocation_type, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_ext_host_ptr_allocation_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_ext_host_ptr.host_cache_policy`.
 #[inline]
 pub fn cl_mem_ext_host_ptr_host_cache_policy(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_mem_ext_host_ptr_host_cache_policy, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_ext_host_ptr_host_cache_policy,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_flags`.
 #[inline]
 pub fn cl_mem_flags(value: sys::cl_mem_flags) -> Name {
-    Name { group: &groups::cl_mem_flags, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_flags,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_flags_NV`.
 #[inline]
 pub fn cl_mem_flags_NV(value: sys::cl_mem_flags_NV) -> Name {
-    Name { group: &groups::cl_mem_flags_NV, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_flags_NV,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_flags_intel`.
 #[inline]
 pub fn cl_mem_flags_intel(value: sys::cl_mem_flags_intel) -> Name {
-    Name { group: &groups::cl_mem_flags_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_flags_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_info`.
 #[inline]
 pub fn cl_mem_info(value: sys::cl_mem_info) -> Name {
-    Name { group: &groups::cl_mem_info, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_info_intel`.
 #[inline]
 pub fn cl_mem_info_intel(value: sys::cl_mem_info_intel) -> Name {
-    Name { group: &groups::cl_mem_info_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_info_intel,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_migration_flags`.
 #[inline]
 pub fn cl_mem_migration_flags(value: sys::cl_mem_migration_flags) -> Name {
-    Name { group: &groups::cl_mem_migration_flags, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_migration_flags,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mem_migration_flags_ext`.
 #[inline]
 pub fn cl_mem_migration_flags_ext(value: sys::cl_mem_migration_flags_ext) -> Name {
-    Name { group: &groups::cl_mem_migration_flags_ext, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_migration_flags_ext,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_object_type`.
 #[inline]
 pub fn cl_mem_object_type(value: sys::cl_mem_object_type) -> Name {
-    Name { group: &groups::cl_mem_object_type, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_object_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_properties`.
 #[inline]
 pub fn cl_mem_properties(value: sys::cl_mem_properties) -> Name {
-    Name { group: &groups::cl_mem_properties, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_properties,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mem_properties_intel`.
 #[inline]
 pub fn cl_mem_properties_intel(value: sys::cl_mem_properties_intel) -> Name {
-    Name { group: &groups::cl_mem_properties_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_mem_properties_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mipmap_filter_mode_img`.
 #[inline]
 pub fn cl_mipmap_filter_mode_img(value: sys::cl_mipmap_filter_mode_img) -> Name {
-    Name { group: &groups::cl_mipmap_filter_mode_img, value: value as i128 }
+    Name {
+        group: &groups::cl_mipmap_filter_mode_img,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_motion_estimation_desc_intel.mb_block_type`.
 #[inline]
 pub fn cl_motion_estimation_desc_intel_mb_block_type(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_motion_estimation_desc_intel_mb_block_type, value: value as i128 }
+    Name {
+        group: &groups::cl_motion_estimation_desc_intel_mb_block_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_motion_estimation_desc_intel.sad_adjust_mode`.
 #[inline]
 pub fn cl_motion_estimation_desc_intel_sad_adjust_mode(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_motion_estimation_desc_intel_sad_adjust_mode, value: value as i128 }
+    Name {
+        group: &groups::cl_motion_estimation_desc_intel_sad_adjust_mode,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_motion_estimation_desc_intel.search_path_type`.
 #[inline]
 pub fn cl_motion_estimation_desc_intel_search_path_type(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_motion_estimation_desc_intel_search_path_type, value: value as i128 }
+    Name {
+        group: &groups::cl_motion_estimation_desc_intel_search_path_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_motion_estimation_desc_intel.subpixel_mode`.
 #[inline]
 pub fn cl_motion_estimation_desc_intel_subpixel_mode(value: sys::cl_uint) -> Name {
-    Name { group: &groups::cl_motion_estimation_desc_intel_subpixel_mode, value: value as i128 }
+    Name {
+        group: &groups::cl_motion_estimation_desc_intel_subpixel_mode,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_mutable_command_info_khr`.
 #[inline]
 pub fn cl_mutable_command_info_khr(value: sys::cl_mutable_command_info_khr) -> Name {
-    Name { group: &groups::cl_mutable_command_info_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_mutable_command_info_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mutable_dispatch_asserts_khr`.
 #[inline]
-pub fn cl_mutable_dispatch_asserts_khr(value: sys::cl_mutable_dispatch_asserts_khr) -> Name {
-    Name { group: &groups::cl_mutable_dispatch_asserts_khr, value: value as i128 }
+pub fn cl_mutable_dispatch_asserts_khr(
+    value: sys::cl_mutable_dispatch_asserts_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_mutable_dispatch_asserts_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_mutable_dispatch_fields_khr`.
 #[inline]
-pub fn cl_mutable_dispatch_fields_khr(value: sys::cl_mutable_dispatch_fields_khr) -> Name {
-    Name { group: &groups::cl_mutable_dispatch_fields_khr, value: value as i128 }
+pub fn cl_mutable_dispatch_fields_khr(
+    value: sys::cl_mutable_dispatch_fields_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_mutable_dispatch_fields_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_perf_hint_qcom`.
 #[inline]
 pub fn cl_perf_hint_qcom(value: sys::cl_perf_hint_qcom) -> Name {
-    Name { group: &groups::cl_perf_hint_qcom, value: value as i128 }
+    Name {
+        group: &groups::cl_perf_hint_qcom,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_pipe_info`.
 #[inline]
 pub fn cl_pipe_info(value: sys::cl_pipe_info) -> Name {
-    Name { group: &groups::cl_pipe_info, value: value as i128 }
+    Name {
+        group: &groups::cl_pipe_info,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_platform_command_buffer_capabilities_khr`.
 #[inline]
-pub fn cl_platform_command_buffer_capabilities_khr(value: sys::cl_platform_command_buffer_capabilities_khr) -> Name {
-    Name { group: &groups::cl_platform_command_buffer_capabilities_khr, value: value as i128 }
+pub fn cl_platform_command_buffer_capabilities_khr(
+    value: sys::cl_platform_command_buffer_capabilities_khr,
+) -> Name {
+    Name {
+        group: &groups::cl_platform_command_buffer_capabilities_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_platform_info`.
 #[inline]
 pub fn cl_platform_info(value: sys::cl_platform_info) -> Name {
-    Name { group: &groups::cl_platform_info, value: value as i128 }
+    Name {
+        group: &groups::cl_platform_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_profiling_info`.
 #[inline]
 pub fn cl_profiling_info(value: sys::cl_profiling_info) -> Name {
-    Name { group: &groups::cl_profiling_info, value: value as i128 }
+    Name {
+        group: &groups::cl_profiling_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_program_binary_type`.
 #[inline]
 pub fn cl_program_binary_type(value: sys::cl_program_binary_type) -> Name {
-    Name { group: &groups::cl_program_binary_type, value: value as i128 }
+    Name {
+        group: &groups::cl_program_binary_type,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_program_build_info`.
 #[inline]
 pub fn cl_program_build_info(value: sys::cl_program_build_info) -> Name {
-    Name { group: &groups::cl_program_build_info, value: value as i128 }
+    Name {
+        group: &groups::cl_program_build_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_program_info`.
 #[inline]
 pub fn cl_program_info(value: sys::cl_program_info) -> Name {
-    Name { group: &groups::cl_program_info, value: value as i128 }
+    Name {
+        group: &groups::cl_program_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_queue_priority_khr`.
 #[inline]
 pub fn cl_queue_priority_khr(value: sys::cl_queue_priority_khr) -> Name {
-    Name { group: &groups::cl_queue_priority_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_queue_priority_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_queue_properties`.
 #[inline]
 pub fn cl_queue_properties(value: sys::cl_queue_properties) -> Name {
-    Name { group: &groups::cl_queue_properties, value: value as i128 }
+    Name {
+        group: &groups::cl_queue_properties,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_queue_properties_APPLE`.
 #[inline]
 pub fn cl_queue_properties_APPLE(value: sys::cl_queue_properties_APPLE) -> Name {
-    Name { group: &groups::cl_queue_properties_APPLE, value: value as i128 }
+    Name {
+        group: &groups::cl_queue_properties_APPLE,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_queue_properties_khr`.
 #[inline]
 pub fn cl_queue_properties_khr(value: sys::cl_queue_properties_khr) -> Name {
-    Name { group: &groups::cl_queue_properties_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_queue_properties_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_queue_throttle_khr`.
 #[inline]
 pub fn cl_queue_throttle_khr(value: sys::cl_queue_throttle_khr) -> Name {
-    Name { group: &groups::cl_queue_throttle_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_queue_throttle_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_sampler_info`.
 #[inline]
 pub fn cl_sampler_info(value: sys::cl_sampler_info) -> Name {
-    Name { group: &groups::cl_sampler_info, value: value as i128 }
+    Name {
+        group: &groups::cl_sampler_info,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_sampler_properties`.
 #[inline]
 pub fn cl_sampler_properties(value: sys::cl_sampler_properties) -> Name {
-    Name { group: &groups::cl_sampler_properties, value: value as i128 }
+    Name {
+        group: &groups::cl_sampler_properties,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_semaphore_info_khr`.
 #[inline]
 pub fn cl_semaphore_info_khr(value: sys::cl_semaphore_info_khr) -> Name {
-    Name { group: &groups::cl_semaphore_info_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_semaphore_info_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_semaphore_properties_khr`.
 #[inline]
 pub fn cl_semaphore_properties_khr(value: sys::cl_semaphore_properties_khr) -> Name {
-    Name { group: &groups::cl_semaphore_properties_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_semaphore_properties_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_semaphore_type_khr`.
 #[inline]
 pub fn cl_semaphore_type_khr(value: sys::cl_semaphore_type_khr) -> Name {
-    Name { group: &groups::cl_semaphore_type_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_semaphore_type_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_svm_alloc_access_flags_khr`.
 #[inline]
 pub fn cl_svm_alloc_access_flags_khr(value: sys::cl_svm_alloc_access_flags_khr) -> Name {
-    Name { group: &groups::cl_svm_alloc_access_flags_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_svm_alloc_access_flags_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_svm_alloc_properties_khr`.
 #[inline]
 pub fn cl_svm_alloc_properties_khr(value: sys::cl_svm_alloc_properties_khr) -> Name {
-    Name { group: &groups::cl_svm_alloc_properties_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_svm_alloc_properties_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_svm_capabilities_khr`.
 #[inline]
 pub fn cl_svm_capabilities_khr(value: sys::cl_svm_capabilities_khr) -> Name {
-    Name { group: &groups::cl_svm_capabilities_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_svm_capabilities_khr,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_svm_mem_flags`.
 #[inline]
 pub fn cl_svm_mem_flags(value: sys::cl_svm_mem_flags) -> Name {
-    Name { group: &groups::cl_svm_mem_flags, value: value as i128 }
+    Name {
+        group: &groups::cl_svm_mem_flags,
+        value: value as i128,
+    }
 }
 
 /// Names the bits of a `cl_svm_mem_flags_arm`.
 #[inline]
 pub fn cl_svm_mem_flags_arm(value: sys::cl_svm_mem_flags_arm) -> Name {
-    Name { group: &groups::cl_svm_mem_flags_arm, value: value as i128 }
+    Name {
+        group: &groups::cl_svm_mem_flags_arm,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_svm_pointer_info_khr`.
 #[inline]
 pub fn cl_svm_pointer_info_khr(value: sys::cl_svm_pointer_info_khr) -> Name {
-    Name { group: &groups::cl_svm_pointer_info_khr, value: value as i128 }
+    Name {
+        group: &groups::cl_svm_pointer_info_khr,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_unified_shared_memory_type_intel`.
 #[inline]
-pub fn cl_unified_shared_memory_type_intel(value: sys::cl_unified_shared_memory_type_intel) -> Name {
-    Name { group: &groups::cl_unified_shared_memory_type_intel, value: value as i128 }
+pub fn cl_unified_shared_memory_type_intel(
+    value: sys::cl_unified_shared_memory_type_intel,
+) -> Name {
+    Name {
+        group: &groups::cl_unified_shared_memory_type_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_va_api_device_set_intel`.
 #[inline]
 pub fn cl_va_api_device_set_intel(value: sys::cl_va_api_device_set_intel) -> Name {
-    Name { group: &groups::cl_va_api_device_set_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_va_api_device_set_intel,
+        value: value as i128,
+    }
 }
 
 /// Names a `cl_va_api_device_source_intel`.
 #[inline]
 pub fn cl_va_api_device_source_intel(value: sys::cl_va_api_device_source_intel) -> Name {
-    Name { group: &groups::cl_va_api_device_source_intel, value: value as i128 }
+    Name {
+        group: &groups::cl_va_api_device_source_intel,
+        value: value as i128,
+    }
 }
 
 /// Reads what a [`Name`] prints. It gives `None` for a name of another type, or a number
@@ -1027,13 +1621,17 @@ pub mod parse {
 
     /// Reads a `cl_accelerator_info_intel`.
     #[inline]
-    pub fn cl_accelerator_info_intel(text: &str) -> Option<sys::cl_accelerator_info_intel> {
+    pub fn cl_accelerator_info_intel(
+        text: &str,
+    ) -> Option<sys::cl_accelerator_info_intel> {
         groups::cl_accelerator_info_intel.parse(text)
     }
 
     /// Reads a `cl_accelerator_type_intel`.
     #[inline]
-    pub fn cl_accelerator_type_intel(text: &str) -> Option<sys::cl_accelerator_type_intel> {
+    pub fn cl_accelerator_type_intel(
+        text: &str,
+    ) -> Option<sys::cl_accelerator_type_intel> {
         groups::cl_accelerator_type_intel.parse(text)
     }
 
@@ -1051,7 +1649,9 @@ pub mod parse {
 
     /// Reads a `cl_arm_controlled_kernel_termination.reason`.
     #[inline]
-    pub fn cl_arm_controlled_kernel_termination_reason(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_arm_controlled_kernel_termination_reason(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_arm_controlled_kernel_termination_reason.parse(text)
     }
 
@@ -1087,43 +1687,57 @@ pub mod parse {
 
     /// Reads a `cl_command_buffer_flags_khr`.
     #[inline]
-    pub fn cl_command_buffer_flags_khr(text: &str) -> Option<sys::cl_command_buffer_flags_khr> {
+    pub fn cl_command_buffer_flags_khr(
+        text: &str,
+    ) -> Option<sys::cl_command_buffer_flags_khr> {
         groups::cl_command_buffer_flags_khr.parse(text)
     }
 
     /// Reads a `cl_command_buffer_info_khr`.
     #[inline]
-    pub fn cl_command_buffer_info_khr(text: &str) -> Option<sys::cl_command_buffer_info_khr> {
+    pub fn cl_command_buffer_info_khr(
+        text: &str,
+    ) -> Option<sys::cl_command_buffer_info_khr> {
         groups::cl_command_buffer_info_khr.parse(text)
     }
 
     /// Reads a `cl_command_buffer_properties_khr`.
     #[inline]
-    pub fn cl_command_buffer_properties_khr(text: &str) -> Option<sys::cl_command_buffer_properties_khr> {
+    pub fn cl_command_buffer_properties_khr(
+        text: &str,
+    ) -> Option<sys::cl_command_buffer_properties_khr> {
         groups::cl_command_buffer_properties_khr.parse(text)
     }
 
     /// Reads a `cl_command_buffer_state_khr`.
     #[inline]
-    pub fn cl_command_buffer_state_khr(text: &str) -> Option<sys::cl_command_buffer_state_khr> {
+    pub fn cl_command_buffer_state_khr(
+        text: &str,
+    ) -> Option<sys::cl_command_buffer_state_khr> {
         groups::cl_command_buffer_state_khr.parse(text)
     }
 
     /// Reads a `cl_command_buffer_update_type_khr`.
     #[inline]
-    pub fn cl_command_buffer_update_type_khr(text: &str) -> Option<sys::cl_command_buffer_update_type_khr> {
+    pub fn cl_command_buffer_update_type_khr(
+        text: &str,
+    ) -> Option<sys::cl_command_buffer_update_type_khr> {
         groups::cl_command_buffer_update_type_khr.parse(text)
     }
 
     /// Reads a `cl_command_properties_khr`.
     #[inline]
-    pub fn cl_command_properties_khr(text: &str) -> Option<sys::cl_command_properties_khr> {
+    pub fn cl_command_properties_khr(
+        text: &str,
+    ) -> Option<sys::cl_command_properties_khr> {
         groups::cl_command_properties_khr.parse(text)
     }
 
     /// Reads a `cl_command_queue_capabilities_intel`.
     #[inline]
-    pub fn cl_command_queue_capabilities_intel(text: &str) -> Option<sys::cl_command_queue_capabilities_intel> {
+    pub fn cl_command_queue_capabilities_intel(
+        text: &str,
+    ) -> Option<sys::cl_command_queue_capabilities_intel> {
         groups::cl_command_queue_capabilities_intel.parse(text)
     }
 
@@ -1135,7 +1749,9 @@ pub mod parse {
 
     /// Reads a `cl_command_queue_properties`.
     #[inline]
-    pub fn cl_command_queue_properties(text: &str) -> Option<sys::cl_command_queue_properties> {
+    pub fn cl_command_queue_properties(
+        text: &str,
+    ) -> Option<sys::cl_command_queue_properties> {
         groups::cl_command_queue_properties.parse(text)
     }
 
@@ -1153,7 +1769,9 @@ pub mod parse {
 
     /// Reads a `cl_context_memory_initialize_khr`.
     #[inline]
-    pub fn cl_context_memory_initialize_khr(text: &str) -> Option<sys::cl_context_memory_initialize_khr> {
+    pub fn cl_context_memory_initialize_khr(
+        text: &str,
+    ) -> Option<sys::cl_context_memory_initialize_khr> {
         groups::cl_context_memory_initialize_khr.parse(text)
     }
 
@@ -1165,7 +1783,9 @@ pub mod parse {
 
     /// Reads a `cl_context_safety_properties_img`.
     #[inline]
-    pub fn cl_context_safety_properties_img(text: &str) -> Option<sys::cl_context_safety_properties_img> {
+    pub fn cl_context_safety_properties_img(
+        text: &str,
+    ) -> Option<sys::cl_context_safety_properties_img> {
         groups::cl_context_safety_properties_img.parse(text)
     }
 
@@ -1177,7 +1797,9 @@ pub mod parse {
 
     /// Reads a `cl_d3d10_device_source_khr`.
     #[inline]
-    pub fn cl_d3d10_device_source_khr(text: &str) -> Option<sys::cl_d3d10_device_source_khr> {
+    pub fn cl_d3d10_device_source_khr(
+        text: &str,
+    ) -> Option<sys::cl_d3d10_device_source_khr> {
         groups::cl_d3d10_device_source_khr.parse(text)
     }
 
@@ -1189,55 +1811,73 @@ pub mod parse {
 
     /// Reads a `cl_d3d11_device_source_khr`.
     #[inline]
-    pub fn cl_d3d11_device_source_khr(text: &str) -> Option<sys::cl_d3d11_device_source_khr> {
+    pub fn cl_d3d11_device_source_khr(
+        text: &str,
+    ) -> Option<sys::cl_d3d11_device_source_khr> {
         groups::cl_d3d11_device_source_khr.parse(text)
     }
 
     /// Reads a `cl_device_affinity_domain`.
     #[inline]
-    pub fn cl_device_affinity_domain(text: &str) -> Option<sys::cl_device_affinity_domain> {
+    pub fn cl_device_affinity_domain(
+        text: &str,
+    ) -> Option<sys::cl_device_affinity_domain> {
         groups::cl_device_affinity_domain.parse(text)
     }
 
     /// Reads a `cl_device_atomic_capabilities`.
     #[inline]
-    pub fn cl_device_atomic_capabilities(text: &str) -> Option<sys::cl_device_atomic_capabilities> {
+    pub fn cl_device_atomic_capabilities(
+        text: &str,
+    ) -> Option<sys::cl_device_atomic_capabilities> {
         groups::cl_device_atomic_capabilities.parse(text)
     }
 
     /// Reads a `cl_device_command_buffer_capabilities_khr`.
     #[inline]
-    pub fn cl_device_command_buffer_capabilities_khr(text: &str) -> Option<sys::cl_device_command_buffer_capabilities_khr> {
+    pub fn cl_device_command_buffer_capabilities_khr(
+        text: &str,
+    ) -> Option<sys::cl_device_command_buffer_capabilities_khr> {
         groups::cl_device_command_buffer_capabilities_khr.parse(text)
     }
 
     /// Reads a `cl_device_controlled_termination_capabilities_arm`.
     #[inline]
-    pub fn cl_device_controlled_termination_capabilities_arm(text: &str) -> Option<sys::cl_device_controlled_termination_capabilities_arm> {
+    pub fn cl_device_controlled_termination_capabilities_arm(
+        text: &str,
+    ) -> Option<sys::cl_device_controlled_termination_capabilities_arm> {
         groups::cl_device_controlled_termination_capabilities_arm.parse(text)
     }
 
     /// Reads a `cl_device_device_enqueue_capabilities`.
     #[inline]
-    pub fn cl_device_device_enqueue_capabilities(text: &str) -> Option<sys::cl_device_device_enqueue_capabilities> {
+    pub fn cl_device_device_enqueue_capabilities(
+        text: &str,
+    ) -> Option<sys::cl_device_device_enqueue_capabilities> {
         groups::cl_device_device_enqueue_capabilities.parse(text)
     }
 
     /// Reads a `cl_device_exec_capabilities`.
     #[inline]
-    pub fn cl_device_exec_capabilities(text: &str) -> Option<sys::cl_device_exec_capabilities> {
+    pub fn cl_device_exec_capabilities(
+        text: &str,
+    ) -> Option<sys::cl_device_exec_capabilities> {
         groups::cl_device_exec_capabilities.parse(text)
     }
 
     /// Reads a `cl_device_feature_capabilities_intel`.
     #[inline]
-    pub fn cl_device_feature_capabilities_intel(text: &str) -> Option<sys::cl_device_feature_capabilities_intel> {
+    pub fn cl_device_feature_capabilities_intel(
+        text: &str,
+    ) -> Option<sys::cl_device_feature_capabilities_intel> {
         groups::cl_device_feature_capabilities_intel.parse(text)
     }
 
     /// Reads a `cl_device_fp_atomic_capabilities_ext`.
     #[inline]
-    pub fn cl_device_fp_atomic_capabilities_ext(text: &str) -> Option<sys::cl_device_fp_atomic_capabilities_ext> {
+    pub fn cl_device_fp_atomic_capabilities_ext(
+        text: &str,
+    ) -> Option<sys::cl_device_fp_atomic_capabilities_ext> {
         groups::cl_device_fp_atomic_capabilities_ext.parse(text)
     }
 
@@ -1255,73 +1895,97 @@ pub mod parse {
 
     /// Reads a `cl_device_integer_dot_product_capabilities`.
     #[inline]
-    pub fn cl_device_integer_dot_product_capabilities(text: &str) -> Option<sys::cl_device_integer_dot_product_capabilities> {
+    pub fn cl_device_integer_dot_product_capabilities(
+        text: &str,
+    ) -> Option<sys::cl_device_integer_dot_product_capabilities> {
         groups::cl_device_integer_dot_product_capabilities.parse(text)
     }
 
     /// Reads a `cl_device_integer_dot_product_capabilities_khr`.
     #[inline]
-    pub fn cl_device_integer_dot_product_capabilities_khr(text: &str) -> Option<sys::cl_device_integer_dot_product_capabilities_khr> {
+    pub fn cl_device_integer_dot_product_capabilities_khr(
+        text: &str,
+    ) -> Option<sys::cl_device_integer_dot_product_capabilities_khr> {
         groups::cl_device_integer_dot_product_capabilities_khr.parse(text)
     }
 
     /// Reads a `cl_device_kernel_clock_capabilities_khr`.
     #[inline]
-    pub fn cl_device_kernel_clock_capabilities_khr(text: &str) -> Option<sys::cl_device_kernel_clock_capabilities_khr> {
+    pub fn cl_device_kernel_clock_capabilities_khr(
+        text: &str,
+    ) -> Option<sys::cl_device_kernel_clock_capabilities_khr> {
         groups::cl_device_kernel_clock_capabilities_khr.parse(text)
     }
 
     /// Reads a `cl_device_local_mem_type`.
     #[inline]
-    pub fn cl_device_local_mem_type(text: &str) -> Option<sys::cl_device_local_mem_type> {
+    pub fn cl_device_local_mem_type(
+        text: &str,
+    ) -> Option<sys::cl_device_local_mem_type> {
         groups::cl_device_local_mem_type.parse(text)
     }
 
     /// Reads a `cl_device_mem_cache_type`.
     #[inline]
-    pub fn cl_device_mem_cache_type(text: &str) -> Option<sys::cl_device_mem_cache_type> {
+    pub fn cl_device_mem_cache_type(
+        text: &str,
+    ) -> Option<sys::cl_device_mem_cache_type> {
         groups::cl_device_mem_cache_type.parse(text)
     }
 
     /// Reads a `cl_device_partition_property`.
     #[inline]
-    pub fn cl_device_partition_property(text: &str) -> Option<sys::cl_device_partition_property> {
+    pub fn cl_device_partition_property(
+        text: &str,
+    ) -> Option<sys::cl_device_partition_property> {
         groups::cl_device_partition_property.parse(text)
     }
 
     /// Reads a `cl_device_partition_property_ext`.
     #[inline]
-    pub fn cl_device_partition_property_ext(text: &str) -> Option<sys::cl_device_partition_property_ext> {
+    pub fn cl_device_partition_property_ext(
+        text: &str,
+    ) -> Option<sys::cl_device_partition_property_ext> {
         groups::cl_device_partition_property_ext.parse(text)
     }
 
     /// Reads a `cl_device_scheduling_controls_capabilities_arm`.
     #[inline]
-    pub fn cl_device_scheduling_controls_capabilities_arm(text: &str) -> Option<sys::cl_device_scheduling_controls_capabilities_arm> {
+    pub fn cl_device_scheduling_controls_capabilities_arm(
+        text: &str,
+    ) -> Option<sys::cl_device_scheduling_controls_capabilities_arm> {
         groups::cl_device_scheduling_controls_capabilities_arm.parse(text)
     }
 
     /// Reads a `cl_device_scheduling_controls_capabilities_img`.
     #[inline]
-    pub fn cl_device_scheduling_controls_capabilities_img(text: &str) -> Option<sys::cl_device_scheduling_controls_capabilities_img> {
+    pub fn cl_device_scheduling_controls_capabilities_img(
+        text: &str,
+    ) -> Option<sys::cl_device_scheduling_controls_capabilities_img> {
         groups::cl_device_scheduling_controls_capabilities_img.parse(text)
     }
 
     /// Reads a `cl_device_svm_capabilities`.
     #[inline]
-    pub fn cl_device_svm_capabilities(text: &str) -> Option<sys::cl_device_svm_capabilities> {
+    pub fn cl_device_svm_capabilities(
+        text: &str,
+    ) -> Option<sys::cl_device_svm_capabilities> {
         groups::cl_device_svm_capabilities.parse(text)
     }
 
     /// Reads a `cl_device_svm_capabilities_arm`.
     #[inline]
-    pub fn cl_device_svm_capabilities_arm(text: &str) -> Option<sys::cl_device_svm_capabilities_arm> {
+    pub fn cl_device_svm_capabilities_arm(
+        text: &str,
+    ) -> Option<sys::cl_device_svm_capabilities_arm> {
         groups::cl_device_svm_capabilities_arm.parse(text)
     }
 
     /// Reads a `cl_device_terminate_capability_khr`.
     #[inline]
-    pub fn cl_device_terminate_capability_khr(text: &str) -> Option<sys::cl_device_terminate_capability_khr> {
+    pub fn cl_device_terminate_capability_khr(
+        text: &str,
+    ) -> Option<sys::cl_device_terminate_capability_khr> {
         groups::cl_device_terminate_capability_khr.parse(text)
     }
 
@@ -1339,13 +2003,17 @@ pub mod parse {
 
     /// Reads a `cl_device_unified_shared_memory_capabilities_intel`.
     #[inline]
-    pub fn cl_device_unified_shared_memory_capabilities_intel(text: &str) -> Option<sys::cl_device_unified_shared_memory_capabilities_intel> {
+    pub fn cl_device_unified_shared_memory_capabilities_intel(
+        text: &str,
+    ) -> Option<sys::cl_device_unified_shared_memory_capabilities_intel> {
         groups::cl_device_unified_shared_memory_capabilities_intel.parse(text)
     }
 
     /// Reads a `cl_diagnostic_verbose_level_intel`.
     #[inline]
-    pub fn cl_diagnostic_verbose_level_intel(text: &str) -> Option<sys::cl_diagnostic_verbose_level_intel> {
+    pub fn cl_diagnostic_verbose_level_intel(
+        text: &str,
+    ) -> Option<sys::cl_diagnostic_verbose_level_intel> {
         groups::cl_diagnostic_verbose_level_intel.parse(text)
     }
 
@@ -1357,25 +2025,33 @@ pub mod parse {
 
     /// Reads a `cl_dx9_device_source_intel`.
     #[inline]
-    pub fn cl_dx9_device_source_intel(text: &str) -> Option<sys::cl_dx9_device_source_intel> {
+    pub fn cl_dx9_device_source_intel(
+        text: &str,
+    ) -> Option<sys::cl_dx9_device_source_intel> {
         groups::cl_dx9_device_source_intel.parse(text)
     }
 
     /// Reads a `cl_dx9_media_adapter_set_khr`.
     #[inline]
-    pub fn cl_dx9_media_adapter_set_khr(text: &str) -> Option<sys::cl_dx9_media_adapter_set_khr> {
+    pub fn cl_dx9_media_adapter_set_khr(
+        text: &str,
+    ) -> Option<sys::cl_dx9_media_adapter_set_khr> {
         groups::cl_dx9_media_adapter_set_khr.parse(text)
     }
 
     /// Reads a `cl_dx9_media_adapter_type_khr`.
     #[inline]
-    pub fn cl_dx9_media_adapter_type_khr(text: &str) -> Option<sys::cl_dx9_media_adapter_type_khr> {
+    pub fn cl_dx9_media_adapter_type_khr(
+        text: &str,
+    ) -> Option<sys::cl_dx9_media_adapter_type_khr> {
         groups::cl_dx9_media_adapter_type_khr.parse(text)
     }
 
     /// Reads a `cl_egl_image_properties_khr`.
     #[inline]
-    pub fn cl_egl_image_properties_khr(text: &str) -> Option<sys::cl_egl_image_properties_khr> {
+    pub fn cl_egl_image_properties_khr(
+        text: &str,
+    ) -> Option<sys::cl_egl_image_properties_khr> {
         groups::cl_egl_image_properties_khr.parse(text)
     }
 
@@ -1387,13 +2063,17 @@ pub mod parse {
 
     /// Reads a `cl_external_memory_handle_type_khr`.
     #[inline]
-    pub fn cl_external_memory_handle_type_khr(text: &str) -> Option<sys::cl_external_memory_handle_type_khr> {
+    pub fn cl_external_memory_handle_type_khr(
+        text: &str,
+    ) -> Option<sys::cl_external_memory_handle_type_khr> {
         groups::cl_external_memory_handle_type_khr.parse(text)
     }
 
     /// Reads a `cl_external_semaphore_handle_type_khr`.
     #[inline]
-    pub fn cl_external_semaphore_handle_type_khr(text: &str) -> Option<sys::cl_external_semaphore_handle_type_khr> {
+    pub fn cl_external_semaphore_handle_type_khr(
+        text: &str,
+    ) -> Option<sys::cl_external_semaphore_handle_type_khr> {
         groups::cl_external_semaphore_handle_type_khr.parse(text)
     }
 
@@ -1441,19 +2121,25 @@ pub mod parse {
 
     /// Reads a `cl_image_pitch_info_qcom`.
     #[inline]
-    pub fn cl_image_pitch_info_qcom(text: &str) -> Option<sys::cl_image_pitch_info_qcom> {
+    pub fn cl_image_pitch_info_qcom(
+        text: &str,
+    ) -> Option<sys::cl_image_pitch_info_qcom> {
         groups::cl_image_pitch_info_qcom.parse(text)
     }
 
     /// Reads a `cl_image_requirements_info_ext`.
     #[inline]
-    pub fn cl_image_requirements_info_ext(text: &str) -> Option<sys::cl_image_requirements_info_ext> {
+    pub fn cl_image_requirements_info_ext(
+        text: &str,
+    ) -> Option<sys::cl_image_requirements_info_ext> {
         groups::cl_image_requirements_info_ext.parse(text)
     }
 
     /// Reads a `cl_import_properties_arm`.
     #[inline]
-    pub fn cl_import_properties_arm(text: &str) -> Option<sys::cl_import_properties_arm> {
+    pub fn cl_import_properties_arm(
+        text: &str,
+    ) -> Option<sys::cl_import_properties_arm> {
         groups::cl_import_properties_arm.parse(text)
     }
 
@@ -1471,201 +2157,271 @@ pub mod parse {
 
     /// Reads a `cl_intel_advanced_motion_estimation.cl_motion_detect_desc_intel`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel(text: &str) -> Option<sys::cl_uint> {
-        groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel.parse(text)
+    pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
+        groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel
+            .parse(text)
     }
 
     /// Reads a `cl_intel_advanced_motion_estimation.cl_motion_detect_desc_intel.2`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2(text: &str) -> Option<sys::cl_uint> {
-        groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2.parse(text)
+    pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
+        groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2
+            .parse(text)
     }
 
     /// Reads a `cl_intel_advanced_motion_estimation.device_me_version`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_device_me_version(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_advanced_motion_estimation_device_me_version(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_advanced_motion_estimation_device_me_version.parse(text)
     }
 
     /// Reads a `cl_intel_advanced_motion_estimation.flags`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_flags(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_advanced_motion_estimation_flags(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_advanced_motion_estimation_flags.parse(text)
     }
 
     /// Reads a
     /// `cl_intel_advanced_motion_estimation.intra_search_prediction_modes_buffer.chroma_block`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block(text: &str) -> Option<sys::cl_uint> {
-        groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block.parse(text)
+    pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
+        groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block
+            .parse(text)
     }
 
     /// Reads a
     /// `cl_intel_advanced_motion_estimation.intra_search_prediction_modes_buffer.luma_block`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block(text: &str) -> Option<sys::cl_uint> {
-        groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block.parse(text)
+    pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
+        groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block
+            .parse(text)
     }
 
     /// Reads a `cl_intel_advanced_motion_estimation.search_cost_penalty`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_search_cost_penalty(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_advanced_motion_estimation_search_cost_penalty(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_advanced_motion_estimation_search_cost_penalty.parse(text)
     }
 
     /// Reads a `cl_intel_advanced_motion_estimation.search_cost_precision`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_search_cost_precision(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_advanced_motion_estimation_search_cost_precision(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_advanced_motion_estimation_search_cost_precision.parse(text)
     }
 
     /// Reads a `cl_intel_advanced_motion_estimation.skip_block_type`.
     #[inline]
-    pub fn cl_intel_advanced_motion_estimation_skip_block_type(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_advanced_motion_estimation_skip_block_type(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_advanced_motion_estimation_skip_block_type.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.adjust`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_adjust(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_adjust(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_adjust.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.border`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_border(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_border(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_border.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.chroma.predictor`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_chroma_predictor(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_chroma_predictor(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_chroma_predictor.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.cost.precision`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_cost_precision(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_cost_precision(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_cost_precision.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.frame.dir`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_frame_dir(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_frame_dir(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_frame_dir.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.intra`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_intra(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_intra(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_intra.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.intra.luma`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_intra_luma(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_intra_luma(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_intra_luma.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.intra.neighbor`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_intra_neighbor(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_intra_neighbor(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_intra_neighbor.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.luma.predictor`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_luma_predictor(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_luma_predictor(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_luma_predictor.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.major`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_major(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_major(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_major.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.major.dir`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_major_dir(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_major_dir(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_major_dir.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.minor`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_minor(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_minor(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_minor.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.partition`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_partition(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_partition(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_partition.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.scan.dir`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_scan_dir(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_scan_dir(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_scan_dir.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.skip`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_skip(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_skip(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_skip.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.skip.block.based`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_skip_block_based(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_skip_block_based(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_skip_block_based.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.skip.dir`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_skip_dir(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_skip_dir(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_skip_dir.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.slice`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_slice(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_slice(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_slice.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.subpixel`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_subpixel(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_subpixel(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_subpixel.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.version`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_version(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_version(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_version.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.weight`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_weight(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_weight(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_weight.parse(text)
     }
 
     /// Reads a `cl_intel_device_side_avc_motion_estimation.window`.
     #[inline]
-    pub fn cl_intel_device_side_avc_motion_estimation_window(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_intel_device_side_avc_motion_estimation_window(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_intel_device_side_avc_motion_estimation_window.parse(text)
     }
 
     /// Reads a `cl_kernel_arg_access_qualifier`.
     #[inline]
-    pub fn cl_kernel_arg_access_qualifier(text: &str) -> Option<sys::cl_kernel_arg_access_qualifier> {
+    pub fn cl_kernel_arg_access_qualifier(
+        text: &str,
+    ) -> Option<sys::cl_kernel_arg_access_qualifier> {
         groups::cl_kernel_arg_access_qualifier.parse(text)
     }
 
     /// Reads a `cl_kernel_arg_address_qualifier`.
     #[inline]
-    pub fn cl_kernel_arg_address_qualifier(text: &str) -> Option<sys::cl_kernel_arg_address_qualifier> {
+    pub fn cl_kernel_arg_address_qualifier(
+        text: &str,
+    ) -> Option<sys::cl_kernel_arg_address_qualifier> {
         groups::cl_kernel_arg_address_qualifier.parse(text)
     }
 
@@ -1677,7 +2433,9 @@ pub mod parse {
 
     /// Reads a `cl_kernel_arg_type_qualifier`.
     #[inline]
-    pub fn cl_kernel_arg_type_qualifier(text: &str) -> Option<sys::cl_kernel_arg_type_qualifier> {
+    pub fn cl_kernel_arg_type_qualifier(
+        text: &str,
+    ) -> Option<sys::cl_kernel_arg_type_qualifier> {
         groups::cl_kernel_arg_type_qualifier.parse(text)
     }
 
@@ -1701,13 +2459,17 @@ pub mod parse {
 
     /// Reads a `cl_kernel_sub_group_info`.
     #[inline]
-    pub fn cl_kernel_sub_group_info(text: &str) -> Option<sys::cl_kernel_sub_group_info> {
+    pub fn cl_kernel_sub_group_info(
+        text: &str,
+    ) -> Option<sys::cl_kernel_sub_group_info> {
         groups::cl_kernel_sub_group_info.parse(text)
     }
 
     /// Reads a `cl_kernel_work_group_info`.
     #[inline]
-    pub fn cl_kernel_work_group_info(text: &str) -> Option<sys::cl_kernel_work_group_info> {
+    pub fn cl_kernel_work_group_info(
+        text: &str,
+    ) -> Option<sys::cl_kernel_work_group_info> {
         groups::cl_kernel_work_group_info.parse(text)
     }
 
@@ -1749,7 +2511,9 @@ pub mod parse {
 
     /// Reads a `cl_mem_alloc_flags_intel`.
     #[inline]
-    pub fn cl_mem_alloc_flags_intel(text: &str) -> Option<sys::cl_mem_alloc_flags_intel> {
+    pub fn cl_mem_alloc_flags_intel(
+        text: &str,
+    ) -> Option<sys::cl_mem_alloc_flags_intel> {
         groups::cl_mem_alloc_flags_intel.parse(text)
     }
 
@@ -1803,7 +2567,9 @@ pub mod parse {
 
     /// Reads a `cl_mem_migration_flags_ext`.
     #[inline]
-    pub fn cl_mem_migration_flags_ext(text: &str) -> Option<sys::cl_mem_migration_flags_ext> {
+    pub fn cl_mem_migration_flags_ext(
+        text: &str,
+    ) -> Option<sys::cl_mem_migration_flags_ext> {
         groups::cl_mem_migration_flags_ext.parse(text)
     }
 
@@ -1827,49 +2593,65 @@ pub mod parse {
 
     /// Reads a `cl_mipmap_filter_mode_img`.
     #[inline]
-    pub fn cl_mipmap_filter_mode_img(text: &str) -> Option<sys::cl_mipmap_filter_mode_img> {
+    pub fn cl_mipmap_filter_mode_img(
+        text: &str,
+    ) -> Option<sys::cl_mipmap_filter_mode_img> {
         groups::cl_mipmap_filter_mode_img.parse(text)
     }
 
     /// Reads a `cl_motion_estimation_desc_intel.mb_block_type`.
     #[inline]
-    pub fn cl_motion_estimation_desc_intel_mb_block_type(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_motion_estimation_desc_intel_mb_block_type(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_motion_estimation_desc_intel_mb_block_type.parse(text)
     }
 
     /// Reads a `cl_motion_estimation_desc_intel.sad_adjust_mode`.
     #[inline]
-    pub fn cl_motion_estimation_desc_intel_sad_adjust_mode(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_motion_estimation_desc_intel_sad_adjust_mode(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_motion_estimation_desc_intel_sad_adjust_mode.parse(text)
     }
 
     /// Reads a `cl_motion_estimation_desc_intel.search_path_type`.
     #[inline]
-    pub fn cl_motion_estimation_desc_intel_search_path_type(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_motion_estimation_desc_intel_search_path_type(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_motion_estimation_desc_intel_search_path_type.parse(text)
     }
 
     /// Reads a `cl_motion_estimation_desc_intel.subpixel_mode`.
     #[inline]
-    pub fn cl_motion_estimation_desc_intel_subpixel_mode(text: &str) -> Option<sys::cl_uint> {
+    pub fn cl_motion_estimation_desc_intel_subpixel_mode(
+        text: &str,
+    ) -> Option<sys::cl_uint> {
         groups::cl_motion_estimation_desc_intel_subpixel_mode.parse(text)
     }
 
     /// Reads a `cl_mutable_command_info_khr`.
     #[inline]
-    pub fn cl_mutable_command_info_khr(text: &str) -> Option<sys::cl_mutable_command_info_khr> {
+    pub fn cl_mutable_command_info_khr(
+        text: &str,
+    ) -> Option<sys::cl_mutable_command_info_khr> {
         groups::cl_mutable_command_info_khr.parse(text)
     }
 
     /// Reads a `cl_mutable_dispatch_asserts_khr`.
     #[inline]
-    pub fn cl_mutable_dispatch_asserts_khr(text: &str) -> Option<sys::cl_mutable_dispatch_asserts_khr> {
+    pub fn cl_mutable_dispatch_asserts_khr(
+        text: &str,
+    ) -> Option<sys::cl_mutable_dispatch_asserts_khr> {
         groups::cl_mutable_dispatch_asserts_khr.parse(text)
     }
 
     /// Reads a `cl_mutable_dispatch_fields_khr`.
     #[inline]
-    pub fn cl_mutable_dispatch_fields_khr(text: &str) -> Option<sys::cl_mutable_dispatch_fields_khr> {
+    pub fn cl_mutable_dispatch_fields_khr(
+        text: &str,
+    ) -> Option<sys::cl_mutable_dispatch_fields_khr> {
         groups::cl_mutable_dispatch_fields_khr.parse(text)
     }
 
@@ -1887,7 +2669,9 @@ pub mod parse {
 
     /// Reads a `cl_platform_command_buffer_capabilities_khr`.
     #[inline]
-    pub fn cl_platform_command_buffer_capabilities_khr(text: &str) -> Option<sys::cl_platform_command_buffer_capabilities_khr> {
+    pub fn cl_platform_command_buffer_capabilities_khr(
+        text: &str,
+    ) -> Option<sys::cl_platform_command_buffer_capabilities_khr> {
         groups::cl_platform_command_buffer_capabilities_khr.parse(text)
     }
 
@@ -1935,7 +2719,9 @@ pub mod parse {
 
     /// Reads a `cl_queue_properties_APPLE`.
     #[inline]
-    pub fn cl_queue_properties_APPLE(text: &str) -> Option<sys::cl_queue_properties_APPLE> {
+    pub fn cl_queue_properties_APPLE(
+        text: &str,
+    ) -> Option<sys::cl_queue_properties_APPLE> {
         groups::cl_queue_properties_APPLE.parse(text)
     }
 
@@ -1971,7 +2757,9 @@ pub mod parse {
 
     /// Reads a `cl_semaphore_properties_khr`.
     #[inline]
-    pub fn cl_semaphore_properties_khr(text: &str) -> Option<sys::cl_semaphore_properties_khr> {
+    pub fn cl_semaphore_properties_khr(
+        text: &str,
+    ) -> Option<sys::cl_semaphore_properties_khr> {
         groups::cl_semaphore_properties_khr.parse(text)
     }
 
@@ -1983,13 +2771,17 @@ pub mod parse {
 
     /// Reads a `cl_svm_alloc_access_flags_khr`.
     #[inline]
-    pub fn cl_svm_alloc_access_flags_khr(text: &str) -> Option<sys::cl_svm_alloc_access_flags_khr> {
+    pub fn cl_svm_alloc_access_flags_khr(
+        text: &str,
+    ) -> Option<sys::cl_svm_alloc_access_flags_khr> {
         groups::cl_svm_alloc_access_flags_khr.parse(text)
     }
 
     /// Reads a `cl_svm_alloc_properties_khr`.
     #[inline]
-    pub fn cl_svm_alloc_properties_khr(text: &str) -> Option<sys::cl_svm_alloc_properties_khr> {
+    pub fn cl_svm_alloc_properties_khr(
+        text: &str,
+    ) -> Option<sys::cl_svm_alloc_properties_khr> {
         groups::cl_svm_alloc_properties_khr.parse(text)
     }
 
@@ -2019,1713 +2811,2384 @@ pub mod parse {
 
     /// Reads a `cl_unified_shared_memory_type_intel`.
     #[inline]
-    pub fn cl_unified_shared_memory_type_intel(text: &str) -> Option<sys::cl_unified_shared_memory_type_intel> {
+    pub fn cl_unified_shared_memory_type_intel(
+        text: &str,
+    ) -> Option<sys::cl_unified_shared_memory_type_intel> {
         groups::cl_unified_shared_memory_type_intel.parse(text)
     }
 
     /// Reads a `cl_va_api_device_set_intel`.
     #[inline]
-    pub fn cl_va_api_device_set_intel(text: &str) -> Option<sys::cl_va_api_device_set_intel> {
+    pub fn cl_va_api_device_set_intel(
+        text: &str,
+    ) -> Option<sys::cl_va_api_device_set_intel> {
         groups::cl_va_api_device_set_intel.parse(text)
     }
 
     /// Reads a `cl_va_api_device_source_intel`.
     #[inline]
-    pub fn cl_va_api_device_source_intel(text: &str) -> Option<sys::cl_va_api_device_source_intel> {
+    pub fn cl_va_api_device_source_intel(
+        text: &str,
+    ) -> Option<sys::cl_va_api_device_source_intel> {
         groups::cl_va_api_device_source_intel.parse(text)
     }
 }
 mod groups {
     use super::Group;
-    pub static cl_accelerator_info_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4090, "CL_ACCELERATOR_DESCRIPTOR_INTEL"),
-        (0x4091, "CL_ACCELERATOR_REFERENCE_COUNT_INTEL"),
-        (0x4092, "CL_ACCELERATOR_CONTEXT_INTEL"),
-        (0x4093, "CL_ACCELERATOR_TYPE_INTEL"),
-    ] };
-    pub static cl_accelerator_type_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL"),
-    ] };
-    pub static cl_addressing_mode: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1130, "CL_ADDRESS_NONE"),
-        (0x1131, "CL_ADDRESS_CLAMP_TO_EDGE"),
-        (0x1132, "CL_ADDRESS_CLAMP"),
-        (0x1133, "CL_ADDRESS_REPEAT"),
-        (0x1134, "CL_ADDRESS_MIRRORED_REPEAT"),
-    ] };
-    pub static cl_altera_compiler_mode_mode: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0, "CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA"),
-        (1, "CL_CONTEXT_COMPILER_MODE_OFFLINE_CREATE_EXE_LIBRARY_ALTERA"),
-        (2, "CL_CONTEXT_COMPILER_MODE_OFFLINE_USE_EXE_LIBRARY_ALTERA"),
-        (3, "CL_CONTEXT_COMPILER_MODE_PRELOADED_BINARY_ONLY_ALTERA"),
-    ] };
-    pub static cl_arm_controlled_kernel_termination_reason: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_COMMAND_TERMINATION_COMPLETION_ARM"),
-        (1, "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM"),
-        (2, "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM"),
-        (3, "CL_COMMAND_TERMINATION_ERROR_ARM"),
-    ] };
-    pub static cl_bool: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_FALSE"),
-        (1, "CL_TRUE"),
-        (1, "CL_BLOCKING"),
-        (0, "CL_NON_BLOCKING"),
-    ] };
-    pub static cl_buffer_create_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1220, "CL_BUFFER_CREATE_TYPE_REGION"),
-    ] };
-    pub static cl_build_status: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0, "CL_BUILD_SUCCESS"),
-        (-1, "CL_BUILD_NONE"),
-        (-2, "CL_BUILD_ERROR"),
-        (-3, "CL_BUILD_IN_PROGRESS"),
-    ] };
-    pub static cl_channel_order: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10B0, "CL_R"),
-        (0x10B1, "CL_A"),
-        (0x10B2, "CL_RG"),
-        (0x10B3, "CL_RA"),
-        (0x10B4, "CL_RGB"),
-        (0x10B5, "CL_RGBA"),
-        (0x10B6, "CL_BGRA"),
-        (0x10B7, "CL_ARGB"),
-        (0x10B8, "CL_INTENSITY"),
-        (0x10B9, "CL_LUMINANCE"),
-        (0x10BA, "CL_Rx"),
-        (0x10BB, "CL_RGx"),
-        (0x10BC, "CL_RGBx"),
-        (0x10BD, "CL_DEPTH"),
-        (0x10BF, "CL_sRGB"),
-        (0x10C0, "CL_sRGBx"),
-        (0x10C1, "CL_sRGBA"),
-        (0x10C2, "CL_sBGRA"),
-        (0x10C3, "CL_ABGR"),
-        (0x10BE, "CL_DEPTH_STENCIL"),
-        (0x4076, "CL_YUYV_INTEL"),
-        (0x4077, "CL_UYVY_INTEL"),
-        (0x4078, "CL_YVYU_INTEL"),
-        (0x4079, "CL_VYUY_INTEL"),
-        (0x40D0, "CL_NV21"),
-        (0x40D0, "CL_NV21_IMG"),
-        (0x40D1, "CL_YV12"),
-        (0x40D1, "CL_YV12_IMG"),
-        (0x410E, "CL_NV12_INTEL"),
-        (0x10000006, "CL_1RGB_APPLE"),
-        (0x10000007, "CL_BGR1_APPLE"),
-    ] };
-    pub static cl_channel_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10D0, "CL_SNORM_INT8"),
-        (0x10D1, "CL_SNORM_INT16"),
-        (0x10D2, "CL_UNORM_INT8"),
-        (0x10D3, "CL_UNORM_INT16"),
-        (0x10D4, "CL_UNORM_SHORT_565"),
-        (0x10D5, "CL_UNORM_SHORT_555"),
-        (0x10D6, "CL_UNORM_INT_101010"),
-        (0x10D7, "CL_SIGNED_INT8"),
-        (0x10D8, "CL_SIGNED_INT16"),
-        (0x10D9, "CL_SIGNED_INT32"),
-        (0x10DA, "CL_UNSIGNED_INT8"),
-        (0x10DB, "CL_UNSIGNED_INT16"),
-        (0x10DC, "CL_UNSIGNED_INT32"),
-        (0x10DD, "CL_HALF_FLOAT"),
-        (0x10DE, "CL_FLOAT"),
-        (0x10E0, "CL_UNORM_INT_101010_2"),
-        (0x10DF, "CL_UNORM_INT24"),
-        (0x10E1, "CL_UNORM_INT10X6_EXT"),
-        (0x10E3, "CL_UNSIGNED_INT_RAW10_EXT"),
-        (0x10E4, "CL_UNSIGNED_INT_RAW12_EXT"),
-        (0x10E5, "CL_UNORM_INT_2_101010_EXT"),
-        (0x10E6, "CL_UNSIGNED_INT10X6_EXT"),
-        (0x10E7, "CL_UNSIGNED_INT12X4_EXT"),
-        (0x10E8, "CL_UNSIGNED_INT14X2_EXT"),
-        (0x10E9, "CL_UNORM_INT12X4_EXT"),
-        (0x10EA, "CL_UNORM_INT14X2_EXT"),
-        (0x10000008, "CL_SFIXED14_APPLE"),
-        (0x10000009, "CL_BIASED_HALF_APPLE"),
-    ] };
-    pub static cl_command_buffer_flags_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR"),
-        (2, "CL_COMMAND_BUFFER_MUTABLE_KHR"),
-        (4, "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR"),
-    ] };
-    pub static cl_command_buffer_info_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1294, "CL_COMMAND_BUFFER_QUEUES_KHR"),
-        (0x1295, "CL_COMMAND_BUFFER_NUM_QUEUES_KHR"),
-        (0x1296, "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR"),
-        (0x1297, "CL_COMMAND_BUFFER_STATE_KHR"),
-        (0x1298, "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR"),
-        (0x1299, "CL_COMMAND_BUFFER_CONTEXT_KHR"),
-    ] };
-    pub static cl_command_buffer_properties_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1293, "CL_COMMAND_BUFFER_FLAGS_KHR"),
-        (0x12B7, "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR"),
-    ] };
-    pub static cl_command_buffer_state_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_COMMAND_BUFFER_STATE_RECORDING_KHR"),
-        (1, "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR"),
-        (2, "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR"),
-    ] };
-    pub static cl_command_buffer_update_type_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR"),
-    ] };
-    pub static cl_command_properties_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x12B1, "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR"),
-        (0x12B8, "CL_MUTABLE_DISPATCH_ASSERTS_KHR"),
-    ] };
-    pub static cl_command_queue_capabilities_intel: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0, "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL"),
-        (1, "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL"),
-        (2, "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL"),
-        (4, "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL"),
-        (8, "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL"),
-        (0x100, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL"),
-        (0x200, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL"),
-        (0x400, "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL"),
-        (0x800, "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL"),
-        (0x1000, "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL"),
-        (0x2000, "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL"),
-        (0x4000, "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL"),
-        (0x8000, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL"),
-        (0x10000, "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL"),
-        (0x1000000, "CL_QUEUE_CAPABILITY_MARKER_INTEL"),
-        (0x2000000, "CL_QUEUE_CAPABILITY_BARRIER_INTEL"),
-        (0x4000000, "CL_QUEUE_CAPABILITY_KERNEL_INTEL"),
-    ] };
-    pub static cl_command_queue_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1090, "CL_QUEUE_CONTEXT"),
-        (0x1091, "CL_QUEUE_DEVICE"),
-        (0x1092, "CL_QUEUE_REFERENCE_COUNT"),
-        (0x1093, "CL_QUEUE_PROPERTIES"),
-        (0x1094, "CL_QUEUE_SIZE"),
-        (0x1095, "CL_QUEUE_DEVICE_DEFAULT"),
-        (0x1098, "CL_QUEUE_PROPERTIES_ARRAY"),
-        (0x418C, "CL_QUEUE_FAMILY_INTEL"),
-        (0x418D, "CL_QUEUE_INDEX_INTEL"),
-    ] };
-    pub static cl_command_queue_properties: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"),
-        (2, "CL_QUEUE_PROFILING_ENABLE"),
-        (4, "CL_QUEUE_ON_DEVICE"),
-        (8, "CL_QUEUE_ON_DEVICE_DEFAULT"),
-        (0x20000000, "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL"),
-        (0x40000000, "CL_QUEUE_RESERVED_QCOM"),
-        (0x80000000, "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL"),
-    ] };
-    pub static cl_command_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x11F0, "CL_COMMAND_NDRANGE_KERNEL"),
-        (0x11F1, "CL_COMMAND_TASK"),
-        (0x11F2, "CL_COMMAND_NATIVE_KERNEL"),
-        (0x11F3, "CL_COMMAND_READ_BUFFER"),
-        (0x11F4, "CL_COMMAND_WRITE_BUFFER"),
-        (0x11F5, "CL_COMMAND_COPY_BUFFER"),
-        (0x11F6, "CL_COMMAND_READ_IMAGE"),
-        (0x11F7, "CL_COMMAND_WRITE_IMAGE"),
-        (0x11F8, "CL_COMMAND_COPY_IMAGE"),
-        (0x11F9, "CL_COMMAND_COPY_IMAGE_TO_BUFFER"),
-        (0x11FA, "CL_COMMAND_COPY_BUFFER_TO_IMAGE"),
-        (0x11FB, "CL_COMMAND_MAP_BUFFER"),
-        (0x11FC, "CL_COMMAND_MAP_IMAGE"),
-        (0x11FD, "CL_COMMAND_UNMAP_MEM_OBJECT"),
-        (0x11FE, "CL_COMMAND_MARKER"),
-        (0x11FF, "CL_COMMAND_ACQUIRE_GL_OBJECTS"),
-        (0x1200, "CL_COMMAND_RELEASE_GL_OBJECTS"),
-        (0x1201, "CL_COMMAND_READ_BUFFER_RECT"),
-        (0x1202, "CL_COMMAND_WRITE_BUFFER_RECT"),
-        (0x1203, "CL_COMMAND_COPY_BUFFER_RECT"),
-        (0x1204, "CL_COMMAND_USER"),
-        (0x1205, "CL_COMMAND_BARRIER"),
-        (0x1206, "CL_COMMAND_MIGRATE_MEM_OBJECTS"),
-        (0x1207, "CL_COMMAND_FILL_BUFFER"),
-        (0x1208, "CL_COMMAND_FILL_IMAGE"),
-        (0x1209, "CL_COMMAND_SVM_FREE"),
-        (0x120A, "CL_COMMAND_SVM_MEMCPY"),
-        (0x120B, "CL_COMMAND_SVM_MEMFILL"),
-        (0x120C, "CL_COMMAND_SVM_MAP"),
-        (0x120D, "CL_COMMAND_SVM_UNMAP"),
-        (0x120E, "CL_COMMAND_SVM_MIGRATE_MEM"),
-        (0x12A8, "CL_COMMAND_COMMAND_BUFFER_KHR"),
-        (0x200D, "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR"),
-        (0x202B, "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR"),
-        (0x202C, "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR"),
-        (0x202D, "CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR"),
-        (0x202E, "CL_COMMAND_RELEASE_EGL_OBJECTS_KHR"),
-        (0x202F, "CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR"),
-        (0x2042, "CL_COMMAND_SEMAPHORE_WAIT_KHR"),
-        (0x2043, "CL_COMMAND_SEMAPHORE_SIGNAL_KHR"),
-        (0x2047, "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR"),
-        (0x2048, "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR"),
-        (0x4017, "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR"),
-        (0x4018, "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR"),
-        (0x4020, "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR"),
-        (0x4021, "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR"),
-        (0x402A, "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL"),
-        (0x402B, "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL"),
-        (0x402A, "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL"),
-        (0x402B, "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL"),
-        (0x4040, "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT"),
-        (0x409A, "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL"),
-        (0x409B, "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL"),
-        (0x40BA, "CL_COMMAND_SVM_FREE_ARM"),
-        (0x40BB, "CL_COMMAND_SVM_MEMCPY_ARM"),
-        (0x40BC, "CL_COMMAND_SVM_MEMFILL_ARM"),
-        (0x40BD, "CL_COMMAND_SVM_MAP_ARM"),
-        (0x40BE, "CL_COMMAND_SVM_UNMAP_ARM"),
-        (0x40D2, "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG"),
-        (0x40D3, "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG"),
-        (0x40D6, "CL_COMMAND_GENERATE_MIPMAP_IMG"),
-        (0x4204, "CL_COMMAND_MEMFILL_INTEL"),
-        (0x4205, "CL_COMMAND_MEMCPY_INTEL"),
-        (0x4206, "CL_COMMAND_MIGRATEMEM_INTEL"),
-        (0x4207, "CL_COMMAND_MEMADVISE_INTEL"),
-        (0x4214, "CL_COMMAND_READ_HOST_PIPE_INTEL"),
-        (0x4215, "CL_COMMAND_WRITE_HOST_PIPE_INTEL"),
-        (0x4080, "CL_COMMAND_WAIT_SIGNAL_AMD"),
-        (0x4081, "CL_COMMAND_WRITE_SIGNAL_AMD"),
-        (0x4082, "CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD"),
-    ] };
-    pub static cl_context_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1080, "CL_CONTEXT_REFERENCE_COUNT"),
-        (0x1081, "CL_CONTEXT_DEVICES"),
-        (0x1082, "CL_CONTEXT_PROPERTIES"),
-        (0x1083, "CL_CONTEXT_NUM_DEVICES"),
-        (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
-        (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
-        (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
-        (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
-        (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
-        (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
-        (0x402C, "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR"),
-        (0x402D, "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR"),
-        (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
-        (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
-        (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
-        (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
-    ] };
-    pub static cl_context_memory_initialize_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR"),
-        (2, "CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR"),
-    ] };
-    pub static cl_context_properties: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0x1084, "CL_CONTEXT_PLATFORM"),
-        (0x1085, "CL_CONTEXT_INTEROP_USER_SYNC"),
-        (0x2008, "CL_GL_CONTEXT_KHR"),
-        (0x2009, "CL_EGL_DISPLAY_KHR"),
-        (0x200A, "CL_GLX_DISPLAY_KHR"),
-        (0x200B, "CL_WGL_HDC_KHR"),
-        (0x200C, "CL_CGL_SHAREGROUP_KHR"),
-        (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
-        (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
-        (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
-        (0x2030, "CL_CONTEXT_MEMORY_INITIALIZE_KHR"),
-        (0x2032, "CL_CONTEXT_TERMINATE_KHR"),
-        (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
-        (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
-        (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
-        (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
-        (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
-        (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
-        (0x40B0, "CL_PRINTF_CALLBACK_ARM"),
-        (0x40B1, "CL_PRINTF_BUFFERSIZE_ARM"),
-        (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
-        (0x40D9, "CL_CONTEXT_SAFETY_PROPERTIES_IMG"),
-        (0x4106, "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL"),
-        (0x40F0, "CL_CONTEXT_COMPILER_MODE_ALTERA"),
-        (0x40F1, "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA"),
-        (0x40F2, "CL_CONTEXT_OFFLINE_DEVICE_ALTERA"),
-        (0x403F, "CL_CONTEXT_OFFLINE_DEVICES_AMD"),
-        (0x10000000, "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE"),
-    ] };
-    pub static cl_context_safety_properties_img: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_CONTEXT_WORKGROUP_PROTECTION_IMG"),
-        (2, "CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG"),
-    ] };
-    pub static cl_d3d10_device_set_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4012, "CL_PREFERRED_DEVICES_FOR_D3D10_KHR"),
-        (0x4013, "CL_ALL_DEVICES_FOR_D3D10_KHR"),
-    ] };
-    pub static cl_d3d10_device_source_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4010, "CL_D3D10_DEVICE_KHR"),
-        (0x4011, "CL_D3D10_DXGI_ADAPTER_KHR"),
-    ] };
-    pub static cl_d3d11_device_set_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x401B, "CL_PREFERRED_DEVICES_FOR_D3D11_KHR"),
-        (0x401C, "CL_ALL_DEVICES_FOR_D3D11_KHR"),
-    ] };
-    pub static cl_d3d11_device_source_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4019, "CL_D3D11_DEVICE_KHR"),
-        (0x401A, "CL_D3D11_DXGI_ADAPTER_KHR"),
-    ] };
-    pub static cl_device_affinity_domain: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_AFFINITY_DOMAIN_NUMA"),
-        (2, "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE"),
-        (4, "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE"),
-        (8, "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE"),
-        (0x10, "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE"),
-        (0x20, "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE"),
-    ] };
-    pub static cl_device_atomic_capabilities: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_ATOMIC_ORDER_RELAXED"),
-        (2, "CL_DEVICE_ATOMIC_ORDER_ACQ_REL"),
-        (4, "CL_DEVICE_ATOMIC_ORDER_SEQ_CST"),
-        (8, "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM"),
-        (0x10, "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP"),
-        (0x20, "CL_DEVICE_ATOMIC_SCOPE_DEVICE"),
-        (0x40, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES"),
-    ] };
-    pub static cl_device_command_buffer_capabilities_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR"),
-        (2, "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR"),
-        (4, "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR"),
-        (0x10, "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR"),
-    ] };
-    pub static cl_device_controlled_termination_capabilities_arm: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM"),
-        (2, "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM"),
-        (4, "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM"),
-    ] };
-    pub static cl_device_device_enqueue_capabilities: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_QUEUE_SUPPORTED"),
-        (2, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT"),
-    ] };
-    pub static cl_device_exec_capabilities: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_EXEC_KERNEL"),
-        (2, "CL_EXEC_NATIVE_KERNEL"),
-    ] };
-    pub static cl_device_feature_capabilities_intel: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL"),
-        (2, "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL"),
-    ] };
-    pub static cl_device_fp_atomic_capabilities_ext: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT"),
-        (2, "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT"),
-        (4, "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT"),
-        (0x10000, "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT"),
-        (0x20000, "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT"),
-        (0x40000, "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT"),
-    ] };
-    pub static cl_device_fp_config: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_FP_DENORM"),
-        (2, "CL_FP_INF_NAN"),
-        (4, "CL_FP_ROUND_TO_NEAREST"),
-        (8, "CL_FP_ROUND_TO_ZERO"),
-        (0x10, "CL_FP_ROUND_TO_INF"),
-        (0x20, "CL_FP_FMA"),
-        (0x40, "CL_FP_SOFT_FLOAT"),
-        (0x80, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"),
-    ] };
-    pub static cl_device_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1000, "CL_DEVICE_TYPE"),
-        (0x1001, "CL_DEVICE_VENDOR_ID"),
-        (0x1002, "CL_DEVICE_MAX_COMPUTE_UNITS"),
-        (0x1003, "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"),
-        (0x1004, "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
-        (0x1005, "CL_DEVICE_MAX_WORK_ITEM_SIZES"),
-        (0x1005, "CL_DEVICE_MAX_WORK_GROUP_SIZES"),
-        (0x1006, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR"),
-        (0x1007, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT"),
-        (0x1008, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT"),
-        (0x1009, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG"),
-        (0x100A, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT"),
-        (0x100B, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"),
-        (0x100C, "CL_DEVICE_MAX_CLOCK_FREQUENCY"),
-        (0x100D, "CL_DEVICE_ADDRESS_BITS"),
-        (0x100E, "CL_DEVICE_MAX_READ_IMAGE_ARGS"),
-        (0x100F, "CL_DEVICE_MAX_WRITE_IMAGE_ARGS"),
-        (0x1010, "CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
-        (0x1011, "CL_DEVICE_IMAGE2D_MAX_WIDTH"),
-        (0x1012, "CL_DEVICE_IMAGE2D_MAX_HEIGHT"),
-        (0x1013, "CL_DEVICE_IMAGE3D_MAX_WIDTH"),
-        (0x1014, "CL_DEVICE_IMAGE3D_MAX_HEIGHT"),
-        (0x1015, "CL_DEVICE_IMAGE3D_MAX_DEPTH"),
-        (0x1016, "CL_DEVICE_IMAGE_SUPPORT"),
-        (0x1017, "CL_DEVICE_MAX_PARAMETER_SIZE"),
-        (0x1018, "CL_DEVICE_MAX_SAMPLERS"),
-        (0x1019, "CL_DEVICE_MEM_BASE_ADDR_ALIGN"),
-        (0x101A, "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE"),
-        (0x101B, "CL_DEVICE_SINGLE_FP_CONFIG"),
-        (0x101C, "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE"),
-        (0x101D, "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE"),
-        (0x101E, "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"),
-        (0x101F, "CL_DEVICE_GLOBAL_MEM_SIZE"),
-        (0x1020, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"),
-        (0x1021, "CL_DEVICE_MAX_CONSTANT_ARGS"),
-        (0x1022, "CL_DEVICE_LOCAL_MEM_TYPE"),
-        (0x1023, "CL_DEVICE_LOCAL_MEM_SIZE"),
-        (0x1024, "CL_DEVICE_ERROR_CORRECTION_SUPPORT"),
-        (0x1025, "CL_DEVICE_PROFILING_TIMER_RESOLUTION"),
-        (0x1026, "CL_DEVICE_ENDIAN_LITTLE"),
-        (0x1027, "CL_DEVICE_AVAILABLE"),
-        (0x1028, "CL_DEVICE_COMPILER_AVAILABLE"),
-        (0x1029, "CL_DEVICE_EXECUTION_CAPABILITIES"),
-        (0x102A, "CL_DEVICE_QUEUE_PROPERTIES"),
-        (0x102A, "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
-        (0x102B, "CL_DEVICE_NAME"),
-        (0x102C, "CL_DEVICE_VENDOR"),
-        (0x102D, "CL_DRIVER_VERSION"),
-        (0x102E, "CL_DEVICE_PROFILE"),
-        (0x102F, "CL_DEVICE_VERSION"),
-        (0x1030, "CL_DEVICE_EXTENSIONS"),
-        (0x1031, "CL_DEVICE_PLATFORM"),
-        (0x1032, "CL_DEVICE_DOUBLE_FP_CONFIG"),
-        (0x1034, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF"),
-        (0x1035, "CL_DEVICE_HOST_UNIFIED_MEMORY"),
-        (0x1036, "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR"),
-        (0x1037, "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT"),
-        (0x1038, "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT"),
-        (0x1039, "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG"),
-        (0x103A, "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT"),
-        (0x103B, "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE"),
-        (0x103C, "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF"),
-        (0x103D, "CL_DEVICE_OPENCL_C_VERSION"),
-        (0x103E, "CL_DEVICE_LINKER_AVAILABLE"),
-        (0x103F, "CL_DEVICE_BUILT_IN_KERNELS"),
-        (0x1040, "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE"),
-        (0x1041, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE"),
-        (0x1042, "CL_DEVICE_PARENT_DEVICE"),
-        (0x1043, "CL_DEVICE_PARTITION_MAX_SUB_DEVICES"),
-        (0x1044, "CL_DEVICE_PARTITION_PROPERTIES"),
-        (0x1045, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN"),
-        (0x1046, "CL_DEVICE_PARTITION_TYPE"),
-        (0x1047, "CL_DEVICE_REFERENCE_COUNT"),
-        (0x1048, "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC"),
-        (0x1049, "CL_DEVICE_PRINTF_BUFFER_SIZE"),
-        (0x104A, "CL_DEVICE_IMAGE_PITCH_ALIGNMENT"),
-        (0x104B, "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT"),
-        (0x104C, "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"),
-        (0x104D, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"),
-        (0x104E, "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES"),
-        (0x104F, "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE"),
-        (0x1050, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE"),
-        (0x1051, "CL_DEVICE_MAX_ON_DEVICE_QUEUES"),
-        (0x1052, "CL_DEVICE_MAX_ON_DEVICE_EVENTS"),
-        (0x1053, "CL_DEVICE_SVM_CAPABILITIES"),
-        (0x1054, "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE"),
-        (0x1055, "CL_DEVICE_MAX_PIPE_ARGS"),
-        (0x1056, "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS"),
-        (0x1057, "CL_DEVICE_PIPE_MAX_PACKET_SIZE"),
-        (0x1058, "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT"),
-        (0x1059, "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT"),
-        (0x105A, "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT"),
-        (0x105B, "CL_DEVICE_IL_VERSION"),
-        (0x105C, "CL_DEVICE_MAX_NUM_SUB_GROUPS"),
-        (0x105D, "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS"),
-        (0x105E, "CL_DEVICE_NUMERIC_VERSION"),
-        (0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION"),
-        (0x1061, "CL_DEVICE_ILS_WITH_VERSION"),
-        (0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION"),
-        (0x1063, "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES"),
-        (0x1064, "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES"),
-        (0x1065, "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT"),
-        (0x1066, "CL_DEVICE_OPENCL_C_ALL_VERSIONS"),
-        (0x1067, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"),
-        (0x1068, "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT"),
-        (0x1069, "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT"),
-        (0x106A, "CL_DEVICE_UUID"),
-        (0x106B, "CL_DRIVER_UUID"),
-        (0x106C, "CL_DEVICE_LUID_VALID"),
-        (0x106D, "CL_DEVICE_LUID"),
-        (0x106E, "CL_DEVICE_NODE_MASK"),
-        (0x106F, "CL_DEVICE_OPENCL_C_FEATURES"),
-        (0x1070, "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
-        (0x1071, "CL_DEVICE_PIPE_SUPPORT"),
-        (0x1072, "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED"),
-        (0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES"),
-        (0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT"),
-        (0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED"),
-        (0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS"),
-        (0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS"),
-        (0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES"),
-        (0x1033, "CL_DEVICE_HALF_FP_CONFIG"),
-        (0x104A, "CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR"),
-        (0x104B, "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR"),
-        (0x105B, "CL_DEVICE_IL_VERSION_KHR"),
-        (0x105E, "CL_DEVICE_NUMERIC_VERSION_KHR"),
-        (0x105F, "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR"),
-        (0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR"),
-        (0x1061, "CL_DEVICE_ILS_WITH_VERSION_KHR"),
-        (0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR"),
-        (0x106A, "CL_DEVICE_UUID_KHR"),
-        (0x106B, "CL_DRIVER_UUID_KHR"),
-        (0x106C, "CL_DEVICE_LUID_VALID_KHR"),
-        (0x106D, "CL_DEVICE_LUID_KHR"),
-        (0x106E, "CL_DEVICE_NODE_MASK_KHR"),
-        (0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"),
-        (0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"),
-        (0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"),
-        (0x1076, "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR"),
-        (0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR"),
-        (0x129A, "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR"),
-        (0x12A9, "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"),
-        (0x12AA, "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR"),
-        (0x12AB, "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR"),
-        (0x12AC, "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR"),
-        (0x12B0, "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR"),
-        (0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"),
-        (0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS_KHR"),
-        (0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES_KHR"),
-        (0x2031, "CL_DEVICE_TERMINATE_CAPABILITY_KHR"),
-        (0x2035, "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR"),
-        (0x204C, "CL_DEVICE_SEMAPHORE_TYPES_KHR"),
-        (0x204D, "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR"),
-        (0x204E, "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
-        (0x204F, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR"),
-        (0x2052, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"),
-        (0x4000, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"),
-        (0x4001, "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV"),
-        (0x4002, "CL_DEVICE_REGISTERS_PER_BLOCK_NV"),
-        (0x4003, "CL_DEVICE_WARP_SIZE_NV"),
-        (0x4004, "CL_DEVICE_GPU_OVERLAP_NV"),
-        (0x4005, "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV"),
-        (0x4006, "CL_DEVICE_INTEGRATED_MEMORY_NV"),
-        (0x4030, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD"),
-        (0x4031, "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD"),
-        (0x4033, "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD"),
-        (0x4034, "CL_DEVICE_PCIE_ID_AMD"),
-        (0x4036, "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD"),
-        (0x4037, "CL_DEVICE_TOPOLOGY_AMD"),
-        (0x4038, "CL_DEVICE_BOARD_NAME_AMD"),
-        (0x4039, "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD"),
-        (0x4040, "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD"),
-        (0x4041, "CL_DEVICE_SIMD_WIDTH_AMD"),
-        (0x4042, "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD"),
-        (0x4043, "CL_DEVICE_WAVEFRONT_WIDTH_AMD"),
-        (0x4044, "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD"),
-        (0x4045, "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD"),
-        (0x4046, "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD"),
-        (0x4047, "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD"),
-        (0x4048, "CL_DEVICE_LOCAL_MEM_BANKS_AMD"),
-        (0x4049, "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD"),
-        (0x404A, "CL_DEVICE_GFXIP_MAJOR_AMD"),
-        (0x404B, "CL_DEVICE_GFXIP_MINOR_AMD"),
-        (0x404C, "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD"),
-        (0x4054, "CL_DEVICE_PARENT_DEVICE_EXT"),
-        (0x4055, "CL_DEVICE_PARTITION_TYPES_EXT"),
-        (0x4056, "CL_DEVICE_AFFINITY_DOMAINS_EXT"),
-        (0x4057, "CL_DEVICE_REFERENCE_COUNT_EXT"),
-        (0x4058, "CL_DEVICE_PARTITION_STYLE_EXT"),
-        (0x407E, "CL_DEVICE_ME_VERSION_INTEL"),
-        (0x40A0, "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM"),
-        (0x40A1, "CL_DEVICE_PAGE_SIZE_QCOM"),
-        (0x40B6, "CL_DEVICE_SVM_CAPABILITIES_ARM"),
-        (0x40BF, "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM"),
-        (0x40D8, "CL_DEVICE_MEMORY_CAPABILITIES_IMG"),
-        (0x40DA, "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG"),
-        (0x40DB, "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG"),
-        (0x40DC, "CL_DEVICE_SAFETY_MEM_SIZE_IMG"),
-        (0x40E0, "CL_DEVICE_SPIR_VERSIONS"),
-        (0x4104, "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL"),
-        (0x4105, "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL"),
-        (0x4108, "CL_DEVICE_SUB_GROUP_SIZES_INTEL"),
-        (0x410B, "CL_DEVICE_AVC_ME_VERSION_INTEL"),
-        (0x410C, "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL"),
-        (0x410D, "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL"),
-        (0x410F, "CL_DEVICE_PCI_BUS_INFO_KHR"),
-        (0x417E, "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL"),
-        (0x417F, "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL"),
-        (0x418B, "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL"),
-        (0x4190, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL"),
-        (0x4191, "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL"),
-        (0x4192, "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"),
-        (0x4193, "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"),
-        (0x4194, "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL"),
-        (0x41E0, "CL_DEVICE_JOB_SLOTS_ARM"),
-        (0x41E4, "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM"),
-        (0x41EA, "CL_DEVICE_MAX_WARP_COUNT_ARM"),
-        (0x41EB, "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM"),
-        (0x41EE, "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM"),
-        (0x4211, "CL_DEVICE_MAX_HOST_READ_PIPES_INTEL"),
-        (0x4212, "CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL"),
-        (0x4222, "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG"),
-        (0x4230, "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT"),
-        (0x4231, "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT"),
-        (0x4232, "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT"),
-        (0x4233, "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT"),
-        (0x4250, "CL_DEVICE_IP_VERSION_INTEL"),
-        (0x4251, "CL_DEVICE_ID_INTEL"),
-        (0x4252, "CL_DEVICE_NUM_SLICES_INTEL"),
-        (0x4253, "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL"),
-        (0x4254, "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL"),
-        (0x4255, "CL_DEVICE_NUM_THREADS_PER_EU_INTEL"),
-        (0x4256, "CL_DEVICE_FEATURE_CAPABILITIES_INTEL"),
-        (0x40F3, "CL_DEVICE_CORE_TEMPERATURE_ALTERA"),
-        (0x4032, "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT"),
-        (0x4007, "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV"),
-        (0x4008, "CL_DEVICE_PCI_BUS_ID_NV"),
-        (0x4009, "CL_DEVICE_PCI_SLOT_ID_NV"),
-        (0x400A, "CL_DEVICE_PCI_DOMAIN_ID_NV"),
-    ] };
-    pub static cl_device_integer_dot_product_capabilities: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED"),
-        (2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT"),
-    ] };
-    pub static cl_device_integer_dot_product_capabilities_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR"),
-        (2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR"),
-    ] };
-    pub static cl_device_kernel_clock_capabilities_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR"),
-        (2, "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR"),
-        (4, "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR"),
-    ] };
-    pub static cl_device_local_mem_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_NONE"),
-        (1, "CL_LOCAL"),
-        (2, "CL_GLOBAL"),
-    ] };
-    pub static cl_device_mem_cache_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_NONE"),
-        (1, "CL_READ_ONLY_CACHE"),
-        (2, "CL_READ_WRITE_CACHE"),
-    ] };
-    pub static cl_device_partition_property: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0, "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END"),
-        (0x1086, "CL_DEVICE_PARTITION_EQUALLY"),
-        (0x1087, "CL_DEVICE_PARTITION_BY_COUNTS"),
-        (0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN"),
-        (-1, "CL_PARTITION_BY_NAMES_LIST_END_INTEL"),
-        (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL"),
-    ] };
-    pub static cl_device_partition_property_ext: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_PROPERTIES_LIST_END_EXT"),
-        (0, "CL_PARTITION_BY_COUNTS_LIST_END_EXT"),
-        (0xFFFFFFFFFFFFFFFF, "CL_PARTITION_BY_NAMES_LIST_END_EXT"),
-        (1, "CL_AFFINITY_DOMAIN_L1_CACHE_EXT"),
-        (2, "CL_AFFINITY_DOMAIN_L2_CACHE_EXT"),
-        (3, "CL_AFFINITY_DOMAIN_L3_CACHE_EXT"),
-        (4, "CL_AFFINITY_DOMAIN_L4_CACHE_EXT"),
-        (0x10, "CL_AFFINITY_DOMAIN_NUMA_EXT"),
-        (0x100, "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT"),
-        (0x4050, "CL_DEVICE_PARTITION_EQUALLY_EXT"),
-        (0x4051, "CL_DEVICE_PARTITION_BY_COUNTS_EXT"),
-        (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_EXT"),
-        (0x4053, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT"),
-    ] };
-    pub static cl_device_scheduling_controls_capabilities_arm: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM"),
-        (2, "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM"),
-        (4, "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM"),
-        (8, "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM"),
-        (0x10, "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM"),
-        (0x20, "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM"),
-        (0x40, "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM"),
-        (0x80, "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM"),
-    ] };
-    pub static cl_device_scheduling_controls_capabilities_img: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG"),
-        (2, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG"),
-        (4, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG"),
-        (8, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG"),
-        (0x100, "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG"),
-        (0x200, "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG"),
-        (0x400, "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG"),
-    ] };
-    pub static cl_device_svm_capabilities: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER"),
-        (2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER"),
-        (4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM"),
-        (8, "CL_DEVICE_SVM_ATOMICS"),
-    ] };
-    pub static cl_device_svm_capabilities_arm: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM"),
-        (2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM"),
-        (4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM"),
-        (8, "CL_DEVICE_SVM_ATOMICS_ARM"),
-    ] };
-    pub static cl_device_terminate_capability_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR"),
-    ] };
-    pub static cl_device_topology_amd_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD"),
-    ] };
-    pub static cl_device_type: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_DEVICE_TYPE_DEFAULT"),
-        (2, "CL_DEVICE_TYPE_CPU"),
-        (4, "CL_DEVICE_TYPE_GPU"),
-        (8, "CL_DEVICE_TYPE_ACCELERATOR"),
-        (0x10, "CL_DEVICE_TYPE_CUSTOM"),
-        (0xFFFFFFFF, "CL_DEVICE_TYPE_ALL"),
-        (0x100000000, "CL_DEVICE_TYPE_RESERVED0_QCOM"),
-    ] };
-    pub static cl_device_unified_shared_memory_capabilities_intel: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL"),
-        (2, "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL"),
-        (4, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL"),
-        (8, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL"),
-    ] };
-    pub static cl_diagnostic_verbose_level_intel: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0xFF, "CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL"),
-        (1, "CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL"),
-        (2, "CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL"),
-        (4, "CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL"),
-    ] };
-    pub static cl_dx9_device_set_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4024, "CL_PREFERRED_DEVICES_FOR_DX9_INTEL"),
-        (0x4025, "CL_ALL_DEVICES_FOR_DX9_INTEL"),
-    ] };
-    pub static cl_dx9_device_source_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4022, "CL_D3D9_DEVICE_INTEL"),
-        (0x4070, "CL_D3D9EX_DEVICE_INTEL"),
-        (0x4071, "CL_DXVA_DEVICE_INTEL"),
-    ] };
-    pub static cl_dx9_media_adapter_set_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2023, "CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR"),
-        (0x2024, "CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR"),
-    ] };
-    pub static cl_dx9_media_adapter_type_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2020, "CL_ADAPTER_D3D9_KHR"),
-        (0x2021, "CL_ADAPTER_D3D9EX_KHR"),
-        (0x2022, "CL_ADAPTER_DXVA_KHR"),
-    ] };
-    pub static cl_egl_image_properties_khr: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0x4107, "CL_EGL_YUV_PLANE_INTEL"),
-    ] };
-    pub static cl_event_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x11D0, "CL_EVENT_COMMAND_QUEUE"),
-        (0x11D1, "CL_EVENT_COMMAND_TYPE"),
-        (0x11D2, "CL_EVENT_REFERENCE_COUNT"),
-        (0x11D3, "CL_EVENT_COMMAND_EXECUTION_STATUS"),
-        (0x11D4, "CL_EVENT_CONTEXT"),
-        (0x41ED, "CL_EVENT_COMMAND_TERMINATION_REASON_ARM"),
-    ] };
-    pub static cl_external_memory_handle_type_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR"),
-        (0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR"),
-        (0x2062, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR"),
-        (0x2067, "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR"),
-        (0x2069, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR"),
-        (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
-    ] };
-    pub static cl_external_semaphore_handle_type_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR"),
-        (0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR"),
-        (0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR"),
-        (0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR"),
-        (0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR"),
-        (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
-    ] };
-    pub static cl_filter_mode: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1140, "CL_FILTER_NEAREST"),
-        (0x1141, "CL_FILTER_LINEAR"),
-    ] };
-    pub static cl_gl_context_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2006, "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR"),
-        (0x2007, "CL_DEVICES_FOR_GL_CONTEXT_KHR"),
-    ] };
-    pub static cl_gl_object_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2000, "CL_GL_OBJECT_BUFFER"),
-        (0x2001, "CL_GL_OBJECT_TEXTURE2D"),
-        (0x2002, "CL_GL_OBJECT_TEXTURE3D"),
-        (0x2003, "CL_GL_OBJECT_RENDERBUFFER"),
-        (0x200E, "CL_GL_OBJECT_TEXTURE2D_ARRAY"),
-        (0x200F, "CL_GL_OBJECT_TEXTURE1D"),
-        (0x2010, "CL_GL_OBJECT_TEXTURE1D_ARRAY"),
-        (0x2011, "CL_GL_OBJECT_TEXTURE_BUFFER"),
-    ] };
-    pub static cl_gl_platform_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10000002, "CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE"),
-        (0x10000003, "CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE"),
-    ] };
-    pub static cl_gl_texture_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2004, "CL_GL_TEXTURE_TARGET"),
-        (0x2005, "CL_GL_MIPMAP_LEVEL"),
-        (0x2012, "CL_GL_NUM_SAMPLES"),
-    ] };
-    pub static cl_icdl_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_ICDL_OCL_VERSION"),
-        (2, "CL_ICDL_VERSION"),
-        (3, "CL_ICDL_NAME"),
-        (4, "CL_ICDL_VENDOR"),
-    ] };
-    pub static cl_image_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1110, "CL_IMAGE_FORMAT"),
-        (0x1111, "CL_IMAGE_ELEMENT_SIZE"),
-        (0x1112, "CL_IMAGE_ROW_PITCH"),
-        (0x1113, "CL_IMAGE_SLICE_PITCH"),
-        (0x1114, "CL_IMAGE_WIDTH"),
-        (0x1115, "CL_IMAGE_HEIGHT"),
-        (0x1116, "CL_IMAGE_DEPTH"),
-        (0x1117, "CL_IMAGE_ARRAY_SIZE"),
-        (0x1118, "CL_IMAGE_BUFFER"),
-        (0x1119, "CL_IMAGE_NUM_MIP_LEVELS"),
-        (0x111A, "CL_IMAGE_NUM_SAMPLES"),
-        (0x202A, "CL_IMAGE_DX9_MEDIA_PLANE_KHR"),
-        (0x4016, "CL_IMAGE_D3D10_SUBRESOURCE_KHR"),
-        (0x401F, "CL_IMAGE_D3D11_SUBRESOURCE_KHR"),
-        (0x4075, "CL_IMAGE_DX9_PLANE_INTEL"),
-        (0x4099, "CL_IMAGE_VA_API_PLANE_INTEL"),
-        (0x4107, "CL_EGL_YUV_PLANE_INTEL"),
-    ] };
-    pub static cl_image_pitch_info_qcom: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1112, "CL_IMAGE_ROW_PITCH"),
-        (0x1113, "CL_IMAGE_SLICE_PITCH"),
-        (0x40A2, "CL_IMAGE_ROW_ALIGNMENT_QCOM"),
-        (0x40A3, "CL_IMAGE_SLICE_ALIGNMENT_QCOM"),
-    ] };
-    pub static cl_image_requirements_info_ext: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1290, "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT"),
-        (0x1291, "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT"),
-        (0x1292, "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT"),
-        (0x12B2, "CL_IMAGE_REQUIREMENTS_SIZE_EXT"),
-        (0x12B3, "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT"),
-        (0x12B4, "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT"),
-        (0x12B5, "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT"),
-        (0x12B6, "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT"),
-    ] };
-    pub static cl_import_properties_arm: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0x40B2, "CL_IMPORT_TYPE_ARM"),
-        (0x40B3, "CL_IMPORT_TYPE_HOST_ARM"),
-        (0x40B4, "CL_IMPORT_TYPE_DMA_BUF_ARM"),
-        (0x40B5, "CL_IMPORT_TYPE_PROTECTED_ARM"),
-        (0x41E2, "CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM"),
-        (0x41E3, "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM"),
-        (0x41EF, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM"),
-        (0x41F0, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM"),
-    ] };
-    pub static cl_int_execution_status: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0, "CL_COMPLETE"),
-        (1, "CL_RUNNING"),
-        (2, "CL_SUBMITTED"),
-        (3, "CL_QUEUED"),
-    ] };
-    pub static cl_int: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0, "CL_SUCCESS"),
-        (-1, "CL_DEVICE_NOT_FOUND"),
-        (-2, "CL_DEVICE_NOT_AVAILABLE"),
-        (-3, "CL_COMPILER_NOT_AVAILABLE"),
-        (-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"),
-        (-5, "CL_OUT_OF_RESOURCES"),
-        (-6, "CL_OUT_OF_HOST_MEMORY"),
-        (-7, "CL_PROFILING_INFO_NOT_AVAILABLE"),
-        (-8, "CL_MEM_COPY_OVERLAP"),
-        (-9, "CL_IMAGE_FORMAT_MISMATCH"),
-        (-10, "CL_IMAGE_FORMAT_NOT_SUPPORTED"),
-        (-11, "CL_BUILD_PROGRAM_FAILURE"),
-        (-12, "CL_MAP_FAILURE"),
-        (-13, "CL_MISALIGNED_SUB_BUFFER_OFFSET"),
-        (-14, "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
-        (-15, "CL_COMPILE_PROGRAM_FAILURE"),
-        (-16, "CL_LINKER_NOT_AVAILABLE"),
-        (-17, "CL_LINK_PROGRAM_FAILURE"),
-        (-18, "CL_DEVICE_PARTITION_FAILED"),
-        (-19, "CL_KERNEL_ARG_INFO_NOT_AVAILABLE"),
-        (-30, "CL_INVALID_VALUE"),
-        (-31, "CL_INVALID_DEVICE_TYPE"),
-        (-32, "CL_INVALID_PLATFORM"),
-        (-33, "CL_INVALID_DEVICE"),
-        (-34, "CL_INVALID_CONTEXT"),
-        (-35, "CL_INVALID_QUEUE_PROPERTIES"),
-        (-36, "CL_INVALID_COMMAND_QUEUE"),
-        (-37, "CL_INVALID_HOST_PTR"),
-        (-38, "CL_INVALID_MEM_OBJECT"),
-        (-39, "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR"),
-        (-40, "CL_INVALID_IMAGE_SIZE"),
-        (-41, "CL_INVALID_SAMPLER"),
-        (-42, "CL_INVALID_BINARY"),
-        (-43, "CL_INVALID_BUILD_OPTIONS"),
-        (-44, "CL_INVALID_PROGRAM"),
-        (-45, "CL_INVALID_PROGRAM_EXECUTABLE"),
-        (-46, "CL_INVALID_KERNEL_NAME"),
-        (-47, "CL_INVALID_KERNEL_DEFINITION"),
-        (-48, "CL_INVALID_KERNEL"),
-        (-49, "CL_INVALID_ARG_INDEX"),
-        (-50, "CL_INVALID_ARG_VALUE"),
-        (-51, "CL_INVALID_ARG_SIZE"),
-        (-52, "CL_INVALID_KERNEL_ARGS"),
-        (-53, "CL_INVALID_WORK_DIMENSION"),
-        (-54, "CL_INVALID_WORK_GROUP_SIZE"),
-        (-55, "CL_INVALID_WORK_ITEM_SIZE"),
-        (-56, "CL_INVALID_GLOBAL_OFFSET"),
-        (-57, "CL_INVALID_EVENT_WAIT_LIST"),
-        (-58, "CL_INVALID_EVENT"),
-        (-59, "CL_INVALID_OPERATION"),
-        (-60, "CL_INVALID_GL_OBJECT"),
-        (-61, "CL_INVALID_BUFFER_SIZE"),
-        (-62, "CL_INVALID_MIP_LEVEL"),
-        (-63, "CL_INVALID_GLOBAL_WORK_SIZE"),
-        (-64, "CL_INVALID_PROPERTY"),
-        (-65, "CL_INVALID_IMAGE_DESCRIPTOR"),
-        (-66, "CL_INVALID_COMPILER_OPTIONS"),
-        (-67, "CL_INVALID_LINKER_OPTIONS"),
-        (-68, "CL_INVALID_DEVICE_PARTITION_COUNT"),
-        (-69, "CL_INVALID_PIPE_SIZE"),
-        (-70, "CL_INVALID_DEVICE_QUEUE"),
-        (-71, "CL_INVALID_SPEC_ID"),
-        (-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED"),
-        (-1000, "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR"),
-        (-1001, "CL_PLATFORM_NOT_FOUND_KHR"),
-        (-1002, "CL_INVALID_D3D10_DEVICE_KHR"),
-        (-1003, "CL_INVALID_D3D10_RESOURCE_KHR"),
-        (-1004, "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR"),
-        (-1005, "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR"),
-        (-1006, "CL_INVALID_D3D11_DEVICE_KHR"),
-        (-1007, "CL_INVALID_D3D11_RESOURCE_KHR"),
-        (-1008, "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR"),
-        (-1009, "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR"),
-        (-1010, "CL_INVALID_DX9_DEVICE_INTEL"),
-        (-1010, "CL_INVALID_DX9_MEDIA_ADAPTER_KHR"),
-        (-1011, "CL_INVALID_DX9_MEDIA_SURFACE_KHR"),
-        (-1011, "CL_INVALID_DX9_RESOURCE_INTEL"),
-        (-1012, "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR"),
-        (-1012, "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL"),
-        (-1013, "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR"),
-        (-1013, "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL"),
-        (-1057, "CL_DEVICE_PARTITION_FAILED_EXT"),
-        (-1058, "CL_INVALID_PARTITION_COUNT_EXT"),
-        (-1059, "CL_INVALID_PARTITION_NAME_EXT"),
-        (-1092, "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR"),
-        (-1093, "CL_INVALID_EGL_OBJECT_KHR"),
-        (-1094, "CL_INVALID_ACCELERATOR_INTEL"),
-        (-1095, "CL_INVALID_ACCELERATOR_TYPE_INTEL"),
-        (-1096, "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL"),
-        (-1097, "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL"),
-        (-1098, "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL"),
-        (-1099, "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL"),
-        (-1100, "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL"),
-        (-1101, "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL"),
-        (-1106, "CL_PIPE_FULL_INTEL"),
-        (-1107, "CL_PIPE_EMPTY_INTEL"),
-        (-1108, "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM"),
-        (-1121, "CL_CONTEXT_TERMINATED_KHR"),
-        (-1122, "CL_ERROR_RESERVED0_IMG"),
-        (-1123, "CL_ERROR_RESERVED1_IMG"),
-        (-1124, "CL_ERROR_RESERVED2_IMG"),
-        (-1125, "CL_ERROR_RESERVED3_IMG"),
-        (-1126, "CL_CANCELLED_IMG"),
-        (-1127, "CL_PAGE_FAULT_IMG"),
-        (-1128, "CL_SAFETY_FAULT_IMG"),
-        (-1129, "CL_GENERAL_FAULT_IMG"),
-        (-1130, "CL_ECC_UNRECOVERED_IMG"),
-        (-1138, "CL_INVALID_COMMAND_BUFFER_KHR"),
-        (-1139, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"),
-        (-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR"),
-        (-1141, "CL_INVALID_MUTABLE_COMMAND_KHR"),
-        (-1142, "CL_INVALID_SEMAPHORE_KHR"),
-        (0x40D4, "CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG"),
-        (0x40D5, "CL_INVALID_GRALLOC_OBJECT_IMG"),
-        (0x40DD, "CL_ECC_RECOVERED_IMG"),
-        (-1000, "CL_INVALID_GL_CONTEXT_APPLE"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_ME_FORWARD_INPUT_MODE_INTEL"),
-        (2, "CL_ME_BACKWARD_INPUT_MODE_INTEL"),
-        (3, "CL_ME_BIDIRECTION_INPUT_MODE_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10, "CL_ME_BIDIR_WEIGHT_QUARTER_INTEL"),
-        (0x15, "CL_ME_BIDIR_WEIGHT_THIRD_INTEL"),
-        (0x20, "CL_ME_BIDIR_WEIGHT_HALF_INTEL"),
-        (0x2B, "CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL"),
-        (0x30, "CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_device_me_version: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_VERSION_LEGACY_INTEL"),
-        (1, "CL_ME_VERSION_ADVANCED_VER_1_INTEL"),
-        (2, "CL_ME_VERSION_ADVANCED_VER_2_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_flags: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL"),
-        (2, "CL_ME_LUMA_INTRA_PREDICT_ENABLED_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_CHROMA_PREDICTOR_MODE_DC_INTEL"),
-        (1, "CL_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
-        (2, "CL_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL"),
-        (3, "CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL"),
-        (1, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
-        (2, "CL_ME_LUMA_PREDICTOR_MODE_DC_INTEL"),
-        (3, "CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL"),
-        (4, "CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL"),
-        (4, "CL_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL"),
-        (5, "CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL"),
-        (6, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL"),
-        (7, "CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL"),
-        (8, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_search_cost_penalty: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_COST_PENALTY_NONE_INTEL"),
-        (1, "CL_ME_COST_PENALTY_LOW_INTEL"),
-        (2, "CL_ME_COST_PENALTY_NORMAL_INTEL"),
-        (3, "CL_ME_COST_PENALTY_HIGH_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_search_cost_precision: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_COST_PRECISION_QPEL_INTEL"),
-        (1, "CL_ME_COST_PRECISION_HPEL_INTEL"),
-        (2, "CL_ME_COST_PRECISION_PEL_INTEL"),
-        (3, "CL_ME_COST_PRECISION_DPEL_INTEL"),
-    ] };
-    pub static cl_intel_advanced_motion_estimation_skip_block_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_SKIP_BLOCK_TYPE_16x16_INTEL"),
-        (4, "CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_adjust: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_SAD_ADJUST_MODE_NONE_INTEL"),
-        (2, "CL_AVC_ME_SAD_ADJUST_MODE_HAAR_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_border: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0, "CL_AVC_ME_BORDER_REACHED_LEFT_INTEL"),
-        (2, "CL_AVC_ME_BORDER_REACHED_RIGHT_INTEL"),
-        (4, "CL_AVC_ME_BORDER_REACHED_TOP_INTEL"),
-        (8, "CL_AVC_ME_BORDER_REACHED_BOTTOM_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_chroma_predictor: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_DC_INTEL"),
-        (1, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
-        (2, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL"),
-        (3, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_cost_precision: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_COST_PRECISION_QPEL_INTEL"),
-        (1, "CL_AVC_ME_COST_PRECISION_HPEL_INTEL"),
-        (2, "CL_AVC_ME_COST_PRECISION_PEL_INTEL"),
-        (3, "CL_AVC_ME_COST_PRECISION_DPEL_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_frame_dir: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_AVC_ME_FRAME_FORWARD_INTEL"),
-        (2, "CL_AVC_ME_FRAME_BACKWARD_INTEL"),
-        (3, "CL_AVC_ME_FRAME_DUAL_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_intra: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_INTRA_16x16_INTEL"),
-        (1, "CL_AVC_ME_INTRA_8x8_INTEL"),
-        (2, "CL_AVC_ME_INTRA_4x4_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_intra_luma: Group = Group { is_bits: false, is_signed: false, members: &[
-        (6, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_16x16_INTEL"),
-        (5, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_8x8_INTEL"),
-        (3, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_4x4_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_intra_neighbor: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0x60, "CL_AVC_ME_INTRA_NEIGHBOR_LEFT_MASK_ENABLE_INTEL"),
-        (0x10, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_MASK_ENABLE_INTEL"),
-        (8, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_RIGHT_MASK_ENABLE_INTEL"),
-        (4, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_luma_predictor: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL"),
-        (1, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
-        (2, "CL_AVC_ME_LUMA_PREDICTOR_MODE_DC_INTEL"),
-        (3, "CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL"),
-        (4, "CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL"),
-        (4, "CL_AVC_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL"),
-        (5, "CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL"),
-        (6, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL"),
-        (7, "CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL"),
-        (8, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_major: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_MAJOR_16x16_INTEL"),
-        (1, "CL_AVC_ME_MAJOR_16x8_INTEL"),
-        (2, "CL_AVC_ME_MAJOR_8x16_INTEL"),
-        (3, "CL_AVC_ME_MAJOR_8x8_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_major_dir: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_MAJOR_FORWARD_INTEL"),
-        (1, "CL_AVC_ME_MAJOR_BACKWARD_INTEL"),
-        (2, "CL_AVC_ME_MAJOR_BIDIRECTIONAL_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_minor: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_MINOR_8x8_INTEL"),
-        (1, "CL_AVC_ME_MINOR_8x4_INTEL"),
-        (2, "CL_AVC_ME_MINOR_4x8_INTEL"),
-        (3, "CL_AVC_ME_MINOR_4x4_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_partition: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_PARTITION_MASK_ALL_INTEL"),
-        (0x7E, "CL_AVC_ME_PARTITION_MASK_16x16_INTEL"),
-        (0x7D, "CL_AVC_ME_PARTITION_MASK_16x8_INTEL"),
-        (0x7B, "CL_AVC_ME_PARTITION_MASK_8x16_INTEL"),
-        (0x77, "CL_AVC_ME_PARTITION_MASK_8x8_INTEL"),
-        (0x6F, "CL_AVC_ME_PARTITION_MASK_8x4_INTEL"),
-        (0x5F, "CL_AVC_ME_PARTITION_MASK_4x8_INTEL"),
-        (0x3F, "CL_AVC_ME_PARTITION_MASK_4x4_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_scan_dir: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL"),
-        (1, "CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_skip: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_SKIP_BLOCK_PARTITION_16x16_INTEL"),
-        (0x4000, "CL_AVC_ME_SKIP_BLOCK_PARTITION_8x8_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_skip_block_based: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_BLOCK_BASED_SKIP_4x4_INTEL"),
-        (0x80, "CL_AVC_ME_BLOCK_BASED_SKIP_8x8_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_skip_dir: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0x1000000, "CL_AVC_ME_SKIP_BLOCK_16x16_FORWARD_ENABLE_INTEL"),
-        (0x2000000, "CL_AVC_ME_SKIP_BLOCK_16x16_BACKWARD_ENABLE_INTEL"),
-        (0x3000000, "CL_AVC_ME_SKIP_BLOCK_16x16_DUAL_ENABLE_INTEL"),
-        (0x55000000, "CL_AVC_ME_SKIP_BLOCK_8x8_FORWARD_ENABLE_INTEL"),
-        (0xAA000000, "CL_AVC_ME_SKIP_BLOCK_8x8_BACKWARD_ENABLE_INTEL"),
-        (0xFF000000, "CL_AVC_ME_SKIP_BLOCK_8x8_DUAL_ENABLE_INTEL"),
-        (0x1000000, "CL_AVC_ME_SKIP_BLOCK_8x8_0_FORWARD_ENABLE_INTEL"),
-        (0x2000000, "CL_AVC_ME_SKIP_BLOCK_8x8_0_BACKWARD_ENABLE_INTEL"),
-        (0x4000000, "CL_AVC_ME_SKIP_BLOCK_8x8_1_FORWARD_ENABLE_INTEL"),
-        (0x8000000, "CL_AVC_ME_SKIP_BLOCK_8x8_1_BACKWARD_ENABLE_INTEL"),
-        (0x10000000, "CL_AVC_ME_SKIP_BLOCK_8x8_2_FORWARD_ENABLE_INTEL"),
-        (0x20000000, "CL_AVC_ME_SKIP_BLOCK_8x8_2_BACKWARD_ENABLE_INTEL"),
-        (0x40000000, "CL_AVC_ME_SKIP_BLOCK_8x8_3_FORWARD_ENABLE_INTEL"),
-        (0x80000000, "CL_AVC_ME_SKIP_BLOCK_8x8_3_BACKWARD_ENABLE_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_slice: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_SLICE_TYPE_PRED_INTEL"),
-        (1, "CL_AVC_ME_SLICE_TYPE_BPRED_INTEL"),
-        (2, "CL_AVC_ME_SLICE_TYPE_INTRA_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_subpixel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_SUBPIXEL_MODE_INTEGER_INTEL"),
-        (1, "CL_AVC_ME_SUBPIXEL_MODE_HPEL_INTEL"),
-        (3, "CL_AVC_ME_SUBPIXEL_MODE_QPEL_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_version: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_VERSION_0_INTEL"),
-        (1, "CL_AVC_ME_VERSION_1_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_weight: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10, "CL_AVC_ME_BIDIR_WEIGHT_QUARTER_INTEL"),
-        (0x15, "CL_AVC_ME_BIDIR_WEIGHT_THIRD_INTEL"),
-        (0x20, "CL_AVC_ME_BIDIR_WEIGHT_HALF_INTEL"),
-        (0x2B, "CL_AVC_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL"),
-        (0x30, "CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL"),
-    ] };
-    pub static cl_intel_device_side_avc_motion_estimation_window: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_AVC_ME_SEARCH_WINDOW_EXHAUSTIVE_INTEL"),
-        (1, "CL_AVC_ME_SEARCH_WINDOW_SMALL_INTEL"),
-        (2, "CL_AVC_ME_SEARCH_WINDOW_TINY_INTEL"),
-        (3, "CL_AVC_ME_SEARCH_WINDOW_EXTRA_TINY_INTEL"),
-        (4, "CL_AVC_ME_SEARCH_WINDOW_DIAMOND_INTEL"),
-        (5, "CL_AVC_ME_SEARCH_WINDOW_LARGE_DIAMOND_INTEL"),
-        (6, "CL_AVC_ME_SEARCH_WINDOW_RESERVED0_INTEL"),
-        (7, "CL_AVC_ME_SEARCH_WINDOW_RESERVED1_INTEL"),
-        (8, "CL_AVC_ME_SEARCH_WINDOW_CUSTOM_INTEL"),
-        (9, "CL_AVC_ME_SEARCH_WINDOW_16x12_RADIUS_INTEL"),
-        (2, "CL_AVC_ME_SEARCH_WINDOW_4x4_RADIUS_INTEL"),
-        (0xA, "CL_AVC_ME_SEARCH_WINDOW_2x2_RADIUS_INTEL"),
-    ] };
-    pub static cl_kernel_arg_access_qualifier: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x11A0, "CL_KERNEL_ARG_ACCESS_READ_ONLY"),
-        (0x11A1, "CL_KERNEL_ARG_ACCESS_WRITE_ONLY"),
-        (0x11A2, "CL_KERNEL_ARG_ACCESS_READ_WRITE"),
-        (0x11A3, "CL_KERNEL_ARG_ACCESS_NONE"),
-    ] };
-    pub static cl_kernel_arg_address_qualifier: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x119B, "CL_KERNEL_ARG_ADDRESS_GLOBAL"),
-        (0x119C, "CL_KERNEL_ARG_ADDRESS_LOCAL"),
-        (0x119D, "CL_KERNEL_ARG_ADDRESS_CONSTANT"),
-        (0x119E, "CL_KERNEL_ARG_ADDRESS_PRIVATE"),
-    ] };
-    pub static cl_kernel_arg_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1196, "CL_KERNEL_ARG_ADDRESS_QUALIFIER"),
-        (0x1197, "CL_KERNEL_ARG_ACCESS_QUALIFIER"),
-        (0x1198, "CL_KERNEL_ARG_TYPE_NAME"),
-        (0x1199, "CL_KERNEL_ARG_TYPE_QUALIFIER"),
-        (0x119A, "CL_KERNEL_ARG_NAME"),
-        (0x4210, "CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL"),
-    ] };
-    pub static cl_kernel_arg_type_qualifier: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0, "CL_KERNEL_ARG_TYPE_NONE"),
-        (1, "CL_KERNEL_ARG_TYPE_CONST"),
-        (2, "CL_KERNEL_ARG_TYPE_RESTRICT"),
-        (4, "CL_KERNEL_ARG_TYPE_VOLATILE"),
-        (8, "CL_KERNEL_ARG_TYPE_PIPE"),
-    ] };
-    pub static cl_kernel_exec_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x11B6, "CL_KERNEL_EXEC_INFO_SVM_PTRS"),
-        (0x11B7, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM"),
-        (0x11BB, "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR"),
-        (0x41E5, "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM"),
-        (0x41E6, "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM"),
-        (0x41E8, "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM"),
-        (0x41F1, "CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM"),
-        (0x4200, "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL"),
-        (0x4201, "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL"),
-        (0x4202, "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL"),
-        (0x4203, "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL"),
-        (0x5002, "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT"),
-    ] };
-    pub static cl_kernel_exec_info_arm: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x40B8, "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM"),
-        (0x40B9, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM"),
-    ] };
-    pub static cl_kernel_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1190, "CL_KERNEL_FUNCTION_NAME"),
-        (0x1191, "CL_KERNEL_NUM_ARGS"),
-        (0x1192, "CL_KERNEL_REFERENCE_COUNT"),
-        (0x1193, "CL_KERNEL_CONTEXT"),
-        (0x1194, "CL_KERNEL_PROGRAM"),
-        (0x1195, "CL_KERNEL_ATTRIBUTES"),
-        (0x41E9, "CL_KERNEL_MAX_WARP_COUNT_ARM"),
-    ] };
-    pub static cl_kernel_sub_group_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x11B8, "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT"),
-        (0x11B9, "CL_KERNEL_MAX_NUM_SUB_GROUPS"),
-        (0x11BA, "CL_KERNEL_COMPILE_NUM_SUB_GROUPS"),
-        (0x2033, "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE"),
-        (0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE"),
-        (0x2033, "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"),
-        (0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"),
-        (0x410A, "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL"),
-    ] };
-    pub static cl_kernel_work_group_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x11B0, "CL_KERNEL_WORK_GROUP_SIZE"),
-        (0x11B1, "CL_KERNEL_COMPILE_WORK_GROUP_SIZE"),
-        (0x11B2, "CL_KERNEL_LOCAL_MEM_SIZE"),
-        (0x11B3, "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"),
-        (0x11B4, "CL_KERNEL_PRIVATE_MEM_SIZE"),
-        (0x11B5, "CL_KERNEL_GLOBAL_WORK_SIZE"),
-        (0x4109, "CL_KERNEL_SPILL_MEM_SIZE_INTEL"),
-        (0x425A, "CL_KERNEL_ALLOCATIONS_INFO_INTEL"),
-    ] };
-    pub static cl_khronos_vendor_id: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10004, "CL_KHRONOS_VENDOR_ID_CODEPLAY"),
-        (0x10006, "CL_KHRONOS_VENDOR_ID_POCL"),
-    ] };
-    pub static cl_layer_api_version: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x64, "CL_LAYER_API_VERSION_100"),
-    ] };
-    pub static cl_layer_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4240, "CL_LAYER_API_VERSION"),
-        (0x4241, "CL_LAYER_NAME"),
-    ] };
-    pub static cl_layer_properties: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_LAYER_PROPERTIES_LIST_END"),
-    ] };
-    pub static cl_map_flags: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MAP_READ"),
-        (2, "CL_MAP_WRITE"),
-        (4, "CL_MAP_WRITE_INVALIDATE_REGION"),
-    ] };
-    pub static cl_mem_alloc_flags_img: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG"),
-        (2, "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG"),
-        (4, "CL_MEM_ALLOC_GPU_CACHED_IMG"),
-        (8, "CL_MEM_ALLOC_CPU_LOCAL_IMG"),
-        (0x10, "CL_MEM_ALLOC_GPU_LOCAL_IMG"),
-        (0x20, "CL_MEM_ALLOC_GPU_PRIVATE_IMG"),
-    ] };
-    pub static cl_mem_alloc_flags_intel: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MEM_ALLOC_WRITE_COMBINED_INTEL"),
-        (2, "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL"),
-        (4, "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL"),
-    ] };
-    pub static cl_mem_ext_host_ptr_allocation_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x40A8, "CL_MEM_ION_HOST_PTR_QCOM"),
-        (0x40C6, "CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM"),
-    ] };
-    pub static cl_mem_ext_host_ptr_host_cache_policy: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x40A4, "CL_MEM_HOST_UNCACHED_QCOM"),
-        (0x40A5, "CL_MEM_HOST_WRITEBACK_QCOM"),
-        (0x40A6, "CL_MEM_HOST_WRITETHROUGH_QCOM"),
-        (0x40A7, "CL_MEM_HOST_WRITE_COMBINING_QCOM"),
-        (0x40A9, "CL_MEM_HOST_IOCOHERENT_QCOM"),
-    ] };
-    pub static cl_mem_flags: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MEM_READ_WRITE"),
-        (2, "CL_MEM_WRITE_ONLY"),
-        (4, "CL_MEM_READ_ONLY"),
-        (8, "CL_MEM_USE_HOST_PTR"),
-        (0x10, "CL_MEM_ALLOC_HOST_PTR"),
-        (0x20, "CL_MEM_COPY_HOST_PTR"),
-        (0x80, "CL_MEM_HOST_WRITE_ONLY"),
-        (0x100, "CL_MEM_HOST_READ_ONLY"),
-        (0x200, "CL_MEM_HOST_NO_ACCESS"),
-        (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
-        (0x800, "CL_MEM_SVM_ATOMICS"),
-        (0x1000, "CL_MEM_KERNEL_READ_AND_WRITE"),
-        (0x40, "CL_MEM_IMMUTABLE_EXT"),
-        (0x100000, "CL_MEM_FORCE_HOST_MEMORY_INTEL"),
-        (0x200000, "CL_MEM_RESERVED21_INTEL"),
-        (0x400000, "CL_MEM_RESERVED22_INTEL"),
-        (0x1000000, "CL_MEM_NO_ACCESS_INTEL"),
-        (0x2000000, "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL"),
-        (0x4000000, "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG"),
-        (0x8000000, "CL_MEM_USE_CACHED_CPU_MEMORY_IMG"),
-        (0x10000000, "CL_MEM_USE_GRALLOC_PTR_IMG"),
-        (0x20000000, "CL_MEM_EXT_HOST_PTR_QCOM"),
-        (0x100000000, "CL_MEM_RESERVED0_ARM"),
-        (0x200000000, "CL_MEM_RESERVED1_ARM"),
-        (0x400000000, "CL_MEM_RESERVED2_ARM"),
-        (0x800000000, "CL_MEM_RESERVED3_ARM"),
-        (0x1000000000, "CL_MEM_PROTECTED_ALLOC_ARM"),
-        (0x2000000000, "CL_MEM_RESERVED0_QCOM"),
-        (0x4000000000, "CL_MEM_RESERVED1_QCOM"),
-        (0x8000000000, "CL_MEM_RESERVED2_QCOM"),
-        (0x10000000000, "CL_MEM_RESERVED3_QCOM"),
-        (0x40, "CL_MEM_USE_PERSISTENT_MEM_AMD"),
-        (0x40000000, "CL_MEM_BUS_ADDRESSABLE_AMD"),
-        (0x80000000, "CL_MEM_EXTERNAL_PHYSICAL_AMD"),
-    ] };
-    pub static cl_mem_flags_NV: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MEM_LOCATION_HOST_NV"),
-        (2, "CL_MEM_PINNED_NV"),
-    ] };
-    pub static cl_mem_flags_intel: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0x800000, "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL"),
-    ] };
-    pub static cl_mem_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1100, "CL_MEM_TYPE"),
-        (0x1101, "CL_MEM_FLAGS"),
-        (0x1102, "CL_MEM_SIZE"),
-        (0x1103, "CL_MEM_HOST_PTR"),
-        (0x1104, "CL_MEM_MAP_COUNT"),
-        (0x1105, "CL_MEM_REFERENCE_COUNT"),
-        (0x1106, "CL_MEM_CONTEXT"),
-        (0x1107, "CL_MEM_ASSOCIATED_MEMOBJECT"),
-        (0x1108, "CL_MEM_OFFSET"),
-        (0x1109, "CL_MEM_USES_SVM_POINTER"),
-        (0x110A, "CL_MEM_PROPERTIES"),
-        (0x2028, "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR"),
-        (0x2029, "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR"),
-        (0x4015, "CL_MEM_D3D10_RESOURCE_KHR"),
-        (0x401E, "CL_MEM_D3D11_RESOURCE_KHR"),
-        (0x4027, "CL_MEM_DX9_RESOURCE_INTEL"),
-        (0x4074, "CL_MEM_DX9_SHARED_HANDLE_INTEL"),
-        (0x4098, "CL_MEM_VA_API_MEDIA_SURFACE_INTEL"),
-        (0x40B7, "CL_MEM_USES_SVM_POINTER_ARM"),
-        (0x5001, "CL_MEM_DEVICE_ADDRESS_EXT"),
-    ] };
-    pub static cl_mem_info_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4195, "CL_MEM_ALLOC_FLAGS_INTEL"),
-        (0x419A, "CL_MEM_ALLOC_TYPE_INTEL"),
-        (0x419B, "CL_MEM_ALLOC_BASE_PTR_INTEL"),
-        (0x419C, "CL_MEM_ALLOC_SIZE_INTEL"),
-        (0x419D, "CL_MEM_ALLOC_DEVICE_INTEL"),
-        (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
-    ] };
-    pub static cl_mem_migration_flags: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MIGRATE_MEM_OBJECT_HOST"),
-        (2, "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED"),
-    ] };
-    pub static cl_mem_migration_flags_ext: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MIGRATE_MEM_OBJECT_HOST_EXT"),
-    ] };
-    pub static cl_mem_object_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x10F0, "CL_MEM_OBJECT_BUFFER"),
-        (0x10F1, "CL_MEM_OBJECT_IMAGE2D"),
-        (0x10F2, "CL_MEM_OBJECT_IMAGE3D"),
-        (0x10F3, "CL_MEM_OBJECT_IMAGE2D_ARRAY"),
-        (0x10F4, "CL_MEM_OBJECT_IMAGE1D"),
-        (0x10F5, "CL_MEM_OBJECT_IMAGE1D_ARRAY"),
-        (0x10F6, "CL_MEM_OBJECT_IMAGE1D_BUFFER"),
-        (0x10F7, "CL_MEM_OBJECT_PIPE"),
-    ] };
-    pub static cl_mem_properties: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_MEM_DEVICE_HANDLE_LIST_END_KHR"),
-        (0x2051, "CL_MEM_DEVICE_HANDLE_LIST_KHR"),
-        (0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR"),
-        (0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR"),
-        (0x2062, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR"),
-        (0x2067, "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR"),
-        (0x2069, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR"),
-        (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
-        (0x40D7, "CL_MEM_ALLOC_FLAGS_IMG"),
-        (0x4218, "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL"),
-        (0x4219, "CL_MEM_DEVICE_ID_INTEL"),
-        (0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"),
-    ] };
-    pub static cl_mem_properties_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1101, "CL_MEM_FLAGS"),
-        (0x4195, "CL_MEM_ALLOC_FLAGS_INTEL"),
-        (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
-        (0x4213, "CL_MEM_CHANNEL_INTEL"),
-        (0x10001, "CL_MEM_FLAGS_INTEL"),
-    ] };
-    pub static cl_mipmap_filter_mode_img: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_MIPMAP_FILTER_ANY_IMG"),
-        (1, "CL_MIPMAP_FILTER_BOX_IMG"),
-    ] };
-    pub static cl_motion_estimation_desc_intel_mb_block_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_MB_TYPE_16x16_INTEL"),
-        (1, "CL_ME_MB_TYPE_8x8_INTEL"),
-        (2, "CL_ME_MB_TYPE_4x4_INTEL"),
-    ] };
-    pub static cl_motion_estimation_desc_intel_sad_adjust_mode: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_SAD_ADJUST_MODE_NONE_INTEL"),
-        (1, "CL_ME_SAD_ADJUST_MODE_HAAR_INTEL"),
-    ] };
-    pub static cl_motion_estimation_desc_intel_search_path_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL"),
-        (1, "CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL"),
-        (5, "CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL"),
-    ] };
-    pub static cl_motion_estimation_desc_intel_subpixel_mode: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_ME_SUBPIXEL_MODE_INTEGER_INTEL"),
-        (1, "CL_ME_SUBPIXEL_MODE_HPEL_INTEL"),
-        (2, "CL_ME_SUBPIXEL_MODE_QPEL_INTEL"),
-    ] };
-    pub static cl_mutable_command_info_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x12A0, "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR"),
-        (0x12A1, "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR"),
-        (0x12A2, "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR"),
-        (0x12A3, "CL_MUTABLE_DISPATCH_KERNEL_KHR"),
-        (0x12A4, "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR"),
-        (0x12A5, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR"),
-        (0x12A6, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR"),
-        (0x12A7, "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR"),
-        (0x12AD, "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR"),
-    ] };
-    pub static cl_mutable_dispatch_asserts_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR"),
-    ] };
-    pub static cl_mutable_dispatch_fields_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR"),
-        (2, "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR"),
-        (4, "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR"),
-        (8, "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR"),
-        (0x10, "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR"),
-    ] };
-    pub static cl_perf_hint_qcom: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x40C3, "CL_PERF_HINT_HIGH_QCOM"),
-        (0x40C4, "CL_PERF_HINT_NORMAL_QCOM"),
-        (0x40C5, "CL_PERF_HINT_LOW_QCOM"),
-    ] };
-    pub static cl_pipe_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1120, "CL_PIPE_PACKET_SIZE"),
-        (0x1121, "CL_PIPE_MAX_PACKETS"),
-        (0x1122, "CL_PIPE_PROPERTIES"),
-    ] };
-    pub static cl_platform_command_buffer_capabilities_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR"),
-        (2, "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR"),
-        (4, "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR"),
-    ] };
-    pub static cl_platform_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x900, "CL_PLATFORM_PROFILE"),
-        (0x901, "CL_PLATFORM_VERSION"),
-        (0x902, "CL_PLATFORM_NAME"),
-        (0x903, "CL_PLATFORM_VENDOR"),
-        (0x904, "CL_PLATFORM_EXTENSIONS"),
-        (0x905, "CL_PLATFORM_HOST_TIMER_RESOLUTION"),
-        (0x906, "CL_PLATFORM_NUMERIC_VERSION"),
-        (0x907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION"),
-        (0x906, "CL_PLATFORM_NUMERIC_VERSION_KHR"),
-        (0x907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"),
-        (0x908, "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR"),
-        (0x909, "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR"),
-        (0x920, "CL_PLATFORM_ICD_SUFFIX_KHR"),
-        (0x921, "CL_PLATFORM_UNLOADABLE_KHR"),
-        (0x2036, "CL_PLATFORM_SEMAPHORE_TYPES_KHR"),
-        (0x2037, "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR"),
-        (0x2038, "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
-        (0x2044, "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR"),
-    ] };
-    pub static cl_profiling_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1280, "CL_PROFILING_COMMAND_QUEUED"),
-        (0x1281, "CL_PROFILING_COMMAND_SUBMIT"),
-        (0x1282, "CL_PROFILING_COMMAND_START"),
-        (0x1283, "CL_PROFILING_COMMAND_END"),
-        (0x1284, "CL_PROFILING_COMMAND_COMPLETE"),
-    ] };
-    pub static cl_program_binary_type: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_PROGRAM_BINARY_TYPE_NONE"),
-        (1, "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT"),
-        (2, "CL_PROGRAM_BINARY_TYPE_LIBRARY"),
-        (4, "CL_PROGRAM_BINARY_TYPE_EXECUTABLE"),
-        (0x40E1, "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE"),
-    ] };
-    pub static cl_program_build_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1181, "CL_PROGRAM_BUILD_STATUS"),
-        (0x1182, "CL_PROGRAM_BUILD_OPTIONS"),
-        (0x1183, "CL_PROGRAM_BUILD_LOG"),
-        (0x1184, "CL_PROGRAM_BINARY_TYPE"),
-        (0x1185, "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE"),
-    ] };
-    pub static cl_program_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1160, "CL_PROGRAM_REFERENCE_COUNT"),
-        (0x1161, "CL_PROGRAM_CONTEXT"),
-        (0x1162, "CL_PROGRAM_NUM_DEVICES"),
-        (0x1163, "CL_PROGRAM_DEVICES"),
-        (0x1164, "CL_PROGRAM_SOURCE"),
-        (0x1165, "CL_PROGRAM_BINARY_SIZES"),
-        (0x1166, "CL_PROGRAM_BINARIES"),
-        (0x1167, "CL_PROGRAM_NUM_KERNELS"),
-        (0x1168, "CL_PROGRAM_KERNEL_NAMES"),
-        (0x1169, "CL_PROGRAM_IL"),
-        (0x116A, "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT"),
-        (0x116B, "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT"),
-        (0x1169, "CL_PROGRAM_IL_KHR"),
-        (0x4216, "CL_PROGRAM_NUM_HOST_PIPES_INTEL"),
-        (0x4217, "CL_PROGRAM_HOST_PIPE_NAMES_INTEL"),
-        (0x10000004, "CL_PROGRAM_NUM_KERNELS_APPLE"),
-        (0x10000005, "CL_PROGRAM_KERNEL_NAMES_APPLE"),
-    ] };
-    pub static cl_queue_priority_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_QUEUE_PRIORITY_HIGH_KHR"),
-        (2, "CL_QUEUE_PRIORITY_MED_KHR"),
-        (4, "CL_QUEUE_PRIORITY_LOW_KHR"),
-    ] };
-    pub static cl_queue_properties: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1093, "CL_QUEUE_PROPERTIES"),
-        (0x1094, "CL_QUEUE_SIZE"),
-        (0x1096, "CL_QUEUE_PRIORITY_KHR"),
-        (0x1097, "CL_QUEUE_THROTTLE_KHR"),
-        (0x418C, "CL_QUEUE_FAMILY_INTEL"),
-        (0x418D, "CL_QUEUE_INDEX_INTEL"),
-        (0x41E1, "CL_QUEUE_JOB_SLOT_ARM"),
-        (0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM"),
-        (0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM"),
-        (0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM"),
-        (0x4223, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG"),
-        (0x4224, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG"),
-        (0x4225, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG"),
-        (0x4226, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG"),
-        (0x4227, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG"),
-        (0x4228, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG"),
-        (0x4229, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG"),
-        (0x422A, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG"),
-        (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
-    ] };
-    pub static cl_queue_properties_APPLE: Group = Group { is_bits: false, is_signed: true, members: &[
-        (0x1093, "CL_QUEUE_PROPERTIES"),
-        (0x10000013, "CL_QUEUE_PRIORITY_APPLE"),
-        (0x10000014, "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE"),
-        (0x10000015, "CL_QUEUE_PRIORITY_BACKGROUND_APPLE"),
-        (0x10000016, "CL_QUEUE_PRIORITY_DEFAULT_APPLE"),
-    ] };
-    pub static cl_queue_properties_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1093, "CL_QUEUE_PROPERTIES"),
-        (0x1094, "CL_QUEUE_SIZE"),
-        (0x1096, "CL_QUEUE_PRIORITY_KHR"),
-        (0x1097, "CL_QUEUE_THROTTLE_KHR"),
-        (0x418C, "CL_QUEUE_FAMILY_INTEL"),
-        (0x418D, "CL_QUEUE_INDEX_INTEL"),
-        (0x41E1, "CL_QUEUE_JOB_SLOT_ARM"),
-        (0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM"),
-        (0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM"),
-        (0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM"),
-        (0x4223, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG"),
-        (0x4224, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG"),
-        (0x4225, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG"),
-        (0x4226, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG"),
-        (0x4227, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG"),
-        (0x4228, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG"),
-        (0x4229, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG"),
-        (0x422A, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG"),
-        (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
-    ] };
-    pub static cl_queue_throttle_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_QUEUE_THROTTLE_HIGH_KHR"),
-        (2, "CL_QUEUE_THROTTLE_MED_KHR"),
-        (4, "CL_QUEUE_THROTTLE_LOW_KHR"),
-    ] };
-    pub static cl_sampler_info: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1150, "CL_SAMPLER_REFERENCE_COUNT"),
-        (0x1151, "CL_SAMPLER_CONTEXT"),
-        (0x1152, "CL_SAMPLER_NORMALIZED_COORDS"),
-        (0x1153, "CL_SAMPLER_ADDRESSING_MODE"),
-        (0x1154, "CL_SAMPLER_FILTER_MODE"),
-        (0x1155, "CL_SAMPLER_MIP_FILTER_MODE"),
-        (0x1156, "CL_SAMPLER_LOD_MIN"),
-        (0x1157, "CL_SAMPLER_LOD_MAX"),
-        (0x1158, "CL_SAMPLER_PROPERTIES"),
-    ] };
-    pub static cl_sampler_properties: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x1152, "CL_SAMPLER_NORMALIZED_COORDS"),
-        (0x1153, "CL_SAMPLER_ADDRESSING_MODE"),
-        (0x1154, "CL_SAMPLER_FILTER_MODE"),
-        (0x1155, "CL_SAMPLER_MIP_FILTER_MODE"),
-        (0x1156, "CL_SAMPLER_LOD_MIN"),
-        (0x1157, "CL_SAMPLER_LOD_MAX"),
-        (0x1155, "CL_SAMPLER_MIP_FILTER_MODE_KHR"),
-        (0x1156, "CL_SAMPLER_LOD_MIN_KHR"),
-        (0x1157, "CL_SAMPLER_LOD_MAX_KHR"),
-    ] };
-    pub static cl_semaphore_info_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2039, "CL_SEMAPHORE_CONTEXT_KHR"),
-        (0x203A, "CL_SEMAPHORE_REFERENCE_COUNT_KHR"),
-        (0x203B, "CL_SEMAPHORE_PROPERTIES_KHR"),
-        (0x203C, "CL_SEMAPHORE_PAYLOAD_KHR"),
-        (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
-        (0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
-        (0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR"),
-        (0x2054, "CL_SEMAPHORE_EXPORTABLE_KHR"),
-    ] };
-    pub static cl_semaphore_properties_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR"),
-        (0, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR"),
-        (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
-        (0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
-        (0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR"),
-        (0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR"),
-        (0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR"),
-        (0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR"),
-        (0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR"),
-        (0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR"),
-        (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
-    ] };
-    pub static cl_semaphore_type_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (1, "CL_SEMAPHORE_TYPE_BINARY_KHR"),
-    ] };
-    pub static cl_svm_alloc_access_flags_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR"),
-        (2, "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR"),
-        (0x100, "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR"),
-        (0x200, "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR"),
-    ] };
-    pub static cl_svm_alloc_properties_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2078, "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR"),
-        (0x2079, "CL_SVM_ALLOC_ACCESS_FLAGS_KHR"),
-        (0x207A, "CL_SVM_ALLOC_ALIGNMENT_KHR"),
-        (0x4220, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG"),
-        (0x4221, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG"),
-    ] };
-    pub static cl_svm_capabilities_khr: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR"),
-        (2, "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR"),
-        (4, "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR"),
-        (8, "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR"),
-        (0x10, "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR"),
-        (0x20, "CL_SVM_CAPABILITY_HOST_OWNED_KHR"),
-        (0x40, "CL_SVM_CAPABILITY_HOST_READ_KHR"),
-        (0x80, "CL_SVM_CAPABILITY_HOST_WRITE_KHR"),
-        (0x100, "CL_SVM_CAPABILITY_HOST_MAP_KHR"),
-        (0x200, "CL_SVM_CAPABILITY_DEVICE_READ_KHR"),
-        (0x400, "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR"),
-        (0x800, "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR"),
-        (0x1000, "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR"),
-        (0x2000, "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR"),
-        (0x4000, "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR"),
-        (0xF19, "CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR"),
-        (0x1FD9, "CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR"),
-        (0x4E05, "CL_SVM_TYPE_MACRO_DEVICE_KHR"),
-        (0x46F9, "CL_SVM_TYPE_MACRO_HOST_KHR"),
-        (0x46C1, "CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR"),
-        (0x7FDB, "CL_SVM_TYPE_MACRO_SYSTEM_KHR"),
-    ] };
-    pub static cl_svm_mem_flags: Group = Group { is_bits: true, is_signed: false, members: &[
-        (1, "CL_MEM_READ_WRITE"),
-        (2, "CL_MEM_WRITE_ONLY"),
-        (4, "CL_MEM_READ_ONLY"),
-        (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
-        (0x800, "CL_MEM_SVM_ATOMICS"),
-    ] };
-    pub static cl_svm_mem_flags_arm: Group = Group { is_bits: true, is_signed: false, members: &[
-        (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM"),
-        (0x800, "CL_MEM_SVM_ATOMICS_ARM"),
-    ] };
-    pub static cl_svm_pointer_info_khr: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x2088, "CL_SVM_INFO_TYPE_INDEX_KHR"),
-        (0x2089, "CL_SVM_INFO_CAPABILITIES_KHR"),
-        (0x208A, "CL_SVM_INFO_PROPERTIES_KHR"),
-        (0x208B, "CL_SVM_INFO_ACCESS_FLAGS_KHR"),
-        (0x419B, "CL_SVM_INFO_BASE_PTR_KHR"),
-        (0x419C, "CL_SVM_INFO_SIZE_KHR"),
-        (0x419D, "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR"),
-    ] };
-    pub static cl_unified_shared_memory_type_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4196, "CL_MEM_TYPE_UNKNOWN_INTEL"),
-        (0x4197, "CL_MEM_TYPE_HOST_INTEL"),
-        (0x4198, "CL_MEM_TYPE_DEVICE_INTEL"),
-        (0x4199, "CL_MEM_TYPE_SHARED_INTEL"),
-    ] };
-    pub static cl_va_api_device_set_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4095, "CL_PREFERRED_DEVICES_FOR_VA_API_INTEL"),
-        (0x4096, "CL_ALL_DEVICES_FOR_VA_API_INTEL"),
-    ] };
-    pub static cl_va_api_device_source_intel: Group = Group { is_bits: false, is_signed: false, members: &[
-        (0x4094, "CL_VA_API_DISPLAY_INTEL"),
-    ] };
+    pub static cl_accelerator_info_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4090, "CL_ACCELERATOR_DESCRIPTOR_INTEL"),
+            (0x4091, "CL_ACCELERATOR_REFERENCE_COUNT_INTEL"),
+            (0x4092, "CL_ACCELERATOR_CONTEXT_INTEL"),
+            (0x4093, "CL_ACCELERATOR_TYPE_INTEL"),
+        ],
+    };
+    pub static cl_accelerator_type_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL")],
+    };
+    pub static cl_addressing_mode: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1130, "CL_ADDRESS_NONE"),
+            (0x1131, "CL_ADDRESS_CLAMP_TO_EDGE"),
+            (0x1132, "CL_ADDRESS_CLAMP"),
+            (0x1133, "CL_ADDRESS_REPEAT"),
+            (0x1134, "CL_ADDRESS_MIRRORED_REPEAT"),
+        ],
+    };
+    pub static cl_altera_compiler_mode_mode: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0, "CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA"),
+            (1, "CL_CONTEXT_COMPILER_MODE_OFFLINE_CREATE_EXE_LIBRARY_ALTERA"),
+            (2, "CL_CONTEXT_COMPILER_MODE_OFFLINE_USE_EXE_LIBRARY_ALTERA"),
+            (3, "CL_CONTEXT_COMPILER_MODE_PRELOADED_BINARY_ONLY_ALTERA"),
+        ],
+    };
+    pub static cl_arm_controlled_kernel_termination_reason: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_COMMAND_TERMINATION_COMPLETION_ARM"),
+            (1, "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM"),
+            (2, "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM"),
+            (3, "CL_COMMAND_TERMINATION_ERROR_ARM"),
+        ],
+    };
+    pub static cl_bool: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_FALSE"),
+            (1, "CL_TRUE"),
+            (1, "CL_BLOCKING"),
+            (0, "CL_NON_BLOCKING"),
+        ],
+    };
+    pub static cl_buffer_create_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0x1220, "CL_BUFFER_CREATE_TYPE_REGION")],
+    };
+    pub static cl_build_status: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0, "CL_BUILD_SUCCESS"),
+            (-1, "CL_BUILD_NONE"),
+            (-2, "CL_BUILD_ERROR"),
+            (-3, "CL_BUILD_IN_PROGRESS"),
+        ],
+    };
+    pub static cl_channel_order: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10B0, "CL_R"),
+            (0x10B1, "CL_A"),
+            (0x10B2, "CL_RG"),
+            (0x10B3, "CL_RA"),
+            (0x10B4, "CL_RGB"),
+            (0x10B5, "CL_RGBA"),
+            (0x10B6, "CL_BGRA"),
+            (0x10B7, "CL_ARGB"),
+            (0x10B8, "CL_INTENSITY"),
+            (0x10B9, "CL_LUMINANCE"),
+            (0x10BA, "CL_Rx"),
+            (0x10BB, "CL_RGx"),
+            (0x10BC, "CL_RGBx"),
+            (0x10BD, "CL_DEPTH"),
+            (0x10BF, "CL_sRGB"),
+            (0x10C0, "CL_sRGBx"),
+            (0x10C1, "CL_sRGBA"),
+            (0x10C2, "CL_sBGRA"),
+            (0x10C3, "CL_ABGR"),
+            (0x10BE, "CL_DEPTH_STENCIL"),
+            (0x4076, "CL_YUYV_INTEL"),
+            (0x4077, "CL_UYVY_INTEL"),
+            (0x4078, "CL_YVYU_INTEL"),
+            (0x4079, "CL_VYUY_INTEL"),
+            (0x40D0, "CL_NV21"),
+            (0x40D0, "CL_NV21_IMG"),
+            (0x40D1, "CL_YV12"),
+            (0x40D1, "CL_YV12_IMG"),
+            (0x410E, "CL_NV12_INTEL"),
+            (0x10000006, "CL_1RGB_APPLE"),
+            (0x10000007, "CL_BGR1_APPLE"),
+        ],
+    };
+    pub static cl_channel_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10D0, "CL_SNORM_INT8"),
+            (0x10D1, "CL_SNORM_INT16"),
+            (0x10D2, "CL_UNORM_INT8"),
+            (0x10D3, "CL_UNORM_INT16"),
+            (0x10D4, "CL_UNORM_SHORT_565"),
+            (0x10D5, "CL_UNORM_SHORT_555"),
+            (0x10D6, "CL_UNORM_INT_101010"),
+            (0x10D7, "CL_SIGNED_INT8"),
+            (0x10D8, "CL_SIGNED_INT16"),
+            (0x10D9, "CL_SIGNED_INT32"),
+            (0x10DA, "CL_UNSIGNED_INT8"),
+            (0x10DB, "CL_UNSIGNED_INT16"),
+            (0x10DC, "CL_UNSIGNED_INT32"),
+            (0x10DD, "CL_HALF_FLOAT"),
+            (0x10DE, "CL_FLOAT"),
+            (0x10E0, "CL_UNORM_INT_101010_2"),
+            (0x10DF, "CL_UNORM_INT24"),
+            (0x10E1, "CL_UNORM_INT10X6_EXT"),
+            (0x10E3, "CL_UNSIGNED_INT_RAW10_EXT"),
+            (0x10E4, "CL_UNSIGNED_INT_RAW12_EXT"),
+            (0x10E5, "CL_UNORM_INT_2_101010_EXT"),
+            (0x10E6, "CL_UNSIGNED_INT10X6_EXT"),
+            (0x10E7, "CL_UNSIGNED_INT12X4_EXT"),
+            (0x10E8, "CL_UNSIGNED_INT14X2_EXT"),
+            (0x10E9, "CL_UNORM_INT12X4_EXT"),
+            (0x10EA, "CL_UNORM_INT14X2_EXT"),
+            (0x10000008, "CL_SFIXED14_APPLE"),
+            (0x10000009, "CL_BIASED_HALF_APPLE"),
+        ],
+    };
+    pub static cl_command_buffer_flags_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR"),
+            (2, "CL_COMMAND_BUFFER_MUTABLE_KHR"),
+            (4, "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR"),
+        ],
+    };
+    pub static cl_command_buffer_info_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1294, "CL_COMMAND_BUFFER_QUEUES_KHR"),
+            (0x1295, "CL_COMMAND_BUFFER_NUM_QUEUES_KHR"),
+            (0x1296, "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR"),
+            (0x1297, "CL_COMMAND_BUFFER_STATE_KHR"),
+            (0x1298, "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR"),
+            (0x1299, "CL_COMMAND_BUFFER_CONTEXT_KHR"),
+        ],
+    };
+    pub static cl_command_buffer_properties_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1293, "CL_COMMAND_BUFFER_FLAGS_KHR"),
+            (0x12B7, "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR"),
+        ],
+    };
+    pub static cl_command_buffer_state_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_COMMAND_BUFFER_STATE_RECORDING_KHR"),
+            (1, "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR"),
+            (2, "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR"),
+        ],
+    };
+    pub static cl_command_buffer_update_type_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR")],
+    };
+    pub static cl_command_properties_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x12B1, "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR"),
+            (0x12B8, "CL_MUTABLE_DISPATCH_ASSERTS_KHR"),
+        ],
+    };
+    pub static cl_command_queue_capabilities_intel: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0, "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL"),
+            (1, "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL"),
+            (2, "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL"),
+            (4, "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL"),
+            (8, "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL"),
+            (0x100, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL"),
+            (0x200, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL"),
+            (0x400, "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL"),
+            (0x800, "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL"),
+            (0x1000, "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL"),
+            (0x2000, "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL"),
+            (0x4000, "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL"),
+            (0x8000, "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL"),
+            (0x10000, "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL"),
+            (0x1000000, "CL_QUEUE_CAPABILITY_MARKER_INTEL"),
+            (0x2000000, "CL_QUEUE_CAPABILITY_BARRIER_INTEL"),
+            (0x4000000, "CL_QUEUE_CAPABILITY_KERNEL_INTEL"),
+        ],
+    };
+    pub static cl_command_queue_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1090, "CL_QUEUE_CONTEXT"),
+            (0x1091, "CL_QUEUE_DEVICE"),
+            (0x1092, "CL_QUEUE_REFERENCE_COUNT"),
+            (0x1093, "CL_QUEUE_PROPERTIES"),
+            (0x1094, "CL_QUEUE_SIZE"),
+            (0x1095, "CL_QUEUE_DEVICE_DEFAULT"),
+            (0x1098, "CL_QUEUE_PROPERTIES_ARRAY"),
+            (0x418C, "CL_QUEUE_FAMILY_INTEL"),
+            (0x418D, "CL_QUEUE_INDEX_INTEL"),
+        ],
+    };
+    pub static cl_command_queue_properties: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"),
+            (2, "CL_QUEUE_PROFILING_ENABLE"),
+            (4, "CL_QUEUE_ON_DEVICE"),
+            (8, "CL_QUEUE_ON_DEVICE_DEFAULT"),
+            (0x20000000, "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL"),
+            (0x40000000, "CL_QUEUE_RESERVED_QCOM"),
+            (0x80000000, "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL"),
+        ],
+    };
+    pub static cl_command_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x11F0, "CL_COMMAND_NDRANGE_KERNEL"),
+            (0x11F1, "CL_COMMAND_TASK"),
+            (0x11F2, "CL_COMMAND_NATIVE_KERNEL"),
+            (0x11F3, "CL_COMMAND_READ_BUFFER"),
+            (0x11F4, "CL_COMMAND_WRITE_BUFFER"),
+            (0x11F5, "CL_COMMAND_COPY_BUFFER"),
+            (0x11F6, "CL_COMMAND_READ_IMAGE"),
+            (0x11F7, "CL_COMMAND_WRITE_IMAGE"),
+            (0x11F8, "CL_COMMAND_COPY_IMAGE"),
+            (0x11F9, "CL_COMMAND_COPY_IMAGE_TO_BUFFER"),
+            (0x11FA, "CL_COMMAND_COPY_BUFFER_TO_IMAGE"),
+            (0x11FB, "CL_COMMAND_MAP_BUFFER"),
+            (0x11FC, "CL_COMMAND_MAP_IMAGE"),
+            (0x11FD, "CL_COMMAND_UNMAP_MEM_OBJECT"),
+            (0x11FE, "CL_COMMAND_MARKER"),
+            (0x11FF, "CL_COMMAND_ACQUIRE_GL_OBJECTS"),
+            (0x1200, "CL_COMMAND_RELEASE_GL_OBJECTS"),
+            (0x1201, "CL_COMMAND_READ_BUFFER_RECT"),
+            (0x1202, "CL_COMMAND_WRITE_BUFFER_RECT"),
+            (0x1203, "CL_COMMAND_COPY_BUFFER_RECT"),
+            (0x1204, "CL_COMMAND_USER"),
+            (0x1205, "CL_COMMAND_BARRIER"),
+            (0x1206, "CL_COMMAND_MIGRATE_MEM_OBJECTS"),
+            (0x1207, "CL_COMMAND_FILL_BUFFER"),
+            (0x1208, "CL_COMMAND_FILL_IMAGE"),
+            (0x1209, "CL_COMMAND_SVM_FREE"),
+            (0x120A, "CL_COMMAND_SVM_MEMCPY"),
+            (0x120B, "CL_COMMAND_SVM_MEMFILL"),
+            (0x120C, "CL_COMMAND_SVM_MAP"),
+            (0x120D, "CL_COMMAND_SVM_UNMAP"),
+            (0x120E, "CL_COMMAND_SVM_MIGRATE_MEM"),
+            (0x12A8, "CL_COMMAND_COMMAND_BUFFER_KHR"),
+            (0x200D, "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR"),
+            (0x202B, "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR"),
+            (0x202C, "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR"),
+            (0x202D, "CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR"),
+            (0x202E, "CL_COMMAND_RELEASE_EGL_OBJECTS_KHR"),
+            (0x202F, "CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR"),
+            (0x2042, "CL_COMMAND_SEMAPHORE_WAIT_KHR"),
+            (0x2043, "CL_COMMAND_SEMAPHORE_SIGNAL_KHR"),
+            (0x2047, "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR"),
+            (0x2048, "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR"),
+            (0x4017, "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR"),
+            (0x4018, "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR"),
+            (0x4020, "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR"),
+            (0x4021, "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR"),
+            (0x402A, "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL"),
+            (0x402B, "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL"),
+            (0x402A, "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL"),
+            (0x402B, "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL"),
+            (0x4040, "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT"),
+            (0x409A, "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL"),
+            (0x409B, "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL"),
+            (0x40BA, "CL_COMMAND_SVM_FREE_ARM"),
+            (0x40BB, "CL_COMMAND_SVM_MEMCPY_ARM"),
+            (0x40BC, "CL_COMMAND_SVM_MEMFILL_ARM"),
+            (0x40BD, "CL_COMMAND_SVM_MAP_ARM"),
+            (0x40BE, "CL_COMMAND_SVM_UNMAP_ARM"),
+            (0x40D2, "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG"),
+            (0x40D3, "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG"),
+            (0x40D6, "CL_COMMAND_GENERATE_MIPMAP_IMG"),
+            (0x4204, "CL_COMMAND_MEMFILL_INTEL"),
+            (0x4205, "CL_COMMAND_MEMCPY_INTEL"),
+            (0x4206, "CL_COMMAND_MIGRATEMEM_INTEL"),
+            (0x4207, "CL_COMMAND_MEMADVISE_INTEL"),
+            (0x4214, "CL_COMMAND_READ_HOST_PIPE_INTEL"),
+            (0x4215, "CL_COMMAND_WRITE_HOST_PIPE_INTEL"),
+            (0x4080, "CL_COMMAND_WAIT_SIGNAL_AMD"),
+            (0x4081, "CL_COMMAND_WRITE_SIGNAL_AMD"),
+            (0x4082, "CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD"),
+        ],
+    };
+    pub static cl_context_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1080, "CL_CONTEXT_REFERENCE_COUNT"),
+            (0x1081, "CL_CONTEXT_DEVICES"),
+            (0x1082, "CL_CONTEXT_PROPERTIES"),
+            (0x1083, "CL_CONTEXT_NUM_DEVICES"),
+            (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
+            (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
+            (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
+            (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
+            (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
+            (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
+            (0x402C, "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR"),
+            (0x402D, "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR"),
+            (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
+            (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
+            (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
+            (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
+        ],
+    };
+    pub static cl_context_memory_initialize_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR"),
+            (2, "CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR"),
+        ],
+    };
+    pub static cl_context_properties: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0x1084, "CL_CONTEXT_PLATFORM"),
+            (0x1085, "CL_CONTEXT_INTEROP_USER_SYNC"),
+            (0x2008, "CL_GL_CONTEXT_KHR"),
+            (0x2009, "CL_EGL_DISPLAY_KHR"),
+            (0x200A, "CL_GLX_DISPLAY_KHR"),
+            (0x200B, "CL_WGL_HDC_KHR"),
+            (0x200C, "CL_CGL_SHAREGROUP_KHR"),
+            (0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR"),
+            (0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR"),
+            (0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR"),
+            (0x2030, "CL_CONTEXT_MEMORY_INITIALIZE_KHR"),
+            (0x2032, "CL_CONTEXT_TERMINATE_KHR"),
+            (0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR"),
+            (0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR"),
+            (0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL"),
+            (0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL"),
+            (0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL"),
+            (0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL"),
+            (0x40B0, "CL_PRINTF_CALLBACK_ARM"),
+            (0x40B1, "CL_PRINTF_BUFFERSIZE_ARM"),
+            (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
+            (0x40D9, "CL_CONTEXT_SAFETY_PROPERTIES_IMG"),
+            (0x4106, "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL"),
+            (0x40F0, "CL_CONTEXT_COMPILER_MODE_ALTERA"),
+            (0x40F1, "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA"),
+            (0x40F2, "CL_CONTEXT_OFFLINE_DEVICE_ALTERA"),
+            (0x403F, "CL_CONTEXT_OFFLINE_DEVICES_AMD"),
+            (0x10000000, "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE"),
+        ],
+    };
+    pub static cl_context_safety_properties_img: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_CONTEXT_WORKGROUP_PROTECTION_IMG"),
+            (2, "CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG"),
+        ],
+    };
+    pub static cl_d3d10_device_set_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4012, "CL_PREFERRED_DEVICES_FOR_D3D10_KHR"),
+            (0x4013, "CL_ALL_DEVICES_FOR_D3D10_KHR"),
+        ],
+    };
+    pub static cl_d3d10_device_source_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4010, "CL_D3D10_DEVICE_KHR"),
+            (0x4011, "CL_D3D10_DXGI_ADAPTER_KHR"),
+        ],
+    };
+    pub static cl_d3d11_device_set_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x401B, "CL_PREFERRED_DEVICES_FOR_D3D11_KHR"),
+            (0x401C, "CL_ALL_DEVICES_FOR_D3D11_KHR"),
+        ],
+    };
+    pub static cl_d3d11_device_source_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4019, "CL_D3D11_DEVICE_KHR"),
+            (0x401A, "CL_D3D11_DXGI_ADAPTER_KHR"),
+        ],
+    };
+    pub static cl_device_affinity_domain: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_AFFINITY_DOMAIN_NUMA"),
+            (2, "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE"),
+            (4, "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE"),
+            (8, "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE"),
+            (0x10, "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE"),
+            (0x20, "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE"),
+        ],
+    };
+    pub static cl_device_atomic_capabilities: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_ATOMIC_ORDER_RELAXED"),
+            (2, "CL_DEVICE_ATOMIC_ORDER_ACQ_REL"),
+            (4, "CL_DEVICE_ATOMIC_ORDER_SEQ_CST"),
+            (8, "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM"),
+            (0x10, "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP"),
+            (0x20, "CL_DEVICE_ATOMIC_SCOPE_DEVICE"),
+            (0x40, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES"),
+        ],
+    };
+    pub static cl_device_command_buffer_capabilities_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR"),
+            (2, "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR"),
+            (4, "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR"),
+            (0x10, "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR"),
+        ],
+    };
+    pub static cl_device_controlled_termination_capabilities_arm: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM"),
+            (2, "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM"),
+            (4, "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM"),
+        ],
+    };
+    pub static cl_device_device_enqueue_capabilities: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_QUEUE_SUPPORTED"),
+            (2, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT"),
+        ],
+    };
+    pub static cl_device_exec_capabilities: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[(1, "CL_EXEC_KERNEL"), (2, "CL_EXEC_NATIVE_KERNEL")],
+    };
+    pub static cl_device_feature_capabilities_intel: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL"),
+            (2, "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL"),
+        ],
+    };
+    pub static cl_device_fp_atomic_capabilities_ext: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT"),
+            (2, "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT"),
+            (4, "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT"),
+            (0x10000, "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT"),
+            (0x20000, "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT"),
+            (0x40000, "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT"),
+        ],
+    };
+    pub static cl_device_fp_config: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_FP_DENORM"),
+            (2, "CL_FP_INF_NAN"),
+            (4, "CL_FP_ROUND_TO_NEAREST"),
+            (8, "CL_FP_ROUND_TO_ZERO"),
+            (0x10, "CL_FP_ROUND_TO_INF"),
+            (0x20, "CL_FP_FMA"),
+            (0x40, "CL_FP_SOFT_FLOAT"),
+            (0x80, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"),
+        ],
+    };
+    pub static cl_device_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1000, "CL_DEVICE_TYPE"),
+            (0x1001, "CL_DEVICE_VENDOR_ID"),
+            (0x1002, "CL_DEVICE_MAX_COMPUTE_UNITS"),
+            (0x1003, "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"),
+            (0x1004, "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
+            (0x1005, "CL_DEVICE_MAX_WORK_ITEM_SIZES"),
+            (0x1005, "CL_DEVICE_MAX_WORK_GROUP_SIZES"),
+            (0x1006, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR"),
+            (0x1007, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT"),
+            (0x1008, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT"),
+            (0x1009, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG"),
+            (0x100A, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT"),
+            (0x100B, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE"),
+            (0x100C, "CL_DEVICE_MAX_CLOCK_FREQUENCY"),
+            (0x100D, "CL_DEVICE_ADDRESS_BITS"),
+            (0x100E, "CL_DEVICE_MAX_READ_IMAGE_ARGS"),
+            (0x100F, "CL_DEVICE_MAX_WRITE_IMAGE_ARGS"),
+            (0x1010, "CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+            (0x1011, "CL_DEVICE_IMAGE2D_MAX_WIDTH"),
+            (0x1012, "CL_DEVICE_IMAGE2D_MAX_HEIGHT"),
+            (0x1013, "CL_DEVICE_IMAGE3D_MAX_WIDTH"),
+            (0x1014, "CL_DEVICE_IMAGE3D_MAX_HEIGHT"),
+            (0x1015, "CL_DEVICE_IMAGE3D_MAX_DEPTH"),
+            (0x1016, "CL_DEVICE_IMAGE_SUPPORT"),
+            (0x1017, "CL_DEVICE_MAX_PARAMETER_SIZE"),
+            (0x1018, "CL_DEVICE_MAX_SAMPLERS"),
+            (0x1019, "CL_DEVICE_MEM_BASE_ADDR_ALIGN"),
+            (0x101A, "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE"),
+            (0x101B, "CL_DEVICE_SINGLE_FP_CONFIG"),
+            (0x101C, "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE"),
+            (0x101D, "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE"),
+            (0x101E, "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE"),
+            (0x101F, "CL_DEVICE_GLOBAL_MEM_SIZE"),
+            (0x1020, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"),
+            (0x1021, "CL_DEVICE_MAX_CONSTANT_ARGS"),
+            (0x1022, "CL_DEVICE_LOCAL_MEM_TYPE"),
+            (0x1023, "CL_DEVICE_LOCAL_MEM_SIZE"),
+            (0x1024, "CL_DEVICE_ERROR_CORRECTION_SUPPORT"),
+            (0x1025, "CL_DEVICE_PROFILING_TIMER_RESOLUTION"),
+            (0x1026, "CL_DEVICE_ENDIAN_LITTLE"),
+            (0x1027, "CL_DEVICE_AVAILABLE"),
+            (0x1028, "CL_DEVICE_COMPILER_AVAILABLE"),
+            (0x1029, "CL_DEVICE_EXECUTION_CAPABILITIES"),
+            (0x102A, "CL_DEVICE_QUEUE_PROPERTIES"),
+            (0x102A, "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
+            (0x102B, "CL_DEVICE_NAME"),
+            (0x102C, "CL_DEVICE_VENDOR"),
+            (0x102D, "CL_DRIVER_VERSION"),
+            (0x102E, "CL_DEVICE_PROFILE"),
+            (0x102F, "CL_DEVICE_VERSION"),
+            (0x1030, "CL_DEVICE_EXTENSIONS"),
+            (0x1031, "CL_DEVICE_PLATFORM"),
+            (0x1032, "CL_DEVICE_DOUBLE_FP_CONFIG"),
+            (0x1034, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF"),
+            (0x1035, "CL_DEVICE_HOST_UNIFIED_MEMORY"),
+            (0x1036, "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR"),
+            (0x1037, "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT"),
+            (0x1038, "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT"),
+            (0x1039, "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG"),
+            (0x103A, "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT"),
+            (0x103B, "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE"),
+            (0x103C, "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF"),
+            (0x103D, "CL_DEVICE_OPENCL_C_VERSION"),
+            (0x103E, "CL_DEVICE_LINKER_AVAILABLE"),
+            (0x103F, "CL_DEVICE_BUILT_IN_KERNELS"),
+            (0x1040, "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE"),
+            (0x1041, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE"),
+            (0x1042, "CL_DEVICE_PARENT_DEVICE"),
+            (0x1043, "CL_DEVICE_PARTITION_MAX_SUB_DEVICES"),
+            (0x1044, "CL_DEVICE_PARTITION_PROPERTIES"),
+            (0x1045, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN"),
+            (0x1046, "CL_DEVICE_PARTITION_TYPE"),
+            (0x1047, "CL_DEVICE_REFERENCE_COUNT"),
+            (0x1048, "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC"),
+            (0x1049, "CL_DEVICE_PRINTF_BUFFER_SIZE"),
+            (0x104A, "CL_DEVICE_IMAGE_PITCH_ALIGNMENT"),
+            (0x104B, "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT"),
+            (0x104C, "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"),
+            (0x104D, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE"),
+            (0x104E, "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES"),
+            (0x104F, "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE"),
+            (0x1050, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE"),
+            (0x1051, "CL_DEVICE_MAX_ON_DEVICE_QUEUES"),
+            (0x1052, "CL_DEVICE_MAX_ON_DEVICE_EVENTS"),
+            (0x1053, "CL_DEVICE_SVM_CAPABILITIES"),
+            (0x1054, "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE"),
+            (0x1055, "CL_DEVICE_MAX_PIPE_ARGS"),
+            (0x1056, "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS"),
+            (0x1057, "CL_DEVICE_PIPE_MAX_PACKET_SIZE"),
+            (0x1058, "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT"),
+            (0x1059, "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT"),
+            (0x105A, "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT"),
+            (0x105B, "CL_DEVICE_IL_VERSION"),
+            (0x105C, "CL_DEVICE_MAX_NUM_SUB_GROUPS"),
+            (0x105D, "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS"),
+            (0x105E, "CL_DEVICE_NUMERIC_VERSION"),
+            (0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION"),
+            (0x1061, "CL_DEVICE_ILS_WITH_VERSION"),
+            (0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION"),
+            (0x1063, "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES"),
+            (0x1064, "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES"),
+            (0x1065, "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT"),
+            (0x1066, "CL_DEVICE_OPENCL_C_ALL_VERSIONS"),
+            (0x1067, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"),
+            (0x1068, "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT"),
+            (0x1069, "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT"),
+            (0x106A, "CL_DEVICE_UUID"),
+            (0x106B, "CL_DRIVER_UUID"),
+            (0x106C, "CL_DEVICE_LUID_VALID"),
+            (0x106D, "CL_DEVICE_LUID"),
+            (0x106E, "CL_DEVICE_NODE_MASK"),
+            (0x106F, "CL_DEVICE_OPENCL_C_FEATURES"),
+            (0x1070, "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES"),
+            (0x1071, "CL_DEVICE_PIPE_SUPPORT"),
+            (0x1072, "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED"),
+            (0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES"),
+            (0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT"),
+            (
+                0x1075,
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED",
+            ),
+            (0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS"),
+            (0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS"),
+            (0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES"),
+            (0x1033, "CL_DEVICE_HALF_FP_CONFIG"),
+            (0x104A, "CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR"),
+            (0x104B, "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR"),
+            (0x105B, "CL_DEVICE_IL_VERSION_KHR"),
+            (0x105E, "CL_DEVICE_NUMERIC_VERSION_KHR"),
+            (0x105F, "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR"),
+            (0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR"),
+            (0x1061, "CL_DEVICE_ILS_WITH_VERSION_KHR"),
+            (0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR"),
+            (0x106A, "CL_DEVICE_UUID_KHR"),
+            (0x106B, "CL_DRIVER_UUID_KHR"),
+            (0x106C, "CL_DEVICE_LUID_VALID_KHR"),
+            (0x106D, "CL_DEVICE_LUID_KHR"),
+            (0x106E, "CL_DEVICE_NODE_MASK_KHR"),
+            (0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"),
+            (0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"),
+            (
+                0x1075,
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR",
+            ),
+            (0x1076, "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR"),
+            (0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR"),
+            (0x129A, "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR"),
+            (0x12A9, "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"),
+            (0x12AA, "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR"),
+            (0x12AB, "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR"),
+            (0x12AC, "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR"),
+            (0x12B0, "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR"),
+            (0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"),
+            (0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS_KHR"),
+            (0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES_KHR"),
+            (0x2031, "CL_DEVICE_TERMINATE_CAPABILITY_KHR"),
+            (0x2035, "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR"),
+            (0x204C, "CL_DEVICE_SEMAPHORE_TYPES_KHR"),
+            (0x204D, "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR"),
+            (0x204E, "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
+            (0x204F, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR"),
+            (
+                0x2052,
+                "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
+            ),
+            (0x4000, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV"),
+            (0x4001, "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV"),
+            (0x4002, "CL_DEVICE_REGISTERS_PER_BLOCK_NV"),
+            (0x4003, "CL_DEVICE_WARP_SIZE_NV"),
+            (0x4004, "CL_DEVICE_GPU_OVERLAP_NV"),
+            (0x4005, "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV"),
+            (0x4006, "CL_DEVICE_INTEGRATED_MEMORY_NV"),
+            (0x4030, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD"),
+            (0x4031, "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD"),
+            (0x4033, "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD"),
+            (0x4034, "CL_DEVICE_PCIE_ID_AMD"),
+            (0x4036, "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD"),
+            (0x4037, "CL_DEVICE_TOPOLOGY_AMD"),
+            (0x4038, "CL_DEVICE_BOARD_NAME_AMD"),
+            (0x4039, "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD"),
+            (0x4040, "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD"),
+            (0x4041, "CL_DEVICE_SIMD_WIDTH_AMD"),
+            (0x4042, "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD"),
+            (0x4043, "CL_DEVICE_WAVEFRONT_WIDTH_AMD"),
+            (0x4044, "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD"),
+            (0x4045, "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD"),
+            (0x4046, "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD"),
+            (0x4047, "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD"),
+            (0x4048, "CL_DEVICE_LOCAL_MEM_BANKS_AMD"),
+            (0x4049, "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD"),
+            (0x404A, "CL_DEVICE_GFXIP_MAJOR_AMD"),
+            (0x404B, "CL_DEVICE_GFXIP_MINOR_AMD"),
+            (0x404C, "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD"),
+            (0x4054, "CL_DEVICE_PARENT_DEVICE_EXT"),
+            (0x4055, "CL_DEVICE_PARTITION_TYPES_EXT"),
+            (0x4056, "CL_DEVICE_AFFINITY_DOMAINS_EXT"),
+            (0x4057, "CL_DEVICE_REFERENCE_COUNT_EXT"),
+            (0x4058, "CL_DEVICE_PARTITION_STYLE_EXT"),
+            (0x407E, "CL_DEVICE_ME_VERSION_INTEL"),
+            (0x40A0, "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM"),
+            (0x40A1, "CL_DEVICE_PAGE_SIZE_QCOM"),
+            (0x40B6, "CL_DEVICE_SVM_CAPABILITIES_ARM"),
+            (0x40BF, "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM"),
+            (0x40D8, "CL_DEVICE_MEMORY_CAPABILITIES_IMG"),
+            (0x40DA, "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG"),
+            (0x40DB, "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG"),
+            (0x40DC, "CL_DEVICE_SAFETY_MEM_SIZE_IMG"),
+            (0x40E0, "CL_DEVICE_SPIR_VERSIONS"),
+            (0x4104, "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL"),
+            (0x4105, "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL"),
+            (0x4108, "CL_DEVICE_SUB_GROUP_SIZES_INTEL"),
+            (0x410B, "CL_DEVICE_AVC_ME_VERSION_INTEL"),
+            (0x410C, "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL"),
+            (0x410D, "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL"),
+            (0x410F, "CL_DEVICE_PCI_BUS_INFO_KHR"),
+            (0x417E, "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL"),
+            (0x417F, "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL"),
+            (0x418B, "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL"),
+            (0x4190, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL"),
+            (0x4191, "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL"),
+            (0x4192, "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"),
+            (0x4193, "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL"),
+            (0x4194, "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL"),
+            (0x41E0, "CL_DEVICE_JOB_SLOTS_ARM"),
+            (0x41E4, "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM"),
+            (0x41EA, "CL_DEVICE_MAX_WARP_COUNT_ARM"),
+            (0x41EB, "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM"),
+            (0x41EE, "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM"),
+            (0x4211, "CL_DEVICE_MAX_HOST_READ_PIPES_INTEL"),
+            (0x4212, "CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL"),
+            (0x4222, "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG"),
+            (0x4230, "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT"),
+            (0x4231, "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT"),
+            (0x4232, "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT"),
+            (0x4233, "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT"),
+            (0x4250, "CL_DEVICE_IP_VERSION_INTEL"),
+            (0x4251, "CL_DEVICE_ID_INTEL"),
+            (0x4252, "CL_DEVICE_NUM_SLICES_INTEL"),
+            (0x4253, "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL"),
+            (0x4254, "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL"),
+            (0x4255, "CL_DEVICE_NUM_THREADS_PER_EU_INTEL"),
+            (0x4256, "CL_DEVICE_FEATURE_CAPABILITIES_INTEL"),
+            (0x40F3, "CL_DEVICE_CORE_TEMPERATURE_ALTERA"),
+            (0x4032, "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT"),
+            (0x4007, "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV"),
+            (0x4008, "CL_DEVICE_PCI_BUS_ID_NV"),
+            (0x4009, "CL_DEVICE_PCI_SLOT_ID_NV"),
+            (0x400A, "CL_DEVICE_PCI_DOMAIN_ID_NV"),
+        ],
+    };
+    pub static cl_device_integer_dot_product_capabilities: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED"),
+            (2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT"),
+        ],
+    };
+    pub static cl_device_integer_dot_product_capabilities_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR"),
+            (2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR"),
+        ],
+    };
+    pub static cl_device_kernel_clock_capabilities_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR"),
+            (2, "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR"),
+            (4, "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR"),
+        ],
+    };
+    pub static cl_device_local_mem_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_NONE"), (1, "CL_LOCAL"), (2, "CL_GLOBAL")],
+    };
+    pub static cl_device_mem_cache_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_NONE"), (1, "CL_READ_ONLY_CACHE"), (2, "CL_READ_WRITE_CACHE")],
+    };
+    pub static cl_device_partition_property: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0, "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END"),
+            (0x1086, "CL_DEVICE_PARTITION_EQUALLY"),
+            (0x1087, "CL_DEVICE_PARTITION_BY_COUNTS"),
+            (0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN"),
+            (-1, "CL_PARTITION_BY_NAMES_LIST_END_INTEL"),
+            (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL"),
+        ],
+    };
+    pub static cl_device_partition_property_ext: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_PROPERTIES_LIST_END_EXT"),
+            (0, "CL_PARTITION_BY_COUNTS_LIST_END_EXT"),
+            (0xFFFFFFFFFFFFFFFF, "CL_PARTITION_BY_NAMES_LIST_END_EXT"),
+            (1, "CL_AFFINITY_DOMAIN_L1_CACHE_EXT"),
+            (2, "CL_AFFINITY_DOMAIN_L2_CACHE_EXT"),
+            (3, "CL_AFFINITY_DOMAIN_L3_CACHE_EXT"),
+            (4, "CL_AFFINITY_DOMAIN_L4_CACHE_EXT"),
+            (0x10, "CL_AFFINITY_DOMAIN_NUMA_EXT"),
+            (0x100, "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT"),
+            (0x4050, "CL_DEVICE_PARTITION_EQUALLY_EXT"),
+            (0x4051, "CL_DEVICE_PARTITION_BY_COUNTS_EXT"),
+            (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_EXT"),
+            (0x4053, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT"),
+        ],
+    };
+    pub static cl_device_scheduling_controls_capabilities_arm: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM"),
+            (2, "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM"),
+            (4, "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM"),
+            (8, "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM"),
+            (0x10, "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM"),
+            (0x20, "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM"),
+            (0x40, "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM"),
+            (0x80, "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM"),
+        ],
+    };
+    pub static cl_device_scheduling_controls_capabilities_img: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG"),
+            (2, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG"),
+            (4, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG"),
+            (8, "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG"),
+            (0x100, "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG"),
+            (0x200, "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG"),
+            (0x400, "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG"),
+        ],
+    };
+    pub static cl_device_svm_capabilities: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER"),
+            (2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER"),
+            (4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM"),
+            (8, "CL_DEVICE_SVM_ATOMICS"),
+        ],
+    };
+    pub static cl_device_svm_capabilities_arm: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM"),
+            (2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM"),
+            (4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM"),
+            (8, "CL_DEVICE_SVM_ATOMICS_ARM"),
+        ],
+    };
+    pub static cl_device_terminate_capability_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[(1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")],
+    };
+    pub static cl_device_topology_amd_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(1, "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD")],
+    };
+    pub static cl_device_type: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_DEVICE_TYPE_DEFAULT"),
+            (2, "CL_DEVICE_TYPE_CPU"),
+            (4, "CL_DEVICE_TYPE_GPU"),
+            (8, "CL_DEVICE_TYPE_ACCELERATOR"),
+            (0x10, "CL_DEVICE_TYPE_CUSTOM"),
+            (0xFFFFFFFF, "CL_DEVICE_TYPE_ALL"),
+            (0x100000000, "CL_DEVICE_TYPE_RESERVED0_QCOM"),
+        ],
+    };
+    pub static cl_device_unified_shared_memory_capabilities_intel: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL"),
+            (2, "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL"),
+            (4, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL"),
+            (8, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL"),
+        ],
+    };
+    pub static cl_diagnostic_verbose_level_intel: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0xFF, "CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL"),
+            (1, "CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL"),
+            (2, "CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL"),
+            (4, "CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL"),
+        ],
+    };
+    pub static cl_dx9_device_set_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4024, "CL_PREFERRED_DEVICES_FOR_DX9_INTEL"),
+            (0x4025, "CL_ALL_DEVICES_FOR_DX9_INTEL"),
+        ],
+    };
+    pub static cl_dx9_device_source_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4022, "CL_D3D9_DEVICE_INTEL"),
+            (0x4070, "CL_D3D9EX_DEVICE_INTEL"),
+            (0x4071, "CL_DXVA_DEVICE_INTEL"),
+        ],
+    };
+    pub static cl_dx9_media_adapter_set_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2023, "CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR"),
+            (0x2024, "CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR"),
+        ],
+    };
+    pub static cl_dx9_media_adapter_type_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2020, "CL_ADAPTER_D3D9_KHR"),
+            (0x2021, "CL_ADAPTER_D3D9EX_KHR"),
+            (0x2022, "CL_ADAPTER_DXVA_KHR"),
+        ],
+    };
+    pub static cl_egl_image_properties_khr: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[(0x4107, "CL_EGL_YUV_PLANE_INTEL")],
+    };
+    pub static cl_event_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x11D0, "CL_EVENT_COMMAND_QUEUE"),
+            (0x11D1, "CL_EVENT_COMMAND_TYPE"),
+            (0x11D2, "CL_EVENT_REFERENCE_COUNT"),
+            (0x11D3, "CL_EVENT_COMMAND_EXECUTION_STATUS"),
+            (0x11D4, "CL_EVENT_CONTEXT"),
+            (0x41ED, "CL_EVENT_COMMAND_TERMINATION_REASON_ARM"),
+        ],
+    };
+    pub static cl_external_memory_handle_type_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR"),
+            (0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR"),
+            (0x2062, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR"),
+            (0x2067, "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR"),
+            (0x2069, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR"),
+            (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
+        ],
+    };
+    pub static cl_external_semaphore_handle_type_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR"),
+            (0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR"),
+            (0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR"),
+            (0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR"),
+            (0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR"),
+            (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
+        ],
+    };
+    pub static cl_filter_mode: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0x1140, "CL_FILTER_NEAREST"), (0x1141, "CL_FILTER_LINEAR")],
+    };
+    pub static cl_gl_context_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2006, "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR"),
+            (0x2007, "CL_DEVICES_FOR_GL_CONTEXT_KHR"),
+        ],
+    };
+    pub static cl_gl_object_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2000, "CL_GL_OBJECT_BUFFER"),
+            (0x2001, "CL_GL_OBJECT_TEXTURE2D"),
+            (0x2002, "CL_GL_OBJECT_TEXTURE3D"),
+            (0x2003, "CL_GL_OBJECT_RENDERBUFFER"),
+            (0x200E, "CL_GL_OBJECT_TEXTURE2D_ARRAY"),
+            (0x200F, "CL_GL_OBJECT_TEXTURE1D"),
+            (0x2010, "CL_GL_OBJECT_TEXTURE1D_ARRAY"),
+            (0x2011, "CL_GL_OBJECT_TEXTURE_BUFFER"),
+        ],
+    };
+    pub static cl_gl_platform_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10000002, "CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE"),
+            (0x10000003, "CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE"),
+        ],
+    };
+    pub static cl_gl_texture_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2004, "CL_GL_TEXTURE_TARGET"),
+            (0x2005, "CL_GL_MIPMAP_LEVEL"),
+            (0x2012, "CL_GL_NUM_SAMPLES"),
+        ],
+    };
+    pub static cl_icdl_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (1, "CL_ICDL_OCL_VERSION"),
+            (2, "CL_ICDL_VERSION"),
+            (3, "CL_ICDL_NAME"),
+            (4, "CL_ICDL_VENDOR"),
+        ],
+    };
+    pub static cl_image_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1110, "CL_IMAGE_FORMAT"),
+            (0x1111, "CL_IMAGE_ELEMENT_SIZE"),
+            (0x1112, "CL_IMAGE_ROW_PITCH"),
+            (0x1113, "CL_IMAGE_SLICE_PITCH"),
+            (0x1114, "CL_IMAGE_WIDTH"),
+            (0x1115, "CL_IMAGE_HEIGHT"),
+            (0x1116, "CL_IMAGE_DEPTH"),
+            (0x1117, "CL_IMAGE_ARRAY_SIZE"),
+            (0x1118, "CL_IMAGE_BUFFER"),
+            (0x1119, "CL_IMAGE_NUM_MIP_LEVELS"),
+            (0x111A, "CL_IMAGE_NUM_SAMPLES"),
+            (0x202A, "CL_IMAGE_DX9_MEDIA_PLANE_KHR"),
+            (0x4016, "CL_IMAGE_D3D10_SUBRESOURCE_KHR"),
+            (0x401F, "CL_IMAGE_D3D11_SUBRESOURCE_KHR"),
+            (0x4075, "CL_IMAGE_DX9_PLANE_INTEL"),
+            (0x4099, "CL_IMAGE_VA_API_PLANE_INTEL"),
+            (0x4107, "CL_EGL_YUV_PLANE_INTEL"),
+        ],
+    };
+    pub static cl_image_pitch_info_qcom: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1112, "CL_IMAGE_ROW_PITCH"),
+            (0x1113, "CL_IMAGE_SLICE_PITCH"),
+            (0x40A2, "CL_IMAGE_ROW_ALIGNMENT_QCOM"),
+            (0x40A3, "CL_IMAGE_SLICE_ALIGNMENT_QCOM"),
+        ],
+    };
+    pub static cl_image_requirements_info_ext: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1290, "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT"),
+            (0x1291, "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT"),
+            (0x1292, "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT"),
+            (0x12B2, "CL_IMAGE_REQUIREMENTS_SIZE_EXT"),
+            (0x12B3, "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT"),
+            (0x12B4, "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT"),
+            (0x12B5, "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT"),
+            (0x12B6, "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT"),
+        ],
+    };
+    pub static cl_import_properties_arm: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0x40B2, "CL_IMPORT_TYPE_ARM"),
+            (0x40B3, "CL_IMPORT_TYPE_HOST_ARM"),
+            (0x40B4, "CL_IMPORT_TYPE_DMA_BUF_ARM"),
+            (0x40B5, "CL_IMPORT_TYPE_PROTECTED_ARM"),
+            (0x41E2, "CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM"),
+            (0x41E3, "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM"),
+            (0x41EF, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM"),
+            (0x41F0, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM"),
+        ],
+    };
+    pub static cl_int_execution_status: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0, "CL_COMPLETE"),
+            (1, "CL_RUNNING"),
+            (2, "CL_SUBMITTED"),
+            (3, "CL_QUEUED"),
+        ],
+    };
+    pub static cl_int: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0, "CL_SUCCESS"),
+            (-1, "CL_DEVICE_NOT_FOUND"),
+            (-2, "CL_DEVICE_NOT_AVAILABLE"),
+            (-3, "CL_COMPILER_NOT_AVAILABLE"),
+            (-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"),
+            (-5, "CL_OUT_OF_RESOURCES"),
+            (-6, "CL_OUT_OF_HOST_MEMORY"),
+            (-7, "CL_PROFILING_INFO_NOT_AVAILABLE"),
+            (-8, "CL_MEM_COPY_OVERLAP"),
+            (-9, "CL_IMAGE_FORMAT_MISMATCH"),
+            (-10, "CL_IMAGE_FORMAT_NOT_SUPPORTED"),
+            (-11, "CL_BUILD_PROGRAM_FAILURE"),
+            (-12, "CL_MAP_FAILURE"),
+            (-13, "CL_MISALIGNED_SUB_BUFFER_OFFSET"),
+            (-14, "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
+            (-15, "CL_COMPILE_PROGRAM_FAILURE"),
+            (-16, "CL_LINKER_NOT_AVAILABLE"),
+            (-17, "CL_LINK_PROGRAM_FAILURE"),
+            (-18, "CL_DEVICE_PARTITION_FAILED"),
+            (-19, "CL_KERNEL_ARG_INFO_NOT_AVAILABLE"),
+            (-30, "CL_INVALID_VALUE"),
+            (-31, "CL_INVALID_DEVICE_TYPE"),
+            (-32, "CL_INVALID_PLATFORM"),
+            (-33, "CL_INVALID_DEVICE"),
+            (-34, "CL_INVALID_CONTEXT"),
+            (-35, "CL_INVALID_QUEUE_PROPERTIES"),
+            (-36, "CL_INVALID_COMMAND_QUEUE"),
+            (-37, "CL_INVALID_HOST_PTR"),
+            (-38, "CL_INVALID_MEM_OBJECT"),
+            (-39, "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR"),
+            (-40, "CL_INVALID_IMAGE_SIZE"),
+            (-41, "CL_INVALID_SAMPLER"),
+            (-42, "CL_INVALID_BINARY"),
+            (-43, "CL_INVALID_BUILD_OPTIONS"),
+            (-44, "CL_INVALID_PROGRAM"),
+            (-45, "CL_INVALID_PROGRAM_EXECUTABLE"),
+            (-46, "CL_INVALID_KERNEL_NAME"),
+            (-47, "CL_INVALID_KERNEL_DEFINITION"),
+            (-48, "CL_INVALID_KERNEL"),
+            (-49, "CL_INVALID_ARG_INDEX"),
+            (-50, "CL_INVALID_ARG_VALUE"),
+            (-51, "CL_INVALID_ARG_SIZE"),
+            (-52, "CL_INVALID_KERNEL_ARGS"),
+            (-53, "CL_INVALID_WORK_DIMENSION"),
+            (-54, "CL_INVALID_WORK_GROUP_SIZE"),
+            (-55, "CL_INVALID_WORK_ITEM_SIZE"),
+            (-56, "CL_INVALID_GLOBAL_OFFSET"),
+            (-57, "CL_INVALID_EVENT_WAIT_LIST"),
+            (-58, "CL_INVALID_EVENT"),
+            (-59, "CL_INVALID_OPERATION"),
+            (-60, "CL_INVALID_GL_OBJECT"),
+            (-61, "CL_INVALID_BUFFER_SIZE"),
+            (-62, "CL_INVALID_MIP_LEVEL"),
+            (-63, "CL_INVALID_GLOBAL_WORK_SIZE"),
+            (-64, "CL_INVALID_PROPERTY"),
+            (-65, "CL_INVALID_IMAGE_DESCRIPTOR"),
+            (-66, "CL_INVALID_COMPILER_OPTIONS"),
+            (-67, "CL_INVALID_LINKER_OPTIONS"),
+            (-68, "CL_INVALID_DEVICE_PARTITION_COUNT"),
+            (-69, "CL_INVALID_PIPE_SIZE"),
+            (-70, "CL_INVALID_DEVICE_QUEUE"),
+            (-71, "CL_INVALID_SPEC_ID"),
+            (-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED"),
+            (-1000, "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR"),
+            (-1001, "CL_PLATFORM_NOT_FOUND_KHR"),
+            (-1002, "CL_INVALID_D3D10_DEVICE_KHR"),
+            (-1003, "CL_INVALID_D3D10_RESOURCE_KHR"),
+            (-1004, "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR"),
+            (-1005, "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR"),
+            (-1006, "CL_INVALID_D3D11_DEVICE_KHR"),
+            (-1007, "CL_INVALID_D3D11_RESOURCE_KHR"),
+            (-1008, "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR"),
+            (-1009, "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR"),
+            (-1010, "CL_INVALID_DX9_DEVICE_INTEL"),
+            (-1010, "CL_INVALID_DX9_MEDIA_ADAPTER_KHR"),
+            (-1011, "CL_INVALID_DX9_MEDIA_SURFACE_KHR"),
+            (-1011, "CL_INVALID_DX9_RESOURCE_INTEL"),
+            (-1012, "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR"),
+            (-1012, "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL"),
+            (-1013, "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR"),
+            (-1013, "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL"),
+            (-1057, "CL_DEVICE_PARTITION_FAILED_EXT"),
+            (-1058, "CL_INVALID_PARTITION_COUNT_EXT"),
+            (-1059, "CL_INVALID_PARTITION_NAME_EXT"),
+            (-1092, "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR"),
+            (-1093, "CL_INVALID_EGL_OBJECT_KHR"),
+            (-1094, "CL_INVALID_ACCELERATOR_INTEL"),
+            (-1095, "CL_INVALID_ACCELERATOR_TYPE_INTEL"),
+            (-1096, "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL"),
+            (-1097, "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL"),
+            (-1098, "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL"),
+            (-1099, "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL"),
+            (-1100, "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL"),
+            (-1101, "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL"),
+            (-1106, "CL_PIPE_FULL_INTEL"),
+            (-1107, "CL_PIPE_EMPTY_INTEL"),
+            (-1108, "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM"),
+            (-1121, "CL_CONTEXT_TERMINATED_KHR"),
+            (-1122, "CL_ERROR_RESERVED0_IMG"),
+            (-1123, "CL_ERROR_RESERVED1_IMG"),
+            (-1124, "CL_ERROR_RESERVED2_IMG"),
+            (-1125, "CL_ERROR_RESERVED3_IMG"),
+            (-1126, "CL_CANCELLED_IMG"),
+            (-1127, "CL_PAGE_FAULT_IMG"),
+            (-1128, "CL_SAFETY_FAULT_IMG"),
+            (-1129, "CL_GENERAL_FAULT_IMG"),
+            (-1130, "CL_ECC_UNRECOVERED_IMG"),
+            (-1138, "CL_INVALID_COMMAND_BUFFER_KHR"),
+            (-1139, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"),
+            (-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR"),
+            (-1141, "CL_INVALID_MUTABLE_COMMAND_KHR"),
+            (-1142, "CL_INVALID_SEMAPHORE_KHR"),
+            (0x40D4, "CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG"),
+            (0x40D5, "CL_INVALID_GRALLOC_OBJECT_IMG"),
+            (0x40DD, "CL_ECC_RECOVERED_IMG"),
+            (-1000, "CL_INVALID_GL_CONTEXT_APPLE"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (1, "CL_ME_FORWARD_INPUT_MODE_INTEL"),
+            (2, "CL_ME_BACKWARD_INPUT_MODE_INTEL"),
+            (3, "CL_ME_BIDIRECTION_INPUT_MODE_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10, "CL_ME_BIDIR_WEIGHT_QUARTER_INTEL"),
+            (0x15, "CL_ME_BIDIR_WEIGHT_THIRD_INTEL"),
+            (0x20, "CL_ME_BIDIR_WEIGHT_HALF_INTEL"),
+            (0x2B, "CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL"),
+            (0x30, "CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_device_me_version: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_VERSION_LEGACY_INTEL"),
+            (1, "CL_ME_VERSION_ADVANCED_VER_1_INTEL"),
+            (2, "CL_ME_VERSION_ADVANCED_VER_2_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_flags: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL"),
+            (2, "CL_ME_LUMA_INTRA_PREDICT_ENABLED_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_CHROMA_PREDICTOR_MODE_DC_INTEL"),
+            (1, "CL_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
+            (2, "CL_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL"),
+            (3, "CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL"),
+            (1, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
+            (2, "CL_ME_LUMA_PREDICTOR_MODE_DC_INTEL"),
+            (3, "CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL"),
+            (4, "CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL"),
+            (4, "CL_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL"),
+            (5, "CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL"),
+            (6, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL"),
+            (7, "CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL"),
+            (8, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_search_cost_penalty: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_COST_PENALTY_NONE_INTEL"),
+            (1, "CL_ME_COST_PENALTY_LOW_INTEL"),
+            (2, "CL_ME_COST_PENALTY_NORMAL_INTEL"),
+            (3, "CL_ME_COST_PENALTY_HIGH_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_search_cost_precision: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_COST_PRECISION_QPEL_INTEL"),
+            (1, "CL_ME_COST_PRECISION_HPEL_INTEL"),
+            (2, "CL_ME_COST_PRECISION_PEL_INTEL"),
+            (3, "CL_ME_COST_PRECISION_DPEL_INTEL"),
+        ],
+    };
+    pub static cl_intel_advanced_motion_estimation_skip_block_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_SKIP_BLOCK_TYPE_16x16_INTEL"),
+            (4, "CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_adjust: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_SAD_ADJUST_MODE_NONE_INTEL"),
+            (2, "CL_AVC_ME_SAD_ADJUST_MODE_HAAR_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_border: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_BORDER_REACHED_LEFT_INTEL"),
+            (2, "CL_AVC_ME_BORDER_REACHED_RIGHT_INTEL"),
+            (4, "CL_AVC_ME_BORDER_REACHED_TOP_INTEL"),
+            (8, "CL_AVC_ME_BORDER_REACHED_BOTTOM_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_chroma_predictor: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_DC_INTEL"),
+            (1, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
+            (2, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL"),
+            (3, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_cost_precision: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_COST_PRECISION_QPEL_INTEL"),
+            (1, "CL_AVC_ME_COST_PRECISION_HPEL_INTEL"),
+            (2, "CL_AVC_ME_COST_PRECISION_PEL_INTEL"),
+            (3, "CL_AVC_ME_COST_PRECISION_DPEL_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_frame_dir: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (1, "CL_AVC_ME_FRAME_FORWARD_INTEL"),
+            (2, "CL_AVC_ME_FRAME_BACKWARD_INTEL"),
+            (3, "CL_AVC_ME_FRAME_DUAL_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_intra: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_INTRA_16x16_INTEL"),
+            (1, "CL_AVC_ME_INTRA_8x8_INTEL"),
+            (2, "CL_AVC_ME_INTRA_4x4_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_intra_luma: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (6, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_16x16_INTEL"),
+            (5, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_8x8_INTEL"),
+            (3, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_4x4_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_intra_neighbor: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0x60, "CL_AVC_ME_INTRA_NEIGHBOR_LEFT_MASK_ENABLE_INTEL"),
+            (0x10, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_MASK_ENABLE_INTEL"),
+            (8, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_RIGHT_MASK_ENABLE_INTEL"),
+            (4, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_luma_predictor: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL"),
+            (1, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL"),
+            (2, "CL_AVC_ME_LUMA_PREDICTOR_MODE_DC_INTEL"),
+            (3, "CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL"),
+            (4, "CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL"),
+            (4, "CL_AVC_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL"),
+            (5, "CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL"),
+            (6, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL"),
+            (7, "CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL"),
+            (8, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_major: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_MAJOR_16x16_INTEL"),
+            (1, "CL_AVC_ME_MAJOR_16x8_INTEL"),
+            (2, "CL_AVC_ME_MAJOR_8x16_INTEL"),
+            (3, "CL_AVC_ME_MAJOR_8x8_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_major_dir: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_MAJOR_FORWARD_INTEL"),
+            (1, "CL_AVC_ME_MAJOR_BACKWARD_INTEL"),
+            (2, "CL_AVC_ME_MAJOR_BIDIRECTIONAL_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_minor: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_MINOR_8x8_INTEL"),
+            (1, "CL_AVC_ME_MINOR_8x4_INTEL"),
+            (2, "CL_AVC_ME_MINOR_4x8_INTEL"),
+            (3, "CL_AVC_ME_MINOR_4x4_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_partition: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_PARTITION_MASK_ALL_INTEL"),
+            (0x7E, "CL_AVC_ME_PARTITION_MASK_16x16_INTEL"),
+            (0x7D, "CL_AVC_ME_PARTITION_MASK_16x8_INTEL"),
+            (0x7B, "CL_AVC_ME_PARTITION_MASK_8x16_INTEL"),
+            (0x77, "CL_AVC_ME_PARTITION_MASK_8x8_INTEL"),
+            (0x6F, "CL_AVC_ME_PARTITION_MASK_8x4_INTEL"),
+            (0x5F, "CL_AVC_ME_PARTITION_MASK_4x8_INTEL"),
+            (0x3F, "CL_AVC_ME_PARTITION_MASK_4x4_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_scan_dir: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL"),
+            (1, "CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_skip: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_SKIP_BLOCK_PARTITION_16x16_INTEL"),
+            (0x4000, "CL_AVC_ME_SKIP_BLOCK_PARTITION_8x8_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_skip_block_based: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_BLOCK_BASED_SKIP_4x4_INTEL"),
+            (0x80, "CL_AVC_ME_BLOCK_BASED_SKIP_8x8_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_skip_dir: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0x1000000, "CL_AVC_ME_SKIP_BLOCK_16x16_FORWARD_ENABLE_INTEL"),
+            (0x2000000, "CL_AVC_ME_SKIP_BLOCK_16x16_BACKWARD_ENABLE_INTEL"),
+            (0x3000000, "CL_AVC_ME_SKIP_BLOCK_16x16_DUAL_ENABLE_INTEL"),
+            (0x55000000, "CL_AVC_ME_SKIP_BLOCK_8x8_FORWARD_ENABLE_INTEL"),
+            (0xAA000000, "CL_AVC_ME_SKIP_BLOCK_8x8_BACKWARD_ENABLE_INTEL"),
+            (0xFF000000, "CL_AVC_ME_SKIP_BLOCK_8x8_DUAL_ENABLE_INTEL"),
+            (0x1000000, "CL_AVC_ME_SKIP_BLOCK_8x8_0_FORWARD_ENABLE_INTEL"),
+            (0x2000000, "CL_AVC_ME_SKIP_BLOCK_8x8_0_BACKWARD_ENABLE_INTEL"),
+            (0x4000000, "CL_AVC_ME_SKIP_BLOCK_8x8_1_FORWARD_ENABLE_INTEL"),
+            (0x8000000, "CL_AVC_ME_SKIP_BLOCK_8x8_1_BACKWARD_ENABLE_INTEL"),
+            (0x10000000, "CL_AVC_ME_SKIP_BLOCK_8x8_2_FORWARD_ENABLE_INTEL"),
+            (0x20000000, "CL_AVC_ME_SKIP_BLOCK_8x8_2_BACKWARD_ENABLE_INTEL"),
+            (0x40000000, "CL_AVC_ME_SKIP_BLOCK_8x8_3_FORWARD_ENABLE_INTEL"),
+            (0x80000000, "CL_AVC_ME_SKIP_BLOCK_8x8_3_BACKWARD_ENABLE_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_slice: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_SLICE_TYPE_PRED_INTEL"),
+            (1, "CL_AVC_ME_SLICE_TYPE_BPRED_INTEL"),
+            (2, "CL_AVC_ME_SLICE_TYPE_INTRA_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_subpixel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_SUBPIXEL_MODE_INTEGER_INTEL"),
+            (1, "CL_AVC_ME_SUBPIXEL_MODE_HPEL_INTEL"),
+            (3, "CL_AVC_ME_SUBPIXEL_MODE_QPEL_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_version: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_AVC_ME_VERSION_0_INTEL"), (1, "CL_AVC_ME_VERSION_1_INTEL")],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_weight: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10, "CL_AVC_ME_BIDIR_WEIGHT_QUARTER_INTEL"),
+            (0x15, "CL_AVC_ME_BIDIR_WEIGHT_THIRD_INTEL"),
+            (0x20, "CL_AVC_ME_BIDIR_WEIGHT_HALF_INTEL"),
+            (0x2B, "CL_AVC_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL"),
+            (0x30, "CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL"),
+        ],
+    };
+    pub static cl_intel_device_side_avc_motion_estimation_window: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_AVC_ME_SEARCH_WINDOW_EXHAUSTIVE_INTEL"),
+            (1, "CL_AVC_ME_SEARCH_WINDOW_SMALL_INTEL"),
+            (2, "CL_AVC_ME_SEARCH_WINDOW_TINY_INTEL"),
+            (3, "CL_AVC_ME_SEARCH_WINDOW_EXTRA_TINY_INTEL"),
+            (4, "CL_AVC_ME_SEARCH_WINDOW_DIAMOND_INTEL"),
+            (5, "CL_AVC_ME_SEARCH_WINDOW_LARGE_DIAMOND_INTEL"),
+            (6, "CL_AVC_ME_SEARCH_WINDOW_RESERVED0_INTEL"),
+            (7, "CL_AVC_ME_SEARCH_WINDOW_RESERVED1_INTEL"),
+            (8, "CL_AVC_ME_SEARCH_WINDOW_CUSTOM_INTEL"),
+            (9, "CL_AVC_ME_SEARCH_WINDOW_16x12_RADIUS_INTEL"),
+            (2, "CL_AVC_ME_SEARCH_WINDOW_4x4_RADIUS_INTEL"),
+            (0xA, "CL_AVC_ME_SEARCH_WINDOW_2x2_RADIUS_INTEL"),
+        ],
+    };
+    pub static cl_kernel_arg_access_qualifier: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x11A0, "CL_KERNEL_ARG_ACCESS_READ_ONLY"),
+            (0x11A1, "CL_KERNEL_ARG_ACCESS_WRITE_ONLY"),
+            (0x11A2, "CL_KERNEL_ARG_ACCESS_READ_WRITE"),
+            (0x11A3, "CL_KERNEL_ARG_ACCESS_NONE"),
+        ],
+    };
+    pub static cl_kernel_arg_address_qualifier: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x119B, "CL_KERNEL_ARG_ADDRESS_GLOBAL"),
+            (0x119C, "CL_KERNEL_ARG_ADDRESS_LOCAL"),
+            (0x119D, "CL_KERNEL_ARG_ADDRESS_CONSTANT"),
+            (0x119E, "CL_KERNEL_ARG_ADDRESS_PRIVATE"),
+        ],
+    };
+    pub static cl_kernel_arg_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1196, "CL_KERNEL_ARG_ADDRESS_QUALIFIER"),
+            (0x1197, "CL_KERNEL_ARG_ACCESS_QUALIFIER"),
+            (0x1198, "CL_KERNEL_ARG_TYPE_NAME"),
+            (0x1199, "CL_KERNEL_ARG_TYPE_QUALIFIER"),
+            (0x119A, "CL_KERNEL_ARG_NAME"),
+            (0x4210, "CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL"),
+        ],
+    };
+    pub static cl_kernel_arg_type_qualifier: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0, "CL_KERNEL_ARG_TYPE_NONE"),
+            (1, "CL_KERNEL_ARG_TYPE_CONST"),
+            (2, "CL_KERNEL_ARG_TYPE_RESTRICT"),
+            (4, "CL_KERNEL_ARG_TYPE_VOLATILE"),
+            (8, "CL_KERNEL_ARG_TYPE_PIPE"),
+        ],
+    };
+    pub static cl_kernel_exec_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x11B6, "CL_KERNEL_EXEC_INFO_SVM_PTRS"),
+            (0x11B7, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM"),
+            (0x11BB, "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR"),
+            (0x41E5, "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM"),
+            (0x41E6, "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM"),
+            (0x41E8, "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM"),
+            (0x41F1, "CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM"),
+            (0x4200, "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL"),
+            (0x4201, "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL"),
+            (0x4202, "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL"),
+            (0x4203, "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL"),
+            (0x5002, "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT"),
+        ],
+    };
+    pub static cl_kernel_exec_info_arm: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x40B8, "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM"),
+            (0x40B9, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM"),
+        ],
+    };
+    pub static cl_kernel_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1190, "CL_KERNEL_FUNCTION_NAME"),
+            (0x1191, "CL_KERNEL_NUM_ARGS"),
+            (0x1192, "CL_KERNEL_REFERENCE_COUNT"),
+            (0x1193, "CL_KERNEL_CONTEXT"),
+            (0x1194, "CL_KERNEL_PROGRAM"),
+            (0x1195, "CL_KERNEL_ATTRIBUTES"),
+            (0x41E9, "CL_KERNEL_MAX_WARP_COUNT_ARM"),
+        ],
+    };
+    pub static cl_kernel_sub_group_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x11B8, "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT"),
+            (0x11B9, "CL_KERNEL_MAX_NUM_SUB_GROUPS"),
+            (0x11BA, "CL_KERNEL_COMPILE_NUM_SUB_GROUPS"),
+            (0x2033, "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE"),
+            (0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE"),
+            (0x2033, "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"),
+            (0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"),
+            (0x410A, "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL"),
+        ],
+    };
+    pub static cl_kernel_work_group_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x11B0, "CL_KERNEL_WORK_GROUP_SIZE"),
+            (0x11B1, "CL_KERNEL_COMPILE_WORK_GROUP_SIZE"),
+            (0x11B2, "CL_KERNEL_LOCAL_MEM_SIZE"),
+            (0x11B3, "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE"),
+            (0x11B4, "CL_KERNEL_PRIVATE_MEM_SIZE"),
+            (0x11B5, "CL_KERNEL_GLOBAL_WORK_SIZE"),
+            (0x4109, "CL_KERNEL_SPILL_MEM_SIZE_INTEL"),
+            (0x425A, "CL_KERNEL_ALLOCATIONS_INFO_INTEL"),
+        ],
+    };
+    pub static cl_khronos_vendor_id: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10004, "CL_KHRONOS_VENDOR_ID_CODEPLAY"),
+            (0x10006, "CL_KHRONOS_VENDOR_ID_POCL"),
+        ],
+    };
+    pub static cl_layer_api_version: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0x64, "CL_LAYER_API_VERSION_100")],
+    };
+    pub static cl_layer_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0x4240, "CL_LAYER_API_VERSION"), (0x4241, "CL_LAYER_NAME")],
+    };
+    pub static cl_layer_properties: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_LAYER_PROPERTIES_LIST_END")],
+    };
+    pub static cl_map_flags: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MAP_READ"),
+            (2, "CL_MAP_WRITE"),
+            (4, "CL_MAP_WRITE_INVALIDATE_REGION"),
+        ],
+    };
+    pub static cl_mem_alloc_flags_img: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG"),
+            (2, "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG"),
+            (4, "CL_MEM_ALLOC_GPU_CACHED_IMG"),
+            (8, "CL_MEM_ALLOC_CPU_LOCAL_IMG"),
+            (0x10, "CL_MEM_ALLOC_GPU_LOCAL_IMG"),
+            (0x20, "CL_MEM_ALLOC_GPU_PRIVATE_IMG"),
+        ],
+    };
+    pub static cl_mem_alloc_flags_intel: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MEM_ALLOC_WRITE_COMBINED_INTEL"),
+            (2, "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL"),
+            (4, "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL"),
+        ],
+    };
+    pub static cl_mem_ext_host_ptr_allocation_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x40A8, "CL_MEM_ION_HOST_PTR_QCOM"),
+            (0x40C6, "CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM"),
+        ],
+    };
+    pub static cl_mem_ext_host_ptr_host_cache_policy: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x40A4, "CL_MEM_HOST_UNCACHED_QCOM"),
+            (0x40A5, "CL_MEM_HOST_WRITEBACK_QCOM"),
+            (0x40A6, "CL_MEM_HOST_WRITETHROUGH_QCOM"),
+            (0x40A7, "CL_MEM_HOST_WRITE_COMBINING_QCOM"),
+            (0x40A9, "CL_MEM_HOST_IOCOHERENT_QCOM"),
+        ],
+    };
+    pub static cl_mem_flags: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MEM_READ_WRITE"),
+            (2, "CL_MEM_WRITE_ONLY"),
+            (4, "CL_MEM_READ_ONLY"),
+            (8, "CL_MEM_USE_HOST_PTR"),
+            (0x10, "CL_MEM_ALLOC_HOST_PTR"),
+            (0x20, "CL_MEM_COPY_HOST_PTR"),
+            (0x80, "CL_MEM_HOST_WRITE_ONLY"),
+            (0x100, "CL_MEM_HOST_READ_ONLY"),
+            (0x200, "CL_MEM_HOST_NO_ACCESS"),
+            (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
+            (0x800, "CL_MEM_SVM_ATOMICS"),
+            (0x1000, "CL_MEM_KERNEL_READ_AND_WRITE"),
+            (0x40, "CL_MEM_IMMUTABLE_EXT"),
+            (0x100000, "CL_MEM_FORCE_HOST_MEMORY_INTEL"),
+            (0x200000, "CL_MEM_RESERVED21_INTEL"),
+            (0x400000, "CL_MEM_RESERVED22_INTEL"),
+            (0x1000000, "CL_MEM_NO_ACCESS_INTEL"),
+            (0x2000000, "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL"),
+            (0x4000000, "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG"),
+            (0x8000000, "CL_MEM_USE_CACHED_CPU_MEMORY_IMG"),
+            (0x10000000, "CL_MEM_USE_GRALLOC_PTR_IMG"),
+            (0x20000000, "CL_MEM_EXT_HOST_PTR_QCOM"),
+            (0x100000000, "CL_MEM_RESERVED0_ARM"),
+            (0x200000000, "CL_MEM_RESERVED1_ARM"),
+            (0x400000000, "CL_MEM_RESERVED2_ARM"),
+            (0x800000000, "CL_MEM_RESERVED3_ARM"),
+            (0x1000000000, "CL_MEM_PROTECTED_ALLOC_ARM"),
+            (0x2000000000, "CL_MEM_RESERVED0_QCOM"),
+            (0x4000000000, "CL_MEM_RESERVED1_QCOM"),
+            (0x8000000000, "CL_MEM_RESERVED2_QCOM"),
+            (0x10000000000, "CL_MEM_RESERVED3_QCOM"),
+            (0x40, "CL_MEM_USE_PERSISTENT_MEM_AMD"),
+            (0x40000000, "CL_MEM_BUS_ADDRESSABLE_AMD"),
+            (0x80000000, "CL_MEM_EXTERNAL_PHYSICAL_AMD"),
+        ],
+    };
+    pub static cl_mem_flags_NV: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[(1, "CL_MEM_LOCATION_HOST_NV"), (2, "CL_MEM_PINNED_NV")],
+    };
+    pub static cl_mem_flags_intel: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[(0x800000, "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL")],
+    };
+    pub static cl_mem_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1100, "CL_MEM_TYPE"),
+            (0x1101, "CL_MEM_FLAGS"),
+            (0x1102, "CL_MEM_SIZE"),
+            (0x1103, "CL_MEM_HOST_PTR"),
+            (0x1104, "CL_MEM_MAP_COUNT"),
+            (0x1105, "CL_MEM_REFERENCE_COUNT"),
+            (0x1106, "CL_MEM_CONTEXT"),
+            (0x1107, "CL_MEM_ASSOCIATED_MEMOBJECT"),
+            (0x1108, "CL_MEM_OFFSET"),
+            (0x1109, "CL_MEM_USES_SVM_POINTER"),
+            (0x110A, "CL_MEM_PROPERTIES"),
+            (0x2028, "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR"),
+            (0x2029, "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR"),
+            (0x4015, "CL_MEM_D3D10_RESOURCE_KHR"),
+            (0x401E, "CL_MEM_D3D11_RESOURCE_KHR"),
+            (0x4027, "CL_MEM_DX9_RESOURCE_INTEL"),
+            (0x4074, "CL_MEM_DX9_SHARED_HANDLE_INTEL"),
+            (0x4098, "CL_MEM_VA_API_MEDIA_SURFACE_INTEL"),
+            (0x40B7, "CL_MEM_USES_SVM_POINTER_ARM"),
+            (0x5001, "CL_MEM_DEVICE_ADDRESS_EXT"),
+        ],
+    };
+    pub static cl_mem_info_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4195, "CL_MEM_ALLOC_FLAGS_INTEL"),
+            (0x419A, "CL_MEM_ALLOC_TYPE_INTEL"),
+            (0x419B, "CL_MEM_ALLOC_BASE_PTR_INTEL"),
+            (0x419C, "CL_MEM_ALLOC_SIZE_INTEL"),
+            (0x419D, "CL_MEM_ALLOC_DEVICE_INTEL"),
+            (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
+        ],
+    };
+    pub static cl_mem_migration_flags: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MIGRATE_MEM_OBJECT_HOST"),
+            (2, "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED"),
+        ],
+    };
+    pub static cl_mem_migration_flags_ext: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[(1, "CL_MIGRATE_MEM_OBJECT_HOST_EXT")],
+    };
+    pub static cl_mem_object_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x10F0, "CL_MEM_OBJECT_BUFFER"),
+            (0x10F1, "CL_MEM_OBJECT_IMAGE2D"),
+            (0x10F2, "CL_MEM_OBJECT_IMAGE3D"),
+            (0x10F3, "CL_MEM_OBJECT_IMAGE2D_ARRAY"),
+            (0x10F4, "CL_MEM_OBJECT_IMAGE1D"),
+            (0x10F5, "CL_MEM_OBJECT_IMAGE1D_ARRAY"),
+            (0x10F6, "CL_MEM_OBJECT_IMAGE1D_BUFFER"),
+            (0x10F7, "CL_MEM_OBJECT_PIPE"),
+        ],
+    };
+    pub static cl_mem_properties: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_MEM_DEVICE_HANDLE_LIST_END_KHR"),
+            (0x2051, "CL_MEM_DEVICE_HANDLE_LIST_KHR"),
+            (0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR"),
+            (0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR"),
+            (0x2062, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR"),
+            (0x2067, "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR"),
+            (0x2069, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR"),
+            (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
+            (0x40D7, "CL_MEM_ALLOC_FLAGS_IMG"),
+            (0x4218, "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL"),
+            (0x4219, "CL_MEM_DEVICE_ID_INTEL"),
+            (0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"),
+        ],
+    };
+    pub static cl_mem_properties_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1101, "CL_MEM_FLAGS"),
+            (0x4195, "CL_MEM_ALLOC_FLAGS_INTEL"),
+            (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
+            (0x4213, "CL_MEM_CHANNEL_INTEL"),
+            (0x10001, "CL_MEM_FLAGS_INTEL"),
+        ],
+    };
+    pub static cl_mipmap_filter_mode_img: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0, "CL_MIPMAP_FILTER_ANY_IMG"), (1, "CL_MIPMAP_FILTER_BOX_IMG")],
+    };
+    pub static cl_motion_estimation_desc_intel_mb_block_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_MB_TYPE_16x16_INTEL"),
+            (1, "CL_ME_MB_TYPE_8x8_INTEL"),
+            (2, "CL_ME_MB_TYPE_4x4_INTEL"),
+        ],
+    };
+    pub static cl_motion_estimation_desc_intel_sad_adjust_mode: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_SAD_ADJUST_MODE_NONE_INTEL"),
+            (1, "CL_ME_SAD_ADJUST_MODE_HAAR_INTEL"),
+        ],
+    };
+    pub static cl_motion_estimation_desc_intel_search_path_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL"),
+            (1, "CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL"),
+            (5, "CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL"),
+        ],
+    };
+    pub static cl_motion_estimation_desc_intel_subpixel_mode: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_ME_SUBPIXEL_MODE_INTEGER_INTEL"),
+            (1, "CL_ME_SUBPIXEL_MODE_HPEL_INTEL"),
+            (2, "CL_ME_SUBPIXEL_MODE_QPEL_INTEL"),
+        ],
+    };
+    pub static cl_mutable_command_info_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x12A0, "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR"),
+            (0x12A1, "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR"),
+            (0x12A2, "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR"),
+            (0x12A3, "CL_MUTABLE_DISPATCH_KERNEL_KHR"),
+            (0x12A4, "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR"),
+            (0x12A5, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR"),
+            (0x12A6, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR"),
+            (0x12A7, "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR"),
+            (0x12AD, "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR"),
+        ],
+    };
+    pub static cl_mutable_dispatch_asserts_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[(1, "CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR")],
+    };
+    pub static cl_mutable_dispatch_fields_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR"),
+            (2, "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR"),
+            (4, "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR"),
+            (8, "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR"),
+            (0x10, "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR"),
+        ],
+    };
+    pub static cl_perf_hint_qcom: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x40C3, "CL_PERF_HINT_HIGH_QCOM"),
+            (0x40C4, "CL_PERF_HINT_NORMAL_QCOM"),
+            (0x40C5, "CL_PERF_HINT_LOW_QCOM"),
+        ],
+    };
+    pub static cl_pipe_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1120, "CL_PIPE_PACKET_SIZE"),
+            (0x1121, "CL_PIPE_MAX_PACKETS"),
+            (0x1122, "CL_PIPE_PROPERTIES"),
+        ],
+    };
+    pub static cl_platform_command_buffer_capabilities_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR"),
+            (2, "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR"),
+            (4, "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR"),
+        ],
+    };
+    pub static cl_platform_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x900, "CL_PLATFORM_PROFILE"),
+            (0x901, "CL_PLATFORM_VERSION"),
+            (0x902, "CL_PLATFORM_NAME"),
+            (0x903, "CL_PLATFORM_VENDOR"),
+            (0x904, "CL_PLATFORM_EXTENSIONS"),
+            (0x905, "CL_PLATFORM_HOST_TIMER_RESOLUTION"),
+            (0x906, "CL_PLATFORM_NUMERIC_VERSION"),
+            (0x907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION"),
+            (0x906, "CL_PLATFORM_NUMERIC_VERSION_KHR"),
+            (0x907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"),
+            (0x908, "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR"),
+            (0x909, "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR"),
+            (0x920, "CL_PLATFORM_ICD_SUFFIX_KHR"),
+            (0x921, "CL_PLATFORM_UNLOADABLE_KHR"),
+            (0x2036, "CL_PLATFORM_SEMAPHORE_TYPES_KHR"),
+            (0x2037, "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR"),
+            (0x2038, "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
+            (0x2044, "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR"),
+        ],
+    };
+    pub static cl_profiling_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1280, "CL_PROFILING_COMMAND_QUEUED"),
+            (0x1281, "CL_PROFILING_COMMAND_SUBMIT"),
+            (0x1282, "CL_PROFILING_COMMAND_START"),
+            (0x1283, "CL_PROFILING_COMMAND_END"),
+            (0x1284, "CL_PROFILING_COMMAND_COMPLETE"),
+        ],
+    };
+    pub static cl_program_binary_type: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_PROGRAM_BINARY_TYPE_NONE"),
+            (1, "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT"),
+            (2, "CL_PROGRAM_BINARY_TYPE_LIBRARY"),
+            (4, "CL_PROGRAM_BINARY_TYPE_EXECUTABLE"),
+            (0x40E1, "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE"),
+        ],
+    };
+    pub static cl_program_build_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1181, "CL_PROGRAM_BUILD_STATUS"),
+            (0x1182, "CL_PROGRAM_BUILD_OPTIONS"),
+            (0x1183, "CL_PROGRAM_BUILD_LOG"),
+            (0x1184, "CL_PROGRAM_BINARY_TYPE"),
+            (0x1185, "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE"),
+        ],
+    };
+    pub static cl_program_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1160, "CL_PROGRAM_REFERENCE_COUNT"),
+            (0x1161, "CL_PROGRAM_CONTEXT"),
+            (0x1162, "CL_PROGRAM_NUM_DEVICES"),
+            (0x1163, "CL_PROGRAM_DEVICES"),
+            (0x1164, "CL_PROGRAM_SOURCE"),
+            (0x1165, "CL_PROGRAM_BINARY_SIZES"),
+            (0x1166, "CL_PROGRAM_BINARIES"),
+            (0x1167, "CL_PROGRAM_NUM_KERNELS"),
+            (0x1168, "CL_PROGRAM_KERNEL_NAMES"),
+            (0x1169, "CL_PROGRAM_IL"),
+            (0x116A, "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT"),
+            (0x116B, "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT"),
+            (0x1169, "CL_PROGRAM_IL_KHR"),
+            (0x4216, "CL_PROGRAM_NUM_HOST_PIPES_INTEL"),
+            (0x4217, "CL_PROGRAM_HOST_PIPE_NAMES_INTEL"),
+            (0x10000004, "CL_PROGRAM_NUM_KERNELS_APPLE"),
+            (0x10000005, "CL_PROGRAM_KERNEL_NAMES_APPLE"),
+        ],
+    };
+    pub static cl_queue_priority_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (1, "CL_QUEUE_PRIORITY_HIGH_KHR"),
+            (2, "CL_QUEUE_PRIORITY_MED_KHR"),
+            (4, "CL_QUEUE_PRIORITY_LOW_KHR"),
+        ],
+    };
+    pub static cl_queue_properties: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1093, "CL_QUEUE_PROPERTIES"),
+            (0x1094, "CL_QUEUE_SIZE"),
+            (0x1096, "CL_QUEUE_PRIORITY_KHR"),
+            (0x1097, "CL_QUEUE_THROTTLE_KHR"),
+            (0x418C, "CL_QUEUE_FAMILY_INTEL"),
+            (0x418D, "CL_QUEUE_INDEX_INTEL"),
+            (0x41E1, "CL_QUEUE_JOB_SLOT_ARM"),
+            (0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM"),
+            (0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM"),
+            (0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM"),
+            (0x4223, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG"),
+            (0x4224, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG"),
+            (
+                0x4225,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
+            ),
+            (
+                0x4226,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
+            ),
+            (
+                0x4227,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
+            ),
+            (
+                0x4228,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
+            ),
+            (
+                0x4229,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
+            ),
+            (
+                0x422A,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
+            ),
+            (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
+        ],
+    };
+    pub static cl_queue_properties_APPLE: Group = Group {
+        is_bits: false,
+        is_signed: true,
+        members: &[
+            (0x1093, "CL_QUEUE_PROPERTIES"),
+            (0x10000013, "CL_QUEUE_PRIORITY_APPLE"),
+            (0x10000014, "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE"),
+            (0x10000015, "CL_QUEUE_PRIORITY_BACKGROUND_APPLE"),
+            (0x10000016, "CL_QUEUE_PRIORITY_DEFAULT_APPLE"),
+        ],
+    };
+    pub static cl_queue_properties_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1093, "CL_QUEUE_PROPERTIES"),
+            (0x1094, "CL_QUEUE_SIZE"),
+            (0x1096, "CL_QUEUE_PRIORITY_KHR"),
+            (0x1097, "CL_QUEUE_THROTTLE_KHR"),
+            (0x418C, "CL_QUEUE_FAMILY_INTEL"),
+            (0x418D, "CL_QUEUE_INDEX_INTEL"),
+            (0x41E1, "CL_QUEUE_JOB_SLOT_ARM"),
+            (0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM"),
+            (0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM"),
+            (0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM"),
+            (0x4223, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG"),
+            (0x4224, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG"),
+            (
+                0x4225,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
+            ),
+            (
+                0x4226,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
+            ),
+            (
+                0x4227,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
+            ),
+            (
+                0x4228,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
+            ),
+            (
+                0x4229,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
+            ),
+            (
+                0x422A,
+                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
+            ),
+            (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
+        ],
+    };
+    pub static cl_queue_throttle_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (1, "CL_QUEUE_THROTTLE_HIGH_KHR"),
+            (2, "CL_QUEUE_THROTTLE_MED_KHR"),
+            (4, "CL_QUEUE_THROTTLE_LOW_KHR"),
+        ],
+    };
+    pub static cl_sampler_info: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1150, "CL_SAMPLER_REFERENCE_COUNT"),
+            (0x1151, "CL_SAMPLER_CONTEXT"),
+            (0x1152, "CL_SAMPLER_NORMALIZED_COORDS"),
+            (0x1153, "CL_SAMPLER_ADDRESSING_MODE"),
+            (0x1154, "CL_SAMPLER_FILTER_MODE"),
+            (0x1155, "CL_SAMPLER_MIP_FILTER_MODE"),
+            (0x1156, "CL_SAMPLER_LOD_MIN"),
+            (0x1157, "CL_SAMPLER_LOD_MAX"),
+            (0x1158, "CL_SAMPLER_PROPERTIES"),
+        ],
+    };
+    pub static cl_sampler_properties: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x1152, "CL_SAMPLER_NORMALIZED_COORDS"),
+            (0x1153, "CL_SAMPLER_ADDRESSING_MODE"),
+            (0x1154, "CL_SAMPLER_FILTER_MODE"),
+            (0x1155, "CL_SAMPLER_MIP_FILTER_MODE"),
+            (0x1156, "CL_SAMPLER_LOD_MIN"),
+            (0x1157, "CL_SAMPLER_LOD_MAX"),
+            (0x1155, "CL_SAMPLER_MIP_FILTER_MODE_KHR"),
+            (0x1156, "CL_SAMPLER_LOD_MIN_KHR"),
+            (0x1157, "CL_SAMPLER_LOD_MAX_KHR"),
+        ],
+    };
+    pub static cl_semaphore_info_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2039, "CL_SEMAPHORE_CONTEXT_KHR"),
+            (0x203A, "CL_SEMAPHORE_REFERENCE_COUNT_KHR"),
+            (0x203B, "CL_SEMAPHORE_PROPERTIES_KHR"),
+            (0x203C, "CL_SEMAPHORE_PAYLOAD_KHR"),
+            (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
+            (0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
+            (0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR"),
+            (0x2054, "CL_SEMAPHORE_EXPORTABLE_KHR"),
+        ],
+    };
+    pub static cl_semaphore_properties_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR"),
+            (0, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR"),
+            (0x203D, "CL_SEMAPHORE_TYPE_KHR"),
+            (0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR"),
+            (0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR"),
+            (0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR"),
+            (0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR"),
+            (0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR"),
+            (0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR"),
+            (0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR"),
+            (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
+        ],
+    };
+    pub static cl_semaphore_type_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(1, "CL_SEMAPHORE_TYPE_BINARY_KHR")],
+    };
+    pub static cl_svm_alloc_access_flags_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR"),
+            (2, "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR"),
+            (0x100, "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR"),
+            (0x200, "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR"),
+        ],
+    };
+    pub static cl_svm_alloc_properties_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2078, "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR"),
+            (0x2079, "CL_SVM_ALLOC_ACCESS_FLAGS_KHR"),
+            (0x207A, "CL_SVM_ALLOC_ALIGNMENT_KHR"),
+            (0x4220, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG"),
+            (0x4221, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG"),
+        ],
+    };
+    pub static cl_svm_capabilities_khr: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR"),
+            (2, "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR"),
+            (4, "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR"),
+            (8, "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR"),
+            (0x10, "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR"),
+            (0x20, "CL_SVM_CAPABILITY_HOST_OWNED_KHR"),
+            (0x40, "CL_SVM_CAPABILITY_HOST_READ_KHR"),
+            (0x80, "CL_SVM_CAPABILITY_HOST_WRITE_KHR"),
+            (0x100, "CL_SVM_CAPABILITY_HOST_MAP_KHR"),
+            (0x200, "CL_SVM_CAPABILITY_DEVICE_READ_KHR"),
+            (0x400, "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR"),
+            (0x800, "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR"),
+            (0x1000, "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR"),
+            (0x2000, "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR"),
+            (0x4000, "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR"),
+            (0xF19, "CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR"),
+            (0x1FD9, "CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR"),
+            (0x4E05, "CL_SVM_TYPE_MACRO_DEVICE_KHR"),
+            (0x46F9, "CL_SVM_TYPE_MACRO_HOST_KHR"),
+            (0x46C1, "CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR"),
+            (0x7FDB, "CL_SVM_TYPE_MACRO_SYSTEM_KHR"),
+        ],
+    };
+    pub static cl_svm_mem_flags: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (1, "CL_MEM_READ_WRITE"),
+            (2, "CL_MEM_WRITE_ONLY"),
+            (4, "CL_MEM_READ_ONLY"),
+            (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER"),
+            (0x800, "CL_MEM_SVM_ATOMICS"),
+        ],
+    };
+    pub static cl_svm_mem_flags_arm: Group = Group {
+        is_bits: true,
+        is_signed: false,
+        members: &[
+            (0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM"),
+            (0x800, "CL_MEM_SVM_ATOMICS_ARM"),
+        ],
+    };
+    pub static cl_svm_pointer_info_khr: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x2088, "CL_SVM_INFO_TYPE_INDEX_KHR"),
+            (0x2089, "CL_SVM_INFO_CAPABILITIES_KHR"),
+            (0x208A, "CL_SVM_INFO_PROPERTIES_KHR"),
+            (0x208B, "CL_SVM_INFO_ACCESS_FLAGS_KHR"),
+            (0x419B, "CL_SVM_INFO_BASE_PTR_KHR"),
+            (0x419C, "CL_SVM_INFO_SIZE_KHR"),
+            (0x419D, "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR"),
+        ],
+    };
+    pub static cl_unified_shared_memory_type_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4196, "CL_MEM_TYPE_UNKNOWN_INTEL"),
+            (0x4197, "CL_MEM_TYPE_HOST_INTEL"),
+            (0x4198, "CL_MEM_TYPE_DEVICE_INTEL"),
+            (0x4199, "CL_MEM_TYPE_SHARED_INTEL"),
+        ],
+    };
+    pub static cl_va_api_device_set_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[
+            (0x4095, "CL_PREFERRED_DEVICES_FOR_VA_API_INTEL"),
+            (0x4096, "CL_ALL_DEVICES_FOR_VA_API_INTEL"),
+        ],
+    };
+    pub static cl_va_api_device_source_intel: Group = Group {
+        is_bits: false,
+        is_signed: false,
+        members: &[(0x4094, "CL_VA_API_DISPLAY_INTEL")],
+    };
 }

@@ -11,30 +11,31 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV,
-    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
-    CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
-    CL_DEVICE_GPU_OVERLAP_NV,
-    CL_DEVICE_INTEGRATED_MEMORY_NV,
-    CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
-    CL_DEVICE_PCI_BUS_ID_NV,
-    CL_DEVICE_PCI_DOMAIN_ID_NV,
-    CL_DEVICE_PCI_SLOT_ID_NV,
-    CL_DEVICE_REGISTERS_PER_BLOCK_NV,
-    CL_DEVICE_WARP_SIZE_NV,
+    CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+    CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, CL_DEVICE_GPU_OVERLAP_NV,
+    CL_DEVICE_INTEGRATED_MEMORY_NV, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
+    CL_DEVICE_PCI_BUS_ID_NV, CL_DEVICE_PCI_DOMAIN_ID_NV, CL_DEVICE_PCI_SLOT_ID_NV,
+    CL_DEVICE_REGISTERS_PER_BLOCK_NV, CL_DEVICE_WARP_SIZE_NV,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_nv_device_attribute_query";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
-
-/// Typed keys for `clGet*Info` commands.
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
@@ -42,61 +43,72 @@ pub mod info {
     /// `CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`: `cl_uint`. From
     /// `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")]
-    pub const DeviceComputeCapabilityMajor: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    pub const DeviceComputeCapabilityMajor: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+    );
 
     /// `CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`: `cl_uint`. From
     /// `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")]
-    pub const DeviceComputeCapabilityMinor: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    pub const DeviceComputeCapabilityMinor: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
+    );
 
     /// `CL_DEVICE_REGISTERS_PER_BLOCK_NV`: `cl_uint`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_REGISTERS_PER_BLOCK_NV")]
-    pub const DeviceRegistersPerBlock: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV);
+    pub const DeviceRegistersPerBlock: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV,
+    );
 
     /// `CL_DEVICE_WARP_SIZE_NV`: `cl_uint`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_WARP_SIZE_NV")]
-    pub const DeviceWarpSize: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_WARP_SIZE_NV);
+    pub const DeviceWarpSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_WARP_SIZE_NV,
+    );
 
     /// `CL_DEVICE_GPU_OVERLAP_NV`: `cl_bool`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GPU_OVERLAP_NV")]
-    pub const DeviceGpuOverlap: Key<query::DeviceInfo, bool> =
-        Key::of(sys::CL_DEVICE_GPU_OVERLAP_NV);
+    pub const DeviceGpuOverlap: Key<query::DeviceInfo, bool> = Key::of(
+        sys::CL_DEVICE_GPU_OVERLAP_NV,
+    );
 
     /// `CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`: `cl_bool`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV")]
-    pub const DeviceKernelExecTimeout: Key<query::DeviceInfo, bool> =
-        Key::of(sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV);
+    pub const DeviceKernelExecTimeout: Key<query::DeviceInfo, bool> = Key::of(
+        sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
+    );
 
     /// `CL_DEVICE_INTEGRATED_MEMORY_NV`: `cl_bool`. From `cl_nv_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_INTEGRATED_MEMORY_NV")]
-    pub const DeviceIntegratedMemory: Key<query::DeviceInfo, bool> =
-        Key::of(sys::CL_DEVICE_INTEGRATED_MEMORY_NV);
+    pub const DeviceIntegratedMemory: Key<query::DeviceInfo, bool> = Key::of(
+        sys::CL_DEVICE_INTEGRATED_MEMORY_NV,
+    );
 
     /// `CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV`: `cl_uint`. From
     /// `cl_nv_device_attribute_query`; not in the Khronos registry.
     #[doc(alias = "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV")]
-    pub const DeviceAttributeAsyncEngineCount: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV);
+    pub const DeviceAttributeAsyncEngineCount: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV,
+    );
 
     /// `CL_DEVICE_PCI_BUS_ID_NV`: `cl_uint`. From `cl_nv_device_attribute_query`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_DEVICE_PCI_BUS_ID_NV")]
-    pub const DevicePciBusId: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_PCI_BUS_ID_NV);
+    pub const DevicePciBusId: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_PCI_BUS_ID_NV,
+    );
 
     /// `CL_DEVICE_PCI_SLOT_ID_NV`: `cl_uint`. From `cl_nv_device_attribute_query`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_DEVICE_PCI_SLOT_ID_NV")]
-    pub const DevicePciSlotId: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_PCI_SLOT_ID_NV);
+    pub const DevicePciSlotId: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_PCI_SLOT_ID_NV,
+    );
 
     /// `CL_DEVICE_PCI_DOMAIN_ID_NV`: `cl_uint`. From `cl_nv_device_attribute_query`; not in
     /// the Khronos registry.
     #[doc(alias = "CL_DEVICE_PCI_DOMAIN_ID_NV")]
-    pub const DevicePciDomainId: Key<query::DeviceInfo, sys::cl_uint> =
-        Key::of(sys::CL_DEVICE_PCI_DOMAIN_ID_NV);
+    pub const DevicePciDomainId: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+        sys::CL_DEVICE_PCI_DOMAIN_ID_NV,
+    );
 }

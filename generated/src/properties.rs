@@ -45,7 +45,7 @@ impl CommandProperties {
         self,
         value: sys::cl_mutable_dispatch_fields_khr,
     ) -> Self {
-        Self::set(self, 0x12B1, value as _)
+        self.with(sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _, value as _)
     }
 
     /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch`.
@@ -59,7 +59,7 @@ impl CommandProperties {
         self,
         value: sys::cl_mutable_dispatch_asserts_khr,
     ) -> Self {
-        Self::set(self, 0x12B8, value as _)
+        self.with(sys::CL_MUTABLE_DISPATCH_ASSERTS_KHR as _, value as _)
     }
 }
 
@@ -88,7 +88,7 @@ impl CommandBufferProperties {
     #[inline]
     #[must_use]
     pub fn flags_khr(self, value: sys::cl_command_buffer_flags_khr) -> Self {
-        Self::set(self, 0x1293, value as _)
+        self.with(sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, value as _)
     }
 
     /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From
@@ -103,7 +103,7 @@ impl CommandBufferProperties {
         self,
         value: sys::cl_mutable_dispatch_asserts_khr,
     ) -> Self {
-        Self::set(self, 0x12B7, value as _)
+        self.with(sys::CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR as _, value as _)
     }
 }
 
@@ -158,7 +158,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn platform(self, value: sys::cl_platform_id) -> Self {
-        Self::set(self, 0x1084, value.as_raw() as _)
+        self.with(sys::CL_CONTEXT_PLATFORM as _, value.as_raw() as _)
     }
 
     /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`. From OpenCL 1.2.
@@ -169,7 +169,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn interop_user_sync(self, value: bool) -> Self {
-        Self::set(self, 0x1085, value.into())
+        self.with(sys::CL_CONTEXT_INTEROP_USER_SYNC as _, value.into())
     }
 
     /// Sets `CL_GL_CONTEXT_KHR`. From `cl_khr_gl_sharing`.
@@ -180,7 +180,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn gl_context_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2008, value as _)
+        self.with(sys::CL_GL_CONTEXT_KHR as _, value as _)
     }
 
     /// Sets `CL_EGL_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
@@ -191,7 +191,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn egl_display_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2009, value as _)
+        self.with(sys::CL_EGL_DISPLAY_KHR as _, value as _)
     }
 
     /// Sets `CL_GLX_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
@@ -202,7 +202,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn glx_display_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x200A, value as _)
+        self.with(sys::CL_GLX_DISPLAY_KHR as _, value as _)
     }
 
     /// Sets `CL_WGL_HDC_KHR`. From `cl_khr_gl_sharing`.
@@ -213,7 +213,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn wgl_hdc_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x200B, value as _)
+        self.with(sys::CL_WGL_HDC_KHR as _, value as _)
     }
 
     /// Sets `CL_CGL_SHAREGROUP_KHR`. From `cl_khr_gl_sharing`.
@@ -224,7 +224,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn cgl_sharegroup_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x200C, value as _)
+        self.with(sys::CL_CGL_SHAREGROUP_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
@@ -235,7 +235,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn adapter_d3d9_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2025, value as _)
+        self.with(sys::CL_CONTEXT_ADAPTER_D3D9_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
@@ -246,7 +246,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn adapter_d3d9ex_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2026, value as _)
+        self.with(sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
@@ -257,7 +257,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn adapter_dxva_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2027, value as _)
+        self.with(sys::CL_CONTEXT_ADAPTER_DXVA_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. From `cl_khr_initialize_memory`.
@@ -268,7 +268,7 @@ impl ContextProperties {
         self,
         value: sys::cl_context_memory_initialize_khr,
     ) -> Self {
-        Self::set(self, 0x2030, value as _)
+        self.with(sys::CL_CONTEXT_MEMORY_INITIALIZE_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_TERMINATE_KHR`. From `cl_khr_terminate_context`.
@@ -276,7 +276,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn terminate_khr(self, value: bool) -> Self {
-        Self::set(self, 0x2032, value.into())
+        self.with(sys::CL_CONTEXT_TERMINATE_KHR as _, value.into())
     }
 
     /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
@@ -287,7 +287,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d10_device_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x4014, value as _)
+        self.with(sys::CL_CONTEXT_D3D10_DEVICE_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
@@ -298,7 +298,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d11_device_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x401D, value as _)
+        self.with(sys::CL_CONTEXT_D3D11_DEVICE_KHR as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
@@ -309,7 +309,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d9_device_intel(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x4026, value as _)
+        self.with(sys::CL_CONTEXT_D3D9_DEVICE_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
@@ -320,7 +320,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn d3d9ex_device_intel(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x4072, value as _)
+        self.with(sys::CL_CONTEXT_D3D9EX_DEVICE_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
@@ -331,7 +331,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn dxva_device_intel(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x4073, value as _)
+        self.with(sys::CL_CONTEXT_DXVA_DEVICE_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
@@ -342,7 +342,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn va_api_display_intel(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x4097, value as _)
+        self.with(sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as _, value as _)
     }
 
     /// Sets `CL_PRINTF_CALLBACK_ARM`. From `cl_arm_printf`.
@@ -362,7 +362,7 @@ impl ContextProperties {
             user_data: *mut c_void,
         ),
     ) -> Self {
-        Self::set(self, 0x40B0, value as usize as _)
+        self.with(sys::CL_PRINTF_CALLBACK_ARM as _, value as usize as _)
     }
 
     /// Sets `CL_PRINTF_BUFFERSIZE_ARM`. From `cl_arm_printf`.
@@ -370,7 +370,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn printf_buffersize_arm(self, value: usize) -> Self {
-        Self::set(self, 0x40B1, value as _)
+        self.with(sys::CL_PRINTF_BUFFERSIZE_ARM as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
@@ -378,7 +378,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn perf_hint_qcom(self, value: sys::cl_perf_hint_qcom) -> Self {
-        Self::set(self, 0x40C2, value as _)
+        self.with(sys::CL_CONTEXT_PERF_HINT_QCOM as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. From `cl_img_safety_mechanisms`.
@@ -389,7 +389,7 @@ impl ContextProperties {
         self,
         value: sys::cl_context_safety_properties_img,
     ) -> Self {
-        Self::set(self, 0x40D9, value as _)
+        self.with(sys::CL_CONTEXT_SAFETY_PROPERTIES_IMG as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`. From `cl_intel_driver_diagnostics`.
@@ -400,7 +400,7 @@ impl ContextProperties {
         self,
         value: sys::cl_diagnostic_verbose_level_intel,
     ) -> Self {
-        Self::set(self, 0x4106, value as _)
+        self.with(sys::CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_COMPILER_MODE_ALTERA`. From `cl_altera_compiler_mode`; not in the
@@ -409,7 +409,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn compiler_mode_altera(self, value: isize) -> Self {
-        Self::set(self, 0x40F0, value as _)
+        self.with(sys::CL_CONTEXT_COMPILER_MODE_ALTERA as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA`. From `cl_altera_compiler_mode`; not
@@ -418,7 +418,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn program_exe_library_root_altera(self, value: *const c_char) -> Self {
-        Self::set(self, 0x40F1, value as _)
+        self.with(sys::CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_OFFLINE_DEVICE_ALTERA`. From `cl_altera_compiler_mode`; not in the
@@ -427,7 +427,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn offline_device_altera(self, value: *const c_char) -> Self {
-        Self::set(self, 0x40F2, value as _)
+        self.with(sys::CL_CONTEXT_OFFLINE_DEVICE_ALTERA as _, value as _)
     }
 
     /// Sets `CL_CONTEXT_OFFLINE_DEVICES_AMD`. From `cl_amd_offline_devices`; not in the
@@ -436,7 +436,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn offline_devices_amd(self, value: bool) -> Self {
-        Self::set(self, 0x403F, value.into())
+        self.with(sys::CL_CONTEXT_OFFLINE_DEVICES_AMD as _, value.into())
     }
 
     /// Sets `CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE`. From `cl_APPLE_gl_sharing`; not in
@@ -445,7 +445,7 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn property_use_cgl_sharegroup_apple(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x10000000, value as _)
+        self.with(sys::CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE as _, value as _)
     }
 }
 
@@ -471,7 +471,7 @@ impl EglImageProperties {
     #[inline]
     #[must_use]
     pub fn yuv_plane_intel(self, value: sys::cl_int) -> Self {
-        Self::set(self, 0x4107, value as _)
+        self.with(sys::CL_EGL_YUV_PLANE_INTEL as _, value as _)
     }
 }
 
@@ -503,7 +503,7 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn type_arm(self, value: sys::cl_import_properties_arm) -> Self {
-        Self::set(self, 0x40B2, value as _)
+        self.with(sys::CL_IMPORT_TYPE_ARM as _, value as _)
     }
 
     /// Sets `CL_IMPORT_TYPE_PROTECTED_ARM`. From `cl_arm_import_memory`.
@@ -511,7 +511,7 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn type_protected_arm(self, value: bool) -> Self {
-        Self::set(self, 0x40B5, value.into())
+        self.with(sys::CL_IMPORT_TYPE_PROTECTED_ARM as _, value.into())
     }
 
     /// Sets `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM`. From `cl_arm_import_memory`.
@@ -519,7 +519,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn dma_buf_data_consistency_with_host_arm(self, value: bool) -> Self {
-        Self::set(self, 0x41E3, value.into())
+        self.with(
+            sys::CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM as _,
+            value.into(),
+        )
     }
 
     /// Sets `CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM`. From `cl_arm_import_memory`.
@@ -527,7 +530,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn android_hardware_buffer_plane_index_arm(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x41EF, value as _)
+        self.with(
+            sys::CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM`. From `cl_arm_import_memory`.
@@ -535,7 +541,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn android_hardware_buffer_layer_index_arm(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x41F0, value as _)
+        self.with(
+            sys::CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM as _,
+            value as _,
+        )
     }
 }
 
@@ -588,7 +597,10 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn device_handle_list_khr(self, values: &[sys::cl_device_id]) -> Self {
-        self.with_list(0x2051_u64 as _, values.iter().map(|&value| value.as_raw() as _))
+        self.with_list(
+            sys::CL_MEM_DEVICE_HANDLE_LIST_KHR as _,
+            values.iter().map(|&value| value.as_raw() as _),
+        )
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. From
@@ -604,7 +616,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn external_memory_handle_opaque_fd_khr(self, value: i32) -> Self {
-        Self::set(self, 0x2060, value as _)
+        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
@@ -618,7 +630,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn external_memory_handle_opaque_win32_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2061, value as _)
+        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
@@ -637,7 +649,7 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        Self::set(self, 0x2062, value as _)
+        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
@@ -652,7 +664,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn external_memory_handle_dma_buf_khr(self, value: i32) -> Self {
-        Self::set(self, 0x2067, value as _)
+        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
@@ -671,7 +683,7 @@ impl MemProperties {
         self,
         value: *const u16,
     ) -> Self {
-        Self::set(self, 0x2069, value as _)
+        self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
     }
 
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
@@ -688,7 +700,10 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        Self::set(self, 0x2070, value as _)
+        self.with(
+            sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_MEM_ALLOC_FLAGS_IMG`. From `cl_img_mem_properties`.
@@ -696,7 +711,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn alloc_flags_img(self, value: sys::cl_mem_alloc_flags_img) -> Self {
-        Self::set(self, 0x40D7, value as _)
+        self.with(sys::CL_MEM_ALLOC_FLAGS_IMG as _, value as _)
     }
 
     /// Sets `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. From
@@ -705,7 +720,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn locally_uncached_resource_intel(self, value: sys::cl_mem_properties) -> Self {
-        Self::set(self, 0x4218, value as _)
+        self.with(sys::CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_DEVICE_ID_INTEL`. From `cl_intel_create_mem_object_properties`.
@@ -715,7 +730,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn device_id_intel(self, value: sys::cl_mem_properties) -> Self {
-        Self::set(self, 0x4219, value as _)
+        self.with(sys::CL_MEM_DEVICE_ID_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
@@ -726,7 +741,7 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn device_private_address_ext(self, value: bool) -> Self {
-        Self::set(self, 0x5000, value.into())
+        self.with(sys::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as _, value.into())
     }
 }
 
@@ -758,7 +773,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn flags(self, value: sys::cl_mem_flags) -> Self {
-        Self::set(self, 0x1101, value as _)
+        self.with(sys::CL_MEM_FLAGS as _, value as _)
     }
 
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
@@ -766,7 +781,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn alloc_flags_intel(self, value: sys::cl_mem_alloc_flags_intel) -> Self {
-        Self::set(self, 0x4195, value as _)
+        self.with(sys::CL_MEM_ALLOC_FLAGS_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
@@ -774,7 +789,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn alloc_buffer_location_intel(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x419E, value as _)
+        self.with(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_CHANNEL_INTEL`. From `cl_intel_mem_channel_property`.
@@ -782,7 +797,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn channel_intel(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x4213, value as _)
+        self.with(sys::CL_MEM_CHANNEL_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_FLAGS_INTEL`. From `cl_intel_create_buffer_with_properties`; not in the
@@ -791,7 +806,7 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn flags_intel(self, value: sys::cl_mem_flags_intel) -> Self {
-        Self::set(self, 0x10001, value as _)
+        self.with(sys::CL_MEM_FLAGS_INTEL as _, value as _)
     }
 }
 
@@ -824,7 +839,7 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn equally(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x1086, value as _)
+        self.with(sys::CL_DEVICE_PARTITION_EQUALLY as _, value as _)
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`. From OpenCL 1.2.
@@ -832,7 +847,10 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_counts(self, values: &[sys::cl_uint]) -> Self {
-        self.with_list(0x1087_u64 as _, values.iter().map(|&value| value as _))
+        self.with_list(
+            sys::CL_DEVICE_PARTITION_BY_COUNTS as _,
+            values.iter().map(|&value| value as _),
+        )
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. From OpenCL 1.2.
@@ -840,7 +858,7 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_affinity_domain(self, value: sys::cl_device_affinity_domain) -> Self {
-        Self::set(self, 0x1088, value as _)
+        self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, value as _)
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_INTEL`. From `cl_intel_device_partition_by_names`.
@@ -848,7 +866,10 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_names_intel(self, values: &[sys::cl_uint]) -> Self {
-        self.with_list(0x4052_u64 as _, values.iter().map(|&value| value as _))
+        self.with_list(
+            sys::CL_DEVICE_PARTITION_BY_NAMES_INTEL as _,
+            values.iter().map(|&value| value as _),
+        )
     }
 }
 
@@ -881,7 +902,7 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn equally_ext(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x4050, value as _)
+        self.with(sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, value as _)
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. From `cl_ext_device_fission`.
@@ -889,7 +910,10 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn by_counts_ext(self, values: &[sys::cl_uint]) -> Self {
-        self.with_list(0x4051_u64 as _, values.iter().map(|&value| value as _))
+        self.with_list(
+            sys::CL_DEVICE_PARTITION_BY_COUNTS_EXT as _,
+            values.iter().map(|&value| value as _),
+        )
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_EXT`. From `cl_ext_device_fission`.
@@ -897,7 +921,10 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn by_names_ext(self, values: &[sys::cl_uint]) -> Self {
-        self.with_list(0x4052_u64 as _, values.iter().map(|&value| value as _))
+        self.with_list(
+            sys::CL_DEVICE_PARTITION_BY_NAMES_EXT as _,
+            values.iter().map(|&value| value as _),
+        )
     }
 
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`. From `cl_ext_device_fission`.
@@ -908,7 +935,7 @@ impl PartitionExtProperties {
         self,
         value: sys::cl_device_partition_property_ext,
     ) -> Self {
-        Self::set(self, 0x4053, value as _)
+        self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT as _, value as _)
     }
 }
 
@@ -962,7 +989,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn properties(self, value: sys::cl_command_queue_properties) -> Self {
-        Self::set(self, 0x1093, value as _)
+        self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
     }
 
     /// Sets `CL_QUEUE_SIZE`. From OpenCL 2.0.
@@ -970,7 +997,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn size(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x1094, value as _)
+        self.with(sys::CL_QUEUE_SIZE as _, value as _)
     }
 
     /// Sets `CL_QUEUE_PRIORITY_KHR`. From `cl_khr_priority_hints`.
@@ -978,7 +1005,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn priority_khr(self, value: sys::cl_queue_priority_khr) -> Self {
-        Self::set(self, 0x1096, value as _)
+        self.with(sys::CL_QUEUE_PRIORITY_KHR as _, value as _)
     }
 
     /// Sets `CL_QUEUE_THROTTLE_KHR`. From `cl_khr_throttle_hints`.
@@ -986,7 +1013,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn throttle_khr(self, value: sys::cl_queue_throttle_khr) -> Self {
-        Self::set(self, 0x1097, value as _)
+        self.with(sys::CL_QUEUE_THROTTLE_KHR as _, value as _)
     }
 
     /// Sets `CL_QUEUE_FAMILY_INTEL`. From `cl_intel_command_queue_families`.
@@ -994,7 +1021,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn family_intel(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x418C, value as _)
+        self.with(sys::CL_QUEUE_FAMILY_INTEL as _, value as _)
     }
 
     /// Sets `CL_QUEUE_INDEX_INTEL`. From `cl_intel_command_queue_families`.
@@ -1002,7 +1029,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn index_intel(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x418D, value as _)
+        self.with(sys::CL_QUEUE_INDEX_INTEL as _, value as _)
     }
 
     /// Sets `CL_QUEUE_JOB_SLOT_ARM`. From `cl_arm_job_slot_selection`.
@@ -1010,7 +1037,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn job_slot_arm(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x41E1, value as _)
+        self.with(sys::CL_QUEUE_JOB_SLOT_ARM as _, value as _)
     }
 
     /// Sets `CL_QUEUE_KERNEL_BATCHING_ARM`. From `cl_arm_scheduling_controls`.
@@ -1018,7 +1045,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn kernel_batching_arm(self, value: bool) -> Self {
-        Self::set(self, 0x41E7, value.into())
+        self.with(sys::CL_QUEUE_KERNEL_BATCHING_ARM as _, value.into())
     }
 
     /// Sets `CL_QUEUE_DEFERRED_FLUSH_ARM`. From `cl_arm_scheduling_controls`.
@@ -1026,7 +1053,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn deferred_flush_arm(self, value: bool) -> Self {
-        Self::set(self, 0x41EC, value.into())
+        self.with(sys::CL_QUEUE_DEFERRED_FLUSH_ARM as _, value.into())
     }
 
     /// Sets `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`. From `cl_arm_scheduling_controls`.
@@ -1034,7 +1061,7 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn compute_unit_limit_arm(self, value: sys::cl_uint) -> Self {
-        Self::set(self, 0x41F3, value as _)
+        self.with(sys::CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM as _, value as _)
     }
 
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. From
@@ -1046,7 +1073,10 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        Self::set(self, 0x4223, value as _)
+        self.with(
+            sys::CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`. From
@@ -1058,7 +1088,10 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        Self::set(self, 0x4224, value as _)
+        self.with(
+            sys::CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG`. From
@@ -1070,7 +1103,10 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        Self::set(self, 0x422B, value as _)
+        self.with(
+            sys::CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG as _,
+            value as _,
+        )
     }
 }
 
@@ -1100,7 +1136,7 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn properties(self, value: sys::cl_command_queue_properties) -> Self {
-        Self::set(self, 0x1093, value as _)
+        self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
     }
 
     /// Sets `CL_QUEUE_PRIORITY_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
@@ -1109,7 +1145,7 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn priority_apple(self, value: sys::cl_queue_properties_APPLE) -> Self {
-        Self::set(self, 0x10000013, value as _)
+        self.with(sys::CL_QUEUE_PRIORITY_APPLE as _, value as _)
     }
 
     /// Sets `CL_QUEUE_NUM_COMPUTE_UNITS_APPLE`. From
@@ -1118,7 +1154,7 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn num_compute_units_apple(self, value: sys::cl_int) -> Self {
-        Self::set(self, 0x10000014, value as _)
+        self.with(sys::CL_QUEUE_NUM_COMPUTE_UNITS_APPLE as _, value as _)
     }
 }
 
@@ -1154,7 +1190,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn normalized_coords(self, value: bool) -> Self {
-        Self::set(self, 0x1152, value.into())
+        self.with(sys::CL_SAMPLER_NORMALIZED_COORDS as _, value.into())
     }
 
     /// Sets `CL_SAMPLER_ADDRESSING_MODE`. From OpenCL 1.0.
@@ -1162,7 +1198,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn addressing_mode(self, value: sys::cl_addressing_mode) -> Self {
-        Self::set(self, 0x1153, value as _)
+        self.with(sys::CL_SAMPLER_ADDRESSING_MODE as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_FILTER_MODE`. From OpenCL 1.0.
@@ -1170,7 +1206,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn filter_mode(self, value: sys::cl_filter_mode) -> Self {
-        Self::set(self, 0x1154, value as _)
+        self.with(sys::CL_SAMPLER_FILTER_MODE as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE`. From OpenCL 2.0.
@@ -1178,7 +1214,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn mip_filter_mode(self, value: sys::cl_filter_mode) -> Self {
-        Self::set(self, 0x1155, value as _)
+        self.with(sys::CL_SAMPLER_MIP_FILTER_MODE as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE_KHR`. From `cl_khr_mipmap_image`.
@@ -1186,7 +1222,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn mip_filter_mode_khr(self, value: sys::cl_filter_mode) -> Self {
-        Self::set(self, 0x1155, value as _)
+        self.with(sys::CL_SAMPLER_MIP_FILTER_MODE_KHR as _, value as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MIN`. From OpenCL 2.0.
@@ -1194,7 +1230,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_min(self, value: sys::cl_float) -> Self {
-        Self::set(self, 0x1156, value.to_bits() as _)
+        self.with(sys::CL_SAMPLER_LOD_MIN as _, value.to_bits() as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MIN_KHR`. From `cl_khr_mipmap_image`.
@@ -1202,7 +1238,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_min_khr(self, value: sys::cl_float) -> Self {
-        Self::set(self, 0x1156, value.to_bits() as _)
+        self.with(sys::CL_SAMPLER_LOD_MIN_KHR as _, value.to_bits() as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MAX`. From OpenCL 2.0.
@@ -1210,7 +1246,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_max(self, value: sys::cl_float) -> Self {
-        Self::set(self, 0x1157, value.to_bits() as _)
+        self.with(sys::CL_SAMPLER_LOD_MAX as _, value.to_bits() as _)
     }
 
     /// Sets `CL_SAMPLER_LOD_MAX_KHR`. From `cl_khr_mipmap_image`.
@@ -1218,7 +1254,7 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_max_khr(self, value: sys::cl_float) -> Self {
-        Self::set(self, 0x1157, value.to_bits() as _)
+        self.with(sys::CL_SAMPLER_LOD_MAX_KHR as _, value.to_bits() as _)
     }
 }
 
@@ -1265,7 +1301,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn type_khr(self, value: sys::cl_semaphore_type_khr) -> Self {
-        Self::set(self, 0x203D, value as _)
+        self.with(sys::CL_SEMAPHORE_TYPE_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. From `cl_khr_external_semaphore`.
@@ -1276,7 +1312,10 @@ impl SemaphoreProperties {
         self,
         values: &[sys::cl_external_semaphore_handle_type_khr],
     ) -> Self {
-        self.with_list(0x203F_u64 as _, values.iter().map(|&value| value as _))
+        self.with_list(
+            sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as _,
+            values.iter().map(|&value| value as _),
+        )
     }
 
     /// Sets `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_semaphore`.
@@ -1284,7 +1323,10 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn device_handle_list_khr(self, values: &[sys::cl_device_id]) -> Self {
-        self.with_list(0x2053_u64 as _, values.iter().map(|&value| value.as_raw() as _))
+        self.with_list(
+            sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR as _,
+            values.iter().map(|&value| value.as_raw() as _),
+        )
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. From `cl_khr_external_semaphore_opaque_fd`.
@@ -1295,7 +1337,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_fd_khr(self, value: i32) -> Self {
-        Self::set(self, 0x2055, value as _)
+        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_semaphore_win32`.
@@ -1305,7 +1347,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_win32_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2056, value as _)
+        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
@@ -1317,7 +1359,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_win32_kmt_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2057, value as _)
+        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. From `cl_khr_external_semaphore_sync_fd`.
@@ -1328,7 +1370,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_sync_fd_khr(self, value: i32) -> Self {
-        Self::set(self, 0x2058, value as _)
+        self.with(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. From `cl_khr_external_semaphore_dx_fence`.
@@ -1338,7 +1380,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_d3d12_fence_khr(self, value: *mut c_void) -> Self {
-        Self::set(self, 0x2059, value as _)
+        self.with(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR as _, value as _)
     }
 
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
@@ -1350,7 +1392,7 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn handle_opaque_win32_name_khr(self, value: *const u16) -> Self {
-        Self::set(self, 0x2068, value as _)
+        self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
     }
 }
 
@@ -1395,7 +1437,10 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn associated_device_handle_khr(self, value: sys::cl_device_id) -> Self {
-        Self::set(self, 0x2078, value.as_raw() as _)
+        self.with(
+            sys::CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR as _,
+            value.as_raw() as _,
+        )
     }
 
     /// Sets `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`. From `cl_khr_unified_svm`.
@@ -1406,7 +1451,7 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn access_flags_khr(self, value: sys::cl_svm_alloc_access_flags_khr) -> Self {
-        Self::set(self, 0x2079, value as _)
+        self.with(sys::CL_SVM_ALLOC_ACCESS_FLAGS_KHR as _, value as _)
     }
 
     /// Sets `CL_SVM_ALLOC_ALIGNMENT_KHR`. From `cl_khr_unified_svm`.
@@ -1414,7 +1459,7 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn alignment_khr(self, value: usize) -> Self {
-        Self::set(self, 0x207A, value as _)
+        self.with(sys::CL_SVM_ALLOC_ALIGNMENT_KHR as _, value as _)
     }
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. From
@@ -1428,7 +1473,10 @@ impl SvmAllocProperties {
         self,
         value: sys::cl_svm_alloc_properties_khr,
     ) -> Self {
-        Self::set(self, 0x4220, value as _)
+        self.with(
+            sys::CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG as _,
+            value as _,
+        )
     }
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`. From
@@ -1443,7 +1491,7 @@ impl SvmAllocProperties {
         self,
         value: sys::cl_svm_alloc_properties_khr,
     ) -> Self {
-        Self::set(self, 0x4221, value as _)
+        self.with(sys::CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG as _, value as _)
     }
 }
 

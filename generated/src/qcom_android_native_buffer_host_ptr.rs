@@ -10,8 +10,7 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM,
-    cl_mem_android_native_buffer_host_ptr,
+    CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM, cl_mem_android_native_buffer_host_ptr,
     cl_mem_ext_host_ptr,
 };
 
@@ -19,7 +18,14 @@ pub use crate::sys::{
 pub const NAME: &str = "cl_qcom_android_native_buffer_host_ptr";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

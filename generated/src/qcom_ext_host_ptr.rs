@@ -8,27 +8,27 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM,
-    CL_DEVICE_PAGE_SIZE_QCOM,
-    CL_IMAGE_ROW_ALIGNMENT_QCOM,
-    CL_IMAGE_SLICE_ALIGNMENT_QCOM,
-    CL_MEM_EXT_HOST_PTR_QCOM,
-    CL_MEM_HOST_UNCACHED_QCOM,
-    CL_MEM_HOST_WRITEBACK_QCOM,
-    CL_MEM_HOST_WRITETHROUGH_QCOM,
-    CL_MEM_HOST_WRITE_COMBINING_QCOM,
-    cl_image_pitch_info_qcom,
-    cl_mem_ext_host_ptr,
+    CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM, CL_DEVICE_PAGE_SIZE_QCOM,
+    CL_IMAGE_ROW_ALIGNMENT_QCOM, CL_IMAGE_SLICE_ALIGNMENT_QCOM, CL_MEM_EXT_HOST_PTR_QCOM,
+    CL_MEM_HOST_UNCACHED_QCOM, CL_MEM_HOST_WRITEBACK_QCOM, CL_MEM_HOST_WRITETHROUGH_QCOM,
+    CL_MEM_HOST_WRITE_COMBINING_QCOM, cl_image_pitch_info_qcom, cl_mem_ext_host_ptr,
 };
 
 /// The extension's name.
 pub const NAME: &str = "cl_qcom_ext_host_ptr";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -37,30 +37,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceImageInfoQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
     pub clGetDeviceImageInfoQCOM: Option<sys::clGetDeviceImageInfoQCOM_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clGetDeviceImageInfoQCOM"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -74,7 +56,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -87,7 +69,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -97,8 +84,15 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clGetDeviceImageInfoQCOM: marshal::function(
+                    resolve(c"clGetDeviceImageInfoQCOM"),
+                ),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -138,11 +132,8 @@ impl Functions {
         key: Key<query::ImagePitchInfoQcom, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call.function_for(
-            self.raw.clGetDeviceImageInfoQCOM,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceImageInfoQCOM)?;
+        call.non_null("device", device.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -195,11 +186,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call.function_for(
-            self.raw.clGetDeviceImageInfoQCOM,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceImageInfoQCOM)?;
+        call.non_null("device", device.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -217,40 +205,46 @@ impl Functions {
         )
     }
 }
-
-/// Typed keys for `clGet*Info` commands.
 pub mod info {
+    //! Typed keys for `clGet*Info` commands.
+
     #![allow(non_upper_case_globals)]
 
     use super::*;
 
     /// `CL_IMAGE_ROW_PITCH`: `cl_uint`. From OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_ROW_PITCH")]
-    pub const ImageRowPitch: Key<query::ImagePitchInfoQcom, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_ROW_PITCH);
+    pub const ImageRowPitch: Key<query::ImagePitchInfoQcom, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_ROW_PITCH,
+    );
 
     /// `CL_IMAGE_SLICE_PITCH`: `cl_uint`. From OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_SLICE_PITCH")]
-    pub const ImageSlicePitch: Key<query::ImagePitchInfoQcom, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_SLICE_PITCH);
+    pub const ImageSlicePitch: Key<query::ImagePitchInfoQcom, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_SLICE_PITCH,
+    );
 
     /// `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`: `size_t`. From `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM")]
-    pub const DeviceExtMemPaddingInBytes: Key<query::DeviceInfo, usize> =
-        Key::of(sys::CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM);
+    pub const DeviceExtMemPaddingInBytes: Key<query::DeviceInfo, usize> = Key::of(
+        sys::CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM,
+    );
 
     /// `CL_DEVICE_PAGE_SIZE_QCOM`: `size_t`. From `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_DEVICE_PAGE_SIZE_QCOM")]
-    pub const DevicePageSize: Key<query::DeviceInfo, usize> =
-        Key::of(sys::CL_DEVICE_PAGE_SIZE_QCOM);
+    pub const DevicePageSize: Key<query::DeviceInfo, usize> = Key::of(
+        sys::CL_DEVICE_PAGE_SIZE_QCOM,
+    );
 
     /// `CL_IMAGE_ROW_ALIGNMENT_QCOM`: `cl_uint`. From `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_IMAGE_ROW_ALIGNMENT_QCOM")]
-    pub const ImageRowAlignment: Key<query::ImagePitchInfoQcom, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_ROW_ALIGNMENT_QCOM);
+    pub const ImageRowAlignment: Key<query::ImagePitchInfoQcom, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_ROW_ALIGNMENT_QCOM,
+    );
 
     /// `CL_IMAGE_SLICE_ALIGNMENT_QCOM`: `cl_uint`. From `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_IMAGE_SLICE_ALIGNMENT_QCOM")]
-    pub const ImageSliceAlignment: Key<query::ImagePitchInfoQcom, sys::cl_uint> =
-        Key::of(sys::CL_IMAGE_SLICE_ALIGNMENT_QCOM);
+    pub const ImageSliceAlignment: Key<query::ImagePitchInfoQcom, sys::cl_uint> = Key::of(
+        sys::CL_IMAGE_SLICE_ALIGNMENT_QCOM,
+    );
 }

@@ -9,13 +9,20 @@
 use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
-pub use crate::sys::{CL_MEM_HOST_IOCOHERENT_QCOM};
+pub use crate::sys::CL_MEM_HOST_IOCOHERENT_QCOM;
 
 /// The extension's name.
 pub const NAME: &str = "cl_qcom_ext_host_ptr_iocoherent";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 0, minor: 0, patch: 0 };
+pub const REVISION: Version = Version {
+    major: 0,
+    minor: 0,
+    patch: 0,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};

@@ -8,11 +8,8 @@ use crate::{properties, query, support::prelude::*, sys};
 
 #[doc(no_inline)]
 pub use crate::sys::{
-    CL_CONTEXT_PERF_HINT_QCOM,
-    CL_PERF_HINT_HIGH_QCOM,
-    CL_PERF_HINT_LOW_QCOM,
-    CL_PERF_HINT_NORMAL_QCOM,
-    cl_perf_hint_qcom,
+    CL_CONTEXT_PERF_HINT_QCOM, CL_PERF_HINT_HIGH_QCOM, CL_PERF_HINT_LOW_QCOM,
+    CL_PERF_HINT_NORMAL_QCOM, cl_perf_hint_qcom,
 };
 
 /// The extension's property list: a [`properties::ContextProperties`].
@@ -22,10 +19,17 @@ pub type Properties = properties::ContextProperties;
 pub const NAME: &str = "cl_qcom_perf_hint";
 
 /// The revision that these bindings are for; 0.0.0 if the extension has none.
-pub const REVISION: Version = Version { major: 1, minor: 0, patch: 5 };
+pub const REVISION: Version = Version {
+    major: 1,
+    minor: 0,
+    patch: 5,
+};
 
 /// Checks whether a device or a platform has the extension, and tells at which revision.
-pub const EXTENSION: Extension = Extension { name: NAME, revisions: None };
+pub const EXTENSION: Extension = Extension {
+    name: NAME,
+    revisions: None,
+};
 
 /// The extension's functions, as one platform serves them.
 #[derive(Clone, Debug)]
@@ -34,30 +38,12 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[repr(C)]
+#[derive(Clone, Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clSetPerfHintQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
     pub clSetPerfHintQCOM: Option<sys::clSetPerfHintQCOM_fn>,
-}
-
-impl Raw {
-    pub(crate) const NAMES: [&CStr; 1] = [c"clSetPerfHintQCOM"];
-}
-
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
 }
 
 impl Functions {
@@ -71,7 +57,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.device_table(library, device, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -84,7 +70,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        unsafe { EXTENSION.platform_table(library, platform, Raw::NAMES) }
+        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+    }
+
+    #[inline]
+    pub(crate) fn of(platform: &Platform<'_>) -> Self {
+        unsafe { Self::load(|name| platform.listed_function(name)) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -94,8 +85,13 @@ impl Functions {
     ///
     /// Each address must be the function of that name in one platform, with the signature that
     /// [`Raw`] gives it, and must stay loaded while the table is used.
-    pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-        unsafe { marshal::table(Raw::NAMES, resolve) }
+    pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+        let raw = unsafe {
+            Raw {
+                clSetPerfHintQCOM: marshal::function(resolve(c"clSetPerfHintQCOM")),
+            }
+        };
+        Self { raw }
     }
 
     /// The raw pointers.
@@ -125,11 +121,8 @@ impl Functions {
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> Result<()> {
         let call = Call("clSetPerfHintQCOM");
-        let function = call.function_for(
-            self.raw.clSetPerfHintQCOM,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetPerfHintQCOM)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context, perf_hint) };
         call.status(status)
     }

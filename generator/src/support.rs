@@ -38,7 +38,7 @@ pub const ALWAYS: [Support; 5] = [
     support!("query"),
 ];
 /// What the checked constructors are made of. The output has all of these or none.
-pub const CONSTRUCTORS: [Support; 4] = [EXTENSION, LIBRARY, OWNER, PLATFORM];
+pub const CONSTRUCTORS: [Support; 5] = [EXTENSION, LIBRARY, LISTED, OWNER, PLATFORM];
 pub const IMAGE_QUERY: &str = "clGetImageInfo";
 
 pub const CLOSURE: Support = support!("closure");
@@ -100,6 +100,7 @@ pub const LIBRARY: Support =
 const PLATFORM_IDS: Need =
     Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)");
 pub const LINK: Support = support!("link", PLATFORM_IDS);
+pub const LISTED: Support = support!("listed");
 pub const LOADER: Support = support!("loader");
 pub const NAMES: Support = support!("names");
 pub const OWNER: Support = support!(
@@ -129,6 +130,7 @@ pub const ANSWER: Support = support!(
     "answer",
     Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_VALUE", "CL_INVALID_OPERATION"]),
 );
+pub const NEXT: Support = support!("next");
 /// What a layer is made of, beside those and the constructors.
 #[rustfmt::skip]
 pub const LAYER: [Support; 8] = [
@@ -141,7 +143,7 @@ pub const LAYER: [Support; 8] = [
     ),
     support!("listing", PLATFORM_IDS),
     support!("loaded"),
-    support!("next"),
+    NEXT,
     support!("site", Constants("int32_t", &["CL_OUT_OF_RESOURCES"])),
     support!("words"),
 ];
@@ -156,8 +158,9 @@ pub const LAYER_METHODS: [[&str; 2]; 5] = [
 
 /// What a stand-in crate finds its functions with.
 #[rustfmt::skip]
-pub const STAND_IN: [Support; 4] = [
+pub const STAND_IN: [Support; 5] = [
     EXPORTED,
+    LISTED,
     support!("stand_in/lookup", Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),
     support!("stand_in/remembered"),
     support!(
@@ -179,6 +182,11 @@ pub const STAND_IN: [Support; 4] = [
 ];
 
 impl Support {
+    /// Its name in the output, where all stand in one folder.
+    pub fn module(self) -> &'static str {
+        self.name.rsplit_once('/').map_or(self.name, |(_, name)| name)
+    }
+
     /// The registry's items that the file uses.
     pub fn items<'a>(self) -> impl Iterator<Item = &'a str> {
         self.needs.iter().flat_map(Need::names).map(|name| &**name)

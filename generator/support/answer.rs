@@ -152,7 +152,8 @@ pub unsafe fn set<T>(to: *mut T, value: T) {
 ///
 /// `list` must be null or have `room` elements, and `count_ret` be null or writable.
 pub unsafe fn list<T: Copy>(items: &[T], room: u32, list: *mut T, count_ret: *mut u32) -> i32 {
-    if if list.is_null() { count_ret.is_null() } else { room == 0 } {
+    let asks_for_nothing = if list.is_null() { count_ret.is_null() } else { room == 0 };
+    if asks_for_nothing {
         return sys::CL_INVALID_VALUE;
     }
     unsafe {

@@ -5,13 +5,13 @@ extern crate alloc;
 use super::{
     error::{Error, Result, Version},
     library::Library,
+    listed::{self, Accepted, Entry, Revision},
     marshal,
     owner::{Owner, devices, platform_of},
     platform::Platform,
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
-use core::ffi::CStr;
 
 /// An extension, as these bindings know it. Each extension's module has one, called `EXTENSION`.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +26,7 @@ pub struct Extension {
 pub struct Revisions {
     /// The revision of these bindings.
     pub own: Version,
-    /// The first and the last of each run of revisions that have their signatures.
-    pub compatible: &'static [[[u32; 3]; 2]],
-    /// Whether a driver that reports none is refused.
-    pub is_needed: bool,
+    pub accepted: Accepted,
 }
 
 impl Version {
@@ -43,6 +40,11 @@ impl Version {
             patch: version & ((1 << patch_bits) - 1),
         }
     }
+
+    #[inline]
+    pub(crate) fn of([major, minor, patch]: Revision) -> Self {
+        Self { major, minor, patch }
+    }
 }
 
 impl Extension {
@@ -54,7 +56,7 @@ impl Extension {
     /// `device` must be a live device of `library`.
     #[inline]
     pub unsafe fn check_device(&self, library: &Library, device: sys::cl_device_id) -> Result<()> {
-        unsafe { self.check_revision(library, self.lister(library, device)?.1) }
+        unsafe { self.of_device(library, device) }.map(drop)
     }
 
     /// Checks that `platform` or one of its devices lists the extension, at a revision that has
@@ -69,13 +71,12 @@ impl Extension {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<()> {
-        let mut outcome = Err(Error::Unsupported { extension: self.name });
-        for owner in unsafe { self.listers(library, platform) }? {
-            if outcome.is_err() {
-                outcome = unsafe { self.check_revision(library, owner) };
-            }
-        }
-        outcome
+        let entry = |owner| unsafe { self.entry(library, owner) };
+        let of_devices = || {
+            let devices = unsafe { devices(library, platform) }?;
+            Ok(devices.into_iter().map(|device| entry(Owner::Device(device))))
+        };
+        self.check(self.accepted().on_platform(entry(Owner::Platform(platform))?, of_devices)?)
     }
 
     /// The revision at which `device` or its platform lists the extension, compatible or not. It is
@@ -90,7 +91,9 @@ impl Extension {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Option<Version>> {
-        unsafe { self.revision(library, self.lister(library, device)?.1) }
+        let platform = Owner::Platform(unsafe { platform_of(library, device) }?);
+        let entry = |owner| unsafe { self.entry_with_revision(library, owner) };
+        self.oldest([listed::on_device(entry(Owner::Device(device))?, || entry(platform))?])
     }
 
     /// The revision at which `platform` lists the extension or, if only its devices do, the oldest of
@@ -105,12 +108,15 @@ impl Extension {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Option<Version>> {
-        let mut oldest = None;
-        for owner in unsafe { self.listers(library, platform) }? {
-            let revision = unsafe { self.revision(library, owner) }?;
-            oldest = Some(oldest.unwrap_or(revision).min(revision));
+        let entry = |owner| unsafe { self.entry_with_revision(library, owner) };
+        match entry(Owner::Platform(platform))? {
+            Entry::Absent => {
+                let devices = unsafe { devices(library, platform) }?.into_iter();
+                let entries = devices.map(|device| entry(Owner::Device(device)));
+                self.oldest(entries.collect::<Result<Vec<_>>>()?)
+            }
+            own => self.oldest([own]),
         }
-        oldest.ok_or(Error::Unsupported { extension: self.name })
     }
 
     /// Does the check for a device, and returns its platform.
@@ -120,8 +126,10 @@ impl Extension {
         library: &'a Library,
         device: sys::cl_device_id,
     ) -> Result<Platform<'a>> {
-        let (platform, owner) = unsafe { self.lister(library, device) }?;
-        unsafe { self.check_revision(library, owner) }?;
+        let platform = unsafe { platform_of(library, device) }?;
+        let entry = |owner| unsafe { self.entry(library, owner) };
+        let own = entry(Owner::Device(device))?;
+        self.check(listed::on_device(own, || entry(Owner::Platform(platform)))?)?;
         Ok(unsafe { Platform::new(library, platform) })
     }
 
@@ -135,87 +143,47 @@ impl Extension {
         Ok(unsafe { Platform::new(library, platform) })
     }
 
-    /// Does the check and fills a table, since one call in each constructor compiles faster than two.
-    pub(crate) unsafe fn device_table<T, const N: usize>(
-        &self,
-        library: &Library,
-        device: sys::cl_device_id,
-        names: [&CStr; N],
-    ) -> Result<T> {
-        Ok(unsafe { self.of_device(library, device)?.table(names) })
-    }
-
-    pub(crate) unsafe fn platform_table<T, const N: usize>(
-        &self,
-        library: &Library,
-        platform: sys::cl_platform_id,
-        names: [&CStr; N],
-    ) -> Result<T> {
-        Ok(unsafe { self.of_platform(library, platform)?.table(names) })
-    }
-
-    /// The platform of `device`, and the first of the two that lists the extension.
     #[inline]
-    unsafe fn lister(
-        &self,
-        library: &Library,
-        device: sys::cl_device_id,
-    ) -> Result<(sys::cl_platform_id, Owner)> {
-        let platform = unsafe { platform_of(library, device) }?;
-        for owner in [Owner::Device(device), Owner::Platform(platform)] {
-            if unsafe { self.is_listed(library, owner) }? {
-                return Ok((platform, owner));
+    pub(crate) fn accepted(&self) -> Accepted {
+        self.revisions.map_or(Accepted::ALL, |revisions| revisions.accepted)
+    }
+
+    #[inline]
+    fn check(&self, entry: Entry) -> Result<()> {
+        match (entry, self.revisions) {
+            (Entry::Absent, _) => Err(Error::Unsupported { extension: self.name }),
+            (Entry::Listed(found), Some(Revisions { own, accepted })) if !accepted.fits(entry) => {
+                let found = found.map(Version::of);
+                Err(Error::Revision { extension: self.name, expected: own, found })
             }
-        }
-        Err(Error::Unsupported { extension: self.name })
-    }
-
-    /// `platform` if it lists the extension, or else its devices that do.
-    #[inline]
-    unsafe fn listers(
-        &self,
-        library: &Library,
-        platform: sys::cl_platform_id,
-    ) -> Result<Vec<Owner>> {
-        let mut listers = Vec::new();
-        if unsafe { self.is_listed(library, Owner::Platform(platform)) }? {
-            listers.push(Owner::Platform(platform));
-            return Ok(listers);
-        }
-        for device in unsafe { devices(library, platform) }? {
-            if unsafe { self.is_listed(library, Owner::Device(device)) }? {
-                listers.push(Owner::Device(device));
-            }
-        }
-        Ok(listers)
-    }
-
-    #[inline]
-    unsafe fn is_listed(&self, library: &Library, owner: Owner) -> Result<bool> {
-        Ok(unsafe { names(library, owner) }?.split_ascii_whitespace().any(|name| name == self.name))
-    }
-
-    #[inline]
-    unsafe fn revision(&self, library: &Library, owner: Owner) -> Result<Option<Version>> {
-        Ok(revision_in(&unsafe { revisions(library, owner) }?, self.name))
-    }
-
-    #[inline]
-    unsafe fn check_revision(&self, library: &Library, owner: Owner) -> Result<()> {
-        let Some(Revisions { own, .. }) = self.revisions else { return Ok(()) };
-        match unsafe { self.revision(library, owner) }? {
-            found if self.accepts(found) => Ok(()),
-            found => Err(Error::Revision { extension: self.name, expected: own, found }),
+            _ => Ok(()),
         }
     }
 
-    /// Whether these bindings fit a driver that reports this revision, or none.
+    fn oldest(&self, entries: impl IntoIterator<Item = Entry>) -> Result<Option<Version>> {
+        let revisions = entries.into_iter().filter_map(|entry| match entry {
+            Entry::Absent => None,
+            Entry::Listed(revision) => Some(revision.map(Version::of)),
+        });
+        revisions.min().ok_or(Error::Unsupported { extension: self.name })
+    }
+
+    /// It asks for the revision only if that matters.
     #[inline]
-    pub(crate) fn accepts(&self, revision: Option<Version>) -> bool {
-        let Some(Revisions { compatible, is_needed, .. }) = self.revisions else { return true };
-        let Some(Version { major, minor, patch }) = revision else { return !is_needed };
-        let found = [major, minor, patch];
-        compatible.iter().any(|run| run[0] <= found && found <= run[1])
+    unsafe fn entry(&self, library: &Library, owner: Owner) -> Result<Entry> {
+        if self.revisions.is_some() {
+            return unsafe { self.entry_with_revision(library, owner) };
+        }
+        let is_listed = listed::is_among(self.name, &unsafe { names(library, owner) }?);
+        Ok(if is_listed { Entry::Listed(None) } else { Entry::Absent })
+    }
+
+    #[inline]
+    unsafe fn entry_with_revision(&self, library: &Library, owner: Owner) -> Result<Entry> {
+        if !listed::is_among(self.name, &unsafe { names(library, owner) }?) {
+            return Ok(Entry::Absent);
+        }
+        Ok(Entry::Listed(revision_in(&unsafe { revisions(library, owner) }?, self.name)))
     }
 }
 
@@ -243,11 +211,9 @@ pub unsafe fn revisions(library: &Library, owner: Owner) -> Result<Vec<sys::cl_n
 }
 
 #[inline]
-pub fn revision_in(revisions: &[sys::cl_name_version], name: &str) -> Option<Version> {
-    for entry in revisions {
-        if marshal::text_bytes(&entry.name) == name.as_bytes() {
-            return Some(Version::from_packed(entry.version));
-        }
-    }
-    None
+pub fn revision_in(revisions: &[sys::cl_name_version], name: &str) -> Option<Revision> {
+    let is_it = |entry: &&sys::cl_name_version| marshal::text_bytes(&entry.name) == name.as_bytes();
+    let Version { major, minor, patch } =
+        Version::from_packed(revisions.iter().find(is_it)?.version);
+    Some([major, minor, patch])
 }

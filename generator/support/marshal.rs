@@ -5,8 +5,7 @@ extern crate alloc;
 use alloc::{borrow::Cow, string::String};
 use core::{
     ffi::{CStr, c_char, c_void},
-    fmt, mem,
-    ptr::{self, NonNull},
+    mem, ptr,
 };
 
 /// Plain data that a driver copies: a value or a slice whose type has no padding.
@@ -87,37 +86,4 @@ pub fn text_bytes(characters: &[c_char]) -> &[u8] {
 #[inline]
 pub unsafe fn function<F>(address: *mut c_void) -> Option<F> {
     unsafe { mem::transmute_copy(&address) }
-}
-
-/// Fills a table of functions. One loop for all tables compiles faster than a line for each function.
-///
-/// # Safety
-///
-/// `Table` must be a `repr(C)` struct with an optional function pointer for each name, or have that as its only
-/// field. `resolve` must return null or a function of that type.
-pub unsafe fn table<Table, const N: usize>(
-    names: [&CStr; N],
-    resolve: impl FnMut(&CStr) -> *mut c_void,
-) -> Table {
-    // With that size, an only field starts where the struct does.
-    const { assert!(size_of::<Table>() == size_of::<[usize; N]>()) };
-    unsafe { mem::transmute_copy(&names.map(resolve)) }
-}
-
-/// Prints a table as a derived `Debug` would.
-///
-/// # Safety
-///
-/// `Table` must be as for [`table`].
-pub unsafe fn print_table<Table, const N: usize>(
-    table: &Table,
-    names: [&CStr; N],
-    f: &mut fmt::Formatter<'_>,
-) -> fmt::Result {
-    let addresses: [Option<NonNull<c_void>>; N] = unsafe { mem::transmute_copy(table) };
-    let mut fields = f.debug_struct("Raw");
-    for at in 0..N {
-        fields.field(&names[at].to_string_lossy(), &addresses[at]);
-    }
-    fields.finish()
 }

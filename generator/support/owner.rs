@@ -6,6 +6,7 @@ use super::{
     call::Call,
     error::{Error, Result},
     library::Library,
+    listed::parse_version,
     marshal,
     query::{Key, Reply},
 };
@@ -83,12 +84,4 @@ pub unsafe fn devices(
         Err(error) if error.status() == Some(sys::CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
         devices => devices,
     }
-}
-
-/// Reads `OpenCL MAJOR.MINOR`, which the vendor's own words may follow.
-#[inline]
-fn parse_version(text: &str) -> Option<[u32; 2]> {
-    let (major, rest) = text.strip_prefix("OpenCL ")?.split_once('.')?;
-    let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-    Some([major.parse().ok()?, minor.parse().ok()?])
 }

@@ -31,18 +31,12 @@ impl<'a> Platform<'a> {
         }
     }
 
-    /// Fills the table of an extension that the platform lists. Only then is it safe to fall back
-    /// on the loader's export, which would jump through a driver's empty slot.
-    ///
-    /// # Safety
-    ///
-    /// As for [`marshal::table`].
-    pub unsafe fn table<T, const N: usize>(&self, names: [&CStr; N]) -> T {
-        let resolve = |name: &CStr| {
-            let address = self.symbol(name);
-            if address.is_null() { self.library.symbol(name) } else { address }
-        };
-        unsafe { marshal::table(names, resolve) }
+    /// A function of an extension that the platform lists. Only then is it safe to fall back on the
+    /// loader's export, which would otherwise jump through a driver's empty slot.
+    #[inline]
+    pub fn listed_function(&self, name: &CStr) -> *mut c_void {
+        let address = self.symbol(name);
+        if address.is_null() { self.library.symbol(name) } else { address }
     }
 }
 

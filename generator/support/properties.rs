@@ -219,11 +219,6 @@ impl<K: Kind> Properties<K> {
         self
     }
 
-    /// For the setters, which compile faster without the type of a word.
-    pub(crate) fn set(self, key: u64, value: u64) -> Self {
-        self.with(Word::from_bits(key), Word::from_bits(value))
-    }
-
     /// Sets a registered key that takes a nested list, and ends that list.
     #[must_use]
     pub fn with_list(mut self, key: K::Word, values: impl IntoIterator<Item = K::Word>) -> Self {

@@ -8,270 +8,328 @@ use super::*;
 
 /// `CL_PLATFORM_PROFILE`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_PROFILE")]
-pub const PlatformProfile: Key<query::PlatformInfo, String> =
-    Key::of(sys::CL_PLATFORM_PROFILE);
+pub const PlatformProfile: Key<query::PlatformInfo, String> = Key::of(
+    sys::CL_PLATFORM_PROFILE,
+);
 
 /// `CL_PLATFORM_VERSION`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_VERSION")]
-pub const PlatformVersion: Key<query::PlatformInfo, String> =
-    Key::of(sys::CL_PLATFORM_VERSION);
+pub const PlatformVersion: Key<query::PlatformInfo, String> = Key::of(
+    sys::CL_PLATFORM_VERSION,
+);
 
 /// `CL_PLATFORM_NAME`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_NAME")]
-pub const PlatformName: Key<query::PlatformInfo, String> =
-    Key::of(sys::CL_PLATFORM_NAME);
+pub const PlatformName: Key<query::PlatformInfo, String> = Key::of(
+    sys::CL_PLATFORM_NAME,
+);
 
 /// `CL_PLATFORM_VENDOR`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_VENDOR")]
-pub const PlatformVendor: Key<query::PlatformInfo, String> =
-    Key::of(sys::CL_PLATFORM_VENDOR);
+pub const PlatformVendor: Key<query::PlatformInfo, String> = Key::of(
+    sys::CL_PLATFORM_VENDOR,
+);
 
 /// `CL_PLATFORM_EXTENSIONS`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
-pub const PlatformExtensions: Key<query::PlatformInfo, String> =
-    Key::of(sys::CL_PLATFORM_EXTENSIONS);
+pub const PlatformExtensions: Key<query::PlatformInfo, String> = Key::of(
+    sys::CL_PLATFORM_EXTENSIONS,
+);
 
 /// `CL_PLATFORM_HOST_TIMER_RESOLUTION`: `cl_ulong`. From OpenCL 2.1.
 #[doc(alias = "CL_PLATFORM_HOST_TIMER_RESOLUTION")]
-pub const PlatformHostTimerResolution: Key<query::PlatformInfo, sys::cl_ulong> =
-    Key::of(sys::CL_PLATFORM_HOST_TIMER_RESOLUTION);
+pub const PlatformHostTimerResolution: Key<query::PlatformInfo, sys::cl_ulong> = Key::of(
+    sys::CL_PLATFORM_HOST_TIMER_RESOLUTION,
+);
 
 /// `CL_PLATFORM_NUMERIC_VERSION`: `cl_version`. From OpenCL 3.0.
 #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION")]
-pub const PlatformNumericVersion: Key<query::PlatformInfo, sys::cl_version> =
-    Key::of(sys::CL_PLATFORM_NUMERIC_VERSION);
+pub const PlatformNumericVersion: Key<query::PlatformInfo, sys::cl_version> = Key::of(
+    sys::CL_PLATFORM_NUMERIC_VERSION,
+);
 
 /// `CL_PLATFORM_EXTENSIONS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION")]
-pub const PlatformExtensionsWithVersion: Key<query::PlatformInfo, Vec<sys::cl_name_version>> =
-    Key::of(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION);
+pub const PlatformExtensionsWithVersion: Key<
+    query::PlatformInfo,
+    Vec<sys::cl_name_version>,
+> = Key::of(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION);
 
 /// `CL_DEVICE_TYPE`: `cl_device_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_TYPE")]
-pub const DeviceType: Key<query::DeviceInfo, sys::cl_device_type> =
-    Key::of(sys::CL_DEVICE_TYPE);
+pub const DeviceType: Key<query::DeviceInfo, sys::cl_device_type> = Key::of(
+    sys::CL_DEVICE_TYPE,
+);
 
 /// `CL_DEVICE_VENDOR_ID`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_VENDOR_ID")]
-pub const DeviceVendorId: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_VENDOR_ID);
+pub const DeviceVendorId: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_VENDOR_ID,
+);
 
 /// `CL_DEVICE_MAX_COMPUTE_UNITS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_COMPUTE_UNITS")]
-pub const DeviceMaxComputeUnits: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_COMPUTE_UNITS);
+pub const DeviceMaxComputeUnits: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_COMPUTE_UNITS,
+);
 
 /// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS")]
-pub const DeviceMaxWorkItemDimensions: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
+pub const DeviceMaxWorkItemDimensions: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS,
+);
 
 /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE")]
-pub const DeviceMaxWorkGroupSize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE);
+pub const DeviceMaxWorkGroupSize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_MAX_WORK_GROUP_SIZE,
+);
 
 /// `CL_DEVICE_MAX_WORK_ITEM_SIZES`: `size_t []`. From OpenCL 1.0. Deprecated since OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
-pub const DeviceMaxWorkItemSizes: Key<query::DeviceInfo, Vec<usize>> =
-    Key::of(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES);
+pub const DeviceMaxWorkItemSizes: Key<query::DeviceInfo, Vec<usize>> = Key::of(
+    sys::CL_DEVICE_MAX_WORK_ITEM_SIZES,
+);
 
 /// `CL_DEVICE_MAX_WORK_GROUP_SIZES`: `size_t []`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZES")]
-pub const DeviceMaxWorkGroupSizes: Key<query::DeviceInfo, Vec<usize>> =
-    Key::of(sys::CL_DEVICE_MAX_WORK_GROUP_SIZES);
+pub const DeviceMaxWorkGroupSizes: Key<query::DeviceInfo, Vec<usize>> = Key::of(
+    sys::CL_DEVICE_MAX_WORK_GROUP_SIZES,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR")]
-pub const DevicePreferredVectorWidthChar: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR);
+pub const DevicePreferredVectorWidthChar: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT")]
-pub const DevicePreferredVectorWidthShort: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT);
+pub const DevicePreferredVectorWidthShort: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT")]
-pub const DevicePreferredVectorWidthInt: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT);
+pub const DevicePreferredVectorWidthInt: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG")]
-pub const DevicePreferredVectorWidthLong: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG);
+pub const DevicePreferredVectorWidthLong: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT")]
-pub const DevicePreferredVectorWidthFloat: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT);
+pub const DevicePreferredVectorWidthFloat: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE")]
-pub const DevicePreferredVectorWidthDouble: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE);
+pub const DevicePreferredVectorWidthDouble: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
+);
 
 /// `CL_DEVICE_MAX_CLOCK_FREQUENCY`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_CLOCK_FREQUENCY")]
-pub const DeviceMaxClockFrequency: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_CLOCK_FREQUENCY);
+pub const DeviceMaxClockFrequency: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_CLOCK_FREQUENCY,
+);
 
 /// `CL_DEVICE_ADDRESS_BITS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_ADDRESS_BITS")]
-pub const DeviceAddressBits: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_ADDRESS_BITS);
+pub const DeviceAddressBits: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_ADDRESS_BITS,
+);
 
 /// `CL_DEVICE_MAX_READ_IMAGE_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_READ_IMAGE_ARGS")]
-pub const DeviceMaxReadImageArgs: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_READ_IMAGE_ARGS);
+pub const DeviceMaxReadImageArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_READ_IMAGE_ARGS,
+);
 
 /// `CL_DEVICE_MAX_WRITE_IMAGE_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_WRITE_IMAGE_ARGS")]
-pub const DeviceMaxWriteImageArgs: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
+pub const DeviceMaxWriteImageArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS,
+);
 
 /// `CL_DEVICE_MAX_MEM_ALLOC_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_MEM_ALLOC_SIZE")]
-pub const DeviceMaxMemAllocSize: Key<query::DeviceInfo, sys::cl_ulong> =
-    Key::of(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+pub const DeviceMaxMemAllocSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+    sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+);
 
 /// `CL_DEVICE_IMAGE2D_MAX_WIDTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_WIDTH")]
-pub const DeviceImage2dMaxWidth: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE2D_MAX_WIDTH);
+pub const DeviceImage2dMaxWidth: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE2D_MAX_WIDTH,
+);
 
 /// `CL_DEVICE_IMAGE2D_MAX_HEIGHT`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_HEIGHT")]
-pub const DeviceImage2dMaxHeight: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+pub const DeviceImage2dMaxHeight: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT,
+);
 
 /// `CL_DEVICE_IMAGE3D_MAX_WIDTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_WIDTH")]
-pub const DeviceImage3dMaxWidth: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE3D_MAX_WIDTH);
+pub const DeviceImage3dMaxWidth: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE3D_MAX_WIDTH,
+);
 
 /// `CL_DEVICE_IMAGE3D_MAX_HEIGHT`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_HEIGHT")]
-pub const DeviceImage3dMaxHeight: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT);
+pub const DeviceImage3dMaxHeight: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT,
+);
 
 /// `CL_DEVICE_IMAGE3D_MAX_DEPTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_DEPTH")]
-pub const DeviceImage3dMaxDepth: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE3D_MAX_DEPTH);
+pub const DeviceImage3dMaxDepth: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE3D_MAX_DEPTH,
+);
 
 /// `CL_DEVICE_IMAGE_SUPPORT`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE_SUPPORT")]
-pub const DeviceImageSupport: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_IMAGE_SUPPORT);
+pub const DeviceImageSupport: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_IMAGE_SUPPORT,
+);
 
 /// `CL_DEVICE_MAX_PARAMETER_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_PARAMETER_SIZE")]
-pub const DeviceMaxParameterSize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_MAX_PARAMETER_SIZE);
+pub const DeviceMaxParameterSize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_MAX_PARAMETER_SIZE,
+);
 
 /// `CL_DEVICE_MAX_SAMPLERS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_SAMPLERS")]
-pub const DeviceMaxSamplers: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_SAMPLERS);
+pub const DeviceMaxSamplers: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_SAMPLERS,
+);
 
 /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MEM_BASE_ADDR_ALIGN")]
-pub const DeviceMemBaseAddrAlign: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+pub const DeviceMemBaseAddrAlign: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN,
+);
 
 /// `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`: `cl_uint`. From OpenCL 1.0. Deprecated since
 /// OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
-pub const DeviceMinDataTypeAlignSize: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE);
+pub const DeviceMinDataTypeAlignSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE,
+);
 
 /// `CL_DEVICE_SINGLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
-pub const DeviceSingleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> =
-    Key::of(sys::CL_DEVICE_SINGLE_FP_CONFIG);
+pub const DeviceSingleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> = Key::of(
+    sys::CL_DEVICE_SINGLE_FP_CONFIG,
+);
 
 /// `CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`: `cl_device_mem_cache_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")]
-pub const DeviceGlobalMemCacheType: Key<query::DeviceInfo, sys::cl_device_mem_cache_type> =
-    Key::of(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE);
+pub const DeviceGlobalMemCacheType: Key<
+    query::DeviceInfo,
+    sys::cl_device_mem_cache_type,
+> = Key::of(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE);
 
 /// `CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE")]
-pub const DeviceGlobalMemCachelineSize: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE);
+pub const DeviceGlobalMemCachelineSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
+);
 
 /// `CL_DEVICE_GLOBAL_MEM_CACHE_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE")]
-pub const DeviceGlobalMemCacheSize: Key<query::DeviceInfo, sys::cl_ulong> =
-    Key::of(sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+pub const DeviceGlobalMemCacheSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+    sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
+);
 
 /// `CL_DEVICE_GLOBAL_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
-pub const DeviceGlobalMemSize: Key<query::DeviceInfo, sys::cl_ulong> =
-    Key::of(sys::CL_DEVICE_GLOBAL_MEM_SIZE);
+pub const DeviceGlobalMemSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+    sys::CL_DEVICE_GLOBAL_MEM_SIZE,
+);
 
 /// `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")]
-pub const DeviceMaxConstantBufferSize: Key<query::DeviceInfo, sys::cl_ulong> =
-    Key::of(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+pub const DeviceMaxConstantBufferSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+    sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,
+);
 
 /// `CL_DEVICE_MAX_CONSTANT_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_CONSTANT_ARGS")]
-pub const DeviceMaxConstantArgs: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_CONSTANT_ARGS);
+pub const DeviceMaxConstantArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_CONSTANT_ARGS,
+);
 
 /// `CL_DEVICE_LOCAL_MEM_TYPE`: `cl_device_local_mem_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_LOCAL_MEM_TYPE")]
-pub const DeviceLocalMemType: Key<query::DeviceInfo, sys::cl_device_local_mem_type> =
-    Key::of(sys::CL_DEVICE_LOCAL_MEM_TYPE);
+pub const DeviceLocalMemType: Key<query::DeviceInfo, sys::cl_device_local_mem_type> = Key::of(
+    sys::CL_DEVICE_LOCAL_MEM_TYPE,
+);
 
 /// `CL_DEVICE_LOCAL_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
-pub const DeviceLocalMemSize: Key<query::DeviceInfo, sys::cl_ulong> =
-    Key::of(sys::CL_DEVICE_LOCAL_MEM_SIZE);
+pub const DeviceLocalMemSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
+    sys::CL_DEVICE_LOCAL_MEM_SIZE,
+);
 
 /// `CL_DEVICE_ERROR_CORRECTION_SUPPORT`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_ERROR_CORRECTION_SUPPORT")]
-pub const DeviceErrorCorrectionSupport: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT);
+pub const DeviceErrorCorrectionSupport: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT,
+);
 
 /// `CL_DEVICE_PROFILING_TIMER_RESOLUTION`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PROFILING_TIMER_RESOLUTION")]
-pub const DeviceProfilingTimerResolution: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION);
+pub const DeviceProfilingTimerResolution: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION,
+);
 
 /// `CL_DEVICE_ENDIAN_LITTLE`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_ENDIAN_LITTLE")]
-pub const DeviceEndianLittle: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_ENDIAN_LITTLE);
+pub const DeviceEndianLittle: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_ENDIAN_LITTLE,
+);
 
 /// `CL_DEVICE_AVAILABLE`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_AVAILABLE")]
-pub const DeviceAvailable: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_AVAILABLE);
+pub const DeviceAvailable: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_AVAILABLE,
+);
 
 /// `CL_DEVICE_COMPILER_AVAILABLE`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_COMPILER_AVAILABLE")]
-pub const DeviceCompilerAvailable: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_COMPILER_AVAILABLE);
+pub const DeviceCompilerAvailable: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_COMPILER_AVAILABLE,
+);
 
 /// `CL_DEVICE_EXECUTION_CAPABILITIES`: `cl_device_exec_capabilities`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_EXECUTION_CAPABILITIES")]
-pub const DeviceExecutionCapabilities: Key<query::DeviceInfo, sys::cl_device_exec_capabilities> =
-    Key::of(sys::CL_DEVICE_EXECUTION_CAPABILITIES);
+pub const DeviceExecutionCapabilities: Key<
+    query::DeviceInfo,
+    sys::cl_device_exec_capabilities,
+> = Key::of(sys::CL_DEVICE_EXECUTION_CAPABILITIES);
 
 /// `CL_DEVICE_QUEUE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 1.0.
 /// Deprecated since OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
-pub const DeviceQueueProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
-    Key::of(sys::CL_DEVICE_QUEUE_PROPERTIES);
+pub const DeviceQueueProperties: Key<
+    query::DeviceInfo,
+    sys::cl_command_queue_properties,
+> = Key::of(sys::CL_DEVICE_QUEUE_PROPERTIES);
 
 /// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")]
-pub const DeviceQueueOnHostProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
-    Key::of(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
+pub const DeviceQueueOnHostProperties: Key<
+    query::DeviceInfo,
+    sys::cl_command_queue_properties,
+> = Key::of(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
 
 /// `CL_DEVICE_NAME`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_NAME")]
@@ -283,422 +341,520 @@ pub const DeviceVendor: Key<query::DeviceInfo, String> = Key::of(sys::CL_DEVICE_
 
 /// `CL_DRIVER_VERSION`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DRIVER_VERSION")]
-pub const DriverVersion: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DRIVER_VERSION);
+pub const DriverVersion: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DRIVER_VERSION,
+);
 
 /// `CL_DEVICE_PROFILE`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PROFILE")]
-pub const DeviceProfile: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_PROFILE);
+pub const DeviceProfile: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_PROFILE,
+);
 
 /// `CL_DEVICE_VERSION`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_VERSION")]
-pub const DeviceVersion: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_VERSION);
+pub const DeviceVersion: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_VERSION,
+);
 
 /// `CL_DEVICE_EXTENSIONS`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_EXTENSIONS")]
-pub const DeviceExtensions: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_EXTENSIONS);
+pub const DeviceExtensions: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_EXTENSIONS,
+);
 
 /// `CL_DEVICE_PLATFORM`: `cl_platform_id`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PLATFORM")]
-pub const DevicePlatform: Key<query::DeviceInfo, sys::cl_platform_id> =
-    Key::of(sys::CL_DEVICE_PLATFORM);
+pub const DevicePlatform: Key<query::DeviceInfo, sys::cl_platform_id> = Key::of(
+    sys::CL_DEVICE_PLATFORM,
+);
 
 /// `CL_DEVICE_DOUBLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.2 and `cl_khr_fp64`.
 #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
-pub const DeviceDoubleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> =
-    Key::of(sys::CL_DEVICE_DOUBLE_FP_CONFIG);
+pub const DeviceDoubleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> = Key::of(
+    sys::CL_DEVICE_DOUBLE_FP_CONFIG,
+);
 
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF")]
-pub const DevicePreferredVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF);
+pub const DevicePreferredVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF,
+);
 
 /// `CL_DEVICE_HOST_UNIFIED_MEMORY`: `cl_bool`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_HOST_UNIFIED_MEMORY")]
-pub const DeviceHostUnifiedMemory: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_HOST_UNIFIED_MEMORY);
+pub const DeviceHostUnifiedMemory: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_HOST_UNIFIED_MEMORY,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR")]
-pub const DeviceNativeVectorWidthChar: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR);
+pub const DeviceNativeVectorWidthChar: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT")]
-pub const DeviceNativeVectorWidthShort: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT);
+pub const DeviceNativeVectorWidthShort: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT")]
-pub const DeviceNativeVectorWidthInt: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT);
+pub const DeviceNativeVectorWidthInt: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG")]
-pub const DeviceNativeVectorWidthLong: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG);
+pub const DeviceNativeVectorWidthLong: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT")]
-pub const DeviceNativeVectorWidthFloat: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+pub const DeviceNativeVectorWidthFloat: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE")]
-pub const DeviceNativeVectorWidthDouble: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE);
+pub const DeviceNativeVectorWidthDouble: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE,
+);
 
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF")]
-pub const DeviceNativeVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF);
+pub const DeviceNativeVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
+);
 
 /// `CL_DEVICE_OPENCL_C_VERSION`: `char []`. From OpenCL 1.1. Deprecated since OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
-pub const DeviceOpenclCVersion: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_OPENCL_C_VERSION);
+pub const DeviceOpenclCVersion: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_OPENCL_C_VERSION,
+);
 
 /// `CL_DEVICE_LINKER_AVAILABLE`: `cl_bool`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_LINKER_AVAILABLE")]
-pub const DeviceLinkerAvailable: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_LINKER_AVAILABLE);
+pub const DeviceLinkerAvailable: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_LINKER_AVAILABLE,
+);
 
 /// `CL_DEVICE_BUILT_IN_KERNELS`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
-pub const DeviceBuiltInKernels: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_BUILT_IN_KERNELS);
+pub const DeviceBuiltInKernels: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_BUILT_IN_KERNELS,
+);
 
 /// `CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE")]
-pub const DeviceImageMaxBufferSize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
+pub const DeviceImageMaxBufferSize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
+);
 
 /// `CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE")]
-pub const DeviceImageMaxArraySize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
+pub const DeviceImageMaxArraySize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,
+);
 
 /// `CL_DEVICE_PARENT_DEVICE`: `cl_device_id`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
-pub const DeviceParentDevice: Key<query::DeviceInfo, sys::cl_device_id> =
-    Key::of(sys::CL_DEVICE_PARENT_DEVICE);
+pub const DeviceParentDevice: Key<query::DeviceInfo, sys::cl_device_id> = Key::of(
+    sys::CL_DEVICE_PARENT_DEVICE,
+);
 
 /// `CL_DEVICE_PARTITION_MAX_SUB_DEVICES`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_MAX_SUB_DEVICES")]
-pub const DevicePartitionMaxSubDevices: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES);
+pub const DevicePartitionMaxSubDevices: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
+);
 
 /// `CL_DEVICE_PARTITION_PROPERTIES`: `cl_device_partition_property []`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_PROPERTIES")]
-pub const DevicePartitionProperties: Key<query::DeviceInfo, Vec<sys::cl_device_partition_property>> =
-    Key::of(sys::CL_DEVICE_PARTITION_PROPERTIES);
+pub const DevicePartitionProperties: Key<
+    query::DeviceInfo,
+    Vec<sys::cl_device_partition_property>,
+> = Key::of(sys::CL_DEVICE_PARTITION_PROPERTIES);
 
 /// `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`: `cl_device_affinity_domain`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_AFFINITY_DOMAIN")]
-pub const DevicePartitionAffinityDomain: Key<query::DeviceInfo, sys::cl_device_affinity_domain> =
-    Key::of(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
+pub const DevicePartitionAffinityDomain: Key<
+    query::DeviceInfo,
+    sys::cl_device_affinity_domain,
+> = Key::of(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
 
 /// `CL_DEVICE_PARTITION_TYPE`: `cl_device_partition_property []`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_TYPE")]
-pub const DevicePartitionType: Key<query::DeviceInfo, Vec<sys::cl_device_partition_property>> =
-    Key::of(sys::CL_DEVICE_PARTITION_TYPE);
+pub const DevicePartitionType: Key<
+    query::DeviceInfo,
+    Vec<sys::cl_device_partition_property>,
+> = Key::of(sys::CL_DEVICE_PARTITION_TYPE);
 
 /// `CL_DEVICE_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_REFERENCE_COUNT")]
-pub const DeviceReferenceCount: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_REFERENCE_COUNT);
+pub const DeviceReferenceCount: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_REFERENCE_COUNT,
+);
 
 /// `CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`: `cl_bool`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC")]
-pub const DevicePreferredInteropUserSync: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC);
+pub const DevicePreferredInteropUserSync: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC,
+);
 
 /// `CL_DEVICE_PRINTF_BUFFER_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PRINTF_BUFFER_SIZE")]
-pub const DevicePrintfBufferSize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_PRINTF_BUFFER_SIZE);
+pub const DevicePrintfBufferSize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_PRINTF_BUFFER_SIZE,
+);
 
 /// `CL_DEVICE_IMAGE_PITCH_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT")]
-pub const DeviceImagePitchAlignment: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT);
+pub const DeviceImagePitchAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT,
+);
 
 /// `CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT")]
-pub const DeviceImageBaseAddressAlignment: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT);
+pub const DeviceImageBaseAddressAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,
+);
 
 /// `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS")]
-pub const DeviceMaxReadWriteImageArgs: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS);
+pub const DeviceMaxReadWriteImageArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
+);
 
 /// `CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE`: `size_t`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE")]
-pub const DeviceMaxGlobalVariableSize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
+pub const DeviceMaxGlobalVariableSize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,
+);
 
 /// `CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES")]
-pub const DeviceQueueOnDeviceProperties: Key<query::DeviceInfo, sys::cl_command_queue_properties> =
-    Key::of(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES);
+pub const DeviceQueueOnDeviceProperties: Key<
+    query::DeviceInfo,
+    sys::cl_command_queue_properties,
+> = Key::of(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES);
 
 /// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE")]
-pub const DeviceQueueOnDevicePreferredSize: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE);
+pub const DeviceQueueOnDevicePreferredSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE,
+);
 
 /// `CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE")]
-pub const DeviceQueueOnDeviceMaxSize: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
+pub const DeviceQueueOnDeviceMaxSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
+);
 
 /// `CL_DEVICE_MAX_ON_DEVICE_QUEUES`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_QUEUES")]
-pub const DeviceMaxOnDeviceQueues: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES);
+pub const DeviceMaxOnDeviceQueues: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES,
+);
 
 /// `CL_DEVICE_MAX_ON_DEVICE_EVENTS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_EVENTS")]
-pub const DeviceMaxOnDeviceEvents: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS);
+pub const DeviceMaxOnDeviceEvents: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS,
+);
 
 /// `CL_DEVICE_SVM_CAPABILITIES`: `cl_device_svm_capabilities`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
-pub const DeviceSvmCapabilities: Key<query::DeviceInfo, sys::cl_device_svm_capabilities> =
-    Key::of(sys::CL_DEVICE_SVM_CAPABILITIES);
+pub const DeviceSvmCapabilities: Key<
+    query::DeviceInfo,
+    sys::cl_device_svm_capabilities,
+> = Key::of(sys::CL_DEVICE_SVM_CAPABILITIES);
 
 /// `CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE`: `size_t`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE")]
-pub const DeviceGlobalVariablePreferredTotalSize: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE);
+pub const DeviceGlobalVariablePreferredTotalSize: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE,
+);
 
 /// `CL_DEVICE_MAX_PIPE_ARGS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_PIPE_ARGS")]
-pub const DeviceMaxPipeArgs: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_PIPE_ARGS);
+pub const DeviceMaxPipeArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_PIPE_ARGS,
+);
 
 /// `CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS")]
-pub const DevicePipeMaxActiveReservations: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS);
+pub const DevicePipeMaxActiveReservations: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
+);
 
 /// `CL_DEVICE_PIPE_MAX_PACKET_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PIPE_MAX_PACKET_SIZE")]
-pub const DevicePipeMaxPacketSize: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE);
+pub const DevicePipeMaxPacketSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE,
+);
 
 /// `CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT")]
-pub const DevicePreferredPlatformAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT);
+pub const DevicePreferredPlatformAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT,
+);
 
 /// `CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT")]
-pub const DevicePreferredGlobalAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT);
+pub const DevicePreferredGlobalAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
+);
 
 /// `CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT")]
-pub const DevicePreferredLocalAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT);
+pub const DevicePreferredLocalAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT,
+);
 
 /// `CL_DEVICE_IL_VERSION`: `char []`. From OpenCL 2.1.
 #[doc(alias = "CL_DEVICE_IL_VERSION")]
-pub const DeviceIlVersion: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_IL_VERSION);
+pub const DeviceIlVersion: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_IL_VERSION,
+);
 
 /// `CL_DEVICE_MAX_NUM_SUB_GROUPS`: `cl_uint`. From OpenCL 2.1.
 #[doc(alias = "CL_DEVICE_MAX_NUM_SUB_GROUPS")]
-pub const DeviceMaxNumSubGroups: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_MAX_NUM_SUB_GROUPS);
+pub const DeviceMaxNumSubGroups: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_MAX_NUM_SUB_GROUPS,
+);
 
 /// `CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`: `cl_bool`. From OpenCL 2.1.
 #[doc(alias = "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS")]
-pub const DeviceSubGroupIndependentForwardProgress: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS);
+pub const DeviceSubGroupIndependentForwardProgress: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
+);
 
 /// `CL_DEVICE_NUMERIC_VERSION`: `cl_version`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_NUMERIC_VERSION")]
-pub const DeviceNumericVersion: Key<query::DeviceInfo, sys::cl_version> =
-    Key::of(sys::CL_DEVICE_NUMERIC_VERSION);
+pub const DeviceNumericVersion: Key<query::DeviceInfo, sys::cl_version> = Key::of(
+    sys::CL_DEVICE_NUMERIC_VERSION,
+);
 
 /// `CL_DEVICE_EXTENSIONS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION")]
-pub const DeviceExtensionsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version>> =
-    Key::of(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION);
+pub const DeviceExtensionsWithVersion: Key<
+    query::DeviceInfo,
+    Vec<sys::cl_name_version>,
+> = Key::of(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION);
 
 /// `CL_DEVICE_ILS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION")]
-pub const DeviceIlsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version>> =
-    Key::of(sys::CL_DEVICE_ILS_WITH_VERSION);
+pub const DeviceIlsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version>> = Key::of(
+    sys::CL_DEVICE_ILS_WITH_VERSION,
+);
 
 /// `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION")]
-pub const DeviceBuiltInKernelsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version>> =
-    Key::of(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION);
+pub const DeviceBuiltInKernelsWithVersion: Key<
+    query::DeviceInfo,
+    Vec<sys::cl_name_version>,
+> = Key::of(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION);
 
 /// `CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`: `cl_device_atomic_capabilities`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")]
-pub const DeviceAtomicMemoryCapabilities: Key<query::DeviceInfo, sys::cl_device_atomic_capabilities> =
-    Key::of(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
+pub const DeviceAtomicMemoryCapabilities: Key<
+    query::DeviceInfo,
+    sys::cl_device_atomic_capabilities,
+> = Key::of(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
 
 /// `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`: `cl_device_atomic_capabilities`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
-pub const DeviceAtomicFenceCapabilities: Key<query::DeviceInfo, sys::cl_device_atomic_capabilities> =
-    Key::of(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES);
+pub const DeviceAtomicFenceCapabilities: Key<
+    query::DeviceInfo,
+    sys::cl_device_atomic_capabilities,
+> = Key::of(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES);
 
 /// `CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT")]
-pub const DeviceNonUniformWorkGroupSupport: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT);
+pub const DeviceNonUniformWorkGroupSupport: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+);
 
 /// `CL_DEVICE_OPENCL_C_ALL_VERSIONS`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_OPENCL_C_ALL_VERSIONS")]
-pub const DeviceOpenclCAllVersions: Key<query::DeviceInfo, Vec<sys::cl_name_version>> =
-    Key::of(sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS);
+pub const DeviceOpenclCAllVersions: Key<query::DeviceInfo, Vec<sys::cl_name_version>> = Key::of(
+    sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS,
+);
 
 /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`: `size_t`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
-pub const DevicePreferredWorkGroupSizeMultiple: Key<query::DeviceInfo, usize> =
-    Key::of(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+pub const DevicePreferredWorkGroupSizeMultiple: Key<query::DeviceInfo, usize> = Key::of(
+    sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+);
 
 /// `CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")]
-pub const DeviceWorkGroupCollectiveFunctionsSupport: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT);
+pub const DeviceWorkGroupCollectiveFunctionsSupport: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+);
 
 /// `CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT")]
-pub const DeviceGenericAddressSpaceSupport: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT);
+pub const DeviceGenericAddressSpaceSupport: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
+);
 
 /// `CL_DEVICE_UUID`: `cl_uchar [CL_UUID_SIZE]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_UUID")]
-pub const DeviceUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE]> =
-    Key::of(sys::CL_DEVICE_UUID);
+pub const DeviceUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE]> = Key::of(
+    sys::CL_DEVICE_UUID,
+);
 
 /// `CL_DRIVER_UUID`: `cl_uchar [CL_UUID_SIZE]`. From OpenCL 3.1.
 #[doc(alias = "CL_DRIVER_UUID")]
-pub const DriverUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE]> =
-    Key::of(sys::CL_DRIVER_UUID);
+pub const DriverUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE]> = Key::of(
+    sys::CL_DRIVER_UUID,
+);
 
 /// `CL_DEVICE_LUID_VALID`: `cl_bool`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_LUID_VALID")]
-pub const DeviceLuidValid: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_LUID_VALID);
+pub const DeviceLuidValid: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_LUID_VALID,
+);
 
 /// `CL_DEVICE_LUID`: `cl_uchar [CL_LUID_SIZE]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_LUID")]
-pub const DeviceLuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_LUID_SIZE]> =
-    Key::of(sys::CL_DEVICE_LUID);
+pub const DeviceLuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_LUID_SIZE]> = Key::of(
+    sys::CL_DEVICE_LUID,
+);
 
 /// `CL_DEVICE_NODE_MASK`: `cl_uint`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_NODE_MASK")]
-pub const DeviceNodeMask: Key<query::DeviceInfo, sys::cl_uint> =
-    Key::of(sys::CL_DEVICE_NODE_MASK);
+pub const DeviceNodeMask: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
+    sys::CL_DEVICE_NODE_MASK,
+);
 
 /// `CL_DEVICE_OPENCL_C_FEATURES`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_OPENCL_C_FEATURES")]
-pub const DeviceOpenclCFeatures: Key<query::DeviceInfo, Vec<sys::cl_name_version>> =
-    Key::of(sys::CL_DEVICE_OPENCL_C_FEATURES);
+pub const DeviceOpenclCFeatures: Key<query::DeviceInfo, Vec<sys::cl_name_version>> = Key::of(
+    sys::CL_DEVICE_OPENCL_C_FEATURES,
+);
 
 /// `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`: `cl_device_device_enqueue_capabilities`. From
 /// OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
-pub const DeviceDeviceEnqueueCapabilities: Key<query::DeviceInfo, sys::cl_device_device_enqueue_capabilities> =
-    Key::of(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES);
+pub const DeviceDeviceEnqueueCapabilities: Key<
+    query::DeviceInfo,
+    sys::cl_device_device_enqueue_capabilities,
+> = Key::of(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES);
 
 /// `CL_DEVICE_PIPE_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_PIPE_SUPPORT")]
-pub const DevicePipeSupport: Key<query::DeviceInfo, bool> =
-    Key::of(sys::CL_DEVICE_PIPE_SUPPORT);
+pub const DevicePipeSupport: Key<query::DeviceInfo, bool> = Key::of(
+    sys::CL_DEVICE_PIPE_SUPPORT,
+);
 
 /// `CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`: `char []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED")]
-pub const DeviceLatestConformanceVersionPassed: Key<query::DeviceInfo, String> =
-    Key::of(sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED);
+pub const DeviceLatestConformanceVersionPassed: Key<query::DeviceInfo, String> = Key::of(
+    sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED,
+);
 
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`:
 /// `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES")]
-pub const DeviceIntegerDotProductCapabilities: Key<query::DeviceInfo, sys::cl_device_integer_dot_product_capabilities> =
-    Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES);
+pub const DeviceIntegerDotProductCapabilities: Key<
+    query::DeviceInfo,
+    sys::cl_device_integer_dot_product_capabilities,
+> = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES);
 
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`:
 /// `cl_device_integer_dot_product_acceleration_properties`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT")]
-pub const DeviceIntegerDotProductAccelerationProperties8bit: Key<query::DeviceInfo, sys::cl_device_integer_dot_product_acceleration_properties> =
-    Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT);
+pub const DeviceIntegerDotProductAccelerationProperties8bit: Key<
+    query::DeviceInfo,
+    sys::cl_device_integer_dot_product_acceleration_properties,
+> = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT);
 
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED`:
 /// `cl_device_integer_dot_product_acceleration_properties`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED")]
-pub const DeviceIntegerDotProductAccelerationProperties4x8bitPacked: Key<query::DeviceInfo, sys::cl_device_integer_dot_product_acceleration_properties> =
-    Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED);
+pub const DeviceIntegerDotProductAccelerationProperties4x8bitPacked: Key<
+    query::DeviceInfo,
+    sys::cl_device_integer_dot_product_acceleration_properties,
+> = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED);
 
 /// `CL_CONTEXT_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_REFERENCE_COUNT")]
-pub const ContextReferenceCount: Key<query::ContextInfo, sys::cl_uint> =
-    Key::of(sys::CL_CONTEXT_REFERENCE_COUNT);
+pub const ContextReferenceCount: Key<query::ContextInfo, sys::cl_uint> = Key::of(
+    sys::CL_CONTEXT_REFERENCE_COUNT,
+);
 
 /// `CL_CONTEXT_DEVICES`: `cl_device_id []`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_DEVICES")]
-pub const ContextDevices: Key<query::ContextInfo, Vec<sys::cl_device_id>> =
-    Key::of(sys::CL_CONTEXT_DEVICES);
+pub const ContextDevices: Key<query::ContextInfo, Vec<sys::cl_device_id>> = Key::of(
+    sys::CL_CONTEXT_DEVICES,
+);
 
 /// `CL_CONTEXT_PROPERTIES`: `cl_context_properties []`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_PROPERTIES")]
-pub const ContextProperties: Key<query::ContextInfo, Vec<sys::cl_context_properties>> =
-    Key::of(sys::CL_CONTEXT_PROPERTIES);
+pub const ContextProperties: Key<query::ContextInfo, Vec<sys::cl_context_properties>> = Key::of(
+    sys::CL_CONTEXT_PROPERTIES,
+);
 
 /// `CL_CONTEXT_NUM_DEVICES`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_CONTEXT_NUM_DEVICES")]
-pub const ContextNumDevices: Key<query::ContextInfo, sys::cl_uint> =
-    Key::of(sys::CL_CONTEXT_NUM_DEVICES);
+pub const ContextNumDevices: Key<query::ContextInfo, sys::cl_uint> = Key::of(
+    sys::CL_CONTEXT_NUM_DEVICES,
+);
 
 /// `CL_QUEUE_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_CONTEXT")]
-pub const QueueContext: Key<query::CommandQueueInfo, sys::cl_context> =
-    Key::of(sys::CL_QUEUE_CONTEXT);
+pub const QueueContext: Key<query::CommandQueueInfo, sys::cl_context> = Key::of(
+    sys::CL_QUEUE_CONTEXT,
+);
 
 /// `CL_QUEUE_DEVICE`: `cl_device_id`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_DEVICE")]
-pub const QueueDevice: Key<query::CommandQueueInfo, sys::cl_device_id> =
-    Key::of(sys::CL_QUEUE_DEVICE);
+pub const QueueDevice: Key<query::CommandQueueInfo, sys::cl_device_id> = Key::of(
+    sys::CL_QUEUE_DEVICE,
+);
 
 /// `CL_QUEUE_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_REFERENCE_COUNT")]
-pub const QueueReferenceCount: Key<query::CommandQueueInfo, sys::cl_uint> =
-    Key::of(sys::CL_QUEUE_REFERENCE_COUNT);
+pub const QueueReferenceCount: Key<query::CommandQueueInfo, sys::cl_uint> = Key::of(
+    sys::CL_QUEUE_REFERENCE_COUNT,
+);
 
 /// `CL_QUEUE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_PROPERTIES")]
-pub const QueueProperties: Key<query::CommandQueueInfo, sys::cl_command_queue_properties> =
-    Key::of(sys::CL_QUEUE_PROPERTIES);
+pub const QueueProperties: Key<
+    query::CommandQueueInfo,
+    sys::cl_command_queue_properties,
+> = Key::of(sys::CL_QUEUE_PROPERTIES);
 
 /// `CL_QUEUE_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_QUEUE_SIZE")]
-pub const QueueSize: Key<query::CommandQueueInfo, sys::cl_uint> =
-    Key::of(sys::CL_QUEUE_SIZE);
+pub const QueueSize: Key<query::CommandQueueInfo, sys::cl_uint> = Key::of(
+    sys::CL_QUEUE_SIZE,
+);
 
 /// `CL_QUEUE_DEVICE_DEFAULT`: `cl_command_queue`. From OpenCL 2.1.
 #[doc(alias = "CL_QUEUE_DEVICE_DEFAULT")]
-pub const QueueDeviceDefault: Key<query::CommandQueueInfo, sys::cl_command_queue> =
-    Key::of(sys::CL_QUEUE_DEVICE_DEFAULT);
+pub const QueueDeviceDefault: Key<query::CommandQueueInfo, sys::cl_command_queue> = Key::of(
+    sys::CL_QUEUE_DEVICE_DEFAULT,
+);
 
 /// `CL_QUEUE_PROPERTIES_ARRAY`: `cl_queue_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_QUEUE_PROPERTIES_ARRAY")]
-pub const QueuePropertiesArray: Key<query::CommandQueueInfo, Vec<sys::cl_queue_properties>> =
-    Key::of(sys::CL_QUEUE_PROPERTIES_ARRAY);
+pub const QueuePropertiesArray: Key<
+    query::CommandQueueInfo,
+    Vec<sys::cl_queue_properties>,
+> = Key::of(sys::CL_QUEUE_PROPERTIES_ARRAY);
 
 /// `CL_MEM_TYPE`: `cl_mem_object_type`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_TYPE")]
-pub const MemType: Key<query::MemInfo, sys::cl_mem_object_type> =
-    Key::of(sys::CL_MEM_TYPE);
+pub const MemType: Key<query::MemInfo, sys::cl_mem_object_type> = Key::of(
+    sys::CL_MEM_TYPE,
+);
 
 /// `CL_MEM_FLAGS`: `cl_mem_flags`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_FLAGS")]
@@ -714,23 +870,27 @@ pub const MemHostPtr: Key<query::MemInfo, *mut c_void> = Key::of(sys::CL_MEM_HOS
 
 /// `CL_MEM_MAP_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_MAP_COUNT")]
-pub const MemMapCount: Key<query::MemInfo, sys::cl_uint> =
-    Key::of(sys::CL_MEM_MAP_COUNT);
+pub const MemMapCount: Key<query::MemInfo, sys::cl_uint> = Key::of(
+    sys::CL_MEM_MAP_COUNT,
+);
 
 /// `CL_MEM_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_REFERENCE_COUNT")]
-pub const MemReferenceCount: Key<query::MemInfo, sys::cl_uint> =
-    Key::of(sys::CL_MEM_REFERENCE_COUNT);
+pub const MemReferenceCount: Key<query::MemInfo, sys::cl_uint> = Key::of(
+    sys::CL_MEM_REFERENCE_COUNT,
+);
 
 /// `CL_MEM_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_CONTEXT")]
-pub const MemContext: Key<query::MemInfo, sys::cl_context> =
-    Key::of(sys::CL_MEM_CONTEXT);
+pub const MemContext: Key<query::MemInfo, sys::cl_context> = Key::of(
+    sys::CL_MEM_CONTEXT,
+);
 
 /// `CL_MEM_ASSOCIATED_MEMOBJECT`: `cl_mem`. From OpenCL 1.1.
 #[doc(alias = "CL_MEM_ASSOCIATED_MEMOBJECT")]
-pub const MemAssociatedMemobject: Key<query::MemInfo, sys::cl_mem> =
-    Key::of(sys::CL_MEM_ASSOCIATED_MEMOBJECT);
+pub const MemAssociatedMemobject: Key<query::MemInfo, sys::cl_mem> = Key::of(
+    sys::CL_MEM_ASSOCIATED_MEMOBJECT,
+);
 
 /// `CL_MEM_OFFSET`: `size_t`. From OpenCL 1.1.
 #[doc(alias = "CL_MEM_OFFSET")]
@@ -738,23 +898,27 @@ pub const MemOffset: Key<query::MemInfo, usize> = Key::of(sys::CL_MEM_OFFSET);
 
 /// `CL_MEM_USES_SVM_POINTER`: `cl_bool`. From OpenCL 2.0.
 #[doc(alias = "CL_MEM_USES_SVM_POINTER")]
-pub const MemUsesSvmPointer: Key<query::MemInfo, bool> =
-    Key::of(sys::CL_MEM_USES_SVM_POINTER);
+pub const MemUsesSvmPointer: Key<query::MemInfo, bool> = Key::of(
+    sys::CL_MEM_USES_SVM_POINTER,
+);
 
 /// `CL_MEM_PROPERTIES`: `cl_mem_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_MEM_PROPERTIES")]
-pub const MemProperties: Key<query::MemInfo, Vec<sys::cl_mem_properties>> =
-    Key::of(sys::CL_MEM_PROPERTIES);
+pub const MemProperties: Key<query::MemInfo, Vec<sys::cl_mem_properties>> = Key::of(
+    sys::CL_MEM_PROPERTIES,
+);
 
 /// `CL_IMAGE_FORMAT`: `cl_image_format`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_FORMAT")]
-pub const ImageFormat: Key<query::ImageInfo, sys::cl_image_format> =
-    Key::of(sys::CL_IMAGE_FORMAT);
+pub const ImageFormat: Key<query::ImageInfo, sys::cl_image_format> = Key::of(
+    sys::CL_IMAGE_FORMAT,
+);
 
 /// `CL_IMAGE_ELEMENT_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_ELEMENT_SIZE")]
-pub const ImageElementSize: Key<query::ImageInfo, usize> =
-    Key::of(sys::CL_IMAGE_ELEMENT_SIZE);
+pub const ImageElementSize: Key<query::ImageInfo, usize> = Key::of(
+    sys::CL_IMAGE_ELEMENT_SIZE,
+);
 
 /// `CL_IMAGE_ROW_PITCH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_ROW_PITCH")]
@@ -762,8 +926,9 @@ pub const ImageRowPitch: Key<query::ImageInfo, usize> = Key::of(sys::CL_IMAGE_RO
 
 /// `CL_IMAGE_SLICE_PITCH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_SLICE_PITCH")]
-pub const ImageSlicePitch: Key<query::ImageInfo, usize> =
-    Key::of(sys::CL_IMAGE_SLICE_PITCH);
+pub const ImageSlicePitch: Key<query::ImageInfo, usize> = Key::of(
+    sys::CL_IMAGE_SLICE_PITCH,
+);
 
 /// `CL_IMAGE_WIDTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_WIDTH")]
@@ -779,336 +944,411 @@ pub const ImageDepth: Key<query::ImageInfo, usize> = Key::of(sys::CL_IMAGE_DEPTH
 
 /// `CL_IMAGE_ARRAY_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_IMAGE_ARRAY_SIZE")]
-pub const ImageArraySize: Key<query::ImageInfo, usize> =
-    Key::of(sys::CL_IMAGE_ARRAY_SIZE);
+pub const ImageArraySize: Key<query::ImageInfo, usize> = Key::of(
+    sys::CL_IMAGE_ARRAY_SIZE,
+);
 
 /// `CL_IMAGE_BUFFER`: `cl_mem`. From OpenCL 1.2. Deprecated since OpenCL 2.0.
 #[doc(alias = "CL_IMAGE_BUFFER")]
-pub const ImageBuffer: Key<query::ImageInfo, sys::cl_mem> =
-    Key::of(sys::CL_IMAGE_BUFFER);
+pub const ImageBuffer: Key<query::ImageInfo, sys::cl_mem> = Key::of(
+    sys::CL_IMAGE_BUFFER,
+);
 
 /// `CL_IMAGE_NUM_MIP_LEVELS`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_IMAGE_NUM_MIP_LEVELS")]
-pub const ImageNumMipLevels: Key<query::ImageInfo, sys::cl_uint> =
-    Key::of(sys::CL_IMAGE_NUM_MIP_LEVELS);
+pub const ImageNumMipLevels: Key<query::ImageInfo, sys::cl_uint> = Key::of(
+    sys::CL_IMAGE_NUM_MIP_LEVELS,
+);
 
 /// `CL_IMAGE_NUM_SAMPLES`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_IMAGE_NUM_SAMPLES")]
-pub const ImageNumSamples: Key<query::ImageInfo, sys::cl_uint> =
-    Key::of(sys::CL_IMAGE_NUM_SAMPLES);
+pub const ImageNumSamples: Key<query::ImageInfo, sys::cl_uint> = Key::of(
+    sys::CL_IMAGE_NUM_SAMPLES,
+);
 
 /// `CL_PIPE_PACKET_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_PIPE_PACKET_SIZE")]
-pub const PipePacketSize: Key<query::PipeInfo, sys::cl_uint> =
-    Key::of(sys::CL_PIPE_PACKET_SIZE);
+pub const PipePacketSize: Key<query::PipeInfo, sys::cl_uint> = Key::of(
+    sys::CL_PIPE_PACKET_SIZE,
+);
 
 /// `CL_PIPE_MAX_PACKETS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_PIPE_MAX_PACKETS")]
-pub const PipeMaxPackets: Key<query::PipeInfo, sys::cl_uint> =
-    Key::of(sys::CL_PIPE_MAX_PACKETS);
+pub const PipeMaxPackets: Key<query::PipeInfo, sys::cl_uint> = Key::of(
+    sys::CL_PIPE_MAX_PACKETS,
+);
 
 /// `CL_PIPE_PROPERTIES`: `cl_pipe_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_PIPE_PROPERTIES")]
-pub const PipeProperties: Key<query::PipeInfo, Vec<sys::cl_pipe_properties>> =
-    Key::of(sys::CL_PIPE_PROPERTIES);
+pub const PipeProperties: Key<query::PipeInfo, Vec<sys::cl_pipe_properties>> = Key::of(
+    sys::CL_PIPE_PROPERTIES,
+);
 
 /// `CL_SAMPLER_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_REFERENCE_COUNT")]
-pub const SamplerReferenceCount: Key<query::SamplerInfo, sys::cl_uint> =
-    Key::of(sys::CL_SAMPLER_REFERENCE_COUNT);
+pub const SamplerReferenceCount: Key<query::SamplerInfo, sys::cl_uint> = Key::of(
+    sys::CL_SAMPLER_REFERENCE_COUNT,
+);
 
 /// `CL_SAMPLER_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_CONTEXT")]
-pub const SamplerContext: Key<query::SamplerInfo, sys::cl_context> =
-    Key::of(sys::CL_SAMPLER_CONTEXT);
+pub const SamplerContext: Key<query::SamplerInfo, sys::cl_context> = Key::of(
+    sys::CL_SAMPLER_CONTEXT,
+);
 
 /// `CL_SAMPLER_NORMALIZED_COORDS`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
-pub const SamplerNormalizedCoords: Key<query::SamplerInfo, bool> =
-    Key::of(sys::CL_SAMPLER_NORMALIZED_COORDS);
+pub const SamplerNormalizedCoords: Key<query::SamplerInfo, bool> = Key::of(
+    sys::CL_SAMPLER_NORMALIZED_COORDS,
+);
 
 /// `CL_SAMPLER_ADDRESSING_MODE`: `cl_addressing_mode`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
-pub const SamplerAddressingMode: Key<query::SamplerInfo, sys::cl_addressing_mode> =
-    Key::of(sys::CL_SAMPLER_ADDRESSING_MODE);
+pub const SamplerAddressingMode: Key<query::SamplerInfo, sys::cl_addressing_mode> = Key::of(
+    sys::CL_SAMPLER_ADDRESSING_MODE,
+);
 
 /// `CL_SAMPLER_FILTER_MODE`: `cl_filter_mode`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
-pub const SamplerFilterMode: Key<query::SamplerInfo, sys::cl_filter_mode> =
-    Key::of(sys::CL_SAMPLER_FILTER_MODE);
+pub const SamplerFilterMode: Key<query::SamplerInfo, sys::cl_filter_mode> = Key::of(
+    sys::CL_SAMPLER_FILTER_MODE,
+);
 
 /// `CL_SAMPLER_PROPERTIES`: `cl_sampler_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_SAMPLER_PROPERTIES")]
-pub const SamplerProperties: Key<query::SamplerInfo, Vec<sys::cl_sampler_properties>> =
-    Key::of(sys::CL_SAMPLER_PROPERTIES);
+pub const SamplerProperties: Key<query::SamplerInfo, Vec<sys::cl_sampler_properties>> = Key::of(
+    sys::CL_SAMPLER_PROPERTIES,
+);
 
 /// `CL_PROGRAM_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_REFERENCE_COUNT")]
-pub const ProgramReferenceCount: Key<query::ProgramInfo, sys::cl_uint> =
-    Key::of(sys::CL_PROGRAM_REFERENCE_COUNT);
+pub const ProgramReferenceCount: Key<query::ProgramInfo, sys::cl_uint> = Key::of(
+    sys::CL_PROGRAM_REFERENCE_COUNT,
+);
 
 /// `CL_PROGRAM_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_CONTEXT")]
-pub const ProgramContext: Key<query::ProgramInfo, sys::cl_context> =
-    Key::of(sys::CL_PROGRAM_CONTEXT);
+pub const ProgramContext: Key<query::ProgramInfo, sys::cl_context> = Key::of(
+    sys::CL_PROGRAM_CONTEXT,
+);
 
 /// `CL_PROGRAM_NUM_DEVICES`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_NUM_DEVICES")]
-pub const ProgramNumDevices: Key<query::ProgramInfo, sys::cl_uint> =
-    Key::of(sys::CL_PROGRAM_NUM_DEVICES);
+pub const ProgramNumDevices: Key<query::ProgramInfo, sys::cl_uint> = Key::of(
+    sys::CL_PROGRAM_NUM_DEVICES,
+);
 
 /// `CL_PROGRAM_DEVICES`: `cl_device_id []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_DEVICES")]
-pub const ProgramDevices: Key<query::ProgramInfo, Vec<sys::cl_device_id>> =
-    Key::of(sys::CL_PROGRAM_DEVICES);
+pub const ProgramDevices: Key<query::ProgramInfo, Vec<sys::cl_device_id>> = Key::of(
+    sys::CL_PROGRAM_DEVICES,
+);
 
 /// `CL_PROGRAM_SOURCE`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_SOURCE")]
-pub const ProgramSource: Key<query::ProgramInfo, String> =
-    Key::of(sys::CL_PROGRAM_SOURCE);
+pub const ProgramSource: Key<query::ProgramInfo, String> = Key::of(
+    sys::CL_PROGRAM_SOURCE,
+);
 
 /// `CL_PROGRAM_BINARY_SIZES`: `size_t []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BINARY_SIZES")]
-pub const ProgramBinarySizes: Key<query::ProgramInfo, Vec<usize>> =
-    Key::of(sys::CL_PROGRAM_BINARY_SIZES);
+pub const ProgramBinarySizes: Key<query::ProgramInfo, Vec<usize>> = Key::of(
+    sys::CL_PROGRAM_BINARY_SIZES,
+);
 
 /// `CL_PROGRAM_BINARIES`: `unsigned char *[]`. From OpenCL 1.0.
 ///
 /// - No build, compile or link of the program may run between the query of the binaries'
 ///   sizes and the end of this call.
 #[doc(alias = "CL_PROGRAM_BINARIES")]
-pub const ProgramBinaries: Key<query::ProgramInfo, Vec<Vec<u8>>> =
-    Key::with_sizes(sys::CL_PROGRAM_BINARIES, sys::CL_PROGRAM_BINARY_SIZES as _);
+pub const ProgramBinaries: Key<query::ProgramInfo, Vec<Vec<u8>>> = Key::with_sizes(
+    sys::CL_PROGRAM_BINARIES,
+    sys::CL_PROGRAM_BINARY_SIZES as _,
+);
 
 /// `CL_PROGRAM_NUM_KERNELS`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_NUM_KERNELS")]
-pub const ProgramNumKernels: Key<query::ProgramInfo, usize> =
-    Key::of(sys::CL_PROGRAM_NUM_KERNELS);
+pub const ProgramNumKernels: Key<query::ProgramInfo, usize> = Key::of(
+    sys::CL_PROGRAM_NUM_KERNELS,
+);
 
 /// `CL_PROGRAM_KERNEL_NAMES`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_KERNEL_NAMES")]
-pub const ProgramKernelNames: Key<query::ProgramInfo, String> =
-    Key::of(sys::CL_PROGRAM_KERNEL_NAMES);
+pub const ProgramKernelNames: Key<query::ProgramInfo, String> = Key::of(
+    sys::CL_PROGRAM_KERNEL_NAMES,
+);
 
 /// `CL_PROGRAM_IL`: `cl_uchar []`. From OpenCL 2.1.
 #[doc(alias = "CL_PROGRAM_IL")]
-pub const ProgramIl: Key<query::ProgramInfo, Vec<sys::cl_uchar>> =
-    Key::of(sys::CL_PROGRAM_IL);
+pub const ProgramIl: Key<query::ProgramInfo, Vec<sys::cl_uchar>> = Key::of(
+    sys::CL_PROGRAM_IL,
+);
 
 /// `CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`: `cl_bool`. From OpenCL 2.2. Deprecated since
 /// OpenCL 3.0.
 #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT")]
-pub const ProgramScopeGlobalCtorsPresent: Key<query::ProgramInfo, bool> =
-    Key::of(sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT);
+pub const ProgramScopeGlobalCtorsPresent: Key<query::ProgramInfo, bool> = Key::of(
+    sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT,
+);
 
 /// `CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`: `cl_bool`. From OpenCL 2.2. Deprecated since
 /// OpenCL 3.0.
 #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT")]
-pub const ProgramScopeGlobalDtorsPresent: Key<query::ProgramInfo, bool> =
-    Key::of(sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT);
+pub const ProgramScopeGlobalDtorsPresent: Key<query::ProgramInfo, bool> = Key::of(
+    sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT,
+);
 
 /// `CL_PROGRAM_BUILD_STATUS`: `cl_build_status`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_STATUS")]
-pub const ProgramBuildStatus: Key<query::ProgramBuildInfo, sys::cl_build_status> =
-    Key::of(sys::CL_PROGRAM_BUILD_STATUS);
+pub const ProgramBuildStatus: Key<query::ProgramBuildInfo, sys::cl_build_status> = Key::of(
+    sys::CL_PROGRAM_BUILD_STATUS,
+);
 
 /// `CL_PROGRAM_BUILD_OPTIONS`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_OPTIONS")]
-pub const ProgramBuildOptions: Key<query::ProgramBuildInfo, String> =
-    Key::of(sys::CL_PROGRAM_BUILD_OPTIONS);
+pub const ProgramBuildOptions: Key<query::ProgramBuildInfo, String> = Key::of(
+    sys::CL_PROGRAM_BUILD_OPTIONS,
+);
 
 /// `CL_PROGRAM_BUILD_LOG`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_LOG")]
-pub const ProgramBuildLog: Key<query::ProgramBuildInfo, String> =
-    Key::of(sys::CL_PROGRAM_BUILD_LOG);
+pub const ProgramBuildLog: Key<query::ProgramBuildInfo, String> = Key::of(
+    sys::CL_PROGRAM_BUILD_LOG,
+);
 
 /// `CL_PROGRAM_BINARY_TYPE`: `cl_program_binary_type`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_BINARY_TYPE")]
-pub const ProgramBinaryType: Key<query::ProgramBuildInfo, sys::cl_program_binary_type> =
-    Key::of(sys::CL_PROGRAM_BINARY_TYPE);
+pub const ProgramBinaryType: Key<query::ProgramBuildInfo, sys::cl_program_binary_type> = Key::of(
+    sys::CL_PROGRAM_BINARY_TYPE,
+);
 
 /// `CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE`: `size_t`. From OpenCL 2.0.
 #[doc(alias = "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE")]
-pub const ProgramBuildGlobalVariableTotalSize: Key<query::ProgramBuildInfo, usize> =
-    Key::of(sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE);
+pub const ProgramBuildGlobalVariableTotalSize: Key<query::ProgramBuildInfo, usize> = Key::of(
+    sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+);
 
 /// `CL_KERNEL_FUNCTION_NAME`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_FUNCTION_NAME")]
-pub const KernelFunctionName: Key<query::KernelInfo, String> =
-    Key::of(sys::CL_KERNEL_FUNCTION_NAME);
+pub const KernelFunctionName: Key<query::KernelInfo, String> = Key::of(
+    sys::CL_KERNEL_FUNCTION_NAME,
+);
 
 /// `CL_KERNEL_NUM_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_NUM_ARGS")]
-pub const KernelNumArgs: Key<query::KernelInfo, sys::cl_uint> =
-    Key::of(sys::CL_KERNEL_NUM_ARGS);
+pub const KernelNumArgs: Key<query::KernelInfo, sys::cl_uint> = Key::of(
+    sys::CL_KERNEL_NUM_ARGS,
+);
 
 /// `CL_KERNEL_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_REFERENCE_COUNT")]
-pub const KernelReferenceCount: Key<query::KernelInfo, sys::cl_uint> =
-    Key::of(sys::CL_KERNEL_REFERENCE_COUNT);
+pub const KernelReferenceCount: Key<query::KernelInfo, sys::cl_uint> = Key::of(
+    sys::CL_KERNEL_REFERENCE_COUNT,
+);
 
 /// `CL_KERNEL_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_CONTEXT")]
-pub const KernelContext: Key<query::KernelInfo, sys::cl_context> =
-    Key::of(sys::CL_KERNEL_CONTEXT);
+pub const KernelContext: Key<query::KernelInfo, sys::cl_context> = Key::of(
+    sys::CL_KERNEL_CONTEXT,
+);
 
 /// `CL_KERNEL_PROGRAM`: `cl_program`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PROGRAM")]
-pub const KernelProgram: Key<query::KernelInfo, sys::cl_program> =
-    Key::of(sys::CL_KERNEL_PROGRAM);
+pub const KernelProgram: Key<query::KernelInfo, sys::cl_program> = Key::of(
+    sys::CL_KERNEL_PROGRAM,
+);
 
 /// `CL_KERNEL_ATTRIBUTES`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ATTRIBUTES")]
-pub const KernelAttributes: Key<query::KernelInfo, String> =
-    Key::of(sys::CL_KERNEL_ATTRIBUTES);
+pub const KernelAttributes: Key<query::KernelInfo, String> = Key::of(
+    sys::CL_KERNEL_ATTRIBUTES,
+);
 
 /// `CL_KERNEL_ARG_ADDRESS_QUALIFIER`: `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_ADDRESS_QUALIFIER")]
-pub const KernelArgAddressQualifier: Key<query::KernelArgInfo, sys::cl_kernel_arg_address_qualifier> =
-    Key::of(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+pub const KernelArgAddressQualifier: Key<
+    query::KernelArgInfo,
+    sys::cl_kernel_arg_address_qualifier,
+> = Key::of(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER);
 
 /// `CL_KERNEL_ARG_ACCESS_QUALIFIER`: `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_ACCESS_QUALIFIER")]
-pub const KernelArgAccessQualifier: Key<query::KernelArgInfo, sys::cl_kernel_arg_access_qualifier> =
-    Key::of(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER);
+pub const KernelArgAccessQualifier: Key<
+    query::KernelArgInfo,
+    sys::cl_kernel_arg_access_qualifier,
+> = Key::of(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER);
 
 /// `CL_KERNEL_ARG_TYPE_NAME`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_TYPE_NAME")]
-pub const KernelArgTypeName: Key<query::KernelArgInfo, String> =
-    Key::of(sys::CL_KERNEL_ARG_TYPE_NAME);
+pub const KernelArgTypeName: Key<query::KernelArgInfo, String> = Key::of(
+    sys::CL_KERNEL_ARG_TYPE_NAME,
+);
 
 /// `CL_KERNEL_ARG_TYPE_QUALIFIER`: `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_TYPE_QUALIFIER")]
-pub const KernelArgTypeQualifier: Key<query::KernelArgInfo, sys::cl_kernel_arg_type_qualifier> =
-    Key::of(sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
+pub const KernelArgTypeQualifier: Key<
+    query::KernelArgInfo,
+    sys::cl_kernel_arg_type_qualifier,
+> = Key::of(sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
 
 /// `CL_KERNEL_ARG_NAME`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_NAME")]
-pub const KernelArgName: Key<query::KernelArgInfo, String> =
-    Key::of(sys::CL_KERNEL_ARG_NAME);
+pub const KernelArgName: Key<query::KernelArgInfo, String> = Key::of(
+    sys::CL_KERNEL_ARG_NAME,
+);
 
 /// `CL_KERNEL_WORK_GROUP_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_WORK_GROUP_SIZE")]
-pub const KernelWorkGroupSize: Key<query::KernelWorkGroupInfo, usize> =
-    Key::of(sys::CL_KERNEL_WORK_GROUP_SIZE);
+pub const KernelWorkGroupSize: Key<query::KernelWorkGroupInfo, usize> = Key::of(
+    sys::CL_KERNEL_WORK_GROUP_SIZE,
+);
 
 /// `CL_KERNEL_COMPILE_WORK_GROUP_SIZE`: `size_t [3]`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_COMPILE_WORK_GROUP_SIZE")]
-pub const KernelCompileWorkGroupSize: Key<query::KernelWorkGroupInfo, [usize; 3]> =
-    Key::of(sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+pub const KernelCompileWorkGroupSize: Key<query::KernelWorkGroupInfo, [usize; 3]> = Key::of(
+    sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+);
 
 /// `CL_KERNEL_LOCAL_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_LOCAL_MEM_SIZE")]
-pub const KernelLocalMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> =
-    Key::of(sys::CL_KERNEL_LOCAL_MEM_SIZE);
+pub const KernelLocalMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> = Key::of(
+    sys::CL_KERNEL_LOCAL_MEM_SIZE,
+);
 
 /// `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
-pub const KernelPreferredWorkGroupSizeMultiple: Key<query::KernelWorkGroupInfo, usize> =
-    Key::of(sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+pub const KernelPreferredWorkGroupSizeMultiple: Key<query::KernelWorkGroupInfo, usize> = Key::of(
+    sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+);
 
 /// `CL_KERNEL_PRIVATE_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PRIVATE_MEM_SIZE")]
-pub const KernelPrivateMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> =
-    Key::of(sys::CL_KERNEL_PRIVATE_MEM_SIZE);
+pub const KernelPrivateMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> = Key::of(
+    sys::CL_KERNEL_PRIVATE_MEM_SIZE,
+);
 
 /// `CL_KERNEL_GLOBAL_WORK_SIZE`: `size_t [3]`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_GLOBAL_WORK_SIZE")]
-pub const KernelGlobalWorkSize: Key<query::KernelWorkGroupInfo, [usize; 3]> =
-    Key::of(sys::CL_KERNEL_GLOBAL_WORK_SIZE);
+pub const KernelGlobalWorkSize: Key<query::KernelWorkGroupInfo, [usize; 3]> = Key::of(
+    sys::CL_KERNEL_GLOBAL_WORK_SIZE,
+);
 
 /// `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT`: `size_t [3]`. It takes a number. From
 /// OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT")]
-pub const KernelLocalSizeForSubGroupCount: Key<query::KernelSubGroupInfo, [usize; 3], usize> =
-    Key::of(sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
+pub const KernelLocalSizeForSubGroupCount: Key<
+    query::KernelSubGroupInfo,
+    [usize; 3],
+    usize,
+> = Key::of(sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
 
 /// `CL_KERNEL_MAX_NUM_SUB_GROUPS`: `size_t`. From OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_MAX_NUM_SUB_GROUPS")]
-pub const KernelMaxNumSubGroups: Key<query::KernelSubGroupInfo, usize> =
-    Key::of(sys::CL_KERNEL_MAX_NUM_SUB_GROUPS);
+pub const KernelMaxNumSubGroups: Key<query::KernelSubGroupInfo, usize> = Key::of(
+    sys::CL_KERNEL_MAX_NUM_SUB_GROUPS,
+);
 
 /// `CL_KERNEL_COMPILE_NUM_SUB_GROUPS`: `size_t`. From OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_COMPILE_NUM_SUB_GROUPS")]
-pub const KernelCompileNumSubGroups: Key<query::KernelSubGroupInfo, usize> =
-    Key::of(sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS);
+pub const KernelCompileNumSubGroups: Key<query::KernelSubGroupInfo, usize> = Key::of(
+    sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
+);
 
 /// `CL_EVENT_COMMAND_QUEUE`: `cl_command_queue`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
-pub const EventCommandQueue: Key<query::EventInfo, sys::cl_command_queue> =
-    Key::of(sys::CL_EVENT_COMMAND_QUEUE);
+pub const EventCommandQueue: Key<query::EventInfo, sys::cl_command_queue> = Key::of(
+    sys::CL_EVENT_COMMAND_QUEUE,
+);
 
 /// `CL_EVENT_COMMAND_TYPE`: `cl_command_type`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_TYPE")]
-pub const EventCommandType: Key<query::EventInfo, sys::cl_command_type> =
-    Key::of(sys::CL_EVENT_COMMAND_TYPE);
+pub const EventCommandType: Key<query::EventInfo, sys::cl_command_type> = Key::of(
+    sys::CL_EVENT_COMMAND_TYPE,
+);
 
 /// `CL_EVENT_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_REFERENCE_COUNT")]
-pub const EventReferenceCount: Key<query::EventInfo, sys::cl_uint> =
-    Key::of(sys::CL_EVENT_REFERENCE_COUNT);
+pub const EventReferenceCount: Key<query::EventInfo, sys::cl_uint> = Key::of(
+    sys::CL_EVENT_REFERENCE_COUNT,
+);
 
 /// `CL_EVENT_COMMAND_EXECUTION_STATUS`: `cl_int`. From OpenCL 1.0.
 ///
 /// - A reply of `CL_COMPLETE` does not synchronise with the host. The caller must still
 ///   wait for the event before it touches memory that the command used.
 #[doc(alias = "CL_EVENT_COMMAND_EXECUTION_STATUS")]
-pub const EventCommandExecutionStatus: Key<query::EventInfo, sys::cl_int> =
-    Key::of(sys::CL_EVENT_COMMAND_EXECUTION_STATUS);
+pub const EventCommandExecutionStatus: Key<query::EventInfo, sys::cl_int> = Key::of(
+    sys::CL_EVENT_COMMAND_EXECUTION_STATUS,
+);
 
 /// `CL_EVENT_CONTEXT`: `cl_context`. From OpenCL 1.1.
 #[doc(alias = "CL_EVENT_CONTEXT")]
-pub const EventContext: Key<query::EventInfo, sys::cl_context> =
-    Key::of(sys::CL_EVENT_CONTEXT);
+pub const EventContext: Key<query::EventInfo, sys::cl_context> = Key::of(
+    sys::CL_EVENT_CONTEXT,
+);
 
 /// `CL_PROFILING_COMMAND_QUEUED`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_QUEUED")]
-pub const ProfilingCommandQueued: Key<query::ProfilingInfo, sys::cl_ulong> =
-    Key::of(sys::CL_PROFILING_COMMAND_QUEUED);
+pub const ProfilingCommandQueued: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
+    sys::CL_PROFILING_COMMAND_QUEUED,
+);
 
 /// `CL_PROFILING_COMMAND_SUBMIT`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_SUBMIT")]
-pub const ProfilingCommandSubmit: Key<query::ProfilingInfo, sys::cl_ulong> =
-    Key::of(sys::CL_PROFILING_COMMAND_SUBMIT);
+pub const ProfilingCommandSubmit: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
+    sys::CL_PROFILING_COMMAND_SUBMIT,
+);
 
 /// `CL_PROFILING_COMMAND_START`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_START")]
-pub const ProfilingCommandStart: Key<query::ProfilingInfo, sys::cl_ulong> =
-    Key::of(sys::CL_PROFILING_COMMAND_START);
+pub const ProfilingCommandStart: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
+    sys::CL_PROFILING_COMMAND_START,
+);
 
 /// `CL_PROFILING_COMMAND_END`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_END")]
-pub const ProfilingCommandEnd: Key<query::ProfilingInfo, sys::cl_ulong> =
-    Key::of(sys::CL_PROFILING_COMMAND_END);
+pub const ProfilingCommandEnd: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
+    sys::CL_PROFILING_COMMAND_END,
+);
 
 /// `CL_PROFILING_COMMAND_COMPLETE`: `cl_ulong`. From OpenCL 2.0.
 #[doc(alias = "CL_PROFILING_COMMAND_COMPLETE")]
-pub const ProfilingCommandComplete: Key<query::ProfilingInfo, sys::cl_ulong> =
-    Key::of(sys::CL_PROFILING_COMMAND_COMPLETE);
+pub const ProfilingCommandComplete: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
+    sys::CL_PROFILING_COMMAND_COMPLETE,
+);
 
 /// `CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS`: `const char *[]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
-pub const DeviceSpirvExtendedInstructionSets: Key<query::DeviceInfo, Vec<String>> =
-    Key::of(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS);
+pub const DeviceSpirvExtendedInstructionSets: Key<query::DeviceInfo, Vec<String>> = Key::of(
+    sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS,
+);
 
 /// `CL_DEVICE_SPIRV_EXTENSIONS`: `const char *[]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS")]
-pub const DeviceSpirvExtensions: Key<query::DeviceInfo, Vec<String>> =
-    Key::of(sys::CL_DEVICE_SPIRV_EXTENSIONS);
+pub const DeviceSpirvExtensions: Key<query::DeviceInfo, Vec<String>> = Key::of(
+    sys::CL_DEVICE_SPIRV_EXTENSIONS,
+);
 
 /// `CL_DEVICE_SPIRV_CAPABILITIES`: `cl_uint []`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES")]
-pub const DeviceSpirvCapabilities: Key<query::DeviceInfo, Vec<sys::cl_uint>> =
-    Key::of(sys::CL_DEVICE_SPIRV_CAPABILITIES);
+pub const DeviceSpirvCapabilities: Key<query::DeviceInfo, Vec<sys::cl_uint>> = Key::of(
+    sys::CL_DEVICE_SPIRV_CAPABILITIES,
+);
 
 /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE`: `size_t`. It takes a slice of numbers. From
 /// OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE")]
-pub const KernelMaxSubGroupSizeForNdrange: Key<query::KernelSubGroupInfo, usize, [usize]> =
-    Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
+pub const KernelMaxSubGroupSizeForNdrange: Key<
+    query::KernelSubGroupInfo,
+    usize,
+    [usize],
+> = Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
 
 /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`: `size_t`. It takes a slice of numbers. From
 /// OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE")]
-pub const KernelSubGroupCountForNdrange: Key<query::KernelSubGroupInfo, usize, [usize]> =
-    Key::of(sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE);
+pub const KernelSubGroupCountForNdrange: Key<
+    query::KernelSubGroupInfo,
+    usize,
+    [usize],
+> = Key::of(sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE);

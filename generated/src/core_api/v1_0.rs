@@ -25,11 +25,9 @@ impl Functions {
     pub fn get_platform_ids(&self) -> Result<Vec<sys::cl_platform_id>> {
         let call = Call("clGetPlatformIDs");
         let function = call.function(self.raw.clGetPlatformIDs)?;
-        call.list(
-            |num_entries, platforms, num_platforms| unsafe {
-                function(num_entries, platforms, num_platforms)
-            },
-        )
+        call.list(|num_entries, platforms, num_platforms| unsafe {
+            function(num_entries, platforms, num_platforms)
+        })
     }
 
     /// Calls
@@ -153,11 +151,9 @@ impl Functions {
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDs");
         let function = call.function(self.raw.clGetDeviceIDs)?;
-        call.list(
-            |num_entries, devices, num_devices| unsafe {
-                function(platform, device_type, num_entries, devices, num_devices)
-            },
-        )
+        call.list(|num_entries, devices, num_devices| unsafe {
+            function(platform, device_type, num_entries, devices, num_devices)
+        })
     }
 
     /// Calls
@@ -187,11 +183,8 @@ impl Functions {
         key: Key<query::DeviceInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceInfo");
-        let function = call.function_for(
-            self.raw.clGetDeviceInfo,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceInfo)?;
+        call.non_null("device", device.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -237,11 +230,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceInfo");
-        let function = call.function_for(
-            self.raw.clGetDeviceInfo,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceInfo)?;
+        call.non_null("device", device.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -667,11 +657,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clRetainContext");
-        let function = call.function_for(
-            self.raw.clRetainContext,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainContext)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -696,11 +683,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clReleaseContext");
-        let function = call.function_for(
-            self.raw.clReleaseContext,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseContext)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -732,11 +716,8 @@ impl Functions {
         key: Key<query::ContextInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetContextInfo");
-        let function = call.function_for(
-            self.raw.clGetContextInfo,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetContextInfo)?;
+        call.non_null("context", context.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -782,11 +763,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetContextInfo");
-        let function = call.function_for(
-            self.raw.clGetContextInfo,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetContextInfo)?;
+        call.non_null("context", context.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -821,11 +799,8 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clRetainCommandQueue");
-        let function = call.function_for(
-            self.raw.clRetainCommandQueue,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainCommandQueue)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -853,11 +828,8 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clReleaseCommandQueue");
-        let function = call.function_for(
-            self.raw.clReleaseCommandQueue,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseCommandQueue)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -889,11 +861,8 @@ impl Functions {
         key: Key<query::CommandQueueInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call.function_for(
-            self.raw.clGetCommandQueueInfo,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetCommandQueueInfo)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -939,11 +908,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call.function_for(
-            self.raw.clGetCommandQueueInfo,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetCommandQueueInfo)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -990,11 +956,8 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function_for(
-            self.raw.clCreateBuffer,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBuffer)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -1040,11 +1003,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function_for(
-            self.raw.clCreateBuffer,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBuffer)?;
+        call.non_null("context", context.as_raw())?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -1119,11 +1079,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function_for(
-            self.raw.clCreateBuffer,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBuffer)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -1149,11 +1106,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clRetainMemObject");
-        let function = call.function_for(
-            self.raw.clRetainMemObject,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainMemObject)?;
+        call.non_null("memobj", memobj.as_raw())?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1181,11 +1135,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clReleaseMemObject");
-        let function = call.function_for(
-            self.raw.clReleaseMemObject,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseMemObject)?;
+        call.non_null("memobj", memobj.as_raw())?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1219,23 +1170,18 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::cl_image_format>> {
         let call = Call("clGetSupportedImageFormats");
-        let function = call.function_for(
-            self.raw.clGetSupportedImageFormats,
-            "context",
-            context.as_raw(),
-        )?;
-        call.list(
-            |num_entries, image_formats, num_image_formats| unsafe {
-                function(
-                    context,
-                    flags,
-                    image_type,
-                    num_entries,
-                    image_formats,
-                    num_image_formats,
-                )
-            },
-        )
+        let function = call.function(self.raw.clGetSupportedImageFormats)?;
+        call.non_null("context", context.as_raw())?;
+        call.list(|num_entries, image_formats, num_image_formats| unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                image_formats,
+                num_image_formats,
+            )
+        })
     }
 
     /// Calls
@@ -1265,11 +1211,8 @@ impl Functions {
         key: Key<query::MemInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetMemObjectInfo");
-        let function = call.function_for(
-            self.raw.clGetMemObjectInfo,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetMemObjectInfo)?;
+        call.non_null("memobj", memobj.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1315,11 +1258,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemObjectInfo");
-        let function = call.function_for(
-            self.raw.clGetMemObjectInfo,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetMemObjectInfo)?;
+        call.non_null("memobj", memobj.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1361,11 +1301,8 @@ impl Functions {
         key: Key<query::ImageInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetImageInfo");
-        let function = call.function_for(
-            self.raw.clGetImageInfo,
-            "image",
-            image.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetImageInfo)?;
+        call.non_null("image", image.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1411,11 +1348,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageInfo");
-        let function = call.function_for(
-            self.raw.clGetImageInfo,
-            "image",
-            image.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetImageInfo)?;
+        call.non_null("image", image.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1447,11 +1381,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clRetainSampler");
-        let function = call.function_for(
-            self.raw.clRetainSampler,
-            "sampler",
-            sampler.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainSampler)?;
+        call.non_null("sampler", sampler.as_raw())?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1476,11 +1407,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clReleaseSampler");
-        let function = call.function_for(
-            self.raw.clReleaseSampler,
-            "sampler",
-            sampler.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseSampler)?;
+        call.non_null("sampler", sampler.as_raw())?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1512,11 +1440,8 @@ impl Functions {
         key: Key<query::SamplerInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetSamplerInfo");
-        let function = call.function_for(
-            self.raw.clGetSamplerInfo,
-            "sampler",
-            sampler.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSamplerInfo)?;
+        call.non_null("sampler", sampler.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1562,11 +1487,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSamplerInfo");
-        let function = call.function_for(
-            self.raw.clGetSamplerInfo,
-            "sampler",
-            sampler.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetSamplerInfo)?;
+        call.non_null("sampler", sampler.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1609,11 +1531,8 @@ impl Functions {
         strings: &[impl AsRef<[u8]>],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithSource");
-        let function = call.function_for(
-            self.raw.clCreateProgramWithSource,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateProgramWithSource)?;
+        call.non_null("context", context.as_raw())?;
         let count = call.nonzero_count("strings", strings.len())?;
         let (mut strings, lengths) = pointers::buffers(strings);
         let mut errcode_ret = 0;
@@ -1666,11 +1585,8 @@ impl Functions {
         binary_status: Option<&mut [sys::cl_int]>,
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithBinary");
-        let function = call.function_for(
-            self.raw.clCreateProgramWithBinary,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateProgramWithBinary)?;
+        call.non_null("context", context.as_raw())?;
         let num_devices = call.nonzero_count("device_list", device_list.len())?;
         call.same_length(
             "binaries",
@@ -1717,11 +1633,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clRetainProgram");
-        let function = call.function_for(
-            self.raw.clRetainProgram,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainProgram)?;
+        call.non_null("program", program.as_raw())?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1746,11 +1659,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clReleaseProgram");
-        let function = call.function_for(
-            self.raw.clReleaseProgram,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseProgram)?;
+        call.non_null("program", program.as_raw())?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1789,11 +1699,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clBuildProgram");
-        let function = call.function_for(
-            self.raw.clBuildProgram,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clBuildProgram)?;
+        call.non_null("program", program.as_raw())?;
         let num_devices = call.count("device_list", device_list.len())?;
         let status = unsafe {
             function(
@@ -1881,11 +1788,8 @@ impl Functions {
         key: Key<query::ProgramInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramInfo");
-        let function = call.function_for(
-            self.raw.clGetProgramInfo,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetProgramInfo)?;
+        call.non_null("program", program.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1938,11 +1842,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramInfo");
-        let function = call.function_for(
-            self.raw.clGetProgramInfo,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetProgramInfo)?;
+        call.non_null("program", program.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1986,11 +1887,8 @@ impl Functions {
         key: Key<query::ProgramBuildInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call.function_for(
-            self.raw.clGetProgramBuildInfo,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetProgramBuildInfo)?;
+        call.non_null("program", program.as_raw())?;
         call.non_null("device", device.as_raw())?;
         call.query(
             key,
@@ -2040,11 +1938,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call.function_for(
-            self.raw.clGetProgramBuildInfo,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetProgramBuildInfo)?;
+        call.non_null("program", program.as_raw())?;
         call.non_null("device", device.as_raw())?;
         call.reply(
             param_value,
@@ -2085,11 +1980,8 @@ impl Functions {
         kernel_name: &CStr,
     ) -> Result<sys::cl_kernel> {
         let call = Call("clCreateKernel");
-        let function = call.function_for(
-            self.raw.clCreateKernel,
-            "program",
-            program.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateKernel)?;
+        call.non_null("program", program.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(program, kernel_name.as_ptr(), &mut errcode_ret)
@@ -2122,16 +2014,11 @@ impl Functions {
         program: sys::cl_program,
     ) -> Result<Vec<sys::cl_kernel>> {
         let call = Call("clCreateKernelsInProgram");
-        let function = call.function_for(
-            self.raw.clCreateKernelsInProgram,
-            "program",
-            program.as_raw(),
-        )?;
-        call.list(
-            |num_kernels, kernels, num_kernels_ret| unsafe {
-                function(program, num_kernels, kernels, num_kernels_ret)
-            },
-        )
+        let function = call.function(self.raw.clCreateKernelsInProgram)?;
+        call.non_null("program", program.as_raw())?;
+        call.list(|num_kernels, kernels, num_kernels_ret| unsafe {
+            function(program, num_kernels, kernels, num_kernels_ret)
+        })
     }
 
     /// Calls
@@ -2151,11 +2038,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clRetainKernel");
-        let function = call.function_for(
-            self.raw.clRetainKernel,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainKernel)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -2180,11 +2064,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clReleaseKernel");
-        let function = call.function_for(
-            self.raw.clReleaseKernel,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseKernel)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -2220,11 +2101,8 @@ impl Functions {
         arg_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call.function_for(
-            self.raw.clSetKernelArg,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetKernelArg)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let arg_size = size_of_val(arg_value);
         let status = unsafe {
             function(kernel, arg_index, arg_size, marshal::data(arg_value))
@@ -2264,11 +2142,8 @@ impl Functions {
         arg_size: usize,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call.function_for(
-            self.raw.clSetKernelArg,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetKernelArg)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let status = unsafe { function(kernel, arg_index, arg_size, ptr::null()) };
         call.status(status)
     }
@@ -2300,11 +2175,8 @@ impl Functions {
         key: Key<query::KernelInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelInfo");
-        let function = call.function_for(
-            self.raw.clGetKernelInfo,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelInfo)?;
+        call.non_null("kernel", kernel.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2350,11 +2222,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelInfo");
-        let function = call.function_for(
-            self.raw.clGetKernelInfo,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelInfo)?;
+        call.non_null("kernel", kernel.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2398,11 +2267,8 @@ impl Functions {
         key: Key<query::KernelWorkGroupInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call.function_for(
-            self.raw.clGetKernelWorkGroupInfo,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelWorkGroupInfo)?;
+        call.non_null("kernel", kernel.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2451,11 +2317,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call.function_for(
-            self.raw.clGetKernelWorkGroupInfo,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelWorkGroupInfo)?;
+        call.non_null("kernel", kernel.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2529,11 +2392,8 @@ impl Functions {
         key: Key<query::EventInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventInfo");
-        let function = call.function_for(
-            self.raw.clGetEventInfo,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetEventInfo)?;
+        call.non_null("event", event.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2585,11 +2445,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventInfo");
-        let function = call.function_for(
-            self.raw.clGetEventInfo,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetEventInfo)?;
+        call.non_null("event", event.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2621,11 +2478,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clRetainEvent");
-        let function = call.function_for(
-            self.raw.clRetainEvent,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clRetainEvent)?;
+        call.non_null("event", event.as_raw())?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2651,11 +2505,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clReleaseEvent");
-        let function = call.function_for(
-            self.raw.clReleaseEvent,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clReleaseEvent)?;
+        call.non_null("event", event.as_raw())?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2687,11 +2538,8 @@ impl Functions {
         key: Key<query::ProfilingInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call.function_for(
-            self.raw.clGetEventProfilingInfo,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetEventProfilingInfo)?;
+        call.non_null("event", event.as_raw())?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2737,11 +2585,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call.function_for(
-            self.raw.clGetEventProfilingInfo,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetEventProfilingInfo)?;
+        call.non_null("event", event.as_raw())?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2773,11 +2618,8 @@ impl Functions {
     #[inline]
     pub unsafe fn flush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFlush");
-        let function = call.function_for(
-            self.raw.clFlush,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clFlush)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2799,11 +2641,8 @@ impl Functions {
     #[inline]
     pub unsafe fn finish(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFinish");
-        let function = call.function_for(
-            self.raw.clFinish,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clFinish)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2851,17 +2690,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueReadBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -2923,17 +2757,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueReadBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -2993,17 +2822,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         let size = size_of_val(ptr);
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3066,17 +2890,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3137,17 +2956,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueCopyBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueCopyBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3221,22 +3035,21 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call.function_for(
-            self.raw.clEnqueueReadImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
-        let extent = Extent { region: *region, row_pitch, slice_pitch };
+        let extent = Extent {
+            region: *region,
+            row_pitch,
+            slice_pitch,
+        };
         let needed = unsafe {
             Call("clGetImageInfo").image_bytes(self.raw.clGetImageInfo, image, extent)
         }?;
         call.covers("ptr", size_of_val(ptr), needed)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3312,18 +3125,13 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call.function_for(
-            self.raw.clEnqueueReadImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3399,11 +3207,8 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let extent = Extent {
@@ -3415,10 +3220,8 @@ impl Functions {
             Call("clGetImageInfo").image_bytes(self.raw.clGetImageInfo, image, extent)
         }?;
         call.covers("ptr", size_of_val(ptr), needed)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3494,18 +3297,13 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3570,19 +3368,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImage");
-        let function = call.function_for(
-            self.raw.clEnqueueCopyImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueCopyImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3644,18 +3437,13 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImageToBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueCopyImageToBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueCopyImageToBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3717,18 +3505,13 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferToImage");
-        let function = call.function_for(
-            self.raw.clEnqueueCopyBufferToImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueCopyBufferToImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -3790,16 +3573,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<*mut c_void> {
         let call = Call("clEnqueueMapBuffer");
-        let function = call.function_for(
-            self.raw.clEnqueueMapBuffer,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMapBuffer)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -3868,19 +3646,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<(*mut c_void, usize, usize)> {
         let call = Call("clEnqueueMapImage");
-        let function = call.function_for(
-            self.raw.clEnqueueMapImage,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMapImage)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("image", image.as_raw())?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let mut image_row_pitch = zeroed();
         let mut image_slice_pitch = zeroed();
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -3935,17 +3708,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueUnmapMemObject");
-        let function = call.function_for(
-            self.raw.clEnqueueUnmapMemObject,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueUnmapMemObject)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("memobj", memobj.as_raw())?;
         call.non_null("mapped_ptr", mapped_ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -4007,18 +3775,10 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNDRangeKernel");
-        let function = call.function_for(
-            self.raw.clEnqueueNDRangeKernel,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueNDRangeKernel)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("kernel", kernel.as_raw())?;
-        let [work_dim, num_events_in_wait_list] = call.counts(
-            [
-                ("global_work_size", global_work_size.len(), 1),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
         call.same_length(
             "global_work_offset",
             global_work_offset.map(<[_]>::len),
@@ -4031,6 +3791,8 @@ impl Functions {
             "global_work_size",
             global_work_size.len(),
         )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -4094,18 +3856,10 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNativeKernel");
-        let function = call.function_for(
-            self.raw.clEnqueueNativeKernel,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueNativeKernel)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let cb_args = size_of_val(args);
-        let [num_mem_objects, num_events_in_wait_list] = call.counts(
-            [
-                ("mem_list", mem_list.len(), 0),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let num_mem_objects = call.count("mem_list", mem_list.len())?;
         call.same_length(
             "args_mem_loc",
             Some(args_mem_loc.len()),
@@ -4118,6 +3872,8 @@ impl Functions {
             args,
             args_mem_loc,
         )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -4229,11 +3985,8 @@ impl Functions {
         enable: bool,
     ) -> Result<sys::cl_command_queue_properties> {
         let call = Call("clSetCommandQueueProperty");
-        let function = call.function_for(
-            self.raw.clSetCommandQueueProperty,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetCommandQueueProperty)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let mut old_properties = zeroed();
         let status = unsafe {
             function(command_queue, properties, enable.into(), &mut old_properties)
@@ -4284,11 +4037,8 @@ impl Functions {
         image_row_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function_for(
-            self.raw.clCreateImage2D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImage2D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4354,11 +4104,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function_for(
-            self.raw.clCreateImage2D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImage2D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4452,11 +4199,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function_for(
-            self.raw.clCreateImage2D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImage2D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4518,11 +4262,8 @@ impl Functions {
         image_slice_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function_for(
-            self.raw.clCreateImage3D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImage3D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4592,11 +4333,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function_for(
-            self.raw.clCreateImage3D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImage3D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4700,11 +4438,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function_for(
-            self.raw.clCreateImage3D,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImage3D)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4746,11 +4481,8 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<sys::cl_event> {
         let call = Call("clEnqueueMarker");
-        let function = call.function_for(
-            self.raw.clEnqueueMarker,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueMarker)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let mut event = zeroed();
         let status = unsafe { function(command_queue, &mut event) };
         call.status(status)?;
@@ -4783,11 +4515,8 @@ impl Functions {
         event_list: &[sys::cl_event],
     ) -> Result<()> {
         let call = Call("clEnqueueWaitForEvents");
-        let function = call.function_for(
-            self.raw.clEnqueueWaitForEvents,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWaitForEvents)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let num_events = call.nonzero_count("event_list", event_list.len())?;
         let status = unsafe { function(command_queue, num_events, event_list.as_ptr()) };
         call.status(status)
@@ -4813,11 +4542,8 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clEnqueueBarrier");
-        let function = call.function_for(
-            self.raw.clEnqueueBarrier,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueBarrier)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -4889,11 +4615,8 @@ impl Functions {
         properties: sys::cl_command_queue_properties,
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueue");
-        let function = call.function_for(
-            self.raw.clCreateCommandQueue,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateCommandQueue)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("device", device.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };
@@ -4928,11 +4651,8 @@ impl Functions {
         filter_mode: sys::cl_filter_mode,
     ) -> Result<sys::cl_sampler> {
         let call = Call("clCreateSampler");
-        let function = call.function_for(
-            self.raw.clCreateSampler,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateSampler)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -4984,16 +4704,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueTask");
-        let function = call.function_for(
-            self.raw.clEnqueueTask,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueTask)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("kernel", kernel.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

@@ -40,11 +40,8 @@ impl Functions {
         buffer_create_info: &sys::cl_buffer_region,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateSubBuffer");
-        let function = call.function_for(
-            self.raw.clCreateSubBuffer,
-            "buffer",
-            buffer.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateSubBuffer)?;
+        call.non_null("buffer", buffer.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -94,11 +91,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetMemObjectDestructorCallback");
-        let function = call.function_for(
-            self.raw.clSetMemObjectDestructorCallback,
-            "memobj",
-            memobj.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetMemObjectDestructorCallback)?;
+        call.non_null("memobj", memobj.as_raw())?;
         let status = unsafe { function(memobj, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -160,11 +154,8 @@ impl Functions {
         context: sys::cl_context,
     ) -> Result<sys::cl_event> {
         let call = Call("clCreateUserEvent");
-        let function = call.function_for(
-            self.raw.clCreateUserEvent,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateUserEvent)?;
+        call.non_null("context", context.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -193,11 +184,8 @@ impl Functions {
         execution_status: sys::cl_int,
     ) -> Result<()> {
         let call = Call("clSetUserEventStatus");
-        let function = call.function_for(
-            self.raw.clSetUserEventStatus,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetUserEventStatus)?;
+        call.non_null("event", event.as_raw())?;
         let status = unsafe { function(event, execution_status) };
         call.status(status)
     }
@@ -242,11 +230,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetEventCallback");
-        let function = call.function_for(
-            self.raw.clSetEventCallback,
-            "event",
-            event.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetEventCallback)?;
+        call.non_null("event", event.as_raw())?;
         let status = unsafe {
             function(event, command_exec_callback_type, Some(pfn_notify), user_data)
         };
@@ -358,11 +343,8 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBufferRect");
-        let function = call.function_for(
-            self.raw.clEnqueueReadBufferRect,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadBufferRect)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         let extent = Extent {
             region: *region,
@@ -372,10 +354,8 @@ impl Functions {
         let needed = extent.end(host_origin);
         call.covers("ptr", size_of_val(ptr), needed)?;
         call.spans(["host_row_pitch", "host_slice_pitch"], extent)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -457,17 +437,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBufferRect");
-        let function = call.function_for(
-            self.raw.clEnqueueReadBufferRect,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueReadBufferRect)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -549,11 +524,8 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBufferRect");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteBufferRect,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteBufferRect)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         let extent = Extent {
             region: *region,
@@ -563,10 +535,8 @@ impl Functions {
         let needed = extent.end(host_origin);
         call.covers("ptr", size_of_val(ptr), needed)?;
         call.spans(["host_row_pitch", "host_slice_pitch"], extent)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -648,17 +618,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBufferRect");
-        let function = call.function_for(
-            self.raw.clEnqueueWriteBufferRect,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueWriteBufferRect)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("buffer", buffer.as_raw())?;
         call.non_null("ptr", ptr)?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,
@@ -734,17 +699,12 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferRect");
-        let function = call.function_for(
-            self.raw.clEnqueueCopyBufferRect,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
+        let function = call.function(self.raw.clEnqueueCopyBufferRect)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
-        let num_events_in_wait_list = call.count(
-            "event_wait_list",
-            event_wait_list.len(),
-        )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

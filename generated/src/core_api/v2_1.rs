@@ -32,11 +32,8 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clSetDefaultDeviceCommandQueue");
-        let function = call.function_for(
-            self.raw.clSetDefaultDeviceCommandQueue,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetDefaultDeviceCommandQueue)?;
+        call.non_null("context", context.as_raw())?;
         call.non_null("device", device.as_raw())?;
         call.non_null("command_queue", command_queue.as_raw())?;
         let status = unsafe { function(context, device, command_queue) };
@@ -70,11 +67,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<(sys::cl_ulong, sys::cl_ulong)> {
         let call = Call("clGetDeviceAndHostTimer");
-        let function = call.function_for(
-            self.raw.clGetDeviceAndHostTimer,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetDeviceAndHostTimer)?;
+        call.non_null("device", device.as_raw())?;
         let mut device_timestamp = zeroed();
         let mut host_timestamp = zeroed();
         let status = unsafe {
@@ -108,11 +102,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<sys::cl_ulong> {
         let call = Call("clGetHostTimer");
-        let function = call.function_for(
-            self.raw.clGetHostTimer,
-            "device",
-            device.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetHostTimer)?;
+        call.non_null("device", device.as_raw())?;
         let mut host_timestamp = zeroed();
         let status = unsafe { function(device, &mut host_timestamp) };
         call.status(status)?;
@@ -147,11 +138,8 @@ impl Functions {
         il: &[T],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithIL");
-        let function = call.function_for(
-            self.raw.clCreateProgramWithIL,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateProgramWithIL)?;
+        call.non_null("context", context.as_raw())?;
         let length = size_of_val(il);
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -185,11 +173,8 @@ impl Functions {
         source_kernel: sys::cl_kernel,
     ) -> Result<sys::cl_kernel> {
         let call = Call("clCloneKernel");
-        let function = call.function_for(
-            self.raw.clCloneKernel,
-            "source_kernel",
-            source_kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCloneKernel)?;
+        call.non_null("source_kernel", source_kernel.as_raw())?;
         let mut errcode_ret = 0;
         let result = unsafe { function(source_kernel, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -231,11 +216,8 @@ impl Functions {
         input_value: &I,
     ) -> Result<R> {
         let call = Call("clGetKernelSubGroupInfo");
-        let function = call.function_for(
-            self.raw.clGetKernelSubGroupInfo,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelSubGroupInfo)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let input_value_size = size_of_val(input_value.words());
         call.query(
             key,
@@ -292,11 +274,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelSubGroupInfo");
-        let function = call.function_for(
-            self.raw.clGetKernelSubGroupInfo,
-            "kernel",
-            kernel.as_raw(),
-        )?;
+        let function = call.function(self.raw.clGetKernelSubGroupInfo)?;
+        call.non_null("kernel", kernel.as_raw())?;
         let input_value_size = size_of_val(input_value);
         call.reply(
             param_value,
@@ -357,23 +336,17 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMigrateMem");
-        let function = call.function_for(
-            self.raw.clEnqueueSVMMigrateMem,
-            "command_queue",
-            command_queue.as_raw(),
-        )?;
-        let [num_svm_pointers, num_events_in_wait_list] = call.counts(
-            [
-                ("svm_pointers", svm_pointers.len(), 1),
-                ("event_wait_list", event_wait_list.len(), 0),
-            ],
-        )?;
+        let function = call.function(self.raw.clEnqueueSVMMigrateMem)?;
+        call.non_null("command_queue", command_queue.as_raw())?;
+        let num_svm_pointers = call.nonzero_count("svm_pointers", svm_pointers.len())?;
         call.same_length(
             "sizes",
             sizes.map(<[_]>::len),
             "svm_pointers",
             svm_pointers.len(),
         )?;
+        let num_events_in_wait_list = call
+            .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
             function(
                 command_queue,

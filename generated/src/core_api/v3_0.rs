@@ -39,11 +39,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetContextDestructorCallback");
-        let function = call.function_for(
-            self.raw.clSetContextDestructorCallback,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clSetContextDestructorCallback)?;
+        call.non_null("context", context.as_raw())?;
         let status = unsafe { function(context, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -154,12 +151,9 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateBufferWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBufferWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -167,7 +161,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(context, properties, flags, size, ptr::null_mut(), &mut errcode_ret)
@@ -248,12 +248,9 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateBufferWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBufferWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
@@ -262,7 +259,13 @@ impl Functions {
             from_slice: "create_buffer_with_properties_from_slice",
             from_ptr: "create_buffer_with_properties_from_ptr",
         };
-        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         let flags = call.copying(flags, forms)?;
         call.nonzero_count::<usize>("host_ptr", size_of_val(host_ptr))?;
         let result = unsafe {
@@ -368,12 +371,9 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateBufferWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateBufferWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
@@ -468,12 +468,9 @@ impl Functions {
         image_desc: &sys::cl_image_desc,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateImageWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImageWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -481,7 +478,13 @@ impl Functions {
             from_slice: "create_image_with_properties_from_slice",
             from_ptr: "create_image_with_properties_from_ptr",
         };
-        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         call.without_host_memory(flags, forms)?;
         let result = unsafe {
             function(
@@ -582,12 +585,9 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateImageWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImageWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -595,7 +595,13 @@ impl Functions {
             from_slice: "create_image_with_properties_from_slice",
             from_ptr: "create_image_with_properties_from_ptr",
         };
-        call.not_retained(listed, HostForms { flags: "properties", ..forms })?;
+        call.not_retained(
+            listed,
+            HostForms {
+                flags: "properties",
+                ..forms
+            },
+        )?;
         let flags = call.copying(flags, forms)?;
         let shape = Shape::described(image_desc);
         call.fills_image(
@@ -720,12 +726,9 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateImageWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImageWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
@@ -846,12 +849,9 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function_for(
-            self.raw.clCreateImageWithProperties,
-            "context",
-            context.as_raw(),
-        )?;
+        let function = call.function(self.raw.clCreateImageWithProperties)?;
         let listed = listed_flags::<properties::Mem>(properties);
+        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;

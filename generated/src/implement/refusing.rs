@@ -4,242 +4,321 @@
 
 #![allow(dead_code, non_snake_case, unused_imports, unused_variables)]
 
-use crate::{support::answer::{self, ABSENT}, sys};
-use core::{ffi::{c_char, c_void}, ptr::null_mut};
+use crate::{
+    support::answer::{self, ABSENT},
+    sys,
+};
+use core::{
+    ffi::{c_char, c_void},
+    ptr::null_mut,
+};
 
 pub unsafe extern "system" fn clGetDeviceIDsFromD3D10KHR(
-    platform: sys::cl_platform_id, d3d_device_source: sys::cl_d3d10_device_source_khr,
-    d3d_object: *mut c_void, d3d_device_set: sys::cl_d3d10_device_set_khr,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    d3d_device_source: sys::cl_d3d10_device_source_khr,
+    d3d_object: *mut c_void,
+    d3d_device_set: sys::cl_d3d10_device_set_khr,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromD3D10BufferKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags, resource: *mut sys::ID3D10Buffer,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D10Buffer,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromD3D10Texture2DKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D10Texture2D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D10Texture2D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromD3D10Texture3DKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D10Texture3D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D10Texture3D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireD3D10ObjectsKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseD3D10ObjectsKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromD3D11KHR(
-    platform: sys::cl_platform_id, d3d_device_source: sys::cl_d3d11_device_source_khr,
-    d3d_object: *mut c_void, d3d_device_set: sys::cl_d3d11_device_set_khr,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    d3d_device_source: sys::cl_d3d11_device_source_khr,
+    d3d_object: *mut c_void,
+    d3d_device_set: sys::cl_d3d11_device_set_khr,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromD3D11BufferKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags, resource: *mut sys::ID3D11Buffer,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D11Buffer,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromD3D11Texture2DKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D11Texture2D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D11Texture2D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromD3D11Texture3DKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D11Texture3D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D11Texture3D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireD3D11ObjectsKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseD3D11ObjectsKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromDX9MediaAdapterKHR(
-    platform: sys::cl_platform_id, num_media_adapters: sys::cl_uint,
+    platform: sys::cl_platform_id,
+    num_media_adapters: sys::cl_uint,
     media_adapter_type: *mut sys::cl_dx9_media_adapter_type_khr,
-    media_adapters: *mut c_void, media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    media_adapters: *mut c_void,
+    media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceKHR(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    adapter_type: sys::cl_dx9_media_adapter_type_khr, surface_info: *mut c_void,
-    plane: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    adapter_type: sys::cl_dx9_media_adapter_type_khr,
+    surface_info: *mut c_void,
+    plane: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireDX9MediaSurfacesKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseDX9MediaSurfacesKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL(
-    platform: sys::cl_platform_id, dx9_device_source: sys::cl_dx9_device_source_intel,
-    dx9_object: *mut c_void, dx9_device_set: sys::cl_dx9_device_set_intel,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    dx9_device_source: sys::cl_dx9_device_source_intel,
+    dx9_object: *mut c_void,
+    dx9_device_set: sys::cl_dx9_device_set_intel,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::IDirect3DSurface9, shared_handle: sys::HANDLE, plane: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::IDirect3DSurface9,
+    shared_handle: sys::HANDLE,
+    plane: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *mut sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *mut sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateEventFromEGLSyncKHR(
-    context: sys::cl_context, sync: sys::CLeglSyncKHR, display: sys::CLeglDisplayKHR,
+    context: sys::cl_context,
+    sync: sys::CLeglSyncKHR,
+    display: sys::CLeglDisplayKHR,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromEGLImageKHR(
-    context: sys::cl_context, egldisplay: sys::CLeglDisplayKHR,
-    eglimage: sys::CLeglImageKHR, flags: sys::cl_mem_flags,
-    properties: *const sys::cl_egl_image_properties_khr, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    egldisplay: sys::CLeglDisplayKHR,
+    eglimage: sys::CLeglImageKHR,
+    flags: sys::cl_mem_flags,
+    properties: *const sys::cl_egl_image_properties_khr,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseEGLObjectsKHR(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clLogMessagesToSystemLogAPPLE(
-    errstr: *const c_char, private_info: *const c_void, cb: usize,
+    errstr: *const c_char,
+    private_info: *const c_void,
+    cb: usize,
     user_data: *mut c_void,
-) {
-}
+) {}
 
 pub unsafe extern "system" fn clLogMessagesToStdoutAPPLE(
-    errstr: *const c_char, private_info: *const c_void, cb: usize,
+    errstr: *const c_char,
+    private_info: *const c_void,
+    cb: usize,
     user_data: *mut c_void,
-) {
-}
+) {}
 
 pub unsafe extern "system" fn clLogMessagesToStderrAPPLE(
-    errstr: *const c_char, private_info: *const c_void, cb: usize,
+    errstr: *const c_char,
+    private_info: *const c_void,
+    cb: usize,
     user_data: *mut c_void,
-) {
-}
+) {}
 
 pub unsafe extern "system" fn clIcdGetPlatformIDsKHR(
-    num_entries: sys::cl_uint, platforms: *mut sys::cl_platform_id,
+    num_entries: sys::cl_uint,
+    platforms: *mut sys::cl_platform_id,
     num_platforms: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR(
-    platform: sys::cl_platform_id, func_name: *const c_char,
+    platform: sys::cl_platform_id,
+    func_name: *const c_char,
 ) -> *mut c_void {
     unsafe { answer::fail(null_mut(), ABSENT) }
 }
 
 pub unsafe extern "system" fn clIcdSetPlatformDispatchDataKHR(
-    platform: sys::cl_platform_id, dispatch_data: *mut c_void,
+    platform: sys::cl_platform_id,
+    dispatch_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateProgramWithILKHR(
-    context: sys::cl_context, il: *const c_void, length: usize,
+    context: sys::cl_context,
+    il: *const c_void,
+    length: usize,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
     unsafe { answer::fail(errcode_ret, ABSENT) }
@@ -252,8 +331,10 @@ pub unsafe extern "system" fn clTerminateContextKHR(
 }
 
 pub unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_queue_properties_khr, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_queue_properties_khr,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
@@ -272,101 +353,137 @@ pub unsafe extern "system" fn clRetainDeviceEXT(
 
 pub unsafe extern "system" fn clCreateSubDevicesEXT(
     in_device: sys::cl_device_id,
-    properties: *const sys::cl_device_partition_property_ext, num_entries: sys::cl_uint,
-    out_devices: *mut sys::cl_device_id, num_devices: *mut sys::cl_uint,
+    properties: *const sys::cl_device_partition_property_ext,
+    num_entries: sys::cl_uint,
+    out_devices: *mut sys::cl_device_id,
+    num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMigrateMemObjectEXT(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, flags: sys::cl_mem_migration_flags_ext,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    flags: sys::cl_mem_migration_flags_ext,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceImageInfoQCOM(
-    device: sys::cl_device_id, image_width: usize, image_height: usize,
-    image_format: *const sys::cl_image_format, param_name: sys::cl_image_pitch_info_qcom,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    device: sys::cl_device_id,
+    image_width: usize,
+    image_height: usize,
+    image_format: *const sys::cl_image_format,
+    param_name: sys::cl_image_pitch_info_qcom,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueGenerateMipmapIMG(
-    command_queue: sys::cl_command_queue, src_image: sys::cl_mem, dst_image: sys::cl_mem,
-    mipmap_filter_mode: sys::cl_mipmap_filter_mode_img, array_region: *const usize,
-    mip_region: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_image: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    mipmap_filter_mode: sys::cl_mipmap_filter_mode_img,
+    array_region: *const usize,
+    mip_region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR(
-    in_kernel: sys::cl_kernel, in_device: sys::cl_device_id,
-    param_name: sys::cl_kernel_sub_group_info, input_value_size: usize,
-    input_value: *const c_void, param_value_size: usize, param_value: *mut c_void,
+    in_kernel: sys::cl_kernel,
+    in_device: sys::cl_device_id,
+    param_name: sys::cl_kernel_sub_group_info,
+    input_value_size: usize,
+    input_value: *const c_void,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel, work_dim: sys::cl_uint,
-    global_work_offset: *const usize, global_work_size: *const usize,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR(
-    context: sys::cl_context, sema_props: *const sys::cl_semaphore_properties_khr,
+    context: sys::cl_context,
+    sema_props: *const sys::cl_semaphore_properties_khr,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_semaphore_khr {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueWaitSemaphoresKHR(
-    command_queue: sys::cl_command_queue, num_sema_objects: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_sema_objects: sys::cl_uint,
     sema_objects: *const sys::cl_semaphore_khr,
     sema_payload_list: *const sys::cl_semaphore_payload_khr,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSignalSemaphoresKHR(
-    command_queue: sys::cl_command_queue, num_sema_objects: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_sema_objects: sys::cl_uint,
     sema_objects: *const sys::cl_semaphore_khr,
     sema_payload_list: *const sys::cl_semaphore_payload_khr,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSemaphoreInfoKHR(
-    sema_object: sys::cl_semaphore_khr, param_name: sys::cl_semaphore_info_khr,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    sema_object: sys::cl_semaphore_khr,
+    param_name: sys::cl_semaphore_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
@@ -384,123 +501,173 @@ pub unsafe extern "system" fn clRetainSemaphoreKHR(
 }
 
 pub unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR(
-    sema_object: sys::cl_semaphore_khr, device: sys::cl_device_id,
-    handle_type: sys::cl_external_semaphore_handle_type_khr, handle_size: usize,
-    handle_ptr: *mut c_void, handle_size_ret: *mut usize,
+    sema_object: sys::cl_semaphore_khr,
+    device: sys::cl_device_id,
+    handle_type: sys::cl_external_semaphore_handle_type_khr,
+    handle_size: usize,
+    handle_ptr: *mut c_void,
+    handle_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR(
     sema_object: sys::cl_semaphore_khr,
-    reimport_props: *mut sys::cl_semaphore_reimport_properties_khr, fd: i32,
+    reimport_props: *mut sys::cl_semaphore_reimport_properties_khr,
+    fd: i32,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clImportMemoryARM(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    properties: *const sys::cl_import_properties_arm, memory: *mut c_void, size: usize,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    properties: *const sys::cl_import_properties_arm,
+    memory: *mut c_void,
+    size: usize,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clSVMAllocARM(
-    context: sys::cl_context, flags: sys::cl_svm_mem_flags_arm, size: usize,
+    context: sys::cl_context,
+    flags: sys::cl_svm_mem_flags_arm,
+    size: usize,
     alignment: sys::cl_uint,
 ) -> *mut c_void {
     unsafe { answer::fail(null_mut(), ABSENT) }
 }
 
 pub unsafe extern "system" fn clSVMFreeARM(
-    context: sys::cl_context, svm_pointer: *mut c_void,
-) {
-}
+    context: sys::cl_context,
+    svm_pointer: *mut c_void,
+) {}
 
 pub unsafe extern "system" fn clEnqueueSVMFreeARM(
-    command_queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_svm_pointers: sys::cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
-    user_data: *mut c_void, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    pfn_free_func: Option<
+        unsafe extern "system" fn(
+            queue: sys::cl_command_queue,
+            num_svm_pointers: sys::cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemcpyARM(
-    command_queue: sys::cl_command_queue, blocking_copy: sys::cl_bool,
-    dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_copy: sys::cl_bool,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemFillARM(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void,
-    pattern_size: usize, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMapARM(
-    command_queue: sys::cl_command_queue, blocking_map: sys::cl_bool,
-    flags: sys::cl_map_flags, svm_ptr: *mut c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_map: sys::cl_bool,
+    flags: sys::cl_map_flags,
+    svm_ptr: *mut c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMUnmapARM(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetKernelArgSVMPointerARM(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_value: *const c_void,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetKernelExecInfoARM(
-    kernel: sys::cl_kernel, param_name: sys::cl_kernel_exec_info_arm,
-    param_value_size: usize, param_value: *const c_void,
+    kernel: sys::cl_kernel,
+    param_name: sys::cl_kernel_exec_info_arm,
+    param_value_size: usize,
+    param_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateAcceleratorINTEL(
-    context: sys::cl_context, accelerator_type: sys::cl_accelerator_type_intel,
-    descriptor_size: usize, descriptor: *const c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    accelerator_type: sys::cl_accelerator_type_intel,
+    descriptor_size: usize,
+    descriptor: *const c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_accelerator_intel {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clGetAcceleratorInfoINTEL(
-    accelerator: sys::cl_accelerator_intel, param_name: sys::cl_accelerator_info_intel,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    accelerator: sys::cl_accelerator_intel,
+    param_name: sys::cl_accelerator_info_intel,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
@@ -518,213 +685,299 @@ pub unsafe extern "system" fn clReleaseAcceleratorINTEL(
 }
 
 pub unsafe extern "system" fn clCreateEventFromGLsyncKHR(
-    context: sys::cl_context, sync: sys::cl_GLsync, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    sync: sys::cl_GLsync,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clGetGLContextInfoKHR(
-    properties: *const sys::cl_context_properties, param_name: sys::cl_gl_context_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    properties: *const sys::cl_context_properties,
+    param_name: sys::cl_gl_context_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromGLBuffer(
-    context: sys::cl_context, flags: sys::cl_mem_flags, bufobj: sys::cl_GLuint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    bufobj: sys::cl_GLuint,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromGLTexture(
-    context: sys::cl_context, flags: sys::cl_mem_flags, target: sys::cl_GLenum,
-    miplevel: sys::cl_GLint, texture: sys::cl_GLuint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    target: sys::cl_GLenum,
+    miplevel: sys::cl_GLint,
+    texture: sys::cl_GLuint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromGLRenderbuffer(
-    context: sys::cl_context, flags: sys::cl_mem_flags, renderbuffer: sys::cl_GLuint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    renderbuffer: sys::cl_GLuint,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clGetGLObjectInfo(
-    memobj: sys::cl_mem, gl_object_type: *mut sys::cl_gl_object_type,
+    memobj: sys::cl_mem,
+    gl_object_type: *mut sys::cl_gl_object_type,
     gl_object_name: *mut sys::cl_GLuint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetGLTextureInfo(
-    memobj: sys::cl_mem, param_name: sys::cl_gl_texture_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    memobj: sys::cl_mem,
+    param_name: sys::cl_gl_texture_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireGLObjects(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseGLObjects(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromGLTexture2D(
-    context: sys::cl_context, flags: sys::cl_mem_flags, target: sys::cl_GLenum,
-    miplevel: sys::cl_GLint, texture: sys::cl_GLuint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    target: sys::cl_GLenum,
+    miplevel: sys::cl_GLint,
+    texture: sys::cl_GLuint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateFromGLTexture3D(
-    context: sys::cl_context, flags: sys::cl_mem_flags, target: sys::cl_GLenum,
-    miplevel: sys::cl_GLint, texture: sys::cl_GLuint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    target: sys::cl_GLenum,
+    miplevel: sys::cl_GLint,
+    texture: sys::cl_GLuint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clGetDeviceIDsFromVA_APIMediaAdapterINTEL(
     platform: sys::cl_platform_id,
-    media_adapter_type: sys::cl_va_api_device_source_intel, media_adapter: *mut c_void,
-    media_adapter_set: sys::cl_va_api_device_set_intel, num_entries: sys::cl_uint,
-    devices: *mut sys::cl_device_id, num_devices: *mut sys::cl_uint,
+    media_adapter_type: sys::cl_va_api_device_source_intel,
+    media_adapter: *mut c_void,
+    media_adapter_set: sys::cl_va_api_device_set_intel,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
+    num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateFromVA_APIMediaSurfaceINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags, surface: *mut sys::VASurfaceID,
-    plane: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    surface: *mut sys::VASurfaceID,
+    plane: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueAcquireVA_APIMediaSurfacesINTEL(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReleaseVA_APIMediaSurfacesINTEL(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clHostMemAllocINTEL(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties_intel,
-    size: usize, alignment: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties_intel,
+    size: usize,
+    alignment: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clDeviceMemAllocINTEL(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_mem_properties_intel, size: usize,
-    alignment: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_mem_properties_intel,
+    size: usize,
+    alignment: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clSharedMemAllocINTEL(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_mem_properties_intel, size: usize,
-    alignment: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_mem_properties_intel,
+    size: usize,
+    alignment: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clMemFreeINTEL(
-    context: sys::cl_context, ptr: *mut c_void,
+    context: sys::cl_context,
+    ptr: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clMemBlockingFreeINTEL(
-    context: sys::cl_context, ptr: *mut c_void,
+    context: sys::cl_context,
+    ptr: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetMemAllocInfoINTEL(
-    context: sys::cl_context, ptr: *const c_void, param_name: sys::cl_mem_info_intel,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    ptr: *const c_void,
+    param_name: sys::cl_mem_info_intel,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetKernelArgMemPointerINTEL(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_value: *const c_void,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMemsetINTEL(
-    command_queue: sys::cl_command_queue, dst_ptr: *mut c_void, value: sys::cl_int,
-    size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    dst_ptr: *mut c_void,
+    value: sys::cl_int,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMemFillINTEL(
-    command_queue: sys::cl_command_queue, dst_ptr: *mut c_void, pattern: *const c_void,
-    pattern_size: usize, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    dst_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMemcpyINTEL(
-    command_queue: sys::cl_command_queue, blocking: sys::cl_bool, dst_ptr: *mut c_void,
-    src_ptr: *const c_void, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking: sys::cl_bool,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMigrateMemINTEL(
-    command_queue: sys::cl_command_queue, ptr: *const c_void, size: usize,
-    flags: sys::cl_mem_migration_flags, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    ptr: *const c_void,
+    size: usize,
+    flags: sys::cl_mem_migration_flags,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMemAdviseINTEL(
-    command_queue: sys::cl_command_queue, ptr: *const c_void, size: usize,
-    advice: sys::cl_mem_advice_intel, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    ptr: *const c_void,
+    size: usize,
+    advice: sys::cl_mem_advice_intel,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateBufferWithPropertiesINTEL(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties_intel,
-    flags: sys::cl_mem_flags, size: usize, host_ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties_intel,
+    flags: sys::cl_mem_flags,
+    size: usize,
+    host_ptr: *mut c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateCommandBufferKHR(
-    num_queues: sys::cl_uint, queues: *const sys::cl_command_queue,
+    num_queues: sys::cl_uint,
+    queues: *const sys::cl_command_queue,
     properties: *const sys::cl_command_buffer_properties_khr,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_buffer_khr {
@@ -750,15 +1003,19 @@ pub unsafe extern "system" fn clReleaseCommandBufferKHR(
 }
 
 pub unsafe extern "system" fn clEnqueueCommandBufferKHR(
-    num_queues: sys::cl_uint, queues: *mut sys::cl_command_queue,
-    command_buffer: sys::cl_command_buffer_khr, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    num_queues: sys::cl_uint,
+    queues: *mut sys::cl_command_queue,
+    command_buffer: sys::cl_command_buffer_khr,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
     properties: *const sys::cl_command_properties_khr,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
@@ -769,9 +1026,14 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
 }
 
 pub unsafe extern "system" fn clCommandCopyBufferKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_offset: usize, dst_offset: usize, size: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_offset: usize,
+    dst_offset: usize,
+    size: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
@@ -781,11 +1043,18 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
 }
 
 pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, dst_origin: *const usize,
-    region: *const usize, src_row_pitch: usize, src_slice_pitch: usize,
-    dst_row_pitch: usize, dst_slice_pitch: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
@@ -795,10 +1064,15 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
 }
 
 pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_buffer: sys::cl_mem,
-    dst_image: sys::cl_mem, src_offset: usize, dst_origin: *const usize,
-    region: *const usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_buffer: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_offset: usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
@@ -807,10 +1081,15 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
 }
 
 pub unsafe extern "system" fn clCommandCopyImageKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_image: sys::cl_mem,
-    dst_image: sys::cl_mem, src_origin: *const usize, dst_origin: *const usize,
-    region: *const usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_image: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
@@ -819,10 +1098,15 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
 }
 
 pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_image: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, region: *const usize,
-    dst_offset: usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_image: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    region: *const usize,
+    dst_offset: usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
@@ -831,9 +1115,14 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
 }
 
 pub unsafe extern "system" fn clCommandFillBufferKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, buffer: sys::cl_mem,
-    pattern: *const c_void, pattern_size: usize, offset: usize, size: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    buffer: sys::cl_mem,
+    pattern: *const c_void,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
@@ -843,9 +1132,13 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
 }
 
 pub unsafe extern "system" fn clCommandFillImageKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, image: sys::cl_mem,
-    fill_color: *const c_void, origin: *const usize, region: *const usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    image: sys::cl_mem,
+    fill_color: *const c_void,
+    origin: *const usize,
+    region: *const usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
@@ -855,10 +1148,14 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
 }
 
 pub unsafe extern "system" fn clCommandNDRangeKernelKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, kernel: sys::cl_kernel,
-    work_dim: sys::cl_uint, global_work_offset: *const usize,
-    global_work_size: *const usize, local_work_size: *const usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
+    local_work_size: *const usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
@@ -868,9 +1165,13 @@ pub unsafe extern "system" fn clCommandNDRangeKernelKHR(
 }
 
 pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, dst_ptr: *mut c_void,
-    src_ptr: *const c_void, size: usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
@@ -879,9 +1180,13 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
 }
 
 pub unsafe extern "system" fn clCommandSVMMemFillKHR(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, svm_ptr: *mut c_void,
-    pattern: *const c_void, pattern_size: usize, size: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    svm_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
@@ -892,14 +1197,17 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
 
 pub unsafe extern "system" fn clGetCommandBufferInfoKHR(
     command_buffer: sys::cl_command_buffer_khr,
-    param_name: sys::cl_command_buffer_info_khr, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    param_name: sys::cl_command_buffer_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clUpdateMutableCommandsKHR(
-    command_buffer: sys::cl_command_buffer_khr, num_configs: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    num_configs: sys::cl_uint,
     config_types: *const sys::cl_command_buffer_update_type_khr,
     configs: *mut *const c_void,
 ) -> sys::cl_int {
@@ -907,90 +1215,120 @@ pub unsafe extern "system" fn clUpdateMutableCommandsKHR(
 }
 
 pub unsafe extern "system" fn clGetMutableCommandInfoKHR(
-    command: sys::cl_mutable_command_khr, param_name: sys::cl_mutable_command_info_khr,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    command: sys::cl_mutable_command_khr,
+    param_name: sys::cl_mutable_command_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clRemapCommandBufferKHR(
-    command_buffer: sys::cl_command_buffer_khr, automatic: sys::cl_bool,
-    num_queues: sys::cl_uint, queues: *const sys::cl_command_queue,
-    num_handles: sys::cl_uint, handles: *const sys::cl_mutable_command_khr,
-    handles_ret: *mut sys::cl_mutable_command_khr, errcode_ret: *mut sys::cl_int,
+    command_buffer: sys::cl_command_buffer_khr,
+    automatic: sys::cl_bool,
+    num_queues: sys::cl_uint,
+    queues: *const sys::cl_command_queue,
+    num_handles: sys::cl_uint,
+    handles: *const sys::cl_mutable_command_khr,
+    handles_ret: *mut sys::cl_mutable_command_khr,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_buffer_khr {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clSetContentSizeBufferPoCL(
-    buffer: sys::cl_mem, content_size_buffer: sys::cl_mem,
+    buffer: sys::cl_mem,
+    content_size_buffer: sys::cl_mem,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSVMAllocWithPropertiesKHR(
-    context: sys::cl_context, properties: *const sys::cl_svm_alloc_properties_khr,
-    svm_type_index: sys::cl_uint, size: usize, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    properties: *const sys::cl_svm_alloc_properties_khr,
+    svm_type_index: sys::cl_uint,
+    size: usize,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clSVMFreeWithPropertiesKHR(
-    context: sys::cl_context, properties: *const sys::cl_svm_free_properties_khr,
-    flags: sys::cl_svm_free_flags_khr, ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_svm_free_properties_khr,
+    flags: sys::cl_svm_free_flags_khr,
+    ptr: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSVMPointerInfoKHR(
-    context: sys::cl_context, device: sys::cl_device_id, ptr: *const c_void,
-    param_name: sys::cl_svm_pointer_info_khr, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    ptr: *const c_void,
+    param_name: sys::cl_svm_pointer_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR(
-    context: sys::cl_context, required_capabilities: sys::cl_svm_capabilities_khr,
+    context: sys::cl_context,
+    required_capabilities: sys::cl_svm_capabilities_khr,
     desired_capabilities: sys::cl_svm_capabilities_khr,
-    properties: *const sys::cl_svm_alloc_properties_khr, size: usize,
+    properties: *const sys::cl_svm_alloc_properties_khr,
+    size: usize,
     suggested_svm_type_index: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetPlatformIDs(
-    num_entries: sys::cl_uint, platforms: *mut sys::cl_platform_id,
+    num_entries: sys::cl_uint,
+    platforms: *mut sys::cl_platform_id,
     num_platforms: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetPlatformInfo(
-    platform: sys::cl_platform_id, param_name: sys::cl_platform_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    platform: sys::cl_platform_id,
+    param_name: sys::cl_platform_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceIDs(
-    platform: sys::cl_platform_id, device_type: sys::cl_device_type,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    device_type: sys::cl_device_type,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceInfo(
-    device: sys::cl_device_id, param_name: sys::cl_device_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    device: sys::cl_device_id,
+    param_name: sys::cl_device_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateSubDevices(
-    in_device: sys::cl_device_id, properties: *const sys::cl_device_partition_property,
-    num_devices: sys::cl_uint, out_devices: *mut sys::cl_device_id,
+    in_device: sys::cl_device_id,
+    properties: *const sys::cl_device_partition_property,
+    num_devices: sys::cl_uint,
+    out_devices: *mut sys::cl_device_id,
     num_devices_ret: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
@@ -1005,38 +1343,59 @@ pub unsafe extern "system" fn clReleaseDevice(device: sys::cl_device_id) -> sys:
 }
 
 pub unsafe extern "system" fn clSetDefaultDeviceCommandQueue(
-    context: sys::cl_context, device: sys::cl_device_id,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetDeviceAndHostTimer(
-    device: sys::cl_device_id, device_timestamp: *mut sys::cl_ulong,
+    device: sys::cl_device_id,
+    device_timestamp: *mut sys::cl_ulong,
     host_timestamp: *mut sys::cl_ulong,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetHostTimer(
-    device: sys::cl_device_id, host_timestamp: *mut sys::cl_ulong,
+    device: sys::cl_device_id,
+    host_timestamp: *mut sys::cl_ulong,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateContext(
-    properties: *const sys::cl_context_properties, num_devices: sys::cl_uint,
+    properties: *const sys::cl_context_properties,
+    num_devices: sys::cl_uint,
     devices: *const sys::cl_device_id,
-    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
-    user_data: *mut c_void, errcode_ret: *mut sys::cl_int,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_context {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateContextFromType(
-    properties: *const sys::cl_context_properties, device_type: sys::cl_device_type,
-    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
-    user_data: *mut c_void, errcode_ret: *mut sys::cl_int,
+    properties: *const sys::cl_context_properties,
+    device_type: sys::cl_device_type,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_context {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
@@ -1050,23 +1409,30 @@ pub unsafe extern "system" fn clReleaseContext(context: sys::cl_context) -> sys:
 }
 
 pub unsafe extern "system" fn clGetContextInfo(
-    context: sys::cl_context, param_name: sys::cl_context_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    param_name: sys::cl_context_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetContextDestructorCallback(
     context: sys::cl_context,
-    pfn_notify: Option<unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateCommandQueueWithProperties(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_queue_properties, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_queue_properties,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
@@ -1084,55 +1450,75 @@ pub unsafe extern "system" fn clReleaseCommandQueue(
 }
 
 pub unsafe extern "system" fn clGetCommandQueueInfo(
-    command_queue: sys::cl_command_queue, param_name: sys::cl_command_queue_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    command_queue: sys::cl_command_queue,
+    param_name: sys::cl_command_queue_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateBuffer(
-    context: sys::cl_context, flags: sys::cl_mem_flags, size: usize,
-    host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    size: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateBufferWithProperties(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties,
-    flags: sys::cl_mem_flags, size: usize, host_ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties,
+    flags: sys::cl_mem_flags,
+    size: usize,
+    host_ptr: *mut c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateSubBuffer(
-    buffer: sys::cl_mem, flags: sys::cl_mem_flags,
-    buffer_create_type: sys::cl_buffer_create_type, buffer_create_info: *const c_void,
+    buffer: sys::cl_mem,
+    flags: sys::cl_mem_flags,
+    buffer_create_type: sys::cl_buffer_create_type,
+    buffer_create_info: *const c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateImage(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_format: *const sys::cl_image_format, image_desc: *const sys::cl_image_desc,
-    host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_desc: *const sys::cl_image_desc,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateImageWithProperties(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties,
-    flags: sys::cl_mem_flags, image_format: *const sys::cl_image_format,
-    image_desc: *const sys::cl_image_desc, host_ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_desc: *const sys::cl_image_desc,
+    host_ptr: *mut c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreatePipe(
-    context: sys::cl_context, flags: sys::cl_mem_flags, pipe_packet_size: sys::cl_uint,
-    pipe_max_packets: sys::cl_uint, properties: *const sys::cl_pipe_properties,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    pipe_packet_size: sys::cl_uint,
+    pipe_max_packets: sys::cl_uint,
+    properties: *const sys::cl_pipe_properties,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
@@ -1147,37 +1533,51 @@ pub unsafe extern "system" fn clReleaseMemObject(memobj: sys::cl_mem) -> sys::cl
 }
 
 pub unsafe extern "system" fn clGetSupportedImageFormats(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, num_entries: sys::cl_uint,
-    image_formats: *mut sys::cl_image_format, num_image_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    num_entries: sys::cl_uint,
+    image_formats: *mut sys::cl_image_format,
+    num_image_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetMemObjectInfo(
-    memobj: sys::cl_mem, param_name: sys::cl_mem_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    memobj: sys::cl_mem,
+    param_name: sys::cl_mem_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetImageInfo(
-    image: sys::cl_mem, param_name: sys::cl_image_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    image: sys::cl_mem,
+    param_name: sys::cl_image_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetPipeInfo(
-    pipe: sys::cl_mem, param_name: sys::cl_pipe_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    pipe: sys::cl_mem,
+    param_name: sys::cl_pipe_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
     memobj: sys::cl_mem,
-    pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
@@ -1185,26 +1585,31 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
 
 pub unsafe extern "system" fn clSetMemObjectDestructorAPPLE(
     memobj: sys::cl_mem,
-    pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSVMAlloc(
-    context: sys::cl_context, flags: sys::cl_svm_mem_flags, size: usize,
+    context: sys::cl_context,
+    flags: sys::cl_svm_mem_flags,
+    size: usize,
     alignment: sys::cl_uint,
 ) -> *mut c_void {
     unsafe { answer::fail(null_mut(), ABSENT) }
 }
 
 pub unsafe extern "system" fn clSVMFree(
-    context: sys::cl_context, svm_pointer: *mut c_void,
-) {
-}
+    context: sys::cl_context,
+    svm_pointer: *mut c_void,
+) {}
 
 pub unsafe extern "system" fn clCreateSamplerWithProperties(
-    context: sys::cl_context, sampler_properties: *const sys::cl_sampler_properties,
+    context: sys::cl_context,
+    sampler_properties: *const sys::cl_sampler_properties,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_sampler {
     unsafe { answer::fail(errcode_ret, ABSENT) }
@@ -1219,38 +1624,51 @@ pub unsafe extern "system" fn clReleaseSampler(sampler: sys::cl_sampler) -> sys:
 }
 
 pub unsafe extern "system" fn clGetSamplerInfo(
-    sampler: sys::cl_sampler, param_name: sys::cl_sampler_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    sampler: sys::cl_sampler,
+    param_name: sys::cl_sampler_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateProgramWithSource(
-    context: sys::cl_context, count: sys::cl_uint, strings: *mut *const c_char,
-    lengths: *const usize, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    count: sys::cl_uint,
+    strings: *mut *const c_char,
+    lengths: *const usize,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateProgramWithBinary(
-    context: sys::cl_context, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, lengths: *const usize,
-    binaries: *mut *const u8, binary_status: *mut sys::cl_int,
+    context: sys::cl_context,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    lengths: *const usize,
+    binaries: *mut *const u8,
+    binary_status: *mut sys::cl_int,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels(
-    context: sys::cl_context, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, kernel_names: *const c_char,
+    context: sys::cl_context,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    kernel_names: *const c_char,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateProgramWithIL(
-    context: sys::cl_context, il: *const c_void, length: usize,
+    context: sys::cl_context,
+    il: *const c_void,
+    length: usize,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
     unsafe { answer::fail(errcode_ret, ABSENT) }
@@ -1265,45 +1683,64 @@ pub unsafe extern "system" fn clReleaseProgram(program: sys::cl_program) -> sys:
 }
 
 pub unsafe extern "system" fn clBuildProgram(
-    program: sys::cl_program, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, options: *const c_char,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+    program: sys::cl_program,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    options: *const c_char,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCompileProgram(
-    program: sys::cl_program, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, options: *const c_char,
-    num_input_headers: sys::cl_uint, input_headers: *const sys::cl_program,
+    program: sys::cl_program,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    options: *const c_char,
+    num_input_headers: sys::cl_uint,
+    input_headers: *const sys::cl_program,
     header_include_names: *mut *const c_char,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clLinkProgram(
-    context: sys::cl_context, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, options: *const c_char,
-    num_input_programs: sys::cl_uint, input_programs: *const sys::cl_program,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
-    user_data: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    options: *const c_char,
+    num_input_programs: sys::cl_uint,
+    input_programs: *const sys::cl_program,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
+    user_data: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clSetProgramReleaseCallback(
     program: sys::cl_program,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetProgramSpecializationConstant(
-    program: sys::cl_program, spec_id: sys::cl_uint, spec_size: usize,
+    program: sys::cl_program,
+    spec_id: sys::cl_uint,
+    spec_size: usize,
     spec_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
@@ -1316,35 +1753,46 @@ pub unsafe extern "system" fn clUnloadPlatformCompiler(
 }
 
 pub unsafe extern "system" fn clGetProgramInfo(
-    program: sys::cl_program, param_name: sys::cl_program_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    program: sys::cl_program,
+    param_name: sys::cl_program_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetProgramBuildInfo(
-    program: sys::cl_program, device: sys::cl_device_id,
-    param_name: sys::cl_program_build_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    program: sys::cl_program,
+    device: sys::cl_device_id,
+    param_name: sys::cl_program_build_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateKernel(
-    program: sys::cl_program, kernel_name: *const c_char, errcode_ret: *mut sys::cl_int,
+    program: sys::cl_program,
+    kernel_name: *const c_char,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_kernel {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateKernelsInProgram(
-    program: sys::cl_program, num_kernels: sys::cl_uint, kernels: *mut sys::cl_kernel,
+    program: sys::cl_program,
+    num_kernels: sys::cl_uint,
+    kernels: *mut sys::cl_kernel,
     num_kernels_ret: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCloneKernel(
-    source_kernel: sys::cl_kernel, errcode_ret: *mut sys::cl_int,
+    source_kernel: sys::cl_kernel,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_kernel {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
@@ -1358,86 +1806,115 @@ pub unsafe extern "system" fn clReleaseKernel(kernel: sys::cl_kernel) -> sys::cl
 }
 
 pub unsafe extern "system" fn clSetKernelArg(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_size: usize,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_size: usize,
     arg_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetKernelArgSVMPointer(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_value: *const c_void,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetKernelArgDevicePointerEXT(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
     arg_value: sys::cl_mem_device_address_ext,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetKernelExecInfo(
-    kernel: sys::cl_kernel, param_name: sys::cl_kernel_exec_info,
-    param_value_size: usize, param_value: *const c_void,
+    kernel: sys::cl_kernel,
+    param_name: sys::cl_kernel_exec_info,
+    param_value_size: usize,
+    param_value: *const c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelInfo(
-    kernel: sys::cl_kernel, param_name: sys::cl_kernel_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    kernel: sys::cl_kernel,
+    param_name: sys::cl_kernel_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelArgInfo(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, param_name: sys::cl_kernel_arg_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    param_name: sys::cl_kernel_arg_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelWorkGroupInfo(
-    kernel: sys::cl_kernel, device: sys::cl_device_id,
-    param_name: sys::cl_kernel_work_group_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    kernel: sys::cl_kernel,
+    device: sys::cl_device_id,
+    param_name: sys::cl_kernel_work_group_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelSubGroupInfo(
-    kernel: sys::cl_kernel, device: sys::cl_device_id,
-    param_name: sys::cl_kernel_sub_group_info, input_value_size: usize,
-    input_value: *const c_void, param_value_size: usize, param_value: *mut c_void,
+    kernel: sys::cl_kernel,
+    device: sys::cl_device_id,
+    param_name: sys::cl_kernel_sub_group_info,
+    input_value_size: usize,
+    input_value: *const c_void,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel, work_dim: sys::cl_uint,
-    global_work_offset: *const usize, global_work_size: *const usize,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clWaitForEvents(
-    num_events: sys::cl_uint, event_list: *const sys::cl_event,
+    num_events: sys::cl_uint,
+    event_list: *const sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetEventInfo(
-    event: sys::cl_event, param_name: sys::cl_event_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    event: sys::cl_event,
+    param_name: sys::cl_event_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateUserEvent(
-    context: sys::cl_context, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
@@ -1451,22 +1928,33 @@ pub unsafe extern "system" fn clReleaseEvent(event: sys::cl_event) -> sys::cl_in
 }
 
 pub unsafe extern "system" fn clSetUserEventStatus(
-    event: sys::cl_event, execution_status: sys::cl_int,
+    event: sys::cl_event,
+    execution_status: sys::cl_int,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetEventCallback(
-    event: sys::cl_event, command_exec_callback_type: sys::cl_int,
-    pfn_notify: Option<unsafe extern "system" fn(event: sys::cl_event, event_command_status: sys::cl_int, user_data: *mut c_void)>,
+    event: sys::cl_event,
+    command_exec_callback_type: sys::cl_int,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            event: sys::cl_event,
+            event_command_status: sys::cl_int,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetEventProfilingInfo(
-    event: sys::cl_event, param_name: sys::cl_profiling_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    event: sys::cl_event,
+    param_name: sys::cl_profiling_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
@@ -1484,288 +1972,442 @@ pub unsafe extern "system" fn clFinish(
 }
 
 pub unsafe extern "system" fn clEnqueueReadBuffer(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_read: sys::cl_bool, offset: usize, size: usize, ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_read: sys::cl_bool,
+    offset: usize,
+    size: usize,
+    ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReadBufferRect(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_read: sys::cl_bool, buffer_origin: *const usize, host_origin: *const usize,
-    region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize,
-    host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_read: sys::cl_bool,
+    buffer_origin: *const usize,
+    host_origin: *const usize,
+    region: *const usize,
+    buffer_row_pitch: usize,
+    buffer_slice_pitch: usize,
+    host_row_pitch: usize,
+    host_slice_pitch: usize,
+    ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueWriteBuffer(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_write: sys::cl_bool, offset: usize, size: usize, ptr: *const c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_write: sys::cl_bool,
+    offset: usize,
+    size: usize,
+    ptr: *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueWriteBufferRect(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_write: sys::cl_bool, buffer_origin: *const usize, host_origin: *const usize,
-    region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize,
-    host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_write: sys::cl_bool,
+    buffer_origin: *const usize,
+    host_origin: *const usize,
+    region: *const usize,
+    buffer_row_pitch: usize,
+    buffer_slice_pitch: usize,
+    host_row_pitch: usize,
+    host_slice_pitch: usize,
+    ptr: *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueFillBuffer(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem, pattern: *const c_void,
-    pattern_size: usize, offset: usize, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    pattern: *const c_void,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueCopyBuffer(
-    command_queue: sys::cl_command_queue, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_offset: usize, dst_offset: usize, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_offset: usize,
+    dst_offset: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueCopyBufferRect(
-    command_queue: sys::cl_command_queue, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, dst_origin: *const usize,
-    region: *const usize, src_row_pitch: usize, src_slice_pitch: usize,
-    dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReadImage(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem,
-    blocking_read: sys::cl_bool, origin: *const usize, region: *const usize,
-    row_pitch: usize, slice_pitch: usize, ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    blocking_read: sys::cl_bool,
+    origin: *const usize,
+    region: *const usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueWriteImage(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem,
-    blocking_write: sys::cl_bool, origin: *const usize, region: *const usize,
-    input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    blocking_write: sys::cl_bool,
+    origin: *const usize,
+    region: *const usize,
+    input_row_pitch: usize,
+    input_slice_pitch: usize,
+    ptr: *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueFillImage(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem, fill_color: *const c_void,
-    origin: *const usize, region: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    fill_color: *const c_void,
+    origin: *const usize,
+    region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueCopyImage(
-    command_queue: sys::cl_command_queue, src_image: sys::cl_mem, dst_image: sys::cl_mem,
-    src_origin: *const usize, dst_origin: *const usize, region: *const usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_image: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueCopyImageToBuffer(
-    command_queue: sys::cl_command_queue, src_image: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, region: *const usize,
-    dst_offset: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_image: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    region: *const usize,
+    dst_offset: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueCopyBufferToImage(
-    command_queue: sys::cl_command_queue, src_buffer: sys::cl_mem,
-    dst_image: sys::cl_mem, src_offset: usize, dst_origin: *const usize,
-    region: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_buffer: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_offset: usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMapBuffer(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_map: sys::cl_bool, map_flags: sys::cl_map_flags, offset: usize, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
-    event: *mut sys::cl_event, errcode_ret: *mut sys::cl_int,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_map: sys::cl_bool,
+    map_flags: sys::cl_map_flags,
+    offset: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueMapImage(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem, blocking_map: sys::cl_bool,
-    map_flags: sys::cl_map_flags, origin: *const usize, region: *const usize,
-    image_row_pitch: *mut usize, image_slice_pitch: *mut usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
-    event: *mut sys::cl_event, errcode_ret: *mut sys::cl_int,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    blocking_map: sys::cl_bool,
+    map_flags: sys::cl_map_flags,
+    origin: *const usize,
+    region: *const usize,
+    image_row_pitch: *mut usize,
+    image_slice_pitch: *mut usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueUnmapMemObject(
-    command_queue: sys::cl_command_queue, memobj: sys::cl_mem, mapped_ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    memobj: sys::cl_mem,
+    mapped_ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMigrateMemObjects(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, flags: sys::cl_mem_migration_flags,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    flags: sys::cl_mem_migration_flags,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueNDRangeKernel(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel, work_dim: sys::cl_uint,
-    global_work_offset: *const usize, global_work_size: *const usize,
-    local_work_size: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
+    local_work_size: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueNativeKernel(
     command_queue: sys::cl_command_queue,
-    user_func: Option<unsafe extern "system" fn(_: *mut c_void)>, args: *mut c_void,
-    cb_args: usize, num_mem_objects: sys::cl_uint, mem_list: *const sys::cl_mem,
-    args_mem_loc: *mut *const c_void, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    user_func: Option<unsafe extern "system" fn(_: *mut c_void)>,
+    args: *mut c_void,
+    cb_args: usize,
+    num_mem_objects: sys::cl_uint,
+    mem_list: *const sys::cl_mem,
+    args_mem_loc: *mut *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMarkerWithWaitList(
-    command_queue: sys::cl_command_queue, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueBarrierWithWaitList(
-    command_queue: sys::cl_command_queue, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMFree(
-    command_queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_svm_pointers: sys::cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
-    user_data: *mut c_void, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    pfn_free_func: Option<
+        unsafe extern "system" fn(
+            queue: sys::cl_command_queue,
+            num_svm_pointers: sys::cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemcpy(
-    command_queue: sys::cl_command_queue, blocking_copy: sys::cl_bool,
-    dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_copy: sys::cl_bool,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMemFill(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void,
-    pattern_size: usize, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMap(
-    command_queue: sys::cl_command_queue, blocking_map: sys::cl_bool,
-    flags: sys::cl_map_flags, svm_ptr: *mut c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_map: sys::cl_bool,
+    flags: sys::cl_map_flags,
+    svm_ptr: *mut c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMUnmap(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueSVMMigrateMem(
-    command_queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint,
-    svm_pointers: *mut *const c_void, sizes: *const usize,
-    flags: sys::cl_mem_migration_flags, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_svm_pointers: sys::cl_uint,
+    svm_pointers: *mut *const c_void,
+    sizes: *const usize,
+    flags: sys::cl_mem_migration_flags,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
-    platform: sys::cl_platform_id, func_name: *const c_char,
+    platform: sys::cl_platform_id,
+    func_name: *const c_char,
 ) -> *mut c_void {
     unsafe { answer::fail(null_mut(), ABSENT) }
 }
 
 pub unsafe extern "system" fn clSetCommandQueueProperty(
-    command_queue: sys::cl_command_queue, properties: sys::cl_command_queue_properties,
-    enable: sys::cl_bool, old_properties: *mut sys::cl_command_queue_properties,
+    command_queue: sys::cl_command_queue,
+    properties: sys::cl_command_queue_properties,
+    enable: sys::cl_bool,
+    old_properties: *mut sys::cl_command_queue_properties,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateImage2D(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_format: *const sys::cl_image_format, image_width: usize, image_height: usize,
-    image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_width: usize,
+    image_height: usize,
+    image_row_pitch: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateImage3D(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_format: *const sys::cl_image_format, image_width: usize, image_height: usize,
-    image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize,
-    host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_width: usize,
+    image_height: usize,
+    image_depth: usize,
+    image_row_pitch: usize,
+    image_slice_pitch: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueMarker(
-    command_queue: sys::cl_command_queue, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueWaitForEvents(
-    command_queue: sys::cl_command_queue, num_events: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_events: sys::cl_uint,
     event_list: *const sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
@@ -1788,37 +2430,46 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddress(
 }
 
 pub unsafe extern "system" fn clCreateCommandQueue(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: sys::cl_command_queue_properties, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: sys::cl_command_queue_properties,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clCreateSampler(
-    context: sys::cl_context, normalized_coords: sys::cl_bool,
-    addressing_mode: sys::cl_addressing_mode, filter_mode: sys::cl_filter_mode,
+    context: sys::cl_context,
+    normalized_coords: sys::cl_bool,
+    addressing_mode: sys::cl_addressing_mode,
+    filter_mode: sys::cl_filter_mode,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_sampler {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clEnqueueTask(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetLayerInfo(
-    param_name: sys::cl_layer_info, param_value_size: usize, param_value: *mut c_void,
+    param_name: sys::cl_layer_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clInitLayer(
-    num_entries: sys::cl_uint, target_dispatch: *const sys::cl_icd_dispatch,
+    num_entries: sys::cl_uint,
+    target_dispatch: *const sys::cl_icd_dispatch,
     num_entries_ret: *mut sys::cl_uint,
     layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
 ) -> sys::cl_int {
@@ -1826,7 +2477,8 @@ pub unsafe extern "system" fn clInitLayer(
 }
 
 pub unsafe extern "system" fn clInitLayerWithProperties(
-    num_entries: sys::cl_uint, target_dispatch: *const sys::cl_icd_dispatch,
+    num_entries: sys::cl_uint,
+    target_dispatch: *const sys::cl_icd_dispatch,
     num_entries_ret: *mut sys::cl_uint,
     layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
     properties: *const sys::cl_layer_properties,
@@ -1839,262 +2491,470 @@ pub unsafe extern "system" fn clDeinitLayer() -> sys::cl_int {
 }
 
 pub unsafe extern "system" fn clGetICDLoaderInfoOCLICD(
-    param_name: sys::cl_icdl_info, param_value_size: usize, param_value: *mut c_void,
+    param_name: sys::cl_icdl_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, num_entries: sys::cl_uint,
-    gl_formats: *mut sys::cl_GLenum, num_texture_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    num_entries: sys::cl_uint,
+    gl_formats: *mut sys::cl_GLenum,
+    num_texture_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, plane: sys::cl_uint, num_entries: sys::cl_uint,
-    dx9_formats: *mut sys::D3DFORMAT, num_surface_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    plane: sys::cl_uint,
+    num_entries: sys::cl_uint,
+    dx9_formats: *mut sys::D3DFORMAT,
+    num_surface_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSupportedD3D10TextureFormatsINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, num_entries: sys::cl_uint,
-    d3d10_formats: *mut sys::DXGI_FORMAT, num_texture_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    num_entries: sys::cl_uint,
+    d3d10_formats: *mut sys::DXGI_FORMAT,
+    num_texture_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, plane: sys::cl_uint, num_entries: sys::cl_uint,
-    d3d11_formats: *mut sys::DXGI_FORMAT, num_texture_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    plane: sys::cl_uint,
+    num_entries: sys::cl_uint,
+    d3d11_formats: *mut sys::DXGI_FORMAT,
+    num_texture_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetSupportedVA_APIMediaSurfaceFormatsINTEL(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, plane: sys::cl_uint, num_entries: sys::cl_uint,
-    va_api_formats: *mut sys::VAImageFormat, num_surface_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    plane: sys::cl_uint,
+    num_entries: sys::cl_uint,
+    va_api_formats: *mut sys::VAImageFormat,
+    num_surface_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueReadHostPipeINTEL(
-    command_queue: sys::cl_command_queue, program: sys::cl_program,
-    pipe_symbol: *const c_char, blocking_read: sys::cl_bool, ptr: *mut c_void,
-    size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    program: sys::cl_program,
+    pipe_symbol: *const c_char,
+    blocking_read: sys::cl_bool,
+    ptr: *mut c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL(
-    command_queue: sys::cl_command_queue, program: sys::cl_program,
-    pipe_symbol: *const c_char, blocking_write: sys::cl_bool, ptr: *const c_void,
-    size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    program: sys::cl_program,
+    pipe_symbol: *const c_char,
+    blocking_write: sys::cl_bool,
+    ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clGetImageRequirementsInfoEXT(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties,
-    flags: sys::cl_mem_flags, image_format: *const sys::cl_image_format,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
     image_desc: *const sys::cl_image_desc,
-    param_name: sys::cl_image_requirements_info_ext, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    param_name: sys::cl_image_requirements_info_ext,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCancelCommandsIMG(
-    event_list: *const sys::cl_event, num_events_in_list: usize,
+    event_list: *const sys::cl_event,
+    num_events_in_list: usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clSetPerfHintQCOM(
-    context: sys::cl_context, perf_hint: sys::cl_perf_hint_qcom,
+    context: sys::cl_context,
+    perf_hint: sys::cl_perf_hint_qcom,
 ) -> sys::cl_int {
     ABSENT
 }
 
-pub unsafe extern "system" fn clTrackLiveObjectsAltera(platform: sys::cl_platform_id) {
-}
+pub unsafe extern "system" fn clTrackLiveObjectsAltera(platform: sys::cl_platform_id) {}
 
 pub unsafe extern "system" fn clReportLiveObjectsAltera(
     platform: sys::cl_platform_id,
-    report_fn: Option<unsafe extern "system" fn(user_data: *mut c_void, object: *mut c_void, type_name: *const c_char, references: sys::cl_uint)>,
+    report_fn: Option<
+        unsafe extern "system" fn(
+            user_data: *mut c_void,
+            object: *mut c_void,
+            type_name: *const c_char,
+            references: sys::cl_uint,
+        ),
+    >,
     user_data: *mut c_void,
-) {
-}
+) {}
 
 pub unsafe extern "system" fn clEnqueueWaitSignalAMD(
-    command_queue: sys::cl_command_queue, mem_object: sys::cl_mem, value: sys::cl_uint,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    mem_object: sys::cl_mem,
+    value: sys::cl_uint,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueWriteSignalAMD(
-    command_queue: sys::cl_command_queue, mem_object: sys::cl_mem, value: sys::cl_uint,
-    offset: sys::cl_ulong, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    mem_object: sys::cl_mem,
+    value: sys::cl_uint,
+    offset: sys::cl_ulong,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clEnqueueMakeBuffersResidentAMD(
-    command_queue: sys::cl_command_queue, num_mem_objs: sys::cl_uint,
-    mem_objects: *mut sys::cl_mem, blocking_make_resident: sys::cl_bool,
-    bus_addresses: *mut sys::cl_bus_address_amd, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objs: sys::cl_uint,
+    mem_objects: *mut sys::cl_mem,
+    blocking_make_resident: sys::cl_bool,
+    bus_addresses: *mut sys::cl_bus_address_amd,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateCommandQueueWithPropertiesAPPLE(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_queue_properties_APPLE, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_queue_properties_APPLE,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 pub unsafe extern "system" fn clGetGLContextInfoAPPLE(
-    context: sys::cl_context, platform_gl_ctx: *mut c_void,
-    param_name: sys::cl_gl_platform_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    platform_gl_ctx: *mut c_void,
+    param_name: sys::cl_gl_platform_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
     ABSENT
 }
 
 pub unsafe extern "system" fn clCreateBufferNV(
-    context: sys::cl_context, flags: sys::cl_mem_flags, flags_nv: sys::cl_mem_flags_NV,
-    size: usize, host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    flags_nv: sys::cl_mem_flags_NV,
+    size: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
     unsafe { answer::fail(errcode_ret, ABSENT) }
 }
 
 /// In the order of `layer::commands`.
 pub const ADDRESSES: [*mut c_void; 260] = [
-    clGetDeviceIDsFromD3D10KHR as _, clCreateFromD3D10BufferKHR as _,
-    clCreateFromD3D10Texture2DKHR as _, clCreateFromD3D10Texture3DKHR as _,
-    clEnqueueAcquireD3D10ObjectsKHR as _, clEnqueueReleaseD3D10ObjectsKHR as _,
-    clGetDeviceIDsFromD3D11KHR as _, clCreateFromD3D11BufferKHR as _,
-    clCreateFromD3D11Texture2DKHR as _, clCreateFromD3D11Texture3DKHR as _,
-    clEnqueueAcquireD3D11ObjectsKHR as _, clEnqueueReleaseD3D11ObjectsKHR as _,
-    clGetDeviceIDsFromDX9MediaAdapterKHR as _, clCreateFromDX9MediaSurfaceKHR as _,
-    clEnqueueAcquireDX9MediaSurfacesKHR as _, clEnqueueReleaseDX9MediaSurfacesKHR as _,
-    clGetDeviceIDsFromDX9INTEL as _, clCreateFromDX9MediaSurfaceINTEL as _,
-    clEnqueueAcquireDX9ObjectsINTEL as _, clEnqueueReleaseDX9ObjectsINTEL as _,
-    clCreateEventFromEGLSyncKHR as _, clCreateFromEGLImageKHR as _,
-    clEnqueueAcquireEGLObjectsKHR as _, clEnqueueReleaseEGLObjectsKHR as _,
-    clLogMessagesToSystemLogAPPLE as _, clLogMessagesToStdoutAPPLE as _,
-    clLogMessagesToStderrAPPLE as _, clIcdGetPlatformIDsKHR as _,
-    clIcdGetFunctionAddressForPlatformKHR as _, clIcdSetPlatformDispatchDataKHR as _,
-    clCreateProgramWithILKHR as _, clTerminateContextKHR as _,
-    clCreateCommandQueueWithPropertiesKHR as _, clReleaseDeviceEXT as _,
-    clRetainDeviceEXT as _, clCreateSubDevicesEXT as _,
-    clEnqueueMigrateMemObjectEXT as _, clGetDeviceImageInfoQCOM as _,
-    clEnqueueAcquireGrallocObjectsIMG as _, clEnqueueGenerateMipmapIMG as _,
-    clEnqueueReleaseGrallocObjectsIMG as _, clGetKernelSubGroupInfoKHR as _,
-    clGetKernelSuggestedLocalWorkSizeKHR as _, clCreateSemaphoreWithPropertiesKHR as _,
-    clEnqueueWaitSemaphoresKHR as _, clEnqueueSignalSemaphoresKHR as _,
-    clGetSemaphoreInfoKHR as _, clReleaseSemaphoreKHR as _, clRetainSemaphoreKHR as _,
-    clGetSemaphoreHandleForTypeKHR as _, clReImportSemaphoreSyncFdKHR as _,
+    clGetDeviceIDsFromD3D10KHR as _,
+    clCreateFromD3D10BufferKHR as _,
+    clCreateFromD3D10Texture2DKHR as _,
+    clCreateFromD3D10Texture3DKHR as _,
+    clEnqueueAcquireD3D10ObjectsKHR as _,
+    clEnqueueReleaseD3D10ObjectsKHR as _,
+    clGetDeviceIDsFromD3D11KHR as _,
+    clCreateFromD3D11BufferKHR as _,
+    clCreateFromD3D11Texture2DKHR as _,
+    clCreateFromD3D11Texture3DKHR as _,
+    clEnqueueAcquireD3D11ObjectsKHR as _,
+    clEnqueueReleaseD3D11ObjectsKHR as _,
+    clGetDeviceIDsFromDX9MediaAdapterKHR as _,
+    clCreateFromDX9MediaSurfaceKHR as _,
+    clEnqueueAcquireDX9MediaSurfacesKHR as _,
+    clEnqueueReleaseDX9MediaSurfacesKHR as _,
+    clGetDeviceIDsFromDX9INTEL as _,
+    clCreateFromDX9MediaSurfaceINTEL as _,
+    clEnqueueAcquireDX9ObjectsINTEL as _,
+    clEnqueueReleaseDX9ObjectsINTEL as _,
+    clCreateEventFromEGLSyncKHR as _,
+    clCreateFromEGLImageKHR as _,
+    clEnqueueAcquireEGLObjectsKHR as _,
+    clEnqueueReleaseEGLObjectsKHR as _,
+    clLogMessagesToSystemLogAPPLE as _,
+    clLogMessagesToStdoutAPPLE as _,
+    clLogMessagesToStderrAPPLE as _,
+    clIcdGetPlatformIDsKHR as _,
+    clIcdGetFunctionAddressForPlatformKHR as _,
+    clIcdSetPlatformDispatchDataKHR as _,
+    clCreateProgramWithILKHR as _,
+    clTerminateContextKHR as _,
+    clCreateCommandQueueWithPropertiesKHR as _,
+    clReleaseDeviceEXT as _,
+    clRetainDeviceEXT as _,
+    clCreateSubDevicesEXT as _,
+    clEnqueueMigrateMemObjectEXT as _,
+    clGetDeviceImageInfoQCOM as _,
+    clEnqueueAcquireGrallocObjectsIMG as _,
+    clEnqueueGenerateMipmapIMG as _,
+    clEnqueueReleaseGrallocObjectsIMG as _,
+    clGetKernelSubGroupInfoKHR as _,
+    clGetKernelSuggestedLocalWorkSizeKHR as _,
+    clCreateSemaphoreWithPropertiesKHR as _,
+    clEnqueueWaitSemaphoresKHR as _,
+    clEnqueueSignalSemaphoresKHR as _,
+    clGetSemaphoreInfoKHR as _,
+    clReleaseSemaphoreKHR as _,
+    clRetainSemaphoreKHR as _,
+    clGetSemaphoreHandleForTypeKHR as _,
+    clReImportSemaphoreSyncFdKHR as _,
     clEnqueueAcquireExternalMemObjectsKHR as _,
-    clEnqueueReleaseExternalMemObjectsKHR as _, clImportMemoryARM as _,
-    clSVMAllocARM as _, clSVMFreeARM as _, clEnqueueSVMFreeARM as _,
-    clEnqueueSVMMemcpyARM as _, clEnqueueSVMMemFillARM as _, clEnqueueSVMMapARM as _,
-    clEnqueueSVMUnmapARM as _, clSetKernelArgSVMPointerARM as _,
-    clSetKernelExecInfoARM as _, clCreateAcceleratorINTEL as _,
-    clGetAcceleratorInfoINTEL as _, clRetainAcceleratorINTEL as _,
-    clReleaseAcceleratorINTEL as _, clCreateEventFromGLsyncKHR as _,
-    clGetGLContextInfoKHR as _, clCreateFromGLBuffer as _, clCreateFromGLTexture as _,
-    clCreateFromGLRenderbuffer as _, clGetGLObjectInfo as _, clGetGLTextureInfo as _,
-    clEnqueueAcquireGLObjects as _, clEnqueueReleaseGLObjects as _,
-    clCreateFromGLTexture2D as _, clCreateFromGLTexture3D as _,
+    clEnqueueReleaseExternalMemObjectsKHR as _,
+    clImportMemoryARM as _,
+    clSVMAllocARM as _,
+    clSVMFreeARM as _,
+    clEnqueueSVMFreeARM as _,
+    clEnqueueSVMMemcpyARM as _,
+    clEnqueueSVMMemFillARM as _,
+    clEnqueueSVMMapARM as _,
+    clEnqueueSVMUnmapARM as _,
+    clSetKernelArgSVMPointerARM as _,
+    clSetKernelExecInfoARM as _,
+    clCreateAcceleratorINTEL as _,
+    clGetAcceleratorInfoINTEL as _,
+    clRetainAcceleratorINTEL as _,
+    clReleaseAcceleratorINTEL as _,
+    clCreateEventFromGLsyncKHR as _,
+    clGetGLContextInfoKHR as _,
+    clCreateFromGLBuffer as _,
+    clCreateFromGLTexture as _,
+    clCreateFromGLRenderbuffer as _,
+    clGetGLObjectInfo as _,
+    clGetGLTextureInfo as _,
+    clEnqueueAcquireGLObjects as _,
+    clEnqueueReleaseGLObjects as _,
+    clCreateFromGLTexture2D as _,
+    clCreateFromGLTexture3D as _,
     clGetDeviceIDsFromVA_APIMediaAdapterINTEL as _,
     clCreateFromVA_APIMediaSurfaceINTEL as _,
     clEnqueueAcquireVA_APIMediaSurfacesINTEL as _,
-    clEnqueueReleaseVA_APIMediaSurfacesINTEL as _, clHostMemAllocINTEL as _,
-    clDeviceMemAllocINTEL as _, clSharedMemAllocINTEL as _, clMemFreeINTEL as _,
-    clMemBlockingFreeINTEL as _, clGetMemAllocInfoINTEL as _,
-    clSetKernelArgMemPointerINTEL as _, clEnqueueMemsetINTEL as _,
-    clEnqueueMemFillINTEL as _, clEnqueueMemcpyINTEL as _, clEnqueueMigrateMemINTEL as _,
-    clEnqueueMemAdviseINTEL as _, clCreateBufferWithPropertiesINTEL as _,
-    clCreateCommandBufferKHR as _, clFinalizeCommandBufferKHR as _,
-    clRetainCommandBufferKHR as _, clReleaseCommandBufferKHR as _,
-    clEnqueueCommandBufferKHR as _, clCommandBarrierWithWaitListKHR as _,
-    clCommandCopyBufferKHR as _, clCommandCopyBufferRectKHR as _,
-    clCommandCopyBufferToImageKHR as _, clCommandCopyImageKHR as _,
-    clCommandCopyImageToBufferKHR as _, clCommandFillBufferKHR as _,
-    clCommandFillImageKHR as _, clCommandNDRangeKernelKHR as _,
-    clCommandSVMMemcpyKHR as _, clCommandSVMMemFillKHR as _,
-    clGetCommandBufferInfoKHR as _, clUpdateMutableCommandsKHR as _,
-    clGetMutableCommandInfoKHR as _, clRemapCommandBufferKHR as _,
-    clSetContentSizeBufferPoCL as _, clSVMAllocWithPropertiesKHR as _,
-    clSVMFreeWithPropertiesKHR as _, clGetSVMPointerInfoKHR as _,
-    clGetSVMSuggestedTypeIndexKHR as _, clGetPlatformIDs as _, clGetPlatformInfo as _,
-    clGetDeviceIDs as _, clGetDeviceInfo as _, clCreateSubDevices as _,
-    clRetainDevice as _, clReleaseDevice as _, clSetDefaultDeviceCommandQueue as _,
-    clGetDeviceAndHostTimer as _, clGetHostTimer as _, clCreateContext as _,
-    clCreateContextFromType as _, clRetainContext as _, clReleaseContext as _,
-    clGetContextInfo as _, clSetContextDestructorCallback as _,
-    clCreateCommandQueueWithProperties as _, clRetainCommandQueue as _,
-    clReleaseCommandQueue as _, clGetCommandQueueInfo as _, clCreateBuffer as _,
-    clCreateBufferWithProperties as _, clCreateSubBuffer as _, clCreateImage as _,
-    clCreateImageWithProperties as _, clCreatePipe as _, clRetainMemObject as _,
-    clReleaseMemObject as _, clGetSupportedImageFormats as _, clGetMemObjectInfo as _,
-    clGetImageInfo as _, clGetPipeInfo as _, clSetMemObjectDestructorCallback as _,
-    clSetMemObjectDestructorAPPLE as _, clSVMAlloc as _, clSVMFree as _,
-    clCreateSamplerWithProperties as _, clRetainSampler as _, clReleaseSampler as _,
-    clGetSamplerInfo as _, clCreateProgramWithSource as _,
-    clCreateProgramWithBinary as _, clCreateProgramWithBuiltInKernels as _,
-    clCreateProgramWithIL as _, clRetainProgram as _, clReleaseProgram as _,
-    clBuildProgram as _, clCompileProgram as _, clLinkProgram as _,
-    clSetProgramReleaseCallback as _, clSetProgramSpecializationConstant as _,
-    clUnloadPlatformCompiler as _, clGetProgramInfo as _, clGetProgramBuildInfo as _,
-    clCreateKernel as _, clCreateKernelsInProgram as _, clCloneKernel as _,
-    clRetainKernel as _, clReleaseKernel as _, clSetKernelArg as _,
-    clSetKernelArgSVMPointer as _, clSetKernelArgDevicePointerEXT as _,
-    clSetKernelExecInfo as _, clGetKernelInfo as _, clGetKernelArgInfo as _,
-    clGetKernelWorkGroupInfo as _, clGetKernelSubGroupInfo as _,
-    clGetKernelSuggestedLocalWorkSize as _, clWaitForEvents as _, clGetEventInfo as _,
-    clCreateUserEvent as _, clRetainEvent as _, clReleaseEvent as _,
-    clSetUserEventStatus as _, clSetEventCallback as _, clGetEventProfilingInfo as _,
-    clFlush as _, clFinish as _, clEnqueueReadBuffer as _, clEnqueueReadBufferRect as _,
-    clEnqueueWriteBuffer as _, clEnqueueWriteBufferRect as _, clEnqueueFillBuffer as _,
-    clEnqueueCopyBuffer as _, clEnqueueCopyBufferRect as _, clEnqueueReadImage as _,
-    clEnqueueWriteImage as _, clEnqueueFillImage as _, clEnqueueCopyImage as _,
-    clEnqueueCopyImageToBuffer as _, clEnqueueCopyBufferToImage as _,
-    clEnqueueMapBuffer as _, clEnqueueMapImage as _, clEnqueueUnmapMemObject as _,
-    clEnqueueMigrateMemObjects as _, clEnqueueNDRangeKernel as _,
-    clEnqueueNativeKernel as _, clEnqueueMarkerWithWaitList as _,
-    clEnqueueBarrierWithWaitList as _, clEnqueueSVMFree as _, clEnqueueSVMMemcpy as _,
-    clEnqueueSVMMemFill as _, clEnqueueSVMMap as _, clEnqueueSVMUnmap as _,
-    clEnqueueSVMMigrateMem as _, clGetExtensionFunctionAddressForPlatform as _,
-    clSetCommandQueueProperty as _, clCreateImage2D as _, clCreateImage3D as _,
-    clEnqueueMarker as _, clEnqueueWaitForEvents as _, clEnqueueBarrier as _,
-    clUnloadCompiler as _, clGetExtensionFunctionAddress as _, clCreateCommandQueue as _,
-    clCreateSampler as _, clEnqueueTask as _, clGetLayerInfo as _, clInitLayer as _,
-    clInitLayerWithProperties as _, clDeinitLayer as _, clGetICDLoaderInfoOCLICD as _,
+    clEnqueueReleaseVA_APIMediaSurfacesINTEL as _,
+    clHostMemAllocINTEL as _,
+    clDeviceMemAllocINTEL as _,
+    clSharedMemAllocINTEL as _,
+    clMemFreeINTEL as _,
+    clMemBlockingFreeINTEL as _,
+    clGetMemAllocInfoINTEL as _,
+    clSetKernelArgMemPointerINTEL as _,
+    clEnqueueMemsetINTEL as _,
+    clEnqueueMemFillINTEL as _,
+    clEnqueueMemcpyINTEL as _,
+    clEnqueueMigrateMemINTEL as _,
+    clEnqueueMemAdviseINTEL as _,
+    clCreateBufferWithPropertiesINTEL as _,
+    clCreateCommandBufferKHR as _,
+    clFinalizeCommandBufferKHR as _,
+    clRetainCommandBufferKHR as _,
+    clReleaseCommandBufferKHR as _,
+    clEnqueueCommandBufferKHR as _,
+    clCommandBarrierWithWaitListKHR as _,
+    clCommandCopyBufferKHR as _,
+    clCommandCopyBufferRectKHR as _,
+    clCommandCopyBufferToImageKHR as _,
+    clCommandCopyImageKHR as _,
+    clCommandCopyImageToBufferKHR as _,
+    clCommandFillBufferKHR as _,
+    clCommandFillImageKHR as _,
+    clCommandNDRangeKernelKHR as _,
+    clCommandSVMMemcpyKHR as _,
+    clCommandSVMMemFillKHR as _,
+    clGetCommandBufferInfoKHR as _,
+    clUpdateMutableCommandsKHR as _,
+    clGetMutableCommandInfoKHR as _,
+    clRemapCommandBufferKHR as _,
+    clSetContentSizeBufferPoCL as _,
+    clSVMAllocWithPropertiesKHR as _,
+    clSVMFreeWithPropertiesKHR as _,
+    clGetSVMPointerInfoKHR as _,
+    clGetSVMSuggestedTypeIndexKHR as _,
+    clGetPlatformIDs as _,
+    clGetPlatformInfo as _,
+    clGetDeviceIDs as _,
+    clGetDeviceInfo as _,
+    clCreateSubDevices as _,
+    clRetainDevice as _,
+    clReleaseDevice as _,
+    clSetDefaultDeviceCommandQueue as _,
+    clGetDeviceAndHostTimer as _,
+    clGetHostTimer as _,
+    clCreateContext as _,
+    clCreateContextFromType as _,
+    clRetainContext as _,
+    clReleaseContext as _,
+    clGetContextInfo as _,
+    clSetContextDestructorCallback as _,
+    clCreateCommandQueueWithProperties as _,
+    clRetainCommandQueue as _,
+    clReleaseCommandQueue as _,
+    clGetCommandQueueInfo as _,
+    clCreateBuffer as _,
+    clCreateBufferWithProperties as _,
+    clCreateSubBuffer as _,
+    clCreateImage as _,
+    clCreateImageWithProperties as _,
+    clCreatePipe as _,
+    clRetainMemObject as _,
+    clReleaseMemObject as _,
+    clGetSupportedImageFormats as _,
+    clGetMemObjectInfo as _,
+    clGetImageInfo as _,
+    clGetPipeInfo as _,
+    clSetMemObjectDestructorCallback as _,
+    clSetMemObjectDestructorAPPLE as _,
+    clSVMAlloc as _,
+    clSVMFree as _,
+    clCreateSamplerWithProperties as _,
+    clRetainSampler as _,
+    clReleaseSampler as _,
+    clGetSamplerInfo as _,
+    clCreateProgramWithSource as _,
+    clCreateProgramWithBinary as _,
+    clCreateProgramWithBuiltInKernels as _,
+    clCreateProgramWithIL as _,
+    clRetainProgram as _,
+    clReleaseProgram as _,
+    clBuildProgram as _,
+    clCompileProgram as _,
+    clLinkProgram as _,
+    clSetProgramReleaseCallback as _,
+    clSetProgramSpecializationConstant as _,
+    clUnloadPlatformCompiler as _,
+    clGetProgramInfo as _,
+    clGetProgramBuildInfo as _,
+    clCreateKernel as _,
+    clCreateKernelsInProgram as _,
+    clCloneKernel as _,
+    clRetainKernel as _,
+    clReleaseKernel as _,
+    clSetKernelArg as _,
+    clSetKernelArgSVMPointer as _,
+    clSetKernelArgDevicePointerEXT as _,
+    clSetKernelExecInfo as _,
+    clGetKernelInfo as _,
+    clGetKernelArgInfo as _,
+    clGetKernelWorkGroupInfo as _,
+    clGetKernelSubGroupInfo as _,
+    clGetKernelSuggestedLocalWorkSize as _,
+    clWaitForEvents as _,
+    clGetEventInfo as _,
+    clCreateUserEvent as _,
+    clRetainEvent as _,
+    clReleaseEvent as _,
+    clSetUserEventStatus as _,
+    clSetEventCallback as _,
+    clGetEventProfilingInfo as _,
+    clFlush as _,
+    clFinish as _,
+    clEnqueueReadBuffer as _,
+    clEnqueueReadBufferRect as _,
+    clEnqueueWriteBuffer as _,
+    clEnqueueWriteBufferRect as _,
+    clEnqueueFillBuffer as _,
+    clEnqueueCopyBuffer as _,
+    clEnqueueCopyBufferRect as _,
+    clEnqueueReadImage as _,
+    clEnqueueWriteImage as _,
+    clEnqueueFillImage as _,
+    clEnqueueCopyImage as _,
+    clEnqueueCopyImageToBuffer as _,
+    clEnqueueCopyBufferToImage as _,
+    clEnqueueMapBuffer as _,
+    clEnqueueMapImage as _,
+    clEnqueueUnmapMemObject as _,
+    clEnqueueMigrateMemObjects as _,
+    clEnqueueNDRangeKernel as _,
+    clEnqueueNativeKernel as _,
+    clEnqueueMarkerWithWaitList as _,
+    clEnqueueBarrierWithWaitList as _,
+    clEnqueueSVMFree as _,
+    clEnqueueSVMMemcpy as _,
+    clEnqueueSVMMemFill as _,
+    clEnqueueSVMMap as _,
+    clEnqueueSVMUnmap as _,
+    clEnqueueSVMMigrateMem as _,
+    clGetExtensionFunctionAddressForPlatform as _,
+    clSetCommandQueueProperty as _,
+    clCreateImage2D as _,
+    clCreateImage3D as _,
+    clEnqueueMarker as _,
+    clEnqueueWaitForEvents as _,
+    clEnqueueBarrier as _,
+    clUnloadCompiler as _,
+    clGetExtensionFunctionAddress as _,
+    clCreateCommandQueue as _,
+    clCreateSampler as _,
+    clEnqueueTask as _,
+    clGetLayerInfo as _,
+    clInitLayer as _,
+    clInitLayerWithProperties as _,
+    clDeinitLayer as _,
+    clGetICDLoaderInfoOCLICD as _,
     clGetSupportedGLTextureFormatsINTEL as _,
     clGetSupportedDX9MediaSurfaceFormatsINTEL as _,
     clGetSupportedD3D10TextureFormatsINTEL as _,
     clGetSupportedD3D11TextureFormatsINTEL as _,
-    clGetSupportedVA_APIMediaSurfaceFormatsINTEL as _, clEnqueueReadHostPipeINTEL as _,
-    clEnqueueWriteHostPipeINTEL as _, clGetImageRequirementsInfoEXT as _,
-    clCancelCommandsIMG as _, clSetPerfHintQCOM as _, clTrackLiveObjectsAltera as _,
-    clReportLiveObjectsAltera as _, clEnqueueWaitSignalAMD as _,
-    clEnqueueWriteSignalAMD as _, clEnqueueMakeBuffersResidentAMD as _,
-    clCreateCommandQueueWithPropertiesAPPLE as _, clGetGLContextInfoAPPLE as _,
+    clGetSupportedVA_APIMediaSurfaceFormatsINTEL as _,
+    clEnqueueReadHostPipeINTEL as _,
+    clEnqueueWriteHostPipeINTEL as _,
+    clGetImageRequirementsInfoEXT as _,
+    clCancelCommandsIMG as _,
+    clSetPerfHintQCOM as _,
+    clTrackLiveObjectsAltera as _,
+    clReportLiveObjectsAltera as _,
+    clEnqueueWaitSignalAMD as _,
+    clEnqueueWriteSignalAMD as _,
+    clEnqueueMakeBuffersResidentAMD as _,
+    clCreateCommandQueueWithPropertiesAPPLE as _,
+    clGetGLContextInfoAPPLE as _,
     clCreateBufferNV as _,
 ];

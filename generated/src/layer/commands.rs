@@ -5,25 +5,42 @@
 #![allow(non_upper_case_globals, unused_imports)]
 
 use crate::support::description::*;
-
 pub const COUNT: usize = 260;
-
 pub static COMMANDS: [Command; COUNT] = [
     Command {
-        name: "clGetDeviceIDsFromD3D10KHR", slot: Some(75), extensions: &["cl_khr_d3d10_sharing"],
+        name: "clGetDeviceIDsFromD3D10KHR",
+        slot: Some(75),
+        extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("d3d_device_source", Role::Value, &shapes::CL_D3D10_DEVICE_SOURCE_KHR),
+            Parameter::new(
+                "d3d_device_source",
+                Role::Value,
+                &shapes::CL_D3D10_DEVICE_SOURCE_KHR,
+            ),
             Parameter::new("d3d_object", Role::Value, &shapes::ADDRESS),
-            Parameter::new("d3d_device_set", Role::Value, &shapes::CL_D3D10_DEVICE_SET_KHR),
+            Parameter::new(
+                "d3d_device_set",
+                Role::Value,
+                &shapes::CL_D3D10_DEVICE_SET_KHR,
+            ),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::List { room: 4, count_ret: 6 }, &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::List {
+                    room: 4,
+                    count_ret: 6,
+                },
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromD3D10BufferKHR", slot: Some(76), extensions: &["cl_khr_d3d10_sharing"],
+        name: "clCreateFromD3D10BufferKHR",
+        slot: Some(76),
+        extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -33,18 +50,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateFromD3D10Texture2DKHR", slot: Some(77), extensions: &["cl_khr_d3d10_sharing"],
-        parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("subresource", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
-        ],
-        result: Outcome::Value(&shapes::CL_MEM),
-    },
-    Command {
-        name: "clCreateFromD3D10Texture3DKHR", slot: Some(78), extensions: &["cl_khr_d3d10_sharing"],
+        name: "clCreateFromD3D10Texture2DKHR",
+        slot: Some(77),
+        extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -55,44 +63,108 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueAcquireD3D10ObjectsKHR", slot: Some(79), extensions: &["cl_khr_d3d10_sharing"],
+        name: "clCreateFromD3D10Texture3DKHR",
+        slot: Some(78),
+        extensions: &["cl_khr_d3d10_sharing"],
+        parameters: &[
+            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
+            Parameter::new("subresource", Role::Value, &shapes::UINT),
+            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+        ],
+        result: Outcome::Value(&shapes::CL_MEM),
+    },
+    Command {
+        name: "clEnqueueAcquireD3D10ObjectsKHR",
+        slot: Some(79),
+        extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseD3D10ObjectsKHR", slot: Some(80), extensions: &["cl_khr_d3d10_sharing"],
+        name: "clEnqueueReleaseD3D10ObjectsKHR",
+        slot: Some(80),
+        extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceIDsFromD3D11KHR", slot: Some(109), extensions: &["cl_khr_d3d11_sharing"],
+        name: "clGetDeviceIDsFromD3D11KHR",
+        slot: Some(109),
+        extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("d3d_device_source", Role::Value, &shapes::CL_D3D11_DEVICE_SOURCE_KHR),
+            Parameter::new(
+                "d3d_device_source",
+                Role::Value,
+                &shapes::CL_D3D11_DEVICE_SOURCE_KHR,
+            ),
             Parameter::new("d3d_object", Role::Value, &shapes::ADDRESS),
-            Parameter::new("d3d_device_set", Role::Value, &shapes::CL_D3D11_DEVICE_SET_KHR),
+            Parameter::new(
+                "d3d_device_set",
+                Role::Value,
+                &shapes::CL_D3D11_DEVICE_SET_KHR,
+            ),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::List { room: 4, count_ret: 6 }, &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::List {
+                    room: 4,
+                    count_ret: 6,
+                },
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromD3D11BufferKHR", slot: Some(110), extensions: &["cl_khr_d3d11_sharing"],
+        name: "clCreateFromD3D11BufferKHR",
+        slot: Some(110),
+        extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -102,18 +174,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateFromD3D11Texture2DKHR", slot: Some(111), extensions: &["cl_khr_d3d11_sharing"],
-        parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("subresource", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
-        ],
-        result: Outcome::Value(&shapes::CL_MEM),
-    },
-    Command {
-        name: "clCreateFromD3D11Texture3DKHR", slot: Some(112), extensions: &["cl_khr_d3d11_sharing"],
+        name: "clCreateFromD3D11Texture2DKHR",
+        slot: Some(111),
+        extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -124,49 +187,121 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueAcquireD3D11ObjectsKHR", slot: Some(114), extensions: &["cl_khr_d3d11_sharing"],
+        name: "clCreateFromD3D11Texture3DKHR",
+        slot: Some(112),
+        extensions: &["cl_khr_d3d11_sharing"],
+        parameters: &[
+            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
+            Parameter::new("subresource", Role::Value, &shapes::UINT),
+            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+        ],
+        result: Outcome::Value(&shapes::CL_MEM),
+    },
+    Command {
+        name: "clEnqueueAcquireD3D11ObjectsKHR",
+        slot: Some(114),
+        extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseD3D11ObjectsKHR", slot: Some(115), extensions: &["cl_khr_d3d11_sharing"],
+        name: "clEnqueueReleaseD3D11ObjectsKHR",
+        slot: Some(115),
+        extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceIDsFromDX9MediaAdapterKHR", slot: Some(116), extensions: &["cl_khr_dx9_media_sharing"],
+        name: "clGetDeviceIDsFromDX9MediaAdapterKHR",
+        slot: Some(116),
+        extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("num_media_adapters", Role::Value, &shapes::CL_UINT),
-            Parameter::new("media_adapter_type", Role::Input(Length::Counted(1)), &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR),
-            Parameter::new("media_adapters", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
-            Parameter::new("media_adapter_set", Role::Value, &shapes::CL_DX9_MEDIA_ADAPTER_SET_KHR),
+            Parameter::new(
+                "media_adapter_type",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
+            ),
+            Parameter::new(
+                "media_adapters",
+                Role::Input(Length::Counted(1)),
+                &shapes::ADDRESS,
+            ),
+            Parameter::new(
+                "media_adapter_set",
+                Role::Value,
+                &shapes::CL_DX9_MEDIA_ADAPTER_SET_KHR,
+            ),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::List { room: 5, count_ret: 7 }, &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::List {
+                    room: 5,
+                    count_ret: 7,
+                },
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromDX9MediaSurfaceKHR", slot: Some(113), extensions: &["cl_khr_dx9_media_sharing"],
+        name: "clCreateFromDX9MediaSurfaceKHR",
+        slot: Some(113),
+        extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("adapter_type", Role::Value, &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR),
+            Parameter::new(
+                "adapter_type",
+                Role::Value,
+                &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
+            ),
             Parameter::new("surface_info", Role::Value, &shapes::ADDRESS),
             Parameter::new("plane", Role::Value, &shapes::CL_UINT),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -174,44 +309,95 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueAcquireDX9MediaSurfacesKHR", slot: Some(117), extensions: &["cl_khr_dx9_media_sharing"],
+        name: "clEnqueueAcquireDX9MediaSurfacesKHR",
+        slot: Some(117),
+        extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseDX9MediaSurfacesKHR", slot: Some(118), extensions: &["cl_khr_dx9_media_sharing"],
+        name: "clEnqueueReleaseDX9MediaSurfacesKHR",
+        slot: Some(118),
+        extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceIDsFromDX9INTEL", slot: None, extensions: &["cl_intel_dx9_media_sharing"],
+        name: "clGetDeviceIDsFromDX9INTEL",
+        slot: None,
+        extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("dx9_device_source", Role::Value, &shapes::CL_DX9_DEVICE_SOURCE_INTEL),
+            Parameter::new(
+                "dx9_device_source",
+                Role::Value,
+                &shapes::CL_DX9_DEVICE_SOURCE_INTEL,
+            ),
             Parameter::new("dx9_object", Role::Value, &shapes::ADDRESS),
-            Parameter::new("dx9_device_set", Role::Value, &shapes::CL_DX9_DEVICE_SET_INTEL),
+            Parameter::new(
+                "dx9_device_set",
+                Role::Value,
+                &shapes::CL_DX9_DEVICE_SET_INTEL,
+            ),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::List { room: 4, count_ret: 6 }, &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::List {
+                    room: 4,
+                    count_ret: 6,
+                },
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromDX9MediaSurfaceINTEL", slot: None, extensions: &["cl_intel_dx9_media_sharing"],
+        name: "clCreateFromDX9MediaSurfaceINTEL",
+        slot: None,
+        extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -223,31 +409,65 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueAcquireDX9ObjectsINTEL", slot: None, extensions: &["cl_intel_dx9_media_sharing"],
+        name: "clEnqueueAcquireDX9ObjectsINTEL",
+        slot: None,
+        extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseDX9ObjectsINTEL", slot: None, extensions: &["cl_intel_dx9_media_sharing"],
+        name: "clEnqueueReleaseDX9ObjectsINTEL",
+        slot: None,
+        extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateEventFromEGLSyncKHR", slot: Some(122), extensions: &["cl_khr_egl_event"],
+        name: "clCreateEventFromEGLSyncKHR",
+        slot: Some(122),
+        extensions: &["cl_khr_egl_event"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("sync", Role::Value, &shapes::ADDRESS),
@@ -257,43 +477,86 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_EVENT),
     },
     Command {
-        name: "clCreateFromEGLImageKHR", slot: Some(119), extensions: &["cl_khr_egl_image"],
+        name: "clCreateFromEGLImageKHR",
+        slot: Some(119),
+        extensions: &["cl_khr_egl_image"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("egldisplay", Role::Value, &shapes::ADDRESS),
             Parameter::new("eglimage", Role::Value, &shapes::ADDRESS),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_EglImage), &shapes::CL_EGL_IMAGE_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_EglImage),
+                    &shapes::CL_EGL_IMAGE_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueAcquireEGLObjectsKHR", slot: Some(120), extensions: &["cl_khr_egl_image"],
+        name: "clEnqueueAcquireEGLObjectsKHR",
+        slot: Some(120),
+        extensions: &["cl_khr_egl_image"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseEGLObjectsKHR", slot: Some(121), extensions: &["cl_khr_egl_image"],
+        name: "clEnqueueReleaseEGLObjectsKHR",
+        slot: Some(121),
+        extensions: &["cl_khr_egl_image"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clLogMessagesToSystemLogAPPLE", slot: None, extensions: &["cl_APPLE_ContextLoggingFunctions"],
+        name: "clLogMessagesToSystemLogAPPLE",
+        slot: None,
+        extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
             Parameter::new("errstr", Role::Text, &shapes::CHAR),
             Parameter::new("private_info", Role::Value, &shapes::ADDRESS),
@@ -303,7 +566,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
     },
     Command {
-        name: "clLogMessagesToStdoutAPPLE", slot: None, extensions: &["cl_APPLE_ContextLoggingFunctions"],
+        name: "clLogMessagesToStdoutAPPLE",
+        slot: None,
+        extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
             Parameter::new("errstr", Role::Text, &shapes::CHAR),
             Parameter::new("private_info", Role::Value, &shapes::ADDRESS),
@@ -313,7 +578,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
     },
     Command {
-        name: "clLogMessagesToStderrAPPLE", slot: None, extensions: &["cl_APPLE_ContextLoggingFunctions"],
+        name: "clLogMessagesToStderrAPPLE",
+        slot: None,
+        extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
             Parameter::new("errstr", Role::Text, &shapes::CHAR),
             Parameter::new("private_info", Role::Value, &shapes::ADDRESS),
@@ -323,16 +590,27 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
     },
     Command {
-        name: "clIcdGetPlatformIDsKHR", slot: None, extensions: &["cl_khr_icd"],
+        name: "clIcdGetPlatformIDsKHR",
+        slot: None,
+        extensions: &["cl_khr_icd"],
         parameters: &[
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("platforms", Role::List { room: 0, count_ret: 2 }, &shapes::CL_PLATFORM_ID),
+            Parameter::new(
+                "platforms",
+                Role::List {
+                    room: 0,
+                    count_ret: 2,
+                },
+                &shapes::CL_PLATFORM_ID,
+            ),
             Parameter::new("num_platforms", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clIcdGetFunctionAddressForPlatformKHR", slot: None, extensions: &["cl_khr_icd"],
+        name: "clIcdGetFunctionAddressForPlatformKHR",
+        slot: None,
+        extensions: &["cl_khr_icd"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("func_name", Role::Text, &shapes::CHAR),
@@ -340,7 +618,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clIcdSetPlatformDispatchDataKHR", slot: None, extensions: &["cl_khr_icd"],
+        name: "clIcdSetPlatformDispatchDataKHR",
+        slot: None,
+        extensions: &["cl_khr_icd"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("dispatch_data", Role::Value, &shapes::ADDRESS),
@@ -348,7 +628,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateProgramWithILKHR", slot: None, extensions: &["cl_khr_il_program"],
+        name: "clCreateProgramWithILKHR",
+        slot: None,
+        extensions: &["cl_khr_il_program"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("il", Role::Value, &shapes::ADDRESS),
@@ -358,250 +640,549 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_PROGRAM),
     },
     Command {
-        name: "clTerminateContextKHR", slot: None, extensions: &["cl_khr_terminate_context"],
-        parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-        ],
+        name: "clTerminateContextKHR",
+        slot: None,
+        extensions: &["cl_khr_terminate_context"],
+        parameters: &[Parameter::new("context", Role::Value, &shapes::CL_CONTEXT)],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateCommandQueueWithPropertiesKHR", slot: None, extensions: &["cl_khr_create_command_queue"],
+        name: "clCreateCommandQueueWithPropertiesKHR",
+        slot: None,
+        extensions: &["cl_khr_create_command_queue"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Queue), &shapes::CL_QUEUE_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Queue),
+                    &shapes::CL_QUEUE_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
     },
     Command {
-        name: "clReleaseDeviceEXT", slot: Some(91), extensions: &["cl_ext_device_fission"],
+        name: "clReleaseDeviceEXT",
+        slot: Some(91),
+        extensions: &["cl_ext_device_fission"],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clRetainDeviceEXT", slot: Some(90), extensions: &["cl_ext_device_fission"],
+        name: "clRetainDeviceEXT",
+        slot: Some(90),
+        extensions: &["cl_ext_device_fission"],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateSubDevicesEXT", slot: Some(89), extensions: &["cl_ext_device_fission"],
+        name: "clCreateSubDevicesEXT",
+        slot: Some(89),
+        extensions: &["cl_ext_device_fission"],
         parameters: &[
             Parameter::new("in_device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_PartitionExt), &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_PartitionExt),
+                    &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+                )
+            },
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter { references: 1, ..Parameter::new("out_devices", Role::List { room: 2, count_ret: 4 }, &shapes::CL_DEVICE_ID) },
+            Parameter {
+                references: 1,
+                ..Parameter::new(
+                    "out_devices",
+                    Role::List {
+                        room: 2,
+                        count_ret: 4,
+                    },
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMigrateMemObjectEXT", slot: None, extensions: &["cl_ext_migrate_memobject"],
+        name: "clEnqueueMigrateMemObjectEXT",
+        slot: None,
+        extensions: &["cl_ext_migrate_memobject"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS_EXT),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceImageInfoQCOM", slot: None, extensions: &["cl_qcom_ext_host_ptr"],
+        name: "clGetDeviceImageInfoQCOM",
+        slot: None,
+        extensions: &["cl_qcom_ext_host_ptr"],
         parameters: &[
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
             Parameter::new("image_width", Role::Value, &shapes::SIZE_T),
             Parameter::new("image_height", Role::Value, &shapes::SIZE_T),
-            Parameter { read_on_failure: &[-39, -10], ..Parameter::new("image_format", Role::Input(Length::One), &shapes::CL_IMAGE_FORMAT) },
+            Parameter {
+                read_on_failure: &[-39, -10],
+                ..Parameter::new(
+                    "image_format",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_FORMAT,
+                )
+            },
             Parameter::new("param_name", Role::Value, &shapes::CL_IMAGE_PITCH_INFO_QCOM),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 5, size_ret: 7, key: Some(4), answers: answers_cl_image_pitch_info_qcom }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 5,
+                    size_ret: 7,
+                    key: Some(4),
+                    answers: answers_cl_image_pitch_info_qcom,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueAcquireGrallocObjectsIMG", slot: None, extensions: &["cl_img_use_gralloc_ptr"],
+        name: "clEnqueueAcquireGrallocObjectsIMG",
+        slot: None,
+        extensions: &["cl_img_use_gralloc_ptr"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueGenerateMipmapIMG", slot: None, extensions: &["cl_img_generate_mipmap"],
+        name: "clEnqueueGenerateMipmapIMG",
+        slot: None,
+        extensions: &["cl_img_generate_mipmap"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
             Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("mipmap_filter_mode", Role::Value, &shapes::CL_MIPMAP_FILTER_MODE_IMG),
-            Parameter::new("array_region", Role::Input(Length::Fixed(2)), &shapes::SIZE_T),
+            Parameter::new(
+                "mipmap_filter_mode",
+                Role::Value,
+                &shapes::CL_MIPMAP_FILTER_MODE_IMG,
+            ),
+            Parameter::new(
+                "array_region",
+                Role::Input(Length::Fixed(2)),
+                &shapes::SIZE_T,
+            ),
             Parameter::new("mip_region", Role::Input(Length::Fixed(2)), &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseGrallocObjectsIMG", slot: None, extensions: &["cl_img_use_gralloc_ptr"],
+        name: "clEnqueueReleaseGrallocObjectsIMG",
+        slot: None,
+        extensions: &["cl_img_use_gralloc_ptr"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelSubGroupInfoKHR", slot: Some(136), extensions: &["cl_khr_subgroups"],
+        name: "clGetKernelSubGroupInfoKHR",
+        slot: Some(136),
+        extensions: &["cl_khr_subgroups"],
         parameters: &[
             Parameter::new("in_kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("in_device", Role::Value, &shapes::CL_DEVICE_ID),
             Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_SUB_GROUP_INFO),
             Parameter::new("input_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("input_value", Role::QueryInput { size: 3, key: 2, keys: &[4536, 8243, 8243, 8244, 8244] }, &shapes::SIZE_T),
+            Parameter::new(
+                "input_value",
+                Role::QueryInput {
+                    size: 3,
+                    key: 2,
+                    keys: &[0x11B8, 0x2033, 0x2033, 0x2034, 0x2034],
+                },
+                &shapes::SIZE_T,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 5, size_ret: 7, key: Some(2), answers: answers_cl_kernel_sub_group_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 5,
+                    size_ret: 7,
+                    key: Some(2),
+                    answers: answers_cl_kernel_sub_group_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelSuggestedLocalWorkSizeKHR", slot: None, extensions: &["cl_khr_suggested_local_work_size"],
+        name: "clGetKernelSuggestedLocalWorkSizeKHR",
+        slot: None,
+        extensions: &["cl_khr_suggested_local_work_size"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-56], ..Parameter::new("global_work_offset", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
-            Parameter { read_on_failure: &[-63, -54, -55], ..Parameter::new("global_work_size", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
-            Parameter::new("suggested_local_work_size", Role::Output(Length::Counted(2)), &shapes::SIZE_T),
+            Parameter {
+                read_on_failure: &[-56],
+                ..Parameter::new(
+                    "global_work_offset",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-63, -54, -55],
+                ..Parameter::new(
+                    "global_work_size",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter::new(
+                "suggested_local_work_size",
+                Role::Output(Length::Counted(2)),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateSemaphoreWithPropertiesKHR", slot: None, extensions: &["cl_khr_semaphore"],
+        name: "clCreateSemaphoreWithPropertiesKHR",
+        slot: None,
+        extensions: &["cl_khr_semaphore"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64], ..Parameter::new("sema_props", Role::Properties(keys_Semaphore), &shapes::CL_SEMAPHORE_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64],
+                ..Parameter::new(
+                    "sema_props",
+                    Role::Properties(keys_Semaphore),
+                    &shapes::CL_SEMAPHORE_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_SEMAPHORE_KHR),
     },
     Command {
-        name: "clEnqueueWaitSemaphoresKHR", slot: None, extensions: &["cl_khr_semaphore"],
+        name: "clEnqueueWaitSemaphoresKHR",
+        slot: None,
+        extensions: &["cl_khr_semaphore"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_sema_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sema_objects", Role::Input(Length::Counted(1)), &shapes::CL_SEMAPHORE_KHR),
+            Parameter::new(
+                "sema_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_SEMAPHORE_KHR,
+            ),
             Parameter::new("sema_payload_list", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSignalSemaphoresKHR", slot: None, extensions: &["cl_khr_semaphore"],
+        name: "clEnqueueSignalSemaphoresKHR",
+        slot: None,
+        extensions: &["cl_khr_semaphore"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_sema_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sema_objects", Role::Input(Length::Counted(1)), &shapes::CL_SEMAPHORE_KHR),
+            Parameter::new(
+                "sema_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_SEMAPHORE_KHR,
+            ),
             Parameter::new("sema_payload_list", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSemaphoreInfoKHR", slot: None, extensions: &["cl_khr_semaphore"],
+        name: "clGetSemaphoreInfoKHR",
+        slot: None,
+        extensions: &["cl_khr_semaphore"],
         parameters: &[
             Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR),
             Parameter::new("param_name", Role::Value, &shapes::CL_SEMAPHORE_INFO_KHR),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_semaphore_info_khr }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_semaphore_info_khr,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseSemaphoreKHR", slot: None, extensions: &["cl_khr_semaphore"],
+        name: "clReleaseSemaphoreKHR",
+        slot: None,
+        extensions: &["cl_khr_semaphore"],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clRetainSemaphoreKHR", slot: None, extensions: &["cl_khr_semaphore"],
+        name: "clRetainSemaphoreKHR",
+        slot: None,
+        extensions: &["cl_khr_semaphore"],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSemaphoreHandleForTypeKHR", slot: None, extensions: &["cl_khr_external_semaphore"],
+        name: "clGetSemaphoreHandleForTypeKHR",
+        slot: None,
+        extensions: &["cl_khr_external_semaphore"],
         parameters: &[
             Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("handle_type", Role::Value, &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR),
+            Parameter::new(
+                "handle_type",
+                Role::Value,
+                &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+            ),
             Parameter::new("handle_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("handle_ptr", Role::Reply { room: 3, size_ret: 5, key: None, answers: &[] }, &shapes::UINT8_T),
+            Parameter::new(
+                "handle_ptr",
+                Role::Reply {
+                    room: 3,
+                    size_ret: 5,
+                    key: None,
+                    answers: &[],
+                },
+                &shapes::UINT8_T,
+            ),
             Parameter::new("handle_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReImportSemaphoreSyncFdKHR", slot: None, extensions: &["cl_khr_external_semaphore_sync_fd"],
+        name: "clReImportSemaphoreSyncFdKHR",
+        slot: None,
+        extensions: &["cl_khr_external_semaphore_sync_fd"],
         parameters: &[
             Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR),
-            Parameter::new("reimport_props", Role::Properties(keys_SemaphoreReimport), &shapes::CL_SEMAPHORE_REIMPORT_PROPERTIES_KHR),
+            Parameter::new(
+                "reimport_props",
+                Role::Properties(keys_SemaphoreReimport),
+                &shapes::CL_SEMAPHORE_REIMPORT_PROPERTIES_KHR,
+            ),
             Parameter::new("fd", Role::Value, &shapes::INT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueAcquireExternalMemObjectsKHR", slot: None, extensions: &["cl_khr_external_memory"],
+        name: "clEnqueueAcquireExternalMemObjectsKHR",
+        slot: None,
+        extensions: &["cl_khr_external_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseExternalMemObjectsKHR", slot: None, extensions: &["cl_khr_external_memory"],
+        name: "clEnqueueReleaseExternalMemObjectsKHR",
+        slot: None,
+        extensions: &["cl_khr_external_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clImportMemoryARM", slot: None, extensions: &["cl_arm_import_memory"],
+        name: "clImportMemoryARM",
+        slot: None,
+        extensions: &["cl_arm_import_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_ImportArm), &shapes::CL_IMPORT_PROPERTIES_ARM) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_ImportArm),
+                    &shapes::CL_IMPORT_PROPERTIES_ARM,
+                )
+            },
             Parameter::new("memory", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -609,7 +1190,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clSVMAllocARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clSVMAllocARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_SVM_MEM_FLAGS_ARM),
@@ -619,7 +1202,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clSVMFreeARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clSVMFreeARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("svm_pointer", Role::Value, &shapes::ADDRESS),
@@ -627,21 +1212,39 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
     },
     Command {
-        name: "clEnqueueSVMFreeARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clEnqueueSVMFreeARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_svm_pointers", Role::Value, &shapes::CL_UINT),
-            Parameter::new("svm_pointers", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
+            Parameter::new(
+                "svm_pointers",
+                Role::Input(Length::Counted(1)),
+                &shapes::ADDRESS,
+            ),
             Parameter::new("pfn_free_func", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMemcpyARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clEnqueueSVMMemcpyARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("blocking_copy", Role::Value, &shapes::CL_BOOL),
@@ -649,13 +1252,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMemFillARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clEnqueueSVMMemFillARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
@@ -663,13 +1278,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMapARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clEnqueueSVMMapARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("blocking_map", Role::Value, &shapes::CL_BOOL),
@@ -677,24 +1304,48 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMUnmapARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clEnqueueSVMUnmapARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(2)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelArgSVMPointerARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clSetKernelArgSVMPointerARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
@@ -703,7 +1354,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelExecInfoARM", slot: None, extensions: &["cl_arm_shared_virtual_memory"],
+        name: "clSetKernelExecInfoARM",
+        slot: None,
+        extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_EXEC_INFO_ARM),
@@ -713,10 +1366,16 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateAcceleratorINTEL", slot: None, extensions: &["cl_intel_accelerator"],
+        name: "clCreateAcceleratorINTEL",
+        slot: None,
+        extensions: &["cl_intel_accelerator"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("accelerator_type", Role::Value, &shapes::CL_ACCELERATOR_TYPE_INTEL),
+            Parameter::new(
+                "accelerator_type",
+                Role::Value,
+                &shapes::CL_ACCELERATOR_TYPE_INTEL,
+            ),
             Parameter::new("descriptor_size", Role::Value, &shapes::SIZE_T),
             Parameter::new("descriptor", Role::Data(2), &shapes::UINT8_T),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -724,32 +1383,71 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_ACCELERATOR_INTEL),
     },
     Command {
-        name: "clGetAcceleratorInfoINTEL", slot: None, extensions: &["cl_intel_accelerator"],
+        name: "clGetAcceleratorInfoINTEL",
+        slot: None,
+        extensions: &["cl_intel_accelerator"],
         parameters: &[
             Parameter::new("accelerator", Role::Value, &shapes::CL_ACCELERATOR_INTEL),
-            Parameter::new("param_name", Role::Value, &shapes::CL_ACCELERATOR_INFO_INTEL),
+            Parameter::new(
+                "param_name",
+                Role::Value,
+                &shapes::CL_ACCELERATOR_INFO_INTEL,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_accelerator_info_intel }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_accelerator_info_intel,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clRetainAcceleratorINTEL", slot: None, extensions: &["cl_intel_accelerator"],
+        name: "clRetainAcceleratorINTEL",
+        slot: None,
+        extensions: &["cl_intel_accelerator"],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("accelerator", Role::Value, &shapes::CL_ACCELERATOR_INTEL) },
+            Parameter {
+                references: 1,
+                ..Parameter::new(
+                    "accelerator",
+                    Role::Value,
+                    &shapes::CL_ACCELERATOR_INTEL,
+                )
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseAcceleratorINTEL", slot: None, extensions: &["cl_intel_accelerator"],
+        name: "clReleaseAcceleratorINTEL",
+        slot: None,
+        extensions: &["cl_intel_accelerator"],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("accelerator", Role::Value, &shapes::CL_ACCELERATOR_INTEL) },
+            Parameter {
+                references: -1,
+                ..Parameter::new(
+                    "accelerator",
+                    Role::Value,
+                    &shapes::CL_ACCELERATOR_INTEL,
+                )
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateEventFromGLsyncKHR", slot: Some(92), extensions: &["cl_khr_gl_event"],
+        name: "clCreateEventFromGLsyncKHR",
+        slot: Some(92),
+        extensions: &["cl_khr_gl_event"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("sync", Role::Value, &shapes::CL_GLSYNC),
@@ -758,18 +1456,42 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_EVENT),
     },
     Command {
-        name: "clGetGLContextInfoKHR", slot: Some(74), extensions: &["cl_khr_gl_sharing"],
+        name: "clGetGLContextInfoKHR",
+        slot: Some(74),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Context), &shapes::CL_CONTEXT_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Context),
+                    &shapes::CL_CONTEXT_PROPERTIES,
+                )
+            },
             Parameter::new("param_name", Role::Value, &shapes::CL_GL_CONTEXT_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_gl_context_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_gl_context_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromGLBuffer", slot: Some(66), extensions: &["cl_khr_gl_sharing"],
+        name: "clCreateFromGLBuffer",
+        slot: Some(66),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -779,7 +1501,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateFromGLTexture", slot: Some(108), extensions: &["cl_khr_gl_sharing"],
+        name: "clCreateFromGLTexture",
+        slot: Some(108),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -791,7 +1515,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateFromGLRenderbuffer", slot: Some(69), extensions: &["cl_khr_gl_sharing"],
+        name: "clCreateFromGLRenderbuffer",
+        slot: Some(69),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -801,51 +1527,110 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clGetGLObjectInfo", slot: Some(70), extensions: &["cl_khr_gl_sharing"],
+        name: "clGetGLObjectInfo",
+        slot: Some(70),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new("gl_object_type", Role::Output(Length::One), &shapes::CL_GL_OBJECT_TYPE),
-            Parameter::new("gl_object_name", Role::Output(Length::One), &shapes::CL_GLUINT),
+            Parameter::new(
+                "gl_object_type",
+                Role::Output(Length::One),
+                &shapes::CL_GL_OBJECT_TYPE,
+            ),
+            Parameter::new(
+                "gl_object_name",
+                Role::Output(Length::One),
+                &shapes::CL_GLUINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetGLTextureInfo", slot: Some(71), extensions: &["cl_khr_gl_sharing"],
+        name: "clGetGLTextureInfo",
+        slot: Some(71),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
             Parameter::new("param_name", Role::Value, &shapes::CL_GL_TEXTURE_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_gl_texture_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_gl_texture_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueAcquireGLObjects", slot: Some(72), extensions: &["cl_khr_gl_sharing"],
+        name: "clEnqueueAcquireGLObjects",
+        slot: Some(72),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseGLObjects", slot: Some(73), extensions: &["cl_khr_gl_sharing"],
+        name: "clEnqueueReleaseGLObjects",
+        slot: Some(73),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromGLTexture2D", slot: Some(67), extensions: &["cl_khr_gl_sharing"],
+        name: "clCreateFromGLTexture2D",
+        slot: Some(67),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -857,7 +1642,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateFromGLTexture3D", slot: Some(68), extensions: &["cl_khr_gl_sharing"],
+        name: "clCreateFromGLTexture3D",
+        slot: Some(68),
+        extensions: &["cl_khr_gl_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -869,20 +1656,39 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clGetDeviceIDsFromVA_APIMediaAdapterINTEL", slot: None, extensions: &["cl_intel_va_api_media_sharing"],
+        name: "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
+        slot: None,
+        extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("media_adapter_type", Role::Value, &shapes::CL_VA_API_DEVICE_SOURCE_INTEL),
+            Parameter::new(
+                "media_adapter_type",
+                Role::Value,
+                &shapes::CL_VA_API_DEVICE_SOURCE_INTEL,
+            ),
             Parameter::new("media_adapter", Role::Value, &shapes::ADDRESS),
-            Parameter::new("media_adapter_set", Role::Value, &shapes::CL_VA_API_DEVICE_SET_INTEL),
+            Parameter::new(
+                "media_adapter_set",
+                Role::Value,
+                &shapes::CL_VA_API_DEVICE_SET_INTEL,
+            ),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::List { room: 4, count_ret: 6 }, &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::List {
+                    room: 4,
+                    count_ret: 6,
+                },
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateFromVA_APIMediaSurfaceINTEL", slot: None, extensions: &["cl_intel_va_api_media_sharing"],
+        name: "clCreateFromVA_APIMediaSurfaceINTEL",
+        slot: None,
+        extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -893,34 +1699,75 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueAcquireVA_APIMediaSurfacesINTEL", slot: None, extensions: &["cl_intel_va_api_media_sharing"],
+        name: "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
+        slot: None,
+        extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReleaseVA_APIMediaSurfacesINTEL", slot: None, extensions: &["cl_intel_va_api_media_sharing"],
+        name: "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
+        slot: None,
+        extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clHostMemAllocINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clHostMemAllocINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_MemIntel), &shapes::CL_MEM_PROPERTIES_INTEL) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_MemIntel),
+                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                )
+            },
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -928,11 +1775,20 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clDeviceMemAllocINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clDeviceMemAllocINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_MemIntel), &shapes::CL_MEM_PROPERTIES_INTEL) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_MemIntel),
+                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                )
+            },
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -940,11 +1796,20 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clSharedMemAllocINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clSharedMemAllocINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_MemIntel), &shapes::CL_MEM_PROPERTIES_INTEL) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_MemIntel),
+                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                )
+            },
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -952,7 +1817,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clMemFreeINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clMemFreeINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
@@ -960,7 +1827,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clMemBlockingFreeINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clMemBlockingFreeINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
@@ -968,19 +1837,36 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clGetMemAllocInfoINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clGetMemAllocInfoINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("param_name", Role::Value, &shapes::CL_MEM_INFO_INTEL),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 3, size_ret: 5, key: Some(2), answers: answers_cl_mem_info_intel }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 3,
+                    size_ret: 5,
+                    key: Some(2),
+                    answers: answers_cl_mem_info_intel,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelArgMemPointerINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clSetKernelArgMemPointerINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
@@ -989,20 +1875,34 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMemsetINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clEnqueueMemsetINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("value", Role::Value, &shapes::CL_INT),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMemFillINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clEnqueueMemFillINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
@@ -1010,13 +1910,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMemcpyINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clEnqueueMemcpyINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("blocking", Role::Value, &shapes::CL_BOOL),
@@ -1024,42 +1936,85 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMigrateMemINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clEnqueueMigrateMemINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMemAdviseINTEL", slot: None, extensions: &["cl_intel_unified_shared_memory"],
+        name: "clEnqueueMemAdviseINTEL",
+        slot: None,
+        extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("advice", Role::Value, &shapes::CL_MEM_ADVICE_INTEL),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateBufferWithPropertiesINTEL", slot: None, extensions: &["cl_intel_create_buffer_with_properties"],
+        name: "clCreateBufferWithPropertiesINTEL",
+        slot: None,
+        extensions: &["cl_intel_create_buffer_with_properties"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_MemIntel), &shapes::CL_MEM_PROPERTIES_INTEL) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_MemIntel),
+                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                )
+            },
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
@@ -1068,85 +2023,209 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateCommandBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCreateCommandBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
             Parameter::new("num_queues", Role::Value, &shapes::CL_UINT),
-            Parameter::new("queues", Role::Input(Length::Counted(0)), &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_CommandBuffer), &shapes::CL_COMMAND_BUFFER_PROPERTIES_KHR) },
+            Parameter::new(
+                "queues",
+                Role::Input(Length::Counted(0)),
+                &shapes::CL_COMMAND_QUEUE,
+            ),
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_CommandBuffer),
+                    &shapes::CL_COMMAND_BUFFER_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_COMMAND_BUFFER_KHR),
     },
     Command {
-        name: "clFinalizeCommandBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clFinalizeCommandBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
             Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clRetainCommandBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clRetainCommandBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR) },
+            Parameter {
+                references: 1,
+                ..Parameter::new(
+                    "command_buffer",
+                    Role::Value,
+                    &shapes::CL_COMMAND_BUFFER_KHR,
+                )
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseCommandBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clReleaseCommandBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR) },
+            Parameter {
+                references: -1,
+                ..Parameter::new(
+                    "command_buffer",
+                    Role::Value,
+                    &shapes::CL_COMMAND_BUFFER_KHR,
+                )
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueCommandBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clEnqueueCommandBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
             Parameter::new("num_queues", Role::Value, &shapes::CL_UINT),
-            Parameter::new("queues", Role::Input(Length::Counted(0)), &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "queues",
+                Role::Input(Length::Counted(0)),
+                &shapes::CL_COMMAND_QUEUE,
+            ),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandBarrierWithWaitListKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandBarrierWithWaitListKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(3)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandCopyBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandCopyBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("src_offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(8)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandCopyBufferRectKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandCopyBufferRectKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
@@ -1156,201 +2235,542 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("src_slice_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("dst_row_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("dst_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(12)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(12)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandCopyBufferToImageKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandCopyBufferToImageKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
             Parameter::new("src_offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(8)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandCopyImageKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandCopyImageKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
             Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
             Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(8)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandCopyImageToBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandCopyImageToBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
             Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(8)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandFillBufferKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandFillBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("pattern", Role::Data(5), &shapes::UINT8_T),
             Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
             Parameter::new("offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(8)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandFillImageKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandFillImageKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("image", Role::Value, &shapes::CL_MEM),
             Parameter::new("fill_color", Role::Value, &shapes::ADDRESS),
             Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(7)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(7)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandNDRangeKernelKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandNDRangeKernelKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-56], ..Parameter::new("global_work_offset", Role::Input(Length::Counted(4)), &shapes::SIZE_T) },
-            Parameter { read_on_failure: &[-63, -54, -55], ..Parameter::new("global_work_size", Role::Input(Length::Counted(4)), &shapes::SIZE_T) },
-            Parameter { read_on_failure: &[-54, -55], ..Parameter::new("local_work_size", Role::Input(Length::Counted(4)), &shapes::SIZE_T) },
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter {
+                read_on_failure: &[-56],
+                ..Parameter::new(
+                    "global_work_offset",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-63, -54, -55],
+                ..Parameter::new(
+                    "global_work_size",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-54, -55],
+                ..Parameter::new(
+                    "local_work_size",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(8)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandSVMMemcpyKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandSVMMemcpyKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(6)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCommandSVMMemFillKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clCommandSVMMemFillKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Command), &shapes::CL_COMMAND_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Command),
+                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("pattern", Role::Data(5), &shapes::UINT8_T),
             Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_sync_points_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter::new("sync_point_wait_list", Role::Input(Length::Counted(7)), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("sync_point", Role::Output(Length::One), &shapes::CL_SYNC_POINT_KHR),
-            Parameter::new("mutable_handle", Role::Output(Length::One), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "num_sync_points_in_wait_list",
+                Role::Value,
+                &shapes::CL_UINT,
+            ),
+            Parameter::new(
+                "sync_point_wait_list",
+                Role::Input(Length::Counted(7)),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "sync_point",
+                Role::Output(Length::One),
+                &shapes::CL_SYNC_POINT_KHR,
+            ),
+            Parameter::new(
+                "mutable_handle",
+                Role::Output(Length::One),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetCommandBufferInfoKHR", slot: None, extensions: &["cl_khr_command_buffer"],
+        name: "clGetCommandBufferInfoKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
-            Parameter::new("param_name", Role::Value, &shapes::CL_COMMAND_BUFFER_INFO_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
+            Parameter::new(
+                "param_name",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_INFO_KHR,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_command_buffer_info_khr }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_command_buffer_info_khr,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clUpdateMutableCommandsKHR", slot: None, extensions: &["cl_khr_command_buffer_mutable_dispatch"],
+        name: "clUpdateMutableCommandsKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("num_configs", Role::Value, &shapes::CL_UINT),
-            Parameter::new("config_types", Role::Input(Length::Counted(1)), &shapes::CL_COMMAND_BUFFER_UPDATE_TYPE_KHR),
+            Parameter::new(
+                "config_types",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_COMMAND_BUFFER_UPDATE_TYPE_KHR,
+            ),
             Parameter::new("configs", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetMutableCommandInfoKHR", slot: None, extensions: &["cl_khr_command_buffer_mutable_dispatch"],
+        name: "clGetMutableCommandInfoKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         parameters: &[
             Parameter::new("command", Role::Value, &shapes::CL_MUTABLE_COMMAND_KHR),
-            Parameter::new("param_name", Role::Value, &shapes::CL_MUTABLE_COMMAND_INFO_KHR),
+            Parameter::new(
+                "param_name",
+                Role::Value,
+                &shapes::CL_MUTABLE_COMMAND_INFO_KHR,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_mutable_command_info_khr }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_mutable_command_info_khr,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clRemapCommandBufferKHR", slot: None, extensions: &["cl_khr_command_buffer_multi_device"],
+        name: "clRemapCommandBufferKHR",
+        slot: None,
+        extensions: &["cl_khr_command_buffer_multi_device"],
         parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
+            Parameter::new(
+                "command_buffer",
+                Role::Value,
+                &shapes::CL_COMMAND_BUFFER_KHR,
+            ),
             Parameter::new("automatic", Role::Value, &shapes::CL_BOOL),
             Parameter::new("num_queues", Role::Value, &shapes::CL_UINT),
-            Parameter::new("queues", Role::Input(Length::Counted(2)), &shapes::CL_COMMAND_QUEUE),
+            Parameter::new(
+                "queues",
+                Role::Input(Length::Counted(2)),
+                &shapes::CL_COMMAND_QUEUE,
+            ),
             Parameter::new("num_handles", Role::Value, &shapes::CL_UINT),
-            Parameter::new("handles", Role::Input(Length::Counted(4)), &shapes::CL_MUTABLE_COMMAND_KHR),
-            Parameter::new("handles_ret", Role::Output(Length::Counted(4)), &shapes::CL_MUTABLE_COMMAND_KHR),
+            Parameter::new(
+                "handles",
+                Role::Input(Length::Counted(4)),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
+            Parameter::new(
+                "handles_ret",
+                Role::Output(Length::Counted(4)),
+                &shapes::CL_MUTABLE_COMMAND_KHR,
+            ),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_COMMAND_BUFFER_KHR),
     },
     Command {
-        name: "clSetContentSizeBufferPoCL", slot: None, extensions: &["cl_pocl_content_size"],
+        name: "clSetContentSizeBufferPoCL",
+        slot: None,
+        extensions: &["cl_pocl_content_size"],
         parameters: &[
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("content_size_buffer", Role::Value, &shapes::CL_MEM),
@@ -1358,10 +2778,19 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSVMAllocWithPropertiesKHR", slot: None, extensions: &["cl_khr_unified_svm"],
+        name: "clSVMAllocWithPropertiesKHR",
+        slot: None,
+        extensions: &["cl_khr_unified_svm"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_SvmAlloc), &shapes::CL_SVM_ALLOC_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_SvmAlloc),
+                    &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("svm_type_index", Role::Value, &shapes::CL_UINT),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -1369,109 +2798,237 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clSVMFreeWithPropertiesKHR", slot: None, extensions: &["cl_khr_unified_svm"],
+        name: "clSVMFreeWithPropertiesKHR",
+        slot: None,
+        extensions: &["cl_khr_unified_svm"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_SvmFree), &shapes::CL_SVM_FREE_PROPERTIES_KHR) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_SvmFree),
+                    &shapes::CL_SVM_FREE_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("flags", Role::Value, &shapes::CL_SVM_FREE_FLAGS_KHR),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSVMPointerInfoKHR", slot: None, extensions: &["cl_khr_unified_svm"],
+        name: "clGetSVMPointerInfoKHR",
+        slot: None,
+        extensions: &["cl_khr_unified_svm"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("param_name", Role::Value, &shapes::CL_SVM_POINTER_INFO_KHR),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 4, size_ret: 6, key: Some(3), answers: answers_cl_svm_pointer_info_khr }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 4,
+                    size_ret: 6,
+                    key: Some(3),
+                    answers: answers_cl_svm_pointer_info_khr,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSVMSuggestedTypeIndexKHR", slot: None, extensions: &["cl_khr_unified_svm"],
+        name: "clGetSVMSuggestedTypeIndexKHR",
+        slot: None,
+        extensions: &["cl_khr_unified_svm"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("required_capabilities", Role::Value, &shapes::CL_SVM_CAPABILITIES_KHR),
-            Parameter::new("desired_capabilities", Role::Value, &shapes::CL_SVM_CAPABILITIES_KHR),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_SvmAlloc), &shapes::CL_SVM_ALLOC_PROPERTIES_KHR) },
+            Parameter::new(
+                "required_capabilities",
+                Role::Value,
+                &shapes::CL_SVM_CAPABILITIES_KHR,
+            ),
+            Parameter::new(
+                "desired_capabilities",
+                Role::Value,
+                &shapes::CL_SVM_CAPABILITIES_KHR,
+            ),
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_SvmAlloc),
+                    &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+                )
+            },
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("suggested_svm_type_index", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter::new(
+                "suggested_svm_type_index",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetPlatformIDs", slot: Some(0), extensions: &[],
+        name: "clGetPlatformIDs",
+        slot: Some(0),
+        extensions: &[],
         parameters: &[
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("platforms", Role::List { room: 0, count_ret: 2 }, &shapes::CL_PLATFORM_ID),
+            Parameter::new(
+                "platforms",
+                Role::List {
+                    room: 0,
+                    count_ret: 2,
+                },
+                &shapes::CL_PLATFORM_ID,
+            ),
             Parameter::new("num_platforms", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetPlatformInfo", slot: Some(1), extensions: &[],
+        name: "clGetPlatformInfo",
+        slot: Some(1),
+        extensions: &[],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("param_name", Role::Value, &shapes::CL_PLATFORM_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_platform_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_platform_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceIDs", slot: Some(2), extensions: &[],
+        name: "clGetDeviceIDs",
+        slot: Some(2),
+        extensions: &[],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("device_type", Role::Value, &shapes::CL_DEVICE_TYPE),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::List { room: 2, count_ret: 4 }, &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::List {
+                    room: 2,
+                    count_ret: 4,
+                },
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceInfo", slot: Some(3), extensions: &[],
+        name: "clGetDeviceInfo",
+        slot: Some(3),
+        extensions: &[],
         parameters: &[
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
             Parameter::new("param_name", Role::Value, &shapes::CL_DEVICE_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_device_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_device_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateSubDevices", slot: Some(93), extensions: &[],
+        name: "clCreateSubDevices",
+        slot: Some(93),
+        extensions: &[],
         parameters: &[
             Parameter::new("in_device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Partition), &shapes::CL_DEVICE_PARTITION_PROPERTY) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Partition),
+                    &shapes::CL_DEVICE_PARTITION_PROPERTY,
+                )
+            },
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter { references: 1, ..Parameter::new("out_devices", Role::List { room: 2, count_ret: 4 }, &shapes::CL_DEVICE_ID) },
-            Parameter::new("num_devices_ret", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter {
+                references: 1,
+                ..Parameter::new(
+                    "out_devices",
+                    Role::List {
+                        room: 2,
+                        count_ret: 4,
+                    },
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
+            Parameter::new(
+                "num_devices_ret",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clRetainDevice", slot: Some(94), extensions: &[],
+        name: "clRetainDevice",
+        slot: Some(94),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseDevice", slot: Some(95), extensions: &[],
+        name: "clReleaseDevice",
+        slot: Some(95),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetDefaultDeviceCommandQueue", slot: Some(143), extensions: &[],
+        name: "clSetDefaultDeviceCommandQueue",
+        slot: Some(143),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
@@ -1480,28 +3037,57 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clGetDeviceAndHostTimer", slot: Some(140), extensions: &[],
+        name: "clGetDeviceAndHostTimer",
+        slot: Some(140),
+        extensions: &[],
         parameters: &[
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("device_timestamp", Role::Output(Length::One), &shapes::CL_ULONG),
-            Parameter::new("host_timestamp", Role::Output(Length::One), &shapes::CL_ULONG),
+            Parameter::new(
+                "device_timestamp",
+                Role::Output(Length::One),
+                &shapes::CL_ULONG,
+            ),
+            Parameter::new(
+                "host_timestamp",
+                Role::Output(Length::One),
+                &shapes::CL_ULONG,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetHostTimer", slot: Some(141), extensions: &[],
+        name: "clGetHostTimer",
+        slot: Some(141),
+        extensions: &[],
         parameters: &[
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("host_timestamp", Role::Output(Length::One), &shapes::CL_ULONG),
+            Parameter::new(
+                "host_timestamp",
+                Role::Output(Length::One),
+                &shapes::CL_ULONG,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateContext", slot: Some(4), extensions: &[],
+        name: "clCreateContext",
+        slot: Some(4),
+        extensions: &[],
         parameters: &[
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Context), &shapes::CL_CONTEXT_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Context),
+                    &shapes::CL_CONTEXT_PROPERTIES,
+                )
+            },
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter::new("devices", Role::Input(Length::Counted(1)), &shapes::CL_DEVICE_ID),
+            Parameter::new(
+                "devices",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_DEVICE_ID,
+            ),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -1509,9 +3095,18 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_CONTEXT),
     },
     Command {
-        name: "clCreateContextFromType", slot: Some(5), extensions: &[],
+        name: "clCreateContextFromType",
+        slot: Some(5),
+        extensions: &[],
         parameters: &[
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Context), &shapes::CL_CONTEXT_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Context),
+                    &shapes::CL_CONTEXT_PROPERTIES,
+                )
+            },
             Parameter::new("device_type", Role::Value, &shapes::CL_DEVICE_TYPE),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
@@ -1520,32 +3115,59 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_CONTEXT),
     },
     Command {
-        name: "clRetainContext", slot: Some(6), extensions: &[],
+        name: "clRetainContext",
+        slot: Some(6),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("context", Role::Value, &shapes::CL_CONTEXT) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("context", Role::Value, &shapes::CL_CONTEXT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseContext", slot: Some(7), extensions: &[],
+        name: "clReleaseContext",
+        slot: Some(7),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("context", Role::Value, &shapes::CL_CONTEXT) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("context", Role::Value, &shapes::CL_CONTEXT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetContextInfo", slot: Some(8), extensions: &[],
+        name: "clGetContextInfo",
+        slot: Some(8),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("param_name", Role::Value, &shapes::CL_CONTEXT_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_context_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_context_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetContextDestructorCallback", slot: Some(148), extensions: &[],
+        name: "clSetContextDestructorCallback",
+        slot: Some(148),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
@@ -1554,42 +3176,78 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateCommandQueueWithProperties", slot: Some(123), extensions: &[],
+        name: "clCreateCommandQueueWithProperties",
+        slot: Some(123),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Queue), &shapes::CL_QUEUE_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Queue),
+                    &shapes::CL_QUEUE_PROPERTIES,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
     },
     Command {
-        name: "clRetainCommandQueue", slot: Some(10), extensions: &[],
+        name: "clRetainCommandQueue",
+        slot: Some(10),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseCommandQueue", slot: Some(11), extensions: &[],
+        name: "clReleaseCommandQueue",
+        slot: Some(11),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetCommandQueueInfo", slot: Some(12), extensions: &[],
+        name: "clGetCommandQueueInfo",
+        slot: Some(12),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("param_name", Role::Value, &shapes::CL_COMMAND_QUEUE_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_command_queue_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_command_queue_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateBuffer", slot: Some(14), extensions: &[],
+        name: "clCreateBuffer",
+        slot: Some(14),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -1600,10 +3258,19 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateBufferWithProperties", slot: Some(146), extensions: &[],
+        name: "clCreateBufferWithProperties",
+        slot: Some(146),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Mem), &shapes::CL_MEM_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Mem),
+                    &shapes::CL_MEM_PROPERTIES,
+                )
+            },
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
@@ -1612,114 +3279,246 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateSubBuffer", slot: Some(82), extensions: &[],
+        name: "clCreateSubBuffer",
+        slot: Some(82),
+        extensions: &[],
         parameters: &[
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("buffer_create_type", Role::Value, &shapes::CL_BUFFER_CREATE_TYPE),
-            Parameter { read_on_failure: &[-13], only_if: Some((2, 4640)), ..Parameter::new("buffer_create_info", Role::Input(Length::One), &shapes::CL_BUFFER_REGION) },
+            Parameter::new(
+                "buffer_create_type",
+                Role::Value,
+                &shapes::CL_BUFFER_CREATE_TYPE,
+            ),
+            Parameter {
+                read_on_failure: &[-13],
+                only_if: Some((2, 0x1220)),
+                ..Parameter::new(
+                    "buffer_create_info",
+                    Role::Input(Length::One),
+                    &shapes::CL_BUFFER_REGION,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateImage", slot: Some(96), extensions: &[],
+        name: "clCreateImage",
+        slot: Some(96),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-39, -10], ..Parameter::new("image_format", Role::Input(Length::One), &shapes::CL_IMAGE_FORMAT) },
-            Parameter { read_on_failure: &[-65, -40], ..Parameter::new("image_desc", Role::Input(Length::One), &shapes::CL_IMAGE_DESC) },
+            Parameter {
+                read_on_failure: &[-39, -10],
+                ..Parameter::new(
+                    "image_format",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_FORMAT,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-65, -40],
+                ..Parameter::new(
+                    "image_desc",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_DESC,
+                )
+            },
             Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateImageWithProperties", slot: Some(147), extensions: &[],
+        name: "clCreateImageWithProperties",
+        slot: Some(147),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Mem), &shapes::CL_MEM_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Mem),
+                    &shapes::CL_MEM_PROPERTIES,
+                )
+            },
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-39, -10], ..Parameter::new("image_format", Role::Input(Length::One), &shapes::CL_IMAGE_FORMAT) },
-            Parameter { read_on_failure: &[-65, -40], ..Parameter::new("image_desc", Role::Input(Length::One), &shapes::CL_IMAGE_DESC) },
+            Parameter {
+                read_on_failure: &[-39, -10],
+                ..Parameter::new(
+                    "image_format",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_FORMAT,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-65, -40],
+                ..Parameter::new(
+                    "image_desc",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_DESC,
+                )
+            },
             Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreatePipe", slot: Some(124), extensions: &[],
+        name: "clCreatePipe",
+        slot: Some(124),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("pipe_packet_size", Role::Value, &shapes::CL_UINT),
             Parameter::new("pipe_max_packets", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Pipe), &shapes::CL_PIPE_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Pipe),
+                    &shapes::CL_PIPE_PROPERTIES,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clRetainMemObject", slot: Some(17), extensions: &[],
+        name: "clRetainMemObject",
+        slot: Some(17),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("memobj", Role::Value, &shapes::CL_MEM) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("memobj", Role::Value, &shapes::CL_MEM)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseMemObject", slot: Some(18), extensions: &[],
+        name: "clReleaseMemObject",
+        slot: Some(18),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("memobj", Role::Value, &shapes::CL_MEM) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("memobj", Role::Value, &shapes::CL_MEM)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSupportedImageFormats", slot: Some(19), extensions: &[],
+        name: "clGetSupportedImageFormats",
+        slot: Some(19),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("image_formats", Role::List { room: 3, count_ret: 5 }, &shapes::CL_IMAGE_FORMAT),
-            Parameter::new("num_image_formats", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter::new(
+                "image_formats",
+                Role::List {
+                    room: 3,
+                    count_ret: 5,
+                },
+                &shapes::CL_IMAGE_FORMAT,
+            ),
+            Parameter::new(
+                "num_image_formats",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetMemObjectInfo", slot: Some(20), extensions: &[],
+        name: "clGetMemObjectInfo",
+        slot: Some(20),
+        extensions: &[],
         parameters: &[
             Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
             Parameter::new("param_name", Role::Value, &shapes::CL_MEM_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_mem_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_mem_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetImageInfo", slot: Some(21), extensions: &[],
+        name: "clGetImageInfo",
+        slot: Some(21),
+        extensions: &[],
         parameters: &[
             Parameter::new("image", Role::Value, &shapes::CL_MEM),
             Parameter::new("param_name", Role::Value, &shapes::CL_IMAGE_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_image_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_image_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetPipeInfo", slot: Some(125), extensions: &[],
+        name: "clGetPipeInfo",
+        slot: Some(125),
+        extensions: &[],
         parameters: &[
             Parameter::new("pipe", Role::Value, &shapes::CL_MEM),
             Parameter::new("param_name", Role::Value, &shapes::CL_PIPE_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_pipe_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_pipe_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetMemObjectDestructorCallback", slot: Some(83), extensions: &[],
+        name: "clSetMemObjectDestructorCallback",
+        slot: Some(83),
+        extensions: &[],
         parameters: &[
             Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
@@ -1728,7 +3527,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSetMemObjectDestructorAPPLE", slot: None, extensions: &["cl_APPLE_SetMemObjectDestructor"],
+        name: "clSetMemObjectDestructorAPPLE",
+        slot: None,
+        extensions: &["cl_APPLE_SetMemObjectDestructor"],
         parameters: &[
             Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
@@ -1737,7 +3538,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSVMAlloc", slot: Some(126), extensions: &[],
+        name: "clSVMAlloc",
+        slot: Some(126),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_SVM_MEM_FLAGS),
@@ -1747,7 +3550,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clSVMFree", slot: Some(127), extensions: &[],
+        name: "clSVMFree",
+        slot: Some(127),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("svm_pointer", Role::Value, &shapes::ADDRESS),
@@ -1755,76 +3560,144 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
     },
     Command {
-        name: "clCreateSamplerWithProperties", slot: Some(133), extensions: &[],
+        name: "clCreateSamplerWithProperties",
+        slot: Some(133),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("sampler_properties", Role::Properties(keys_Sampler), &shapes::CL_SAMPLER_PROPERTIES),
+            Parameter::new(
+                "sampler_properties",
+                Role::Properties(keys_Sampler),
+                &shapes::CL_SAMPLER_PROPERTIES,
+            ),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_SAMPLER),
     },
     Command {
-        name: "clRetainSampler", slot: Some(23), extensions: &[],
+        name: "clRetainSampler",
+        slot: Some(23),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseSampler", slot: Some(24), extensions: &[],
+        name: "clReleaseSampler",
+        slot: Some(24),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSamplerInfo", slot: Some(25), extensions: &[],
+        name: "clGetSamplerInfo",
+        slot: Some(25),
+        extensions: &[],
         parameters: &[
             Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER),
             Parameter::new("param_name", Role::Value, &shapes::CL_SAMPLER_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_sampler_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_sampler_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateProgramWithSource", slot: Some(26), extensions: &[],
+        name: "clCreateProgramWithSource",
+        slot: Some(26),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("count", Role::Value, &shapes::CL_UINT),
-            Parameter::new("strings", Role::Texts { count: 1, lengths: Some(3) }, &shapes::ADDRESS),
+            Parameter::new(
+                "strings",
+                Role::Texts {
+                    count: 1,
+                    lengths: Some(3),
+                },
+                &shapes::ADDRESS,
+            ),
             Parameter::new("lengths", Role::Input(Length::Counted(1)), &shapes::SIZE_T),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_PROGRAM),
     },
     Command {
-        name: "clCreateProgramWithBinary", slot: Some(27), extensions: &[],
+        name: "clCreateProgramWithBinary",
+        slot: Some(27),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-11, -15, -17], ..Parameter::new("device_list", Role::Input(Length::Counted(1)), &shapes::CL_DEVICE_ID) },
+            Parameter {
+                read_on_failure: &[-11, -15, -17],
+                ..Parameter::new(
+                    "device_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
             Parameter::new("lengths", Role::Input(Length::Counted(1)), &shapes::SIZE_T),
-            Parameter::new("binaries", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
-            Parameter::new("binary_status", Role::Output(Length::Counted(1)), &shapes::NAMED_CL_INT),
+            Parameter::new(
+                "binaries",
+                Role::Input(Length::Counted(1)),
+                &shapes::ADDRESS,
+            ),
+            Parameter::new(
+                "binary_status",
+                Role::Output(Length::Counted(1)),
+                &shapes::NAMED_CL_INT,
+            ),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_PROGRAM),
     },
     Command {
-        name: "clCreateProgramWithBuiltInKernels", slot: Some(97), extensions: &[],
+        name: "clCreateProgramWithBuiltInKernels",
+        slot: Some(97),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-11, -15, -17], ..Parameter::new("device_list", Role::Input(Length::Counted(1)), &shapes::CL_DEVICE_ID) },
+            Parameter {
+                read_on_failure: &[-11, -15, -17],
+                ..Parameter::new(
+                    "device_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
             Parameter::new("kernel_names", Role::Text, &shapes::CHAR),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_PROGRAM),
     },
     Command {
-        name: "clCreateProgramWithIL", slot: Some(138), extensions: &[],
+        name: "clCreateProgramWithIL",
+        slot: Some(138),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("il", Role::Value, &shapes::ADDRESS),
@@ -1834,55 +3707,119 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_PROGRAM),
     },
     Command {
-        name: "clRetainProgram", slot: Some(28), extensions: &[],
+        name: "clRetainProgram",
+        slot: Some(28),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("program", Role::Value, &shapes::CL_PROGRAM) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("program", Role::Value, &shapes::CL_PROGRAM)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseProgram", slot: Some(29), extensions: &[],
+        name: "clReleaseProgram",
+        slot: Some(29),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("program", Role::Value, &shapes::CL_PROGRAM) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("program", Role::Value, &shapes::CL_PROGRAM)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clBuildProgram", slot: Some(30), extensions: &[],
+        name: "clBuildProgram",
+        slot: Some(30),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-11, -15, -17], ..Parameter::new("device_list", Role::Input(Length::Counted(1)), &shapes::CL_DEVICE_ID) },
-            Parameter { read_on_failure: &[-11, -15, -17, -43, -66, -67], ..Parameter::new("options", Role::Text, &shapes::CHAR) },
+            Parameter {
+                read_on_failure: &[-11, -15, -17],
+                ..Parameter::new(
+                    "device_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-11, -15, -17, -43, -66, -67],
+                ..Parameter::new("options", Role::Text, &shapes::CHAR)
+            },
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCompileProgram", slot: Some(98), extensions: &[],
+        name: "clCompileProgram",
+        slot: Some(98),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-11, -15, -17], ..Parameter::new("device_list", Role::Input(Length::Counted(1)), &shapes::CL_DEVICE_ID) },
-            Parameter { read_on_failure: &[-11, -15, -17, -43, -66, -67], ..Parameter::new("options", Role::Text, &shapes::CHAR) },
+            Parameter {
+                read_on_failure: &[-11, -15, -17],
+                ..Parameter::new(
+                    "device_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-11, -15, -17, -43, -66, -67],
+                ..Parameter::new("options", Role::Text, &shapes::CHAR)
+            },
             Parameter::new("num_input_headers", Role::Value, &shapes::CL_UINT),
-            Parameter::new("input_headers", Role::Input(Length::Counted(4)), &shapes::CL_PROGRAM),
-            Parameter::new("header_include_names", Role::Texts { count: 4, lengths: None }, &shapes::ADDRESS),
+            Parameter::new(
+                "input_headers",
+                Role::Input(Length::Counted(4)),
+                &shapes::CL_PROGRAM,
+            ),
+            Parameter::new(
+                "header_include_names",
+                Role::Texts {
+                    count: 4,
+                    lengths: None,
+                },
+                &shapes::ADDRESS,
+            ),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clLinkProgram", slot: Some(99), extensions: &[],
+        name: "clLinkProgram",
+        slot: Some(99),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-11, -15, -17], ..Parameter::new("device_list", Role::Input(Length::Counted(1)), &shapes::CL_DEVICE_ID) },
-            Parameter { read_on_failure: &[-11, -15, -17, -43, -66, -67], ..Parameter::new("options", Role::Text, &shapes::CHAR) },
+            Parameter {
+                read_on_failure: &[-11, -15, -17],
+                ..Parameter::new(
+                    "device_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_DEVICE_ID,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-11, -15, -17, -43, -66, -67],
+                ..Parameter::new("options", Role::Text, &shapes::CHAR)
+            },
             Parameter::new("num_input_programs", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-17], ..Parameter::new("input_programs", Role::Input(Length::Counted(4)), &shapes::CL_PROGRAM) },
+            Parameter {
+                read_on_failure: &[-17],
+                ..Parameter::new(
+                    "input_programs",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_PROGRAM,
+                )
+            },
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -1890,7 +3827,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_PROGRAM),
     },
     Command {
-        name: "clSetProgramReleaseCallback", slot: Some(144), extensions: &[],
+        name: "clSetProgramReleaseCallback",
+        slot: Some(144),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
@@ -1899,7 +3838,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSetProgramSpecializationConstant", slot: Some(145), extensions: &[],
+        name: "clSetProgramSpecializationConstant",
+        slot: Some(145),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("spec_id", Role::Value, &shapes::CL_UINT),
@@ -1909,56 +3850,109 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clUnloadPlatformCompiler", slot: Some(100), extensions: &[],
-        parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-        ],
+        name: "clUnloadPlatformCompiler",
+        slot: Some(100),
+        extensions: &[],
+        parameters: &[Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID)],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetProgramInfo", slot: Some(32), extensions: &[],
+        name: "clGetProgramInfo",
+        slot: Some(32),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("param_name", Role::Value, &shapes::CL_PROGRAM_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_program_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_program_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetProgramBuildInfo", slot: Some(33), extensions: &[],
+        name: "clGetProgramBuildInfo",
+        slot: Some(33),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
             Parameter::new("param_name", Role::Value, &shapes::CL_PROGRAM_BUILD_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 3, size_ret: 5, key: Some(2), answers: answers_cl_program_build_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 3,
+                    size_ret: 5,
+                    key: Some(2),
+                    answers: answers_cl_program_build_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateKernel", slot: Some(34), extensions: &[],
+        name: "clCreateKernel",
+        slot: Some(34),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter { read_on_failure: &[-46, -47], ..Parameter::new("kernel_name", Role::Text, &shapes::CHAR) },
+            Parameter {
+                read_on_failure: &[-46, -47],
+                ..Parameter::new("kernel_name", Role::Text, &shapes::CHAR)
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_KERNEL),
     },
     Command {
-        name: "clCreateKernelsInProgram", slot: Some(35), extensions: &[],
+        name: "clCreateKernelsInProgram",
+        slot: Some(35),
+        extensions: &[],
         parameters: &[
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
             Parameter::new("num_kernels", Role::Value, &shapes::CL_UINT),
-            Parameter { references: 1, ..Parameter::new("kernels", Role::List { room: 1, count_ret: 3 }, &shapes::CL_KERNEL) },
-            Parameter::new("num_kernels_ret", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter {
+                references: 1,
+                ..Parameter::new(
+                    "kernels",
+                    Role::List {
+                        room: 1,
+                        count_ret: 3,
+                    },
+                    &shapes::CL_KERNEL,
+                )
+            },
+            Parameter::new(
+                "num_kernels_ret",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCloneKernel", slot: Some(137), extensions: &[],
+        name: "clCloneKernel",
+        slot: Some(137),
+        extensions: &[],
         parameters: &[
             Parameter::new("source_kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -1966,21 +3960,33 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_KERNEL),
     },
     Command {
-        name: "clRetainKernel", slot: Some(36), extensions: &[],
+        name: "clRetainKernel",
+        slot: Some(36),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseKernel", slot: Some(37), extensions: &[],
+        name: "clReleaseKernel",
+        slot: Some(37),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelArg", slot: Some(38), extensions: &[],
+        name: "clSetKernelArg",
+        slot: Some(38),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
@@ -1990,7 +3996,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelArgSVMPointer", slot: Some(134), extensions: &[],
+        name: "clSetKernelArgSVMPointer",
+        slot: Some(134),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
@@ -1999,7 +4007,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelArgDevicePointerEXT", slot: None, extensions: &["cl_ext_buffer_device_address"],
+        name: "clSetKernelArgDevicePointerEXT",
+        slot: None,
+        extensions: &["cl_ext_buffer_device_address"],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
@@ -2008,7 +4018,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clSetKernelExecInfo", slot: Some(135), extensions: &[],
+        name: "clSetKernelExecInfo",
+        slot: Some(135),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_EXEC_INFO),
@@ -2018,87 +4030,205 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelInfo", slot: Some(39), extensions: &[],
+        name: "clGetKernelInfo",
+        slot: Some(39),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_kernel_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_kernel_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelArgInfo", slot: Some(101), extensions: &[],
+        name: "clGetKernelArgInfo",
+        slot: Some(101),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
             Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_ARG_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 3, size_ret: 5, key: Some(2), answers: answers_cl_kernel_arg_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 3,
+                    size_ret: 5,
+                    key: Some(2),
+                    answers: answers_cl_kernel_arg_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelWorkGroupInfo", slot: Some(40), extensions: &[],
+        name: "clGetKernelWorkGroupInfo",
+        slot: Some(40),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_WORK_GROUP_INFO),
+            Parameter::new(
+                "param_name",
+                Role::Value,
+                &shapes::CL_KERNEL_WORK_GROUP_INFO,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 3, size_ret: 5, key: Some(2), answers: answers_cl_kernel_work_group_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 3,
+                    size_ret: 5,
+                    key: Some(2),
+                    answers: answers_cl_kernel_work_group_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelSubGroupInfo", slot: Some(142), extensions: &[],
+        name: "clGetKernelSubGroupInfo",
+        slot: Some(142),
+        extensions: &[],
         parameters: &[
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
             Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_SUB_GROUP_INFO),
             Parameter::new("input_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("input_value", Role::QueryInput { size: 3, key: 2, keys: &[4536, 8243, 8243, 8244, 8244] }, &shapes::SIZE_T),
+            Parameter::new(
+                "input_value",
+                Role::QueryInput {
+                    size: 3,
+                    key: 2,
+                    keys: &[0x11B8, 0x2033, 0x2033, 0x2034, 0x2034],
+                },
+                &shapes::SIZE_T,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 5, size_ret: 7, key: Some(2), answers: answers_cl_kernel_sub_group_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 5,
+                    size_ret: 7,
+                    key: Some(2),
+                    answers: answers_cl_kernel_sub_group_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetKernelSuggestedLocalWorkSize", slot: Some(149), extensions: &[],
+        name: "clGetKernelSuggestedLocalWorkSize",
+        slot: Some(149),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-56], ..Parameter::new("global_work_offset", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
-            Parameter { read_on_failure: &[-63, -54, -55], ..Parameter::new("global_work_size", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
-            Parameter::new("suggested_local_work_size", Role::Output(Length::Counted(2)), &shapes::SIZE_T),
+            Parameter {
+                read_on_failure: &[-56],
+                ..Parameter::new(
+                    "global_work_offset",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-63, -54, -55],
+                ..Parameter::new(
+                    "global_work_size",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter::new(
+                "suggested_local_work_size",
+                Role::Output(Length::Counted(2)),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clWaitForEvents", slot: Some(41), extensions: &[],
+        name: "clWaitForEvents",
+        slot: Some(41),
+        extensions: &[],
         parameters: &[
             Parameter::new("num_events", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_list", Role::Input(Length::Counted(0)), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_list",
+                    Role::Input(Length::Counted(0)),
+                    &shapes::CL_EVENT,
+                )
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetEventInfo", slot: Some(42), extensions: &[],
+        name: "clGetEventInfo",
+        slot: Some(42),
+        extensions: &[],
         parameters: &[
             Parameter::new("event", Role::Value, &shapes::CL_EVENT),
             Parameter::new("param_name", Role::Value, &shapes::CL_EVENT_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_event_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_event_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateUserEvent", slot: Some(84), extensions: &[],
+        name: "clCreateUserEvent",
+        slot: Some(84),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
@@ -2106,64 +4236,107 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_EVENT),
     },
     Command {
-        name: "clRetainEvent", slot: Some(43), extensions: &[],
+        name: "clRetainEvent",
+        slot: Some(43),
+        extensions: &[],
         parameters: &[
-            Parameter { references: 1, ..Parameter::new("event", Role::Value, &shapes::CL_EVENT) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Value, &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clReleaseEvent", slot: Some(44), extensions: &[],
+        name: "clReleaseEvent",
+        slot: Some(44),
+        extensions: &[],
         parameters: &[
-            Parameter { references: -1, ..Parameter::new("event", Role::Value, &shapes::CL_EVENT) },
+            Parameter {
+                references: -1,
+                ..Parameter::new("event", Role::Value, &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetUserEventStatus", slot: Some(85), extensions: &[],
+        name: "clSetUserEventStatus",
+        slot: Some(85),
+        extensions: &[],
         parameters: &[
             Parameter::new("event", Role::Value, &shapes::CL_EVENT),
-            Parameter::new("execution_status", Role::Value, &shapes::NAMED_CL_INT_EXECUTION_STATUS),
+            Parameter::new(
+                "execution_status",
+                Role::Value,
+                &shapes::NAMED_CL_INT_EXECUTION_STATUS,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetEventCallback", slot: Some(81), extensions: &[],
+        name: "clSetEventCallback",
+        slot: Some(81),
+        extensions: &[],
         parameters: &[
             Parameter::new("event", Role::Value, &shapes::CL_EVENT),
-            Parameter::new("command_exec_callback_type", Role::Value, &shapes::NAMED_CL_INT_EXECUTION_STATUS),
+            Parameter::new(
+                "command_exec_callback_type",
+                Role::Value,
+                &shapes::NAMED_CL_INT_EXECUTION_STATUS,
+            ),
             Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetEventProfilingInfo", slot: Some(45), extensions: &[],
+        name: "clGetEventProfilingInfo",
+        slot: Some(45),
+        extensions: &[],
         parameters: &[
             Parameter::new("event", Role::Value, &shapes::CL_EVENT),
             Parameter::new("param_name", Role::Value, &shapes::CL_PROFILING_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 2, size_ret: 4, key: Some(1), answers: answers_cl_profiling_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 2,
+                    size_ret: 4,
+                    key: Some(1),
+                    answers: answers_cl_profiling_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clFlush", slot: Some(46), extensions: &[],
+        name: "clFlush",
+        slot: Some(46),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clFinish", slot: Some(47), extensions: &[],
+        name: "clFinish",
+        slot: Some(47),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReadBuffer", slot: Some(48), extensions: &[],
+        name: "clEnqueueReadBuffer",
+        slot: Some(48),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
@@ -2172,19 +4345,39 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReadBufferRect", slot: Some(86), extensions: &[],
+        name: "clEnqueueReadBufferRect",
+        slot: Some(86),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("blocking_read", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("buffer_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("host_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
+            Parameter::new(
+                "buffer_origin",
+                Role::Input(Length::Fixed(3)),
+                &shapes::SIZE_T,
+            ),
+            Parameter::new(
+                "host_origin",
+                Role::Input(Length::Fixed(3)),
+                &shapes::SIZE_T,
+            ),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("buffer_row_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("buffer_slice_pitch", Role::Value, &shapes::SIZE_T),
@@ -2192,13 +4385,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("host_slice_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(11)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(11)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueWriteBuffer", slot: Some(49), extensions: &[],
+        name: "clEnqueueWriteBuffer",
+        slot: Some(49),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
@@ -2207,19 +4412,39 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueWriteBufferRect", slot: Some(87), extensions: &[],
+        name: "clEnqueueWriteBufferRect",
+        slot: Some(87),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
             Parameter::new("blocking_write", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("buffer_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("host_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
+            Parameter::new(
+                "buffer_origin",
+                Role::Input(Length::Fixed(3)),
+                &shapes::SIZE_T,
+            ),
+            Parameter::new(
+                "host_origin",
+                Role::Input(Length::Fixed(3)),
+                &shapes::SIZE_T,
+            ),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("buffer_row_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("buffer_slice_pitch", Role::Value, &shapes::SIZE_T),
@@ -2227,13 +4452,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("host_slice_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(11)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(11)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueFillBuffer", slot: Some(102), extensions: &[],
+        name: "clEnqueueFillBuffer",
+        slot: Some(102),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
@@ -2242,13 +4479,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueCopyBuffer", slot: Some(50), extensions: &[],
+        name: "clEnqueueCopyBuffer",
+        slot: Some(50),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
@@ -2257,13 +4506,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueCopyBufferRect", slot: Some(88), extensions: &[],
+        name: "clEnqueueCopyBufferRect",
+        slot: Some(88),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
@@ -2276,13 +4537,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("dst_row_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("dst_slice_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(10)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(10)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReadImage", slot: Some(51), extensions: &[],
+        name: "clEnqueueReadImage",
+        slot: Some(51),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("image", Role::Value, &shapes::CL_MEM),
@@ -2293,13 +4566,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("slice_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(8)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueWriteImage", slot: Some(52), extensions: &[],
+        name: "clEnqueueWriteImage",
+        slot: Some(52),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("image", Role::Value, &shapes::CL_MEM),
@@ -2310,13 +4595,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("input_slice_pitch", Role::Value, &shapes::SIZE_T),
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(8)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueFillImage", slot: Some(103), extensions: &[],
+        name: "clEnqueueFillImage",
+        slot: Some(103),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("image", Role::Value, &shapes::CL_MEM),
@@ -2324,13 +4621,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueCopyImage", slot: Some(53), extensions: &[],
+        name: "clEnqueueCopyImage",
+        slot: Some(53),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
@@ -2339,13 +4648,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueCopyImageToBuffer", slot: Some(54), extensions: &[],
+        name: "clEnqueueCopyImageToBuffer",
+        slot: Some(54),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
@@ -2354,13 +4675,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueCopyBufferToImage", slot: Some(55), extensions: &[],
+        name: "clEnqueueCopyBufferToImage",
+        slot: Some(55),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
@@ -2369,13 +4702,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMapBuffer", slot: Some(56), extensions: &[],
+        name: "clEnqueueMapBuffer",
+        slot: Some(56),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
@@ -2384,14 +4729,26 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("offset", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clEnqueueMapImage", slot: Some(57), extensions: &[],
+        name: "clEnqueueMapImage",
+        slot: Some(57),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("image", Role::Value, &shapes::CL_MEM),
@@ -2399,57 +4756,138 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("map_flags", Role::Value, &shapes::CL_MAP_FLAGS),
             Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
             Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("image_row_pitch", Role::Output(Length::One), &shapes::SIZE_T),
-            Parameter::new("image_slice_pitch", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "image_row_pitch",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
+            Parameter::new(
+                "image_slice_pitch",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(8)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(8)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clEnqueueUnmapMemObject", slot: Some(58), extensions: &[],
+        name: "clEnqueueUnmapMemObject",
+        slot: Some(58),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
             Parameter::new("mapped_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMigrateMemObjects", slot: Some(104), extensions: &[],
+        name: "clEnqueueMigrateMemObjects",
+        slot: Some(104),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueNDRangeKernel", slot: Some(59), extensions: &[],
+        name: "clEnqueueNDRangeKernel",
+        slot: Some(59),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-56], ..Parameter::new("global_work_offset", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
-            Parameter { read_on_failure: &[-63, -54, -55], ..Parameter::new("global_work_size", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
-            Parameter { read_on_failure: &[-54, -55], ..Parameter::new("local_work_size", Role::Input(Length::Counted(2)), &shapes::SIZE_T) },
+            Parameter {
+                read_on_failure: &[-56],
+                ..Parameter::new(
+                    "global_work_offset",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-63, -54, -55],
+                ..Parameter::new(
+                    "global_work_size",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-54, -55],
+                ..Parameter::new(
+                    "local_work_size",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::SIZE_T,
+                )
+            },
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueNativeKernel", slot: Some(61), extensions: &[],
+        name: "clEnqueueNativeKernel",
+        slot: Some(61),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("user_func", Role::Value, &shapes::ADDRESS),
@@ -2457,49 +4895,105 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("cb_args", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
             Parameter::new("mem_list", Role::Input(Length::Counted(4)), &shapes::CL_MEM),
-            Parameter::new("args_mem_loc", Role::Input(Length::Counted(4)), &shapes::ADDRESS),
+            Parameter::new(
+                "args_mem_loc",
+                Role::Input(Length::Counted(4)),
+                &shapes::ADDRESS,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(7)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(7)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMarkerWithWaitList", slot: Some(105), extensions: &[],
+        name: "clEnqueueMarkerWithWaitList",
+        slot: Some(105),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(1)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueBarrierWithWaitList", slot: Some(106), extensions: &[],
+        name: "clEnqueueBarrierWithWaitList",
+        slot: Some(106),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(1)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMFree", slot: Some(128), extensions: &[],
+        name: "clEnqueueSVMFree",
+        slot: Some(128),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_svm_pointers", Role::Value, &shapes::CL_UINT),
-            Parameter::new("svm_pointers", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
+            Parameter::new(
+                "svm_pointers",
+                Role::Input(Length::Counted(1)),
+                &shapes::ADDRESS,
+            ),
             Parameter::new("pfn_free_func", Role::Value, &shapes::ADDRESS),
             Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMemcpy", slot: Some(129), extensions: &[],
+        name: "clEnqueueSVMMemcpy",
+        slot: Some(129),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("blocking_copy", Role::Value, &shapes::CL_BOOL),
@@ -2507,13 +5001,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMemFill", slot: Some(130), extensions: &[],
+        name: "clEnqueueSVMMemFill",
+        slot: Some(130),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
@@ -2521,13 +5027,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMap", slot: Some(131), extensions: &[],
+        name: "clEnqueueSVMMap",
+        slot: Some(131),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("blocking_map", Role::Value, &shapes::CL_BOOL),
@@ -2535,38 +5053,78 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMUnmap", slot: Some(132), extensions: &[],
+        name: "clEnqueueSVMUnmap",
+        slot: Some(132),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(2)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueSVMMigrateMem", slot: Some(139), extensions: &[],
+        name: "clEnqueueSVMMigrateMem",
+        slot: Some(139),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_svm_pointers", Role::Value, &shapes::CL_UINT),
-            Parameter::new("svm_pointers", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
+            Parameter::new(
+                "svm_pointers",
+                Role::Input(Length::Counted(1)),
+                &shapes::ADDRESS,
+            ),
             Parameter::new("sizes", Role::Input(Length::Counted(1)), &shapes::SIZE_T),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetExtensionFunctionAddressForPlatform", slot: Some(107), extensions: &[],
+        name: "clGetExtensionFunctionAddressForPlatform",
+        slot: Some(107),
+        extensions: &[],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("func_name", Role::Text, &shapes::CHAR),
@@ -2574,21 +5132,43 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clSetCommandQueueProperty", slot: Some(13), extensions: &[],
+        name: "clSetCommandQueueProperty",
+        slot: Some(13),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Value, &shapes::CL_COMMAND_QUEUE_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Value,
+                    &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+                )
+            },
             Parameter::new("enable", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("old_properties", Role::Output(Length::One), &shapes::CL_COMMAND_QUEUE_PROPERTIES),
+            Parameter::new(
+                "old_properties",
+                Role::Output(Length::One),
+                &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateImage2D", slot: Some(15), extensions: &[],
+        name: "clCreateImage2D",
+        slot: Some(15),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-39, -10], ..Parameter::new("image_format", Role::Input(Length::One), &shapes::CL_IMAGE_FORMAT) },
+            Parameter {
+                read_on_failure: &[-39, -10],
+                ..Parameter::new(
+                    "image_format",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_FORMAT,
+                )
+            },
             Parameter::new("image_width", Role::Value, &shapes::SIZE_T),
             Parameter::new("image_height", Role::Value, &shapes::SIZE_T),
             Parameter::new("image_row_pitch", Role::Value, &shapes::SIZE_T),
@@ -2598,11 +5178,20 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clCreateImage3D", slot: Some(16), extensions: &[],
+        name: "clCreateImage3D",
+        slot: Some(16),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-39, -10], ..Parameter::new("image_format", Role::Input(Length::One), &shapes::CL_IMAGE_FORMAT) },
+            Parameter {
+                read_on_failure: &[-39, -10],
+                ..Parameter::new(
+                    "image_format",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_FORMAT,
+                )
+            },
             Parameter::new("image_width", Role::Value, &shapes::SIZE_T),
             Parameter::new("image_height", Role::Value, &shapes::SIZE_T),
             Parameter::new("image_depth", Role::Value, &shapes::SIZE_T),
@@ -2614,54 +5203,82 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_MEM),
     },
     Command {
-        name: "clEnqueueMarker", slot: Some(62), extensions: &[],
+        name: "clEnqueueMarker",
+        slot: Some(62),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueWaitForEvents", slot: Some(63), extensions: &[],
+        name: "clEnqueueWaitForEvents",
+        slot: Some(63),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_events", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_list", Role::Input(Length::Counted(1)), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_EVENT,
+                )
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueBarrier", slot: Some(64), extensions: &[],
+        name: "clEnqueueBarrier",
+        slot: Some(64),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clUnloadCompiler", slot: Some(31), extensions: &[],
-        parameters: &[
-        ],
+        name: "clUnloadCompiler",
+        slot: Some(31),
+        extensions: &[],
+        parameters: &[],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetExtensionFunctionAddress", slot: Some(65), extensions: &[],
-        parameters: &[
-            Parameter::new("func_name", Role::Text, &shapes::CHAR),
-        ],
+        name: "clGetExtensionFunctionAddress",
+        slot: Some(65),
+        extensions: &[],
+        parameters: &[Parameter::new("func_name", Role::Text, &shapes::CHAR)],
         result: Outcome::Value(&shapes::ADDRESS),
     },
     Command {
-        name: "clCreateCommandQueue", slot: Some(9), extensions: &[],
+        name: "clCreateCommandQueue",
+        slot: Some(9),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Value, &shapes::CL_COMMAND_QUEUE_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Value,
+                    &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
     },
     Command {
-        name: "clCreateSampler", slot: Some(22), extensions: &[],
+        name: "clCreateSampler",
+        slot: Some(22),
+        extensions: &[],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("normalized_coords", Role::Value, &shapes::CL_BOOL),
@@ -2672,28 +5289,57 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&shapes::CL_SAMPLER),
     },
     Command {
-        name: "clEnqueueTask", slot: Some(60), extensions: &[],
+        name: "clEnqueueTask",
+        slot: Some(60),
+        extensions: &[],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(2)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(2)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetLayerInfo", slot: None, extensions: &["cl_loader_layers"],
+        name: "clGetLayerInfo",
+        slot: None,
+        extensions: &["cl_loader_layers"],
         parameters: &[
             Parameter::new("param_name", Role::Value, &shapes::CL_LAYER_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 1, size_ret: 3, key: Some(0), answers: answers_cl_layer_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 1,
+                    size_ret: 3,
+                    key: Some(0),
+                    answers: answers_cl_layer_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clInitLayer", slot: None, extensions: &["cl_loader_layers"],
+        name: "clInitLayer",
+        slot: None,
+        extensions: &["cl_loader_layers"],
         parameters: &[
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
             Parameter::new("target_dispatch", Role::Value, &shapes::ADDRESS),
@@ -2703,84 +5349,159 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clInitLayerWithProperties", slot: None, extensions: &["cl_loader_layers"],
+        name: "clInitLayerWithProperties",
+        slot: None,
+        extensions: &["cl_loader_layers"],
         parameters: &[
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
             Parameter::new("target_dispatch", Role::Value, &shapes::ADDRESS),
             Parameter::new("num_entries_ret", Role::Value, &shapes::ADDRESS),
             Parameter::new("layer_dispatch_ret", Role::Value, &shapes::ADDRESS),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Value, &shapes::ADDRESS) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new("properties", Role::Value, &shapes::ADDRESS)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clDeinitLayer", slot: None, extensions: &["cl_loader_layers"],
-        parameters: &[
-        ],
+        name: "clDeinitLayer",
+        slot: None,
+        extensions: &["cl_loader_layers"],
+        parameters: &[],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetICDLoaderInfoOCLICD", slot: None, extensions: &["cl_loader_info"],
+        name: "clGetICDLoaderInfoOCLICD",
+        slot: None,
+        extensions: &["cl_loader_info"],
         parameters: &[
             Parameter::new("param_name", Role::Value, &shapes::CL_ICDL_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 1, size_ret: 3, key: Some(0), answers: answers_cl_icdl_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 1,
+                    size_ret: 3,
+                    key: Some(0),
+                    answers: answers_cl_icdl_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSupportedGLTextureFormatsINTEL", slot: None, extensions: &["cl_intel_sharing_format_query"],
+        name: "clGetSupportedGLTextureFormatsINTEL",
+        slot: None,
+        extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("gl_formats", Role::List { room: 3, count_ret: 5 }, &shapes::CL_GLENUM),
-            Parameter::new("num_texture_formats", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter::new(
+                "gl_formats",
+                Role::List {
+                    room: 3,
+                    count_ret: 5,
+                },
+                &shapes::CL_GLENUM,
+            ),
+            Parameter::new(
+                "num_texture_formats",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSupportedDX9MediaSurfaceFormatsINTEL", slot: None, extensions: &["cl_intel_sharing_format_query"],
+        name: "clGetSupportedDX9MediaSurfaceFormatsINTEL",
+        slot: None,
+        extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
             Parameter::new("plane", Role::Value, &shapes::CL_UINT),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("dx9_formats", Role::List { room: 4, count_ret: 6 }, &shapes::D3DFORMAT),
-            Parameter::new("num_surface_formats", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter::new(
+                "dx9_formats",
+                Role::List {
+                    room: 4,
+                    count_ret: 6,
+                },
+                &shapes::D3DFORMAT,
+            ),
+            Parameter::new(
+                "num_surface_formats",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSupportedD3D10TextureFormatsINTEL", slot: None, extensions: &["cl_intel_sharing_format_query"],
+        name: "clGetSupportedD3D10TextureFormatsINTEL",
+        slot: None,
+        extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("d3d10_formats", Role::List { room: 3, count_ret: 5 }, &shapes::DXGI_FORMAT),
-            Parameter::new("num_texture_formats", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter::new(
+                "d3d10_formats",
+                Role::List {
+                    room: 3,
+                    count_ret: 5,
+                },
+                &shapes::DXGI_FORMAT,
+            ),
+            Parameter::new(
+                "num_texture_formats",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSupportedD3D11TextureFormatsINTEL", slot: None, extensions: &["cl_intel_sharing_format_query"],
+        name: "clGetSupportedD3D11TextureFormatsINTEL",
+        slot: None,
+        extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
             Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
             Parameter::new("plane", Role::Value, &shapes::CL_UINT),
             Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("d3d11_formats", Role::List { room: 4, count_ret: 6 }, &shapes::DXGI_FORMAT),
-            Parameter::new("num_texture_formats", Role::Output(Length::One), &shapes::CL_UINT),
+            Parameter::new(
+                "d3d11_formats",
+                Role::List {
+                    room: 4,
+                    count_ret: 6,
+                },
+                &shapes::DXGI_FORMAT,
+            ),
+            Parameter::new(
+                "num_texture_formats",
+                Role::Output(Length::One),
+                &shapes::CL_UINT,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetSupportedVA_APIMediaSurfaceFormatsINTEL", slot: None, extensions: &["cl_intel_sharing_format_query"],
+        name: "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
+        slot: None,
+        extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -2793,7 +5514,9 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueReadHostPipeINTEL", slot: None, extensions: &["cl_intel_program_scope_host_pipe"],
+        name: "clEnqueueReadHostPipeINTEL",
+        slot: None,
+        extensions: &["cl_intel_program_scope_host_pipe"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
@@ -2802,13 +5525,25 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueWriteHostPipeINTEL", slot: None, extensions: &["cl_intel_program_scope_host_pipe"],
+        name: "clEnqueueWriteHostPipeINTEL",
+        slot: None,
+        extensions: &["cl_intel_program_scope_host_pipe"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
@@ -2817,36 +5552,97 @@ pub static COMMANDS: [Command; COUNT] = [
             Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
             Parameter::new("size", Role::Value, &shapes::SIZE_T),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(6)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(6)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clGetImageRequirementsInfoEXT", slot: None, extensions: &["cl_ext_image_requirements_info"],
+        name: "clGetImageRequirementsInfoEXT",
+        slot: None,
+        extensions: &["cl_ext_image_requirements_info"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_Mem), &shapes::CL_MEM_PROPERTIES) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_Mem),
+                    &shapes::CL_MEM_PROPERTIES,
+                )
+            },
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter { read_on_failure: &[-39, -10], ..Parameter::new("image_format", Role::Input(Length::One), &shapes::CL_IMAGE_FORMAT) },
-            Parameter { read_on_failure: &[-65, -40], ..Parameter::new("image_desc", Role::Input(Length::One), &shapes::CL_IMAGE_DESC) },
-            Parameter::new("param_name", Role::Value, &shapes::CL_IMAGE_REQUIREMENTS_INFO_EXT),
+            Parameter {
+                read_on_failure: &[-39, -10],
+                ..Parameter::new(
+                    "image_format",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_FORMAT,
+                )
+            },
+            Parameter {
+                read_on_failure: &[-65, -40],
+                ..Parameter::new(
+                    "image_desc",
+                    Role::Input(Length::One),
+                    &shapes::CL_IMAGE_DESC,
+                )
+            },
+            Parameter::new(
+                "param_name",
+                Role::Value,
+                &shapes::CL_IMAGE_REQUIREMENTS_INFO_EXT,
+            ),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 6, size_ret: 8, key: Some(5), answers: answers_cl_image_requirements_info_ext }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 6,
+                    size_ret: 8,
+                    key: Some(5),
+                    answers: answers_cl_image_requirements_info_ext,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCancelCommandsIMG", slot: None, extensions: &["cl_img_cancel_command"],
+        name: "clCancelCommandsIMG",
+        slot: None,
+        extensions: &["cl_img_cancel_command"],
         parameters: &[
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_list", Role::Input(Length::Counted(1)), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_list",
+                    Role::Input(Length::Counted(1)),
+                    &shapes::CL_EVENT,
+                )
+            },
             Parameter::new("num_events_in_list", Role::Value, &shapes::SIZE_T),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clSetPerfHintQCOM", slot: None, extensions: &["cl_qcom_perf_hint"],
+        name: "clSetPerfHintQCOM",
+        slot: None,
+        extensions: &["cl_qcom_perf_hint"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("perf_hint", Role::Value, &shapes::CL_PERF_HINT_QCOM),
@@ -2854,14 +5650,16 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
     },
     Command {
-        name: "clTrackLiveObjectsAltera", slot: None, extensions: &["cl_altera_live_object_tracking"],
-        parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-        ],
+        name: "clTrackLiveObjectsAltera",
+        slot: None,
+        extensions: &["cl_altera_live_object_tracking"],
+        parameters: &[Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID)],
         result: Outcome::Nothing,
     },
     Command {
-        name: "clReportLiveObjectsAltera", slot: None, extensions: &["cl_altera_live_object_tracking"],
+        name: "clReportLiveObjectsAltera",
+        slot: None,
+        extensions: &["cl_altera_live_object_tracking"],
         parameters: &[
             Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
             Parameter::new("report_fn", Role::Value, &shapes::ADDRESS),
@@ -2870,68 +5668,141 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
     },
     Command {
-        name: "clEnqueueWaitSignalAMD", slot: None, extensions: &["cl_amd_bus_addressable_memory"],
+        name: "clEnqueueWaitSignalAMD",
+        slot: None,
+        extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("mem_object", Role::Value, &shapes::CL_MEM),
             Parameter::new("value", Role::Value, &shapes::CL_UINT),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(3)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(3)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueWriteSignalAMD", slot: None, extensions: &["cl_amd_bus_addressable_memory"],
+        name: "clEnqueueWriteSignalAMD",
+        slot: None,
+        extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("mem_object", Role::Value, &shapes::CL_MEM),
             Parameter::new("value", Role::Value, &shapes::CL_UINT),
             Parameter::new("offset", Role::Value, &shapes::CL_ULONG),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(4)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(4)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clEnqueueMakeBuffersResidentAMD", slot: None, extensions: &["cl_amd_bus_addressable_memory"],
+        name: "clEnqueueMakeBuffersResidentAMD",
+        slot: None,
+        extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
             Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
             Parameter::new("num_mem_objs", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_objects", Role::Input(Length::Counted(1)), &shapes::CL_MEM),
+            Parameter::new(
+                "mem_objects",
+                Role::Input(Length::Counted(1)),
+                &shapes::CL_MEM,
+            ),
             Parameter::new("blocking_make_resident", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("bus_addresses", Role::Output(Length::Counted(1)), &shapes::CL_BUS_ADDRESS_AMD),
+            Parameter::new(
+                "bus_addresses",
+                Role::Output(Length::Counted(1)),
+                &shapes::CL_BUS_ADDRESS_AMD,
+            ),
             Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
-            Parameter { read_on_failure: &[-14], ..Parameter::new("event_wait_list", Role::Input(Length::Counted(5)), &shapes::CL_EVENT) },
-            Parameter { references: 1, ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT) },
+            Parameter {
+                read_on_failure: &[-14],
+                ..Parameter::new(
+                    "event_wait_list",
+                    Role::Input(Length::Counted(5)),
+                    &shapes::CL_EVENT,
+                )
+            },
+            Parameter {
+                references: 1,
+                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+            },
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateCommandQueueWithPropertiesAPPLE", slot: None, extensions: &["cl_APPLE_command_queue_priority", "cl_APPLE_command_queue_select_compute_units"],
+        name: "clCreateCommandQueueWithPropertiesAPPLE",
+        slot: None,
+        extensions: &[
+            "cl_APPLE_command_queue_priority",
+            "cl_APPLE_command_queue_select_compute_units",
+        ],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter { read_on_failure: &[-64, -35], ..Parameter::new("properties", Role::Properties(keys_QueueApple), &shapes::CL_QUEUE_PROPERTIES_APPLE) },
+            Parameter {
+                read_on_failure: &[-64, -35],
+                ..Parameter::new(
+                    "properties",
+                    Role::Properties(keys_QueueApple),
+                    &shapes::CL_QUEUE_PROPERTIES_APPLE,
+                )
+            },
             Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
         ],
         result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
     },
     Command {
-        name: "clGetGLContextInfoAPPLE", slot: None, extensions: &["cl_APPLE_gl_sharing"],
+        name: "clGetGLContextInfoAPPLE",
+        slot: None,
+        extensions: &["cl_APPLE_gl_sharing"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("platform_gl_ctx", Role::Value, &shapes::ADDRESS),
             Parameter::new("param_name", Role::Value, &shapes::CL_GL_PLATFORM_INFO),
             Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Reply { room: 3, size_ret: 5, key: Some(2), answers: answers_cl_gl_platform_info }, &shapes::UINT8_T),
-            Parameter::new("param_value_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            Parameter::new(
+                "param_value",
+                Role::Reply {
+                    room: 3,
+                    size_ret: 5,
+                    key: Some(2),
+                    answers: answers_cl_gl_platform_info,
+                },
+                &shapes::UINT8_T,
+            ),
+            Parameter::new(
+                "param_value_size_ret",
+                Role::Output(Length::One),
+                &shapes::SIZE_T,
+            ),
         ],
         result: Outcome::Status,
     },
     Command {
-        name: "clCreateBufferNV", slot: None, extensions: &["cl_nv_create_buffer"],
+        name: "clCreateBufferNV",
+        slot: None,
+        extensions: &["cl_nv_create_buffer"],
         parameters: &[
             Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
             Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
@@ -2945,1078 +5816,3752 @@ pub static COMMANDS: [Command; COUNT] = [
 ];
 
 static answers_cl_accelerator_info_intel: &[Answer] = &[
-    Answer { key: 0x4090, shape: &shapes::CL_UCHAR, is_array: true }, // CL_ACCELERATOR_DESCRIPTOR_INTEL
-    Answer { key: 0x4091, shape: &shapes::CL_UINT, is_array: false }, // CL_ACCELERATOR_REFERENCE_COUNT_INTEL
-    Answer { key: 0x4092, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_ACCELERATOR_CONTEXT_INTEL
-    Answer { key: 0x4093, shape: &shapes::CL_ACCELERATOR_TYPE_INTEL, is_array: false }, // CL_ACCELERATOR_TYPE_INTEL
+    Answer {
+        key: 0x4090,
+        shape: &shapes::CL_UCHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4091,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4092,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4093,
+        shape: &shapes::CL_ACCELERATOR_TYPE_INTEL,
+        is_array: false,
+    },
 ];
 
 static answers_cl_command_buffer_info_khr: &[Answer] = &[
-    Answer { key: 0x1294, shape: &shapes::CL_COMMAND_QUEUE, is_array: true }, // CL_COMMAND_BUFFER_QUEUES_KHR
-    Answer { key: 0x1295, shape: &shapes::CL_UINT, is_array: false }, // CL_COMMAND_BUFFER_NUM_QUEUES_KHR
-    Answer { key: 0x1296, shape: &shapes::CL_UINT, is_array: false }, // CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR
-    Answer { key: 0x1297, shape: &shapes::CL_COMMAND_BUFFER_STATE_KHR, is_array: false }, // CL_COMMAND_BUFFER_STATE_KHR
-    Answer { key: 0x1298, shape: &shapes::CL_COMMAND_BUFFER_PROPERTIES_KHR, is_array: true }, // CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR
-    Answer { key: 0x1299, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_COMMAND_BUFFER_CONTEXT_KHR
+    Answer {
+        key: 0x1294,
+        shape: &shapes::CL_COMMAND_QUEUE,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1295,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1296,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1297,
+        shape: &shapes::CL_COMMAND_BUFFER_STATE_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1298,
+        shape: &shapes::CL_COMMAND_BUFFER_PROPERTIES_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1299,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_command_queue_info: &[Answer] = &[
-    Answer { key: 0x1090, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_QUEUE_CONTEXT
-    Answer { key: 0x1091, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_QUEUE_DEVICE
-    Answer { key: 0x1092, shape: &shapes::CL_UINT, is_array: false }, // CL_QUEUE_REFERENCE_COUNT
-    Answer { key: 0x1093, shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, is_array: false }, // CL_QUEUE_PROPERTIES
-    Answer { key: 0x1094, shape: &shapes::CL_UINT, is_array: false }, // CL_QUEUE_SIZE
-    Answer { key: 0x1095, shape: &shapes::CL_COMMAND_QUEUE, is_array: false }, // CL_QUEUE_DEVICE_DEFAULT
-    Answer { key: 0x1098, shape: &shapes::CL_QUEUE_PROPERTIES, is_array: true }, // CL_QUEUE_PROPERTIES_ARRAY
-    Answer { key: 0x418C, shape: &shapes::CL_UINT, is_array: false }, // CL_QUEUE_FAMILY_INTEL
-    Answer { key: 0x418D, shape: &shapes::CL_UINT, is_array: false }, // CL_QUEUE_INDEX_INTEL
+    Answer {
+        key: 0x1090,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1091,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1092,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1093,
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1094,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1095,
+        shape: &shapes::CL_COMMAND_QUEUE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1098,
+        shape: &shapes::CL_QUEUE_PROPERTIES,
+        is_array: true,
+    },
+    Answer {
+        key: 0x418C,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x418D,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_context_info: &[Answer] = &[
-    Answer { key: 0x1080, shape: &shapes::CL_UINT, is_array: false }, // CL_CONTEXT_REFERENCE_COUNT
-    Answer { key: 0x1081, shape: &shapes::CL_DEVICE_ID, is_array: true }, // CL_CONTEXT_DEVICES
-    Answer { key: 0x1082, shape: &shapes::CL_CONTEXT_PROPERTIES, is_array: true }, // CL_CONTEXT_PROPERTIES
-    Answer { key: 0x1083, shape: &shapes::CL_UINT, is_array: false }, // CL_CONTEXT_NUM_DEVICES
-    Answer { key: 0x402C, shape: &shapes::CL_BOOL, is_array: false }, // CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR
-    Answer { key: 0x402D, shape: &shapes::CL_BOOL, is_array: false }, // CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR
+    Answer {
+        key: 0x1080,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1081,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1082,
+        shape: &shapes::CL_CONTEXT_PROPERTIES,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1083,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x402C,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x402D,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
 ];
 
 static answers_cl_device_info: &[Answer] = &[
-    Answer { key: 0x1000, shape: &shapes::CL_DEVICE_TYPE, is_array: false }, // CL_DEVICE_TYPE
-    Answer { key: 0x1001, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_VENDOR_ID
-    Answer { key: 0x1002, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_COMPUTE_UNITS
-    Answer { key: 0x1003, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS
-    Answer { key: 0x1004, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_MAX_WORK_GROUP_SIZE
-    Answer { key: 0x1005, shape: &shapes::SIZE_T, is_array: true }, // CL_DEVICE_MAX_WORK_ITEM_SIZES
-    Answer { key: 0x1005, shape: &shapes::SIZE_T, is_array: true }, // CL_DEVICE_MAX_WORK_GROUP_SIZES
-    Answer { key: 0x1006, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR
-    Answer { key: 0x1007, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT
-    Answer { key: 0x1008, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT
-    Answer { key: 0x1009, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG
-    Answer { key: 0x100A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT
-    Answer { key: 0x100B, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-    Answer { key: 0x100C, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_CLOCK_FREQUENCY
-    Answer { key: 0x100D, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_ADDRESS_BITS
-    Answer { key: 0x100E, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_READ_IMAGE_ARGS
-    Answer { key: 0x100F, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_WRITE_IMAGE_ARGS
-    Answer { key: 0x1010, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_MAX_MEM_ALLOC_SIZE
-    Answer { key: 0x1011, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE2D_MAX_WIDTH
-    Answer { key: 0x1012, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE2D_MAX_HEIGHT
-    Answer { key: 0x1013, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE3D_MAX_WIDTH
-    Answer { key: 0x1014, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE3D_MAX_HEIGHT
-    Answer { key: 0x1015, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE3D_MAX_DEPTH
-    Answer { key: 0x1016, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_IMAGE_SUPPORT
-    Answer { key: 0x1017, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_MAX_PARAMETER_SIZE
-    Answer { key: 0x1018, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_SAMPLERS
-    Answer { key: 0x1019, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MEM_BASE_ADDR_ALIGN
-    Answer { key: 0x101A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE
-    Answer { key: 0x101B, shape: &shapes::CL_DEVICE_FP_CONFIG, is_array: false }, // CL_DEVICE_SINGLE_FP_CONFIG
-    Answer { key: 0x101C, shape: &shapes::CL_DEVICE_MEM_CACHE_TYPE, is_array: false }, // CL_DEVICE_GLOBAL_MEM_CACHE_TYPE
-    Answer { key: 0x101D, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE
-    Answer { key: 0x101E, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_GLOBAL_MEM_CACHE_SIZE
-    Answer { key: 0x101F, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_GLOBAL_MEM_SIZE
-    Answer { key: 0x1020, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE
-    Answer { key: 0x1021, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_CONSTANT_ARGS
-    Answer { key: 0x1022, shape: &shapes::CL_DEVICE_LOCAL_MEM_TYPE, is_array: false }, // CL_DEVICE_LOCAL_MEM_TYPE
-    Answer { key: 0x1023, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_LOCAL_MEM_SIZE
-    Answer { key: 0x1024, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_ERROR_CORRECTION_SUPPORT
-    Answer { key: 0x1025, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_PROFILING_TIMER_RESOLUTION
-    Answer { key: 0x1026, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_ENDIAN_LITTLE
-    Answer { key: 0x1027, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_AVAILABLE
-    Answer { key: 0x1028, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_COMPILER_AVAILABLE
-    Answer { key: 0x1029, shape: &shapes::CL_DEVICE_EXEC_CAPABILITIES, is_array: false }, // CL_DEVICE_EXECUTION_CAPABILITIES
-    Answer { key: 0x102A, shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, is_array: false }, // CL_DEVICE_QUEUE_PROPERTIES
-    Answer { key: 0x102A, shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, is_array: false }, // CL_DEVICE_QUEUE_ON_HOST_PROPERTIES
-    Answer { key: 0x102B, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_NAME
-    Answer { key: 0x102C, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_VENDOR
-    Answer { key: 0x102D, shape: &shapes::CHAR, is_array: true }, // CL_DRIVER_VERSION
-    Answer { key: 0x102E, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_PROFILE
-    Answer { key: 0x102F, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_VERSION
-    Answer { key: 0x1030, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_EXTENSIONS
-    Answer { key: 0x1031, shape: &shapes::CL_PLATFORM_ID, is_array: false }, // CL_DEVICE_PLATFORM
-    Answer { key: 0x1032, shape: &shapes::CL_DEVICE_FP_CONFIG, is_array: false }, // CL_DEVICE_DOUBLE_FP_CONFIG
-    Answer { key: 0x1033, shape: &shapes::CL_DEVICE_FP_CONFIG, is_array: false }, // CL_DEVICE_HALF_FP_CONFIG
-    Answer { key: 0x1034, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF
-    Answer { key: 0x1035, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_HOST_UNIFIED_MEMORY
-    Answer { key: 0x1036, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR
-    Answer { key: 0x1037, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT
-    Answer { key: 0x1038, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
-    Answer { key: 0x1039, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG
-    Answer { key: 0x103A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
-    Answer { key: 0x103B, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE
-    Answer { key: 0x103C, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF
-    Answer { key: 0x103D, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_OPENCL_C_VERSION
-    Answer { key: 0x103E, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_LINKER_AVAILABLE
-    Answer { key: 0x103F, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_BUILT_IN_KERNELS
-    Answer { key: 0x1040, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
-    Answer { key: 0x1041, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
-    Answer { key: 0x1042, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_DEVICE_PARENT_DEVICE
-    Answer { key: 0x1043, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PARTITION_MAX_SUB_DEVICES
-    Answer { key: 0x1044, shape: &shapes::CL_DEVICE_PARTITION_PROPERTY, is_array: true }, // CL_DEVICE_PARTITION_PROPERTIES
-    Answer { key: 0x1045, shape: &shapes::CL_DEVICE_AFFINITY_DOMAIN, is_array: false }, // CL_DEVICE_PARTITION_AFFINITY_DOMAIN
-    Answer { key: 0x1046, shape: &shapes::CL_DEVICE_PARTITION_PROPERTY, is_array: true }, // CL_DEVICE_PARTITION_TYPE
-    Answer { key: 0x1047, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_REFERENCE_COUNT
-    Answer { key: 0x1048, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_PREFERRED_INTEROP_USER_SYNC
-    Answer { key: 0x1049, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_PRINTF_BUFFER_SIZE
-    Answer { key: 0x104A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_IMAGE_PITCH_ALIGNMENT
-    Answer { key: 0x104A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR
-    Answer { key: 0x104B, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
-    Answer { key: 0x104B, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR
-    Answer { key: 0x104C, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
-    Answer { key: 0x104D, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
-    Answer { key: 0x104E, shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, is_array: false }, // CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-    Answer { key: 0x104F, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
-    Answer { key: 0x1050, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
-    Answer { key: 0x1051, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_ON_DEVICE_QUEUES
-    Answer { key: 0x1052, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_ON_DEVICE_EVENTS
-    Answer { key: 0x1053, shape: &shapes::CL_DEVICE_SVM_CAPABILITIES, is_array: false }, // CL_DEVICE_SVM_CAPABILITIES
-    Answer { key: 0x1054, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
-    Answer { key: 0x1055, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_PIPE_ARGS
-    Answer { key: 0x1056, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
-    Answer { key: 0x1057, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PIPE_MAX_PACKET_SIZE
-    Answer { key: 0x1058, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
-    Answer { key: 0x1059, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
-    Answer { key: 0x105A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT
-    Answer { key: 0x105B, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_IL_VERSION
-    Answer { key: 0x105B, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_IL_VERSION_KHR
-    Answer { key: 0x105C, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_NUM_SUB_GROUPS
-    Answer { key: 0x105D, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-    Answer { key: 0x105E, shape: &shapes::CL_VERSION_KHR, is_array: false }, // CL_DEVICE_NUMERIC_VERSION_KHR
-    Answer { key: 0x105E, shape: &shapes::CL_VERSION, is_array: false }, // CL_DEVICE_NUMERIC_VERSION
-    Answer { key: 0x105F, shape: &shapes::CL_VERSION_KHR, is_array: false }, // CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR
-    Answer { key: 0x1060, shape: &shapes::CL_NAME_VERSION_KHR, is_array: true }, // CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR
-    Answer { key: 0x1060, shape: &shapes::CL_NAME_VERSION, is_array: true }, // CL_DEVICE_EXTENSIONS_WITH_VERSION
-    Answer { key: 0x1061, shape: &shapes::CL_NAME_VERSION_KHR, is_array: true }, // CL_DEVICE_ILS_WITH_VERSION_KHR
-    Answer { key: 0x1061, shape: &shapes::CL_NAME_VERSION, is_array: true }, // CL_DEVICE_ILS_WITH_VERSION
-    Answer { key: 0x1062, shape: &shapes::CL_NAME_VERSION_KHR, is_array: true }, // CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR
-    Answer { key: 0x1062, shape: &shapes::CL_NAME_VERSION, is_array: true }, // CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION
-    Answer { key: 0x1063, shape: &shapes::CL_DEVICE_ATOMIC_CAPABILITIES, is_array: false }, // CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES
-    Answer { key: 0x1064, shape: &shapes::CL_DEVICE_ATOMIC_CAPABILITIES, is_array: false }, // CL_DEVICE_ATOMIC_FENCE_CAPABILITIES
-    Answer { key: 0x1065, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-    Answer { key: 0x1066, shape: &shapes::CL_NAME_VERSION, is_array: true }, // CL_DEVICE_OPENCL_C_ALL_VERSIONS
-    Answer { key: 0x1067, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
-    Answer { key: 0x1068, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
-    Answer { key: 0x1069, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
-    Answer { key: 0x106A, shape: &shapes::CL_UCHAR_CL_UUID_SIZE_KHR, is_array: false }, // CL_DEVICE_UUID_KHR
-    Answer { key: 0x106A, shape: &shapes::CL_UCHAR_CL_UUID_SIZE, is_array: false }, // CL_DEVICE_UUID
-    Answer { key: 0x106B, shape: &shapes::CL_UCHAR_CL_UUID_SIZE_KHR, is_array: false }, // CL_DRIVER_UUID_KHR
-    Answer { key: 0x106B, shape: &shapes::CL_UCHAR_CL_UUID_SIZE, is_array: false }, // CL_DRIVER_UUID
-    Answer { key: 0x106C, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_LUID_VALID_KHR
-    Answer { key: 0x106C, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_LUID_VALID
-    Answer { key: 0x106D, shape: &shapes::CL_UCHAR_CL_LUID_SIZE_KHR, is_array: false }, // CL_DEVICE_LUID_KHR
-    Answer { key: 0x106D, shape: &shapes::CL_UCHAR_CL_LUID_SIZE, is_array: false }, // CL_DEVICE_LUID
-    Answer { key: 0x106E, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NODE_MASK_KHR
-    Answer { key: 0x106E, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NODE_MASK
-    Answer { key: 0x106F, shape: &shapes::CL_NAME_VERSION, is_array: true }, // CL_DEVICE_OPENCL_C_FEATURES
-    Answer { key: 0x1070, shape: &shapes::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, is_array: false }, // CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES
-    Answer { key: 0x1071, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_PIPE_SUPPORT
-    Answer { key: 0x1072, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED
-    Answer { key: 0x1073, shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, is_array: false }, // CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR
-    Answer { key: 0x1073, shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES, is_array: false }, // CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES
-    Answer { key: 0x1074, shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR, is_array: false }, // CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR
-    Answer { key: 0x1074, shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES, is_array: false }, // CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
-    Answer { key: 0x1075, shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR, is_array: false }, // CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR
-    Answer { key: 0x1075, shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES, is_array: false }, // CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED
-    Answer { key: 0x1076, shape: &shapes::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, is_array: false }, // CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR
-    Answer { key: 0x1077, shape: &shapes::CL_SVM_CAPABILITIES_KHR, is_array: true }, // CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR
-    Answer { key: 0x129A, shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, is_array: false }, // CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR
-    Answer { key: 0x12A9, shape: &shapes::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, is_array: false }, // CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR
-    Answer { key: 0x12AA, shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, is_array: false }, // CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR
-    Answer { key: 0x12AB, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR
-    Answer { key: 0x12AC, shape: &shapes::CL_DEVICE_ID, is_array: true }, // CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR
-    Answer { key: 0x12B0, shape: &shapes::CL_MUTABLE_DISPATCH_FIELDS_KHR, is_array: false }, // CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR
-    Answer { key: 0x12B9, shape: &shapes::ADDRESS, is_array: true }, // CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR
-    Answer { key: 0x12B9, shape: &shapes::ADDRESS, is_array: true }, // CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS
-    Answer { key: 0x12BA, shape: &shapes::ADDRESS, is_array: true }, // CL_DEVICE_SPIRV_EXTENSIONS_KHR
-    Answer { key: 0x12BA, shape: &shapes::ADDRESS, is_array: true }, // CL_DEVICE_SPIRV_EXTENSIONS
-    Answer { key: 0x12BB, shape: &shapes::CL_UINT, is_array: true }, // CL_DEVICE_SPIRV_CAPABILITIES_KHR
-    Answer { key: 0x12BB, shape: &shapes::CL_UINT, is_array: true }, // CL_DEVICE_SPIRV_CAPABILITIES
-    Answer { key: 0x2031, shape: &shapes::CL_DEVICE_TERMINATE_CAPABILITY_KHR, is_array: false }, // CL_DEVICE_TERMINATE_CAPABILITY_KHR
-    Answer { key: 0x2035, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR
-    Answer { key: 0x204C, shape: &shapes::CL_SEMAPHORE_TYPE_KHR, is_array: true }, // CL_DEVICE_SEMAPHORE_TYPES_KHR
-    Answer { key: 0x204D, shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR, is_array: true }, // CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR
-    Answer { key: 0x204E, shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR, is_array: true }, // CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
-    Answer { key: 0x204F, shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR, is_array: true }, // CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR
-    Answer { key: 0x2052, shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR, is_array: true }, // CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR
-    Answer { key: 0x4000, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV
-    Answer { key: 0x4001, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV
-    Answer { key: 0x4002, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_REGISTERS_PER_BLOCK_NV
-    Answer { key: 0x4003, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_WARP_SIZE_NV
-    Answer { key: 0x4004, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_GPU_OVERLAP_NV
-    Answer { key: 0x4005, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV
-    Answer { key: 0x4006, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_INTEGRATED_MEMORY_NV
-    Answer { key: 0x4036, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_PROFILING_TIMER_OFFSET_AMD
-    Answer { key: 0x4037, shape: &shapes::CL_DEVICE_TOPOLOGY_AMD, is_array: false }, // CL_DEVICE_TOPOLOGY_AMD
-    Answer { key: 0x4038, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_BOARD_NAME_AMD
-    Answer { key: 0x4039, shape: &shapes::SIZE_T, is_array: true }, // CL_DEVICE_GLOBAL_FREE_MEMORY_AMD
-    Answer { key: 0x4040, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD
-    Answer { key: 0x4041, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_SIMD_WIDTH_AMD
-    Answer { key: 0x4042, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD
-    Answer { key: 0x4043, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_WAVEFRONT_WIDTH_AMD
-    Answer { key: 0x4044, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD
-    Answer { key: 0x4045, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD
-    Answer { key: 0x4046, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD
-    Answer { key: 0x4047, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD
-    Answer { key: 0x4048, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_LOCAL_MEM_BANKS_AMD
-    Answer { key: 0x4054, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_DEVICE_PARENT_DEVICE_EXT
-    Answer { key: 0x4055, shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT, is_array: true }, // CL_DEVICE_PARTITION_TYPES_EXT
-    Answer { key: 0x4056, shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT, is_array: true }, // CL_DEVICE_AFFINITY_DOMAINS_EXT
-    Answer { key: 0x4057, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_REFERENCE_COUNT_EXT
-    Answer { key: 0x4058, shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT, is_array: true }, // CL_DEVICE_PARTITION_STYLE_EXT
-    Answer { key: 0x407E, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_ME_VERSION_INTEL
-    Answer { key: 0x40A0, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM
-    Answer { key: 0x40A1, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_PAGE_SIZE_QCOM
-    Answer { key: 0x40B6, shape: &shapes::CL_DEVICE_SVM_CAPABILITIES_ARM, is_array: false }, // CL_DEVICE_SVM_CAPABILITIES_ARM
-    Answer { key: 0x40BF, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM
-    Answer { key: 0x40D8, shape: &shapes::CL_MEM_ALLOC_FLAGS_IMG, is_array: false }, // CL_DEVICE_MEMORY_CAPABILITIES_IMG
-    Answer { key: 0x40DA, shape: &shapes::CL_DEVICE_SVM_CAPABILITIES, is_array: false }, // CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG
-    Answer { key: 0x40DB, shape: &shapes::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, is_array: false }, // CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG
-    Answer { key: 0x40DC, shape: &shapes::CL_ULONG, is_array: false }, // CL_DEVICE_SAFETY_MEM_SIZE_IMG
-    Answer { key: 0x40E0, shape: &shapes::CHAR, is_array: true }, // CL_DEVICE_SPIR_VERSIONS
-    Answer { key: 0x4104, shape: &shapes::CL_UINT, is_array: true }, // CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL
-    Answer { key: 0x4105, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL
-    Answer { key: 0x4108, shape: &shapes::SIZE_T, is_array: true }, // CL_DEVICE_SUB_GROUP_SIZES_INTEL
-    Answer { key: 0x410B, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_AVC_ME_VERSION_INTEL
-    Answer { key: 0x410C, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL
-    Answer { key: 0x410D, shape: &shapes::CL_BOOL, is_array: false }, // CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL
-    Answer { key: 0x410F, shape: &shapes::CL_DEVICE_PCI_BUS_INFO_KHR, is_array: false }, // CL_DEVICE_PCI_BUS_INFO_KHR
-    Answer { key: 0x417E, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL
-    Answer { key: 0x417F, shape: &shapes::SIZE_T, is_array: false }, // CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL
-    Answer { key: 0x418B, shape: &shapes::CL_QUEUE_FAMILY_PROPERTIES_INTEL, is_array: true }, // CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL
-    Answer { key: 0x4190, shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL, is_array: false }, // CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
-    Answer { key: 0x4191, shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL, is_array: false }, // CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL
-    Answer { key: 0x4192, shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL, is_array: false }, // CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
-    Answer { key: 0x4193, shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL, is_array: false }, // CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
-    Answer { key: 0x4194, shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL, is_array: false }, // CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL
-    Answer { key: 0x41E0, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_JOB_SLOTS_ARM
-    Answer { key: 0x41E4, shape: &shapes::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM, is_array: false }, // CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM
-    Answer { key: 0x41EA, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_WARP_COUNT_ARM
-    Answer { key: 0x41EB, shape: &shapes::CL_INT, is_array: true }, // CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM
-    Answer { key: 0x41EE, shape: &shapes::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM, is_array: false }, // CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM
-    Answer { key: 0x4222, shape: &shapes::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG, is_array: false }, // CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG
-    Answer { key: 0x4230, shape: &shapes::CL_VERSION, is_array: false }, // CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT
-    Answer { key: 0x4231, shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT, is_array: false }, // CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
-    Answer { key: 0x4232, shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT, is_array: false }, // CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT
-    Answer { key: 0x4233, shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT, is_array: false }, // CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT
-    Answer { key: 0x4250, shape: &shapes::CL_VERSION, is_array: false }, // CL_DEVICE_IP_VERSION_INTEL
-    Answer { key: 0x4251, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_ID_INTEL
-    Answer { key: 0x4252, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NUM_SLICES_INTEL
-    Answer { key: 0x4253, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL
-    Answer { key: 0x4254, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL
-    Answer { key: 0x4255, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_NUM_THREADS_PER_EU_INTEL
-    Answer { key: 0x4256, shape: &shapes::CL_DEVICE_FEATURE_CAPABILITIES_INTEL, is_array: false }, // CL_DEVICE_FEATURE_CAPABILITIES_INTEL
-    Answer { key: 0x40F3, shape: &shapes::CL_INT, is_array: false }, // CL_DEVICE_CORE_TEMPERATURE_ALTERA
-    Answer { key: 0x4032, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT
-    Answer { key: 0x4007, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV
-    Answer { key: 0x4008, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PCI_BUS_ID_NV
-    Answer { key: 0x4009, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PCI_SLOT_ID_NV
-    Answer { key: 0x400A, shape: &shapes::CL_UINT, is_array: false }, // CL_DEVICE_PCI_DOMAIN_ID_NV
+    Answer {
+        key: 0x1000,
+        shape: &shapes::CL_DEVICE_TYPE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1001,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1002,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1003,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1004,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1005,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1005,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1006,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1007,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1008,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1009,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x100A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x100B,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x100C,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x100D,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x100E,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x100F,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1010,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1011,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1012,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1013,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1014,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1015,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1016,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1017,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1018,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1019,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x101A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x101B,
+        shape: &shapes::CL_DEVICE_FP_CONFIG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x101C,
+        shape: &shapes::CL_DEVICE_MEM_CACHE_TYPE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x101D,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x101E,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x101F,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1020,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1021,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1022,
+        shape: &shapes::CL_DEVICE_LOCAL_MEM_TYPE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1023,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1024,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1025,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1026,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1027,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1028,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1029,
+        shape: &shapes::CL_DEVICE_EXEC_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x102A,
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x102A,
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x102B,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x102C,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x102D,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x102E,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x102F,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1030,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1031,
+        shape: &shapes::CL_PLATFORM_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1032,
+        shape: &shapes::CL_DEVICE_FP_CONFIG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1033,
+        shape: &shapes::CL_DEVICE_FP_CONFIG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1034,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1035,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1036,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1037,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1038,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1039,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x103A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x103B,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x103C,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x103D,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x103E,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x103F,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1040,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1041,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1042,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1043,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1044,
+        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1045,
+        shape: &shapes::CL_DEVICE_AFFINITY_DOMAIN,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1046,
+        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1047,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1048,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1049,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104B,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104B,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104C,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104D,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104E,
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x104F,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1050,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1051,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1052,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1053,
+        shape: &shapes::CL_DEVICE_SVM_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1054,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1055,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1056,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1057,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1058,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1059,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x105A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x105B,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x105B,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x105C,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x105D,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x105E,
+        shape: &shapes::CL_VERSION_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x105E,
+        shape: &shapes::CL_VERSION,
+        is_array: false,
+    },
+    Answer {
+        key: 0x105F,
+        shape: &shapes::CL_VERSION_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1060,
+        shape: &shapes::CL_NAME_VERSION_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1060,
+        shape: &shapes::CL_NAME_VERSION,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1061,
+        shape: &shapes::CL_NAME_VERSION_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1061,
+        shape: &shapes::CL_NAME_VERSION,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1062,
+        shape: &shapes::CL_NAME_VERSION_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1062,
+        shape: &shapes::CL_NAME_VERSION,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1063,
+        shape: &shapes::CL_DEVICE_ATOMIC_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1064,
+        shape: &shapes::CL_DEVICE_ATOMIC_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1065,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1066,
+        shape: &shapes::CL_NAME_VERSION,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1067,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1068,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1069,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106A,
+        shape: &shapes::CL_UCHAR_CL_UUID_SIZE_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106A,
+        shape: &shapes::CL_UCHAR_CL_UUID_SIZE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106B,
+        shape: &shapes::CL_UCHAR_CL_UUID_SIZE_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106B,
+        shape: &shapes::CL_UCHAR_CL_UUID_SIZE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106C,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106C,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106D,
+        shape: &shapes::CL_UCHAR_CL_LUID_SIZE_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106D,
+        shape: &shapes::CL_UCHAR_CL_LUID_SIZE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106E,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106E,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x106F,
+        shape: &shapes::CL_NAME_VERSION,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1070,
+        shape: &shapes::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1071,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1072,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1073,
+        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1073,
+        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1074,
+        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1074,
+        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1075,
+        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1075,
+        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1076,
+        shape: &shapes::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1077,
+        shape: &shapes::CL_SVM_CAPABILITIES_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x129A,
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12A9,
+        shape: &shapes::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12AA,
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12AB,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12AC,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12B0,
+        shape: &shapes::CL_MUTABLE_DISPATCH_FIELDS_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12B9,
+        shape: &shapes::ADDRESS,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12B9,
+        shape: &shapes::ADDRESS,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12BA,
+        shape: &shapes::ADDRESS,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12BA,
+        shape: &shapes::ADDRESS,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12BB,
+        shape: &shapes::CL_UINT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12BB,
+        shape: &shapes::CL_UINT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2031,
+        shape: &shapes::CL_DEVICE_TERMINATE_CAPABILITY_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2035,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x204C,
+        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x204D,
+        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x204E,
+        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x204F,
+        shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2052,
+        shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4000,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4001,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4002,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4003,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4004,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4005,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4006,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4036,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4037,
+        shape: &shapes::CL_DEVICE_TOPOLOGY_AMD,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4038,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4039,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4040,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4041,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4042,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4043,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4044,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4045,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4046,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4047,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4048,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4054,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4055,
+        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4056,
+        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4057,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4058,
+        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x407E,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40A0,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40A1,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40B6,
+        shape: &shapes::CL_DEVICE_SVM_CAPABILITIES_ARM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40BF,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40D8,
+        shape: &shapes::CL_MEM_ALLOC_FLAGS_IMG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40DA,
+        shape: &shapes::CL_DEVICE_SVM_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40DB,
+        shape: &shapes::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40DC,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40E0,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4104,
+        shape: &shapes::CL_UINT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4105,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4108,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x410B,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x410C,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x410D,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x410F,
+        shape: &shapes::CL_DEVICE_PCI_BUS_INFO_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x417E,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x417F,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x418B,
+        shape: &shapes::CL_QUEUE_FAMILY_PROPERTIES_INTEL,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4190,
+        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4191,
+        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4192,
+        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4193,
+        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4194,
+        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x41E0,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x41E4,
+        shape: &shapes::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x41EA,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x41EB,
+        shape: &shapes::CL_INT,
+        is_array: true,
+    },
+    Answer {
+        key: 0x41EE,
+        shape: &shapes::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4222,
+        shape: &shapes::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4230,
+        shape: &shapes::CL_VERSION,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4231,
+        shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4232,
+        shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4233,
+        shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4250,
+        shape: &shapes::CL_VERSION,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4251,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4252,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4253,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4254,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4255,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4256,
+        shape: &shapes::CL_DEVICE_FEATURE_CAPABILITIES_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40F3,
+        shape: &shapes::CL_INT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4032,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4007,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4008,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4009,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x400A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_event_info: &[Answer] = &[
-    Answer { key: 0x11D0, shape: &shapes::CL_COMMAND_QUEUE, is_array: false }, // CL_EVENT_COMMAND_QUEUE
-    Answer { key: 0x11D1, shape: &shapes::CL_COMMAND_TYPE, is_array: false }, // CL_EVENT_COMMAND_TYPE
-    Answer { key: 0x11D2, shape: &shapes::CL_UINT, is_array: false }, // CL_EVENT_REFERENCE_COUNT
-    Answer { key: 0x11D3, shape: &shapes::NAMED_CL_INT_EXECUTION_STATUS, is_array: false }, // CL_EVENT_COMMAND_EXECUTION_STATUS
-    Answer { key: 0x11D4, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_EVENT_CONTEXT
-    Answer { key: 0x41ED, shape: &shapes::CL_UINT, is_array: false }, // CL_EVENT_COMMAND_TERMINATION_REASON_ARM
+    Answer {
+        key: 0x11D0,
+        shape: &shapes::CL_COMMAND_QUEUE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11D1,
+        shape: &shapes::CL_COMMAND_TYPE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11D2,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11D3,
+        shape: &shapes::NAMED_CL_INT_EXECUTION_STATUS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11D4,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x41ED,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_gl_context_info: &[Answer] = &[
-    Answer { key: 0x2006, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR
-    Answer { key: 0x2007, shape: &shapes::CL_DEVICE_ID, is_array: true }, // CL_DEVICES_FOR_GL_CONTEXT_KHR
+    Answer {
+        key: 0x2006,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2007,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: true,
+    },
 ];
 
 static answers_cl_gl_platform_info: &[Answer] = &[
-    Answer { key: 0x10000002, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE
-    Answer { key: 0x10000003, shape: &shapes::CL_DEVICE_ID, is_array: true }, // CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE
+    Answer {
+        key: 0x10000002,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x10000003,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: true,
+    },
 ];
 
 static answers_cl_gl_texture_info: &[Answer] = &[
-    Answer { key: 0x2004, shape: &shapes::CL_GLENUM, is_array: false }, // CL_GL_TEXTURE_TARGET
-    Answer { key: 0x2005, shape: &shapes::CL_GLINT, is_array: false }, // CL_GL_MIPMAP_LEVEL
-    Answer { key: 0x2012, shape: &shapes::CL_GLINT, is_array: false }, // CL_GL_NUM_SAMPLES
+    Answer {
+        key: 0x2004,
+        shape: &shapes::CL_GLENUM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2005,
+        shape: &shapes::CL_GLINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2012,
+        shape: &shapes::CL_GLINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_icdl_info: &[Answer] = &[
-    Answer { key: 0x1, shape: &shapes::CHAR, is_array: true }, // CL_ICDL_OCL_VERSION
-    Answer { key: 0x2, shape: &shapes::CHAR, is_array: true }, // CL_ICDL_VERSION
-    Answer { key: 0x3, shape: &shapes::CHAR, is_array: true }, // CL_ICDL_NAME
-    Answer { key: 0x4, shape: &shapes::CHAR, is_array: true }, // CL_ICDL_VENDOR
+    Answer {
+        key: 0x1,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x3,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x4,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
 ];
 
 static answers_cl_image_info: &[Answer] = &[
-    Answer { key: 0x1110, shape: &shapes::CL_IMAGE_FORMAT, is_array: false }, // CL_IMAGE_FORMAT
-    Answer { key: 0x1111, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_ELEMENT_SIZE
-    Answer { key: 0x1112, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_ROW_PITCH
-    Answer { key: 0x1113, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_SLICE_PITCH
-    Answer { key: 0x1114, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_WIDTH
-    Answer { key: 0x1115, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_HEIGHT
-    Answer { key: 0x1116, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_DEPTH
-    Answer { key: 0x1117, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_ARRAY_SIZE
-    Answer { key: 0x1118, shape: &shapes::CL_MEM, is_array: false }, // CL_IMAGE_BUFFER
-    Answer { key: 0x1119, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_NUM_MIP_LEVELS
-    Answer { key: 0x111A, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_NUM_SAMPLES
-    Answer { key: 0x202A, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_DX9_MEDIA_PLANE_KHR
-    Answer { key: 0x4016, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_D3D10_SUBRESOURCE_KHR
-    Answer { key: 0x401F, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_D3D11_SUBRESOURCE_KHR
-    Answer { key: 0x4075, shape: &shapes::UINT, is_array: false }, // CL_IMAGE_DX9_PLANE_INTEL
-    Answer { key: 0x4099, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_VA_API_PLANE_INTEL
-    Answer { key: 0x4107, shape: &shapes::CL_INT, is_array: false }, // CL_EGL_YUV_PLANE_INTEL
+    Answer {
+        key: 0x1110,
+        shape: &shapes::CL_IMAGE_FORMAT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1111,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1112,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1113,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1114,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1115,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1116,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1117,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1118,
+        shape: &shapes::CL_MEM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1119,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x111A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x202A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4016,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x401F,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4075,
+        shape: &shapes::UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4099,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4107,
+        shape: &shapes::CL_INT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_image_pitch_info_qcom: &[Answer] = &[
-    Answer { key: 0x1112, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_ROW_PITCH
-    Answer { key: 0x1113, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_SLICE_PITCH
-    Answer { key: 0x40A2, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_ROW_ALIGNMENT_QCOM
-    Answer { key: 0x40A3, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_SLICE_ALIGNMENT_QCOM
+    Answer {
+        key: 0x1112,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1113,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40A2,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40A3,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_image_requirements_info_ext: &[Answer] = &[
-    Answer { key: 0x1290, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT
-    Answer { key: 0x1291, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT
-    Answer { key: 0x1292, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT
-    Answer { key: 0x12B2, shape: &shapes::SIZE_T, is_array: false }, // CL_IMAGE_REQUIREMENTS_SIZE_EXT
-    Answer { key: 0x12B3, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT
-    Answer { key: 0x12B4, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT
-    Answer { key: 0x12B5, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT
-    Answer { key: 0x12B6, shape: &shapes::CL_UINT, is_array: false }, // CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT
+    Answer {
+        key: 0x1290,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1291,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1292,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12B2,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12B3,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12B4,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12B5,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12B6,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_kernel_arg_info: &[Answer] = &[
-    Answer { key: 0x1196, shape: &shapes::CL_KERNEL_ARG_ADDRESS_QUALIFIER, is_array: false }, // CL_KERNEL_ARG_ADDRESS_QUALIFIER
-    Answer { key: 0x1197, shape: &shapes::CL_KERNEL_ARG_ACCESS_QUALIFIER, is_array: false }, // CL_KERNEL_ARG_ACCESS_QUALIFIER
-    Answer { key: 0x1198, shape: &shapes::CHAR, is_array: true }, // CL_KERNEL_ARG_TYPE_NAME
-    Answer { key: 0x1199, shape: &shapes::CL_KERNEL_ARG_TYPE_QUALIFIER, is_array: false }, // CL_KERNEL_ARG_TYPE_QUALIFIER
-    Answer { key: 0x119A, shape: &shapes::CHAR, is_array: true }, // CL_KERNEL_ARG_NAME
+    Answer {
+        key: 0x1196,
+        shape: &shapes::CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1197,
+        shape: &shapes::CL_KERNEL_ARG_ACCESS_QUALIFIER,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1198,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1199,
+        shape: &shapes::CL_KERNEL_ARG_TYPE_QUALIFIER,
+        is_array: false,
+    },
+    Answer {
+        key: 0x119A,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
 ];
 
 static answers_cl_kernel_info: &[Answer] = &[
-    Answer { key: 0x1190, shape: &shapes::CHAR, is_array: true }, // CL_KERNEL_FUNCTION_NAME
-    Answer { key: 0x1191, shape: &shapes::CL_UINT, is_array: false }, // CL_KERNEL_NUM_ARGS
-    Answer { key: 0x1192, shape: &shapes::CL_UINT, is_array: false }, // CL_KERNEL_REFERENCE_COUNT
-    Answer { key: 0x1193, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_KERNEL_CONTEXT
-    Answer { key: 0x1194, shape: &shapes::CL_PROGRAM, is_array: false }, // CL_KERNEL_PROGRAM
-    Answer { key: 0x1195, shape: &shapes::CHAR, is_array: true }, // CL_KERNEL_ATTRIBUTES
-    Answer { key: 0x41E9, shape: &shapes::CL_UINT, is_array: false }, // CL_KERNEL_MAX_WARP_COUNT_ARM
+    Answer {
+        key: 0x1190,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1191,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1192,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1193,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1194,
+        shape: &shapes::CL_PROGRAM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1195,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x41E9,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_kernel_sub_group_info: &[Answer] = &[
-    Answer { key: 0x11B8, shape: &shapes::SIZE_T_3, is_array: false }, // CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT
-    Answer { key: 0x11B9, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_MAX_NUM_SUB_GROUPS
-    Answer { key: 0x11BA, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_COMPILE_NUM_SUB_GROUPS
-    Answer { key: 0x2033, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE
-    Answer { key: 0x2033, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR
-    Answer { key: 0x2034, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE
-    Answer { key: 0x2034, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR
-    Answer { key: 0x410A, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL
+    Answer {
+        key: 0x11B8,
+        shape: &shapes::SIZE_T_3,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11B9,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11BA,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2033,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2033,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2034,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2034,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x410A,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
 ];
 
 static answers_cl_kernel_work_group_info: &[Answer] = &[
-    Answer { key: 0x11B0, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_WORK_GROUP_SIZE
-    Answer { key: 0x11B1, shape: &shapes::SIZE_T_3, is_array: false }, // CL_KERNEL_COMPILE_WORK_GROUP_SIZE
-    Answer { key: 0x11B2, shape: &shapes::CL_ULONG, is_array: false }, // CL_KERNEL_LOCAL_MEM_SIZE
-    Answer { key: 0x11B3, shape: &shapes::SIZE_T, is_array: false }, // CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
-    Answer { key: 0x11B4, shape: &shapes::CL_ULONG, is_array: false }, // CL_KERNEL_PRIVATE_MEM_SIZE
-    Answer { key: 0x11B5, shape: &shapes::SIZE_T_3, is_array: false }, // CL_KERNEL_GLOBAL_WORK_SIZE
-    Answer { key: 0x4109, shape: &shapes::CL_ULONG, is_array: false }, // CL_KERNEL_SPILL_MEM_SIZE_INTEL
-    Answer { key: 0x425A, shape: &shapes::CL_KERNEL_ALLOCATION_INFO_INTEL, is_array: true }, // CL_KERNEL_ALLOCATIONS_INFO_INTEL
+    Answer {
+        key: 0x11B0,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11B1,
+        shape: &shapes::SIZE_T_3,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11B2,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11B3,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11B4,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x11B5,
+        shape: &shapes::SIZE_T_3,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4109,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x425A,
+        shape: &shapes::CL_KERNEL_ALLOCATION_INFO_INTEL,
+        is_array: true,
+    },
 ];
 
 static answers_cl_layer_info: &[Answer] = &[
-    Answer { key: 0x4240, shape: &shapes::CL_LAYER_API_VERSION, is_array: false }, // CL_LAYER_API_VERSION
-    Answer { key: 0x4241, shape: &shapes::CHAR, is_array: true }, // CL_LAYER_NAME
+    Answer {
+        key: 0x4240,
+        shape: &shapes::CL_LAYER_API_VERSION,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4241,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
 ];
 
 static answers_cl_mem_info: &[Answer] = &[
-    Answer { key: 0x1100, shape: &shapes::CL_MEM_OBJECT_TYPE, is_array: false }, // CL_MEM_TYPE
-    Answer { key: 0x1101, shape: &shapes::CL_MEM_FLAGS, is_array: false }, // CL_MEM_FLAGS
-    Answer { key: 0x1102, shape: &shapes::SIZE_T, is_array: false }, // CL_MEM_SIZE
-    Answer { key: 0x1103, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_HOST_PTR
-    Answer { key: 0x1104, shape: &shapes::CL_UINT, is_array: false }, // CL_MEM_MAP_COUNT
-    Answer { key: 0x1105, shape: &shapes::CL_UINT, is_array: false }, // CL_MEM_REFERENCE_COUNT
-    Answer { key: 0x1106, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_MEM_CONTEXT
-    Answer { key: 0x1107, shape: &shapes::CL_MEM, is_array: false }, // CL_MEM_ASSOCIATED_MEMOBJECT
-    Answer { key: 0x1108, shape: &shapes::SIZE_T, is_array: false }, // CL_MEM_OFFSET
-    Answer { key: 0x1109, shape: &shapes::CL_BOOL, is_array: false }, // CL_MEM_USES_SVM_POINTER
-    Answer { key: 0x110A, shape: &shapes::CL_MEM_PROPERTIES, is_array: true }, // CL_MEM_PROPERTIES
-    Answer { key: 0x2028, shape: &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR, is_array: false }, // CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR
-    Answer { key: 0x2029, shape: &shapes::CL_DX9_SURFACE_INFO_KHR, is_array: false }, // CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR
-    Answer { key: 0x4015, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_D3D10_RESOURCE_KHR
-    Answer { key: 0x401E, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_D3D11_RESOURCE_KHR
-    Answer { key: 0x4027, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_DX9_RESOURCE_INTEL
-    Answer { key: 0x4074, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_DX9_SHARED_HANDLE_INTEL
-    Answer { key: 0x4098, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_VA_API_MEDIA_SURFACE_INTEL
-    Answer { key: 0x40B7, shape: &shapes::CL_BOOL, is_array: false }, // CL_MEM_USES_SVM_POINTER_ARM
-    Answer { key: 0x5001, shape: &shapes::CL_MEM_DEVICE_ADDRESS_EXT, is_array: true }, // CL_MEM_DEVICE_ADDRESS_EXT
+    Answer {
+        key: 0x1100,
+        shape: &shapes::CL_MEM_OBJECT_TYPE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1101,
+        shape: &shapes::CL_MEM_FLAGS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1102,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1103,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1104,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1105,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1106,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1107,
+        shape: &shapes::CL_MEM,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1108,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1109,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x110A,
+        shape: &shapes::CL_MEM_PROPERTIES,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2028,
+        shape: &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2029,
+        shape: &shapes::CL_DX9_SURFACE_INFO_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4015,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x401E,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4027,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4074,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4098,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x40B7,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x5001,
+        shape: &shapes::CL_MEM_DEVICE_ADDRESS_EXT,
+        is_array: true,
+    },
 ];
 
 static answers_cl_mem_info_intel: &[Answer] = &[
-    Answer { key: 0x4195, shape: &shapes::CL_MEM_ALLOC_FLAGS_INTEL, is_array: false }, // CL_MEM_ALLOC_FLAGS_INTEL
-    Answer { key: 0x419A, shape: &shapes::CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL, is_array: false }, // CL_MEM_ALLOC_TYPE_INTEL
-    Answer { key: 0x419B, shape: &shapes::ADDRESS, is_array: false }, // CL_MEM_ALLOC_BASE_PTR_INTEL
-    Answer { key: 0x419C, shape: &shapes::SIZE_T, is_array: false }, // CL_MEM_ALLOC_SIZE_INTEL
-    Answer { key: 0x419D, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_MEM_ALLOC_DEVICE_INTEL
-    Answer { key: 0x419E, shape: &shapes::CL_UINT, is_array: false }, // CL_MEM_ALLOC_BUFFER_LOCATION_INTEL
+    Answer {
+        key: 0x4195,
+        shape: &shapes::CL_MEM_ALLOC_FLAGS_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419A,
+        shape: &shapes::CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419B,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419C,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419D,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419E,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
 ];
 
 static answers_cl_mutable_command_info_khr: &[Answer] = &[
-    Answer { key: 0x12A0, shape: &shapes::CL_COMMAND_QUEUE, is_array: false }, // CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR
-    Answer { key: 0x12A1, shape: &shapes::CL_COMMAND_BUFFER_KHR, is_array: false }, // CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR
-    Answer { key: 0x12A2, shape: &shapes::CL_COMMAND_PROPERTIES_KHR, is_array: true }, // CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR
-    Answer { key: 0x12A3, shape: &shapes::CL_KERNEL, is_array: false }, // CL_MUTABLE_DISPATCH_KERNEL_KHR
-    Answer { key: 0x12A4, shape: &shapes::CL_UINT, is_array: false }, // CL_MUTABLE_DISPATCH_DIMENSIONS_KHR
-    Answer { key: 0x12A5, shape: &shapes::SIZE_T, is_array: true }, // CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR
-    Answer { key: 0x12A6, shape: &shapes::SIZE_T, is_array: true }, // CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR
-    Answer { key: 0x12A7, shape: &shapes::SIZE_T, is_array: true }, // CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR
-    Answer { key: 0x12AD, shape: &shapes::CL_COMMAND_TYPE, is_array: false }, // CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR
+    Answer {
+        key: 0x12A0,
+        shape: &shapes::CL_COMMAND_QUEUE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12A1,
+        shape: &shapes::CL_COMMAND_BUFFER_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12A2,
+        shape: &shapes::CL_COMMAND_PROPERTIES_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12A3,
+        shape: &shapes::CL_KERNEL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12A4,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x12A5,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12A6,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12A7,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x12AD,
+        shape: &shapes::CL_COMMAND_TYPE,
+        is_array: false,
+    },
 ];
 
 static answers_cl_pipe_info: &[Answer] = &[
-    Answer { key: 0x1120, shape: &shapes::CL_UINT, is_array: false }, // CL_PIPE_PACKET_SIZE
-    Answer { key: 0x1121, shape: &shapes::CL_UINT, is_array: false }, // CL_PIPE_MAX_PACKETS
-    Answer { key: 0x1122, shape: &shapes::CL_PIPE_PROPERTIES, is_array: true }, // CL_PIPE_PROPERTIES
+    Answer {
+        key: 0x1120,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1121,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1122,
+        shape: &shapes::CL_PIPE_PROPERTIES,
+        is_array: true,
+    },
 ];
 
 static answers_cl_platform_info: &[Answer] = &[
-    Answer { key: 0x900, shape: &shapes::CHAR, is_array: true }, // CL_PLATFORM_PROFILE
-    Answer { key: 0x901, shape: &shapes::CHAR, is_array: true }, // CL_PLATFORM_VERSION
-    Answer { key: 0x902, shape: &shapes::CHAR, is_array: true }, // CL_PLATFORM_NAME
-    Answer { key: 0x903, shape: &shapes::CHAR, is_array: true }, // CL_PLATFORM_VENDOR
-    Answer { key: 0x904, shape: &shapes::CHAR, is_array: true }, // CL_PLATFORM_EXTENSIONS
-    Answer { key: 0x905, shape: &shapes::CL_ULONG, is_array: false }, // CL_PLATFORM_HOST_TIMER_RESOLUTION
-    Answer { key: 0x906, shape: &shapes::CL_VERSION_KHR, is_array: false }, // CL_PLATFORM_NUMERIC_VERSION_KHR
-    Answer { key: 0x906, shape: &shapes::CL_VERSION, is_array: false }, // CL_PLATFORM_NUMERIC_VERSION
-    Answer { key: 0x907, shape: &shapes::CL_NAME_VERSION_KHR, is_array: true }, // CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR
-    Answer { key: 0x907, shape: &shapes::CL_NAME_VERSION, is_array: true }, // CL_PLATFORM_EXTENSIONS_WITH_VERSION
-    Answer { key: 0x908, shape: &shapes::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR, is_array: false }, // CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR
-    Answer { key: 0x909, shape: &shapes::CL_SVM_CAPABILITIES_KHR, is_array: true }, // CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR
-    Answer { key: 0x920, shape: &shapes::CHAR, is_array: true }, // CL_PLATFORM_ICD_SUFFIX_KHR
-    Answer { key: 0x921, shape: &shapes::CL_BOOL, is_array: false }, // CL_PLATFORM_UNLOADABLE_KHR
-    Answer { key: 0x2036, shape: &shapes::CL_SEMAPHORE_TYPE_KHR, is_array: true }, // CL_PLATFORM_SEMAPHORE_TYPES_KHR
-    Answer { key: 0x2037, shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR, is_array: true }, // CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR
-    Answer { key: 0x2038, shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR, is_array: true }, // CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
-    Answer { key: 0x2044, shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR, is_array: true }, // CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR
+    Answer {
+        key: 0x900,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x901,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x902,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x903,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x904,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x905,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x906,
+        shape: &shapes::CL_VERSION_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x906,
+        shape: &shapes::CL_VERSION,
+        is_array: false,
+    },
+    Answer {
+        key: 0x907,
+        shape: &shapes::CL_NAME_VERSION_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x907,
+        shape: &shapes::CL_NAME_VERSION,
+        is_array: true,
+    },
+    Answer {
+        key: 0x908,
+        shape: &shapes::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x909,
+        shape: &shapes::CL_SVM_CAPABILITIES_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x920,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x921,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2036,
+        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2037,
+        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2038,
+        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2044,
+        shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
 ];
 
 static answers_cl_profiling_info: &[Answer] = &[
-    Answer { key: 0x1280, shape: &shapes::CL_ULONG, is_array: false }, // CL_PROFILING_COMMAND_QUEUED
-    Answer { key: 0x1281, shape: &shapes::CL_ULONG, is_array: false }, // CL_PROFILING_COMMAND_SUBMIT
-    Answer { key: 0x1282, shape: &shapes::CL_ULONG, is_array: false }, // CL_PROFILING_COMMAND_START
-    Answer { key: 0x1283, shape: &shapes::CL_ULONG, is_array: false }, // CL_PROFILING_COMMAND_END
-    Answer { key: 0x1284, shape: &shapes::CL_ULONG, is_array: false }, // CL_PROFILING_COMMAND_COMPLETE
+    Answer {
+        key: 0x1280,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1281,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1282,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1283,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1284,
+        shape: &shapes::CL_ULONG,
+        is_array: false,
+    },
 ];
 
 static answers_cl_program_build_info: &[Answer] = &[
-    Answer { key: 0x1181, shape: &shapes::CL_BUILD_STATUS, is_array: false }, // CL_PROGRAM_BUILD_STATUS
-    Answer { key: 0x1182, shape: &shapes::CHAR, is_array: true }, // CL_PROGRAM_BUILD_OPTIONS
-    Answer { key: 0x1183, shape: &shapes::CHAR, is_array: true }, // CL_PROGRAM_BUILD_LOG
-    Answer { key: 0x1184, shape: &shapes::CL_PROGRAM_BINARY_TYPE, is_array: false }, // CL_PROGRAM_BINARY_TYPE
-    Answer { key: 0x1185, shape: &shapes::SIZE_T, is_array: false }, // CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE
+    Answer {
+        key: 0x1181,
+        shape: &shapes::CL_BUILD_STATUS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1182,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1183,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1184,
+        shape: &shapes::CL_PROGRAM_BINARY_TYPE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1185,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
 ];
 
 static answers_cl_program_info: &[Answer] = &[
-    Answer { key: 0x1160, shape: &shapes::CL_UINT, is_array: false }, // CL_PROGRAM_REFERENCE_COUNT
-    Answer { key: 0x1161, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_PROGRAM_CONTEXT
-    Answer { key: 0x1162, shape: &shapes::CL_UINT, is_array: false }, // CL_PROGRAM_NUM_DEVICES
-    Answer { key: 0x1163, shape: &shapes::CL_DEVICE_ID, is_array: true }, // CL_PROGRAM_DEVICES
-    Answer { key: 0x1164, shape: &shapes::CHAR, is_array: true }, // CL_PROGRAM_SOURCE
-    Answer { key: 0x1165, shape: &shapes::SIZE_T, is_array: true }, // CL_PROGRAM_BINARY_SIZES
-    Answer { key: 0x1166, shape: &shapes::ADDRESS, is_array: true }, // CL_PROGRAM_BINARIES
-    Answer { key: 0x1167, shape: &shapes::SIZE_T, is_array: false }, // CL_PROGRAM_NUM_KERNELS
-    Answer { key: 0x1168, shape: &shapes::CHAR, is_array: true }, // CL_PROGRAM_KERNEL_NAMES
-    Answer { key: 0x1169, shape: &shapes::CL_UCHAR, is_array: true }, // CL_PROGRAM_IL
-    Answer { key: 0x1169, shape: &shapes::CL_UCHAR, is_array: true }, // CL_PROGRAM_IL_KHR
-    Answer { key: 0x116A, shape: &shapes::CL_BOOL, is_array: false }, // CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT
-    Answer { key: 0x116B, shape: &shapes::CL_BOOL, is_array: false }, // CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT
-    Answer { key: 0x4216, shape: &shapes::SIZE_T, is_array: false }, // CL_PROGRAM_NUM_HOST_PIPES_INTEL
-    Answer { key: 0x4217, shape: &shapes::CHAR, is_array: true }, // CL_PROGRAM_HOST_PIPE_NAMES_INTEL
-    Answer { key: 0x10000004, shape: &shapes::CL_UINT, is_array: false }, // CL_PROGRAM_NUM_KERNELS_APPLE
-    Answer { key: 0x10000005, shape: &shapes::CHAR, is_array: true }, // CL_PROGRAM_KERNEL_NAMES_APPLE
+    Answer {
+        key: 0x1160,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1161,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1162,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1163,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1164,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1165,
+        shape: &shapes::SIZE_T,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1166,
+        shape: &shapes::ADDRESS,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1167,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1168,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1169,
+        shape: &shapes::CL_UCHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x1169,
+        shape: &shapes::CL_UCHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x116A,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x116B,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4216,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x4217,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x10000004,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x10000005,
+        shape: &shapes::CHAR,
+        is_array: true,
+    },
 ];
 
 static answers_cl_sampler_info: &[Answer] = &[
-    Answer { key: 0x1150, shape: &shapes::CL_UINT, is_array: false }, // CL_SAMPLER_REFERENCE_COUNT
-    Answer { key: 0x1151, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_SAMPLER_CONTEXT
-    Answer { key: 0x1152, shape: &shapes::CL_BOOL, is_array: false }, // CL_SAMPLER_NORMALIZED_COORDS
-    Answer { key: 0x1153, shape: &shapes::CL_ADDRESSING_MODE, is_array: false }, // CL_SAMPLER_ADDRESSING_MODE
-    Answer { key: 0x1154, shape: &shapes::CL_FILTER_MODE, is_array: false }, // CL_SAMPLER_FILTER_MODE
-    Answer { key: 0x1158, shape: &shapes::CL_SAMPLER_PROPERTIES, is_array: true }, // CL_SAMPLER_PROPERTIES
+    Answer {
+        key: 0x1150,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1151,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1152,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1153,
+        shape: &shapes::CL_ADDRESSING_MODE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1154,
+        shape: &shapes::CL_FILTER_MODE,
+        is_array: false,
+    },
+    Answer {
+        key: 0x1158,
+        shape: &shapes::CL_SAMPLER_PROPERTIES,
+        is_array: true,
+    },
 ];
 
 static answers_cl_semaphore_info_khr: &[Answer] = &[
-    Answer { key: 0x2039, shape: &shapes::CL_CONTEXT, is_array: false }, // CL_SEMAPHORE_CONTEXT_KHR
-    Answer { key: 0x203A, shape: &shapes::CL_UINT, is_array: false }, // CL_SEMAPHORE_REFERENCE_COUNT_KHR
-    Answer { key: 0x203B, shape: &shapes::CL_SEMAPHORE_PROPERTIES_KHR, is_array: true }, // CL_SEMAPHORE_PROPERTIES_KHR
-    Answer { key: 0x203C, shape: &shapes::CL_SEMAPHORE_PAYLOAD_KHR, is_array: false }, // CL_SEMAPHORE_PAYLOAD_KHR
-    Answer { key: 0x203D, shape: &shapes::CL_SEMAPHORE_TYPE_KHR, is_array: false }, // CL_SEMAPHORE_TYPE_KHR
-    Answer { key: 0x203F, shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR, is_array: true }, // CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
-    Answer { key: 0x2053, shape: &shapes::CL_DEVICE_ID, is_array: true }, // CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR
-    Answer { key: 0x2054, shape: &shapes::CL_BOOL, is_array: false }, // CL_SEMAPHORE_EXPORTABLE_KHR
+    Answer {
+        key: 0x2039,
+        shape: &shapes::CL_CONTEXT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x203A,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x203B,
+        shape: &shapes::CL_SEMAPHORE_PROPERTIES_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x203C,
+        shape: &shapes::CL_SEMAPHORE_PAYLOAD_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x203D,
+        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x203F,
+        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2053,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: true,
+    },
+    Answer {
+        key: 0x2054,
+        shape: &shapes::CL_BOOL,
+        is_array: false,
+    },
 ];
 
 static answers_cl_svm_pointer_info_khr: &[Answer] = &[
-    Answer { key: 0x2088, shape: &shapes::CL_UINT, is_array: false }, // CL_SVM_INFO_TYPE_INDEX_KHR
-    Answer { key: 0x2089, shape: &shapes::CL_SVM_CAPABILITIES_KHR, is_array: false }, // CL_SVM_INFO_CAPABILITIES_KHR
-    Answer { key: 0x208A, shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR, is_array: true }, // CL_SVM_INFO_PROPERTIES_KHR
-    Answer { key: 0x208B, shape: &shapes::CL_SVM_ALLOC_ACCESS_FLAGS_KHR, is_array: false }, // CL_SVM_INFO_ACCESS_FLAGS_KHR
-    Answer { key: 0x419B, shape: &shapes::ADDRESS, is_array: false }, // CL_SVM_INFO_BASE_PTR_KHR
-    Answer { key: 0x419C, shape: &shapes::SIZE_T, is_array: false }, // CL_SVM_INFO_SIZE_KHR
-    Answer { key: 0x419D, shape: &shapes::CL_DEVICE_ID, is_array: false }, // CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR
+    Answer {
+        key: 0x2088,
+        shape: &shapes::CL_UINT,
+        is_array: false,
+    },
+    Answer {
+        key: 0x2089,
+        shape: &shapes::CL_SVM_CAPABILITIES_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x208A,
+        shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+        is_array: true,
+    },
+    Answer {
+        key: 0x208B,
+        shape: &shapes::CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419B,
+        shape: &shapes::ADDRESS,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419C,
+        shape: &shapes::SIZE_T,
+        is_array: false,
+    },
+    Answer {
+        key: 0x419D,
+        shape: &shapes::CL_DEVICE_ID,
+        is_array: false,
+    },
 ];
 
 static keys_Command: &[Property] = &[
-    Property { key: 0x12B1, name: "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR", shape: &shapes::CL_MUTABLE_DISPATCH_FIELDS_KHR, end: None },
-    Property { key: 0x12B8, name: "CL_MUTABLE_DISPATCH_ASSERTS_KHR", shape: &shapes::CL_MUTABLE_DISPATCH_ASSERTS_KHR, end: None },
+    Property {
+        key: 0x12B1,
+        name: "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
+        shape: &shapes::CL_MUTABLE_DISPATCH_FIELDS_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x12B8,
+        name: "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
+        shape: &shapes::CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+        end: None,
+    },
 ];
 
 static keys_CommandBuffer: &[Property] = &[
-    Property { key: 0x1293, name: "CL_COMMAND_BUFFER_FLAGS_KHR", shape: &shapes::CL_COMMAND_BUFFER_FLAGS_KHR, end: None },
-    Property { key: 0x12B7, name: "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR", shape: &shapes::CL_MUTABLE_DISPATCH_ASSERTS_KHR, end: None },
+    Property {
+        key: 0x1293,
+        name: "CL_COMMAND_BUFFER_FLAGS_KHR",
+        shape: &shapes::CL_COMMAND_BUFFER_FLAGS_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x12B7,
+        name: "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
+        shape: &shapes::CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+        end: None,
+    },
 ];
 
 static keys_Context: &[Property] = &[
-    Property { key: 0x1084, name: "CL_CONTEXT_PLATFORM", shape: &shapes::CL_PLATFORM_ID, end: None },
-    Property { key: 0x1085, name: "CL_CONTEXT_INTEROP_USER_SYNC", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x2008, name: "CL_GL_CONTEXT_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2009, name: "CL_EGL_DISPLAY_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x200A, name: "CL_GLX_DISPLAY_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x200B, name: "CL_WGL_HDC_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x200C, name: "CL_CGL_SHAREGROUP_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2025, name: "CL_CONTEXT_ADAPTER_D3D9_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2026, name: "CL_CONTEXT_ADAPTER_D3D9EX_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2027, name: "CL_CONTEXT_ADAPTER_DXVA_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2030, name: "CL_CONTEXT_MEMORY_INITIALIZE_KHR", shape: &shapes::CL_CONTEXT_MEMORY_INITIALIZE_KHR, end: None },
-    Property { key: 0x2032, name: "CL_CONTEXT_TERMINATE_KHR", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x4014, name: "CL_CONTEXT_D3D10_DEVICE_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x401D, name: "CL_CONTEXT_D3D11_DEVICE_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x4026, name: "CL_CONTEXT_D3D9_DEVICE_INTEL", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x4072, name: "CL_CONTEXT_D3D9EX_DEVICE_INTEL", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x4073, name: "CL_CONTEXT_DXVA_DEVICE_INTEL", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x4097, name: "CL_CONTEXT_VA_API_DISPLAY_INTEL", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x40B0, name: "CL_PRINTF_CALLBACK_ARM", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x40B1, name: "CL_PRINTF_BUFFERSIZE_ARM", shape: &shapes::SIZE_T, end: None },
-    Property { key: 0x40C2, name: "CL_CONTEXT_PERF_HINT_QCOM", shape: &shapes::CL_PERF_HINT_QCOM, end: None },
-    Property { key: 0x40D9, name: "CL_CONTEXT_SAFETY_PROPERTIES_IMG", shape: &shapes::CL_CONTEXT_SAFETY_PROPERTIES_IMG, end: None },
-    Property { key: 0x4106, name: "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL", shape: &shapes::CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL, end: None },
-    Property { key: 0x40F0, name: "CL_CONTEXT_COMPILER_MODE_ALTERA", shape: &shapes::INTPTR_T, end: None },
-    Property { key: 0x40F1, name: "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x40F2, name: "CL_CONTEXT_OFFLINE_DEVICE_ALTERA", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x403F, name: "CL_CONTEXT_OFFLINE_DEVICES_AMD", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x10000000, name: "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE", shape: &shapes::ADDRESS, end: None },
+    Property {
+        key: 0x1084,
+        name: "CL_CONTEXT_PLATFORM",
+        shape: &shapes::CL_PLATFORM_ID,
+        end: None,
+    },
+    Property {
+        key: 0x1085,
+        name: "CL_CONTEXT_INTEROP_USER_SYNC",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x2008,
+        name: "CL_GL_CONTEXT_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2009,
+        name: "CL_EGL_DISPLAY_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x200A,
+        name: "CL_GLX_DISPLAY_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x200B,
+        name: "CL_WGL_HDC_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x200C,
+        name: "CL_CGL_SHAREGROUP_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2025,
+        name: "CL_CONTEXT_ADAPTER_D3D9_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2026,
+        name: "CL_CONTEXT_ADAPTER_D3D9EX_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2027,
+        name: "CL_CONTEXT_ADAPTER_DXVA_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2030,
+        name: "CL_CONTEXT_MEMORY_INITIALIZE_KHR",
+        shape: &shapes::CL_CONTEXT_MEMORY_INITIALIZE_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x2032,
+        name: "CL_CONTEXT_TERMINATE_KHR",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x4014,
+        name: "CL_CONTEXT_D3D10_DEVICE_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x401D,
+        name: "CL_CONTEXT_D3D11_DEVICE_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x4026,
+        name: "CL_CONTEXT_D3D9_DEVICE_INTEL",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x4072,
+        name: "CL_CONTEXT_D3D9EX_DEVICE_INTEL",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x4073,
+        name: "CL_CONTEXT_DXVA_DEVICE_INTEL",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x4097,
+        name: "CL_CONTEXT_VA_API_DISPLAY_INTEL",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x40B0,
+        name: "CL_PRINTF_CALLBACK_ARM",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x40B1,
+        name: "CL_PRINTF_BUFFERSIZE_ARM",
+        shape: &shapes::SIZE_T,
+        end: None,
+    },
+    Property {
+        key: 0x40C2,
+        name: "CL_CONTEXT_PERF_HINT_QCOM",
+        shape: &shapes::CL_PERF_HINT_QCOM,
+        end: None,
+    },
+    Property {
+        key: 0x40D9,
+        name: "CL_CONTEXT_SAFETY_PROPERTIES_IMG",
+        shape: &shapes::CL_CONTEXT_SAFETY_PROPERTIES_IMG,
+        end: None,
+    },
+    Property {
+        key: 0x4106,
+        name: "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
+        shape: &shapes::CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL,
+        end: None,
+    },
+    Property {
+        key: 0x40F0,
+        name: "CL_CONTEXT_COMPILER_MODE_ALTERA",
+        shape: &shapes::INTPTR_T,
+        end: None,
+    },
+    Property {
+        key: 0x40F1,
+        name: "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x40F2,
+        name: "CL_CONTEXT_OFFLINE_DEVICE_ALTERA",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x403F,
+        name: "CL_CONTEXT_OFFLINE_DEVICES_AMD",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x10000000,
+        name: "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
 ];
 
 static keys_EglImage: &[Property] = &[
-    Property { key: 0x4107, name: "CL_EGL_YUV_PLANE_INTEL", shape: &shapes::CL_INT, end: None },
+    Property {
+        key: 0x4107,
+        name: "CL_EGL_YUV_PLANE_INTEL",
+        shape: &shapes::CL_INT,
+        end: None,
+    },
 ];
 
 static keys_ImportArm: &[Property] = &[
-    Property { key: 0x40B2, name: "CL_IMPORT_TYPE_ARM", shape: &shapes::CL_IMPORT_PROPERTIES_ARM, end: None },
-    Property { key: 0x40B5, name: "CL_IMPORT_TYPE_PROTECTED_ARM", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x41E3, name: "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x41EF, name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x41F0, name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM", shape: &shapes::CL_UINT, end: None },
+    Property {
+        key: 0x40B2,
+        name: "CL_IMPORT_TYPE_ARM",
+        shape: &shapes::CL_IMPORT_PROPERTIES_ARM,
+        end: None,
+    },
+    Property {
+        key: 0x40B5,
+        name: "CL_IMPORT_TYPE_PROTECTED_ARM",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x41E3,
+        name: "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x41EF,
+        name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x41F0,
+        name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
 ];
 
 static keys_Mem: &[Property] = &[
-    Property { key: 0x2051, name: "CL_MEM_DEVICE_HANDLE_LIST_KHR", shape: &shapes::CL_DEVICE_ID, end: Some(0) },
-    Property { key: 0x2060, name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR", shape: &shapes::INT, end: None },
-    Property { key: 0x2061, name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2062, name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2067, name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR", shape: &shapes::INT, end: None },
-    Property { key: 0x2069, name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2070, name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x40D7, name: "CL_MEM_ALLOC_FLAGS_IMG", shape: &shapes::CL_MEM_ALLOC_FLAGS_IMG, end: None },
-    Property { key: 0x4218, name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL", shape: &shapes::CL_MEM_PROPERTIES, end: None },
-    Property { key: 0x4219, name: "CL_MEM_DEVICE_ID_INTEL", shape: &shapes::CL_MEM_PROPERTIES, end: None },
-    Property { key: 0x5000, name: "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT", shape: &shapes::CL_BOOL, end: None },
+    Property {
+        key: 0x2051,
+        name: "CL_MEM_DEVICE_HANDLE_LIST_KHR",
+        shape: &shapes::CL_DEVICE_ID,
+        end: Some(0),
+    },
+    Property {
+        key: 0x2060,
+        name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
+        shape: &shapes::INT,
+        end: None,
+    },
+    Property {
+        key: 0x2061,
+        name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2062,
+        name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2067,
+        name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
+        shape: &shapes::INT,
+        end: None,
+    },
+    Property {
+        key: 0x2069,
+        name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2070,
+        name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x40D7,
+        name: "CL_MEM_ALLOC_FLAGS_IMG",
+        shape: &shapes::CL_MEM_ALLOC_FLAGS_IMG,
+        end: None,
+    },
+    Property {
+        key: 0x4218,
+        name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
+        shape: &shapes::CL_MEM_PROPERTIES,
+        end: None,
+    },
+    Property {
+        key: 0x4219,
+        name: "CL_MEM_DEVICE_ID_INTEL",
+        shape: &shapes::CL_MEM_PROPERTIES,
+        end: None,
+    },
+    Property {
+        key: 0x5000,
+        name: "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
 ];
 
 static keys_MemIntel: &[Property] = &[
-    Property { key: 0x1101, name: "CL_MEM_FLAGS", shape: &shapes::CL_MEM_FLAGS, end: None },
-    Property { key: 0x4195, name: "CL_MEM_ALLOC_FLAGS_INTEL", shape: &shapes::CL_MEM_ALLOC_FLAGS_INTEL, end: None },
-    Property { key: 0x419E, name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x4213, name: "CL_MEM_CHANNEL_INTEL", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x10001, name: "CL_MEM_FLAGS_INTEL", shape: &shapes::CL_MEM_FLAGS_INTEL, end: None },
+    Property {
+        key: 0x1101,
+        name: "CL_MEM_FLAGS",
+        shape: &shapes::CL_MEM_FLAGS,
+        end: None,
+    },
+    Property {
+        key: 0x4195,
+        name: "CL_MEM_ALLOC_FLAGS_INTEL",
+        shape: &shapes::CL_MEM_ALLOC_FLAGS_INTEL,
+        end: None,
+    },
+    Property {
+        key: 0x419E,
+        name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x4213,
+        name: "CL_MEM_CHANNEL_INTEL",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x10001,
+        name: "CL_MEM_FLAGS_INTEL",
+        shape: &shapes::CL_MEM_FLAGS_INTEL,
+        end: None,
+    },
 ];
 
 static keys_Partition: &[Property] = &[
-    Property { key: 0x1086, name: "CL_DEVICE_PARTITION_EQUALLY", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x1087, name: "CL_DEVICE_PARTITION_BY_COUNTS", shape: &shapes::CL_UINT, end: Some(0) },
-    Property { key: 0x1088, name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN", shape: &shapes::CL_DEVICE_AFFINITY_DOMAIN, end: None },
-    Property { key: 0x4052, name: "CL_DEVICE_PARTITION_BY_NAMES_INTEL", shape: &shapes::CL_UINT, end: Some(-1) },
+    Property {
+        key: 0x1086,
+        name: "CL_DEVICE_PARTITION_EQUALLY",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x1087,
+        name: "CL_DEVICE_PARTITION_BY_COUNTS",
+        shape: &shapes::CL_UINT,
+        end: Some(0),
+    },
+    Property {
+        key: 0x1088,
+        name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
+        shape: &shapes::CL_DEVICE_AFFINITY_DOMAIN,
+        end: None,
+    },
+    Property {
+        key: 0x4052,
+        name: "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
+        shape: &shapes::CL_UINT,
+        end: Some(-1),
+    },
 ];
 
 static keys_PartitionExt: &[Property] = &[
-    Property { key: 0x4050, name: "CL_DEVICE_PARTITION_EQUALLY_EXT", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x4051, name: "CL_DEVICE_PARTITION_BY_COUNTS_EXT", shape: &shapes::CL_UINT, end: Some(0) },
-    Property { key: 0x4052, name: "CL_DEVICE_PARTITION_BY_NAMES_EXT", shape: &shapes::CL_UINT, end: Some(-1) },
-    Property { key: 0x4053, name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT", shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT, end: None },
+    Property {
+        key: 0x4050,
+        name: "CL_DEVICE_PARTITION_EQUALLY_EXT",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x4051,
+        name: "CL_DEVICE_PARTITION_BY_COUNTS_EXT",
+        shape: &shapes::CL_UINT,
+        end: Some(0),
+    },
+    Property {
+        key: 0x4052,
+        name: "CL_DEVICE_PARTITION_BY_NAMES_EXT",
+        shape: &shapes::CL_UINT,
+        end: Some(-1),
+    },
+    Property {
+        key: 0x4053,
+        name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
+        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        end: None,
+    },
 ];
 
-static keys_Pipe: &[Property] = &[
-];
+static keys_Pipe: &[Property] = &[];
 
 static keys_Queue: &[Property] = &[
-    Property { key: 0x1093, name: "CL_QUEUE_PROPERTIES", shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, end: None },
-    Property { key: 0x1094, name: "CL_QUEUE_SIZE", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x1096, name: "CL_QUEUE_PRIORITY_KHR", shape: &shapes::CL_QUEUE_PRIORITY_KHR, end: None },
-    Property { key: 0x1097, name: "CL_QUEUE_THROTTLE_KHR", shape: &shapes::CL_QUEUE_THROTTLE_KHR, end: None },
-    Property { key: 0x418C, name: "CL_QUEUE_FAMILY_INTEL", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x418D, name: "CL_QUEUE_INDEX_INTEL", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x41E1, name: "CL_QUEUE_JOB_SLOT_ARM", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x41E7, name: "CL_QUEUE_KERNEL_BATCHING_ARM", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x41EC, name: "CL_QUEUE_DEFERRED_FLUSH_ARM", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x41F3, name: "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM", shape: &shapes::CL_UINT, end: None },
-    Property { key: 0x4223, name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG", shape: &shapes::CL_QUEUE_PROPERTIES, end: None },
-    Property { key: 0x4224, name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG", shape: &shapes::CL_QUEUE_PROPERTIES, end: None },
-    Property { key: 0x422B, name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG", shape: &shapes::CL_QUEUE_PROPERTIES, end: None },
+    Property {
+        key: 0x1093,
+        name: "CL_QUEUE_PROPERTIES",
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        end: None,
+    },
+    Property {
+        key: 0x1094,
+        name: "CL_QUEUE_SIZE",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x1096,
+        name: "CL_QUEUE_PRIORITY_KHR",
+        shape: &shapes::CL_QUEUE_PRIORITY_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x1097,
+        name: "CL_QUEUE_THROTTLE_KHR",
+        shape: &shapes::CL_QUEUE_THROTTLE_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x418C,
+        name: "CL_QUEUE_FAMILY_INTEL",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x418D,
+        name: "CL_QUEUE_INDEX_INTEL",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x41E1,
+        name: "CL_QUEUE_JOB_SLOT_ARM",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x41E7,
+        name: "CL_QUEUE_KERNEL_BATCHING_ARM",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x41EC,
+        name: "CL_QUEUE_DEFERRED_FLUSH_ARM",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x41F3,
+        name: "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
+        shape: &shapes::CL_UINT,
+        end: None,
+    },
+    Property {
+        key: 0x4223,
+        name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
+        shape: &shapes::CL_QUEUE_PROPERTIES,
+        end: None,
+    },
+    Property {
+        key: 0x4224,
+        name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG",
+        shape: &shapes::CL_QUEUE_PROPERTIES,
+        end: None,
+    },
+    Property {
+        key: 0x422B,
+        name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG",
+        shape: &shapes::CL_QUEUE_PROPERTIES,
+        end: None,
+    },
 ];
 
 static keys_QueueApple: &[Property] = &[
-    Property { key: 0x1093, name: "CL_QUEUE_PROPERTIES", shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES, end: None },
-    Property { key: 0x10000013, name: "CL_QUEUE_PRIORITY_APPLE", shape: &shapes::CL_QUEUE_PROPERTIES_APPLE, end: None },
-    Property { key: 0x10000014, name: "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE", shape: &shapes::CL_INT, end: None },
+    Property {
+        key: 0x1093,
+        name: "CL_QUEUE_PROPERTIES",
+        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        end: None,
+    },
+    Property {
+        key: 0x10000013,
+        name: "CL_QUEUE_PRIORITY_APPLE",
+        shape: &shapes::CL_QUEUE_PROPERTIES_APPLE,
+        end: None,
+    },
+    Property {
+        key: 0x10000014,
+        name: "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE",
+        shape: &shapes::CL_INT,
+        end: None,
+    },
 ];
 
 static keys_Sampler: &[Property] = &[
-    Property { key: 0x1152, name: "CL_SAMPLER_NORMALIZED_COORDS", shape: &shapes::CL_BOOL, end: None },
-    Property { key: 0x1153, name: "CL_SAMPLER_ADDRESSING_MODE", shape: &shapes::CL_ADDRESSING_MODE, end: None },
-    Property { key: 0x1154, name: "CL_SAMPLER_FILTER_MODE", shape: &shapes::CL_FILTER_MODE, end: None },
-    Property { key: 0x1155, name: "CL_SAMPLER_MIP_FILTER_MODE", shape: &shapes::CL_FILTER_MODE, end: None },
-    Property { key: 0x1155, name: "CL_SAMPLER_MIP_FILTER_MODE_KHR", shape: &shapes::CL_FILTER_MODE, end: None },
-    Property { key: 0x1156, name: "CL_SAMPLER_LOD_MIN", shape: &shapes::CL_FLOAT, end: None },
-    Property { key: 0x1156, name: "CL_SAMPLER_LOD_MIN_KHR", shape: &shapes::CL_FLOAT, end: None },
-    Property { key: 0x1157, name: "CL_SAMPLER_LOD_MAX", shape: &shapes::CL_FLOAT, end: None },
-    Property { key: 0x1157, name: "CL_SAMPLER_LOD_MAX_KHR", shape: &shapes::CL_FLOAT, end: None },
+    Property {
+        key: 0x1152,
+        name: "CL_SAMPLER_NORMALIZED_COORDS",
+        shape: &shapes::CL_BOOL,
+        end: None,
+    },
+    Property {
+        key: 0x1153,
+        name: "CL_SAMPLER_ADDRESSING_MODE",
+        shape: &shapes::CL_ADDRESSING_MODE,
+        end: None,
+    },
+    Property {
+        key: 0x1154,
+        name: "CL_SAMPLER_FILTER_MODE",
+        shape: &shapes::CL_FILTER_MODE,
+        end: None,
+    },
+    Property {
+        key: 0x1155,
+        name: "CL_SAMPLER_MIP_FILTER_MODE",
+        shape: &shapes::CL_FILTER_MODE,
+        end: None,
+    },
+    Property {
+        key: 0x1155,
+        name: "CL_SAMPLER_MIP_FILTER_MODE_KHR",
+        shape: &shapes::CL_FILTER_MODE,
+        end: None,
+    },
+    Property {
+        key: 0x1156,
+        name: "CL_SAMPLER_LOD_MIN",
+        shape: &shapes::CL_FLOAT,
+        end: None,
+    },
+    Property {
+        key: 0x1156,
+        name: "CL_SAMPLER_LOD_MIN_KHR",
+        shape: &shapes::CL_FLOAT,
+        end: None,
+    },
+    Property {
+        key: 0x1157,
+        name: "CL_SAMPLER_LOD_MAX",
+        shape: &shapes::CL_FLOAT,
+        end: None,
+    },
+    Property {
+        key: 0x1157,
+        name: "CL_SAMPLER_LOD_MAX_KHR",
+        shape: &shapes::CL_FLOAT,
+        end: None,
+    },
 ];
 
 static keys_Semaphore: &[Property] = &[
-    Property { key: 0x203D, name: "CL_SEMAPHORE_TYPE_KHR", shape: &shapes::CL_SEMAPHORE_TYPE_KHR, end: None },
-    Property { key: 0x203F, name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR, end: Some(0) },
-    Property { key: 0x2053, name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", shape: &shapes::CL_DEVICE_ID, end: Some(0) },
-    Property { key: 0x2055, name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR", shape: &shapes::INT, end: None },
-    Property { key: 0x2056, name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2057, name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2058, name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR", shape: &shapes::INT, end: None },
-    Property { key: 0x2059, name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR", shape: &shapes::ADDRESS, end: None },
-    Property { key: 0x2068, name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR", shape: &shapes::ADDRESS, end: None },
+    Property {
+        key: 0x203D,
+        name: "CL_SEMAPHORE_TYPE_KHR",
+        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x203F,
+        name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
+        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        end: Some(0),
+    },
+    Property {
+        key: 0x2053,
+        name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
+        shape: &shapes::CL_DEVICE_ID,
+        end: Some(0),
+    },
+    Property {
+        key: 0x2055,
+        name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
+        shape: &shapes::INT,
+        end: None,
+    },
+    Property {
+        key: 0x2056,
+        name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2057,
+        name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2058,
+        name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
+        shape: &shapes::INT,
+        end: None,
+    },
+    Property {
+        key: 0x2059,
+        name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
+    Property {
+        key: 0x2068,
+        name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
+        shape: &shapes::ADDRESS,
+        end: None,
+    },
 ];
 
-static keys_SemaphoreReimport: &[Property] = &[
-];
+static keys_SemaphoreReimport: &[Property] = &[];
 
 static keys_SvmAlloc: &[Property] = &[
-    Property { key: 0x2078, name: "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR", shape: &shapes::CL_DEVICE_ID, end: None },
-    Property { key: 0x2079, name: "CL_SVM_ALLOC_ACCESS_FLAGS_KHR", shape: &shapes::CL_SVM_ALLOC_ACCESS_FLAGS_KHR, end: None },
-    Property { key: 0x207A, name: "CL_SVM_ALLOC_ALIGNMENT_KHR", shape: &shapes::SIZE_T, end: None },
-    Property { key: 0x4220, name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG", shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR, end: None },
-    Property { key: 0x4221, name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG", shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR, end: None },
+    Property {
+        key: 0x2078,
+        name: "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR",
+        shape: &shapes::CL_DEVICE_ID,
+        end: None,
+    },
+    Property {
+        key: 0x2079,
+        name: "CL_SVM_ALLOC_ACCESS_FLAGS_KHR",
+        shape: &shapes::CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x207A,
+        name: "CL_SVM_ALLOC_ALIGNMENT_KHR",
+        shape: &shapes::SIZE_T,
+        end: None,
+    },
+    Property {
+        key: 0x4220,
+        name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG",
+        shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+        end: None,
+    },
+    Property {
+        key: 0x4221,
+        name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG",
+        shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+        end: None,
+    },
 ];
 
-static keys_SvmFree: &[Property] = &[
-];
-
+static keys_SvmFree: &[Property] = &[];
 mod shapes {
-    use crate::{names, support::description::{Kind, Shape}, sys};
-    use core::{ffi::{c_char, c_void}, mem::offset_of};
-    
+    use crate::{
+        names, support::description::{Kind, Shape},
+        sys,
+    };
+    use core::{
+        ffi::{c_char, c_void},
+        mem::offset_of,
+    };
     pub static CL_PLATFORM_ID: Shape = Shape::of::<sys::cl_platform_id>(Kind::Address);
-    pub static CL_D3D10_DEVICE_SOURCE_KHR: Shape =
-        Shape::of::<sys::cl_d3d10_device_source_khr>(Kind::Named(|word| names::cl_d3d10_device_source_khr(word as _)));
+    pub static CL_D3D10_DEVICE_SOURCE_KHR: Shape = Shape::of::<
+        sys::cl_d3d10_device_source_khr,
+    >(Kind::Named(|word| names::cl_d3d10_device_source_khr(word as _)));
     pub static ADDRESS: Shape = Shape::of::<usize>(Kind::Address);
-    pub static CL_D3D10_DEVICE_SET_KHR: Shape =
-        Shape::of::<sys::cl_d3d10_device_set_khr>(Kind::Named(|word| names::cl_d3d10_device_set_khr(word as _)));
+    pub static CL_D3D10_DEVICE_SET_KHR: Shape = Shape::of::<
+        sys::cl_d3d10_device_set_khr,
+    >(Kind::Named(|word| names::cl_d3d10_device_set_khr(word as _)));
     pub static CL_UINT: Shape = Shape::of::<sys::cl_uint>(Kind::Unsigned);
-    pub static CL_DEVICE_ID: Shape =
-        Shape::of::<sys::cl_device_id>(Kind::Counted("cl_device_id"));
-    pub static CL_CONTEXT: Shape =
-        Shape::of::<sys::cl_context>(Kind::Counted("cl_context"));
-    pub static CL_MEM_FLAGS: Shape =
-        Shape::of::<sys::cl_mem_flags>(Kind::Named(|word| names::cl_mem_flags(word as _)));
+    pub static CL_DEVICE_ID: Shape = Shape::of::<
+        sys::cl_device_id,
+    >(Kind::Counted("cl_device_id"));
+    pub static CL_CONTEXT: Shape = Shape::of::<
+        sys::cl_context,
+    >(Kind::Counted("cl_context"));
+    pub static CL_MEM_FLAGS: Shape = Shape::of::<
+        sys::cl_mem_flags,
+    >(Kind::Named(|word| names::cl_mem_flags(word as _)));
     pub static CL_INT: Shape = Shape::of::<sys::cl_int>(Kind::Signed);
     pub static CL_MEM: Shape = Shape::of::<sys::cl_mem>(Kind::Counted("cl_mem"));
     pub static UINT: Shape = Shape::of::<sys::UINT>(Kind::Unsigned);
-    pub static CL_COMMAND_QUEUE: Shape =
-        Shape::of::<sys::cl_command_queue>(Kind::Counted("cl_command_queue"));
+    pub static CL_COMMAND_QUEUE: Shape = Shape::of::<
+        sys::cl_command_queue,
+    >(Kind::Counted("cl_command_queue"));
     pub static CL_EVENT: Shape = Shape::of::<sys::cl_event>(Kind::Counted("cl_event"));
-    pub static CL_D3D11_DEVICE_SOURCE_KHR: Shape =
-        Shape::of::<sys::cl_d3d11_device_source_khr>(Kind::Named(|word| names::cl_d3d11_device_source_khr(word as _)));
-    pub static CL_D3D11_DEVICE_SET_KHR: Shape =
-        Shape::of::<sys::cl_d3d11_device_set_khr>(Kind::Named(|word| names::cl_d3d11_device_set_khr(word as _)));
-    pub static CL_DX9_MEDIA_ADAPTER_TYPE_KHR: Shape =
-        Shape::of::<sys::cl_dx9_media_adapter_type_khr>(Kind::Named(|word| names::cl_dx9_media_adapter_type_khr(word as _)));
-    pub static CL_DX9_MEDIA_ADAPTER_SET_KHR: Shape =
-        Shape::of::<sys::cl_dx9_media_adapter_set_khr>(Kind::Named(|word| names::cl_dx9_media_adapter_set_khr(word as _)));
-    pub static CL_DX9_DEVICE_SOURCE_INTEL: Shape =
-        Shape::of::<sys::cl_dx9_device_source_intel>(Kind::Named(|word| names::cl_dx9_device_source_intel(word as _)));
-    pub static CL_DX9_DEVICE_SET_INTEL: Shape =
-        Shape::of::<sys::cl_dx9_device_set_intel>(Kind::Named(|word| names::cl_dx9_device_set_intel(word as _)));
-    pub static CL_EGL_IMAGE_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_egl_image_properties_khr>(Kind::Named(|word| names::cl_egl_image_properties_khr(word as _)));
+    pub static CL_D3D11_DEVICE_SOURCE_KHR: Shape = Shape::of::<
+        sys::cl_d3d11_device_source_khr,
+    >(Kind::Named(|word| names::cl_d3d11_device_source_khr(word as _)));
+    pub static CL_D3D11_DEVICE_SET_KHR: Shape = Shape::of::<
+        sys::cl_d3d11_device_set_khr,
+    >(Kind::Named(|word| names::cl_d3d11_device_set_khr(word as _)));
+    pub static CL_DX9_MEDIA_ADAPTER_TYPE_KHR: Shape = Shape::of::<
+        sys::cl_dx9_media_adapter_type_khr,
+    >(Kind::Named(|word| names::cl_dx9_media_adapter_type_khr(word as _)));
+    pub static CL_DX9_MEDIA_ADAPTER_SET_KHR: Shape = Shape::of::<
+        sys::cl_dx9_media_adapter_set_khr,
+    >(Kind::Named(|word| names::cl_dx9_media_adapter_set_khr(word as _)));
+    pub static CL_DX9_DEVICE_SOURCE_INTEL: Shape = Shape::of::<
+        sys::cl_dx9_device_source_intel,
+    >(Kind::Named(|word| names::cl_dx9_device_source_intel(word as _)));
+    pub static CL_DX9_DEVICE_SET_INTEL: Shape = Shape::of::<
+        sys::cl_dx9_device_set_intel,
+    >(Kind::Named(|word| names::cl_dx9_device_set_intel(word as _)));
+    pub static CL_EGL_IMAGE_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_egl_image_properties_khr,
+    >(Kind::Named(|word| names::cl_egl_image_properties_khr(word as _)));
     pub static CHAR: Shape = Shape::of::<c_char>(Kind::Character);
     pub static SIZE_T: Shape = Shape::of::<usize>(Kind::Unsigned);
-    pub static CL_PROGRAM: Shape =
-        Shape::of::<sys::cl_program>(Kind::Counted("cl_program"));
-    pub static CL_COMMAND_QUEUE_PROPERTIES: Shape =
-        Shape::of::<sys::cl_command_queue_properties>(Kind::Named(|word| names::cl_command_queue_properties(word as _)));
-    pub static CL_QUEUE_PRIORITY_KHR: Shape =
-        Shape::of::<sys::cl_queue_priority_khr>(Kind::Named(|word| names::cl_queue_priority_khr(word as _)));
-    pub static CL_QUEUE_THROTTLE_KHR: Shape =
-        Shape::of::<sys::cl_queue_throttle_khr>(Kind::Named(|word| names::cl_queue_throttle_khr(word as _)));
-    pub static CL_BOOL: Shape =
-        Shape::of::<sys::cl_bool>(Kind::Named(|word| names::cl_bool(word as _)));
-    pub static CL_QUEUE_PROPERTIES: Shape =
-        Shape::of::<sys::cl_queue_properties>(Kind::Named(|word| names::cl_queue_properties(word as _)));
-    pub static CL_QUEUE_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_queue_properties_khr>(Kind::Named(|word| names::cl_queue_properties_khr(word as _)));
-    pub static CL_DEVICE_PARTITION_PROPERTY_EXT: Shape =
-        Shape::of::<sys::cl_device_partition_property_ext>(Kind::Named(|word| names::cl_device_partition_property_ext(word as _)));
-    pub static CL_MEM_MIGRATION_FLAGS_EXT: Shape =
-        Shape::of::<sys::cl_mem_migration_flags_ext>(Kind::Named(|word| names::cl_mem_migration_flags_ext(word as _)));
-    pub static CL_CHANNEL_ORDER: Shape =
-        Shape::of::<sys::cl_channel_order>(Kind::Named(|word| names::cl_channel_order(word as _)));
-    pub static CL_CHANNEL_TYPE: Shape =
-        Shape::of::<sys::cl_channel_type>(Kind::Named(|word| names::cl_channel_type(word as _)));
-    pub static CL_IMAGE_FORMAT: Shape = Shape::of::<sys::cl_image_format>(Kind::Struct(&[
-        ("image_channel_order", offset_of!(sys::cl_image_format, image_channel_order), &CL_CHANNEL_ORDER),
-        ("image_channel_data_type", offset_of!(sys::cl_image_format, image_channel_data_type), &CL_CHANNEL_TYPE),
-    ]));
-    pub static CL_IMAGE_PITCH_INFO_QCOM: Shape =
-        Shape::of::<sys::cl_image_pitch_info_qcom>(Kind::Named(|word| names::cl_image_pitch_info_qcom(word as _)));
+    pub static CL_PROGRAM: Shape = Shape::of::<
+        sys::cl_program,
+    >(Kind::Counted("cl_program"));
+    pub static CL_COMMAND_QUEUE_PROPERTIES: Shape = Shape::of::<
+        sys::cl_command_queue_properties,
+    >(Kind::Named(|word| names::cl_command_queue_properties(word as _)));
+    pub static CL_QUEUE_PRIORITY_KHR: Shape = Shape::of::<
+        sys::cl_queue_priority_khr,
+    >(Kind::Named(|word| names::cl_queue_priority_khr(word as _)));
+    pub static CL_QUEUE_THROTTLE_KHR: Shape = Shape::of::<
+        sys::cl_queue_throttle_khr,
+    >(Kind::Named(|word| names::cl_queue_throttle_khr(word as _)));
+    pub static CL_BOOL: Shape = Shape::of::<
+        sys::cl_bool,
+    >(Kind::Named(|word| names::cl_bool(word as _)));
+    pub static CL_QUEUE_PROPERTIES: Shape = Shape::of::<
+        sys::cl_queue_properties,
+    >(Kind::Named(|word| names::cl_queue_properties(word as _)));
+    pub static CL_QUEUE_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_queue_properties_khr,
+    >(Kind::Named(|word| names::cl_queue_properties_khr(word as _)));
+    pub static CL_DEVICE_PARTITION_PROPERTY_EXT: Shape = Shape::of::<
+        sys::cl_device_partition_property_ext,
+    >(Kind::Named(|word| names::cl_device_partition_property_ext(word as _)));
+    pub static CL_MEM_MIGRATION_FLAGS_EXT: Shape = Shape::of::<
+        sys::cl_mem_migration_flags_ext,
+    >(Kind::Named(|word| names::cl_mem_migration_flags_ext(word as _)));
+    pub static CL_CHANNEL_ORDER: Shape = Shape::of::<
+        sys::cl_channel_order,
+    >(Kind::Named(|word| names::cl_channel_order(word as _)));
+    pub static CL_CHANNEL_TYPE: Shape = Shape::of::<
+        sys::cl_channel_type,
+    >(Kind::Named(|word| names::cl_channel_type(word as _)));
+    pub static CL_IMAGE_FORMAT: Shape = Shape::of::<
+        sys::cl_image_format,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "image_channel_order",
+                    offset_of!(sys::cl_image_format, image_channel_order),
+                    &CL_CHANNEL_ORDER,
+                ),
+                (
+                    "image_channel_data_type",
+                    offset_of!(sys::cl_image_format, image_channel_data_type),
+                    &CL_CHANNEL_TYPE,
+                ),
+            ],
+        ),
+    );
+    pub static CL_IMAGE_PITCH_INFO_QCOM: Shape = Shape::of::<
+        sys::cl_image_pitch_info_qcom,
+    >(Kind::Named(|word| names::cl_image_pitch_info_qcom(word as _)));
     pub static UINT8_T: Shape = Shape::of::<u8>(Kind::Unsigned);
-    pub static CL_MIPMAP_FILTER_MODE_IMG: Shape =
-        Shape::of::<sys::cl_mipmap_filter_mode_img>(Kind::Named(|word| names::cl_mipmap_filter_mode_img(word as _)));
-    pub static CL_KERNEL: Shape =
-        Shape::of::<sys::cl_kernel>(Kind::Counted("cl_kernel"));
-    pub static CL_KERNEL_SUB_GROUP_INFO: Shape =
-        Shape::of::<sys::cl_kernel_sub_group_info>(Kind::Named(|word| names::cl_kernel_sub_group_info(word as _)));
+    pub static CL_MIPMAP_FILTER_MODE_IMG: Shape = Shape::of::<
+        sys::cl_mipmap_filter_mode_img,
+    >(Kind::Named(|word| names::cl_mipmap_filter_mode_img(word as _)));
+    pub static CL_KERNEL: Shape = Shape::of::<
+        sys::cl_kernel,
+    >(Kind::Counted("cl_kernel"));
+    pub static CL_KERNEL_SUB_GROUP_INFO: Shape = Shape::of::<
+        sys::cl_kernel_sub_group_info,
+    >(Kind::Named(|word| names::cl_kernel_sub_group_info(word as _)));
     pub static SIZE_T_3: Shape = Shape::of::<[usize; 3]>(Kind::Array(&SIZE_T));
-    pub static CL_SEMAPHORE_TYPE_KHR: Shape =
-        Shape::of::<sys::cl_semaphore_type_khr>(Kind::Named(|word| names::cl_semaphore_type_khr(word as _)));
-    pub static CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR: Shape =
-        Shape::of::<sys::cl_external_semaphore_handle_type_khr>(Kind::Named(|word| names::cl_external_semaphore_handle_type_khr(word as _)));
+    pub static CL_SEMAPHORE_TYPE_KHR: Shape = Shape::of::<
+        sys::cl_semaphore_type_khr,
+    >(Kind::Named(|word| names::cl_semaphore_type_khr(word as _)));
+    pub static CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR: Shape = Shape::of::<
+        sys::cl_external_semaphore_handle_type_khr,
+    >(Kind::Named(|word| names::cl_external_semaphore_handle_type_khr(word as _)));
     pub static INT: Shape = Shape::of::<i32>(Kind::Signed);
-    pub static CL_SEMAPHORE_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_semaphore_properties_khr>(Kind::Named(|word| names::cl_semaphore_properties_khr(word as _)));
-    pub static CL_SEMAPHORE_KHR: Shape =
-        Shape::of::<sys::cl_semaphore_khr>(Kind::Counted("cl_semaphore_khr"));
-    pub static CL_SEMAPHORE_INFO_KHR: Shape =
-        Shape::of::<sys::cl_semaphore_info_khr>(Kind::Named(|word| names::cl_semaphore_info_khr(word as _)));
-    pub static CL_SEMAPHORE_PAYLOAD_KHR: Shape =
-        Shape::of::<sys::cl_semaphore_payload_khr>(Kind::Unsigned);
-    pub static CL_SEMAPHORE_REIMPORT_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_semaphore_reimport_properties_khr>(Kind::Unsigned);
-    pub static CL_IMPORT_PROPERTIES_ARM: Shape =
-        Shape::of::<sys::cl_import_properties_arm>(Kind::Named(|word| names::cl_import_properties_arm(word as _)));
-    pub static CL_SVM_MEM_FLAGS_ARM: Shape =
-        Shape::of::<sys::cl_svm_mem_flags_arm>(Kind::Named(|word| names::cl_svm_mem_flags_arm(word as _)));
-    pub static CL_MAP_FLAGS: Shape =
-        Shape::of::<sys::cl_map_flags>(Kind::Named(|word| names::cl_map_flags(word as _)));
-    pub static CL_KERNEL_EXEC_INFO_ARM: Shape =
-        Shape::of::<sys::cl_kernel_exec_info_arm>(Kind::Named(|word| names::cl_kernel_exec_info_arm(word as _)));
-    pub static CL_ACCELERATOR_TYPE_INTEL: Shape =
-        Shape::of::<sys::cl_accelerator_type_intel>(Kind::Named(|word| names::cl_accelerator_type_intel(word as _)));
-    pub static CL_ACCELERATOR_INTEL: Shape =
-        Shape::of::<sys::cl_accelerator_intel>(Kind::Counted("cl_accelerator_intel"));
-    pub static CL_ACCELERATOR_INFO_INTEL: Shape =
-        Shape::of::<sys::cl_accelerator_info_intel>(Kind::Named(|word| names::cl_accelerator_info_intel(word as _)));
+    pub static CL_SEMAPHORE_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_semaphore_properties_khr,
+    >(Kind::Named(|word| names::cl_semaphore_properties_khr(word as _)));
+    pub static CL_SEMAPHORE_KHR: Shape = Shape::of::<
+        sys::cl_semaphore_khr,
+    >(Kind::Counted("cl_semaphore_khr"));
+    pub static CL_SEMAPHORE_INFO_KHR: Shape = Shape::of::<
+        sys::cl_semaphore_info_khr,
+    >(Kind::Named(|word| names::cl_semaphore_info_khr(word as _)));
+    pub static CL_SEMAPHORE_PAYLOAD_KHR: Shape = Shape::of::<
+        sys::cl_semaphore_payload_khr,
+    >(Kind::Unsigned);
+    pub static CL_SEMAPHORE_REIMPORT_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_semaphore_reimport_properties_khr,
+    >(Kind::Unsigned);
+    pub static CL_IMPORT_PROPERTIES_ARM: Shape = Shape::of::<
+        sys::cl_import_properties_arm,
+    >(Kind::Named(|word| names::cl_import_properties_arm(word as _)));
+    pub static CL_SVM_MEM_FLAGS_ARM: Shape = Shape::of::<
+        sys::cl_svm_mem_flags_arm,
+    >(Kind::Named(|word| names::cl_svm_mem_flags_arm(word as _)));
+    pub static CL_MAP_FLAGS: Shape = Shape::of::<
+        sys::cl_map_flags,
+    >(Kind::Named(|word| names::cl_map_flags(word as _)));
+    pub static CL_KERNEL_EXEC_INFO_ARM: Shape = Shape::of::<
+        sys::cl_kernel_exec_info_arm,
+    >(Kind::Named(|word| names::cl_kernel_exec_info_arm(word as _)));
+    pub static CL_ACCELERATOR_TYPE_INTEL: Shape = Shape::of::<
+        sys::cl_accelerator_type_intel,
+    >(Kind::Named(|word| names::cl_accelerator_type_intel(word as _)));
+    pub static CL_ACCELERATOR_INTEL: Shape = Shape::of::<
+        sys::cl_accelerator_intel,
+    >(Kind::Counted("cl_accelerator_intel"));
+    pub static CL_ACCELERATOR_INFO_INTEL: Shape = Shape::of::<
+        sys::cl_accelerator_info_intel,
+    >(Kind::Named(|word| names::cl_accelerator_info_intel(word as _)));
     pub static CL_UCHAR: Shape = Shape::of::<sys::cl_uchar>(Kind::Unsigned);
     pub static CL_GLSYNC: Shape = Shape::of::<sys::cl_GLsync>(Kind::Address);
-    pub static CL_CONTEXT_MEMORY_INITIALIZE_KHR: Shape =
-        Shape::of::<sys::cl_context_memory_initialize_khr>(Kind::Named(|word| names::cl_context_memory_initialize_khr(word as _)));
-    pub static CL_PERF_HINT_QCOM: Shape =
-        Shape::of::<sys::cl_perf_hint_qcom>(Kind::Named(|word| names::cl_perf_hint_qcom(word as _)));
-    pub static CL_CONTEXT_SAFETY_PROPERTIES_IMG: Shape =
-        Shape::of::<sys::cl_context_safety_properties_img>(Kind::Named(|word| names::cl_context_safety_properties_img(word as _)));
-    pub static CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL: Shape =
-        Shape::of::<sys::cl_diagnostic_verbose_level_intel>(Kind::Named(|word| names::cl_diagnostic_verbose_level_intel(word as _)));
+    pub static CL_CONTEXT_MEMORY_INITIALIZE_KHR: Shape = Shape::of::<
+        sys::cl_context_memory_initialize_khr,
+    >(Kind::Named(|word| names::cl_context_memory_initialize_khr(word as _)));
+    pub static CL_PERF_HINT_QCOM: Shape = Shape::of::<
+        sys::cl_perf_hint_qcom,
+    >(Kind::Named(|word| names::cl_perf_hint_qcom(word as _)));
+    pub static CL_CONTEXT_SAFETY_PROPERTIES_IMG: Shape = Shape::of::<
+        sys::cl_context_safety_properties_img,
+    >(Kind::Named(|word| names::cl_context_safety_properties_img(word as _)));
+    pub static CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL: Shape = Shape::of::<
+        sys::cl_diagnostic_verbose_level_intel,
+    >(Kind::Named(|word| names::cl_diagnostic_verbose_level_intel(word as _)));
     pub static INTPTR_T: Shape = Shape::of::<isize>(Kind::Signed);
-    pub static CL_CONTEXT_PROPERTIES: Shape =
-        Shape::of::<sys::cl_context_properties>(Kind::Named(|word| names::cl_context_properties(word as _)));
-    pub static CL_GL_CONTEXT_INFO: Shape =
-        Shape::of::<sys::cl_gl_context_info>(Kind::Named(|word| names::cl_gl_context_info(word as _)));
+    pub static CL_CONTEXT_PROPERTIES: Shape = Shape::of::<
+        sys::cl_context_properties,
+    >(Kind::Named(|word| names::cl_context_properties(word as _)));
+    pub static CL_GL_CONTEXT_INFO: Shape = Shape::of::<
+        sys::cl_gl_context_info,
+    >(Kind::Named(|word| names::cl_gl_context_info(word as _)));
     pub static CL_GLUINT: Shape = Shape::of::<sys::cl_GLuint>(Kind::Unsigned);
     pub static CL_GLENUM: Shape = Shape::of::<sys::cl_GLenum>(Kind::Unsigned);
     pub static CL_GLINT: Shape = Shape::of::<sys::cl_GLint>(Kind::Signed);
-    pub static CL_GL_OBJECT_TYPE: Shape =
-        Shape::of::<sys::cl_gl_object_type>(Kind::Named(|word| names::cl_gl_object_type(word as _)));
-    pub static CL_GL_TEXTURE_INFO: Shape =
-        Shape::of::<sys::cl_gl_texture_info>(Kind::Named(|word| names::cl_gl_texture_info(word as _)));
-    pub static CL_VA_API_DEVICE_SOURCE_INTEL: Shape =
-        Shape::of::<sys::cl_va_api_device_source_intel>(Kind::Named(|word| names::cl_va_api_device_source_intel(word as _)));
-    pub static CL_VA_API_DEVICE_SET_INTEL: Shape =
-        Shape::of::<sys::cl_va_api_device_set_intel>(Kind::Named(|word| names::cl_va_api_device_set_intel(word as _)));
-    pub static CL_MEM_ALLOC_FLAGS_INTEL: Shape =
-        Shape::of::<sys::cl_mem_alloc_flags_intel>(Kind::Named(|word| names::cl_mem_alloc_flags_intel(word as _)));
-    pub static CL_MEM_FLAGS_INTEL: Shape =
-        Shape::of::<sys::cl_mem_flags_intel>(Kind::Named(|word| names::cl_mem_flags_intel(word as _)));
-    pub static CL_MEM_PROPERTIES_INTEL: Shape =
-        Shape::of::<sys::cl_mem_properties_intel>(Kind::Named(|word| names::cl_mem_properties_intel(word as _)));
-    pub static CL_MEM_INFO_INTEL: Shape =
-        Shape::of::<sys::cl_mem_info_intel>(Kind::Named(|word| names::cl_mem_info_intel(word as _)));
-    pub static CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL: Shape =
-        Shape::of::<sys::cl_unified_shared_memory_type_intel>(Kind::Named(|word| names::cl_unified_shared_memory_type_intel(word as _)));
-    pub static CL_MEM_MIGRATION_FLAGS: Shape =
-        Shape::of::<sys::cl_mem_migration_flags>(Kind::Named(|word| names::cl_mem_migration_flags(word as _)));
-    pub static CL_MEM_ADVICE_INTEL: Shape =
-        Shape::of::<sys::cl_mem_advice_intel>(Kind::Unsigned);
-    pub static CL_COMMAND_BUFFER_FLAGS_KHR: Shape =
-        Shape::of::<sys::cl_command_buffer_flags_khr>(Kind::Named(|word| names::cl_command_buffer_flags_khr(word as _)));
-    pub static CL_MUTABLE_DISPATCH_ASSERTS_KHR: Shape =
-        Shape::of::<sys::cl_mutable_dispatch_asserts_khr>(Kind::Named(|word| names::cl_mutable_dispatch_asserts_khr(word as _)));
-    pub static CL_COMMAND_BUFFER_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_command_buffer_properties_khr>(Kind::Named(|word| names::cl_command_buffer_properties_khr(word as _)));
-    pub static CL_COMMAND_BUFFER_KHR: Shape =
-        Shape::of::<sys::cl_command_buffer_khr>(Kind::Counted("cl_command_buffer_khr"));
-    pub static CL_MUTABLE_DISPATCH_FIELDS_KHR: Shape =
-        Shape::of::<sys::cl_mutable_dispatch_fields_khr>(Kind::Named(|word| names::cl_mutable_dispatch_fields_khr(word as _)));
-    pub static CL_COMMAND_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_command_properties_khr>(Kind::Named(|word| names::cl_command_properties_khr(word as _)));
-    pub static CL_SYNC_POINT_KHR: Shape =
-        Shape::of::<sys::cl_sync_point_khr>(Kind::Unsigned);
-    pub static CL_MUTABLE_COMMAND_KHR: Shape =
-        Shape::of::<sys::cl_mutable_command_khr>(Kind::Address);
-    pub static CL_COMMAND_BUFFER_INFO_KHR: Shape =
-        Shape::of::<sys::cl_command_buffer_info_khr>(Kind::Named(|word| names::cl_command_buffer_info_khr(word as _)));
-    pub static CL_COMMAND_BUFFER_STATE_KHR: Shape =
-        Shape::of::<sys::cl_command_buffer_state_khr>(Kind::Named(|word| names::cl_command_buffer_state_khr(word as _)));
-    pub static CL_COMMAND_BUFFER_UPDATE_TYPE_KHR: Shape =
-        Shape::of::<sys::cl_command_buffer_update_type_khr>(Kind::Named(|word| names::cl_command_buffer_update_type_khr(word as _)));
-    pub static CL_MUTABLE_COMMAND_INFO_KHR: Shape =
-        Shape::of::<sys::cl_mutable_command_info_khr>(Kind::Named(|word| names::cl_mutable_command_info_khr(word as _)));
-    pub static CL_COMMAND_TYPE: Shape =
-        Shape::of::<sys::cl_command_type>(Kind::Named(|word| names::cl_command_type(word as _)));
-    pub static CL_SVM_ALLOC_ACCESS_FLAGS_KHR: Shape =
-        Shape::of::<sys::cl_svm_alloc_access_flags_khr>(Kind::Named(|word| names::cl_svm_alloc_access_flags_khr(word as _)));
-    pub static CL_SVM_ALLOC_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_svm_alloc_properties_khr>(Kind::Named(|word| names::cl_svm_alloc_properties_khr(word as _)));
-    pub static CL_SVM_FREE_PROPERTIES_KHR: Shape =
-        Shape::of::<sys::cl_svm_free_properties_khr>(Kind::Unsigned);
-    pub static CL_SVM_FREE_FLAGS_KHR: Shape =
-        Shape::of::<sys::cl_svm_free_flags_khr>(Kind::Unsigned);
-    pub static CL_SVM_POINTER_INFO_KHR: Shape =
-        Shape::of::<sys::cl_svm_pointer_info_khr>(Kind::Named(|word| names::cl_svm_pointer_info_khr(word as _)));
-    pub static CL_SVM_CAPABILITIES_KHR: Shape =
-        Shape::of::<sys::cl_svm_capabilities_khr>(Kind::Named(|word| names::cl_svm_capabilities_khr(word as _)));
-    pub static CL_PLATFORM_INFO: Shape =
-        Shape::of::<sys::cl_platform_info>(Kind::Named(|word| names::cl_platform_info(word as _)));
+    pub static CL_GL_OBJECT_TYPE: Shape = Shape::of::<
+        sys::cl_gl_object_type,
+    >(Kind::Named(|word| names::cl_gl_object_type(word as _)));
+    pub static CL_GL_TEXTURE_INFO: Shape = Shape::of::<
+        sys::cl_gl_texture_info,
+    >(Kind::Named(|word| names::cl_gl_texture_info(word as _)));
+    pub static CL_VA_API_DEVICE_SOURCE_INTEL: Shape = Shape::of::<
+        sys::cl_va_api_device_source_intel,
+    >(Kind::Named(|word| names::cl_va_api_device_source_intel(word as _)));
+    pub static CL_VA_API_DEVICE_SET_INTEL: Shape = Shape::of::<
+        sys::cl_va_api_device_set_intel,
+    >(Kind::Named(|word| names::cl_va_api_device_set_intel(word as _)));
+    pub static CL_MEM_ALLOC_FLAGS_INTEL: Shape = Shape::of::<
+        sys::cl_mem_alloc_flags_intel,
+    >(Kind::Named(|word| names::cl_mem_alloc_flags_intel(word as _)));
+    pub static CL_MEM_FLAGS_INTEL: Shape = Shape::of::<
+        sys::cl_mem_flags_intel,
+    >(Kind::Named(|word| names::cl_mem_flags_intel(word as _)));
+    pub static CL_MEM_PROPERTIES_INTEL: Shape = Shape::of::<
+        sys::cl_mem_properties_intel,
+    >(Kind::Named(|word| names::cl_mem_properties_intel(word as _)));
+    pub static CL_MEM_INFO_INTEL: Shape = Shape::of::<
+        sys::cl_mem_info_intel,
+    >(Kind::Named(|word| names::cl_mem_info_intel(word as _)));
+    pub static CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL: Shape = Shape::of::<
+        sys::cl_unified_shared_memory_type_intel,
+    >(Kind::Named(|word| names::cl_unified_shared_memory_type_intel(word as _)));
+    pub static CL_MEM_MIGRATION_FLAGS: Shape = Shape::of::<
+        sys::cl_mem_migration_flags,
+    >(Kind::Named(|word| names::cl_mem_migration_flags(word as _)));
+    pub static CL_MEM_ADVICE_INTEL: Shape = Shape::of::<
+        sys::cl_mem_advice_intel,
+    >(Kind::Unsigned);
+    pub static CL_COMMAND_BUFFER_FLAGS_KHR: Shape = Shape::of::<
+        sys::cl_command_buffer_flags_khr,
+    >(Kind::Named(|word| names::cl_command_buffer_flags_khr(word as _)));
+    pub static CL_MUTABLE_DISPATCH_ASSERTS_KHR: Shape = Shape::of::<
+        sys::cl_mutable_dispatch_asserts_khr,
+    >(Kind::Named(|word| names::cl_mutable_dispatch_asserts_khr(word as _)));
+    pub static CL_COMMAND_BUFFER_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_command_buffer_properties_khr,
+    >(Kind::Named(|word| names::cl_command_buffer_properties_khr(word as _)));
+    pub static CL_COMMAND_BUFFER_KHR: Shape = Shape::of::<
+        sys::cl_command_buffer_khr,
+    >(Kind::Counted("cl_command_buffer_khr"));
+    pub static CL_MUTABLE_DISPATCH_FIELDS_KHR: Shape = Shape::of::<
+        sys::cl_mutable_dispatch_fields_khr,
+    >(Kind::Named(|word| names::cl_mutable_dispatch_fields_khr(word as _)));
+    pub static CL_COMMAND_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_command_properties_khr,
+    >(Kind::Named(|word| names::cl_command_properties_khr(word as _)));
+    pub static CL_SYNC_POINT_KHR: Shape = Shape::of::<
+        sys::cl_sync_point_khr,
+    >(Kind::Unsigned);
+    pub static CL_MUTABLE_COMMAND_KHR: Shape = Shape::of::<
+        sys::cl_mutable_command_khr,
+    >(Kind::Address);
+    pub static CL_COMMAND_BUFFER_INFO_KHR: Shape = Shape::of::<
+        sys::cl_command_buffer_info_khr,
+    >(Kind::Named(|word| names::cl_command_buffer_info_khr(word as _)));
+    pub static CL_COMMAND_BUFFER_STATE_KHR: Shape = Shape::of::<
+        sys::cl_command_buffer_state_khr,
+    >(Kind::Named(|word| names::cl_command_buffer_state_khr(word as _)));
+    pub static CL_COMMAND_BUFFER_UPDATE_TYPE_KHR: Shape = Shape::of::<
+        sys::cl_command_buffer_update_type_khr,
+    >(Kind::Named(|word| names::cl_command_buffer_update_type_khr(word as _)));
+    pub static CL_MUTABLE_COMMAND_INFO_KHR: Shape = Shape::of::<
+        sys::cl_mutable_command_info_khr,
+    >(Kind::Named(|word| names::cl_mutable_command_info_khr(word as _)));
+    pub static CL_COMMAND_TYPE: Shape = Shape::of::<
+        sys::cl_command_type,
+    >(Kind::Named(|word| names::cl_command_type(word as _)));
+    pub static CL_SVM_ALLOC_ACCESS_FLAGS_KHR: Shape = Shape::of::<
+        sys::cl_svm_alloc_access_flags_khr,
+    >(Kind::Named(|word| names::cl_svm_alloc_access_flags_khr(word as _)));
+    pub static CL_SVM_ALLOC_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_svm_alloc_properties_khr,
+    >(Kind::Named(|word| names::cl_svm_alloc_properties_khr(word as _)));
+    pub static CL_SVM_FREE_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_svm_free_properties_khr,
+    >(Kind::Unsigned);
+    pub static CL_SVM_FREE_FLAGS_KHR: Shape = Shape::of::<
+        sys::cl_svm_free_flags_khr,
+    >(Kind::Unsigned);
+    pub static CL_SVM_POINTER_INFO_KHR: Shape = Shape::of::<
+        sys::cl_svm_pointer_info_khr,
+    >(Kind::Named(|word| names::cl_svm_pointer_info_khr(word as _)));
+    pub static CL_SVM_CAPABILITIES_KHR: Shape = Shape::of::<
+        sys::cl_svm_capabilities_khr,
+    >(Kind::Named(|word| names::cl_svm_capabilities_khr(word as _)));
+    pub static CL_PLATFORM_INFO: Shape = Shape::of::<
+        sys::cl_platform_info,
+    >(Kind::Named(|word| names::cl_platform_info(word as _)));
     pub static CL_ULONG: Shape = Shape::of::<sys::cl_ulong>(Kind::Unsigned);
     pub static CL_VERSION_KHR: Shape = Shape::of::<sys::cl_version_khr>(Kind::Version);
     pub static CL_VERSION: Shape = Shape::of::<sys::cl_version>(Kind::Version);
-    pub static CHAR_CL_NAME_VERSION_MAX_NAME_SIZE_KHR: Shape =
-        Shape::of::<[c_char; sys::CL_NAME_VERSION_MAX_NAME_SIZE_KHR]>(Kind::Array(&CHAR));
-    pub static CL_NAME_VERSION_KHR: Shape = Shape::of::<sys::cl_name_version_khr>(Kind::Struct(&[
-        ("version", offset_of!(sys::cl_name_version_khr, version), &CL_VERSION_KHR),
-        ("name", offset_of!(sys::cl_name_version_khr, name), &CHAR_CL_NAME_VERSION_MAX_NAME_SIZE_KHR),
-    ]));
-    pub static CHAR_CL_NAME_VERSION_MAX_NAME_SIZE: Shape =
-        Shape::of::<[c_char; sys::CL_NAME_VERSION_MAX_NAME_SIZE]>(Kind::Array(&CHAR));
-    pub static CL_NAME_VERSION: Shape = Shape::of::<sys::cl_name_version>(Kind::Struct(&[
-        ("version", offset_of!(sys::cl_name_version, version), &CL_VERSION),
-        ("name", offset_of!(sys::cl_name_version, name), &CHAR_CL_NAME_VERSION_MAX_NAME_SIZE),
-    ]));
-    pub static CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: Shape =
-        Shape::of::<sys::cl_platform_command_buffer_capabilities_khr>(Kind::Named(|word| names::cl_platform_command_buffer_capabilities_khr(word as _)));
-    pub static CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR: Shape =
-        Shape::of::<sys::cl_external_memory_handle_type_khr>(Kind::Named(|word| names::cl_external_memory_handle_type_khr(word as _)));
-    pub static CL_DEVICE_TYPE: Shape =
-        Shape::of::<sys::cl_device_type>(Kind::Named(|word| names::cl_device_type(word as _)));
-    pub static CL_DEVICE_INFO: Shape =
-        Shape::of::<sys::cl_device_info>(Kind::Named(|word| names::cl_device_info(word as _)));
-    pub static CL_DEVICE_FP_CONFIG: Shape =
-        Shape::of::<sys::cl_device_fp_config>(Kind::Named(|word| names::cl_device_fp_config(word as _)));
-    pub static CL_DEVICE_MEM_CACHE_TYPE: Shape =
-        Shape::of::<sys::cl_device_mem_cache_type>(Kind::Named(|word| names::cl_device_mem_cache_type(word as _)));
-    pub static CL_DEVICE_LOCAL_MEM_TYPE: Shape =
-        Shape::of::<sys::cl_device_local_mem_type>(Kind::Named(|word| names::cl_device_local_mem_type(word as _)));
-    pub static CL_DEVICE_EXEC_CAPABILITIES: Shape =
-        Shape::of::<sys::cl_device_exec_capabilities>(Kind::Named(|word| names::cl_device_exec_capabilities(word as _)));
-    pub static CL_DEVICE_PARTITION_PROPERTY: Shape =
-        Shape::of::<sys::cl_device_partition_property>(Kind::Named(|word| names::cl_device_partition_property(word as _)));
-    pub static CL_DEVICE_AFFINITY_DOMAIN: Shape =
-        Shape::of::<sys::cl_device_affinity_domain>(Kind::Named(|word| names::cl_device_affinity_domain(word as _)));
-    pub static CL_DEVICE_SVM_CAPABILITIES: Shape =
-        Shape::of::<sys::cl_device_svm_capabilities>(Kind::Named(|word| names::cl_device_svm_capabilities(word as _)));
-    pub static CL_DEVICE_ATOMIC_CAPABILITIES: Shape =
-        Shape::of::<sys::cl_device_atomic_capabilities>(Kind::Named(|word| names::cl_device_atomic_capabilities(word as _)));
-    pub static CL_UCHAR_CL_UUID_SIZE_KHR: Shape =
-        Shape::of::<[sys::cl_uchar; sys::CL_UUID_SIZE_KHR]>(Kind::Array(&CL_UCHAR));
-    pub static CL_UCHAR_CL_UUID_SIZE: Shape =
-        Shape::of::<[sys::cl_uchar; sys::CL_UUID_SIZE]>(Kind::Array(&CL_UCHAR));
-    pub static CL_UCHAR_CL_LUID_SIZE_KHR: Shape =
-        Shape::of::<[sys::cl_uchar; sys::CL_LUID_SIZE_KHR]>(Kind::Array(&CL_UCHAR));
-    pub static CL_UCHAR_CL_LUID_SIZE: Shape =
-        Shape::of::<[sys::cl_uchar; sys::CL_LUID_SIZE]>(Kind::Array(&CL_UCHAR));
-    pub static CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: Shape =
-        Shape::of::<sys::cl_device_device_enqueue_capabilities>(Kind::Named(|word| names::cl_device_device_enqueue_capabilities(word as _)));
-    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Shape =
-        Shape::of::<sys::cl_device_integer_dot_product_capabilities_khr>(Kind::Named(|word| names::cl_device_integer_dot_product_capabilities_khr(word as _)));
-    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: Shape =
-        Shape::of::<sys::cl_device_integer_dot_product_capabilities>(Kind::Named(|word| names::cl_device_integer_dot_product_capabilities(word as _)));
-    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR: Shape = Shape::of::<sys::cl_device_integer_dot_product_acceleration_properties_khr>(Kind::Struct(&[
-        ("signed_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties_khr, signed_accelerated), &CL_BOOL),
-        ("unsigned_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties_khr, unsigned_accelerated), &CL_BOOL),
-        ("mixed_signedness_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties_khr, mixed_signedness_accelerated), &CL_BOOL),
-        ("accumulating_saturating_signed_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties_khr, accumulating_saturating_signed_accelerated), &CL_BOOL),
-        ("accumulating_saturating_unsigned_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties_khr, accumulating_saturating_unsigned_accelerated), &CL_BOOL),
-        ("accumulating_saturating_mixed_signedness_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties_khr, accumulating_saturating_mixed_signedness_accelerated), &CL_BOOL),
-    ]));
-    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES: Shape = Shape::of::<sys::cl_device_integer_dot_product_acceleration_properties>(Kind::Struct(&[
-        ("signed_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties, signed_accelerated), &CL_BOOL),
-        ("unsigned_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties, unsigned_accelerated), &CL_BOOL),
-        ("mixed_signedness_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties, mixed_signedness_accelerated), &CL_BOOL),
-        ("accumulating_saturating_signed_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties, accumulating_saturating_signed_accelerated), &CL_BOOL),
-        ("accumulating_saturating_unsigned_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties, accumulating_saturating_unsigned_accelerated), &CL_BOOL),
-        ("accumulating_saturating_mixed_signedness_accelerated", offset_of!(sys::cl_device_integer_dot_product_acceleration_properties, accumulating_saturating_mixed_signedness_accelerated), &CL_BOOL),
-    ]));
-    pub static CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: Shape =
-        Shape::of::<sys::cl_device_kernel_clock_capabilities_khr>(Kind::Named(|word| names::cl_device_kernel_clock_capabilities_khr(word as _)));
-    pub static CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: Shape =
-        Shape::of::<sys::cl_device_command_buffer_capabilities_khr>(Kind::Named(|word| names::cl_device_command_buffer_capabilities_khr(word as _)));
-    pub static CL_DEVICE_TERMINATE_CAPABILITY_KHR: Shape =
-        Shape::of::<sys::cl_device_terminate_capability_khr>(Kind::Named(|word| names::cl_device_terminate_capability_khr(word as _)));
-    pub static CL_DEVICE_TOPOLOGY_AMD: Shape =
-        Shape::of::<sys::cl_device_topology_amd>(Kind::Bytes);
-    pub static CL_DEVICE_SVM_CAPABILITIES_ARM: Shape =
-        Shape::of::<sys::cl_device_svm_capabilities_arm>(Kind::Named(|word| names::cl_device_svm_capabilities_arm(word as _)));
-    pub static CL_MEM_ALLOC_FLAGS_IMG: Shape =
-        Shape::of::<sys::cl_mem_alloc_flags_img>(Kind::Named(|word| names::cl_mem_alloc_flags_img(word as _)));
-    pub static CL_DEVICE_PCI_BUS_INFO_KHR: Shape = Shape::of::<sys::cl_device_pci_bus_info_khr>(Kind::Struct(&[
-        ("pci_domain", offset_of!(sys::cl_device_pci_bus_info_khr, pci_domain), &CL_UINT),
-        ("pci_bus", offset_of!(sys::cl_device_pci_bus_info_khr, pci_bus), &CL_UINT),
-        ("pci_device", offset_of!(sys::cl_device_pci_bus_info_khr, pci_device), &CL_UINT),
-        ("pci_function", offset_of!(sys::cl_device_pci_bus_info_khr, pci_function), &CL_UINT),
-    ]));
-    pub static CL_COMMAND_QUEUE_CAPABILITIES_INTEL: Shape =
-        Shape::of::<sys::cl_command_queue_capabilities_intel>(Kind::Named(|word| names::cl_command_queue_capabilities_intel(word as _)));
-    pub static CHAR_CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: Shape =
-        Shape::of::<[c_char; sys::CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL]>(Kind::Array(&CHAR));
-    pub static CL_QUEUE_FAMILY_PROPERTIES_INTEL: Shape = Shape::of::<sys::cl_queue_family_properties_intel>(Kind::Struct(&[
-        ("properties", offset_of!(sys::cl_queue_family_properties_intel, properties), &CL_COMMAND_QUEUE_PROPERTIES),
-        ("capabilities", offset_of!(sys::cl_queue_family_properties_intel, capabilities), &CL_COMMAND_QUEUE_CAPABILITIES_INTEL),
-        ("count", offset_of!(sys::cl_queue_family_properties_intel, count), &CL_UINT),
-        ("name", offset_of!(sys::cl_queue_family_properties_intel, name), &CHAR_CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL),
-    ]));
-    pub static CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL: Shape =
-        Shape::of::<sys::cl_device_unified_shared_memory_capabilities_intel>(Kind::Named(|word| names::cl_device_unified_shared_memory_capabilities_intel(word as _)));
-    pub static CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: Shape =
-        Shape::of::<sys::cl_device_scheduling_controls_capabilities_arm>(Kind::Named(|word| names::cl_device_scheduling_controls_capabilities_arm(word as _)));
-    pub static CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: Shape =
-        Shape::of::<sys::cl_device_controlled_termination_capabilities_arm>(Kind::Named(|word| names::cl_device_controlled_termination_capabilities_arm(word as _)));
-    pub static CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: Shape =
-        Shape::of::<sys::cl_device_scheduling_controls_capabilities_img>(Kind::Named(|word| names::cl_device_scheduling_controls_capabilities_img(word as _)));
-    pub static CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT: Shape =
-        Shape::of::<sys::cl_device_fp_atomic_capabilities_ext>(Kind::Named(|word| names::cl_device_fp_atomic_capabilities_ext(word as _)));
-    pub static CL_DEVICE_FEATURE_CAPABILITIES_INTEL: Shape =
-        Shape::of::<sys::cl_device_feature_capabilities_intel>(Kind::Named(|word| names::cl_device_feature_capabilities_intel(word as _)));
-    pub static CL_CONTEXT_INFO: Shape =
-        Shape::of::<sys::cl_context_info>(Kind::Named(|word| names::cl_context_info(word as _)));
-    pub static CL_COMMAND_QUEUE_INFO: Shape =
-        Shape::of::<sys::cl_command_queue_info>(Kind::Named(|word| names::cl_command_queue_info(word as _)));
-    pub static CL_MEM_PROPERTIES: Shape =
-        Shape::of::<sys::cl_mem_properties>(Kind::Named(|word| names::cl_mem_properties(word as _)));
-    pub static CL_BUFFER_CREATE_TYPE: Shape =
-        Shape::of::<sys::cl_buffer_create_type>(Kind::Named(|word| names::cl_buffer_create_type(word as _)));
-    pub static CL_BUFFER_REGION: Shape = Shape::of::<sys::cl_buffer_region>(Kind::Struct(&[
-        ("origin", offset_of!(sys::cl_buffer_region, origin), &SIZE_T),
-        ("size", offset_of!(sys::cl_buffer_region, size), &SIZE_T),
-    ]));
-    pub static CL_MEM_OBJECT_TYPE: Shape =
-        Shape::of::<sys::cl_mem_object_type>(Kind::Named(|word| names::cl_mem_object_type(word as _)));
-    pub static CL_IMAGE_DESC: Shape = Shape::of::<sys::cl_image_desc>(Kind::Struct(&[
-        ("image_type", offset_of!(sys::cl_image_desc, image_type), &CL_MEM_OBJECT_TYPE),
-        ("image_width", offset_of!(sys::cl_image_desc, image_width), &SIZE_T),
-        ("image_height", offset_of!(sys::cl_image_desc, image_height), &SIZE_T),
-        ("image_depth", offset_of!(sys::cl_image_desc, image_depth), &SIZE_T),
-        ("image_array_size", offset_of!(sys::cl_image_desc, image_array_size), &SIZE_T),
-        ("image_row_pitch", offset_of!(sys::cl_image_desc, image_row_pitch), &SIZE_T),
-        ("image_slice_pitch", offset_of!(sys::cl_image_desc, image_slice_pitch), &SIZE_T),
-        ("num_mip_levels", offset_of!(sys::cl_image_desc, num_mip_levels), &CL_UINT),
-        ("num_samples", offset_of!(sys::cl_image_desc, num_samples), &CL_UINT),
-        ("mem_object", offset_of!(sys::cl_image_desc, mem_object), &CL_MEM),
-    ]));
-    pub static CL_PIPE_PROPERTIES: Shape =
-        Shape::of::<sys::cl_pipe_properties>(Kind::Signed);
-    pub static CL_MEM_INFO: Shape =
-        Shape::of::<sys::cl_mem_info>(Kind::Named(|word| names::cl_mem_info(word as _)));
-    pub static CL_DX9_SURFACE_INFO_KHR: Shape = Shape::of::<sys::cl_dx9_surface_info_khr>(Kind::Struct(&[
-        ("resource", offset_of!(sys::cl_dx9_surface_info_khr, resource), &ADDRESS),
-        ("shared_handle", offset_of!(sys::cl_dx9_surface_info_khr, shared_handle), &ADDRESS),
-    ]));
-    pub static CL_MEM_DEVICE_ADDRESS_EXT: Shape =
-        Shape::of::<sys::cl_mem_device_address_ext>(Kind::Unsigned);
-    pub static CL_IMAGE_INFO: Shape =
-        Shape::of::<sys::cl_image_info>(Kind::Named(|word| names::cl_image_info(word as _)));
-    pub static CL_PIPE_INFO: Shape =
-        Shape::of::<sys::cl_pipe_info>(Kind::Named(|word| names::cl_pipe_info(word as _)));
-    pub static CL_SVM_MEM_FLAGS: Shape =
-        Shape::of::<sys::cl_svm_mem_flags>(Kind::Named(|word| names::cl_svm_mem_flags(word as _)));
-    pub static CL_ADDRESSING_MODE: Shape =
-        Shape::of::<sys::cl_addressing_mode>(Kind::Named(|word| names::cl_addressing_mode(word as _)));
-    pub static CL_FILTER_MODE: Shape =
-        Shape::of::<sys::cl_filter_mode>(Kind::Named(|word| names::cl_filter_mode(word as _)));
+    pub static CHAR_CL_NAME_VERSION_MAX_NAME_SIZE_KHR: Shape = Shape::of::<
+        [c_char; sys::CL_NAME_VERSION_MAX_NAME_SIZE_KHR],
+    >(Kind::Array(&CHAR));
+    pub static CL_NAME_VERSION_KHR: Shape = Shape::of::<
+        sys::cl_name_version_khr,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "version",
+                    offset_of!(sys::cl_name_version_khr, version),
+                    &CL_VERSION_KHR,
+                ),
+                (
+                    "name",
+                    offset_of!(sys::cl_name_version_khr, name),
+                    &CHAR_CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
+                ),
+            ],
+        ),
+    );
+    pub static CHAR_CL_NAME_VERSION_MAX_NAME_SIZE: Shape = Shape::of::<
+        [c_char; sys::CL_NAME_VERSION_MAX_NAME_SIZE],
+    >(Kind::Array(&CHAR));
+    pub static CL_NAME_VERSION: Shape = Shape::of::<
+        sys::cl_name_version,
+    >(
+        Kind::Struct(
+            &[
+                ("version", offset_of!(sys::cl_name_version, version), &CL_VERSION),
+                (
+                    "name",
+                    offset_of!(sys::cl_name_version, name),
+                    &CHAR_CL_NAME_VERSION_MAX_NAME_SIZE,
+                ),
+            ],
+        ),
+    );
+    pub static CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: Shape = Shape::of::<
+        sys::cl_platform_command_buffer_capabilities_khr,
+    >(Kind::Named(|word| names::cl_platform_command_buffer_capabilities_khr(word as _)));
+    pub static CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR: Shape = Shape::of::<
+        sys::cl_external_memory_handle_type_khr,
+    >(Kind::Named(|word| names::cl_external_memory_handle_type_khr(word as _)));
+    pub static CL_DEVICE_TYPE: Shape = Shape::of::<
+        sys::cl_device_type,
+    >(Kind::Named(|word| names::cl_device_type(word as _)));
+    pub static CL_DEVICE_INFO: Shape = Shape::of::<
+        sys::cl_device_info,
+    >(Kind::Named(|word| names::cl_device_info(word as _)));
+    pub static CL_DEVICE_FP_CONFIG: Shape = Shape::of::<
+        sys::cl_device_fp_config,
+    >(Kind::Named(|word| names::cl_device_fp_config(word as _)));
+    pub static CL_DEVICE_MEM_CACHE_TYPE: Shape = Shape::of::<
+        sys::cl_device_mem_cache_type,
+    >(Kind::Named(|word| names::cl_device_mem_cache_type(word as _)));
+    pub static CL_DEVICE_LOCAL_MEM_TYPE: Shape = Shape::of::<
+        sys::cl_device_local_mem_type,
+    >(Kind::Named(|word| names::cl_device_local_mem_type(word as _)));
+    pub static CL_DEVICE_EXEC_CAPABILITIES: Shape = Shape::of::<
+        sys::cl_device_exec_capabilities,
+    >(Kind::Named(|word| names::cl_device_exec_capabilities(word as _)));
+    pub static CL_DEVICE_PARTITION_PROPERTY: Shape = Shape::of::<
+        sys::cl_device_partition_property,
+    >(Kind::Named(|word| names::cl_device_partition_property(word as _)));
+    pub static CL_DEVICE_AFFINITY_DOMAIN: Shape = Shape::of::<
+        sys::cl_device_affinity_domain,
+    >(Kind::Named(|word| names::cl_device_affinity_domain(word as _)));
+    pub static CL_DEVICE_SVM_CAPABILITIES: Shape = Shape::of::<
+        sys::cl_device_svm_capabilities,
+    >(Kind::Named(|word| names::cl_device_svm_capabilities(word as _)));
+    pub static CL_DEVICE_ATOMIC_CAPABILITIES: Shape = Shape::of::<
+        sys::cl_device_atomic_capabilities,
+    >(Kind::Named(|word| names::cl_device_atomic_capabilities(word as _)));
+    pub static CL_UCHAR_CL_UUID_SIZE_KHR: Shape = Shape::of::<
+        [sys::cl_uchar; sys::CL_UUID_SIZE_KHR],
+    >(Kind::Array(&CL_UCHAR));
+    pub static CL_UCHAR_CL_UUID_SIZE: Shape = Shape::of::<
+        [sys::cl_uchar; sys::CL_UUID_SIZE],
+    >(Kind::Array(&CL_UCHAR));
+    pub static CL_UCHAR_CL_LUID_SIZE_KHR: Shape = Shape::of::<
+        [sys::cl_uchar; sys::CL_LUID_SIZE_KHR],
+    >(Kind::Array(&CL_UCHAR));
+    pub static CL_UCHAR_CL_LUID_SIZE: Shape = Shape::of::<
+        [sys::cl_uchar; sys::CL_LUID_SIZE],
+    >(Kind::Array(&CL_UCHAR));
+    pub static CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: Shape = Shape::of::<
+        sys::cl_device_device_enqueue_capabilities,
+    >(Kind::Named(|word| names::cl_device_device_enqueue_capabilities(word as _)));
+    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Shape = Shape::of::<
+        sys::cl_device_integer_dot_product_capabilities_khr,
+    >(
+        Kind::Named(|word| names::cl_device_integer_dot_product_capabilities_khr(
+            word as _,
+        )),
+    );
+    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: Shape = Shape::of::<
+        sys::cl_device_integer_dot_product_capabilities,
+    >(Kind::Named(|word| names::cl_device_integer_dot_product_capabilities(word as _)));
+    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR: Shape = Shape::of::<
+        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "signed_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+                        signed_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "unsigned_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+                        unsigned_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "mixed_signedness_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+                        mixed_signedness_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "accumulating_saturating_signed_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+                        accumulating_saturating_signed_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "accumulating_saturating_unsigned_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+                        accumulating_saturating_unsigned_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "accumulating_saturating_mixed_signedness_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties_khr,
+                        accumulating_saturating_mixed_signedness_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+            ],
+        ),
+    );
+    pub static CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES: Shape = Shape::of::<
+        sys::cl_device_integer_dot_product_acceleration_properties,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "signed_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties,
+                        signed_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "unsigned_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties,
+                        unsigned_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "mixed_signedness_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties,
+                        mixed_signedness_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "accumulating_saturating_signed_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties,
+                        accumulating_saturating_signed_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "accumulating_saturating_unsigned_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties,
+                        accumulating_saturating_unsigned_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+                (
+                    "accumulating_saturating_mixed_signedness_accelerated",
+                    offset_of!(
+                        sys::cl_device_integer_dot_product_acceleration_properties,
+                        accumulating_saturating_mixed_signedness_accelerated
+                    ),
+                    &CL_BOOL,
+                ),
+            ],
+        ),
+    );
+    pub static CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: Shape = Shape::of::<
+        sys::cl_device_kernel_clock_capabilities_khr,
+    >(Kind::Named(|word| names::cl_device_kernel_clock_capabilities_khr(word as _)));
+    pub static CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: Shape = Shape::of::<
+        sys::cl_device_command_buffer_capabilities_khr,
+    >(Kind::Named(|word| names::cl_device_command_buffer_capabilities_khr(word as _)));
+    pub static CL_DEVICE_TERMINATE_CAPABILITY_KHR: Shape = Shape::of::<
+        sys::cl_device_terminate_capability_khr,
+    >(Kind::Named(|word| names::cl_device_terminate_capability_khr(word as _)));
+    pub static CL_DEVICE_TOPOLOGY_AMD: Shape = Shape::of::<
+        sys::cl_device_topology_amd,
+    >(Kind::Bytes);
+    pub static CL_DEVICE_SVM_CAPABILITIES_ARM: Shape = Shape::of::<
+        sys::cl_device_svm_capabilities_arm,
+    >(Kind::Named(|word| names::cl_device_svm_capabilities_arm(word as _)));
+    pub static CL_MEM_ALLOC_FLAGS_IMG: Shape = Shape::of::<
+        sys::cl_mem_alloc_flags_img,
+    >(Kind::Named(|word| names::cl_mem_alloc_flags_img(word as _)));
+    pub static CL_DEVICE_PCI_BUS_INFO_KHR: Shape = Shape::of::<
+        sys::cl_device_pci_bus_info_khr,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "pci_domain",
+                    offset_of!(sys::cl_device_pci_bus_info_khr, pci_domain),
+                    &CL_UINT,
+                ),
+                (
+                    "pci_bus",
+                    offset_of!(sys::cl_device_pci_bus_info_khr, pci_bus),
+                    &CL_UINT,
+                ),
+                (
+                    "pci_device",
+                    offset_of!(sys::cl_device_pci_bus_info_khr, pci_device),
+                    &CL_UINT,
+                ),
+                (
+                    "pci_function",
+                    offset_of!(sys::cl_device_pci_bus_info_khr, pci_function),
+                    &CL_UINT,
+                ),
+            ],
+        ),
+    );
+    pub static CL_COMMAND_QUEUE_CAPABILITIES_INTEL: Shape = Shape::of::<
+        sys::cl_command_queue_capabilities_intel,
+    >(Kind::Named(|word| names::cl_command_queue_capabilities_intel(word as _)));
+    pub static CHAR_CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: Shape = Shape::of::<
+        [c_char; sys::CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL],
+    >(Kind::Array(&CHAR));
+    pub static CL_QUEUE_FAMILY_PROPERTIES_INTEL: Shape = Shape::of::<
+        sys::cl_queue_family_properties_intel,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "properties",
+                    offset_of!(sys::cl_queue_family_properties_intel, properties),
+                    &CL_COMMAND_QUEUE_PROPERTIES,
+                ),
+                (
+                    "capabilities",
+                    offset_of!(sys::cl_queue_family_properties_intel, capabilities),
+                    &CL_COMMAND_QUEUE_CAPABILITIES_INTEL,
+                ),
+                (
+                    "count",
+                    offset_of!(sys::cl_queue_family_properties_intel, count),
+                    &CL_UINT,
+                ),
+                (
+                    "name",
+                    offset_of!(sys::cl_queue_family_properties_intel, name),
+                    &CHAR_CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
+                ),
+            ],
+        ),
+    );
+    pub static CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL: Shape = Shape::of::<
+        sys::cl_device_unified_shared_memory_capabilities_intel,
+    >(
+        Kind::Named(|word| names::cl_device_unified_shared_memory_capabilities_intel(
+            word as _,
+        )),
+    );
+    pub static CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: Shape = Shape::of::<
+        sys::cl_device_scheduling_controls_capabilities_arm,
+    >(
+        Kind::Named(|word| names::cl_device_scheduling_controls_capabilities_arm(
+            word as _,
+        )),
+    );
+    pub static CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: Shape = Shape::of::<
+        sys::cl_device_controlled_termination_capabilities_arm,
+    >(
+        Kind::Named(|word| names::cl_device_controlled_termination_capabilities_arm(
+            word as _,
+        )),
+    );
+    pub static CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: Shape = Shape::of::<
+        sys::cl_device_scheduling_controls_capabilities_img,
+    >(
+        Kind::Named(|word| names::cl_device_scheduling_controls_capabilities_img(
+            word as _,
+        )),
+    );
+    pub static CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT: Shape = Shape::of::<
+        sys::cl_device_fp_atomic_capabilities_ext,
+    >(Kind::Named(|word| names::cl_device_fp_atomic_capabilities_ext(word as _)));
+    pub static CL_DEVICE_FEATURE_CAPABILITIES_INTEL: Shape = Shape::of::<
+        sys::cl_device_feature_capabilities_intel,
+    >(Kind::Named(|word| names::cl_device_feature_capabilities_intel(word as _)));
+    pub static CL_CONTEXT_INFO: Shape = Shape::of::<
+        sys::cl_context_info,
+    >(Kind::Named(|word| names::cl_context_info(word as _)));
+    pub static CL_COMMAND_QUEUE_INFO: Shape = Shape::of::<
+        sys::cl_command_queue_info,
+    >(Kind::Named(|word| names::cl_command_queue_info(word as _)));
+    pub static CL_MEM_PROPERTIES: Shape = Shape::of::<
+        sys::cl_mem_properties,
+    >(Kind::Named(|word| names::cl_mem_properties(word as _)));
+    pub static CL_BUFFER_CREATE_TYPE: Shape = Shape::of::<
+        sys::cl_buffer_create_type,
+    >(Kind::Named(|word| names::cl_buffer_create_type(word as _)));
+    pub static CL_BUFFER_REGION: Shape = Shape::of::<
+        sys::cl_buffer_region,
+    >(
+        Kind::Struct(
+            &[
+                ("origin", offset_of!(sys::cl_buffer_region, origin), &SIZE_T),
+                ("size", offset_of!(sys::cl_buffer_region, size), &SIZE_T),
+            ],
+        ),
+    );
+    pub static CL_MEM_OBJECT_TYPE: Shape = Shape::of::<
+        sys::cl_mem_object_type,
+    >(Kind::Named(|word| names::cl_mem_object_type(word as _)));
+    pub static CL_IMAGE_DESC: Shape = Shape::of::<
+        sys::cl_image_desc,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "image_type",
+                    offset_of!(sys::cl_image_desc, image_type),
+                    &CL_MEM_OBJECT_TYPE,
+                ),
+                ("image_width", offset_of!(sys::cl_image_desc, image_width), &SIZE_T),
+                ("image_height", offset_of!(sys::cl_image_desc, image_height), &SIZE_T),
+                ("image_depth", offset_of!(sys::cl_image_desc, image_depth), &SIZE_T),
+                (
+                    "image_array_size",
+                    offset_of!(sys::cl_image_desc, image_array_size),
+                    &SIZE_T,
+                ),
+                (
+                    "image_row_pitch",
+                    offset_of!(sys::cl_image_desc, image_row_pitch),
+                    &SIZE_T,
+                ),
+                (
+                    "image_slice_pitch",
+                    offset_of!(sys::cl_image_desc, image_slice_pitch),
+                    &SIZE_T,
+                ),
+                (
+                    "num_mip_levels",
+                    offset_of!(sys::cl_image_desc, num_mip_levels),
+                    &CL_UINT,
+                ),
+                ("num_samples", offset_of!(sys::cl_image_desc, num_samples), &CL_UINT),
+                ("mem_object", offset_of!(sys::cl_image_desc, mem_object), &CL_MEM),
+            ],
+        ),
+    );
+    pub static CL_PIPE_PROPERTIES: Shape = Shape::of::<
+        sys::cl_pipe_properties,
+    >(Kind::Signed);
+    pub static CL_MEM_INFO: Shape = Shape::of::<
+        sys::cl_mem_info,
+    >(Kind::Named(|word| names::cl_mem_info(word as _)));
+    pub static CL_DX9_SURFACE_INFO_KHR: Shape = Shape::of::<
+        sys::cl_dx9_surface_info_khr,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "resource",
+                    offset_of!(sys::cl_dx9_surface_info_khr, resource),
+                    &ADDRESS,
+                ),
+                (
+                    "shared_handle",
+                    offset_of!(sys::cl_dx9_surface_info_khr, shared_handle),
+                    &ADDRESS,
+                ),
+            ],
+        ),
+    );
+    pub static CL_MEM_DEVICE_ADDRESS_EXT: Shape = Shape::of::<
+        sys::cl_mem_device_address_ext,
+    >(Kind::Unsigned);
+    pub static CL_IMAGE_INFO: Shape = Shape::of::<
+        sys::cl_image_info,
+    >(Kind::Named(|word| names::cl_image_info(word as _)));
+    pub static CL_PIPE_INFO: Shape = Shape::of::<
+        sys::cl_pipe_info,
+    >(Kind::Named(|word| names::cl_pipe_info(word as _)));
+    pub static CL_SVM_MEM_FLAGS: Shape = Shape::of::<
+        sys::cl_svm_mem_flags,
+    >(Kind::Named(|word| names::cl_svm_mem_flags(word as _)));
+    pub static CL_ADDRESSING_MODE: Shape = Shape::of::<
+        sys::cl_addressing_mode,
+    >(Kind::Named(|word| names::cl_addressing_mode(word as _)));
+    pub static CL_FILTER_MODE: Shape = Shape::of::<
+        sys::cl_filter_mode,
+    >(Kind::Named(|word| names::cl_filter_mode(word as _)));
     pub static CL_FLOAT: Shape = Shape::of::<sys::cl_float>(Kind::Real);
-    pub static CL_SAMPLER_PROPERTIES: Shape =
-        Shape::of::<sys::cl_sampler_properties>(Kind::Named(|word| names::cl_sampler_properties(word as _)));
-    pub static CL_SAMPLER: Shape =
-        Shape::of::<sys::cl_sampler>(Kind::Counted("cl_sampler"));
-    pub static CL_SAMPLER_INFO: Shape =
-        Shape::of::<sys::cl_sampler_info>(Kind::Named(|word| names::cl_sampler_info(word as _)));
-    pub static NAMED_CL_INT: Shape =
-        Shape::of::<sys::cl_int>(Kind::Named(|word| names::cl_int(word as _)));
-    pub static CL_PROGRAM_INFO: Shape =
-        Shape::of::<sys::cl_program_info>(Kind::Named(|word| names::cl_program_info(word as _)));
-    pub static CL_PROGRAM_BUILD_INFO: Shape =
-        Shape::of::<sys::cl_program_build_info>(Kind::Named(|word| names::cl_program_build_info(word as _)));
-    pub static CL_BUILD_STATUS: Shape =
-        Shape::of::<sys::cl_build_status>(Kind::Named(|word| names::cl_build_status(word as _)));
-    pub static CL_PROGRAM_BINARY_TYPE: Shape =
-        Shape::of::<sys::cl_program_binary_type>(Kind::Named(|word| names::cl_program_binary_type(word as _)));
-    pub static CL_KERNEL_EXEC_INFO: Shape =
-        Shape::of::<sys::cl_kernel_exec_info>(Kind::Named(|word| names::cl_kernel_exec_info(word as _)));
-    pub static CL_KERNEL_INFO: Shape =
-        Shape::of::<sys::cl_kernel_info>(Kind::Named(|word| names::cl_kernel_info(word as _)));
-    pub static CL_KERNEL_ARG_INFO: Shape =
-        Shape::of::<sys::cl_kernel_arg_info>(Kind::Named(|word| names::cl_kernel_arg_info(word as _)));
-    pub static CL_KERNEL_ARG_ADDRESS_QUALIFIER: Shape =
-        Shape::of::<sys::cl_kernel_arg_address_qualifier>(Kind::Named(|word| names::cl_kernel_arg_address_qualifier(word as _)));
-    pub static CL_KERNEL_ARG_ACCESS_QUALIFIER: Shape =
-        Shape::of::<sys::cl_kernel_arg_access_qualifier>(Kind::Named(|word| names::cl_kernel_arg_access_qualifier(word as _)));
-    pub static CL_KERNEL_ARG_TYPE_QUALIFIER: Shape =
-        Shape::of::<sys::cl_kernel_arg_type_qualifier>(Kind::Named(|word| names::cl_kernel_arg_type_qualifier(word as _)));
-    pub static CL_KERNEL_WORK_GROUP_INFO: Shape =
-        Shape::of::<sys::cl_kernel_work_group_info>(Kind::Named(|word| names::cl_kernel_work_group_info(word as _)));
-    pub static CL_KERNEL_ALLOCATION_INFO_INTEL: Shape = Shape::of::<sys::cl_kernel_allocation_info_intel>(Kind::Struct(&[
-        ("base", offset_of!(sys::cl_kernel_allocation_info_intel, base), &ADDRESS),
-        ("size", offset_of!(sys::cl_kernel_allocation_info_intel, size), &SIZE_T),
-        ("type", offset_of!(sys::cl_kernel_allocation_info_intel, type_), &CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL),
-        ("arg_index", offset_of!(sys::cl_kernel_allocation_info_intel, arg_index), &CL_INT),
-    ]));
-    pub static CL_EVENT_INFO: Shape =
-        Shape::of::<sys::cl_event_info>(Kind::Named(|word| names::cl_event_info(word as _)));
-    pub static NAMED_CL_INT_EXECUTION_STATUS: Shape =
-        Shape::of::<sys::cl_int>(Kind::Named(|word| names::cl_int_execution_status(word as _)));
-    pub static CL_PROFILING_INFO: Shape =
-        Shape::of::<sys::cl_profiling_info>(Kind::Named(|word| names::cl_profiling_info(word as _)));
-    pub static CL_LAYER_INFO: Shape =
-        Shape::of::<sys::cl_layer_info>(Kind::Named(|word| names::cl_layer_info(word as _)));
-    pub static CL_LAYER_API_VERSION: Shape =
-        Shape::of::<sys::cl_layer_api_version>(Kind::Named(|word| names::cl_layer_api_version(word as _)));
-    pub static CL_ICDL_INFO: Shape =
-        Shape::of::<sys::cl_icdl_info>(Kind::Named(|word| names::cl_icdl_info(word as _)));
+    pub static CL_SAMPLER_PROPERTIES: Shape = Shape::of::<
+        sys::cl_sampler_properties,
+    >(Kind::Named(|word| names::cl_sampler_properties(word as _)));
+    pub static CL_SAMPLER: Shape = Shape::of::<
+        sys::cl_sampler,
+    >(Kind::Counted("cl_sampler"));
+    pub static CL_SAMPLER_INFO: Shape = Shape::of::<
+        sys::cl_sampler_info,
+    >(Kind::Named(|word| names::cl_sampler_info(word as _)));
+    pub static NAMED_CL_INT: Shape = Shape::of::<
+        sys::cl_int,
+    >(Kind::Named(|word| names::cl_int(word as _)));
+    pub static CL_PROGRAM_INFO: Shape = Shape::of::<
+        sys::cl_program_info,
+    >(Kind::Named(|word| names::cl_program_info(word as _)));
+    pub static CL_PROGRAM_BUILD_INFO: Shape = Shape::of::<
+        sys::cl_program_build_info,
+    >(Kind::Named(|word| names::cl_program_build_info(word as _)));
+    pub static CL_BUILD_STATUS: Shape = Shape::of::<
+        sys::cl_build_status,
+    >(Kind::Named(|word| names::cl_build_status(word as _)));
+    pub static CL_PROGRAM_BINARY_TYPE: Shape = Shape::of::<
+        sys::cl_program_binary_type,
+    >(Kind::Named(|word| names::cl_program_binary_type(word as _)));
+    pub static CL_KERNEL_EXEC_INFO: Shape = Shape::of::<
+        sys::cl_kernel_exec_info,
+    >(Kind::Named(|word| names::cl_kernel_exec_info(word as _)));
+    pub static CL_KERNEL_INFO: Shape = Shape::of::<
+        sys::cl_kernel_info,
+    >(Kind::Named(|word| names::cl_kernel_info(word as _)));
+    pub static CL_KERNEL_ARG_INFO: Shape = Shape::of::<
+        sys::cl_kernel_arg_info,
+    >(Kind::Named(|word| names::cl_kernel_arg_info(word as _)));
+    pub static CL_KERNEL_ARG_ADDRESS_QUALIFIER: Shape = Shape::of::<
+        sys::cl_kernel_arg_address_qualifier,
+    >(Kind::Named(|word| names::cl_kernel_arg_address_qualifier(word as _)));
+    pub static CL_KERNEL_ARG_ACCESS_QUALIFIER: Shape = Shape::of::<
+        sys::cl_kernel_arg_access_qualifier,
+    >(Kind::Named(|word| names::cl_kernel_arg_access_qualifier(word as _)));
+    pub static CL_KERNEL_ARG_TYPE_QUALIFIER: Shape = Shape::of::<
+        sys::cl_kernel_arg_type_qualifier,
+    >(Kind::Named(|word| names::cl_kernel_arg_type_qualifier(word as _)));
+    pub static CL_KERNEL_WORK_GROUP_INFO: Shape = Shape::of::<
+        sys::cl_kernel_work_group_info,
+    >(Kind::Named(|word| names::cl_kernel_work_group_info(word as _)));
+    pub static CL_KERNEL_ALLOCATION_INFO_INTEL: Shape = Shape::of::<
+        sys::cl_kernel_allocation_info_intel,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "base",
+                    offset_of!(sys::cl_kernel_allocation_info_intel, base),
+                    &ADDRESS,
+                ),
+                (
+                    "size",
+                    offset_of!(sys::cl_kernel_allocation_info_intel, size),
+                    &SIZE_T,
+                ),
+                (
+                    "type",
+                    offset_of!(sys::cl_kernel_allocation_info_intel, type_),
+                    &CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL,
+                ),
+                (
+                    "arg_index",
+                    offset_of!(sys::cl_kernel_allocation_info_intel, arg_index),
+                    &CL_INT,
+                ),
+            ],
+        ),
+    );
+    pub static CL_EVENT_INFO: Shape = Shape::of::<
+        sys::cl_event_info,
+    >(Kind::Named(|word| names::cl_event_info(word as _)));
+    pub static NAMED_CL_INT_EXECUTION_STATUS: Shape = Shape::of::<
+        sys::cl_int,
+    >(Kind::Named(|word| names::cl_int_execution_status(word as _)));
+    pub static CL_PROFILING_INFO: Shape = Shape::of::<
+        sys::cl_profiling_info,
+    >(Kind::Named(|word| names::cl_profiling_info(word as _)));
+    pub static CL_LAYER_INFO: Shape = Shape::of::<
+        sys::cl_layer_info,
+    >(Kind::Named(|word| names::cl_layer_info(word as _)));
+    pub static CL_LAYER_API_VERSION: Shape = Shape::of::<
+        sys::cl_layer_api_version,
+    >(Kind::Named(|word| names::cl_layer_api_version(word as _)));
+    pub static CL_ICDL_INFO: Shape = Shape::of::<
+        sys::cl_icdl_info,
+    >(Kind::Named(|word| names::cl_icdl_info(word as _)));
     pub static D3DFORMAT: Shape = Shape::of::<sys::D3DFORMAT>(Kind::Unsigned);
     pub static DXGI_FORMAT: Shape = Shape::of::<sys::DXGI_FORMAT>(Kind::Unsigned);
-    pub static CL_IMAGE_REQUIREMENTS_INFO_EXT: Shape =
-        Shape::of::<sys::cl_image_requirements_info_ext>(Kind::Named(|word| names::cl_image_requirements_info_ext(word as _)));
-    pub static CL_BUS_ADDRESS_AMD: Shape = Shape::of::<sys::cl_bus_address_amd>(Kind::Struct(&[
-        ("surface_bus_address", offset_of!(sys::cl_bus_address_amd, surface_bus_address), &CL_ULONG),
-        ("marker_bus_address", offset_of!(sys::cl_bus_address_amd, marker_bus_address), &CL_ULONG),
-    ]));
-    pub static CL_QUEUE_PROPERTIES_APPLE: Shape =
-        Shape::of::<sys::cl_queue_properties_APPLE>(Kind::Named(|word| names::cl_queue_properties_APPLE(word as _)));
-    pub static CL_GL_PLATFORM_INFO: Shape =
-        Shape::of::<sys::cl_gl_platform_info>(Kind::Named(|word| names::cl_gl_platform_info(word as _)));
-    pub static CL_MEM_FLAGS_NV: Shape =
-        Shape::of::<sys::cl_mem_flags_NV>(Kind::Named(|word| names::cl_mem_flags_NV(word as _)));
+    pub static CL_IMAGE_REQUIREMENTS_INFO_EXT: Shape = Shape::of::<
+        sys::cl_image_requirements_info_ext,
+    >(Kind::Named(|word| names::cl_image_requirements_info_ext(word as _)));
+    pub static CL_BUS_ADDRESS_AMD: Shape = Shape::of::<
+        sys::cl_bus_address_amd,
+    >(
+        Kind::Struct(
+            &[
+                (
+                    "surface_bus_address",
+                    offset_of!(sys::cl_bus_address_amd, surface_bus_address),
+                    &CL_ULONG,
+                ),
+                (
+                    "marker_bus_address",
+                    offset_of!(sys::cl_bus_address_amd, marker_bus_address),
+                    &CL_ULONG,
+                ),
+            ],
+        ),
+    );
+    pub static CL_QUEUE_PROPERTIES_APPLE: Shape = Shape::of::<
+        sys::cl_queue_properties_APPLE,
+    >(Kind::Named(|word| names::cl_queue_properties_APPLE(word as _)));
+    pub static CL_GL_PLATFORM_INFO: Shape = Shape::of::<
+        sys::cl_gl_platform_info,
+    >(Kind::Named(|word| names::cl_gl_platform_info(word as _)));
+    pub static CL_MEM_FLAGS_NV: Shape = Shape::of::<
+        sys::cl_mem_flags_NV,
+    >(Kind::Named(|word| names::cl_mem_flags_NV(word as _)));
 }

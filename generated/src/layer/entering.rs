@@ -4,10 +4,16 @@
 
 #![allow(dead_code, non_snake_case, unused_imports, unused_variables)]
 
-use crate::{layer::Layer, support::{answer, site::{self, PANICKED, Site}}, sys};
-use core::{ffi::{c_char, c_void}, ptr::null_mut};
+use crate::{
+    layer::Layer, support::{answer, site::{self, PANICKED, Site}},
+    sys,
+};
+use core::{
+    ffi::{c_char, c_void},
+    ptr::null_mut,
+};
 
-/// The function for the command at `position`, if it has a slot.
+/// The function for the command at `position`, if the dispatch table has a slot for it.
 pub fn in_table<S: Site>(position: usize) -> *mut c_void {
     match position {
         0 => clGetDeviceIDsFromD3D10KHR::<S> as _,
@@ -164,7 +170,7 @@ pub fn in_table<S: Site>(position: usize) -> *mut c_void {
     }
 }
 
-/// The same for one that a platform can give.
+/// The function for the command at `position`, if a program can ask a platform for it.
 pub fn looked_up<S: Site>(position: usize) -> *mut c_void {
     match position {
         0 => clGetDeviceIDsFromD3D10KHR::<S> as _,
@@ -317,3336 +323,6020 @@ pub fn looked_up<S: Site>(position: usize) -> *mut c_void {
 }
 
 unsafe extern "system" fn clGetDeviceIDsFromD3D10KHR<S: Site>(
-    platform: sys::cl_platform_id, d3d_device_source: sys::cl_d3d10_device_source_khr,
-    d3d_object: *mut c_void, d3d_device_set: sys::cl_d3d10_device_set_khr,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    d3d_device_source: sys::cl_d3d10_device_source_khr,
+    d3d_object: *mut c_void,
+    d3d_device_set: sys::cl_d3d10_device_set_khr,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_ids_from_d3d10_khr(
-            &S::next(), platform, d3d_device_source, d3d_object, d3d_device_set,
-            num_entries, devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_ids_from_d3d10_khr(
+                    &S::next(),
+                    platform,
+                    d3d_device_source,
+                    d3d_object,
+                    d3d_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromD3D10BufferKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, resource: *mut sys::ID3D10Buffer,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D10Buffer,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_d3d10_buffer_khr(
-            &S::next(), context, flags, resource, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_d3d10_buffer_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromD3D10Texture2DKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D10Texture2D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D10Texture2D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_d3d10_texture_2d_khr(
-            &S::next(), context, flags, resource, subresource, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_d3d10_texture_2d_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    subresource,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromD3D10Texture3DKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D10Texture3D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D10Texture3D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_d3d10_texture_3d_khr(
-            &S::next(), context, flags, resource, subresource, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_d3d10_texture_3d_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    subresource,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueAcquireD3D10ObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_d3d10_objects_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_d3d10_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseD3D10ObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_d3d10_objects_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_d3d10_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceIDsFromD3D11KHR<S: Site>(
-    platform: sys::cl_platform_id, d3d_device_source: sys::cl_d3d11_device_source_khr,
-    d3d_object: *mut c_void, d3d_device_set: sys::cl_d3d11_device_set_khr,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    d3d_device_source: sys::cl_d3d11_device_source_khr,
+    d3d_object: *mut c_void,
+    d3d_device_set: sys::cl_d3d11_device_set_khr,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_ids_from_d3d11_khr(
-            &S::next(), platform, d3d_device_source, d3d_object, d3d_device_set,
-            num_entries, devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_ids_from_d3d11_khr(
+                    &S::next(),
+                    platform,
+                    d3d_device_source,
+                    d3d_object,
+                    d3d_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromD3D11BufferKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, resource: *mut sys::ID3D11Buffer,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D11Buffer,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_d3d11_buffer_khr(
-            &S::next(), context, flags, resource, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_d3d11_buffer_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromD3D11Texture2DKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D11Texture2D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D11Texture2D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_d3d11_texture_2d_khr(
-            &S::next(), context, flags, resource, subresource, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_d3d11_texture_2d_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    subresource,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromD3D11Texture3DKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::ID3D11Texture3D, subresource: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::ID3D11Texture3D,
+    subresource: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_d3d11_texture_3d_khr(
-            &S::next(), context, flags, resource, subresource, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_d3d11_texture_3d_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    subresource,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueAcquireD3D11ObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_d3d11_objects_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_d3d11_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseD3D11ObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_d3d11_objects_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_d3d11_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceIDsFromDX9MediaAdapterKHR<S: Site>(
-    platform: sys::cl_platform_id, num_media_adapters: sys::cl_uint,
+    platform: sys::cl_platform_id,
+    num_media_adapters: sys::cl_uint,
     media_adapter_type: *mut sys::cl_dx9_media_adapter_type_khr,
-    media_adapters: *mut c_void, media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    media_adapters: *mut c_void,
+    media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_ids_from_dx9_media_adapter_khr(
-            &S::next(), platform, num_media_adapters, media_adapter_type, media_adapters,
-            media_adapter_set, num_entries, devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_ids_from_dx9_media_adapter_khr(
+                    &S::next(),
+                    platform,
+                    num_media_adapters,
+                    media_adapter_type,
+                    media_adapters,
+                    media_adapter_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromDX9MediaSurfaceKHR<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    adapter_type: sys::cl_dx9_media_adapter_type_khr, surface_info: *mut c_void,
-    plane: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    adapter_type: sys::cl_dx9_media_adapter_type_khr,
+    surface_info: *mut c_void,
+    plane: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_dx9_media_surface_khr(
-            &S::next(), context, flags, adapter_type, surface_info, plane, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_dx9_media_surface_khr(
+                    &S::next(),
+                    context,
+                    flags,
+                    adapter_type,
+                    surface_info,
+                    plane,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueAcquireDX9MediaSurfacesKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_dx9_media_surfaces_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_dx9_media_surfaces_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseDX9MediaSurfacesKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_dx9_media_surfaces_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_dx9_media_surfaces_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL<S: Site>(
-    platform: sys::cl_platform_id, dx9_device_source: sys::cl_dx9_device_source_intel,
-    dx9_object: *mut c_void, dx9_device_set: sys::cl_dx9_device_set_intel,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    dx9_device_source: sys::cl_dx9_device_source_intel,
+    dx9_object: *mut c_void,
+    dx9_device_set: sys::cl_dx9_device_set_intel,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_ids_from_dx9_intel(
-            &S::next(), platform, dx9_device_source, dx9_object, dx9_device_set,
-            num_entries, devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_ids_from_dx9_intel(
+                    &S::next(),
+                    platform,
+                    dx9_device_source,
+                    dx9_object,
+                    dx9_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    resource: *mut sys::IDirect3DSurface9, shared_handle: sys::HANDLE, plane: sys::UINT,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    resource: *mut sys::IDirect3DSurface9,
+    shared_handle: sys::HANDLE,
+    plane: sys::UINT,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_dx9_media_surface_intel(
-            &S::next(), context, flags, resource, shared_handle, plane, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_dx9_media_surface_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    resource,
+                    shared_handle,
+                    plane,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_dx9_objects_intel(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_dx9_objects_intel(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *mut sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *mut sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_dx9_objects_intel(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_dx9_objects_intel(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateEventFromEGLSyncKHR<S: Site>(
-    context: sys::cl_context, sync: sys::CLeglSyncKHR, display: sys::CLeglDisplayKHR,
+    context: sys::cl_context,
+    sync: sys::CLeglSyncKHR,
+    display: sys::CLeglDisplayKHR,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_event_from_egl_sync_khr(
-            &S::next(), context, sync, display, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_event_from_egl_sync_khr(
+                    &S::next(),
+                    context,
+                    sync,
+                    display,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromEGLImageKHR<S: Site>(
-    context: sys::cl_context, egldisplay: sys::CLeglDisplayKHR,
-    eglimage: sys::CLeglImageKHR, flags: sys::cl_mem_flags,
-    properties: *const sys::cl_egl_image_properties_khr, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    egldisplay: sys::CLeglDisplayKHR,
+    eglimage: sys::CLeglImageKHR,
+    flags: sys::cl_mem_flags,
+    properties: *const sys::cl_egl_image_properties_khr,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_egl_image_khr(
-            &S::next(), context, egldisplay, eglimage, flags, properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_egl_image_khr(
+                    &S::next(),
+                    context,
+                    egldisplay,
+                    eglimage,
+                    flags,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_egl_objects_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_egl_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseEGLObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_egl_objects_khr(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_egl_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clLogMessagesToSystemLogAPPLE<S: Site>(
-    errstr: *const c_char, private_info: *const c_void, cb: usize,
+    errstr: *const c_char,
+    private_info: *const c_void,
+    cb: usize,
     user_data: *mut c_void,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().log_messages_to_system_log_apple(
-            &S::next(), errstr, private_info, cb, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .log_messages_to_system_log_apple(
+                    &S::next(),
+                    errstr,
+                    private_info,
+                    cb,
+                    user_data,
+                )
+        },
+    );
 }
 
 unsafe extern "system" fn clLogMessagesToStdoutAPPLE<S: Site>(
-    errstr: *const c_char, private_info: *const c_void, cb: usize,
+    errstr: *const c_char,
+    private_info: *const c_void,
+    cb: usize,
     user_data: *mut c_void,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().log_messages_to_stdout_apple(
-            &S::next(), errstr, private_info, cb, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .log_messages_to_stdout_apple(
+                    &S::next(),
+                    errstr,
+                    private_info,
+                    cb,
+                    user_data,
+                )
+        },
+    );
 }
 
 unsafe extern "system" fn clLogMessagesToStderrAPPLE<S: Site>(
-    errstr: *const c_char, private_info: *const c_void, cb: usize,
+    errstr: *const c_char,
+    private_info: *const c_void,
+    cb: usize,
     user_data: *mut c_void,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().log_messages_to_stderr_apple(
-            &S::next(), errstr, private_info, cb, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .log_messages_to_stderr_apple(
+                    &S::next(),
+                    errstr,
+                    private_info,
+                    cb,
+                    user_data,
+                )
+        },
+    );
 }
 
 unsafe extern "system" fn clIcdGetPlatformIDsKHR<S: Site>(
-    num_entries: sys::cl_uint, platforms: *mut sys::cl_platform_id,
+    num_entries: sys::cl_uint,
+    platforms: *mut sys::cl_platform_id,
     num_platforms: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().icd_get_platform_ids_khr(
-            &S::next(), num_entries, platforms, num_platforms,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .icd_get_platform_ids_khr(
+                    &S::next(),
+                    num_entries,
+                    platforms,
+                    num_platforms,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR<S: Site>(
-    platform: sys::cl_platform_id, func_name: *const c_char,
+    platform: sys::cl_platform_id,
+    func_name: *const c_char,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().icd_get_function_address_for_platform_khr(
-            &S::next(), platform, func_name,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(null_mut(), PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .icd_get_function_address_for_platform_khr(
+                    &S::next(),
+                    platform,
+                    func_name,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(null_mut(), PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clIcdSetPlatformDispatchDataKHR<S: Site>(
-    platform: sys::cl_platform_id, dispatch_data: *mut c_void,
+    platform: sys::cl_platform_id,
+    dispatch_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().icd_set_platform_dispatch_data_khr(
-            &S::next(), platform, dispatch_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .icd_set_platform_dispatch_data_khr(&S::next(), platform, dispatch_data)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateProgramWithILKHR<S: Site>(
-    context: sys::cl_context, il: *const c_void, length: usize,
+    context: sys::cl_context,
+    il: *const c_void,
+    length: usize,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_program_with_il_khr(
-            &S::next(), context, il, length, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_program_with_il_khr(&S::next(), context, il, length, errcode_ret)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clTerminateContextKHR<S: Site>(
     context: sys::cl_context,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().terminate_context_khr(&S::next(), context)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().terminate_context_khr(&S::next(), context) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_queue_properties_khr, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_queue_properties_khr,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_command_queue_with_properties_khr(
-            &S::next(), context, device, properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_command_queue_with_properties_khr(
+                    &S::next(),
+                    context,
+                    device,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clReleaseDeviceEXT<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_device_ext(&S::next(), device)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_device_ext(&S::next(), device) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clRetainDeviceEXT<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_device_ext(&S::next(), device)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_device_ext(&S::next(), device) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateSubDevicesEXT<S: Site>(
     in_device: sys::cl_device_id,
-    properties: *const sys::cl_device_partition_property_ext, num_entries: sys::cl_uint,
-    out_devices: *mut sys::cl_device_id, num_devices: *mut sys::cl_uint,
+    properties: *const sys::cl_device_partition_property_ext,
+    num_entries: sys::cl_uint,
+    out_devices: *mut sys::cl_device_id,
+    num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_sub_devices_ext(
-            &S::next(), in_device, properties, num_entries, out_devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_sub_devices_ext(
+                    &S::next(),
+                    in_device,
+                    properties,
+                    num_entries,
+                    out_devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMigrateMemObjectEXT<S: Site>(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, flags: sys::cl_mem_migration_flags_ext,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    flags: sys::cl_mem_migration_flags_ext,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_migrate_mem_object_ext(
-            &S::next(), command_queue, num_mem_objects, mem_objects, flags,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_migrate_mem_object_ext(
+                    &S::next(),
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceImageInfoQCOM<S: Site>(
-    device: sys::cl_device_id, image_width: usize, image_height: usize,
-    image_format: *const sys::cl_image_format, param_name: sys::cl_image_pitch_info_qcom,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    device: sys::cl_device_id,
+    image_width: usize,
+    image_height: usize,
+    image_format: *const sys::cl_image_format,
+    param_name: sys::cl_image_pitch_info_qcom,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_image_info_qcom(
-            &S::next(), device, image_width, image_height, image_format, param_name,
-            param_value_size, param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_image_info_qcom(
+                    &S::next(),
+                    device,
+                    image_width,
+                    image_height,
+                    image_format,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_gralloc_objects_img(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_gralloc_objects_img(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueGenerateMipmapIMG<S: Site>(
-    command_queue: sys::cl_command_queue, src_image: sys::cl_mem, dst_image: sys::cl_mem,
-    mipmap_filter_mode: sys::cl_mipmap_filter_mode_img, array_region: *const usize,
-    mip_region: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_image: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    mipmap_filter_mode: sys::cl_mipmap_filter_mode_img,
+    array_region: *const usize,
+    mip_region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_generate_mipmap_img(
-            &S::next(), command_queue, src_image, dst_image, mipmap_filter_mode,
-            array_region, mip_region, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_generate_mipmap_img(
+                    &S::next(),
+                    command_queue,
+                    src_image,
+                    dst_image,
+                    mipmap_filter_mode,
+                    array_region,
+                    mip_region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_gralloc_objects_img(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_gralloc_objects_img(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelSubGroupInfoKHR<S: Site>(
-    in_kernel: sys::cl_kernel, in_device: sys::cl_device_id,
-    param_name: sys::cl_kernel_sub_group_info, input_value_size: usize,
-    input_value: *const c_void, param_value_size: usize, param_value: *mut c_void,
+    in_kernel: sys::cl_kernel,
+    in_device: sys::cl_device_id,
+    param_name: sys::cl_kernel_sub_group_info,
+    input_value_size: usize,
+    input_value: *const c_void,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_sub_group_info_khr(
-            &S::next(), in_kernel, in_device, param_name, input_value_size, input_value,
-            param_value_size, param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_sub_group_info_khr(
+                    &S::next(),
+                    in_kernel,
+                    in_device,
+                    param_name,
+                    input_value_size,
+                    input_value,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR<S: Site>(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel, work_dim: sys::cl_uint,
-    global_work_offset: *const usize, global_work_size: *const usize,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_suggested_local_work_size_khr(
-            &S::next(), command_queue, kernel, work_dim, global_work_offset,
-            global_work_size, suggested_local_work_size,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_suggested_local_work_size_khr(
+                    &S::next(),
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    suggested_local_work_size,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR<S: Site>(
-    context: sys::cl_context, sema_props: *const sys::cl_semaphore_properties_khr,
+    context: sys::cl_context,
+    sema_props: *const sys::cl_semaphore_properties_khr,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_semaphore_khr {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_semaphore_with_properties_khr(
-            &S::next(), context, sema_props, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_semaphore_with_properties_khr(
+                    &S::next(),
+                    context,
+                    sema_props,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueWaitSemaphoresKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_sema_objects: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_sema_objects: sys::cl_uint,
     sema_objects: *const sys::cl_semaphore_khr,
     sema_payload_list: *const sys::cl_semaphore_payload_khr,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_wait_semaphores_khr(
-            &S::next(), command_queue, num_sema_objects, sema_objects, sema_payload_list,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_wait_semaphores_khr(
+                    &S::next(),
+                    command_queue,
+                    num_sema_objects,
+                    sema_objects,
+                    sema_payload_list,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSignalSemaphoresKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_sema_objects: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_sema_objects: sys::cl_uint,
     sema_objects: *const sys::cl_semaphore_khr,
     sema_payload_list: *const sys::cl_semaphore_payload_khr,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_signal_semaphores_khr(
-            &S::next(), command_queue, num_sema_objects, sema_objects, sema_payload_list,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_signal_semaphores_khr(
+                    &S::next(),
+                    command_queue,
+                    num_sema_objects,
+                    sema_objects,
+                    sema_payload_list,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSemaphoreInfoKHR<S: Site>(
-    sema_object: sys::cl_semaphore_khr, param_name: sys::cl_semaphore_info_khr,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    sema_object: sys::cl_semaphore_khr,
+    param_name: sys::cl_semaphore_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_semaphore_info_khr(
-            &S::next(), sema_object, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_semaphore_info_khr(
+                    &S::next(),
+                    sema_object,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseSemaphoreKHR<S: Site>(
     sema_object: sys::cl_semaphore_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_semaphore_khr(&S::next(), sema_object)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_semaphore_khr(&S::next(), sema_object) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clRetainSemaphoreKHR<S: Site>(
     sema_object: sys::cl_semaphore_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_semaphore_khr(&S::next(), sema_object)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_semaphore_khr(&S::next(), sema_object) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR<S: Site>(
-    sema_object: sys::cl_semaphore_khr, device: sys::cl_device_id,
-    handle_type: sys::cl_external_semaphore_handle_type_khr, handle_size: usize,
-    handle_ptr: *mut c_void, handle_size_ret: *mut usize,
+    sema_object: sys::cl_semaphore_khr,
+    device: sys::cl_device_id,
+    handle_type: sys::cl_external_semaphore_handle_type_khr,
+    handle_size: usize,
+    handle_ptr: *mut c_void,
+    handle_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_semaphore_handle_for_type_khr(
-            &S::next(), sema_object, device, handle_type, handle_size, handle_ptr,
-            handle_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_semaphore_handle_for_type_khr(
+                    &S::next(),
+                    sema_object,
+                    device,
+                    handle_type,
+                    handle_size,
+                    handle_ptr,
+                    handle_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReImportSemaphoreSyncFdKHR<S: Site>(
     sema_object: sys::cl_semaphore_khr,
-    reimport_props: *mut sys::cl_semaphore_reimport_properties_khr, fd: i32,
+    reimport_props: *mut sys::cl_semaphore_reimport_properties_khr,
+    fd: i32,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().reimport_semaphore_sync_fd_khr(
-            &S::next(), sema_object, reimport_props, fd,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .reimport_semaphore_sync_fd_khr(
+                    &S::next(),
+                    sema_object,
+                    reimport_props,
+                    fd,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_external_mem_objects_khr(
-            &S::next(), command_queue, num_mem_objects, mem_objects,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_external_mem_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR<S: Site>(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_external_mem_objects_khr(
-            &S::next(), command_queue, num_mem_objects, mem_objects,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_external_mem_objects_khr(
+                    &S::next(),
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clImportMemoryARM<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    properties: *const sys::cl_import_properties_arm, memory: *mut c_void, size: usize,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    properties: *const sys::cl_import_properties_arm,
+    memory: *mut c_void,
+    size: usize,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().import_memory_arm(
-            &S::next(), context, flags, properties, memory, size, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .import_memory_arm(
+                    &S::next(),
+                    context,
+                    flags,
+                    properties,
+                    memory,
+                    size,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSVMAllocARM<S: Site>(
-    context: sys::cl_context, flags: sys::cl_svm_mem_flags_arm, size: usize,
+    context: sys::cl_context,
+    flags: sys::cl_svm_mem_flags_arm,
+    size: usize,
     alignment: sys::cl_uint,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().svm_alloc_arm(&S::next(), context, flags, size, alignment)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(null_mut(), PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer().svm_alloc_arm(&S::next(), context, flags, size, alignment)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(null_mut(), PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSVMFreeARM<S: Site>(
-    context: sys::cl_context, svm_pointer: *mut c_void,
+    context: sys::cl_context,
+    svm_pointer: *mut c_void,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().svm_free_arm(&S::next(), context, svm_pointer)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().svm_free_arm(&S::next(), context, svm_pointer) },
+    );
 }
 
 unsafe extern "system" fn clEnqueueSVMFreeARM<S: Site>(
-    command_queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_svm_pointers: sys::cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
-    user_data: *mut c_void, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    pfn_free_func: Option<
+        unsafe extern "system" fn(
+            queue: sys::cl_command_queue,
+            num_svm_pointers: sys::cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_free_arm(
-            &S::next(), command_queue, num_svm_pointers, svm_pointers, pfn_free_func,
-            user_data, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_free_arm(
+                    &S::next(),
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    pfn_free_func,
+                    user_data,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMemcpyARM<S: Site>(
-    command_queue: sys::cl_command_queue, blocking_copy: sys::cl_bool,
-    dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_copy: sys::cl_bool,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_memcpy_arm(
-            &S::next(), command_queue, blocking_copy, dst_ptr, src_ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_memcpy_arm(
+                    &S::next(),
+                    command_queue,
+                    blocking_copy,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMemFillARM<S: Site>(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void,
-    pattern_size: usize, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_mem_fill_arm(
-            &S::next(), command_queue, svm_ptr, pattern, pattern_size, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_mem_fill_arm(
+                    &S::next(),
+                    command_queue,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMapARM<S: Site>(
-    command_queue: sys::cl_command_queue, blocking_map: sys::cl_bool,
-    flags: sys::cl_map_flags, svm_ptr: *mut c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_map: sys::cl_bool,
+    flags: sys::cl_map_flags,
+    svm_ptr: *mut c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_map_arm(
-            &S::next(), command_queue, blocking_map, flags, svm_ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_map_arm(
+                    &S::next(),
+                    command_queue,
+                    blocking_map,
+                    flags,
+                    svm_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMUnmapARM<S: Site>(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_unmap_arm(
-            &S::next(), command_queue, svm_ptr, num_events_in_wait_list, event_wait_list,
-            event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_unmap_arm(
+                    &S::next(),
+                    command_queue,
+                    svm_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelArgSVMPointerARM<S: Site>(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_value: *const c_void,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_arg_svm_pointer_arm(
-            &S::next(), kernel, arg_index, arg_value,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_kernel_arg_svm_pointer_arm(&S::next(), kernel, arg_index, arg_value)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelExecInfoARM<S: Site>(
-    kernel: sys::cl_kernel, param_name: sys::cl_kernel_exec_info_arm,
-    param_value_size: usize, param_value: *const c_void,
+    kernel: sys::cl_kernel,
+    param_name: sys::cl_kernel_exec_info_arm,
+    param_value_size: usize,
+    param_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_exec_info_arm(
-            &S::next(), kernel, param_name, param_value_size, param_value,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_kernel_exec_info_arm(
+                    &S::next(),
+                    kernel,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateAcceleratorINTEL<S: Site>(
-    context: sys::cl_context, accelerator_type: sys::cl_accelerator_type_intel,
-    descriptor_size: usize, descriptor: *const c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    accelerator_type: sys::cl_accelerator_type_intel,
+    descriptor_size: usize,
+    descriptor: *const c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_accelerator_intel {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_accelerator_intel(
-            &S::next(), context, accelerator_type, descriptor_size, descriptor,
-            errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_accelerator_intel(
+                    &S::next(),
+                    context,
+                    accelerator_type,
+                    descriptor_size,
+                    descriptor,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clGetAcceleratorInfoINTEL<S: Site>(
-    accelerator: sys::cl_accelerator_intel, param_name: sys::cl_accelerator_info_intel,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    accelerator: sys::cl_accelerator_intel,
+    param_name: sys::cl_accelerator_info_intel,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_accelerator_info_intel(
-            &S::next(), accelerator, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_accelerator_info_intel(
+                    &S::next(),
+                    accelerator,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clRetainAcceleratorINTEL<S: Site>(
     accelerator: sys::cl_accelerator_intel,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_accelerator_intel(&S::next(), accelerator)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_accelerator_intel(&S::next(), accelerator) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseAcceleratorINTEL<S: Site>(
     accelerator: sys::cl_accelerator_intel,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_accelerator_intel(&S::next(), accelerator)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_accelerator_intel(&S::next(), accelerator) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateEventFromGLsyncKHR<S: Site>(
-    context: sys::cl_context, sync: sys::cl_GLsync, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    sync: sys::cl_GLsync,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_event_from_gl_sync_khr(&S::next(), context, sync, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_event_from_gl_sync_khr(&S::next(), context, sync, errcode_ret)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clGetGLContextInfoKHR<S: Site>(
-    properties: *const sys::cl_context_properties, param_name: sys::cl_gl_context_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    properties: *const sys::cl_context_properties,
+    param_name: sys::cl_gl_context_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_gl_context_info_khr(
-            &S::next(), properties, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_gl_context_info_khr(
+                    &S::next(),
+                    properties,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromGLBuffer<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, bufobj: sys::cl_GLuint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    bufobj: sys::cl_GLuint,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_gl_buffer(&S::next(), context, flags, bufobj, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_gl_buffer(&S::next(), context, flags, bufobj, errcode_ret)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromGLTexture<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, target: sys::cl_GLenum,
-    miplevel: sys::cl_GLint, texture: sys::cl_GLuint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    target: sys::cl_GLenum,
+    miplevel: sys::cl_GLint,
+    texture: sys::cl_GLuint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_gl_texture(
-            &S::next(), context, flags, target, miplevel, texture, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_gl_texture(
+                    &S::next(),
+                    context,
+                    flags,
+                    target,
+                    miplevel,
+                    texture,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromGLRenderbuffer<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, renderbuffer: sys::cl_GLuint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    renderbuffer: sys::cl_GLuint,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_gl_renderbuffer(
-            &S::next(), context, flags, renderbuffer, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_gl_renderbuffer(
+                    &S::next(),
+                    context,
+                    flags,
+                    renderbuffer,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clGetGLObjectInfo<S: Site>(
-    memobj: sys::cl_mem, gl_object_type: *mut sys::cl_gl_object_type,
+    memobj: sys::cl_mem,
+    gl_object_type: *mut sys::cl_gl_object_type,
     gl_object_name: *mut sys::cl_GLuint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_gl_object_info(&S::next(), memobj, gl_object_type, gl_object_name)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_gl_object_info(&S::next(), memobj, gl_object_type, gl_object_name)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetGLTextureInfo<S: Site>(
-    memobj: sys::cl_mem, param_name: sys::cl_gl_texture_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    memobj: sys::cl_mem,
+    param_name: sys::cl_gl_texture_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_gl_texture_info(
-            &S::next(), memobj, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_gl_texture_info(
+                    &S::next(),
+                    memobj,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueAcquireGLObjects<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_gl_objects(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_gl_objects(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseGLObjects<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_gl_objects(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_gl_objects(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromGLTexture2D<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, target: sys::cl_GLenum,
-    miplevel: sys::cl_GLint, texture: sys::cl_GLuint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    target: sys::cl_GLenum,
+    miplevel: sys::cl_GLint,
+    texture: sys::cl_GLuint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_gl_texture_2d(
-            &S::next(), context, flags, target, miplevel, texture, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_gl_texture_2d(
+                    &S::next(),
+                    context,
+                    flags,
+                    target,
+                    miplevel,
+                    texture,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateFromGLTexture3D<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, target: sys::cl_GLenum,
-    miplevel: sys::cl_GLint, texture: sys::cl_GLuint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    target: sys::cl_GLenum,
+    miplevel: sys::cl_GLint,
+    texture: sys::cl_GLuint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_gl_texture_3d(
-            &S::next(), context, flags, target, miplevel, texture, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_gl_texture_3d(
+                    &S::next(),
+                    context,
+                    flags,
+                    target,
+                    miplevel,
+                    texture,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clGetDeviceIDsFromVA_APIMediaAdapterINTEL<S: Site>(
     platform: sys::cl_platform_id,
-    media_adapter_type: sys::cl_va_api_device_source_intel, media_adapter: *mut c_void,
-    media_adapter_set: sys::cl_va_api_device_set_intel, num_entries: sys::cl_uint,
-    devices: *mut sys::cl_device_id, num_devices: *mut sys::cl_uint,
+    media_adapter_type: sys::cl_va_api_device_source_intel,
+    media_adapter: *mut c_void,
+    media_adapter_set: sys::cl_va_api_device_set_intel,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
+    num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_ids_from_va_api_media_adapter_intel(
-            &S::next(), platform, media_adapter_type, media_adapter, media_adapter_set,
-            num_entries, devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_ids_from_va_api_media_adapter_intel(
+                    &S::next(),
+                    platform,
+                    media_adapter_type,
+                    media_adapter,
+                    media_adapter_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateFromVA_APIMediaSurfaceINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, surface: *mut sys::VASurfaceID,
-    plane: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    surface: *mut sys::VASurfaceID,
+    plane: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_from_va_api_media_surface_intel(
-            &S::next(), context, flags, surface, plane, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_from_va_api_media_surface_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    surface,
+                    plane,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueAcquireVA_APIMediaSurfacesINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_acquire_va_api_media_surfaces_intel(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_acquire_va_api_media_surfaces_intel(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReleaseVA_APIMediaSurfacesINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, num_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_release_va_api_media_surfaces_intel(
-            &S::next(), command_queue, num_objects, mem_objects, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_release_va_api_media_surfaces_intel(
+                    &S::next(),
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clHostMemAllocINTEL<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties_intel,
-    size: usize, alignment: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties_intel,
+    size: usize,
+    alignment: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().host_mem_alloc_intel(
-            &S::next(), context, properties, size, alignment, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .host_mem_alloc_intel(
+                    &S::next(),
+                    context,
+                    properties,
+                    size,
+                    alignment,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clDeviceMemAllocINTEL<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_mem_properties_intel, size: usize,
-    alignment: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_mem_properties_intel,
+    size: usize,
+    alignment: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().device_mem_alloc_intel(
-            &S::next(), context, device, properties, size, alignment, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .device_mem_alloc_intel(
+                    &S::next(),
+                    context,
+                    device,
+                    properties,
+                    size,
+                    alignment,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSharedMemAllocINTEL<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_mem_properties_intel, size: usize,
-    alignment: sys::cl_uint, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_mem_properties_intel,
+    size: usize,
+    alignment: sys::cl_uint,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().shared_mem_alloc_intel(
-            &S::next(), context, device, properties, size, alignment, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .shared_mem_alloc_intel(
+                    &S::next(),
+                    context,
+                    device,
+                    properties,
+                    size,
+                    alignment,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clMemFreeINTEL<S: Site>(
-    context: sys::cl_context, ptr: *mut c_void,
+    context: sys::cl_context,
+    ptr: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().mem_free_intel(&S::next(), context, ptr)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().mem_free_intel(&S::next(), context, ptr) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clMemBlockingFreeINTEL<S: Site>(
-    context: sys::cl_context, ptr: *mut c_void,
+    context: sys::cl_context,
+    ptr: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().mem_blocking_free_intel(&S::next(), context, ptr)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().mem_blocking_free_intel(&S::next(), context, ptr) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetMemAllocInfoINTEL<S: Site>(
-    context: sys::cl_context, ptr: *const c_void, param_name: sys::cl_mem_info_intel,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    ptr: *const c_void,
+    param_name: sys::cl_mem_info_intel,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_mem_alloc_info_intel(
-            &S::next(), context, ptr, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_mem_alloc_info_intel(
+                    &S::next(),
+                    context,
+                    ptr,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelArgMemPointerINTEL<S: Site>(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_value: *const c_void,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_arg_mem_pointer_intel(
-            &S::next(), kernel, arg_index, arg_value,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_kernel_arg_mem_pointer_intel(
+                    &S::next(),
+                    kernel,
+                    arg_index,
+                    arg_value,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMemsetINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, dst_ptr: *mut c_void, value: sys::cl_int,
-    size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    dst_ptr: *mut c_void,
+    value: sys::cl_int,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_memset_intel(
-            &S::next(), command_queue, dst_ptr, value, size, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_memset_intel(
+                    &S::next(),
+                    command_queue,
+                    dst_ptr,
+                    value,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMemFillINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, dst_ptr: *mut c_void, pattern: *const c_void,
-    pattern_size: usize, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    dst_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_mem_fill_intel(
-            &S::next(), command_queue, dst_ptr, pattern, pattern_size, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_mem_fill_intel(
+                    &S::next(),
+                    command_queue,
+                    dst_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMemcpyINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, blocking: sys::cl_bool, dst_ptr: *mut c_void,
-    src_ptr: *const c_void, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking: sys::cl_bool,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_memcpy_intel(
-            &S::next(), command_queue, blocking, dst_ptr, src_ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_memcpy_intel(
+                    &S::next(),
+                    command_queue,
+                    blocking,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMigrateMemINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, ptr: *const c_void, size: usize,
-    flags: sys::cl_mem_migration_flags, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    ptr: *const c_void,
+    size: usize,
+    flags: sys::cl_mem_migration_flags,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_migrate_mem_intel(
-            &S::next(), command_queue, ptr, size, flags, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_migrate_mem_intel(
+                    &S::next(),
+                    command_queue,
+                    ptr,
+                    size,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMemAdviseINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, ptr: *const c_void, size: usize,
-    advice: sys::cl_mem_advice_intel, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    ptr: *const c_void,
+    size: usize,
+    advice: sys::cl_mem_advice_intel,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_mem_advise_intel(
-            &S::next(), command_queue, ptr, size, advice, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_mem_advise_intel(
+                    &S::next(),
+                    command_queue,
+                    ptr,
+                    size,
+                    advice,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateBufferWithPropertiesINTEL<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties_intel,
-    flags: sys::cl_mem_flags, size: usize, host_ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties_intel,
+    flags: sys::cl_mem_flags,
+    size: usize,
+    host_ptr: *mut c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_buffer_with_properties_intel(
-            &S::next(), context, properties, flags, size, host_ptr, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_buffer_with_properties_intel(
+                    &S::next(),
+                    context,
+                    properties,
+                    flags,
+                    size,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateCommandBufferKHR<S: Site>(
-    num_queues: sys::cl_uint, queues: *const sys::cl_command_queue,
+    num_queues: sys::cl_uint,
+    queues: *const sys::cl_command_queue,
     properties: *const sys::cl_command_buffer_properties_khr,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_buffer_khr {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_command_buffer_khr(
-            &S::next(), num_queues, queues, properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_command_buffer_khr(
+                    &S::next(),
+                    num_queues,
+                    queues,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clFinalizeCommandBufferKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().finalize_command_buffer_khr(&S::next(), command_buffer)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().finalize_command_buffer_khr(&S::next(), command_buffer) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clRetainCommandBufferKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_command_buffer_khr(&S::next(), command_buffer)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_command_buffer_khr(&S::next(), command_buffer) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseCommandBufferKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_command_buffer_khr(&S::next(), command_buffer)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_command_buffer_khr(&S::next(), command_buffer) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueCommandBufferKHR<S: Site>(
-    num_queues: sys::cl_uint, queues: *mut sys::cl_command_queue,
-    command_buffer: sys::cl_command_buffer_khr, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    num_queues: sys::cl_uint,
+    queues: *mut sys::cl_command_queue,
+    command_buffer: sys::cl_command_buffer_khr,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_command_buffer_khr(
-            &S::next(), num_queues, queues, command_buffer, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_command_buffer_khr(
+                    &S::next(),
+                    num_queues,
+                    queues,
+                    command_buffer,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandBarrierWithWaitListKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
     properties: *const sys::cl_command_properties_khr,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_barrier_with_wait_list_khr(
-            &S::next(), command_buffer, command_queue, properties,
-            num_sync_points_in_wait_list, sync_point_wait_list, sync_point,
-            mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_barrier_with_wait_list_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandCopyBufferKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_offset: usize, dst_offset: usize, size: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_offset: usize,
+    dst_offset: usize,
+    size: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_copy_buffer_khr(
-            &S::next(), command_buffer, command_queue, properties, src_buffer,
-            dst_buffer, src_offset, dst_offset, size, num_sync_points_in_wait_list,
-            sync_point_wait_list, sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_copy_buffer_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_buffer,
+                    src_offset,
+                    dst_offset,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandCopyBufferRectKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, dst_origin: *const usize,
-    region: *const usize, src_row_pitch: usize, src_slice_pitch: usize,
-    dst_row_pitch: usize, dst_slice_pitch: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_copy_buffer_rect_khr(
-            &S::next(), command_buffer, command_queue, properties, src_buffer,
-            dst_buffer, src_origin, dst_origin, region, src_row_pitch, src_slice_pitch,
-            dst_row_pitch, dst_slice_pitch, num_sync_points_in_wait_list,
-            sync_point_wait_list, sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_copy_buffer_rect_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_buffer,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandCopyBufferToImageKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_buffer: sys::cl_mem,
-    dst_image: sys::cl_mem, src_offset: usize, dst_origin: *const usize,
-    region: *const usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_buffer: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_offset: usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_copy_buffer_to_image_khr(
-            &S::next(), command_buffer, command_queue, properties, src_buffer, dst_image,
-            src_offset, dst_origin, region, num_sync_points_in_wait_list,
-            sync_point_wait_list, sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_copy_buffer_to_image_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_image,
+                    src_offset,
+                    dst_origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandCopyImageKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_image: sys::cl_mem,
-    dst_image: sys::cl_mem, src_origin: *const usize, dst_origin: *const usize,
-    region: *const usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_image: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_copy_image_khr(
-            &S::next(), command_buffer, command_queue, properties, src_image, dst_image,
-            src_origin, dst_origin, region, num_sync_points_in_wait_list,
-            sync_point_wait_list, sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_copy_image_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_image,
+                    dst_image,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandCopyImageToBufferKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, src_image: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, region: *const usize,
-    dst_offset: usize, num_sync_points_in_wait_list: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    src_image: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    region: *const usize,
+    dst_offset: usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_copy_image_to_buffer_khr(
-            &S::next(), command_buffer, command_queue, properties, src_image, dst_buffer,
-            src_origin, region, dst_offset, num_sync_points_in_wait_list,
-            sync_point_wait_list, sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_copy_image_to_buffer_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_image,
+                    dst_buffer,
+                    src_origin,
+                    region,
+                    dst_offset,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandFillBufferKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, buffer: sys::cl_mem,
-    pattern: *const c_void, pattern_size: usize, offset: usize, size: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    buffer: sys::cl_mem,
+    pattern: *const c_void,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_fill_buffer_khr(
-            &S::next(), command_buffer, command_queue, properties, buffer, pattern,
-            pattern_size, offset, size, num_sync_points_in_wait_list,
-            sync_point_wait_list, sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_fill_buffer_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    buffer,
+                    pattern,
+                    pattern_size,
+                    offset,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandFillImageKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, image: sys::cl_mem,
-    fill_color: *const c_void, origin: *const usize, region: *const usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    image: sys::cl_mem,
+    fill_color: *const c_void,
+    origin: *const usize,
+    region: *const usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_fill_image_khr(
-            &S::next(), command_buffer, command_queue, properties, image, fill_color,
-            origin, region, num_sync_points_in_wait_list, sync_point_wait_list,
-            sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_fill_image_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    image,
+                    fill_color,
+                    origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandNDRangeKernelKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, kernel: sys::cl_kernel,
-    work_dim: sys::cl_uint, global_work_offset: *const usize,
-    global_work_size: *const usize, local_work_size: *const usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
+    local_work_size: *const usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_nd_range_kernel_khr(
-            &S::next(), command_buffer, command_queue, properties, kernel, work_dim,
-            global_work_offset, global_work_size, local_work_size,
-            num_sync_points_in_wait_list, sync_point_wait_list, sync_point,
-            mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_nd_range_kernel_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    local_work_size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCommandSVMMemcpyKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, dst_ptr: *mut c_void,
-    src_ptr: *const c_void, size: usize, num_sync_points_in_wait_list: sys::cl_uint,
-    sync_point_wait_list: *const sys::cl_sync_point_khr,
-    sync_point: *mut sys::cl_sync_point_khr,
-    mutable_handle: *mut sys::cl_mutable_command_khr,
-) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_svm_memcpy_khr(
-            &S::next(), command_buffer, command_queue, properties, dst_ptr, src_ptr,
-            size, num_sync_points_in_wait_list, sync_point_wait_list, sync_point,
-            mutable_handle,
-        )
-    });
-    result.unwrap_or(PANICKED)
-}
-
-unsafe extern "system" fn clCommandSVMMemFillKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, command_queue: sys::cl_command_queue,
-    properties: *const sys::cl_command_properties_khr, svm_ptr: *mut c_void,
-    pattern: *const c_void, pattern_size: usize, size: usize,
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
     num_sync_points_in_wait_list: sys::cl_uint,
     sync_point_wait_list: *const sys::cl_sync_point_khr,
     sync_point: *mut sys::cl_sync_point_khr,
     mutable_handle: *mut sys::cl_mutable_command_khr,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().command_svm_mem_fill_khr(
-            &S::next(), command_buffer, command_queue, properties, svm_ptr, pattern,
-            pattern_size, size, num_sync_points_in_wait_list, sync_point_wait_list,
-            sync_point, mutable_handle,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_svm_memcpy_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
+    result.unwrap_or(PANICKED)
+}
+
+unsafe extern "system" fn clCommandSVMMemFillKHR<S: Site>(
+    command_buffer: sys::cl_command_buffer_khr,
+    command_queue: sys::cl_command_queue,
+    properties: *const sys::cl_command_properties_khr,
+    svm_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_sync_points_in_wait_list: sys::cl_uint,
+    sync_point_wait_list: *const sys::cl_sync_point_khr,
+    sync_point: *mut sys::cl_sync_point_khr,
+    mutable_handle: *mut sys::cl_mutable_command_khr,
+) -> sys::cl_int {
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .command_svm_mem_fill_khr(
+                    &S::next(),
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetCommandBufferInfoKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
-    param_name: sys::cl_command_buffer_info_khr, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    param_name: sys::cl_command_buffer_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_command_buffer_info_khr(
-            &S::next(), command_buffer, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_command_buffer_info_khr(
+                    &S::next(),
+                    command_buffer,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clUpdateMutableCommandsKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, num_configs: sys::cl_uint,
+    command_buffer: sys::cl_command_buffer_khr,
+    num_configs: sys::cl_uint,
     config_types: *const sys::cl_command_buffer_update_type_khr,
     configs: *mut *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().update_mutable_commands_khr(
-            &S::next(), command_buffer, num_configs, config_types, configs,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .update_mutable_commands_khr(
+                    &S::next(),
+                    command_buffer,
+                    num_configs,
+                    config_types,
+                    configs,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetMutableCommandInfoKHR<S: Site>(
-    command: sys::cl_mutable_command_khr, param_name: sys::cl_mutable_command_info_khr,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    command: sys::cl_mutable_command_khr,
+    param_name: sys::cl_mutable_command_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_mutable_command_info_khr(
-            &S::next(), command, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_mutable_command_info_khr(
+                    &S::next(),
+                    command,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clRemapCommandBufferKHR<S: Site>(
-    command_buffer: sys::cl_command_buffer_khr, automatic: sys::cl_bool,
-    num_queues: sys::cl_uint, queues: *const sys::cl_command_queue,
-    num_handles: sys::cl_uint, handles: *const sys::cl_mutable_command_khr,
-    handles_ret: *mut sys::cl_mutable_command_khr, errcode_ret: *mut sys::cl_int,
+    command_buffer: sys::cl_command_buffer_khr,
+    automatic: sys::cl_bool,
+    num_queues: sys::cl_uint,
+    queues: *const sys::cl_command_queue,
+    num_handles: sys::cl_uint,
+    handles: *const sys::cl_mutable_command_khr,
+    handles_ret: *mut sys::cl_mutable_command_khr,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_buffer_khr {
-    let result = site::guard(&|| unsafe {
-        S::layer().remap_command_buffer_khr(
-            &S::next(), command_buffer, automatic, num_queues, queues, num_handles,
-            handles, handles_ret, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .remap_command_buffer_khr(
+                    &S::next(),
+                    command_buffer,
+                    automatic,
+                    num_queues,
+                    queues,
+                    num_handles,
+                    handles,
+                    handles_ret,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSetContentSizeBufferPoCL<S: Site>(
-    buffer: sys::cl_mem, content_size_buffer: sys::cl_mem,
+    buffer: sys::cl_mem,
+    content_size_buffer: sys::cl_mem,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_content_size_buffer_pocl(&S::next(), buffer, content_size_buffer)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_content_size_buffer_pocl(&S::next(), buffer, content_size_buffer)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSVMAllocWithPropertiesKHR<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_svm_alloc_properties_khr,
-    svm_type_index: sys::cl_uint, size: usize, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    properties: *const sys::cl_svm_alloc_properties_khr,
+    svm_type_index: sys::cl_uint,
+    size: usize,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().svm_alloc_with_properties_khr(
-            &S::next(), context, properties, svm_type_index, size, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .svm_alloc_with_properties_khr(
+                    &S::next(),
+                    context,
+                    properties,
+                    svm_type_index,
+                    size,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSVMFreeWithPropertiesKHR<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_svm_free_properties_khr,
-    flags: sys::cl_svm_free_flags_khr, ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_svm_free_properties_khr,
+    flags: sys::cl_svm_free_flags_khr,
+    ptr: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().svm_free_with_properties_khr(
-            &S::next(), context, properties, flags, ptr,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .svm_free_with_properties_khr(
+                    &S::next(),
+                    context,
+                    properties,
+                    flags,
+                    ptr,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSVMPointerInfoKHR<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id, ptr: *const c_void,
-    param_name: sys::cl_svm_pointer_info_khr, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    ptr: *const c_void,
+    param_name: sys::cl_svm_pointer_info_khr,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_svm_pointer_info_khr(
-            &S::next(), context, device, ptr, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_svm_pointer_info_khr(
+                    &S::next(),
+                    context,
+                    device,
+                    ptr,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR<S: Site>(
-    context: sys::cl_context, required_capabilities: sys::cl_svm_capabilities_khr,
+    context: sys::cl_context,
+    required_capabilities: sys::cl_svm_capabilities_khr,
     desired_capabilities: sys::cl_svm_capabilities_khr,
-    properties: *const sys::cl_svm_alloc_properties_khr, size: usize,
+    properties: *const sys::cl_svm_alloc_properties_khr,
+    size: usize,
     suggested_svm_type_index: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_svm_suggested_type_index_khr(
-            &S::next(), context, required_capabilities, desired_capabilities, properties,
-            size, suggested_svm_type_index,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_svm_suggested_type_index_khr(
+                    &S::next(),
+                    context,
+                    required_capabilities,
+                    desired_capabilities,
+                    properties,
+                    size,
+                    suggested_svm_type_index,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetPlatformIDs<S: Site>(
-    num_entries: sys::cl_uint, platforms: *mut sys::cl_platform_id,
+    num_entries: sys::cl_uint,
+    platforms: *mut sys::cl_platform_id,
     num_platforms: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_platform_ids(&S::next(), num_entries, platforms, num_platforms)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_platform_ids(&S::next(), num_entries, platforms, num_platforms)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetPlatformInfo<S: Site>(
-    platform: sys::cl_platform_id, param_name: sys::cl_platform_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    platform: sys::cl_platform_id,
+    param_name: sys::cl_platform_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_platform_info(
-            &S::next(), platform, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_platform_info(
+                    &S::next(),
+                    platform,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceIDs<S: Site>(
-    platform: sys::cl_platform_id, device_type: sys::cl_device_type,
-    num_entries: sys::cl_uint, devices: *mut sys::cl_device_id,
+    platform: sys::cl_platform_id,
+    device_type: sys::cl_device_type,
+    num_entries: sys::cl_uint,
+    devices: *mut sys::cl_device_id,
     num_devices: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_ids(
-            &S::next(), platform, device_type, num_entries, devices, num_devices,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_ids(
+                    &S::next(),
+                    platform,
+                    device_type,
+                    num_entries,
+                    devices,
+                    num_devices,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceInfo<S: Site>(
-    device: sys::cl_device_id, param_name: sys::cl_device_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    device: sys::cl_device_id,
+    param_name: sys::cl_device_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_info(
-            &S::next(), device, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_info(
+                    &S::next(),
+                    device,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateSubDevices<S: Site>(
-    in_device: sys::cl_device_id, properties: *const sys::cl_device_partition_property,
-    num_devices: sys::cl_uint, out_devices: *mut sys::cl_device_id,
+    in_device: sys::cl_device_id,
+    properties: *const sys::cl_device_partition_property,
+    num_devices: sys::cl_uint,
+    out_devices: *mut sys::cl_device_id,
     num_devices_ret: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_sub_devices(
-            &S::next(), in_device, properties, num_devices, out_devices, num_devices_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_sub_devices(
+                    &S::next(),
+                    in_device,
+                    properties,
+                    num_devices,
+                    out_devices,
+                    num_devices_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clRetainDevice<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_device(&S::next(), device)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_device(&S::next(), device) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseDevice<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_device(&S::next(), device)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_device(&S::next(), device) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetDefaultDeviceCommandQueue<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_default_device_command_queue(
-            &S::next(), context, device, command_queue,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_default_device_command_queue(
+                    &S::next(),
+                    context,
+                    device,
+                    command_queue,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetDeviceAndHostTimer<S: Site>(
-    device: sys::cl_device_id, device_timestamp: *mut sys::cl_ulong,
+    device: sys::cl_device_id,
+    device_timestamp: *mut sys::cl_ulong,
     host_timestamp: *mut sys::cl_ulong,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_device_and_host_timer(
-            &S::next(), device, device_timestamp, host_timestamp,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_device_and_host_timer(
+                    &S::next(),
+                    device,
+                    device_timestamp,
+                    host_timestamp,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetHostTimer<S: Site>(
-    device: sys::cl_device_id, host_timestamp: *mut sys::cl_ulong,
+    device: sys::cl_device_id,
+    host_timestamp: *mut sys::cl_ulong,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_host_timer(&S::next(), device, host_timestamp)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().get_host_timer(&S::next(), device, host_timestamp) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateContext<S: Site>(
-    properties: *const sys::cl_context_properties, num_devices: sys::cl_uint,
+    properties: *const sys::cl_context_properties,
+    num_devices: sys::cl_uint,
     devices: *const sys::cl_device_id,
-    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
-    user_data: *mut c_void, errcode_ret: *mut sys::cl_int,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_context {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_context(
-            &S::next(), properties, num_devices, devices, pfn_notify, user_data,
-            errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_context(
+                    &S::next(),
+                    properties,
+                    num_devices,
+                    devices,
+                    pfn_notify,
+                    user_data,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateContextFromType<S: Site>(
-    properties: *const sys::cl_context_properties, device_type: sys::cl_device_type,
-    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
-    user_data: *mut c_void, errcode_ret: *mut sys::cl_int,
+    properties: *const sys::cl_context_properties,
+    device_type: sys::cl_device_type,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_context {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_context_from_type(
-            &S::next(), properties, device_type, pfn_notify, user_data, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_context_from_type(
+                    &S::next(),
+                    properties,
+                    device_type,
+                    pfn_notify,
+                    user_data,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainContext<S: Site>(
     context: sys::cl_context,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_context(&S::next(), context)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_context(&S::next(), context) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseContext<S: Site>(
     context: sys::cl_context,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_context(&S::next(), context)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_context(&S::next(), context) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetContextInfo<S: Site>(
-    context: sys::cl_context, param_name: sys::cl_context_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    param_name: sys::cl_context_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_context_info(
-            &S::next(), context, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_context_info(
+                    &S::next(),
+                    context,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetContextDestructorCallback<S: Site>(
     context: sys::cl_context,
-    pfn_notify: Option<unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_context_destructor_callback(
-            &S::next(), context, pfn_notify, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_context_destructor_callback(
+                    &S::next(),
+                    context,
+                    pfn_notify,
+                    user_data,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateCommandQueueWithProperties<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_queue_properties, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_queue_properties,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_command_queue_with_properties(
-            &S::next(), context, device, properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_command_queue_with_properties(
+                    &S::next(),
+                    context,
+                    device,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainCommandQueue<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_command_queue(&S::next(), command_queue)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_command_queue(&S::next(), command_queue) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseCommandQueue<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_command_queue(&S::next(), command_queue)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_command_queue(&S::next(), command_queue) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetCommandQueueInfo<S: Site>(
-    command_queue: sys::cl_command_queue, param_name: sys::cl_command_queue_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    command_queue: sys::cl_command_queue,
+    param_name: sys::cl_command_queue_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_command_queue_info(
-            &S::next(), command_queue, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_command_queue_info(
+                    &S::next(),
+                    command_queue,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateBuffer<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, size: usize,
-    host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    size: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_buffer(&S::next(), context, flags, size, host_ptr, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_buffer(&S::next(), context, flags, size, host_ptr, errcode_ret)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateBufferWithProperties<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties,
-    flags: sys::cl_mem_flags, size: usize, host_ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties,
+    flags: sys::cl_mem_flags,
+    size: usize,
+    host_ptr: *mut c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_buffer_with_properties(
-            &S::next(), context, properties, flags, size, host_ptr, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_buffer_with_properties(
+                    &S::next(),
+                    context,
+                    properties,
+                    flags,
+                    size,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateSubBuffer<S: Site>(
-    buffer: sys::cl_mem, flags: sys::cl_mem_flags,
-    buffer_create_type: sys::cl_buffer_create_type, buffer_create_info: *const c_void,
+    buffer: sys::cl_mem,
+    flags: sys::cl_mem_flags,
+    buffer_create_type: sys::cl_buffer_create_type,
+    buffer_create_info: *const c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_sub_buffer(
-            &S::next(), buffer, flags, buffer_create_type, buffer_create_info,
-            errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_sub_buffer(
+                    &S::next(),
+                    buffer,
+                    flags,
+                    buffer_create_type,
+                    buffer_create_info,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateImage<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_format: *const sys::cl_image_format, image_desc: *const sys::cl_image_desc,
-    host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_desc: *const sys::cl_image_desc,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_image(
-            &S::next(), context, flags, image_format, image_desc, host_ptr, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_image(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_format,
+                    image_desc,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateImageWithProperties<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties,
-    flags: sys::cl_mem_flags, image_format: *const sys::cl_image_format,
-    image_desc: *const sys::cl_image_desc, host_ptr: *mut c_void,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_desc: *const sys::cl_image_desc,
+    host_ptr: *mut c_void,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_image_with_properties(
-            &S::next(), context, properties, flags, image_format, image_desc, host_ptr,
-            errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_image_with_properties(
+                    &S::next(),
+                    context,
+                    properties,
+                    flags,
+                    image_format,
+                    image_desc,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreatePipe<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, pipe_packet_size: sys::cl_uint,
-    pipe_max_packets: sys::cl_uint, properties: *const sys::cl_pipe_properties,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    pipe_packet_size: sys::cl_uint,
+    pipe_max_packets: sys::cl_uint,
+    properties: *const sys::cl_pipe_properties,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_pipe(
-            &S::next(), context, flags, pipe_packet_size, pipe_max_packets, properties,
-            errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_pipe(
+                    &S::next(),
+                    context,
+                    flags,
+                    pipe_packet_size,
+                    pipe_max_packets,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainMemObject<S: Site>(
     memobj: sys::cl_mem,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_mem_object(&S::next(), memobj)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_mem_object(&S::next(), memobj) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseMemObject<S: Site>(
     memobj: sys::cl_mem,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_mem_object(&S::next(), memobj)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_mem_object(&S::next(), memobj) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSupportedImageFormats<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, num_entries: sys::cl_uint,
-    image_formats: *mut sys::cl_image_format, num_image_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    num_entries: sys::cl_uint,
+    image_formats: *mut sys::cl_image_format,
+    num_image_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_supported_image_formats(
-            &S::next(), context, flags, image_type, num_entries, image_formats,
-            num_image_formats,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_supported_image_formats(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    image_formats,
+                    num_image_formats,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetMemObjectInfo<S: Site>(
-    memobj: sys::cl_mem, param_name: sys::cl_mem_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    memobj: sys::cl_mem,
+    param_name: sys::cl_mem_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_mem_object_info(
-            &S::next(), memobj, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_mem_object_info(
+                    &S::next(),
+                    memobj,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetImageInfo<S: Site>(
-    image: sys::cl_mem, param_name: sys::cl_image_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    image: sys::cl_mem,
+    param_name: sys::cl_image_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_image_info(
-            &S::next(), image, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_image_info(
+                    &S::next(),
+                    image,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetPipeInfo<S: Site>(
-    pipe: sys::cl_mem, param_name: sys::cl_pipe_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    pipe: sys::cl_mem,
+    param_name: sys::cl_pipe_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_pipe_info(
-            &S::next(), pipe, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_pipe_info(
+                    &S::next(),
+                    pipe,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetMemObjectDestructorCallback<S: Site>(
     memobj: sys::cl_mem,
-    pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_mem_object_destructor_callback(
-            &S::next(), memobj, pfn_notify, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_mem_object_destructor_callback(
+                    &S::next(),
+                    memobj,
+                    pfn_notify,
+                    user_data,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetMemObjectDestructorAPPLE<S: Site>(
     memobj: sys::cl_mem,
-    pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_mem_object_destructor_apple(
-            &S::next(), memobj, pfn_notify, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_mem_object_destructor_apple(
+                    &S::next(),
+                    memobj,
+                    pfn_notify,
+                    user_data,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSVMAlloc<S: Site>(
-    context: sys::cl_context, flags: sys::cl_svm_mem_flags, size: usize,
+    context: sys::cl_context,
+    flags: sys::cl_svm_mem_flags,
+    size: usize,
     alignment: sys::cl_uint,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().svm_alloc(&S::next(), context, flags, size, alignment)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(null_mut(), PANICKED) } }
+    let result = site::guard(
+        &|| unsafe { S::layer().svm_alloc(&S::next(), context, flags, size, alignment) },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(null_mut(), PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSVMFree<S: Site>(
-    context: sys::cl_context, svm_pointer: *mut c_void,
+    context: sys::cl_context,
+    svm_pointer: *mut c_void,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().svm_free(&S::next(), context, svm_pointer)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().svm_free(&S::next(), context, svm_pointer) },
+    );
 }
 
 unsafe extern "system" fn clCreateSamplerWithProperties<S: Site>(
-    context: sys::cl_context, sampler_properties: *const sys::cl_sampler_properties,
+    context: sys::cl_context,
+    sampler_properties: *const sys::cl_sampler_properties,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_sampler {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_sampler_with_properties(
-            &S::next(), context, sampler_properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_sampler_with_properties(
+                    &S::next(),
+                    context,
+                    sampler_properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainSampler<S: Site>(
     sampler: sys::cl_sampler,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_sampler(&S::next(), sampler)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_sampler(&S::next(), sampler) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseSampler<S: Site>(
     sampler: sys::cl_sampler,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_sampler(&S::next(), sampler)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_sampler(&S::next(), sampler) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSamplerInfo<S: Site>(
-    sampler: sys::cl_sampler, param_name: sys::cl_sampler_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    sampler: sys::cl_sampler,
+    param_name: sys::cl_sampler_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_sampler_info(
-            &S::next(), sampler, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_sampler_info(
+                    &S::next(),
+                    sampler,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateProgramWithSource<S: Site>(
-    context: sys::cl_context, count: sys::cl_uint, strings: *mut *const c_char,
-    lengths: *const usize, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    count: sys::cl_uint,
+    strings: *mut *const c_char,
+    lengths: *const usize,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_program_with_source(
-            &S::next(), context, count, strings, lengths, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_program_with_source(
+                    &S::next(),
+                    context,
+                    count,
+                    strings,
+                    lengths,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateProgramWithBinary<S: Site>(
-    context: sys::cl_context, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, lengths: *const usize,
-    binaries: *mut *const u8, binary_status: *mut sys::cl_int,
+    context: sys::cl_context,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    lengths: *const usize,
+    binaries: *mut *const u8,
+    binary_status: *mut sys::cl_int,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_program_with_binary(
-            &S::next(), context, num_devices, device_list, lengths, binaries,
-            binary_status, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_program_with_binary(
+                    &S::next(),
+                    context,
+                    num_devices,
+                    device_list,
+                    lengths,
+                    binaries,
+                    binary_status,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateProgramWithBuiltInKernels<S: Site>(
-    context: sys::cl_context, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, kernel_names: *const c_char,
+    context: sys::cl_context,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    kernel_names: *const c_char,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_program_with_built_in_kernels(
-            &S::next(), context, num_devices, device_list, kernel_names, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_program_with_built_in_kernels(
+                    &S::next(),
+                    context,
+                    num_devices,
+                    device_list,
+                    kernel_names,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateProgramWithIL<S: Site>(
-    context: sys::cl_context, il: *const c_void, length: usize,
+    context: sys::cl_context,
+    il: *const c_void,
+    length: usize,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_program_with_il(&S::next(), context, il, length, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_program_with_il(&S::next(), context, il, length, errcode_ret)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainProgram<S: Site>(
     program: sys::cl_program,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_program(&S::next(), program)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_program(&S::next(), program) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseProgram<S: Site>(
     program: sys::cl_program,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_program(&S::next(), program)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_program(&S::next(), program) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clBuildProgram<S: Site>(
-    program: sys::cl_program, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, options: *const c_char,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+    program: sys::cl_program,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    options: *const c_char,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().build_program(
-            &S::next(), program, num_devices, device_list, options, pfn_notify,
-            user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .build_program(
+                    &S::next(),
+                    program,
+                    num_devices,
+                    device_list,
+                    options,
+                    pfn_notify,
+                    user_data,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCompileProgram<S: Site>(
-    program: sys::cl_program, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, options: *const c_char,
-    num_input_headers: sys::cl_uint, input_headers: *const sys::cl_program,
+    program: sys::cl_program,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    options: *const c_char,
+    num_input_headers: sys::cl_uint,
+    input_headers: *const sys::cl_program,
     header_include_names: *mut *const c_char,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().compile_program(
-            &S::next(), program, num_devices, device_list, options, num_input_headers,
-            input_headers, header_include_names, pfn_notify, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .compile_program(
+                    &S::next(),
+                    program,
+                    num_devices,
+                    device_list,
+                    options,
+                    num_input_headers,
+                    input_headers,
+                    header_include_names,
+                    pfn_notify,
+                    user_data,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clLinkProgram<S: Site>(
-    context: sys::cl_context, num_devices: sys::cl_uint,
-    device_list: *const sys::cl_device_id, options: *const c_char,
-    num_input_programs: sys::cl_uint, input_programs: *const sys::cl_program,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
-    user_data: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    num_devices: sys::cl_uint,
+    device_list: *const sys::cl_device_id,
+    options: *const c_char,
+    num_input_programs: sys::cl_uint,
+    input_programs: *const sys::cl_program,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
+    user_data: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_program {
-    let result = site::guard(&|| unsafe {
-        S::layer().link_program(
-            &S::next(), context, num_devices, device_list, options, num_input_programs,
-            input_programs, pfn_notify, user_data, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .link_program(
+                    &S::next(),
+                    context,
+                    num_devices,
+                    device_list,
+                    options,
+                    num_input_programs,
+                    input_programs,
+                    pfn_notify,
+                    user_data,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSetProgramReleaseCallback<S: Site>(
     program: sys::cl_program,
-    pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_program_release_callback(
-            &S::next(), program, pfn_notify, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_program_release_callback(&S::next(), program, pfn_notify, user_data)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetProgramSpecializationConstant<S: Site>(
-    program: sys::cl_program, spec_id: sys::cl_uint, spec_size: usize,
+    program: sys::cl_program,
+    spec_id: sys::cl_uint,
+    spec_size: usize,
     spec_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_program_specialization_constant(
-            &S::next(), program, spec_id, spec_size, spec_value,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_program_specialization_constant(
+                    &S::next(),
+                    program,
+                    spec_id,
+                    spec_size,
+                    spec_value,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clUnloadPlatformCompiler<S: Site>(
     platform: sys::cl_platform_id,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().unload_platform_compiler(&S::next(), platform)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().unload_platform_compiler(&S::next(), platform) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetProgramInfo<S: Site>(
-    program: sys::cl_program, param_name: sys::cl_program_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    program: sys::cl_program,
+    param_name: sys::cl_program_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_program_info(
-            &S::next(), program, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_program_info(
+                    &S::next(),
+                    program,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetProgramBuildInfo<S: Site>(
-    program: sys::cl_program, device: sys::cl_device_id,
-    param_name: sys::cl_program_build_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    program: sys::cl_program,
+    device: sys::cl_device_id,
+    param_name: sys::cl_program_build_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_program_build_info(
-            &S::next(), program, device, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_program_build_info(
+                    &S::next(),
+                    program,
+                    device,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateKernel<S: Site>(
-    program: sys::cl_program, kernel_name: *const c_char, errcode_ret: *mut sys::cl_int,
+    program: sys::cl_program,
+    kernel_name: *const c_char,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_kernel {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_kernel(&S::next(), program, kernel_name, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer().create_kernel(&S::next(), program, kernel_name, errcode_ret)
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateKernelsInProgram<S: Site>(
-    program: sys::cl_program, num_kernels: sys::cl_uint, kernels: *mut sys::cl_kernel,
+    program: sys::cl_program,
+    num_kernels: sys::cl_uint,
+    kernels: *mut sys::cl_kernel,
     num_kernels_ret: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_kernels_in_program(
-            &S::next(), program, num_kernels, kernels, num_kernels_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_kernels_in_program(
+                    &S::next(),
+                    program,
+                    num_kernels,
+                    kernels,
+                    num_kernels_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCloneKernel<S: Site>(
-    source_kernel: sys::cl_kernel, errcode_ret: *mut sys::cl_int,
+    source_kernel: sys::cl_kernel,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_kernel {
-    let result = site::guard(&|| unsafe {
-        S::layer().clone_kernel(&S::next(), source_kernel, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe { S::layer().clone_kernel(&S::next(), source_kernel, errcode_ret) },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainKernel<S: Site>(
     kernel: sys::cl_kernel,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_kernel(&S::next(), kernel)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().retain_kernel(&S::next(), kernel) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseKernel<S: Site>(
     kernel: sys::cl_kernel,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_kernel(&S::next(), kernel)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().release_kernel(&S::next(), kernel) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelArg<S: Site>(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_size: usize,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_size: usize,
     arg_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_arg(&S::next(), kernel, arg_index, arg_size, arg_value)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer().set_kernel_arg(&S::next(), kernel, arg_index, arg_size, arg_value)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelArgSVMPointer<S: Site>(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, arg_value: *const c_void,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    arg_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_arg_svm_pointer(&S::next(), kernel, arg_index, arg_value)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_kernel_arg_svm_pointer(&S::next(), kernel, arg_index, arg_value)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelArgDevicePointerEXT<S: Site>(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
     arg_value: sys::cl_mem_device_address_ext,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_arg_device_pointer_ext(
-            &S::next(), kernel, arg_index, arg_value,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_kernel_arg_device_pointer_ext(
+                    &S::next(),
+                    kernel,
+                    arg_index,
+                    arg_value,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetKernelExecInfo<S: Site>(
-    kernel: sys::cl_kernel, param_name: sys::cl_kernel_exec_info,
-    param_value_size: usize, param_value: *const c_void,
+    kernel: sys::cl_kernel,
+    param_name: sys::cl_kernel_exec_info,
+    param_value_size: usize,
+    param_value: *const c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_kernel_exec_info(
-            &S::next(), kernel, param_name, param_value_size, param_value,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_kernel_exec_info(
+                    &S::next(),
+                    kernel,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelInfo<S: Site>(
-    kernel: sys::cl_kernel, param_name: sys::cl_kernel_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    kernel: sys::cl_kernel,
+    param_name: sys::cl_kernel_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_info(
-            &S::next(), kernel, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_info(
+                    &S::next(),
+                    kernel,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelArgInfo<S: Site>(
-    kernel: sys::cl_kernel, arg_index: sys::cl_uint, param_name: sys::cl_kernel_arg_info,
-    param_value_size: usize, param_value: *mut c_void, param_value_size_ret: *mut usize,
+    kernel: sys::cl_kernel,
+    arg_index: sys::cl_uint,
+    param_name: sys::cl_kernel_arg_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_arg_info(
-            &S::next(), kernel, arg_index, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_arg_info(
+                    &S::next(),
+                    kernel,
+                    arg_index,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelWorkGroupInfo<S: Site>(
-    kernel: sys::cl_kernel, device: sys::cl_device_id,
-    param_name: sys::cl_kernel_work_group_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    kernel: sys::cl_kernel,
+    device: sys::cl_device_id,
+    param_name: sys::cl_kernel_work_group_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_work_group_info(
-            &S::next(), kernel, device, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_work_group_info(
+                    &S::next(),
+                    kernel,
+                    device,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelSubGroupInfo<S: Site>(
-    kernel: sys::cl_kernel, device: sys::cl_device_id,
-    param_name: sys::cl_kernel_sub_group_info, input_value_size: usize,
-    input_value: *const c_void, param_value_size: usize, param_value: *mut c_void,
+    kernel: sys::cl_kernel,
+    device: sys::cl_device_id,
+    param_name: sys::cl_kernel_sub_group_info,
+    input_value_size: usize,
+    input_value: *const c_void,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_sub_group_info(
-            &S::next(), kernel, device, param_name, input_value_size, input_value,
-            param_value_size, param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_sub_group_info(
+                    &S::next(),
+                    kernel,
+                    device,
+                    param_name,
+                    input_value_size,
+                    input_value,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize<S: Site>(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel, work_dim: sys::cl_uint,
-    global_work_offset: *const usize, global_work_size: *const usize,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_kernel_suggested_local_work_size(
-            &S::next(), command_queue, kernel, work_dim, global_work_offset,
-            global_work_size, suggested_local_work_size,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_kernel_suggested_local_work_size(
+                    &S::next(),
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    suggested_local_work_size,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clWaitForEvents<S: Site>(
-    num_events: sys::cl_uint, event_list: *const sys::cl_event,
+    num_events: sys::cl_uint,
+    event_list: *const sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().wait_for_events(&S::next(), num_events, event_list)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().wait_for_events(&S::next(), num_events, event_list) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetEventInfo<S: Site>(
-    event: sys::cl_event, param_name: sys::cl_event_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    event: sys::cl_event,
+    param_name: sys::cl_event_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_event_info(
-            &S::next(), event, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_event_info(
+                    &S::next(),
+                    event,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateUserEvent<S: Site>(
-    context: sys::cl_context, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_user_event(&S::next(), context, errcode_ret)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe { S::layer().create_user_event(&S::next(), context, errcode_ret) },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clRetainEvent<S: Site>(event: sys::cl_event) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().retain_event(&S::next(), event)
-    });
+    let result = site::guard(&|| unsafe { S::layer().retain_event(&S::next(), event) });
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseEvent<S: Site>(event: sys::cl_event) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().release_event(&S::next(), event)
-    });
+    let result = site::guard(&|| unsafe { S::layer().release_event(&S::next(), event) });
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetUserEventStatus<S: Site>(
-    event: sys::cl_event, execution_status: sys::cl_int,
+    event: sys::cl_event,
+    execution_status: sys::cl_int,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_user_event_status(&S::next(), event, execution_status)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer().set_user_event_status(&S::next(), event, execution_status)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetEventCallback<S: Site>(
-    event: sys::cl_event, command_exec_callback_type: sys::cl_int,
-    pfn_notify: Option<unsafe extern "system" fn(event: sys::cl_event, event_command_status: sys::cl_int, user_data: *mut c_void)>,
+    event: sys::cl_event,
+    command_exec_callback_type: sys::cl_int,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            event: sys::cl_event,
+            event_command_status: sys::cl_int,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_event_callback(
-            &S::next(), event, command_exec_callback_type, pfn_notify, user_data,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_event_callback(
+                    &S::next(),
+                    event,
+                    command_exec_callback_type,
+                    pfn_notify,
+                    user_data,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetEventProfilingInfo<S: Site>(
-    event: sys::cl_event, param_name: sys::cl_profiling_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    event: sys::cl_event,
+    param_name: sys::cl_profiling_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_event_profiling_info(
-            &S::next(), event, param_name, param_value_size, param_value,
-            param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_event_profiling_info(
+                    &S::next(),
+                    event,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clFlush<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().flush(&S::next(), command_queue)
-    });
+    let result = site::guard(&|| unsafe { S::layer().flush(&S::next(), command_queue) });
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clFinish<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().finish(&S::next(), command_queue)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().finish(&S::next(), command_queue) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReadBuffer<S: Site>(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_read: sys::cl_bool, offset: usize, size: usize, ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_read: sys::cl_bool,
+    offset: usize,
+    size: usize,
+    ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_read_buffer(
-            &S::next(), command_queue, buffer, blocking_read, offset, size, ptr,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_read_buffer(
+                    &S::next(),
+                    command_queue,
+                    buffer,
+                    blocking_read,
+                    offset,
+                    size,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReadBufferRect<S: Site>(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_read: sys::cl_bool, buffer_origin: *const usize, host_origin: *const usize,
-    region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize,
-    host_row_pitch: usize, host_slice_pitch: usize, ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_read: sys::cl_bool,
+    buffer_origin: *const usize,
+    host_origin: *const usize,
+    region: *const usize,
+    buffer_row_pitch: usize,
+    buffer_slice_pitch: usize,
+    host_row_pitch: usize,
+    host_slice_pitch: usize,
+    ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_read_buffer_rect(
-            &S::next(), command_queue, buffer, blocking_read, buffer_origin, host_origin,
-            region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch,
-            host_slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_read_buffer_rect(
+                    &S::next(),
+                    command_queue,
+                    buffer,
+                    blocking_read,
+                    buffer_origin,
+                    host_origin,
+                    region,
+                    buffer_row_pitch,
+                    buffer_slice_pitch,
+                    host_row_pitch,
+                    host_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueWriteBuffer<S: Site>(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_write: sys::cl_bool, offset: usize, size: usize, ptr: *const c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_write: sys::cl_bool,
+    offset: usize,
+    size: usize,
+    ptr: *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_write_buffer(
-            &S::next(), command_queue, buffer, blocking_write, offset, size, ptr,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_write_buffer(
+                    &S::next(),
+                    command_queue,
+                    buffer,
+                    blocking_write,
+                    offset,
+                    size,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueWriteBufferRect<S: Site>(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_write: sys::cl_bool, buffer_origin: *const usize, host_origin: *const usize,
-    region: *const usize, buffer_row_pitch: usize, buffer_slice_pitch: usize,
-    host_row_pitch: usize, host_slice_pitch: usize, ptr: *const c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_write: sys::cl_bool,
+    buffer_origin: *const usize,
+    host_origin: *const usize,
+    region: *const usize,
+    buffer_row_pitch: usize,
+    buffer_slice_pitch: usize,
+    host_row_pitch: usize,
+    host_slice_pitch: usize,
+    ptr: *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_write_buffer_rect(
-            &S::next(), command_queue, buffer, blocking_write, buffer_origin,
-            host_origin, region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch,
-            host_slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_write_buffer_rect(
+                    &S::next(),
+                    command_queue,
+                    buffer,
+                    blocking_write,
+                    buffer_origin,
+                    host_origin,
+                    region,
+                    buffer_row_pitch,
+                    buffer_slice_pitch,
+                    host_row_pitch,
+                    host_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueFillBuffer<S: Site>(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem, pattern: *const c_void,
-    pattern_size: usize, offset: usize, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    pattern: *const c_void,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_fill_buffer(
-            &S::next(), command_queue, buffer, pattern, pattern_size, offset, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_fill_buffer(
+                    &S::next(),
+                    command_queue,
+                    buffer,
+                    pattern,
+                    pattern_size,
+                    offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueCopyBuffer<S: Site>(
-    command_queue: sys::cl_command_queue, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_offset: usize, dst_offset: usize, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_offset: usize,
+    dst_offset: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_copy_buffer(
-            &S::next(), command_queue, src_buffer, dst_buffer, src_offset, dst_offset,
-            size, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_copy_buffer(
+                    &S::next(),
+                    command_queue,
+                    src_buffer,
+                    dst_buffer,
+                    src_offset,
+                    dst_offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueCopyBufferRect<S: Site>(
-    command_queue: sys::cl_command_queue, src_buffer: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, dst_origin: *const usize,
-    region: *const usize, src_row_pitch: usize, src_slice_pitch: usize,
-    dst_row_pitch: usize, dst_slice_pitch: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_buffer: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    src_row_pitch: usize,
+    src_slice_pitch: usize,
+    dst_row_pitch: usize,
+    dst_slice_pitch: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_copy_buffer_rect(
-            &S::next(), command_queue, src_buffer, dst_buffer, src_origin, dst_origin,
-            region, src_row_pitch, src_slice_pitch, dst_row_pitch, dst_slice_pitch,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_copy_buffer_rect(
+                    &S::next(),
+                    command_queue,
+                    src_buffer,
+                    dst_buffer,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReadImage<S: Site>(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem,
-    blocking_read: sys::cl_bool, origin: *const usize, region: *const usize,
-    row_pitch: usize, slice_pitch: usize, ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    blocking_read: sys::cl_bool,
+    origin: *const usize,
+    region: *const usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_read_image(
-            &S::next(), command_queue, image, blocking_read, origin, region, row_pitch,
-            slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_read_image(
+                    &S::next(),
+                    command_queue,
+                    image,
+                    blocking_read,
+                    origin,
+                    region,
+                    row_pitch,
+                    slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueWriteImage<S: Site>(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem,
-    blocking_write: sys::cl_bool, origin: *const usize, region: *const usize,
-    input_row_pitch: usize, input_slice_pitch: usize, ptr: *const c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    blocking_write: sys::cl_bool,
+    origin: *const usize,
+    region: *const usize,
+    input_row_pitch: usize,
+    input_slice_pitch: usize,
+    ptr: *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_write_image(
-            &S::next(), command_queue, image, blocking_write, origin, region,
-            input_row_pitch, input_slice_pitch, ptr, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_write_image(
+                    &S::next(),
+                    command_queue,
+                    image,
+                    blocking_write,
+                    origin,
+                    region,
+                    input_row_pitch,
+                    input_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueFillImage<S: Site>(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem, fill_color: *const c_void,
-    origin: *const usize, region: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    fill_color: *const c_void,
+    origin: *const usize,
+    region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_fill_image(
-            &S::next(), command_queue, image, fill_color, origin, region,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_fill_image(
+                    &S::next(),
+                    command_queue,
+                    image,
+                    fill_color,
+                    origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueCopyImage<S: Site>(
-    command_queue: sys::cl_command_queue, src_image: sys::cl_mem, dst_image: sys::cl_mem,
-    src_origin: *const usize, dst_origin: *const usize, region: *const usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_image: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_origin: *const usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_copy_image(
-            &S::next(), command_queue, src_image, dst_image, src_origin, dst_origin,
-            region, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_copy_image(
+                    &S::next(),
+                    command_queue,
+                    src_image,
+                    dst_image,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueCopyImageToBuffer<S: Site>(
-    command_queue: sys::cl_command_queue, src_image: sys::cl_mem,
-    dst_buffer: sys::cl_mem, src_origin: *const usize, region: *const usize,
-    dst_offset: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_image: sys::cl_mem,
+    dst_buffer: sys::cl_mem,
+    src_origin: *const usize,
+    region: *const usize,
+    dst_offset: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_copy_image_to_buffer(
-            &S::next(), command_queue, src_image, dst_buffer, src_origin, region,
-            dst_offset, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_copy_image_to_buffer(
+                    &S::next(),
+                    command_queue,
+                    src_image,
+                    dst_buffer,
+                    src_origin,
+                    region,
+                    dst_offset,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueCopyBufferToImage<S: Site>(
-    command_queue: sys::cl_command_queue, src_buffer: sys::cl_mem,
-    dst_image: sys::cl_mem, src_offset: usize, dst_origin: *const usize,
-    region: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    src_buffer: sys::cl_mem,
+    dst_image: sys::cl_mem,
+    src_offset: usize,
+    dst_origin: *const usize,
+    region: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_copy_buffer_to_image(
-            &S::next(), command_queue, src_buffer, dst_image, src_offset, dst_origin,
-            region, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_copy_buffer_to_image(
+                    &S::next(),
+                    command_queue,
+                    src_buffer,
+                    dst_image,
+                    src_offset,
+                    dst_origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMapBuffer<S: Site>(
-    command_queue: sys::cl_command_queue, buffer: sys::cl_mem,
-    blocking_map: sys::cl_bool, map_flags: sys::cl_map_flags, offset: usize, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
-    event: *mut sys::cl_event, errcode_ret: *mut sys::cl_int,
+    command_queue: sys::cl_command_queue,
+    buffer: sys::cl_mem,
+    blocking_map: sys::cl_bool,
+    map_flags: sys::cl_map_flags,
+    offset: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_map_buffer(
-            &S::next(), command_queue, buffer, blocking_map, map_flags, offset, size,
-            num_events_in_wait_list, event_wait_list, event, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_map_buffer(
+                    &S::next(),
+                    command_queue,
+                    buffer,
+                    blocking_map,
+                    map_flags,
+                    offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueMapImage<S: Site>(
-    command_queue: sys::cl_command_queue, image: sys::cl_mem, blocking_map: sys::cl_bool,
-    map_flags: sys::cl_map_flags, origin: *const usize, region: *const usize,
-    image_row_pitch: *mut usize, image_slice_pitch: *mut usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
-    event: *mut sys::cl_event, errcode_ret: *mut sys::cl_int,
+    command_queue: sys::cl_command_queue,
+    image: sys::cl_mem,
+    blocking_map: sys::cl_bool,
+    map_flags: sys::cl_map_flags,
+    origin: *const usize,
+    region: *const usize,
+    image_row_pitch: *mut usize,
+    image_slice_pitch: *mut usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
+    errcode_ret: *mut sys::cl_int,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_map_image(
-            &S::next(), command_queue, image, blocking_map, map_flags, origin, region,
-            image_row_pitch, image_slice_pitch, num_events_in_wait_list, event_wait_list,
-            event, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_map_image(
+                    &S::next(),
+                    command_queue,
+                    image,
+                    blocking_map,
+                    map_flags,
+                    origin,
+                    region,
+                    image_row_pitch,
+                    image_slice_pitch,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueUnmapMemObject<S: Site>(
-    command_queue: sys::cl_command_queue, memobj: sys::cl_mem, mapped_ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    memobj: sys::cl_mem,
+    mapped_ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_unmap_mem_object(
-            &S::next(), command_queue, memobj, mapped_ptr, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_unmap_mem_object(
+                    &S::next(),
+                    command_queue,
+                    memobj,
+                    mapped_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMigrateMemObjects<S: Site>(
-    command_queue: sys::cl_command_queue, num_mem_objects: sys::cl_uint,
-    mem_objects: *const sys::cl_mem, flags: sys::cl_mem_migration_flags,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objects: sys::cl_uint,
+    mem_objects: *const sys::cl_mem,
+    flags: sys::cl_mem_migration_flags,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_migrate_mem_objects(
-            &S::next(), command_queue, num_mem_objects, mem_objects, flags,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_migrate_mem_objects(
+                    &S::next(),
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueNDRangeKernel<S: Site>(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel, work_dim: sys::cl_uint,
-    global_work_offset: *const usize, global_work_size: *const usize,
-    local_work_size: *const usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    work_dim: sys::cl_uint,
+    global_work_offset: *const usize,
+    global_work_size: *const usize,
+    local_work_size: *const usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_nd_range_kernel(
-            &S::next(), command_queue, kernel, work_dim, global_work_offset,
-            global_work_size, local_work_size, num_events_in_wait_list, event_wait_list,
-            event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_nd_range_kernel(
+                    &S::next(),
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    local_work_size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueNativeKernel<S: Site>(
     command_queue: sys::cl_command_queue,
-    user_func: Option<unsafe extern "system" fn(_: *mut c_void)>, args: *mut c_void,
-    cb_args: usize, num_mem_objects: sys::cl_uint, mem_list: *const sys::cl_mem,
-    args_mem_loc: *mut *const c_void, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    user_func: Option<unsafe extern "system" fn(_: *mut c_void)>,
+    args: *mut c_void,
+    cb_args: usize,
+    num_mem_objects: sys::cl_uint,
+    mem_list: *const sys::cl_mem,
+    args_mem_loc: *mut *const c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_native_kernel(
-            &S::next(), command_queue, user_func, args, cb_args, num_mem_objects,
-            mem_list, args_mem_loc, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_native_kernel(
+                    &S::next(),
+                    command_queue,
+                    user_func,
+                    args,
+                    cb_args,
+                    num_mem_objects,
+                    mem_list,
+                    args_mem_loc,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMarkerWithWaitList<S: Site>(
-    command_queue: sys::cl_command_queue, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_marker_with_wait_list(
-            &S::next(), command_queue, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_marker_with_wait_list(
+                    &S::next(),
+                    command_queue,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueBarrierWithWaitList<S: Site>(
-    command_queue: sys::cl_command_queue, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_barrier_with_wait_list(
-            &S::next(), command_queue, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_barrier_with_wait_list(
+                    &S::next(),
+                    command_queue,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMFree<S: Site>(
-    command_queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_svm_pointers: sys::cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
-    user_data: *mut c_void, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    pfn_free_func: Option<
+        unsafe extern "system" fn(
+            queue: sys::cl_command_queue,
+            num_svm_pointers: sys::cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ),
+    >,
+    user_data: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_free(
-            &S::next(), command_queue, num_svm_pointers, svm_pointers, pfn_free_func,
-            user_data, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_free(
+                    &S::next(),
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    pfn_free_func,
+                    user_data,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMemcpy<S: Site>(
-    command_queue: sys::cl_command_queue, blocking_copy: sys::cl_bool,
-    dst_ptr: *mut c_void, src_ptr: *const c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_copy: sys::cl_bool,
+    dst_ptr: *mut c_void,
+    src_ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_memcpy(
-            &S::next(), command_queue, blocking_copy, dst_ptr, src_ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_memcpy(
+                    &S::next(),
+                    command_queue,
+                    blocking_copy,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMemFill<S: Site>(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void, pattern: *const c_void,
-    pattern_size: usize, size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    pattern: *const c_void,
+    pattern_size: usize,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_mem_fill(
-            &S::next(), command_queue, svm_ptr, pattern, pattern_size, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_mem_fill(
+                    &S::next(),
+                    command_queue,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMap<S: Site>(
-    command_queue: sys::cl_command_queue, blocking_map: sys::cl_bool,
-    flags: sys::cl_map_flags, svm_ptr: *mut c_void, size: usize,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    blocking_map: sys::cl_bool,
+    flags: sys::cl_map_flags,
+    svm_ptr: *mut c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_map(
-            &S::next(), command_queue, blocking_map, flags, svm_ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_map(
+                    &S::next(),
+                    command_queue,
+                    blocking_map,
+                    flags,
+                    svm_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMUnmap<S: Site>(
-    command_queue: sys::cl_command_queue, svm_ptr: *mut c_void,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    svm_ptr: *mut c_void,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_unmap(
-            &S::next(), command_queue, svm_ptr, num_events_in_wait_list, event_wait_list,
-            event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_unmap(
+                    &S::next(),
+                    command_queue,
+                    svm_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueSVMMigrateMem<S: Site>(
-    command_queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint,
-    svm_pointers: *mut *const c_void, sizes: *const usize,
-    flags: sys::cl_mem_migration_flags, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_svm_pointers: sys::cl_uint,
+    svm_pointers: *mut *const c_void,
+    sizes: *const usize,
+    flags: sys::cl_mem_migration_flags,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_svm_migrate_mem(
-            &S::next(), command_queue, num_svm_pointers, svm_pointers, sizes, flags,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_svm_migrate_mem(
+                    &S::next(),
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    sizes,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform<S: Site>(
-    platform: sys::cl_platform_id, func_name: *const c_char,
+    platform: sys::cl_platform_id,
+    func_name: *const c_char,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_extension_function_address_for_platform(
-            &S::next(), platform, func_name,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(null_mut(), PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_extension_function_address_for_platform(
+                    &S::next(),
+                    platform,
+                    func_name,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(null_mut(), PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clSetCommandQueueProperty<S: Site>(
-    command_queue: sys::cl_command_queue, properties: sys::cl_command_queue_properties,
-    enable: sys::cl_bool, old_properties: *mut sys::cl_command_queue_properties,
+    command_queue: sys::cl_command_queue,
+    properties: sys::cl_command_queue_properties,
+    enable: sys::cl_bool,
+    old_properties: *mut sys::cl_command_queue_properties,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_command_queue_property(
-            &S::next(), command_queue, properties, enable, old_properties,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .set_command_queue_property(
+                    &S::next(),
+                    command_queue,
+                    properties,
+                    enable,
+                    old_properties,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateImage2D<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_format: *const sys::cl_image_format, image_width: usize, image_height: usize,
-    image_row_pitch: usize, host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_width: usize,
+    image_height: usize,
+    image_row_pitch: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_image_2d(
-            &S::next(), context, flags, image_format, image_width, image_height,
-            image_row_pitch, host_ptr, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_image_2d(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_format,
+                    image_width,
+                    image_height,
+                    image_row_pitch,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateImage3D<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_format: *const sys::cl_image_format, image_width: usize, image_height: usize,
-    image_depth: usize, image_row_pitch: usize, image_slice_pitch: usize,
-    host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
+    image_width: usize,
+    image_height: usize,
+    image_depth: usize,
+    image_row_pitch: usize,
+    image_slice_pitch: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_image_3d(
-            &S::next(), context, flags, image_format, image_width, image_height,
-            image_depth, image_row_pitch, image_slice_pitch, host_ptr, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_image_3d(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_format,
+                    image_width,
+                    image_height,
+                    image_depth,
+                    image_row_pitch,
+                    image_slice_pitch,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueMarker<S: Site>(
-    command_queue: sys::cl_command_queue, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_marker(&S::next(), command_queue, event)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().enqueue_marker(&S::next(), command_queue, event) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueWaitForEvents<S: Site>(
-    command_queue: sys::cl_command_queue, num_events: sys::cl_uint,
+    command_queue: sys::cl_command_queue,
+    num_events: sys::cl_uint,
     event_list: *const sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_wait_for_events(
-            &S::next(), command_queue, num_events, event_list,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_wait_for_events(
+                    &S::next(),
+                    command_queue,
+                    num_events,
+                    event_list,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueBarrier<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_barrier(&S::next(), command_queue)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().enqueue_barrier(&S::next(), command_queue) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clUnloadCompiler<S: Site>() -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().unload_compiler(&S::next())
-    });
+    let result = site::guard(&|| unsafe { S::layer().unload_compiler(&S::next()) });
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetExtensionFunctionAddress<S: Site>(
     func_name: *const c_char,
 ) -> *mut c_void {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_extension_function_address(&S::next(), func_name)
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(null_mut(), PANICKED) } }
+    let result = site::guard(
+        &|| unsafe { S::layer().get_extension_function_address(&S::next(), func_name) },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(null_mut(), PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateCommandQueue<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: sys::cl_command_queue_properties, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: sys::cl_command_queue_properties,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_command_queue(
-            &S::next(), context, device, properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_command_queue(
+                    &S::next(),
+                    context,
+                    device,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clCreateSampler<S: Site>(
-    context: sys::cl_context, normalized_coords: sys::cl_bool,
-    addressing_mode: sys::cl_addressing_mode, filter_mode: sys::cl_filter_mode,
+    context: sys::cl_context,
+    normalized_coords: sys::cl_bool,
+    addressing_mode: sys::cl_addressing_mode,
+    filter_mode: sys::cl_filter_mode,
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_sampler {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_sampler(
-            &S::next(), context, normalized_coords, addressing_mode, filter_mode,
-            errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_sampler(
+                    &S::next(),
+                    context,
+                    normalized_coords,
+                    addressing_mode,
+                    filter_mode,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clEnqueueTask<S: Site>(
-    command_queue: sys::cl_command_queue, kernel: sys::cl_kernel,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    kernel: sys::cl_kernel,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_task(
-            &S::next(), command_queue, kernel, num_events_in_wait_list, event_wait_list,
-            event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_task(
+                    &S::next(),
+                    command_queue,
+                    kernel,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetLayerInfo<S: Site>(
-    param_name: sys::cl_layer_info, param_value_size: usize, param_value: *mut c_void,
+    param_name: sys::cl_layer_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_layer_info(
-            &S::next(), param_name, param_value_size, param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_layer_info(
+                    &S::next(),
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clInitLayer<S: Site>(
-    num_entries: sys::cl_uint, target_dispatch: *const sys::cl_icd_dispatch,
+    num_entries: sys::cl_uint,
+    target_dispatch: *const sys::cl_icd_dispatch,
     num_entries_ret: *mut sys::cl_uint,
     layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().init_layer(
-            &S::next(), num_entries, target_dispatch, num_entries_ret,
-            layer_dispatch_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .init_layer(
+                    &S::next(),
+                    num_entries,
+                    target_dispatch,
+                    num_entries_ret,
+                    layer_dispatch_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clInitLayerWithProperties<S: Site>(
-    num_entries: sys::cl_uint, target_dispatch: *const sys::cl_icd_dispatch,
+    num_entries: sys::cl_uint,
+    target_dispatch: *const sys::cl_icd_dispatch,
     num_entries_ret: *mut sys::cl_uint,
     layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
     properties: *const sys::cl_layer_properties,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().init_layer_with_properties(
-            &S::next(), num_entries, target_dispatch, num_entries_ret,
-            layer_dispatch_ret, properties,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .init_layer_with_properties(
+                    &S::next(),
+                    num_entries,
+                    target_dispatch,
+                    num_entries_ret,
+                    layer_dispatch_ret,
+                    properties,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clDeinitLayer<S: Site>() -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().deinit_layer(&S::next())
-    });
+    let result = site::guard(&|| unsafe { S::layer().deinit_layer(&S::next()) });
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetICDLoaderInfoOCLICD<S: Site>(
-    param_name: sys::cl_icdl_info, param_value_size: usize, param_value: *mut c_void,
+    param_name: sys::cl_icdl_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_icd_loader_info_oclicd(
-            &S::next(), param_name, param_value_size, param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_icd_loader_info_oclicd(
+                    &S::next(),
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, num_entries: sys::cl_uint,
-    gl_formats: *mut sys::cl_GLenum, num_texture_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    num_entries: sys::cl_uint,
+    gl_formats: *mut sys::cl_GLenum,
+    num_texture_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_supported_gl_texture_formats_intel(
-            &S::next(), context, flags, image_type, num_entries, gl_formats,
-            num_texture_formats,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_supported_gl_texture_formats_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    gl_formats,
+                    num_texture_formats,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, plane: sys::cl_uint, num_entries: sys::cl_uint,
-    dx9_formats: *mut sys::D3DFORMAT, num_surface_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    plane: sys::cl_uint,
+    num_entries: sys::cl_uint,
+    dx9_formats: *mut sys::D3DFORMAT,
+    num_surface_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_supported_dx9_media_surface_formats_intel(
-            &S::next(), context, flags, image_type, plane, num_entries, dx9_formats,
-            num_surface_formats,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_supported_dx9_media_surface_formats_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    dx9_formats,
+                    num_surface_formats,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSupportedD3D10TextureFormatsINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, num_entries: sys::cl_uint,
-    d3d10_formats: *mut sys::DXGI_FORMAT, num_texture_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    num_entries: sys::cl_uint,
+    d3d10_formats: *mut sys::DXGI_FORMAT,
+    num_texture_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_supported_d3d10_texture_formats_intel(
-            &S::next(), context, flags, image_type, num_entries, d3d10_formats,
-            num_texture_formats,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_supported_d3d10_texture_formats_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    d3d10_formats,
+                    num_texture_formats,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, plane: sys::cl_uint, num_entries: sys::cl_uint,
-    d3d11_formats: *mut sys::DXGI_FORMAT, num_texture_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    plane: sys::cl_uint,
+    num_entries: sys::cl_uint,
+    d3d11_formats: *mut sys::DXGI_FORMAT,
+    num_texture_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_supported_d3d11_texture_formats_intel(
-            &S::next(), context, flags, image_type, plane, num_entries, d3d11_formats,
-            num_texture_formats,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_supported_d3d11_texture_formats_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    d3d11_formats,
+                    num_texture_formats,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetSupportedVA_APIMediaSurfaceFormatsINTEL<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags,
-    image_type: sys::cl_mem_object_type, plane: sys::cl_uint, num_entries: sys::cl_uint,
-    va_api_formats: *mut sys::VAImageFormat, num_surface_formats: *mut sys::cl_uint,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    image_type: sys::cl_mem_object_type,
+    plane: sys::cl_uint,
+    num_entries: sys::cl_uint,
+    va_api_formats: *mut sys::VAImageFormat,
+    num_surface_formats: *mut sys::cl_uint,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_supported_va_api_media_surface_formats_intel(
-            &S::next(), context, flags, image_type, plane, num_entries, va_api_formats,
-            num_surface_formats,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_supported_va_api_media_surface_formats_intel(
+                    &S::next(),
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    va_api_formats,
+                    num_surface_formats,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueReadHostPipeINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, program: sys::cl_program,
-    pipe_symbol: *const c_char, blocking_read: sys::cl_bool, ptr: *mut c_void,
-    size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    program: sys::cl_program,
+    pipe_symbol: *const c_char,
+    blocking_read: sys::cl_bool,
+    ptr: *mut c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_read_host_pipe_intel(
-            &S::next(), command_queue, program, pipe_symbol, blocking_read, ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_read_host_pipe_intel(
+                    &S::next(),
+                    command_queue,
+                    program,
+                    pipe_symbol,
+                    blocking_read,
+                    ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueWriteHostPipeINTEL<S: Site>(
-    command_queue: sys::cl_command_queue, program: sys::cl_program,
-    pipe_symbol: *const c_char, blocking_write: sys::cl_bool, ptr: *const c_void,
-    size: usize, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    program: sys::cl_program,
+    pipe_symbol: *const c_char,
+    blocking_write: sys::cl_bool,
+    ptr: *const c_void,
+    size: usize,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_write_host_pipe_intel(
-            &S::next(), command_queue, program, pipe_symbol, blocking_write, ptr, size,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_write_host_pipe_intel(
+                    &S::next(),
+                    command_queue,
+                    program,
+                    pipe_symbol,
+                    blocking_write,
+                    ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clGetImageRequirementsInfoEXT<S: Site>(
-    context: sys::cl_context, properties: *const sys::cl_mem_properties,
-    flags: sys::cl_mem_flags, image_format: *const sys::cl_image_format,
+    context: sys::cl_context,
+    properties: *const sys::cl_mem_properties,
+    flags: sys::cl_mem_flags,
+    image_format: *const sys::cl_image_format,
     image_desc: *const sys::cl_image_desc,
-    param_name: sys::cl_image_requirements_info_ext, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    param_name: sys::cl_image_requirements_info_ext,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_image_requirements_info_ext(
-            &S::next(), context, properties, flags, image_format, image_desc, param_name,
-            param_value_size, param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_image_requirements_info_ext(
+                    &S::next(),
+                    context,
+                    properties,
+                    flags,
+                    image_format,
+                    image_desc,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCancelCommandsIMG<S: Site>(
-    event_list: *const sys::cl_event, num_events_in_list: usize,
+    event_list: *const sys::cl_event,
+    num_events_in_list: usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().cancel_commands_img(&S::next(), event_list, num_events_in_list)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer().cancel_commands_img(&S::next(), event_list, num_events_in_list)
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clSetPerfHintQCOM<S: Site>(
-    context: sys::cl_context, perf_hint: sys::cl_perf_hint_qcom,
+    context: sys::cl_context,
+    perf_hint: sys::cl_perf_hint_qcom,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().set_perf_hint_qcom(&S::next(), context, perf_hint)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().set_perf_hint_qcom(&S::next(), context, perf_hint) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clTrackLiveObjectsAltera<S: Site>(
     platform: sys::cl_platform_id,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().track_live_objects_altera(&S::next(), platform)
-    });
+    let result = site::guard(
+        &|| unsafe { S::layer().track_live_objects_altera(&S::next(), platform) },
+    );
 }
 
 unsafe extern "system" fn clReportLiveObjectsAltera<S: Site>(
     platform: sys::cl_platform_id,
-    report_fn: Option<unsafe extern "system" fn(user_data: *mut c_void, object: *mut c_void, type_name: *const c_char, references: sys::cl_uint)>,
+    report_fn: Option<
+        unsafe extern "system" fn(
+            user_data: *mut c_void,
+            object: *mut c_void,
+            type_name: *const c_char,
+            references: sys::cl_uint,
+        ),
+    >,
     user_data: *mut c_void,
 ) {
-    let result = site::guard(&|| unsafe {
-        S::layer().report_live_objects_altera(&S::next(), platform, report_fn, user_data)
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .report_live_objects_altera(&S::next(), platform, report_fn, user_data)
+        },
+    );
 }
 
 unsafe extern "system" fn clEnqueueWaitSignalAMD<S: Site>(
-    command_queue: sys::cl_command_queue, mem_object: sys::cl_mem, value: sys::cl_uint,
-    num_events_in_wait_list: sys::cl_uint, event_wait_list: *const sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    mem_object: sys::cl_mem,
+    value: sys::cl_uint,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_wait_signal_amd(
-            &S::next(), command_queue, mem_object, value, num_events_in_wait_list,
-            event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_wait_signal_amd(
+                    &S::next(),
+                    command_queue,
+                    mem_object,
+                    value,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueWriteSignalAMD<S: Site>(
-    command_queue: sys::cl_command_queue, mem_object: sys::cl_mem, value: sys::cl_uint,
-    offset: sys::cl_ulong, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    mem_object: sys::cl_mem,
+    value: sys::cl_uint,
+    offset: sys::cl_ulong,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_write_signal_amd(
-            &S::next(), command_queue, mem_object, value, offset,
-            num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_write_signal_amd(
+                    &S::next(),
+                    command_queue,
+                    mem_object,
+                    value,
+                    offset,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clEnqueueMakeBuffersResidentAMD<S: Site>(
-    command_queue: sys::cl_command_queue, num_mem_objs: sys::cl_uint,
-    mem_objects: *mut sys::cl_mem, blocking_make_resident: sys::cl_bool,
-    bus_addresses: *mut sys::cl_bus_address_amd, num_events_in_wait_list: sys::cl_uint,
-    event_wait_list: *const sys::cl_event, event: *mut sys::cl_event,
+    command_queue: sys::cl_command_queue,
+    num_mem_objs: sys::cl_uint,
+    mem_objects: *mut sys::cl_mem,
+    blocking_make_resident: sys::cl_bool,
+    bus_addresses: *mut sys::cl_bus_address_amd,
+    num_events_in_wait_list: sys::cl_uint,
+    event_wait_list: *const sys::cl_event,
+    event: *mut sys::cl_event,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().enqueue_make_buffers_resident_amd(
-            &S::next(), command_queue, num_mem_objs, mem_objects, blocking_make_resident,
-            bus_addresses, num_events_in_wait_list, event_wait_list, event,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .enqueue_make_buffers_resident_amd(
+                    &S::next(),
+                    command_queue,
+                    num_mem_objs,
+                    mem_objects,
+                    blocking_make_resident,
+                    bus_addresses,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateCommandQueueWithPropertiesAPPLE<S: Site>(
-    context: sys::cl_context, device: sys::cl_device_id,
-    properties: *const sys::cl_queue_properties_APPLE, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    device: sys::cl_device_id,
+    properties: *const sys::cl_queue_properties_APPLE,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_command_queue {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_command_queue_with_properties_apple(
-            &S::next(), context, device, properties, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_command_queue_with_properties_apple(
+                    &S::next(),
+                    context,
+                    device,
+                    properties,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }
 
 unsafe extern "system" fn clGetGLContextInfoAPPLE<S: Site>(
-    context: sys::cl_context, platform_gl_ctx: *mut c_void,
-    param_name: sys::cl_gl_platform_info, param_value_size: usize,
-    param_value: *mut c_void, param_value_size_ret: *mut usize,
+    context: sys::cl_context,
+    platform_gl_ctx: *mut c_void,
+    param_name: sys::cl_gl_platform_info,
+    param_value_size: usize,
+    param_value: *mut c_void,
+    param_value_size_ret: *mut usize,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe {
-        S::layer().get_gl_context_info_apple(
-            &S::next(), context, platform_gl_ctx, param_name, param_value_size,
-            param_value, param_value_size_ret,
-        )
-    });
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .get_gl_context_info_apple(
+                    &S::next(),
+                    context,
+                    platform_gl_ctx,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                )
+        },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clCreateBufferNV<S: Site>(
-    context: sys::cl_context, flags: sys::cl_mem_flags, flags_nv: sys::cl_mem_flags_NV,
-    size: usize, host_ptr: *mut c_void, errcode_ret: *mut sys::cl_int,
+    context: sys::cl_context,
+    flags: sys::cl_mem_flags,
+    flags_nv: sys::cl_mem_flags_NV,
+    size: usize,
+    host_ptr: *mut c_void,
+    errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_mem {
-    let result = site::guard(&|| unsafe {
-        S::layer().create_buffer_nv(
-            &S::next(), context, flags, flags_nv, size, host_ptr, errcode_ret,
-        )
-    });
-    if let Some(result) = result { result } else { unsafe { answer::fail(errcode_ret, PANICKED) } }
+    let result = site::guard(
+        &|| unsafe {
+            S::layer()
+                .create_buffer_nv(
+                    &S::next(),
+                    context,
+                    flags,
+                    flags_nv,
+                    size,
+                    host_ptr,
+                    errcode_ret,
+                )
+        },
+    );
+    if let Some(result) = result {
+        result
+    } else {
+        unsafe { answer::fail(errcode_ret, PANICKED) }
+    }
 }

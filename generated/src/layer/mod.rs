@@ -2,54 +2,68 @@
 
 //! Layers, which an ICD loader puts between a program and its drivers. Feature `layer`.
 //!
-//! Implement [`Layer`] in a `cdylib`, call [`export_layer!`](crate::export_layer), and name the library in
-//! `OPENCL_LAYERS`.
+//! Implement [`Layer`] in a `cdylib`, call [`export_layer!`](crate::export_layer), and name the
+//! library in `OPENCL_LAYERS`.
 
 #![allow(unused_imports, clippy::missing_safety_doc, clippy::unit_arg)]
 
 pub(crate) mod commands;
 pub(crate) mod entering;
 mod passing;
-
-pub use crate::support::{changes::Change, description, next::Next, site::{Site, function}};
-use crate::{support::words::{from_word, to_word}, sys};
+pub use crate::support::{
+    changes::Change, description, next::Next, site::{Site, function},
+};
+use crate::{
+    support::words::{from_word, to_word},
+    sys,
+};
 use commands::COMMANDS;
 use core::ffi::{c_char, c_void};
 
 #[doc(hidden)]
 pub mod __export {
-    pub use crate::support::{entry_points::{end, info, start}, loaded::{Exported, State}};
+    pub use crate::support::{
+        entry_points::{end, info, start},
+        loaded::{Exported, State},
+    };
 }
 
 /// What a layer does with each command. A method that it leaves alone passes the call on.
 ///
-/// Methods are called on any thread. If one panics, the call fails with `CL_OUT_OF_RESOURCES`, or gives null.
+/// Methods are called on any thread. If one panics, the call fails with `CL_OUT_OF_RESOURCES`,
+/// or gives null.
 ///
 /// # Safety
 ///
-/// Each method gets the arguments as the program gave them, so its callers must keep to the command's
-/// specification.
+/// Each method gets the arguments as the program gave them, so its callers must keep to the
+/// command's specification.
 pub trait Layer: Sync + 'static {
     /// The extensions that it adds and hides. They must be the same on every call.
     fn changes(&self) -> &[Change] {
         &[]
     }
 
-    /// Whether `change` is made on `platform`. Where an extension is not added, a program gets the functions
-    /// that come next, and not the layer's.
-    unsafe fn applies(&self, next: &Next, platform: sys::cl_platform_id, change: Change) -> bool {
+    /// Whether `change` is made on `platform`. Where an extension is not added, a program gets
+    /// the functions that come next, and not the layer's.
+    unsafe fn applies(
+        &self,
+        next: &Next,
+        platform: sys::cl_platform_id,
+        change: Change,
+    ) -> bool {
         unsafe { change.is_needed(next, platform) }
     }
 
-    /// Runs once, when the loader ends the layer or else when the program exits. Calls may still follow.
+    /// Runs once, when the loader ends the layer or else when the program exits. Calls may
+    /// still follow.
     fn end(&self, next: &Next) {
         _ = next;
     }
 
     /// Runs around each call that the layer does not override.
     ///
-    /// Each argument and the result is a word: an address, or a number's bits with zeros above them. `pass_on`
-    /// makes the call, and is as unsafe as the command.
+    /// Each argument and the result is a word: an address, or a number's bits with zeros above
+    /// them. `pass_on` makes the call, and is as unsafe as the command.
     #[inline(always)]
     unsafe fn around(
         &self,
@@ -75,16 +89,34 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_ids_from_d3d10_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[0], &mut [
-                to_word(platform), to_word(d3d_device_source), to_word(d3d_object),
-                to_word(d3d_device_set), to_word(num_entries), to_word(devices),
-                to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_ids_from_d3d10_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[0],
+                        &mut [
+                            to_word(platform),
+                            to_word(d3d_device_source),
+                            to_word(d3d_object),
+                            to_word(d3d_device_set),
+                            to_word(num_entries),
+                            to_word(devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -99,14 +131,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_d3d10_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[1], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_d3d10_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[1],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -122,14 +168,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_d3d10_texture_2d_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[2], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(subresource), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_d3d10_texture_2d_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[2],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(subresource),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -145,14 +207,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_d3d10_texture_3d_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[3], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(subresource), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_d3d10_texture_3d_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[3],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(subresource),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -169,15 +247,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_d3d10_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[4], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_d3d10_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[4],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -194,15 +289,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_d3d10_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[5], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_d3d10_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[5],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -220,16 +332,34 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_ids_from_d3d11_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[6], &mut [
-                to_word(platform), to_word(d3d_device_source), to_word(d3d_object),
-                to_word(d3d_device_set), to_word(num_entries), to_word(devices),
-                to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_ids_from_d3d11_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[6],
+                        &mut [
+                            to_word(platform),
+                            to_word(d3d_device_source),
+                            to_word(d3d_object),
+                            to_word(d3d_device_set),
+                            to_word(num_entries),
+                            to_word(devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -244,14 +374,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_d3d11_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[7], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_d3d11_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[7],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -267,14 +411,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_d3d11_texture_2d_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[8], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(subresource), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_d3d11_texture_2d_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[8],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(subresource),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -290,14 +450,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_d3d11_texture_3d_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[9], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(subresource), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_d3d11_texture_3d_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[9],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(subresource),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -314,15 +490,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_d3d11_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[10], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_d3d11_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[10],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -339,15 +532,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_d3d11_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[11], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_d3d11_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[11],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -366,17 +576,36 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_ids_from_dx9_media_adapter_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[12], &mut [
-                to_word(platform), to_word(num_media_adapters),
-                to_word(media_adapter_type), to_word(media_adapters),
-                to_word(media_adapter_set), to_word(num_entries), to_word(devices),
-                to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_ids_from_dx9_media_adapter_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[12],
+                        &mut [
+                            to_word(platform),
+                            to_word(num_media_adapters),
+                            to_word(media_adapter_type),
+                            to_word(media_adapters),
+                            to_word(media_adapter_set),
+                            to_word(num_entries),
+                            to_word(devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -393,14 +622,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_dx9_media_surface_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[13], &mut [
-                to_word(context), to_word(flags), to_word(adapter_type),
-                to_word(surface_info), to_word(plane), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_dx9_media_surface_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[13],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(adapter_type),
+                            to_word(surface_info),
+                            to_word(plane),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -417,15 +664,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_dx9_media_surfaces_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[14], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_dx9_media_surfaces_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[14],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -442,15 +706,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_dx9_media_surfaces_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[15], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_dx9_media_surfaces_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[15],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -468,16 +749,34 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_ids_from_dx9_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[16], &mut [
-                to_word(platform), to_word(dx9_device_source), to_word(dx9_object),
-                to_word(dx9_device_set), to_word(num_entries), to_word(devices),
-                to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_ids_from_dx9_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[16],
+                        &mut [
+                            to_word(platform),
+                            to_word(dx9_device_source),
+                            to_word(dx9_object),
+                            to_word(dx9_device_set),
+                            to_word(num_entries),
+                            to_word(devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -494,14 +793,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_dx9_media_surface_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[17], &mut [
-                to_word(context), to_word(flags), to_word(resource),
-                to_word(shared_handle), to_word(plane), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_dx9_media_surface_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[17],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(resource),
+                            to_word(shared_handle),
+                            to_word(plane),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -518,15 +835,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_dx9_objects_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[18], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_dx9_objects_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[18],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -543,15 +877,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_dx9_objects_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[19], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_dx9_objects_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[19],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -566,13 +917,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_event_from_egl_sync_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[20], &mut [
-                to_word(context), to_word(sync), to_word(display), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_event_from_egl_sync_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[20],
+                        &mut [
+                            to_word(context),
+                            to_word(sync),
+                            to_word(display),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -589,14 +955,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_egl_image_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[21], &mut [
-                to_word(context), to_word(egldisplay), to_word(eglimage), to_word(flags),
-                to_word(properties), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_egl_image_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[21],
+                        &mut [
+                            to_word(context),
+                            to_word(egldisplay),
+                            to_word(eglimage),
+                            to_word(flags),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -613,15 +997,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_egl_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[22], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_egl_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[22],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -638,15 +1039,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_egl_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[23], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_egl_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[23],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -661,13 +1079,28 @@ pub trait Layer: Sync + 'static {
         user_data: *mut c_void,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.log_messages_to_system_log_apple(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[24], &mut [
-                to_word(errstr), to_word(private_info), to_word(cb), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .log_messages_to_system_log_apple(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[24],
+                        &mut [
+                            to_word(errstr),
+                            to_word(private_info),
+                            to_word(cb),
+                            to_word(user_data),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -682,13 +1115,28 @@ pub trait Layer: Sync + 'static {
         user_data: *mut c_void,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.log_messages_to_stdout_apple(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[25], &mut [
-                to_word(errstr), to_word(private_info), to_word(cb), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .log_messages_to_stdout_apple(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[25],
+                        &mut [
+                            to_word(errstr),
+                            to_word(private_info),
+                            to_word(cb),
+                            to_word(user_data),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -703,13 +1151,28 @@ pub trait Layer: Sync + 'static {
         user_data: *mut c_void,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.log_messages_to_stderr_apple(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[26], &mut [
-                to_word(errstr), to_word(private_info), to_word(cb), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .log_messages_to_stderr_apple(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[26],
+                        &mut [
+                            to_word(errstr),
+                            to_word(private_info),
+                            to_word(cb),
+                            to_word(user_data),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -723,12 +1186,26 @@ pub trait Layer: Sync + 'static {
         num_platforms: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.icd_get_platform_ids_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[27], &mut [
-                to_word(num_entries), to_word(platforms), to_word(num_platforms),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .icd_get_platform_ids_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[27],
+                        &mut [
+                            to_word(num_entries),
+                            to_word(platforms),
+                            to_word(num_platforms),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -741,12 +1218,21 @@ pub trait Layer: Sync + 'static {
         func_name: *const c_char,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.icd_get_function_address_for_platform_khr(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[28], &mut [
-                to_word(platform), to_word(func_name),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .icd_get_function_address_for_platform_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[28],
+                        &mut [to_word(platform), to_word(func_name)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -759,12 +1245,21 @@ pub trait Layer: Sync + 'static {
         dispatch_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.icd_set_platform_dispatch_data_khr(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[29], &mut [
-                to_word(platform), to_word(dispatch_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .icd_set_platform_dispatch_data_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[29],
+                        &mut [to_word(platform), to_word(dispatch_data)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -779,13 +1274,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_program_with_il_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[30], &mut [
-                to_word(context), to_word(il), to_word(length), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_program_with_il_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[30],
+                        &mut [
+                            to_word(context),
+                            to_word(il),
+                            to_word(length),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -797,9 +1307,9 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.terminate_context_khr(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.terminate_context_khr(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[31], &mut [to_word(context)], pass_on))
         }
     }
@@ -815,14 +1325,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_command_queue_with_properties_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[32], &mut [
-                to_word(context), to_word(device), to_word(properties),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_command_queue_with_properties_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[32],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -834,9 +1358,9 @@ pub trait Layer: Sync + 'static {
         device: sys::cl_device_id,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_device_ext(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_device_ext(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[33], &mut [to_word(device)], pass_on))
         }
     }
@@ -849,9 +1373,9 @@ pub trait Layer: Sync + 'static {
         device: sys::cl_device_id,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_device_ext(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_device_ext(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[34], &mut [to_word(device)], pass_on))
         }
     }
@@ -868,14 +1392,30 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_sub_devices_ext(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[35], &mut [
-                to_word(in_device), to_word(properties), to_word(num_entries),
-                to_word(out_devices), to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_sub_devices_ext(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[35],
+                        &mut [
+                            to_word(in_device),
+                            to_word(properties),
+                            to_word(num_entries),
+                            to_word(out_devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -893,16 +1433,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_migrate_mem_object_ext(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[36], &mut [
-                to_word(command_queue), to_word(num_mem_objects), to_word(mem_objects),
-                to_word(flags), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_migrate_mem_object_ext(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[36],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_mem_objects),
+                            to_word(mem_objects),
+                            to_word(flags),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -921,16 +1479,36 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_image_info_qcom(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[37], &mut [
-                to_word(device), to_word(image_width), to_word(image_height),
-                to_word(image_format), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_image_info_qcom(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[37],
+                        &mut [
+                            to_word(device),
+                            to_word(image_width),
+                            to_word(image_height),
+                            to_word(image_format),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -947,15 +1525,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_gralloc_objects_img(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[38], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_gralloc_objects_img(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[38],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -975,17 +1570,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_generate_mipmap_img(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[39], &mut [
-                to_word(command_queue), to_word(src_image), to_word(dst_image),
-                to_word(mipmap_filter_mode), to_word(array_region), to_word(mip_region),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_generate_mipmap_img(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[39],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(src_image),
+                            to_word(dst_image),
+                            to_word(mipmap_filter_mode),
+                            to_word(array_region),
+                            to_word(mip_region),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1002,15 +1618,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_gralloc_objects_img(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[40], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_gralloc_objects_img(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[40],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1029,17 +1662,36 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_sub_group_info_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[41], &mut [
-                to_word(in_kernel), to_word(in_device), to_word(param_name),
-                to_word(input_value_size), to_word(input_value),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_sub_group_info_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[41],
+                        &mut [
+                            to_word(in_kernel),
+                            to_word(in_device),
+                            to_word(param_name),
+                            to_word(input_value_size),
+                            to_word(input_value),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1056,15 +1708,32 @@ pub trait Layer: Sync + 'static {
         suggested_local_work_size: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_suggested_local_work_size_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[42], &mut [
-                to_word(command_queue), to_word(kernel), to_word(work_dim),
-                to_word(global_work_offset), to_word(global_work_size),
-                to_word(suggested_local_work_size),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_suggested_local_work_size_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[42],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(kernel),
+                            to_word(work_dim),
+                            to_word(global_work_offset),
+                            to_word(global_work_size),
+                            to_word(suggested_local_work_size),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1078,12 +1747,26 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_semaphore_khr {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_semaphore_with_properties_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[43], &mut [
-                to_word(context), to_word(sema_props), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_semaphore_with_properties_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[43],
+                        &mut [
+                            to_word(context),
+                            to_word(sema_props),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1101,16 +1784,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_wait_semaphores_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[44], &mut [
-                to_word(command_queue), to_word(num_sema_objects), to_word(sema_objects),
-                to_word(sema_payload_list), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_wait_semaphores_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[44],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_sema_objects),
+                            to_word(sema_objects),
+                            to_word(sema_payload_list),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1128,16 +1829,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_signal_semaphores_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[45], &mut [
-                to_word(command_queue), to_word(num_sema_objects), to_word(sema_objects),
-                to_word(sema_payload_list), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_signal_semaphores_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[45],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_sema_objects),
+                            to_word(sema_objects),
+                            to_word(sema_payload_list),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1153,14 +1872,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_semaphore_info_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[46], &mut [
-                to_word(sema_object), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_semaphore_info_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[46],
+                        &mut [
+                            to_word(sema_object),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1172,9 +1907,9 @@ pub trait Layer: Sync + 'static {
         sema_object: sys::cl_semaphore_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_semaphore_khr(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_semaphore_khr(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[47], &mut [to_word(sema_object)], pass_on))
         }
     }
@@ -1187,9 +1922,9 @@ pub trait Layer: Sync + 'static {
         sema_object: sys::cl_semaphore_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_semaphore_khr(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_semaphore_khr(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[48], &mut [to_word(sema_object)], pass_on))
         }
     }
@@ -1207,14 +1942,32 @@ pub trait Layer: Sync + 'static {
         handle_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_semaphore_handle_for_type_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[49], &mut [
-                to_word(sema_object), to_word(device), to_word(handle_type),
-                to_word(handle_size), to_word(handle_ptr), to_word(handle_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_semaphore_handle_for_type_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[49],
+                        &mut [
+                            to_word(sema_object),
+                            to_word(device),
+                            to_word(handle_type),
+                            to_word(handle_size),
+                            to_word(handle_ptr),
+                            to_word(handle_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1228,12 +1981,26 @@ pub trait Layer: Sync + 'static {
         fd: i32,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.reimport_semaphore_sync_fd_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[50], &mut [
-                to_word(sema_object), to_word(reimport_props), to_word(fd),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .reimport_semaphore_sync_fd_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[50],
+                        &mut [
+                            to_word(sema_object),
+                            to_word(reimport_props),
+                            to_word(fd),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1250,15 +2017,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_external_mem_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[51], &mut [
-                to_word(command_queue), to_word(num_mem_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_external_mem_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[51],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_mem_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1275,15 +2059,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_external_mem_objects_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[52], &mut [
-                to_word(command_queue), to_word(num_mem_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_external_mem_objects_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[52],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_mem_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1300,14 +2101,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.import_memory_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[53], &mut [
-                to_word(context), to_word(flags), to_word(properties), to_word(memory),
-                to_word(size), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .import_memory_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[53],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(properties),
+                            to_word(memory),
+                            to_word(size),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1322,13 +2141,28 @@ pub trait Layer: Sync + 'static {
         alignment: sys::cl_uint,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.svm_alloc_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[54], &mut [
-                to_word(context), to_word(flags), to_word(size), to_word(alignment),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .svm_alloc_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[54],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(size),
+                            to_word(alignment),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1341,12 +2175,17 @@ pub trait Layer: Sync + 'static {
         svm_pointer: *mut c_void,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.svm_free_arm(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[55], &mut [
-                to_word(context), to_word(svm_pointer),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.svm_free_arm(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[55],
+                        &mut [to_word(context), to_word(svm_pointer)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1358,24 +2197,50 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
         num_svm_pointers: sys::cl_uint,
         svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+        pfn_free_func: Option<
+            unsafe extern "system" fn(
+                queue: sys::cl_command_queue,
+                num_svm_pointers: sys::cl_uint,
+                svm_pointers: *mut *mut c_void,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         num_events_in_wait_list: sys::cl_uint,
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_free_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[56], &mut [
-                to_word(command_queue), to_word(num_svm_pointers), to_word(svm_pointers),
-                to_word(pfn_free_func), to_word(user_data),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_free_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[56],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_svm_pointers),
+                            to_word(svm_pointers),
+                            to_word(pfn_free_func),
+                            to_word(user_data),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1394,16 +2259,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_memcpy_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[57], &mut [
-                to_word(command_queue), to_word(blocking_copy), to_word(dst_ptr),
-                to_word(src_ptr), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_memcpy_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[57],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(blocking_copy),
+                            to_word(dst_ptr),
+                            to_word(src_ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1422,16 +2307,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_mem_fill_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[58], &mut [
-                to_word(command_queue), to_word(svm_ptr), to_word(pattern),
-                to_word(pattern_size), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_mem_fill_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[58],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(svm_ptr),
+                            to_word(pattern),
+                            to_word(pattern_size),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1450,16 +2355,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_map_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[59], &mut [
-                to_word(command_queue), to_word(blocking_map), to_word(flags),
-                to_word(svm_ptr), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_map_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[59],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(blocking_map),
+                            to_word(flags),
+                            to_word(svm_ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1475,15 +2400,30 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_unmap_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[60], &mut [
-                to_word(command_queue), to_word(svm_ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_unmap_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[60],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(svm_ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1497,12 +2437,22 @@ pub trait Layer: Sync + 'static {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_arg_svm_pointer_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[61], &mut [
-                to_word(kernel), to_word(arg_index), to_word(arg_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_arg_svm_pointer_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[61],
+                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1517,14 +2467,28 @@ pub trait Layer: Sync + 'static {
         param_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_exec_info_arm(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[62], &mut [
-                to_word(kernel), to_word(param_name), to_word(param_value_size),
-                to_word(param_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_exec_info_arm(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[62],
+                        &mut [
+                            to_word(kernel),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1540,14 +2504,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_accelerator_intel {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_accelerator_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[63], &mut [
-                to_word(context), to_word(accelerator_type), to_word(descriptor_size),
-                to_word(descriptor), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_accelerator_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[63],
+                        &mut [
+                            to_word(context),
+                            to_word(accelerator_type),
+                            to_word(descriptor_size),
+                            to_word(descriptor),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1563,14 +2543,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_accelerator_info_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[64], &mut [
-                to_word(accelerator), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_accelerator_info_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[64],
+                        &mut [
+                            to_word(accelerator),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1582,9 +2578,9 @@ pub trait Layer: Sync + 'static {
         accelerator: sys::cl_accelerator_intel,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_accelerator_intel(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_accelerator_intel(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[65], &mut [to_word(accelerator)], pass_on))
         }
     }
@@ -1597,9 +2593,9 @@ pub trait Layer: Sync + 'static {
         accelerator: sys::cl_accelerator_intel,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_accelerator_intel(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_accelerator_intel(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[66], &mut [to_word(accelerator)], pass_on))
         }
     }
@@ -1614,12 +2610,22 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_event_from_gl_sync_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[67], &mut [
-                to_word(context), to_word(sync), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_event_from_gl_sync_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[67],
+                        &mut [to_word(context), to_word(sync), to_word(errcode_ret)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1635,14 +2641,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_gl_context_info_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[68], &mut [
-                to_word(properties), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_gl_context_info_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[68],
+                        &mut [
+                            to_word(properties),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1657,13 +2679,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_gl_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[69], &mut [
-                to_word(context), to_word(flags), to_word(bufobj), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_gl_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[69],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(bufobj),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1680,14 +2717,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_gl_texture(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[70], &mut [
-                to_word(context), to_word(flags), to_word(target), to_word(miplevel),
-                to_word(texture), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_gl_texture(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[70],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(target),
+                            to_word(miplevel),
+                            to_word(texture),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1702,14 +2757,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_gl_renderbuffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[71], &mut [
-                to_word(context), to_word(flags), to_word(renderbuffer),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_gl_renderbuffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[71],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(renderbuffer),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1723,12 +2792,26 @@ pub trait Layer: Sync + 'static {
         gl_object_name: *mut sys::cl_GLuint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_gl_object_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[72], &mut [
-                to_word(memobj), to_word(gl_object_type), to_word(gl_object_name),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_gl_object_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[72],
+                        &mut [
+                            to_word(memobj),
+                            to_word(gl_object_type),
+                            to_word(gl_object_name),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1744,14 +2827,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_gl_texture_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[73], &mut [
-                to_word(memobj), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_gl_texture_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[73],
+                        &mut [
+                            to_word(memobj),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1768,15 +2867,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_gl_objects(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[74], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_gl_objects(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[74],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1793,15 +2909,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_gl_objects(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[75], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_gl_objects(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[75],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1818,14 +2951,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_gl_texture_2d(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[76], &mut [
-                to_word(context), to_word(flags), to_word(target), to_word(miplevel),
-                to_word(texture), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_gl_texture_2d(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[76],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(target),
+                            to_word(miplevel),
+                            to_word(texture),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1842,14 +2993,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_gl_texture_3d(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[77], &mut [
-                to_word(context), to_word(flags), to_word(target), to_word(miplevel),
-                to_word(texture), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_gl_texture_3d(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[77],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(target),
+                            to_word(miplevel),
+                            to_word(texture),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1867,16 +3036,34 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_ids_from_va_api_media_adapter_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[78], &mut [
-                to_word(platform), to_word(media_adapter_type), to_word(media_adapter),
-                to_word(media_adapter_set), to_word(num_entries), to_word(devices),
-                to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_ids_from_va_api_media_adapter_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[78],
+                        &mut [
+                            to_word(platform),
+                            to_word(media_adapter_type),
+                            to_word(media_adapter),
+                            to_word(media_adapter_set),
+                            to_word(num_entries),
+                            to_word(devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1892,14 +3079,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_from_va_api_media_surface_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[79], &mut [
-                to_word(context), to_word(flags), to_word(surface), to_word(plane),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_from_va_api_media_surface_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[79],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(surface),
+                            to_word(plane),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1916,15 +3119,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_acquire_va_api_media_surfaces_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[80], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_acquire_va_api_media_surfaces_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[80],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1941,15 +3161,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_release_va_api_media_surfaces_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[81], &mut [
-                to_word(command_queue), to_word(num_objects), to_word(mem_objects),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_release_va_api_media_surfaces_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[81],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_objects),
+                            to_word(mem_objects),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1965,14 +3202,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.host_mem_alloc_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[82], &mut [
-                to_word(context), to_word(properties), to_word(size), to_word(alignment),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .host_mem_alloc_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[82],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(size),
+                            to_word(alignment),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -1989,14 +3242,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.device_mem_alloc_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[83], &mut [
-                to_word(context), to_word(device), to_word(properties), to_word(size),
-                to_word(alignment), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .device_mem_alloc_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[83],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(properties),
+                            to_word(size),
+                            to_word(alignment),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2013,14 +3284,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.shared_mem_alloc_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[84], &mut [
-                to_word(context), to_word(device), to_word(properties), to_word(size),
-                to_word(alignment), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .shared_mem_alloc_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[84],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(properties),
+                            to_word(size),
+                            to_word(alignment),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2033,12 +3322,17 @@ pub trait Layer: Sync + 'static {
         ptr: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.mem_free_intel(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[85], &mut [
-                to_word(context), to_word(ptr),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.mem_free_intel(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[85],
+                        &mut [to_word(context), to_word(ptr)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2051,12 +3345,17 @@ pub trait Layer: Sync + 'static {
         ptr: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.mem_blocking_free_intel(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[86], &mut [
-                to_word(context), to_word(ptr),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.mem_blocking_free_intel(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[86],
+                        &mut [to_word(context), to_word(ptr)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2073,15 +3372,32 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_mem_alloc_info_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[87], &mut [
-                to_word(context), to_word(ptr), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_mem_alloc_info_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[87],
+                        &mut [
+                            to_word(context),
+                            to_word(ptr),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2095,12 +3411,22 @@ pub trait Layer: Sync + 'static {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_arg_mem_pointer_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[88], &mut [
-                to_word(kernel), to_word(arg_index), to_word(arg_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_arg_mem_pointer_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[88],
+                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2118,16 +3444,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_memset_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[89], &mut [
-                to_word(command_queue), to_word(dst_ptr), to_word(value), to_word(size),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_memset_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[89],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(dst_ptr),
+                            to_word(value),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2146,16 +3490,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_mem_fill_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[90], &mut [
-                to_word(command_queue), to_word(dst_ptr), to_word(pattern),
-                to_word(pattern_size), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_mem_fill_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[90],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(dst_ptr),
+                            to_word(pattern),
+                            to_word(pattern_size),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2174,16 +3538,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_memcpy_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[91], &mut [
-                to_word(command_queue), to_word(blocking), to_word(dst_ptr),
-                to_word(src_ptr), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_memcpy_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[91],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(blocking),
+                            to_word(dst_ptr),
+                            to_word(src_ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2201,16 +3585,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_migrate_mem_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[92], &mut [
-                to_word(command_queue), to_word(ptr), to_word(size), to_word(flags),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_migrate_mem_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[92],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(ptr),
+                            to_word(size),
+                            to_word(flags),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2228,16 +3630,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_mem_advise_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[93], &mut [
-                to_word(command_queue), to_word(ptr), to_word(size), to_word(advice),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_mem_advise_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[93],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(ptr),
+                            to_word(size),
+                            to_word(advice),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2254,14 +3674,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_buffer_with_properties_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[94], &mut [
-                to_word(context), to_word(properties), to_word(flags), to_word(size),
-                to_word(host_ptr), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_buffer_with_properties_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[94],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(flags),
+                            to_word(size),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2276,14 +3714,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_buffer_khr {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_command_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[95], &mut [
-                to_word(num_queues), to_word(queues), to_word(properties),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_command_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[95],
+                        &mut [
+                            to_word(num_queues),
+                            to_word(queues),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2295,12 +3747,12 @@ pub trait Layer: Sync + 'static {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.finalize_command_buffer_khr(
-                from_word(words[0]),
-            ));
-            from_word(self.around(&COMMANDS[96], &mut [
-                to_word(command_buffer),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.finalize_command_buffer_khr(from_word(words[0])),
+            );
+            from_word(
+                self.around(&COMMANDS[96], &mut [to_word(command_buffer)], pass_on),
+            )
         }
     }
 
@@ -2312,12 +3764,12 @@ pub trait Layer: Sync + 'static {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_command_buffer_khr(
-                from_word(words[0]),
-            ));
-            from_word(self.around(&COMMANDS[97], &mut [
-                to_word(command_buffer),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_command_buffer_khr(from_word(words[0])),
+            );
+            from_word(
+                self.around(&COMMANDS[97], &mut [to_word(command_buffer)], pass_on),
+            )
         }
     }
 
@@ -2329,12 +3781,12 @@ pub trait Layer: Sync + 'static {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_command_buffer_khr(
-                from_word(words[0]),
-            ));
-            from_word(self.around(&COMMANDS[98], &mut [
-                to_word(command_buffer),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.release_command_buffer_khr(from_word(words[0])),
+            );
+            from_word(
+                self.around(&COMMANDS[98], &mut [to_word(command_buffer)], pass_on),
+            )
         }
     }
 
@@ -2351,15 +3803,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_command_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[99], &mut [
-                to_word(num_queues), to_word(queues), to_word(command_buffer),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_command_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[99],
+                        &mut [
+                            to_word(num_queues),
+                            to_word(queues),
+                            to_word(command_buffer),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2377,16 +3846,34 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_barrier_with_wait_list_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[100], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_barrier_with_wait_list_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[100],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2409,19 +3896,44 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_copy_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[101], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(src_buffer), to_word(dst_buffer), to_word(src_offset),
-                to_word(dst_offset), to_word(size),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_copy_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[101],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(src_buffer),
+                            to_word(dst_buffer),
+                            to_word(src_offset),
+                            to_word(dst_offset),
+                            to_word(size),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2448,23 +3960,52 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_copy_buffer_rect_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-                from_word(words[12]), from_word(words[13]), from_word(words[14]),
-                from_word(words[15]),
-            ));
-            from_word(self.around(&COMMANDS[102], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(src_buffer), to_word(dst_buffer), to_word(src_origin),
-                to_word(dst_origin), to_word(region), to_word(src_row_pitch),
-                to_word(src_slice_pitch), to_word(dst_row_pitch),
-                to_word(dst_slice_pitch), to_word(num_sync_points_in_wait_list),
-                to_word(sync_point_wait_list), to_word(sync_point),
-                to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_copy_buffer_rect_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                        from_word(words[12]),
+                        from_word(words[13]),
+                        from_word(words[14]),
+                        from_word(words[15]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[102],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(src_buffer),
+                            to_word(dst_buffer),
+                            to_word(src_origin),
+                            to_word(dst_origin),
+                            to_word(region),
+                            to_word(src_row_pitch),
+                            to_word(src_slice_pitch),
+                            to_word(dst_row_pitch),
+                            to_word(dst_slice_pitch),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2487,19 +4028,44 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_copy_buffer_to_image_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[103], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(src_buffer), to_word(dst_image), to_word(src_offset),
-                to_word(dst_origin), to_word(region),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_copy_buffer_to_image_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[103],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(src_buffer),
+                            to_word(dst_image),
+                            to_word(src_offset),
+                            to_word(dst_origin),
+                            to_word(region),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2522,19 +4088,44 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_copy_image_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[104], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(src_image), to_word(dst_image), to_word(src_origin),
-                to_word(dst_origin), to_word(region),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_copy_image_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[104],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(src_image),
+                            to_word(dst_image),
+                            to_word(src_origin),
+                            to_word(dst_origin),
+                            to_word(region),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2557,19 +4148,44 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_copy_image_to_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[105], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(src_image), to_word(dst_buffer), to_word(src_origin),
-                to_word(region), to_word(dst_offset),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_copy_image_to_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[105],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(src_image),
+                            to_word(dst_buffer),
+                            to_word(src_origin),
+                            to_word(region),
+                            to_word(dst_offset),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2592,19 +4208,44 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_fill_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[106], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(buffer), to_word(pattern), to_word(pattern_size),
-                to_word(offset), to_word(size), to_word(num_sync_points_in_wait_list),
-                to_word(sync_point_wait_list), to_word(sync_point),
-                to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_fill_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[106],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(buffer),
+                            to_word(pattern),
+                            to_word(pattern_size),
+                            to_word(offset),
+                            to_word(size),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2626,18 +4267,42 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_fill_image_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]),
-            ));
-            from_word(self.around(&COMMANDS[107], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(image), to_word(fill_color), to_word(origin), to_word(region),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_fill_image_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[107],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(image),
+                            to_word(fill_color),
+                            to_word(origin),
+                            to_word(region),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2660,19 +4325,44 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_nd_range_kernel_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[108], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(kernel), to_word(work_dim), to_word(global_work_offset),
-                to_word(global_work_size), to_word(local_work_size),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_nd_range_kernel_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[108],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(kernel),
+                            to_word(work_dim),
+                            to_word(global_work_offset),
+                            to_word(global_work_size),
+                            to_word(local_work_size),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2693,18 +4383,40 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_svm_memcpy_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]),
-            ));
-            from_word(self.around(&COMMANDS[109], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(dst_ptr), to_word(src_ptr), to_word(size),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_svm_memcpy_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[109],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(dst_ptr),
+                            to_word(src_ptr),
+                            to_word(size),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2726,18 +4438,42 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.command_svm_mem_fill_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]),
-            ));
-            from_word(self.around(&COMMANDS[110], &mut [
-                to_word(command_buffer), to_word(command_queue), to_word(properties),
-                to_word(svm_ptr), to_word(pattern), to_word(pattern_size), to_word(size),
-                to_word(num_sync_points_in_wait_list), to_word(sync_point_wait_list),
-                to_word(sync_point), to_word(mutable_handle),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .command_svm_mem_fill_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[110],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(svm_ptr),
+                            to_word(pattern),
+                            to_word(pattern_size),
+                            to_word(size),
+                            to_word(num_sync_points_in_wait_list),
+                            to_word(sync_point_wait_list),
+                            to_word(sync_point),
+                            to_word(mutable_handle),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2753,14 +4489,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_command_buffer_info_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[111], &mut [
-                to_word(command_buffer), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_command_buffer_info_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[111],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2775,14 +4527,28 @@ pub trait Layer: Sync + 'static {
         configs: *mut *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.update_mutable_commands_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[112], &mut [
-                to_word(command_buffer), to_word(num_configs), to_word(config_types),
-                to_word(configs),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .update_mutable_commands_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[112],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(num_configs),
+                            to_word(config_types),
+                            to_word(configs),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2798,14 +4564,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_mutable_command_info_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[113], &mut [
-                to_word(command), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_mutable_command_info_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[113],
+                        &mut [
+                            to_word(command),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2824,16 +4606,36 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_buffer_khr {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.remap_command_buffer_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[114], &mut [
-                to_word(command_buffer), to_word(automatic), to_word(num_queues),
-                to_word(queues), to_word(num_handles), to_word(handles),
-                to_word(handles_ret), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .remap_command_buffer_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[114],
+                        &mut [
+                            to_word(command_buffer),
+                            to_word(automatic),
+                            to_word(num_queues),
+                            to_word(queues),
+                            to_word(num_handles),
+                            to_word(handles),
+                            to_word(handles_ret),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2846,12 +4648,21 @@ pub trait Layer: Sync + 'static {
         content_size_buffer: sys::cl_mem,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_content_size_buffer_pocl(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[115], &mut [
-                to_word(buffer), to_word(content_size_buffer),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_content_size_buffer_pocl(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[115],
+                        &mut [to_word(buffer), to_word(content_size_buffer)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2867,14 +4678,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.svm_alloc_with_properties_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[116], &mut [
-                to_word(context), to_word(properties), to_word(svm_type_index),
-                to_word(size), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .svm_alloc_with_properties_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[116],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(svm_type_index),
+                            to_word(size),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2889,13 +4716,28 @@ pub trait Layer: Sync + 'static {
         ptr: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.svm_free_with_properties_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[117], &mut [
-                to_word(context), to_word(properties), to_word(flags), to_word(ptr),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .svm_free_with_properties_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[117],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(flags),
+                            to_word(ptr),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2913,16 +4755,34 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_svm_pointer_info_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[118], &mut [
-                to_word(context), to_word(device), to_word(ptr), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_svm_pointer_info_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[118],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(ptr),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2939,15 +4799,32 @@ pub trait Layer: Sync + 'static {
         suggested_svm_type_index: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_svm_suggested_type_index_khr(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[119], &mut [
-                to_word(context), to_word(required_capabilities),
-                to_word(desired_capabilities), to_word(properties), to_word(size),
-                to_word(suggested_svm_type_index),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_svm_suggested_type_index_khr(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[119],
+                        &mut [
+                            to_word(context),
+                            to_word(required_capabilities),
+                            to_word(desired_capabilities),
+                            to_word(properties),
+                            to_word(size),
+                            to_word(suggested_svm_type_index),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2961,12 +4838,26 @@ pub trait Layer: Sync + 'static {
         num_platforms: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_platform_ids(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[120], &mut [
-                to_word(num_entries), to_word(platforms), to_word(num_platforms),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_platform_ids(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[120],
+                        &mut [
+                            to_word(num_entries),
+                            to_word(platforms),
+                            to_word(num_platforms),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -2982,14 +4873,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_platform_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[121], &mut [
-                to_word(platform), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_platform_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[121],
+                        &mut [
+                            to_word(platform),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3005,14 +4912,30 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_ids(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[122], &mut [
-                to_word(platform), to_word(device_type), to_word(num_entries),
-                to_word(devices), to_word(num_devices),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_ids(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[122],
+                        &mut [
+                            to_word(platform),
+                            to_word(device_type),
+                            to_word(num_entries),
+                            to_word(devices),
+                            to_word(num_devices),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3028,14 +4951,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[123], &mut [
-                to_word(device), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[123],
+                        &mut [
+                            to_word(device),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3051,14 +4990,30 @@ pub trait Layer: Sync + 'static {
         num_devices_ret: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_sub_devices(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[124], &mut [
-                to_word(in_device), to_word(properties), to_word(num_devices),
-                to_word(out_devices), to_word(num_devices_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_sub_devices(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[124],
+                        &mut [
+                            to_word(in_device),
+                            to_word(properties),
+                            to_word(num_devices),
+                            to_word(out_devices),
+                            to_word(num_devices_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3070,9 +5025,9 @@ pub trait Layer: Sync + 'static {
         device: sys::cl_device_id,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_device(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_device(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[125], &mut [to_word(device)], pass_on))
         }
     }
@@ -3085,9 +5040,9 @@ pub trait Layer: Sync + 'static {
         device: sys::cl_device_id,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_device(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_device(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[126], &mut [to_word(device)], pass_on))
         }
     }
@@ -3102,12 +5057,22 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_default_device_command_queue(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[127], &mut [
-                to_word(context), to_word(device), to_word(command_queue),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_default_device_command_queue(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[127],
+                        &mut [to_word(context), to_word(device), to_word(command_queue)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3121,12 +5086,26 @@ pub trait Layer: Sync + 'static {
         host_timestamp: *mut sys::cl_ulong,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_device_and_host_timer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[128], &mut [
-                to_word(device), to_word(device_timestamp), to_word(host_timestamp),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_device_and_host_timer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[128],
+                        &mut [
+                            to_word(device),
+                            to_word(device_timestamp),
+                            to_word(host_timestamp),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3139,12 +5118,17 @@ pub trait Layer: Sync + 'static {
         host_timestamp: *mut sys::cl_ulong,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_host_timer(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[129], &mut [
-                to_word(device), to_word(host_timestamp),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.get_host_timer(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[129],
+                        &mut [to_word(device), to_word(host_timestamp)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3156,19 +5140,44 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_context_properties,
         num_devices: sys::cl_uint,
         devices: *const sys::cl_device_id,
-        pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_context {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_context(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[130], &mut [
-                to_word(properties), to_word(num_devices), to_word(devices),
-                to_word(pfn_notify), to_word(user_data), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_context(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[130],
+                        &mut [
+                            to_word(properties),
+                            to_word(num_devices),
+                            to_word(devices),
+                            to_word(pfn_notify),
+                            to_word(user_data),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3179,19 +5188,42 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         properties: *const sys::cl_context_properties,
         device_type: sys::cl_device_type,
-        pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_context {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_context_from_type(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[131], &mut [
-                to_word(properties), to_word(device_type), to_word(pfn_notify),
-                to_word(user_data), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_context_from_type(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[131],
+                        &mut [
+                            to_word(properties),
+                            to_word(device_type),
+                            to_word(pfn_notify),
+                            to_word(user_data),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3203,9 +5235,9 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_context(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_context(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[132], &mut [to_word(context)], pass_on))
         }
     }
@@ -3218,9 +5250,9 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_context(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_context(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[133], &mut [to_word(context)], pass_on))
         }
     }
@@ -3237,14 +5269,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_context_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[134], &mut [
-                to_word(context), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_context_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[134],
+                        &mut [
+                            to_word(context),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3254,16 +5302,28 @@ pub trait Layer: Sync + 'static {
         &self,
         next: &Next,
         context: sys::cl_context,
-        pfn_notify: Option<unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_context_destructor_callback(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[135], &mut [
-                to_word(context), to_word(pfn_notify), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_context_destructor_callback(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[135],
+                        &mut [to_word(context), to_word(pfn_notify), to_word(user_data)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3278,14 +5338,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_command_queue_with_properties(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[136], &mut [
-                to_word(context), to_word(device), to_word(properties),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_command_queue_with_properties(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[136],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3297,12 +5371,12 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_command_queue(
-                from_word(words[0]),
-            ));
-            from_word(self.around(&COMMANDS[137], &mut [
-                to_word(command_queue),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_command_queue(from_word(words[0])),
+            );
+            from_word(
+                self.around(&COMMANDS[137], &mut [to_word(command_queue)], pass_on),
+            )
         }
     }
 
@@ -3314,12 +5388,12 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_command_queue(
-                from_word(words[0]),
-            ));
-            from_word(self.around(&COMMANDS[138], &mut [
-                to_word(command_queue),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.release_command_queue(from_word(words[0])),
+            );
+            from_word(
+                self.around(&COMMANDS[138], &mut [to_word(command_queue)], pass_on),
+            )
         }
     }
 
@@ -3335,14 +5409,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_command_queue_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[139], &mut [
-                to_word(command_queue), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_command_queue_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[139],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3358,14 +5448,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[140], &mut [
-                to_word(context), to_word(flags), to_word(size), to_word(host_ptr),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[140],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(size),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3382,14 +5488,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_buffer_with_properties(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[141], &mut [
-                to_word(context), to_word(properties), to_word(flags), to_word(size),
-                to_word(host_ptr), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_buffer_with_properties(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[141],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(flags),
+                            to_word(size),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3405,14 +5529,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_sub_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[142], &mut [
-                to_word(buffer), to_word(flags), to_word(buffer_create_type),
-                to_word(buffer_create_info), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_sub_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[142],
+                        &mut [
+                            to_word(buffer),
+                            to_word(flags),
+                            to_word(buffer_create_type),
+                            to_word(buffer_create_info),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3429,14 +5569,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[143], &mut [
-                to_word(context), to_word(flags), to_word(image_format),
-                to_word(image_desc), to_word(host_ptr), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[143],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_format),
+                            to_word(image_desc),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3454,16 +5612,34 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_image_with_properties(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[144], &mut [
-                to_word(context), to_word(properties), to_word(flags),
-                to_word(image_format), to_word(image_desc), to_word(host_ptr),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_image_with_properties(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[144],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(flags),
+                            to_word(image_format),
+                            to_word(image_desc),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3480,14 +5656,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_pipe(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[145], &mut [
-                to_word(context), to_word(flags), to_word(pipe_packet_size),
-                to_word(pipe_max_packets), to_word(properties), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_pipe(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[145],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(pipe_packet_size),
+                            to_word(pipe_max_packets),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3495,9 +5689,9 @@ pub trait Layer: Sync + 'static {
     #[inline]
     unsafe fn retain_mem_object(&self, next: &Next, memobj: sys::cl_mem) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_mem_object(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_mem_object(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[146], &mut [to_word(memobj)], pass_on))
         }
     }
@@ -3510,9 +5704,9 @@ pub trait Layer: Sync + 'static {
         memobj: sys::cl_mem,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_mem_object(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_mem_object(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[147], &mut [to_word(memobj)], pass_on))
         }
     }
@@ -3530,14 +5724,32 @@ pub trait Layer: Sync + 'static {
         num_image_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_supported_image_formats(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[148], &mut [
-                to_word(context), to_word(flags), to_word(image_type),
-                to_word(num_entries), to_word(image_formats), to_word(num_image_formats),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_supported_image_formats(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[148],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_type),
+                            to_word(num_entries),
+                            to_word(image_formats),
+                            to_word(num_image_formats),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3553,14 +5765,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_mem_object_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[149], &mut [
-                to_word(memobj), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_mem_object_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[149],
+                        &mut [
+                            to_word(memobj),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3576,14 +5804,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_image_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[150], &mut [
-                to_word(image), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_image_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[150],
+                        &mut [
+                            to_word(image),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3599,14 +5843,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_pipe_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[151], &mut [
-                to_word(pipe), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_pipe_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[151],
+                        &mut [
+                            to_word(pipe),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3616,16 +5876,28 @@ pub trait Layer: Sync + 'static {
         &self,
         next: &Next,
         memobj: sys::cl_mem,
-        pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_mem_object_destructor_callback(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[152], &mut [
-                to_word(memobj), to_word(pfn_notify), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_mem_object_destructor_callback(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[152],
+                        &mut [to_word(memobj), to_word(pfn_notify), to_word(user_data)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3635,16 +5907,28 @@ pub trait Layer: Sync + 'static {
         &self,
         next: &Next,
         memobj: sys::cl_mem,
-        pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_mem_object_destructor_apple(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[153], &mut [
-                to_word(memobj), to_word(pfn_notify), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_mem_object_destructor_apple(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[153],
+                        &mut [to_word(memobj), to_word(pfn_notify), to_word(user_data)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3659,13 +5943,28 @@ pub trait Layer: Sync + 'static {
         alignment: sys::cl_uint,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.svm_alloc(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[154], &mut [
-                to_word(context), to_word(flags), to_word(size), to_word(alignment),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .svm_alloc(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[154],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(size),
+                            to_word(alignment),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3678,12 +5977,17 @@ pub trait Layer: Sync + 'static {
         svm_pointer: *mut c_void,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.svm_free(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[155], &mut [
-                to_word(context), to_word(svm_pointer),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.svm_free(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[155],
+                        &mut [to_word(context), to_word(svm_pointer)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3697,12 +6001,26 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_sampler {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_sampler_with_properties(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[156], &mut [
-                to_word(context), to_word(sampler_properties), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_sampler_with_properties(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[156],
+                        &mut [
+                            to_word(context),
+                            to_word(sampler_properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3714,9 +6032,9 @@ pub trait Layer: Sync + 'static {
         sampler: sys::cl_sampler,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_sampler(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_sampler(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[157], &mut [to_word(sampler)], pass_on))
         }
     }
@@ -3729,9 +6047,9 @@ pub trait Layer: Sync + 'static {
         sampler: sys::cl_sampler,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_sampler(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_sampler(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[158], &mut [to_word(sampler)], pass_on))
         }
     }
@@ -3748,14 +6066,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_sampler_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[159], &mut [
-                to_word(sampler), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_sampler_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[159],
+                        &mut [
+                            to_word(sampler),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3771,14 +6105,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_program_with_source(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[160], &mut [
-                to_word(context), to_word(count), to_word(strings), to_word(lengths),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_program_with_source(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[160],
+                        &mut [
+                            to_word(context),
+                            to_word(count),
+                            to_word(strings),
+                            to_word(lengths),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3796,16 +6146,34 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_program_with_binary(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[161], &mut [
-                to_word(context), to_word(num_devices), to_word(device_list),
-                to_word(lengths), to_word(binaries), to_word(binary_status),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_program_with_binary(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[161],
+                        &mut [
+                            to_word(context),
+                            to_word(num_devices),
+                            to_word(device_list),
+                            to_word(lengths),
+                            to_word(binaries),
+                            to_word(binary_status),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3821,14 +6189,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_program_with_built_in_kernels(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[162], &mut [
-                to_word(context), to_word(num_devices), to_word(device_list),
-                to_word(kernel_names), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_program_with_built_in_kernels(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[162],
+                        &mut [
+                            to_word(context),
+                            to_word(num_devices),
+                            to_word(device_list),
+                            to_word(kernel_names),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3843,13 +6227,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_program_with_il(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[163], &mut [
-                to_word(context), to_word(il), to_word(length), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_program_with_il(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[163],
+                        &mut [
+                            to_word(context),
+                            to_word(il),
+                            to_word(length),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3861,9 +6260,9 @@ pub trait Layer: Sync + 'static {
         program: sys::cl_program,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_program(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_program(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[164], &mut [to_word(program)], pass_on))
         }
     }
@@ -3876,9 +6275,9 @@ pub trait Layer: Sync + 'static {
         program: sys::cl_program,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_program(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_program(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[165], &mut [to_word(program)], pass_on))
         }
     }
@@ -3892,18 +6291,38 @@ pub trait Layer: Sync + 'static {
         num_devices: sys::cl_uint,
         device_list: *const sys::cl_device_id,
         options: *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.build_program(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[166], &mut [
-                to_word(program), to_word(num_devices), to_word(device_list),
-                to_word(options), to_word(pfn_notify), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .build_program(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[166],
+                        &mut [
+                            to_word(program),
+                            to_word(num_devices),
+                            to_word(device_list),
+                            to_word(options),
+                            to_word(pfn_notify),
+                            to_word(user_data),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3919,20 +6338,44 @@ pub trait Layer: Sync + 'static {
         num_input_headers: sys::cl_uint,
         input_headers: *const sys::cl_program,
         header_include_names: *mut *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.compile_program(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[167], &mut [
-                to_word(program), to_word(num_devices), to_word(device_list),
-                to_word(options), to_word(num_input_headers), to_word(input_headers),
-                to_word(header_include_names), to_word(pfn_notify), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .compile_program(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[167],
+                        &mut [
+                            to_word(program),
+                            to_word(num_devices),
+                            to_word(device_list),
+                            to_word(options),
+                            to_word(num_input_headers),
+                            to_word(input_headers),
+                            to_word(header_include_names),
+                            to_word(pfn_notify),
+                            to_word(user_data),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3947,21 +6390,45 @@ pub trait Layer: Sync + 'static {
         options: *const c_char,
         num_input_programs: sys::cl_uint,
         input_programs: *const sys::cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.link_program(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[168], &mut [
-                to_word(context), to_word(num_devices), to_word(device_list),
-                to_word(options), to_word(num_input_programs), to_word(input_programs),
-                to_word(pfn_notify), to_word(user_data), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .link_program(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[168],
+                        &mut [
+                            to_word(context),
+                            to_word(num_devices),
+                            to_word(device_list),
+                            to_word(options),
+                            to_word(num_input_programs),
+                            to_word(input_programs),
+                            to_word(pfn_notify),
+                            to_word(user_data),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3971,16 +6438,28 @@ pub trait Layer: Sync + 'static {
         &self,
         next: &Next,
         program: sys::cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_program_release_callback(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[169], &mut [
-                to_word(program), to_word(pfn_notify), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_program_release_callback(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[169],
+                        &mut [to_word(program), to_word(pfn_notify), to_word(user_data)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -3995,14 +6474,28 @@ pub trait Layer: Sync + 'static {
         spec_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_program_specialization_constant(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[170], &mut [
-                to_word(program), to_word(spec_id), to_word(spec_size),
-                to_word(spec_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_program_specialization_constant(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[170],
+                        &mut [
+                            to_word(program),
+                            to_word(spec_id),
+                            to_word(spec_size),
+                            to_word(spec_value),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4014,9 +6507,9 @@ pub trait Layer: Sync + 'static {
         platform: sys::cl_platform_id,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.unload_platform_compiler(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.unload_platform_compiler(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[171], &mut [to_word(platform)], pass_on))
         }
     }
@@ -4033,14 +6526,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_program_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[172], &mut [
-                to_word(program), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_program_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[172],
+                        &mut [
+                            to_word(program),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4057,15 +6566,32 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_program_build_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[173], &mut [
-                to_word(program), to_word(device), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_program_build_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[173],
+                        &mut [
+                            to_word(program),
+                            to_word(device),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4079,12 +6605,26 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_kernel {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_kernel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[174], &mut [
-                to_word(program), to_word(kernel_name), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_kernel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[174],
+                        &mut [
+                            to_word(program),
+                            to_word(kernel_name),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4099,14 +6639,28 @@ pub trait Layer: Sync + 'static {
         num_kernels_ret: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_kernels_in_program(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[175], &mut [
-                to_word(program), to_word(num_kernels), to_word(kernels),
-                to_word(num_kernels_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_kernels_in_program(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[175],
+                        &mut [
+                            to_word(program),
+                            to_word(num_kernels),
+                            to_word(kernels),
+                            to_word(num_kernels_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4119,12 +6673,17 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_kernel {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.clone_kernel(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[176], &mut [
-                to_word(source_kernel), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.clone_kernel(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[176],
+                        &mut [to_word(source_kernel), to_word(errcode_ret)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4132,9 +6691,9 @@ pub trait Layer: Sync + 'static {
     #[inline]
     unsafe fn retain_kernel(&self, next: &Next, kernel: sys::cl_kernel) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_kernel(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_kernel(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[177], &mut [to_word(kernel)], pass_on))
         }
     }
@@ -4143,9 +6702,9 @@ pub trait Layer: Sync + 'static {
     #[inline]
     unsafe fn release_kernel(&self, next: &Next, kernel: sys::cl_kernel) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_kernel(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_kernel(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[178], &mut [to_word(kernel)], pass_on))
         }
     }
@@ -4161,14 +6720,28 @@ pub trait Layer: Sync + 'static {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_arg(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[179], &mut [
-                to_word(kernel), to_word(arg_index), to_word(arg_size),
-                to_word(arg_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_arg(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[179],
+                        &mut [
+                            to_word(kernel),
+                            to_word(arg_index),
+                            to_word(arg_size),
+                            to_word(arg_value),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4182,12 +6755,22 @@ pub trait Layer: Sync + 'static {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_arg_svm_pointer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[180], &mut [
-                to_word(kernel), to_word(arg_index), to_word(arg_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_arg_svm_pointer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[180],
+                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4201,12 +6784,22 @@ pub trait Layer: Sync + 'static {
         arg_value: sys::cl_mem_device_address_ext,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_arg_device_pointer_ext(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[181], &mut [
-                to_word(kernel), to_word(arg_index), to_word(arg_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_arg_device_pointer_ext(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[181],
+                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4221,14 +6814,28 @@ pub trait Layer: Sync + 'static {
         param_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_kernel_exec_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[182], &mut [
-                to_word(kernel), to_word(param_name), to_word(param_value_size),
-                to_word(param_value),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_kernel_exec_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[182],
+                        &mut [
+                            to_word(kernel),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4244,14 +6851,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[183], &mut [
-                to_word(kernel), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[183],
+                        &mut [
+                            to_word(kernel),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4268,15 +6891,32 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_arg_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[184], &mut [
-                to_word(kernel), to_word(arg_index), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_arg_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[184],
+                        &mut [
+                            to_word(kernel),
+                            to_word(arg_index),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4293,15 +6933,32 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_work_group_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[185], &mut [
-                to_word(kernel), to_word(device), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_work_group_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[185],
+                        &mut [
+                            to_word(kernel),
+                            to_word(device),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4320,17 +6977,36 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_sub_group_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[186], &mut [
-                to_word(kernel), to_word(device), to_word(param_name),
-                to_word(input_value_size), to_word(input_value),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_sub_group_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[186],
+                        &mut [
+                            to_word(kernel),
+                            to_word(device),
+                            to_word(param_name),
+                            to_word(input_value_size),
+                            to_word(input_value),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4347,15 +7023,32 @@ pub trait Layer: Sync + 'static {
         suggested_local_work_size: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_kernel_suggested_local_work_size(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[187], &mut [
-                to_word(command_queue), to_word(kernel), to_word(work_dim),
-                to_word(global_work_offset), to_word(global_work_size),
-                to_word(suggested_local_work_size),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_kernel_suggested_local_work_size(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[187],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(kernel),
+                            to_word(work_dim),
+                            to_word(global_work_offset),
+                            to_word(global_work_size),
+                            to_word(suggested_local_work_size),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4368,12 +7061,17 @@ pub trait Layer: Sync + 'static {
         event_list: *const sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.wait_for_events(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[188], &mut [
-                to_word(num_events), to_word(event_list),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.wait_for_events(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[188],
+                        &mut [to_word(num_events), to_word(event_list)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4389,14 +7087,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_event_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[189], &mut [
-                to_word(event), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_event_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[189],
+                        &mut [
+                            to_word(event),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4409,12 +7123,17 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_user_event(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[190], &mut [
-                to_word(context), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.create_user_event(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[190],
+                        &mut [to_word(context), to_word(errcode_ret)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4422,9 +7141,9 @@ pub trait Layer: Sync + 'static {
     #[inline]
     unsafe fn retain_event(&self, next: &Next, event: sys::cl_event) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.retain_event(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.retain_event(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[191], &mut [to_word(event)], pass_on))
         }
     }
@@ -4433,9 +7152,9 @@ pub trait Layer: Sync + 'static {
     #[inline]
     unsafe fn release_event(&self, next: &Next, event: sys::cl_event) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.release_event(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.release_event(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[192], &mut [to_word(event)], pass_on))
         }
     }
@@ -4449,12 +7168,17 @@ pub trait Layer: Sync + 'static {
         execution_status: sys::cl_int,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_user_event_status(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[193], &mut [
-                to_word(event), to_word(execution_status),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.set_user_event_status(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[193],
+                        &mut [to_word(event), to_word(execution_status)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4465,18 +7189,38 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         event: sys::cl_event,
         command_exec_callback_type: sys::cl_int,
-        pfn_notify: Option<unsafe extern "system" fn(event: sys::cl_event, event_command_status: sys::cl_int, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                event: sys::cl_event,
+                event_command_status: sys::cl_int,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_event_callback(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[194], &mut [
-                to_word(event), to_word(command_exec_callback_type), to_word(pfn_notify),
-                to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_event_callback(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[194],
+                        &mut [
+                            to_word(event),
+                            to_word(command_exec_callback_type),
+                            to_word(pfn_notify),
+                            to_word(user_data),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4492,14 +7236,30 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_event_profiling_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[195], &mut [
-                to_word(event), to_word(param_name), to_word(param_value_size),
-                to_word(param_value), to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_event_profiling_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[195],
+                        &mut [
+                            to_word(event),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4512,9 +7272,9 @@ pub trait Layer: Sync + 'static {
     ) -> sys::cl_int {
         unsafe {
             let pass_on = |words: &[u64]| to_word(next.flush(from_word(words[0])));
-            from_word(self.around(&COMMANDS[196], &mut [
-                to_word(command_queue),
-            ], pass_on))
+            from_word(
+                self.around(&COMMANDS[196], &mut [to_word(command_queue)], pass_on),
+            )
         }
     }
 
@@ -4527,9 +7287,9 @@ pub trait Layer: Sync + 'static {
     ) -> sys::cl_int {
         unsafe {
             let pass_on = |words: &[u64]| to_word(next.finish(from_word(words[0])));
-            from_word(self.around(&COMMANDS[197], &mut [
-                to_word(command_queue),
-            ], pass_on))
+            from_word(
+                self.around(&COMMANDS[197], &mut [to_word(command_queue)], pass_on),
+            )
         }
     }
 
@@ -4549,17 +7309,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_read_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[198], &mut [
-                to_word(command_queue), to_word(buffer), to_word(blocking_read),
-                to_word(offset), to_word(size), to_word(ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_read_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[198],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(buffer),
+                            to_word(blocking_read),
+                            to_word(offset),
+                            to_word(size),
+                            to_word(ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4584,21 +7365,48 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_read_buffer_rect(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-                from_word(words[12]), from_word(words[13]),
-            ));
-            from_word(self.around(&COMMANDS[199], &mut [
-                to_word(command_queue), to_word(buffer), to_word(blocking_read),
-                to_word(buffer_origin), to_word(host_origin), to_word(region),
-                to_word(buffer_row_pitch), to_word(buffer_slice_pitch),
-                to_word(host_row_pitch), to_word(host_slice_pitch), to_word(ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_read_buffer_rect(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                        from_word(words[12]),
+                        from_word(words[13]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[199],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(buffer),
+                            to_word(blocking_read),
+                            to_word(buffer_origin),
+                            to_word(host_origin),
+                            to_word(region),
+                            to_word(buffer_row_pitch),
+                            to_word(buffer_slice_pitch),
+                            to_word(host_row_pitch),
+                            to_word(host_slice_pitch),
+                            to_word(ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4618,17 +7426,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_write_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[200], &mut [
-                to_word(command_queue), to_word(buffer), to_word(blocking_write),
-                to_word(offset), to_word(size), to_word(ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_write_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[200],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(buffer),
+                            to_word(blocking_write),
+                            to_word(offset),
+                            to_word(size),
+                            to_word(ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4653,21 +7482,48 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_write_buffer_rect(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-                from_word(words[12]), from_word(words[13]),
-            ));
-            from_word(self.around(&COMMANDS[201], &mut [
-                to_word(command_queue), to_word(buffer), to_word(blocking_write),
-                to_word(buffer_origin), to_word(host_origin), to_word(region),
-                to_word(buffer_row_pitch), to_word(buffer_slice_pitch),
-                to_word(host_row_pitch), to_word(host_slice_pitch), to_word(ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_write_buffer_rect(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                        from_word(words[12]),
+                        from_word(words[13]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[201],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(buffer),
+                            to_word(blocking_write),
+                            to_word(buffer_origin),
+                            to_word(host_origin),
+                            to_word(region),
+                            to_word(buffer_row_pitch),
+                            to_word(buffer_slice_pitch),
+                            to_word(host_row_pitch),
+                            to_word(host_slice_pitch),
+                            to_word(ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4687,17 +7543,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_fill_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[202], &mut [
-                to_word(command_queue), to_word(buffer), to_word(pattern),
-                to_word(pattern_size), to_word(offset), to_word(size),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_fill_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[202],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(buffer),
+                            to_word(pattern),
+                            to_word(pattern_size),
+                            to_word(offset),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4717,17 +7594,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_copy_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[203], &mut [
-                to_word(command_queue), to_word(src_buffer), to_word(dst_buffer),
-                to_word(src_offset), to_word(dst_offset), to_word(size),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_copy_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[203],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(src_buffer),
+                            to_word(dst_buffer),
+                            to_word(src_offset),
+                            to_word(dst_offset),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4751,20 +7649,46 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_copy_buffer_rect(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-                from_word(words[12]),
-            ));
-            from_word(self.around(&COMMANDS[204], &mut [
-                to_word(command_queue), to_word(src_buffer), to_word(dst_buffer),
-                to_word(src_origin), to_word(dst_origin), to_word(region),
-                to_word(src_row_pitch), to_word(src_slice_pitch), to_word(dst_row_pitch),
-                to_word(dst_slice_pitch), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_copy_buffer_rect(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                        from_word(words[12]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[204],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(src_buffer),
+                            to_word(dst_buffer),
+                            to_word(src_origin),
+                            to_word(dst_origin),
+                            to_word(region),
+                            to_word(src_row_pitch),
+                            to_word(src_slice_pitch),
+                            to_word(dst_row_pitch),
+                            to_word(dst_slice_pitch),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4786,18 +7710,42 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_read_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]),
-            ));
-            from_word(self.around(&COMMANDS[205], &mut [
-                to_word(command_queue), to_word(image), to_word(blocking_read),
-                to_word(origin), to_word(region), to_word(row_pitch),
-                to_word(slice_pitch), to_word(ptr), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_read_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[205],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(image),
+                            to_word(blocking_read),
+                            to_word(origin),
+                            to_word(region),
+                            to_word(row_pitch),
+                            to_word(slice_pitch),
+                            to_word(ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4819,19 +7767,42 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_write_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]),
-            ));
-            from_word(self.around(&COMMANDS[206], &mut [
-                to_word(command_queue), to_word(image), to_word(blocking_write),
-                to_word(origin), to_word(region), to_word(input_row_pitch),
-                to_word(input_slice_pitch), to_word(ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_write_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[206],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(image),
+                            to_word(blocking_write),
+                            to_word(origin),
+                            to_word(region),
+                            to_word(input_row_pitch),
+                            to_word(input_slice_pitch),
+                            to_word(ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4850,16 +7821,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_fill_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[207], &mut [
-                to_word(command_queue), to_word(image), to_word(fill_color),
-                to_word(origin), to_word(region), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_fill_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[207],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(image),
+                            to_word(fill_color),
+                            to_word(origin),
+                            to_word(region),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4879,17 +7870,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_copy_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[208], &mut [
-                to_word(command_queue), to_word(src_image), to_word(dst_image),
-                to_word(src_origin), to_word(dst_origin), to_word(region),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_copy_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[208],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(src_image),
+                            to_word(dst_image),
+                            to_word(src_origin),
+                            to_word(dst_origin),
+                            to_word(region),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4909,17 +7921,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_copy_image_to_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[209], &mut [
-                to_word(command_queue), to_word(src_image), to_word(dst_buffer),
-                to_word(src_origin), to_word(region), to_word(dst_offset),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_copy_image_to_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[209],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(src_image),
+                            to_word(dst_buffer),
+                            to_word(src_origin),
+                            to_word(region),
+                            to_word(dst_offset),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4939,17 +7972,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_copy_buffer_to_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[210], &mut [
-                to_word(command_queue), to_word(src_buffer), to_word(dst_image),
-                to_word(src_offset), to_word(dst_origin), to_word(region),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_copy_buffer_to_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[210],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(src_buffer),
+                            to_word(dst_image),
+                            to_word(src_offset),
+                            to_word(dst_origin),
+                            to_word(region),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -4970,18 +8024,40 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_map_buffer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]),
-            ));
-            from_word(self.around(&COMMANDS[211], &mut [
-                to_word(command_queue), to_word(buffer), to_word(blocking_map),
-                to_word(map_flags), to_word(offset), to_word(size),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_map_buffer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[211],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(buffer),
+                            to_word(blocking_map),
+                            to_word(map_flags),
+                            to_word(offset),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5004,19 +8080,44 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_map_image(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]), from_word(words[10]), from_word(words[11]),
-            ));
-            from_word(self.around(&COMMANDS[212], &mut [
-                to_word(command_queue), to_word(image), to_word(blocking_map),
-                to_word(map_flags), to_word(origin), to_word(region),
-                to_word(image_row_pitch), to_word(image_slice_pitch),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_map_image(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                        from_word(words[10]),
+                        from_word(words[11]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[212],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(image),
+                            to_word(blocking_map),
+                            to_word(map_flags),
+                            to_word(origin),
+                            to_word(region),
+                            to_word(image_row_pitch),
+                            to_word(image_slice_pitch),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5033,15 +8134,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_unmap_mem_object(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[213], &mut [
-                to_word(command_queue), to_word(memobj), to_word(mapped_ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_unmap_mem_object(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[213],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(memobj),
+                            to_word(mapped_ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5059,16 +8177,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_migrate_mem_objects(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[214], &mut [
-                to_word(command_queue), to_word(num_mem_objects), to_word(mem_objects),
-                to_word(flags), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_migrate_mem_objects(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[214],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_mem_objects),
+                            to_word(mem_objects),
+                            to_word(flags),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5088,17 +8224,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_nd_range_kernel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[215], &mut [
-                to_word(command_queue), to_word(kernel), to_word(work_dim),
-                to_word(global_work_offset), to_word(global_work_size),
-                to_word(local_work_size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_nd_range_kernel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[215],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(kernel),
+                            to_word(work_dim),
+                            to_word(global_work_offset),
+                            to_word(global_work_size),
+                            to_word(local_work_size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5119,18 +8276,40 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_native_kernel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]),
-            ));
-            from_word(self.around(&COMMANDS[216], &mut [
-                to_word(command_queue), to_word(user_func), to_word(args),
-                to_word(cb_args), to_word(num_mem_objects), to_word(mem_list),
-                to_word(args_mem_loc), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_native_kernel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[216],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(user_func),
+                            to_word(args),
+                            to_word(cb_args),
+                            to_word(num_mem_objects),
+                            to_word(mem_list),
+                            to_word(args_mem_loc),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5145,14 +8324,28 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_marker_with_wait_list(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[217], &mut [
-                to_word(command_queue), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_marker_with_wait_list(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[217],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5167,14 +8360,28 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_barrier_with_wait_list(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[218], &mut [
-                to_word(command_queue), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_barrier_with_wait_list(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[218],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5186,24 +8393,50 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
         num_svm_pointers: sys::cl_uint,
         svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+        pfn_free_func: Option<
+            unsafe extern "system" fn(
+                queue: sys::cl_command_queue,
+                num_svm_pointers: sys::cl_uint,
+                svm_pointers: *mut *mut c_void,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         num_events_in_wait_list: sys::cl_uint,
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_free(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[219], &mut [
-                to_word(command_queue), to_word(num_svm_pointers), to_word(svm_pointers),
-                to_word(pfn_free_func), to_word(user_data),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_free(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[219],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_svm_pointers),
+                            to_word(svm_pointers),
+                            to_word(pfn_free_func),
+                            to_word(user_data),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5222,16 +8455,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_memcpy(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[220], &mut [
-                to_word(command_queue), to_word(blocking_copy), to_word(dst_ptr),
-                to_word(src_ptr), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_memcpy(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[220],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(blocking_copy),
+                            to_word(dst_ptr),
+                            to_word(src_ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5250,16 +8503,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_mem_fill(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[221], &mut [
-                to_word(command_queue), to_word(svm_ptr), to_word(pattern),
-                to_word(pattern_size), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_mem_fill(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[221],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(svm_ptr),
+                            to_word(pattern),
+                            to_word(pattern_size),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5278,16 +8551,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_map(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[222], &mut [
-                to_word(command_queue), to_word(blocking_map), to_word(flags),
-                to_word(svm_ptr), to_word(size), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_map(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[222],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(blocking_map),
+                            to_word(flags),
+                            to_word(svm_ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5303,15 +8596,30 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_unmap(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[223], &mut [
-                to_word(command_queue), to_word(svm_ptr),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_unmap(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[223],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(svm_ptr),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5330,16 +8638,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_svm_migrate_mem(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[224], &mut [
-                to_word(command_queue), to_word(num_svm_pointers), to_word(svm_pointers),
-                to_word(sizes), to_word(flags), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_svm_migrate_mem(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[224],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_svm_pointers),
+                            to_word(svm_pointers),
+                            to_word(sizes),
+                            to_word(flags),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5352,12 +8680,21 @@ pub trait Layer: Sync + 'static {
         func_name: *const c_char,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_extension_function_address_for_platform(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[225], &mut [
-                to_word(platform), to_word(func_name),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_extension_function_address_for_platform(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[225],
+                        &mut [to_word(platform), to_word(func_name)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5372,14 +8709,28 @@ pub trait Layer: Sync + 'static {
         old_properties: *mut sys::cl_command_queue_properties,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_command_queue_property(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[226], &mut [
-                to_word(command_queue), to_word(properties), to_word(enable),
-                to_word(old_properties),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .set_command_queue_property(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[226],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(properties),
+                            to_word(enable),
+                            to_word(old_properties),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5398,16 +8749,36 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_image_2d(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[227], &mut [
-                to_word(context), to_word(flags), to_word(image_format),
-                to_word(image_width), to_word(image_height), to_word(image_row_pitch),
-                to_word(host_ptr), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_image_2d(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[227],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_format),
+                            to_word(image_width),
+                            to_word(image_height),
+                            to_word(image_row_pitch),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5428,18 +8799,40 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_image_3d(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-                from_word(words[9]),
-            ));
-            from_word(self.around(&COMMANDS[228], &mut [
-                to_word(context), to_word(flags), to_word(image_format),
-                to_word(image_width), to_word(image_height), to_word(image_depth),
-                to_word(image_row_pitch), to_word(image_slice_pitch), to_word(host_ptr),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_image_3d(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                        from_word(words[9]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[228],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_format),
+                            to_word(image_width),
+                            to_word(image_height),
+                            to_word(image_depth),
+                            to_word(image_row_pitch),
+                            to_word(image_slice_pitch),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5452,12 +8845,17 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_marker(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[229], &mut [
-                to_word(command_queue), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.enqueue_marker(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[229],
+                        &mut [to_word(command_queue), to_word(event)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5471,12 +8869,26 @@ pub trait Layer: Sync + 'static {
         event_list: *const sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_wait_for_events(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[230], &mut [
-                to_word(command_queue), to_word(num_events), to_word(event_list),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_wait_for_events(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[230],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_events),
+                            to_word(event_list),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5488,12 +8900,12 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_barrier(
-                from_word(words[0]),
-            ));
-            from_word(self.around(&COMMANDS[231], &mut [
-                to_word(command_queue),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.enqueue_barrier(from_word(words[0])),
+            );
+            from_word(
+                self.around(&COMMANDS[231], &mut [to_word(command_queue)], pass_on),
+            )
         }
     }
 
@@ -5514,9 +8926,9 @@ pub trait Layer: Sync + 'static {
         func_name: *const c_char,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_extension_function_address(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.get_extension_function_address(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[233], &mut [to_word(func_name)], pass_on))
         }
     }
@@ -5532,14 +8944,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_command_queue(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[234], &mut [
-                to_word(context), to_word(device), to_word(properties),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_command_queue(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[234],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5555,14 +8981,30 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_sampler {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_sampler(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[235], &mut [
-                to_word(context), to_word(normalized_coords), to_word(addressing_mode),
-                to_word(filter_mode), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_sampler(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[235],
+                        &mut [
+                            to_word(context),
+                            to_word(normalized_coords),
+                            to_word(addressing_mode),
+                            to_word(filter_mode),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5578,15 +9020,30 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_task(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[236], &mut [
-                to_word(command_queue), to_word(kernel),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_task(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[236],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(kernel),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5601,14 +9058,28 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_layer_info(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[237], &mut [
-                to_word(param_name), to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_layer_info(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[237],
+                        &mut [
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5623,14 +9094,28 @@ pub trait Layer: Sync + 'static {
         layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.init_layer(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[238], &mut [
-                to_word(num_entries), to_word(target_dispatch), to_word(num_entries_ret),
-                to_word(layer_dispatch_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .init_layer(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[238],
+                        &mut [
+                            to_word(num_entries),
+                            to_word(target_dispatch),
+                            to_word(num_entries_ret),
+                            to_word(layer_dispatch_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5646,14 +9131,30 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_layer_properties,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.init_layer_with_properties(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]),
-            ));
-            from_word(self.around(&COMMANDS[239], &mut [
-                to_word(num_entries), to_word(target_dispatch), to_word(num_entries_ret),
-                to_word(layer_dispatch_ret), to_word(properties),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .init_layer_with_properties(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[239],
+                        &mut [
+                            to_word(num_entries),
+                            to_word(target_dispatch),
+                            to_word(num_entries_ret),
+                            to_word(layer_dispatch_ret),
+                            to_word(properties),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5677,14 +9178,28 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_icd_loader_info_oclicd(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[241], &mut [
-                to_word(param_name), to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_icd_loader_info_oclicd(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[241],
+                        &mut [
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5701,14 +9216,32 @@ pub trait Layer: Sync + 'static {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_supported_gl_texture_formats_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[242], &mut [
-                to_word(context), to_word(flags), to_word(image_type),
-                to_word(num_entries), to_word(gl_formats), to_word(num_texture_formats),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_supported_gl_texture_formats_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[242],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_type),
+                            to_word(num_entries),
+                            to_word(gl_formats),
+                            to_word(num_texture_formats),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5726,15 +9259,34 @@ pub trait Layer: Sync + 'static {
         num_surface_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_supported_dx9_media_surface_formats_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[243], &mut [
-                to_word(context), to_word(flags), to_word(image_type), to_word(plane),
-                to_word(num_entries), to_word(dx9_formats), to_word(num_surface_formats),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_supported_dx9_media_surface_formats_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[243],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_type),
+                            to_word(plane),
+                            to_word(num_entries),
+                            to_word(dx9_formats),
+                            to_word(num_surface_formats),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5751,15 +9303,32 @@ pub trait Layer: Sync + 'static {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_supported_d3d10_texture_formats_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[244], &mut [
-                to_word(context), to_word(flags), to_word(image_type),
-                to_word(num_entries), to_word(d3d10_formats),
-                to_word(num_texture_formats),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_supported_d3d10_texture_formats_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[244],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_type),
+                            to_word(num_entries),
+                            to_word(d3d10_formats),
+                            to_word(num_texture_formats),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5777,16 +9346,34 @@ pub trait Layer: Sync + 'static {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_supported_d3d11_texture_formats_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[245], &mut [
-                to_word(context), to_word(flags), to_word(image_type), to_word(plane),
-                to_word(num_entries), to_word(d3d11_formats),
-                to_word(num_texture_formats),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_supported_d3d11_texture_formats_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[245],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_type),
+                            to_word(plane),
+                            to_word(num_entries),
+                            to_word(d3d11_formats),
+                            to_word(num_texture_formats),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5804,16 +9391,34 @@ pub trait Layer: Sync + 'static {
         num_surface_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_supported_va_api_media_surface_formats_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[246], &mut [
-                to_word(context), to_word(flags), to_word(image_type), to_word(plane),
-                to_word(num_entries), to_word(va_api_formats),
-                to_word(num_surface_formats),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_supported_va_api_media_surface_formats_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[246],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(image_type),
+                            to_word(plane),
+                            to_word(num_entries),
+                            to_word(va_api_formats),
+                            to_word(num_surface_formats),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5833,17 +9438,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_read_host_pipe_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[247], &mut [
-                to_word(command_queue), to_word(program), to_word(pipe_symbol),
-                to_word(blocking_read), to_word(ptr), to_word(size),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_read_host_pipe_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[247],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(program),
+                            to_word(pipe_symbol),
+                            to_word(blocking_read),
+                            to_word(ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5863,17 +9489,38 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_write_host_pipe_intel(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[248], &mut [
-                to_word(command_queue), to_word(program), to_word(pipe_symbol),
-                to_word(blocking_write), to_word(ptr), to_word(size),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_write_host_pipe_intel(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[248],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(program),
+                            to_word(pipe_symbol),
+                            to_word(blocking_write),
+                            to_word(ptr),
+                            to_word(size),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5893,17 +9540,38 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_image_requirements_info_ext(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]), from_word(words[8]),
-            ));
-            from_word(self.around(&COMMANDS[249], &mut [
-                to_word(context), to_word(properties), to_word(flags),
-                to_word(image_format), to_word(image_desc), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_image_requirements_info_ext(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                        from_word(words[8]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[249],
+                        &mut [
+                            to_word(context),
+                            to_word(properties),
+                            to_word(flags),
+                            to_word(image_format),
+                            to_word(image_desc),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5916,12 +9584,17 @@ pub trait Layer: Sync + 'static {
         num_events_in_list: usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.cancel_commands_img(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[250], &mut [
-                to_word(event_list), to_word(num_events_in_list),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.cancel_commands_img(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[250],
+                        &mut [to_word(event_list), to_word(num_events_in_list)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5934,12 +9607,17 @@ pub trait Layer: Sync + 'static {
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.set_perf_hint_qcom(
-                from_word(words[0]), from_word(words[1]),
-            ));
-            from_word(self.around(&COMMANDS[251], &mut [
-                to_word(context), to_word(perf_hint),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next.set_perf_hint_qcom(from_word(words[0]), from_word(words[1])),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[251],
+                        &mut [to_word(context), to_word(perf_hint)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5951,9 +9629,9 @@ pub trait Layer: Sync + 'static {
         platform: sys::cl_platform_id,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.track_live_objects_altera(
-                from_word(words[0]),
-            ));
+            let pass_on = |words: &[u64]| to_word(
+                next.track_live_objects_altera(from_word(words[0])),
+            );
             from_word(self.around(&COMMANDS[252], &mut [to_word(platform)], pass_on))
         }
     }
@@ -5964,16 +9642,33 @@ pub trait Layer: Sync + 'static {
         &self,
         next: &Next,
         platform: sys::cl_platform_id,
-        report_fn: Option<unsafe extern "system" fn(user_data: *mut c_void, object: *mut c_void, type_name: *const c_char, references: sys::cl_uint)>,
+        report_fn: Option<
+            unsafe extern "system" fn(
+                user_data: *mut c_void,
+                object: *mut c_void,
+                type_name: *const c_char,
+                references: sys::cl_uint,
+            ),
+        >,
         user_data: *mut c_void,
     ) {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.report_live_objects_altera(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-            ));
-            from_word(self.around(&COMMANDS[253], &mut [
-                to_word(platform), to_word(report_fn), to_word(user_data),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .report_live_objects_altera(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[253],
+                        &mut [to_word(platform), to_word(report_fn), to_word(user_data)],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -5990,15 +9685,32 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_wait_signal_amd(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[254], &mut [
-                to_word(command_queue), to_word(mem_object), to_word(value),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_wait_signal_amd(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[254],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(mem_object),
+                            to_word(value),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -6016,16 +9728,34 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_write_signal_amd(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]),
-            ));
-            from_word(self.around(&COMMANDS[255], &mut [
-                to_word(command_queue), to_word(mem_object), to_word(value),
-                to_word(offset), to_word(num_events_in_wait_list),
-                to_word(event_wait_list), to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_write_signal_amd(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[255],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(mem_object),
+                            to_word(value),
+                            to_word(offset),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -6044,17 +9774,36 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.enqueue_make_buffers_resident_amd(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-                from_word(words[6]), from_word(words[7]),
-            ));
-            from_word(self.around(&COMMANDS[256], &mut [
-                to_word(command_queue), to_word(num_mem_objs), to_word(mem_objects),
-                to_word(blocking_make_resident), to_word(bus_addresses),
-                to_word(num_events_in_wait_list), to_word(event_wait_list),
-                to_word(event),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .enqueue_make_buffers_resident_amd(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                        from_word(words[6]),
+                        from_word(words[7]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[256],
+                        &mut [
+                            to_word(command_queue),
+                            to_word(num_mem_objs),
+                            to_word(mem_objects),
+                            to_word(blocking_make_resident),
+                            to_word(bus_addresses),
+                            to_word(num_events_in_wait_list),
+                            to_word(event_wait_list),
+                            to_word(event),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -6069,14 +9818,28 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_command_queue_with_properties_apple(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]),
-            ));
-            from_word(self.around(&COMMANDS[257], &mut [
-                to_word(context), to_word(device), to_word(properties),
-                to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_command_queue_with_properties_apple(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[257],
+                        &mut [
+                            to_word(context),
+                            to_word(device),
+                            to_word(properties),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -6093,15 +9856,32 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.get_gl_context_info_apple(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[258], &mut [
-                to_word(context), to_word(platform_gl_ctx), to_word(param_name),
-                to_word(param_value_size), to_word(param_value),
-                to_word(param_value_size_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .get_gl_context_info_apple(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[258],
+                        &mut [
+                            to_word(context),
+                            to_word(platform_gl_ctx),
+                            to_word(param_name),
+                            to_word(param_value_size),
+                            to_word(param_value),
+                            to_word(param_value_size_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 
@@ -6118,14 +9898,32 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(next.create_buffer_nv(
-                from_word(words[0]), from_word(words[1]), from_word(words[2]),
-                from_word(words[3]), from_word(words[4]), from_word(words[5]),
-            ));
-            from_word(self.around(&COMMANDS[259], &mut [
-                to_word(context), to_word(flags), to_word(flags_nv), to_word(size),
-                to_word(host_ptr), to_word(errcode_ret),
-            ], pass_on))
+            let pass_on = |words: &[u64]| to_word(
+                next
+                    .create_buffer_nv(
+                        from_word(words[0]),
+                        from_word(words[1]),
+                        from_word(words[2]),
+                        from_word(words[3]),
+                        from_word(words[4]),
+                        from_word(words[5]),
+                    ),
+            );
+            from_word(
+                self
+                    .around(
+                        &COMMANDS[259],
+                        &mut [
+                            to_word(context),
+                            to_word(flags),
+                            to_word(flags_nv),
+                            to_word(size),
+                            to_word(host_ptr),
+                            to_word(errcode_ret),
+                        ],
+                        pass_on,
+                    ),
+            )
         }
     }
 }

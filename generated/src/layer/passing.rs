@@ -19,9 +19,19 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceIDsFromD3D10KHR_fn>(0)(
-                platform, d3d_device_source, d3d_object, d3d_device_set, num_entries,
-                devices, num_devices,
+            self
+                .at::<
+                    sys::clGetDeviceIDsFromD3D10KHR_fn,
+                >(
+                    0,
+                )(
+                platform,
+                d3d_device_source,
+                d3d_object,
+                d3d_device_set,
+                num_entries,
+                devices,
+                num_devices,
             )
         }
     }
@@ -36,9 +46,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromD3D10BufferKHR_fn>(1)(
-                context, flags, resource, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromD3D10BufferKHR_fn,
+                >(1)(context, flags, resource, errcode_ret)
         }
     }
 
@@ -53,9 +64,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromD3D10Texture2DKHR_fn>(2)(
-                context, flags, resource, subresource, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromD3D10Texture2DKHR_fn,
+                >(2)(context, flags, resource, subresource, errcode_ret)
         }
     }
 
@@ -70,9 +82,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromD3D10Texture3DKHR_fn>(3)(
-                context, flags, resource, subresource, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromD3D10Texture3DKHR_fn,
+                >(3)(context, flags, resource, subresource, errcode_ret)
         }
     }
 
@@ -88,9 +101,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireD3D10ObjectsKHR_fn>(4)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireD3D10ObjectsKHR_fn,
+                >(
+                    4,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -107,9 +129,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseD3D10ObjectsKHR_fn>(5)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseD3D10ObjectsKHR_fn,
+                >(
+                    5,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -127,9 +158,19 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceIDsFromD3D11KHR_fn>(6)(
-                platform, d3d_device_source, d3d_object, d3d_device_set, num_entries,
-                devices, num_devices,
+            self
+                .at::<
+                    sys::clGetDeviceIDsFromD3D11KHR_fn,
+                >(
+                    6,
+                )(
+                platform,
+                d3d_device_source,
+                d3d_object,
+                d3d_device_set,
+                num_entries,
+                devices,
+                num_devices,
             )
         }
     }
@@ -144,9 +185,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromD3D11BufferKHR_fn>(7)(
-                context, flags, resource, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromD3D11BufferKHR_fn,
+                >(7)(context, flags, resource, errcode_ret)
         }
     }
 
@@ -161,9 +203,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromD3D11Texture2DKHR_fn>(8)(
-                context, flags, resource, subresource, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromD3D11Texture2DKHR_fn,
+                >(8)(context, flags, resource, subresource, errcode_ret)
         }
     }
 
@@ -178,9 +221,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromD3D11Texture3DKHR_fn>(9)(
-                context, flags, resource, subresource, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromD3D11Texture3DKHR_fn,
+                >(9)(context, flags, resource, subresource, errcode_ret)
         }
     }
 
@@ -196,9 +240,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireD3D11ObjectsKHR_fn>(10)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireD3D11ObjectsKHR_fn,
+                >(
+                    10,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -215,9 +268,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseD3D11ObjectsKHR_fn>(11)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseD3D11ObjectsKHR_fn,
+                >(
+                    11,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -236,9 +298,20 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceIDsFromDX9MediaAdapterKHR_fn>(12)(
-                platform, num_media_adapters, media_adapter_type, media_adapters,
-                media_adapter_set, num_entries, devices, num_devices,
+            self
+                .at::<
+                    sys::clGetDeviceIDsFromDX9MediaAdapterKHR_fn,
+                >(
+                    12,
+                )(
+                platform,
+                num_media_adapters,
+                media_adapter_type,
+                media_adapters,
+                media_adapter_set,
+                num_entries,
+                devices,
+                num_devices,
             )
         }
     }
@@ -255,9 +328,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromDX9MediaSurfaceKHR_fn>(13)(
-                context, flags, adapter_type, surface_info, plane, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromDX9MediaSurfaceKHR_fn,
+                >(13)(context, flags, adapter_type, surface_info, plane, errcode_ret)
         }
     }
 
@@ -273,9 +347,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireDX9MediaSurfacesKHR_fn>(14)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireDX9MediaSurfacesKHR_fn,
+                >(
+                    14,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -292,9 +375,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseDX9MediaSurfacesKHR_fn>(15)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseDX9MediaSurfacesKHR_fn,
+                >(
+                    15,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -312,9 +404,19 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceIDsFromDX9INTEL_fn>(16)(
-                platform, dx9_device_source, dx9_object, dx9_device_set, num_entries,
-                devices, num_devices,
+            self
+                .at::<
+                    sys::clGetDeviceIDsFromDX9INTEL_fn,
+                >(
+                    16,
+                )(
+                platform,
+                dx9_device_source,
+                dx9_object,
+                dx9_device_set,
+                num_entries,
+                devices,
+                num_devices,
             )
         }
     }
@@ -331,9 +433,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromDX9MediaSurfaceINTEL_fn>(17)(
-                context, flags, resource, shared_handle, plane, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromDX9MediaSurfaceINTEL_fn,
+                >(17)(context, flags, resource, shared_handle, plane, errcode_ret)
         }
     }
 
@@ -349,9 +452,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireDX9ObjectsINTEL_fn>(18)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireDX9ObjectsINTEL_fn,
+                >(
+                    18,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -368,9 +480,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseDX9ObjectsINTEL_fn>(19)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseDX9ObjectsINTEL_fn,
+                >(
+                    19,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -385,9 +506,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
         unsafe {
-            self.at::<sys::clCreateEventFromEGLSyncKHR_fn>(20)(
-                context, sync, display, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateEventFromEGLSyncKHR_fn,
+                >(20)(context, sync, display, errcode_ret)
         }
     }
 
@@ -403,9 +525,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromEGLImageKHR_fn>(21)(
-                context, egldisplay, eglimage, flags, properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromEGLImageKHR_fn,
+                >(21)(context, egldisplay, eglimage, flags, properties, errcode_ret)
         }
     }
 
@@ -421,9 +544,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireEGLObjectsKHR_fn>(22)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireEGLObjectsKHR_fn,
+                >(
+                    22,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -440,9 +572,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseEGLObjectsKHR_fn>(23)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseEGLObjectsKHR_fn,
+                >(
+                    23,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -457,9 +598,10 @@ impl Next {
         user_data: *mut c_void,
     ) {
         unsafe {
-            self.at::<sys::clLogMessagesToSystemLogAPPLE_fn>(24)(
-                errstr, private_info, cb, user_data,
-            )
+            self
+                .at::<
+                    sys::clLogMessagesToSystemLogAPPLE_fn,
+                >(24)(errstr, private_info, cb, user_data)
         }
     }
 
@@ -473,9 +615,10 @@ impl Next {
         user_data: *mut c_void,
     ) {
         unsafe {
-            self.at::<sys::clLogMessagesToStdoutAPPLE_fn>(25)(
-                errstr, private_info, cb, user_data,
-            )
+            self
+                .at::<
+                    sys::clLogMessagesToStdoutAPPLE_fn,
+                >(25)(errstr, private_info, cb, user_data)
         }
     }
 
@@ -489,9 +632,10 @@ impl Next {
         user_data: *mut c_void,
     ) {
         unsafe {
-            self.at::<sys::clLogMessagesToStderrAPPLE_fn>(26)(
-                errstr, private_info, cb, user_data,
-            )
+            self
+                .at::<
+                    sys::clLogMessagesToStderrAPPLE_fn,
+                >(26)(errstr, private_info, cb, user_data)
         }
     }
 
@@ -504,9 +648,10 @@ impl Next {
         num_platforms: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clIcdGetPlatformIDsKHR_fn>(27)(
-                num_entries, platforms, num_platforms,
-            )
+            self
+                .at::<
+                    sys::clIcdGetPlatformIDsKHR_fn,
+                >(27)(num_entries, platforms, num_platforms)
         }
     }
 
@@ -518,9 +663,10 @@ impl Next {
         func_name: *const c_char,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clIcdGetFunctionAddressForPlatformKHR_fn>(28)(
-                platform, func_name,
-            )
+            self
+                .at::<
+                    sys::clIcdGetFunctionAddressForPlatformKHR_fn,
+                >(28)(platform, func_name)
         }
     }
 
@@ -532,9 +678,10 @@ impl Next {
         dispatch_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clIcdSetPlatformDispatchDataKHR_fn>(29)(
-                platform, dispatch_data,
-            )
+            self
+                .at::<
+                    sys::clIcdSetPlatformDispatchDataKHR_fn,
+                >(29)(platform, dispatch_data)
         }
     }
 
@@ -548,18 +695,17 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            self.at::<sys::clCreateProgramWithILKHR_fn>(30)(
-                context, il, length, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateProgramWithILKHR_fn,
+                >(30)(context, il, length, errcode_ret)
         }
     }
 
     /// `clTerminateContextKHR`.
     #[inline]
     pub unsafe fn terminate_context_khr(&self, context: sys::cl_context) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clTerminateContextKHR_fn>(31)(context)
-        }
+        unsafe { self.at::<sys::clTerminateContextKHR_fn>(31)(context) }
     }
 
     /// `clCreateCommandQueueWithPropertiesKHR`.
@@ -572,26 +718,23 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            self.at::<sys::clCreateCommandQueueWithPropertiesKHR_fn>(32)(
-                context, device, properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateCommandQueueWithPropertiesKHR_fn,
+                >(32)(context, device, properties, errcode_ret)
         }
     }
 
     /// `clReleaseDeviceEXT`.
     #[inline]
     pub unsafe fn release_device_ext(&self, device: sys::cl_device_id) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseDeviceEXT_fn>(33)(device)
-        }
+        unsafe { self.at::<sys::clReleaseDeviceEXT_fn>(33)(device) }
     }
 
     /// `clRetainDeviceEXT`.
     #[inline]
     pub unsafe fn retain_device_ext(&self, device: sys::cl_device_id) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainDeviceEXT_fn>(34)(device)
-        }
+        unsafe { self.at::<sys::clRetainDeviceEXT_fn>(34)(device) }
     }
 
     /// `clCreateSubDevicesEXT`.
@@ -605,9 +748,10 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCreateSubDevicesEXT_fn>(35)(
-                in_device, properties, num_entries, out_devices, num_devices,
-            )
+            self
+                .at::<
+                    sys::clCreateSubDevicesEXT_fn,
+                >(35)(in_device, properties, num_entries, out_devices, num_devices)
         }
     }
 
@@ -624,9 +768,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMigrateMemObjectEXT_fn>(36)(
-                command_queue, num_mem_objects, mem_objects, flags,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMigrateMemObjectEXT_fn,
+                >(
+                    36,
+                )(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -645,9 +799,20 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceImageInfoQCOM_fn>(37)(
-                device, image_width, image_height, image_format, param_name,
-                param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetDeviceImageInfoQCOM_fn,
+                >(
+                    37,
+                )(
+                device,
+                image_width,
+                image_height,
+                image_format,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -664,9 +829,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireGrallocObjectsIMG_fn>(38)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireGrallocObjectsIMG_fn,
+                >(
+                    38,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -686,9 +860,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueGenerateMipmapIMG_fn>(39)(
-                command_queue, src_image, dst_image, mipmap_filter_mode, array_region,
-                mip_region, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueGenerateMipmapIMG_fn,
+                >(
+                    39,
+                )(
+                command_queue,
+                src_image,
+                dst_image,
+                mipmap_filter_mode,
+                array_region,
+                mip_region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -705,9 +891,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseGrallocObjectsIMG_fn>(40)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseGrallocObjectsIMG_fn,
+                >(
+                    40,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -726,9 +921,20 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelSubGroupInfoKHR_fn>(41)(
-                in_kernel, in_device, param_name, input_value_size, input_value,
-                param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetKernelSubGroupInfoKHR_fn,
+                >(
+                    41,
+                )(
+                in_kernel,
+                in_device,
+                param_name,
+                input_value_size,
+                input_value,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -745,8 +951,17 @@ impl Next {
         suggested_local_work_size: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelSuggestedLocalWorkSizeKHR_fn>(42)(
-                command_queue, kernel, work_dim, global_work_offset, global_work_size,
+            self
+                .at::<
+                    sys::clGetKernelSuggestedLocalWorkSizeKHR_fn,
+                >(
+                    42,
+                )(
+                command_queue,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
                 suggested_local_work_size,
             )
         }
@@ -761,9 +976,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_semaphore_khr {
         unsafe {
-            self.at::<sys::clCreateSemaphoreWithPropertiesKHR_fn>(43)(
-                context, sema_props, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateSemaphoreWithPropertiesKHR_fn,
+                >(43)(context, sema_props, errcode_ret)
         }
     }
 
@@ -780,9 +996,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWaitSemaphoresKHR_fn>(44)(
-                command_queue, num_sema_objects, sema_objects, sema_payload_list,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWaitSemaphoresKHR_fn,
+                >(
+                    44,
+                )(
+                command_queue,
+                num_sema_objects,
+                sema_objects,
+                sema_payload_list,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -800,9 +1026,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSignalSemaphoresKHR_fn>(45)(
-                command_queue, num_sema_objects, sema_objects, sema_payload_list,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSignalSemaphoresKHR_fn,
+                >(
+                    45,
+                )(
+                command_queue,
+                num_sema_objects,
+                sema_objects,
+                sema_payload_list,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -818,8 +1054,16 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSemaphoreInfoKHR_fn>(46)(
-                sema_object, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetSemaphoreInfoKHR_fn,
+                >(
+                    46,
+                )(
+                sema_object,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -831,9 +1075,7 @@ impl Next {
         &self,
         sema_object: sys::cl_semaphore_khr,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseSemaphoreKHR_fn>(47)(sema_object)
-        }
+        unsafe { self.at::<sys::clReleaseSemaphoreKHR_fn>(47)(sema_object) }
     }
 
     /// `clRetainSemaphoreKHR`.
@@ -842,9 +1084,7 @@ impl Next {
         &self,
         sema_object: sys::cl_semaphore_khr,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainSemaphoreKHR_fn>(48)(sema_object)
-        }
+        unsafe { self.at::<sys::clRetainSemaphoreKHR_fn>(48)(sema_object) }
     }
 
     /// `clGetSemaphoreHandleForTypeKHR`.
@@ -859,8 +1099,17 @@ impl Next {
         handle_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSemaphoreHandleForTypeKHR_fn>(49)(
-                sema_object, device, handle_type, handle_size, handle_ptr,
+            self
+                .at::<
+                    sys::clGetSemaphoreHandleForTypeKHR_fn,
+                >(
+                    49,
+                )(
+                sema_object,
+                device,
+                handle_type,
+                handle_size,
+                handle_ptr,
                 handle_size_ret,
             )
         }
@@ -875,9 +1124,10 @@ impl Next {
         fd: i32,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clReImportSemaphoreSyncFdKHR_fn>(50)(
-                sema_object, reimport_props, fd,
-            )
+            self
+                .at::<
+                    sys::clReImportSemaphoreSyncFdKHR_fn,
+                >(50)(sema_object, reimport_props, fd)
         }
     }
 
@@ -893,9 +1143,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireExternalMemObjectsKHR_fn>(51)(
-                command_queue, num_mem_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireExternalMemObjectsKHR_fn,
+                >(
+                    51,
+                )(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -912,9 +1171,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseExternalMemObjectsKHR_fn>(52)(
-                command_queue, num_mem_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseExternalMemObjectsKHR_fn,
+                >(
+                    52,
+                )(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -931,9 +1199,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clImportMemoryARM_fn>(53)(
-                context, flags, properties, memory, size, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clImportMemoryARM_fn,
+                >(53)(context, flags, properties, memory, size, errcode_ret)
         }
     }
 
@@ -946,9 +1215,7 @@ impl Next {
         size: usize,
         alignment: sys::cl_uint,
     ) -> *mut c_void {
-        unsafe {
-            self.at::<sys::clSVMAllocARM_fn>(54)(context, flags, size, alignment)
-        }
+        unsafe { self.at::<sys::clSVMAllocARM_fn>(54)(context, flags, size, alignment) }
     }
 
     /// `clSVMFreeARM`.
@@ -958,9 +1225,7 @@ impl Next {
         context: sys::cl_context,
         svm_pointer: *mut c_void,
     ) {
-        unsafe {
-            self.at::<sys::clSVMFreeARM_fn>(55)(context, svm_pointer)
-        }
+        unsafe { self.at::<sys::clSVMFreeARM_fn>(55)(context, svm_pointer) }
     }
 
     /// `clEnqueueSVMFreeARM`.
@@ -970,16 +1235,34 @@ impl Next {
         command_queue: sys::cl_command_queue,
         num_svm_pointers: sys::cl_uint,
         svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+        pfn_free_func: Option<
+            unsafe extern "system" fn(
+                queue: sys::cl_command_queue,
+                num_svm_pointers: sys::cl_uint,
+                svm_pointers: *mut *mut c_void,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         num_events_in_wait_list: sys::cl_uint,
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMFreeARM_fn>(56)(
-                command_queue, num_svm_pointers, svm_pointers, pfn_free_func, user_data,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMFreeARM_fn,
+                >(
+                    56,
+                )(
+                command_queue,
+                num_svm_pointers,
+                svm_pointers,
+                pfn_free_func,
+                user_data,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -998,9 +1281,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMemcpyARM_fn>(57)(
-                command_queue, blocking_copy, dst_ptr, src_ptr, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMemcpyARM_fn,
+                >(
+                    57,
+                )(
+                command_queue,
+                blocking_copy,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1019,9 +1313,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMemFillARM_fn>(58)(
-                command_queue, svm_ptr, pattern, pattern_size, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMemFillARM_fn,
+                >(
+                    58,
+                )(
+                command_queue,
+                svm_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1040,9 +1345,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMapARM_fn>(59)(
-                command_queue, blocking_map, flags, svm_ptr, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMapARM_fn,
+                >(
+                    59,
+                )(
+                command_queue,
+                blocking_map,
+                flags,
+                svm_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1058,8 +1374,17 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMUnmapARM_fn>(60)(
-                command_queue, svm_ptr, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMUnmapARM_fn,
+                >(
+                    60,
+                )(
+                command_queue,
+                svm_ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1073,9 +1398,10 @@ impl Next {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelArgSVMPointerARM_fn>(61)(
-                kernel, arg_index, arg_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelArgSVMPointerARM_fn,
+                >(61)(kernel, arg_index, arg_value)
         }
     }
 
@@ -1089,9 +1415,10 @@ impl Next {
         param_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelExecInfoARM_fn>(62)(
-                kernel, param_name, param_value_size, param_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelExecInfoARM_fn,
+                >(62)(kernel, param_name, param_value_size, param_value)
         }
     }
 
@@ -1106,9 +1433,12 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_accelerator_intel {
         unsafe {
-            self.at::<sys::clCreateAcceleratorINTEL_fn>(63)(
-                context, accelerator_type, descriptor_size, descriptor, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateAcceleratorINTEL_fn,
+                >(
+                    63,
+                )(context, accelerator_type, descriptor_size, descriptor, errcode_ret)
         }
     }
 
@@ -1123,8 +1453,16 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetAcceleratorInfoINTEL_fn>(64)(
-                accelerator, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetAcceleratorInfoINTEL_fn,
+                >(
+                    64,
+                )(
+                accelerator,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -1136,9 +1474,7 @@ impl Next {
         &self,
         accelerator: sys::cl_accelerator_intel,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainAcceleratorINTEL_fn>(65)(accelerator)
-        }
+        unsafe { self.at::<sys::clRetainAcceleratorINTEL_fn>(65)(accelerator) }
     }
 
     /// `clReleaseAcceleratorINTEL`.
@@ -1147,9 +1483,7 @@ impl Next {
         &self,
         accelerator: sys::cl_accelerator_intel,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseAcceleratorINTEL_fn>(66)(accelerator)
-        }
+        unsafe { self.at::<sys::clReleaseAcceleratorINTEL_fn>(66)(accelerator) }
     }
 
     /// `clCreateEventFromGLsyncKHR`.
@@ -1176,8 +1510,16 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetGLContextInfoKHR_fn>(68)(
-                properties, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetGLContextInfoKHR_fn,
+                >(
+                    68,
+                )(
+                properties,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -1193,9 +1535,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromGLBuffer_fn>(69)(
-                context, flags, bufobj, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromGLBuffer_fn,
+                >(69)(context, flags, bufobj, errcode_ret)
         }
     }
 
@@ -1211,9 +1554,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromGLTexture_fn>(70)(
-                context, flags, target, miplevel, texture, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromGLTexture_fn,
+                >(70)(context, flags, target, miplevel, texture, errcode_ret)
         }
     }
 
@@ -1227,9 +1571,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromGLRenderbuffer_fn>(71)(
-                context, flags, renderbuffer, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromGLRenderbuffer_fn,
+                >(71)(context, flags, renderbuffer, errcode_ret)
         }
     }
 
@@ -1242,9 +1587,10 @@ impl Next {
         gl_object_name: *mut sys::cl_GLuint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetGLObjectInfo_fn>(72)(
-                memobj, gl_object_type, gl_object_name,
-            )
+            self
+                .at::<
+                    sys::clGetGLObjectInfo_fn,
+                >(72)(memobj, gl_object_type, gl_object_name)
         }
     }
 
@@ -1259,8 +1605,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetGLTextureInfo_fn>(73)(
-                memobj, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetGLTextureInfo_fn,
+                >(
+                    73,
+                )(
+                memobj,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -1277,9 +1632,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireGLObjects_fn>(74)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireGLObjects_fn,
+                >(
+                    74,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1296,9 +1660,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseGLObjects_fn>(75)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseGLObjects_fn,
+                >(
+                    75,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1315,9 +1688,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromGLTexture2D_fn>(76)(
-                context, flags, target, miplevel, texture, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromGLTexture2D_fn,
+                >(76)(context, flags, target, miplevel, texture, errcode_ret)
         }
     }
 
@@ -1333,9 +1707,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromGLTexture3D_fn>(77)(
-                context, flags, target, miplevel, texture, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromGLTexture3D_fn,
+                >(77)(context, flags, target, miplevel, texture, errcode_ret)
         }
     }
 
@@ -1352,9 +1727,19 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn>(78)(
-                platform, media_adapter_type, media_adapter, media_adapter_set,
-                num_entries, devices, num_devices,
+            self
+                .at::<
+                    sys::clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn,
+                >(
+                    78,
+                )(
+                platform,
+                media_adapter_type,
+                media_adapter,
+                media_adapter_set,
+                num_entries,
+                devices,
+                num_devices,
             )
         }
     }
@@ -1370,9 +1755,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateFromVA_APIMediaSurfaceINTEL_fn>(79)(
-                context, flags, surface, plane, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateFromVA_APIMediaSurfaceINTEL_fn,
+                >(79)(context, flags, surface, plane, errcode_ret)
         }
     }
 
@@ -1388,9 +1774,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn>(80)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn,
+                >(
+                    80,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1407,9 +1802,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn>(81)(
-                command_queue, num_objects, mem_objects, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn,
+                >(
+                    81,
+                )(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1425,9 +1829,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clHostMemAllocINTEL_fn>(82)(
-                context, properties, size, alignment, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clHostMemAllocINTEL_fn,
+                >(82)(context, properties, size, alignment, errcode_ret)
         }
     }
 
@@ -1443,9 +1848,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clDeviceMemAllocINTEL_fn>(83)(
-                context, device, properties, size, alignment, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clDeviceMemAllocINTEL_fn,
+                >(83)(context, device, properties, size, alignment, errcode_ret)
         }
     }
 
@@ -1461,9 +1867,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clSharedMemAllocINTEL_fn>(84)(
-                context, device, properties, size, alignment, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clSharedMemAllocINTEL_fn,
+                >(84)(context, device, properties, size, alignment, errcode_ret)
         }
     }
 
@@ -1474,9 +1881,7 @@ impl Next {
         context: sys::cl_context,
         ptr: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clMemFreeINTEL_fn>(85)(context, ptr)
-        }
+        unsafe { self.at::<sys::clMemFreeINTEL_fn>(85)(context, ptr) }
     }
 
     /// `clMemBlockingFreeINTEL`.
@@ -1486,9 +1891,7 @@ impl Next {
         context: sys::cl_context,
         ptr: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clMemBlockingFreeINTEL_fn>(86)(context, ptr)
-        }
+        unsafe { self.at::<sys::clMemBlockingFreeINTEL_fn>(86)(context, ptr) }
     }
 
     /// `clGetMemAllocInfoINTEL`.
@@ -1503,8 +1906,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetMemAllocInfoINTEL_fn>(87)(
-                context, ptr, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetMemAllocInfoINTEL_fn,
+                >(
+                    87,
+                )(
+                context,
+                ptr,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -1519,9 +1931,10 @@ impl Next {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelArgMemPointerINTEL_fn>(88)(
-                kernel, arg_index, arg_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelArgMemPointerINTEL_fn,
+                >(88)(kernel, arg_index, arg_value)
         }
     }
 
@@ -1538,9 +1951,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMemsetINTEL_fn>(89)(
-                command_queue, dst_ptr, value, size, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMemsetINTEL_fn,
+                >(
+                    89,
+                )(
+                command_queue,
+                dst_ptr,
+                value,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1559,9 +1982,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMemFillINTEL_fn>(90)(
-                command_queue, dst_ptr, pattern, pattern_size, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMemFillINTEL_fn,
+                >(
+                    90,
+                )(
+                command_queue,
+                dst_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1580,9 +2014,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMemcpyINTEL_fn>(91)(
-                command_queue, blocking, dst_ptr, src_ptr, size, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMemcpyINTEL_fn,
+                >(
+                    91,
+                )(
+                command_queue,
+                blocking,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1600,9 +2045,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMigrateMemINTEL_fn>(92)(
-                command_queue, ptr, size, flags, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMigrateMemINTEL_fn,
+                >(
+                    92,
+                )(
+                command_queue,
+                ptr,
+                size,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1620,9 +2075,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMemAdviseINTEL_fn>(93)(
-                command_queue, ptr, size, advice, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMemAdviseINTEL_fn,
+                >(
+                    93,
+                )(
+                command_queue,
+                ptr,
+                size,
+                advice,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1639,9 +2104,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateBufferWithPropertiesINTEL_fn>(94)(
-                context, properties, flags, size, host_ptr, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateBufferWithPropertiesINTEL_fn,
+                >(94)(context, properties, flags, size, host_ptr, errcode_ret)
         }
     }
 
@@ -1655,9 +2121,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_buffer_khr {
         unsafe {
-            self.at::<sys::clCreateCommandBufferKHR_fn>(95)(
-                num_queues, queues, properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateCommandBufferKHR_fn,
+                >(95)(num_queues, queues, properties, errcode_ret)
         }
     }
 
@@ -1667,9 +2134,7 @@ impl Next {
         &self,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clFinalizeCommandBufferKHR_fn>(96)(command_buffer)
-        }
+        unsafe { self.at::<sys::clFinalizeCommandBufferKHR_fn>(96)(command_buffer) }
     }
 
     /// `clRetainCommandBufferKHR`.
@@ -1678,9 +2143,7 @@ impl Next {
         &self,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainCommandBufferKHR_fn>(97)(command_buffer)
-        }
+        unsafe { self.at::<sys::clRetainCommandBufferKHR_fn>(97)(command_buffer) }
     }
 
     /// `clReleaseCommandBufferKHR`.
@@ -1689,9 +2152,7 @@ impl Next {
         &self,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseCommandBufferKHR_fn>(98)(command_buffer)
-        }
+        unsafe { self.at::<sys::clReleaseCommandBufferKHR_fn>(98)(command_buffer) }
     }
 
     /// `clEnqueueCommandBufferKHR`.
@@ -1706,9 +2167,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueCommandBufferKHR_fn>(99)(
-                num_queues, queues, command_buffer, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueCommandBufferKHR_fn,
+                >(
+                    99,
+                )(
+                num_queues,
+                queues,
+                command_buffer,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -1726,9 +2196,19 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandBarrierWithWaitListKHR_fn>(100)(
-                command_buffer, command_queue, properties, num_sync_points_in_wait_list,
-                sync_point_wait_list, sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandBarrierWithWaitListKHR_fn,
+                >(
+                    100,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1751,10 +2231,24 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandCopyBufferKHR_fn>(101)(
-                command_buffer, command_queue, properties, src_buffer, dst_buffer,
-                src_offset, dst_offset, size, num_sync_points_in_wait_list,
-                sync_point_wait_list, sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandCopyBufferKHR_fn,
+                >(
+                    101,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                src_buffer,
+                dst_buffer,
+                src_offset,
+                dst_offset,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1781,11 +2275,28 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandCopyBufferRectKHR_fn>(102)(
-                command_buffer, command_queue, properties, src_buffer, dst_buffer,
-                src_origin, dst_origin, region, src_row_pitch, src_slice_pitch,
-                dst_row_pitch, dst_slice_pitch, num_sync_points_in_wait_list,
-                sync_point_wait_list, sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandCopyBufferRectKHR_fn,
+                >(
+                    102,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                src_buffer,
+                dst_buffer,
+                src_origin,
+                dst_origin,
+                region,
+                src_row_pitch,
+                src_slice_pitch,
+                dst_row_pitch,
+                dst_slice_pitch,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1808,10 +2319,24 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandCopyBufferToImageKHR_fn>(103)(
-                command_buffer, command_queue, properties, src_buffer, dst_image,
-                src_offset, dst_origin, region, num_sync_points_in_wait_list,
-                sync_point_wait_list, sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandCopyBufferToImageKHR_fn,
+                >(
+                    103,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                src_buffer,
+                dst_image,
+                src_offset,
+                dst_origin,
+                region,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1834,10 +2359,24 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandCopyImageKHR_fn>(104)(
-                command_buffer, command_queue, properties, src_image, dst_image,
-                src_origin, dst_origin, region, num_sync_points_in_wait_list,
-                sync_point_wait_list, sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandCopyImageKHR_fn,
+                >(
+                    104,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                src_image,
+                dst_image,
+                src_origin,
+                dst_origin,
+                region,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1860,10 +2399,24 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandCopyImageToBufferKHR_fn>(105)(
-                command_buffer, command_queue, properties, src_image, dst_buffer,
-                src_origin, region, dst_offset, num_sync_points_in_wait_list,
-                sync_point_wait_list, sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandCopyImageToBufferKHR_fn,
+                >(
+                    105,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                src_image,
+                dst_buffer,
+                src_origin,
+                region,
+                dst_offset,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1886,10 +2439,24 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandFillBufferKHR_fn>(106)(
-                command_buffer, command_queue, properties, buffer, pattern, pattern_size,
-                offset, size, num_sync_points_in_wait_list, sync_point_wait_list,
-                sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandFillBufferKHR_fn,
+                >(
+                    106,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                buffer,
+                pattern,
+                pattern_size,
+                offset,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -1911,9 +2478,22 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandFillImageKHR_fn>(107)(
-                command_buffer, command_queue, properties, image, fill_color, origin,
-                region, num_sync_points_in_wait_list, sync_point_wait_list, sync_point,
+            self
+                .at::<
+                    sys::clCommandFillImageKHR_fn,
+                >(
+                    107,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                image,
+                fill_color,
+                origin,
+                region,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
                 mutable_handle,
             )
         }
@@ -1937,10 +2517,23 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandNDRangeKernelKHR_fn>(108)(
-                command_buffer, command_queue, properties, kernel, work_dim,
-                global_work_offset, global_work_size, local_work_size,
-                num_sync_points_in_wait_list, sync_point_wait_list, sync_point,
+            self
+                .at::<
+                    sys::clCommandNDRangeKernelKHR_fn,
+                >(
+                    108,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
+                local_work_size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
                 mutable_handle,
             )
         }
@@ -1962,9 +2555,21 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandSVMMemcpyKHR_fn>(109)(
-                command_buffer, command_queue, properties, dst_ptr, src_ptr, size,
-                num_sync_points_in_wait_list, sync_point_wait_list, sync_point,
+            self
+                .at::<
+                    sys::clCommandSVMMemcpyKHR_fn,
+                >(
+                    109,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
                 mutable_handle,
             )
         }
@@ -1987,10 +2592,23 @@ impl Next {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCommandSVMMemFillKHR_fn>(110)(
-                command_buffer, command_queue, properties, svm_ptr, pattern,
-                pattern_size, size, num_sync_points_in_wait_list, sync_point_wait_list,
-                sync_point, mutable_handle,
+            self
+                .at::<
+                    sys::clCommandSVMMemFillKHR_fn,
+                >(
+                    110,
+                )(
+                command_buffer,
+                command_queue,
+                properties,
+                svm_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
             )
         }
     }
@@ -2006,8 +2624,16 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetCommandBufferInfoKHR_fn>(111)(
-                command_buffer, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetCommandBufferInfoKHR_fn,
+                >(
+                    111,
+                )(
+                command_buffer,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -2023,9 +2649,10 @@ impl Next {
         configs: *mut *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clUpdateMutableCommandsKHR_fn>(112)(
-                command_buffer, num_configs, config_types, configs,
-            )
+            self
+                .at::<
+                    sys::clUpdateMutableCommandsKHR_fn,
+                >(112)(command_buffer, num_configs, config_types, configs)
         }
     }
 
@@ -2040,8 +2667,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetMutableCommandInfoKHR_fn>(113)(
-                command, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetMutableCommandInfoKHR_fn,
+                >(
+                    113,
+                )(
+                command,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -2060,9 +2696,20 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_buffer_khr {
         unsafe {
-            self.at::<sys::clRemapCommandBufferKHR_fn>(114)(
-                command_buffer, automatic, num_queues, queues, num_handles, handles,
-                handles_ret, errcode_ret,
+            self
+                .at::<
+                    sys::clRemapCommandBufferKHR_fn,
+                >(
+                    114,
+                )(
+                command_buffer,
+                automatic,
+                num_queues,
+                queues,
+                num_handles,
+                handles,
+                handles_ret,
+                errcode_ret,
             )
         }
     }
@@ -2075,9 +2722,10 @@ impl Next {
         content_size_buffer: sys::cl_mem,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetContentSizeBufferPoCL_fn>(115)(
-                buffer, content_size_buffer,
-            )
+            self
+                .at::<
+                    sys::clSetContentSizeBufferPoCL_fn,
+                >(115)(buffer, content_size_buffer)
         }
     }
 
@@ -2092,9 +2740,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clSVMAllocWithPropertiesKHR_fn>(116)(
-                context, properties, svm_type_index, size, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clSVMAllocWithPropertiesKHR_fn,
+                >(116)(context, properties, svm_type_index, size, errcode_ret)
         }
     }
 
@@ -2108,9 +2757,10 @@ impl Next {
         ptr: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSVMFreeWithPropertiesKHR_fn>(117)(
-                context, properties, flags, ptr,
-            )
+            self
+                .at::<
+                    sys::clSVMFreeWithPropertiesKHR_fn,
+                >(117)(context, properties, flags, ptr)
         }
     }
 
@@ -2127,8 +2777,18 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSVMPointerInfoKHR_fn>(118)(
-                context, device, ptr, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetSVMPointerInfoKHR_fn,
+                >(
+                    118,
+                )(
+                context,
+                device,
+                ptr,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -2146,8 +2806,17 @@ impl Next {
         suggested_svm_type_index: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSVMSuggestedTypeIndexKHR_fn>(119)(
-                context, required_capabilities, desired_capabilities, properties, size,
+            self
+                .at::<
+                    sys::clGetSVMSuggestedTypeIndexKHR_fn,
+                >(
+                    119,
+                )(
+                context,
+                required_capabilities,
+                desired_capabilities,
+                properties,
+                size,
                 suggested_svm_type_index,
             )
         }
@@ -2162,9 +2831,10 @@ impl Next {
         num_platforms: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetPlatformIDs_fn>(120)(
-                num_entries, platforms, num_platforms,
-            )
+            self
+                .at::<
+                    sys::clGetPlatformIDs_fn,
+                >(120)(num_entries, platforms, num_platforms)
         }
     }
 
@@ -2179,8 +2849,16 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetPlatformInfo_fn>(121)(
-                platform, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetPlatformInfo_fn,
+                >(
+                    121,
+                )(
+                platform,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -2197,9 +2875,10 @@ impl Next {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceIDs_fn>(122)(
-                platform, device_type, num_entries, devices, num_devices,
-            )
+            self
+                .at::<
+                    sys::clGetDeviceIDs_fn,
+                >(122)(platform, device_type, num_entries, devices, num_devices)
         }
     }
 
@@ -2214,8 +2893,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceInfo_fn>(123)(
-                device, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetDeviceInfo_fn,
+                >(
+                    123,
+                )(
+                device,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -2231,26 +2919,23 @@ impl Next {
         num_devices_ret: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCreateSubDevices_fn>(124)(
-                in_device, properties, num_devices, out_devices, num_devices_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateSubDevices_fn,
+                >(124)(in_device, properties, num_devices, out_devices, num_devices_ret)
         }
     }
 
     /// `clRetainDevice`.
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainDevice_fn>(125)(device)
-        }
+        unsafe { self.at::<sys::clRetainDevice_fn>(125)(device) }
     }
 
     /// `clReleaseDevice`.
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseDevice_fn>(126)(device)
-        }
+        unsafe { self.at::<sys::clReleaseDevice_fn>(126)(device) }
     }
 
     /// `clSetDefaultDeviceCommandQueue`.
@@ -2262,9 +2947,10 @@ impl Next {
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetDefaultDeviceCommandQueue_fn>(127)(
-                context, device, command_queue,
-            )
+            self
+                .at::<
+                    sys::clSetDefaultDeviceCommandQueue_fn,
+                >(127)(context, device, command_queue)
         }
     }
 
@@ -2277,9 +2963,10 @@ impl Next {
         host_timestamp: *mut sys::cl_ulong,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetDeviceAndHostTimer_fn>(128)(
-                device, device_timestamp, host_timestamp,
-            )
+            self
+                .at::<
+                    sys::clGetDeviceAndHostTimer_fn,
+                >(128)(device, device_timestamp, host_timestamp)
         }
     }
 
@@ -2290,9 +2977,7 @@ impl Next {
         device: sys::cl_device_id,
         host_timestamp: *mut sys::cl_ulong,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clGetHostTimer_fn>(129)(device, host_timestamp)
-        }
+        unsafe { self.at::<sys::clGetHostTimer_fn>(129)(device, host_timestamp) }
     }
 
     /// `clCreateContext`.
@@ -2302,14 +2987,24 @@ impl Next {
         properties: *const sys::cl_context_properties,
         num_devices: sys::cl_uint,
         devices: *const sys::cl_device_id,
-        pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_context {
         unsafe {
-            self.at::<sys::clCreateContext_fn>(130)(
-                properties, num_devices, devices, pfn_notify, user_data, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateContext_fn,
+                >(
+                    130,
+                )(properties, num_devices, devices, pfn_notify, user_data, errcode_ret)
         }
     }
 
@@ -2319,31 +3014,35 @@ impl Next {
         &self,
         properties: *const sys::cl_context_properties,
         device_type: sys::cl_device_type,
-        pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_context {
         unsafe {
-            self.at::<sys::clCreateContextFromType_fn>(131)(
-                properties, device_type, pfn_notify, user_data, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateContextFromType_fn,
+                >(131)(properties, device_type, pfn_notify, user_data, errcode_ret)
         }
     }
 
     /// `clRetainContext`.
     #[inline]
     pub unsafe fn retain_context(&self, context: sys::cl_context) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainContext_fn>(132)(context)
-        }
+        unsafe { self.at::<sys::clRetainContext_fn>(132)(context) }
     }
 
     /// `clReleaseContext`.
     #[inline]
     pub unsafe fn release_context(&self, context: sys::cl_context) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseContext_fn>(133)(context)
-        }
+        unsafe { self.at::<sys::clReleaseContext_fn>(133)(context) }
     }
 
     /// `clGetContextInfo`.
@@ -2357,8 +3056,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetContextInfo_fn>(134)(
-                context, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetContextInfo_fn,
+                >(
+                    134,
+                )(
+                context,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -2368,13 +3076,16 @@ impl Next {
     pub unsafe fn set_context_destructor_callback(
         &self,
         context: sys::cl_context,
-        pfn_notify: Option<unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(context: sys::cl_context, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetContextDestructorCallback_fn>(135)(
-                context, pfn_notify, user_data,
-            )
+            self
+                .at::<
+                    sys::clSetContextDestructorCallback_fn,
+                >(135)(context, pfn_notify, user_data)
         }
     }
 
@@ -2388,9 +3099,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            self.at::<sys::clCreateCommandQueueWithProperties_fn>(136)(
-                context, device, properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateCommandQueueWithProperties_fn,
+                >(136)(context, device, properties, errcode_ret)
         }
     }
 
@@ -2400,9 +3112,7 @@ impl Next {
         &self,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainCommandQueue_fn>(137)(command_queue)
-        }
+        unsafe { self.at::<sys::clRetainCommandQueue_fn>(137)(command_queue) }
     }
 
     /// `clReleaseCommandQueue`.
@@ -2411,9 +3121,7 @@ impl Next {
         &self,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseCommandQueue_fn>(138)(command_queue)
-        }
+        unsafe { self.at::<sys::clReleaseCommandQueue_fn>(138)(command_queue) }
     }
 
     /// `clGetCommandQueueInfo`.
@@ -2427,8 +3135,16 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetCommandQueueInfo_fn>(139)(
-                command_queue, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetCommandQueueInfo_fn,
+                >(
+                    139,
+                )(
+                command_queue,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -2445,9 +3161,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateBuffer_fn>(140)(
-                context, flags, size, host_ptr, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateBuffer_fn,
+                >(140)(context, flags, size, host_ptr, errcode_ret)
         }
     }
 
@@ -2463,9 +3180,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateBufferWithProperties_fn>(141)(
-                context, properties, flags, size, host_ptr, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateBufferWithProperties_fn,
+                >(141)(context, properties, flags, size, host_ptr, errcode_ret)
         }
     }
 
@@ -2480,9 +3198,12 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateSubBuffer_fn>(142)(
-                buffer, flags, buffer_create_type, buffer_create_info, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateSubBuffer_fn,
+                >(
+                    142,
+                )(buffer, flags, buffer_create_type, buffer_create_info, errcode_ret)
         }
     }
 
@@ -2498,9 +3219,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateImage_fn>(143)(
-                context, flags, image_format, image_desc, host_ptr, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateImage_fn,
+                >(143)(context, flags, image_format, image_desc, host_ptr, errcode_ret)
         }
     }
 
@@ -2517,8 +3239,18 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateImageWithProperties_fn>(144)(
-                context, properties, flags, image_format, image_desc, host_ptr,
+            self
+                .at::<
+                    sys::clCreateImageWithProperties_fn,
+                >(
+                    144,
+                )(
+                context,
+                properties,
+                flags,
+                image_format,
+                image_desc,
+                host_ptr,
                 errcode_ret,
             )
         }
@@ -2536,8 +3268,17 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreatePipe_fn>(145)(
-                context, flags, pipe_packet_size, pipe_max_packets, properties,
+            self
+                .at::<
+                    sys::clCreatePipe_fn,
+                >(
+                    145,
+                )(
+                context,
+                flags,
+                pipe_packet_size,
+                pipe_max_packets,
+                properties,
                 errcode_ret,
             )
         }
@@ -2546,17 +3287,13 @@ impl Next {
     /// `clRetainMemObject`.
     #[inline]
     pub unsafe fn retain_mem_object(&self, memobj: sys::cl_mem) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainMemObject_fn>(146)(memobj)
-        }
+        unsafe { self.at::<sys::clRetainMemObject_fn>(146)(memobj) }
     }
 
     /// `clReleaseMemObject`.
     #[inline]
     pub unsafe fn release_mem_object(&self, memobj: sys::cl_mem) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseMemObject_fn>(147)(memobj)
-        }
+        unsafe { self.at::<sys::clReleaseMemObject_fn>(147)(memobj) }
     }
 
     /// `clGetSupportedImageFormats`.
@@ -2571,8 +3308,17 @@ impl Next {
         num_image_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSupportedImageFormats_fn>(148)(
-                context, flags, image_type, num_entries, image_formats,
+            self
+                .at::<
+                    sys::clGetSupportedImageFormats_fn,
+                >(
+                    148,
+                )(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                image_formats,
                 num_image_formats,
             )
         }
@@ -2589,8 +3335,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetMemObjectInfo_fn>(149)(
-                memobj, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetMemObjectInfo_fn,
+                >(
+                    149,
+                )(
+                memobj,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -2606,9 +3361,12 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetImageInfo_fn>(150)(
-                image, param_name, param_value_size, param_value, param_value_size_ret,
-            )
+            self
+                .at::<
+                    sys::clGetImageInfo_fn,
+                >(
+                    150,
+                )(image, param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
@@ -2623,9 +3381,12 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetPipeInfo_fn>(151)(
-                pipe, param_name, param_value_size, param_value, param_value_size_ret,
-            )
+            self
+                .at::<
+                    sys::clGetPipeInfo_fn,
+                >(
+                    151,
+                )(pipe, param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
@@ -2634,13 +3395,16 @@ impl Next {
     pub unsafe fn set_mem_object_destructor_callback(
         &self,
         memobj: sys::cl_mem,
-        pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetMemObjectDestructorCallback_fn>(152)(
-                memobj, pfn_notify, user_data,
-            )
+            self
+                .at::<
+                    sys::clSetMemObjectDestructorCallback_fn,
+                >(152)(memobj, pfn_notify, user_data)
         }
     }
 
@@ -2649,13 +3413,16 @@ impl Next {
     pub unsafe fn set_mem_object_destructor_apple(
         &self,
         memobj: sys::cl_mem,
-        pfn_notify: Option<unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(memobj: sys::cl_mem, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetMemObjectDestructorAPPLE_fn>(153)(
-                memobj, pfn_notify, user_data,
-            )
+            self
+                .at::<
+                    sys::clSetMemObjectDestructorAPPLE_fn,
+                >(153)(memobj, pfn_notify, user_data)
         }
     }
 
@@ -2668,17 +3435,13 @@ impl Next {
         size: usize,
         alignment: sys::cl_uint,
     ) -> *mut c_void {
-        unsafe {
-            self.at::<sys::clSVMAlloc_fn>(154)(context, flags, size, alignment)
-        }
+        unsafe { self.at::<sys::clSVMAlloc_fn>(154)(context, flags, size, alignment) }
     }
 
     /// `clSVMFree`.
     #[inline]
     pub unsafe fn svm_free(&self, context: sys::cl_context, svm_pointer: *mut c_void) {
-        unsafe {
-            self.at::<sys::clSVMFree_fn>(155)(context, svm_pointer)
-        }
+        unsafe { self.at::<sys::clSVMFree_fn>(155)(context, svm_pointer) }
     }
 
     /// `clCreateSamplerWithProperties`.
@@ -2690,26 +3453,23 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_sampler {
         unsafe {
-            self.at::<sys::clCreateSamplerWithProperties_fn>(156)(
-                context, sampler_properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateSamplerWithProperties_fn,
+                >(156)(context, sampler_properties, errcode_ret)
         }
     }
 
     /// `clRetainSampler`.
     #[inline]
     pub unsafe fn retain_sampler(&self, sampler: sys::cl_sampler) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainSampler_fn>(157)(sampler)
-        }
+        unsafe { self.at::<sys::clRetainSampler_fn>(157)(sampler) }
     }
 
     /// `clReleaseSampler`.
     #[inline]
     pub unsafe fn release_sampler(&self, sampler: sys::cl_sampler) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseSampler_fn>(158)(sampler)
-        }
+        unsafe { self.at::<sys::clReleaseSampler_fn>(158)(sampler) }
     }
 
     /// `clGetSamplerInfo`.
@@ -2723,8 +3483,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSamplerInfo_fn>(159)(
-                sampler, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetSamplerInfo_fn,
+                >(
+                    159,
+                )(
+                sampler,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -2740,9 +3509,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            self.at::<sys::clCreateProgramWithSource_fn>(160)(
-                context, count, strings, lengths, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateProgramWithSource_fn,
+                >(160)(context, count, strings, lengths, errcode_ret)
         }
     }
 
@@ -2759,8 +3529,18 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            self.at::<sys::clCreateProgramWithBinary_fn>(161)(
-                context, num_devices, device_list, lengths, binaries, binary_status,
+            self
+                .at::<
+                    sys::clCreateProgramWithBinary_fn,
+                >(
+                    161,
+                )(
+                context,
+                num_devices,
+                device_list,
+                lengths,
+                binaries,
+                binary_status,
                 errcode_ret,
             )
         }
@@ -2777,9 +3557,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            self.at::<sys::clCreateProgramWithBuiltInKernels_fn>(162)(
-                context, num_devices, device_list, kernel_names, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateProgramWithBuiltInKernels_fn,
+                >(162)(context, num_devices, device_list, kernel_names, errcode_ret)
         }
     }
 
@@ -2793,26 +3574,23 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            self.at::<sys::clCreateProgramWithIL_fn>(163)(
-                context, il, length, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateProgramWithIL_fn,
+                >(163)(context, il, length, errcode_ret)
         }
     }
 
     /// `clRetainProgram`.
     #[inline]
     pub unsafe fn retain_program(&self, program: sys::cl_program) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainProgram_fn>(164)(program)
-        }
+        unsafe { self.at::<sys::clRetainProgram_fn>(164)(program) }
     }
 
     /// `clReleaseProgram`.
     #[inline]
     pub unsafe fn release_program(&self, program: sys::cl_program) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseProgram_fn>(165)(program)
-        }
+        unsafe { self.at::<sys::clReleaseProgram_fn>(165)(program) }
     }
 
     /// `clBuildProgram`.
@@ -2823,13 +3601,16 @@ impl Next {
         num_devices: sys::cl_uint,
         device_list: *const sys::cl_device_id,
         options: *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clBuildProgram_fn>(166)(
-                program, num_devices, device_list, options, pfn_notify, user_data,
-            )
+            self
+                .at::<
+                    sys::clBuildProgram_fn,
+                >(166)(program, num_devices, device_list, options, pfn_notify, user_data)
         }
     }
 
@@ -2844,13 +3625,27 @@ impl Next {
         num_input_headers: sys::cl_uint,
         input_headers: *const sys::cl_program,
         header_include_names: *mut *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCompileProgram_fn>(167)(
-                program, num_devices, device_list, options, num_input_headers,
-                input_headers, header_include_names, pfn_notify, user_data,
+            self
+                .at::<
+                    sys::clCompileProgram_fn,
+                >(
+                    167,
+                )(
+                program,
+                num_devices,
+                device_list,
+                options,
+                num_input_headers,
+                input_headers,
+                header_include_names,
+                pfn_notify,
+                user_data,
             )
         }
     }
@@ -2865,14 +3660,28 @@ impl Next {
         options: *const c_char,
         num_input_programs: sys::cl_uint,
         input_programs: *const sys::cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            self.at::<sys::clLinkProgram_fn>(168)(
-                context, num_devices, device_list, options, num_input_programs,
-                input_programs, pfn_notify, user_data, errcode_ret,
+            self
+                .at::<
+                    sys::clLinkProgram_fn,
+                >(
+                    168,
+                )(
+                context,
+                num_devices,
+                device_list,
+                options,
+                num_input_programs,
+                input_programs,
+                pfn_notify,
+                user_data,
+                errcode_ret,
             )
         }
     }
@@ -2882,13 +3691,16 @@ impl Next {
     pub unsafe fn set_program_release_callback(
         &self,
         program: sys::cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: sys::cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetProgramReleaseCallback_fn>(169)(
-                program, pfn_notify, user_data,
-            )
+            self
+                .at::<
+                    sys::clSetProgramReleaseCallback_fn,
+                >(169)(program, pfn_notify, user_data)
         }
     }
 
@@ -2902,9 +3714,10 @@ impl Next {
         spec_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetProgramSpecializationConstant_fn>(170)(
-                program, spec_id, spec_size, spec_value,
-            )
+            self
+                .at::<
+                    sys::clSetProgramSpecializationConstant_fn,
+                >(170)(program, spec_id, spec_size, spec_value)
         }
     }
 
@@ -2914,9 +3727,7 @@ impl Next {
         &self,
         platform: sys::cl_platform_id,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clUnloadPlatformCompiler_fn>(171)(platform)
-        }
+        unsafe { self.at::<sys::clUnloadPlatformCompiler_fn>(171)(platform) }
     }
 
     /// `clGetProgramInfo`.
@@ -2930,8 +3741,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetProgramInfo_fn>(172)(
-                program, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetProgramInfo_fn,
+                >(
+                    172,
+                )(
+                program,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -2948,8 +3768,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetProgramBuildInfo_fn>(173)(
-                program, device, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetProgramBuildInfo_fn,
+                >(
+                    173,
+                )(
+                program,
+                device,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -2978,9 +3807,10 @@ impl Next {
         num_kernels_ret: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clCreateKernelsInProgram_fn>(175)(
-                program, num_kernels, kernels, num_kernels_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateKernelsInProgram_fn,
+                >(175)(program, num_kernels, kernels, num_kernels_ret)
         }
     }
 
@@ -2991,25 +3821,19 @@ impl Next {
         source_kernel: sys::cl_kernel,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_kernel {
-        unsafe {
-            self.at::<sys::clCloneKernel_fn>(176)(source_kernel, errcode_ret)
-        }
+        unsafe { self.at::<sys::clCloneKernel_fn>(176)(source_kernel, errcode_ret) }
     }
 
     /// `clRetainKernel`.
     #[inline]
     pub unsafe fn retain_kernel(&self, kernel: sys::cl_kernel) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainKernel_fn>(177)(kernel)
-        }
+        unsafe { self.at::<sys::clRetainKernel_fn>(177)(kernel) }
     }
 
     /// `clReleaseKernel`.
     #[inline]
     pub unsafe fn release_kernel(&self, kernel: sys::cl_kernel) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseKernel_fn>(178)(kernel)
-        }
+        unsafe { self.at::<sys::clReleaseKernel_fn>(178)(kernel) }
     }
 
     /// `clSetKernelArg`.
@@ -3022,9 +3846,10 @@ impl Next {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelArg_fn>(179)(
-                kernel, arg_index, arg_size, arg_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelArg_fn,
+                >(179)(kernel, arg_index, arg_size, arg_value)
         }
     }
 
@@ -3037,9 +3862,10 @@ impl Next {
         arg_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelArgSVMPointer_fn>(180)(
-                kernel, arg_index, arg_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelArgSVMPointer_fn,
+                >(180)(kernel, arg_index, arg_value)
         }
     }
 
@@ -3052,9 +3878,10 @@ impl Next {
         arg_value: sys::cl_mem_device_address_ext,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelArgDevicePointerEXT_fn>(181)(
-                kernel, arg_index, arg_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelArgDevicePointerEXT_fn,
+                >(181)(kernel, arg_index, arg_value)
         }
     }
 
@@ -3068,9 +3895,10 @@ impl Next {
         param_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetKernelExecInfo_fn>(182)(
-                kernel, param_name, param_value_size, param_value,
-            )
+            self
+                .at::<
+                    sys::clSetKernelExecInfo_fn,
+                >(182)(kernel, param_name, param_value_size, param_value)
         }
     }
 
@@ -3085,8 +3913,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelInfo_fn>(183)(
-                kernel, param_name, param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetKernelInfo_fn,
+                >(
+                    183,
+                )(
+                kernel,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -3103,8 +3940,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelArgInfo_fn>(184)(
-                kernel, arg_index, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetKernelArgInfo_fn,
+                >(
+                    184,
+                )(
+                kernel,
+                arg_index,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -3122,8 +3968,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelWorkGroupInfo_fn>(185)(
-                kernel, device, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetKernelWorkGroupInfo_fn,
+                >(
+                    185,
+                )(
+                kernel,
+                device,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -3143,9 +3998,20 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelSubGroupInfo_fn>(186)(
-                kernel, device, param_name, input_value_size, input_value,
-                param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetKernelSubGroupInfo_fn,
+                >(
+                    186,
+                )(
+                kernel,
+                device,
+                param_name,
+                input_value_size,
+                input_value,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -3162,8 +4028,17 @@ impl Next {
         suggested_local_work_size: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetKernelSuggestedLocalWorkSize_fn>(187)(
-                command_queue, kernel, work_dim, global_work_offset, global_work_size,
+            self
+                .at::<
+                    sys::clGetKernelSuggestedLocalWorkSize_fn,
+                >(
+                    187,
+                )(
+                command_queue,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
                 suggested_local_work_size,
             )
         }
@@ -3176,9 +4051,7 @@ impl Next {
         num_events: sys::cl_uint,
         event_list: *const sys::cl_event,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clWaitForEvents_fn>(188)(num_events, event_list)
-        }
+        unsafe { self.at::<sys::clWaitForEvents_fn>(188)(num_events, event_list) }
     }
 
     /// `clGetEventInfo`.
@@ -3192,9 +4065,12 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetEventInfo_fn>(189)(
-                event, param_name, param_value_size, param_value, param_value_size_ret,
-            )
+            self
+                .at::<
+                    sys::clGetEventInfo_fn,
+                >(
+                    189,
+                )(event, param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
@@ -3205,25 +4081,19 @@ impl Next {
         context: sys::cl_context,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
-        unsafe {
-            self.at::<sys::clCreateUserEvent_fn>(190)(context, errcode_ret)
-        }
+        unsafe { self.at::<sys::clCreateUserEvent_fn>(190)(context, errcode_ret) }
     }
 
     /// `clRetainEvent`.
     #[inline]
     pub unsafe fn retain_event(&self, event: sys::cl_event) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clRetainEvent_fn>(191)(event)
-        }
+        unsafe { self.at::<sys::clRetainEvent_fn>(191)(event) }
     }
 
     /// `clReleaseEvent`.
     #[inline]
     pub unsafe fn release_event(&self, event: sys::cl_event) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clReleaseEvent_fn>(192)(event)
-        }
+        unsafe { self.at::<sys::clReleaseEvent_fn>(192)(event) }
     }
 
     /// `clSetUserEventStatus`.
@@ -3233,9 +4103,7 @@ impl Next {
         event: sys::cl_event,
         execution_status: sys::cl_int,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clSetUserEventStatus_fn>(193)(event, execution_status)
-        }
+        unsafe { self.at::<sys::clSetUserEventStatus_fn>(193)(event, execution_status) }
     }
 
     /// `clSetEventCallback`.
@@ -3244,13 +4112,20 @@ impl Next {
         &self,
         event: sys::cl_event,
         command_exec_callback_type: sys::cl_int,
-        pfn_notify: Option<unsafe extern "system" fn(event: sys::cl_event, event_command_status: sys::cl_int, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                event: sys::cl_event,
+                event_command_status: sys::cl_int,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetEventCallback_fn>(194)(
-                event, command_exec_callback_type, pfn_notify, user_data,
-            )
+            self
+                .at::<
+                    sys::clSetEventCallback_fn,
+                >(194)(event, command_exec_callback_type, pfn_notify, user_data)
         }
     }
 
@@ -3265,26 +4140,25 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetEventProfilingInfo_fn>(195)(
-                event, param_name, param_value_size, param_value, param_value_size_ret,
-            )
+            self
+                .at::<
+                    sys::clGetEventProfilingInfo_fn,
+                >(
+                    195,
+                )(event, param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
     /// `clFlush`.
     #[inline]
     pub unsafe fn flush(&self, command_queue: sys::cl_command_queue) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clFlush_fn>(196)(command_queue)
-        }
+        unsafe { self.at::<sys::clFlush_fn>(196)(command_queue) }
     }
 
     /// `clFinish`.
     #[inline]
     pub unsafe fn finish(&self, command_queue: sys::cl_command_queue) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clFinish_fn>(197)(command_queue)
-        }
+        unsafe { self.at::<sys::clFinish_fn>(197)(command_queue) }
     }
 
     /// `clEnqueueReadBuffer`.
@@ -3302,9 +4176,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReadBuffer_fn>(198)(
-                command_queue, buffer, blocking_read, offset, size, ptr,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReadBuffer_fn,
+                >(
+                    198,
+                )(
+                command_queue,
+                buffer,
+                blocking_read,
+                offset,
+                size,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3329,10 +4215,26 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReadBufferRect_fn>(199)(
-                command_queue, buffer, blocking_read, buffer_origin, host_origin, region,
-                buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch,
-                ptr, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReadBufferRect_fn,
+                >(
+                    199,
+                )(
+                command_queue,
+                buffer,
+                blocking_read,
+                buffer_origin,
+                host_origin,
+                region,
+                buffer_row_pitch,
+                buffer_slice_pitch,
+                host_row_pitch,
+                host_slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3352,9 +4254,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWriteBuffer_fn>(200)(
-                command_queue, buffer, blocking_write, offset, size, ptr,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWriteBuffer_fn,
+                >(
+                    200,
+                )(
+                command_queue,
+                buffer,
+                blocking_write,
+                offset,
+                size,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3379,10 +4293,26 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWriteBufferRect_fn>(201)(
-                command_queue, buffer, blocking_write, buffer_origin, host_origin,
-                region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch,
-                host_slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWriteBufferRect_fn,
+                >(
+                    201,
+                )(
+                command_queue,
+                buffer,
+                blocking_write,
+                buffer_origin,
+                host_origin,
+                region,
+                buffer_row_pitch,
+                buffer_slice_pitch,
+                host_row_pitch,
+                host_slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3402,9 +4332,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueFillBuffer_fn>(202)(
-                command_queue, buffer, pattern, pattern_size, offset, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueFillBuffer_fn,
+                >(
+                    202,
+                )(
+                command_queue,
+                buffer,
+                pattern,
+                pattern_size,
+                offset,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3424,9 +4366,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueCopyBuffer_fn>(203)(
-                command_queue, src_buffer, dst_buffer, src_offset, dst_offset, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueCopyBuffer_fn,
+                >(
+                    203,
+                )(
+                command_queue,
+                src_buffer,
+                dst_buffer,
+                src_offset,
+                dst_offset,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3450,10 +4404,25 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueCopyBufferRect_fn>(204)(
-                command_queue, src_buffer, dst_buffer, src_origin, dst_origin, region,
-                src_row_pitch, src_slice_pitch, dst_row_pitch, dst_slice_pitch,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueCopyBufferRect_fn,
+                >(
+                    204,
+                )(
+                command_queue,
+                src_buffer,
+                dst_buffer,
+                src_origin,
+                dst_origin,
+                region,
+                src_row_pitch,
+                src_slice_pitch,
+                dst_row_pitch,
+                dst_slice_pitch,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3475,9 +4444,23 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReadImage_fn>(205)(
-                command_queue, image, blocking_read, origin, region, row_pitch,
-                slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReadImage_fn,
+                >(
+                    205,
+                )(
+                command_queue,
+                image,
+                blocking_read,
+                origin,
+                region,
+                row_pitch,
+                slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3499,9 +4482,23 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWriteImage_fn>(206)(
-                command_queue, image, blocking_write, origin, region, input_row_pitch,
-                input_slice_pitch, ptr, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWriteImage_fn,
+                >(
+                    206,
+                )(
+                command_queue,
+                image,
+                blocking_write,
+                origin,
+                region,
+                input_row_pitch,
+                input_slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3520,9 +4517,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueFillImage_fn>(207)(
-                command_queue, image, fill_color, origin, region,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueFillImage_fn,
+                >(
+                    207,
+                )(
+                command_queue,
+                image,
+                fill_color,
+                origin,
+                region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3542,9 +4550,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueCopyImage_fn>(208)(
-                command_queue, src_image, dst_image, src_origin, dst_origin, region,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueCopyImage_fn,
+                >(
+                    208,
+                )(
+                command_queue,
+                src_image,
+                dst_image,
+                src_origin,
+                dst_origin,
+                region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3564,9 +4584,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueCopyImageToBuffer_fn>(209)(
-                command_queue, src_image, dst_buffer, src_origin, region, dst_offset,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueCopyImageToBuffer_fn,
+                >(
+                    209,
+                )(
+                command_queue,
+                src_image,
+                dst_buffer,
+                src_origin,
+                region,
+                dst_offset,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3586,9 +4618,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueCopyBufferToImage_fn>(210)(
-                command_queue, src_buffer, dst_image, src_offset, dst_origin, region,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueCopyBufferToImage_fn,
+                >(
+                    210,
+                )(
+                command_queue,
+                src_buffer,
+                dst_image,
+                src_offset,
+                dst_origin,
+                region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3609,9 +4653,22 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clEnqueueMapBuffer_fn>(211)(
-                command_queue, buffer, blocking_map, map_flags, offset, size,
-                num_events_in_wait_list, event_wait_list, event, errcode_ret,
+            self
+                .at::<
+                    sys::clEnqueueMapBuffer_fn,
+                >(
+                    211,
+                )(
+                command_queue,
+                buffer,
+                blocking_map,
+                map_flags,
+                offset,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+                errcode_ret,
             )
         }
     }
@@ -3634,10 +4691,24 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clEnqueueMapImage_fn>(212)(
-                command_queue, image, blocking_map, map_flags, origin, region,
-                image_row_pitch, image_slice_pitch, num_events_in_wait_list,
-                event_wait_list, event, errcode_ret,
+            self
+                .at::<
+                    sys::clEnqueueMapImage_fn,
+                >(
+                    212,
+                )(
+                command_queue,
+                image,
+                blocking_map,
+                map_flags,
+                origin,
+                region,
+                image_row_pitch,
+                image_slice_pitch,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+                errcode_ret,
             )
         }
     }
@@ -3654,9 +4725,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueUnmapMemObject_fn>(213)(
-                command_queue, memobj, mapped_ptr, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueUnmapMemObject_fn,
+                >(
+                    213,
+                )(
+                command_queue,
+                memobj,
+                mapped_ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3674,9 +4754,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMigrateMemObjects_fn>(214)(
-                command_queue, num_mem_objects, mem_objects, flags,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMigrateMemObjects_fn,
+                >(
+                    214,
+                )(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3696,9 +4786,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueNDRangeKernel_fn>(215)(
-                command_queue, kernel, work_dim, global_work_offset, global_work_size,
-                local_work_size, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueNDRangeKernel_fn,
+                >(
+                    215,
+                )(
+                command_queue,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
+                local_work_size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3719,9 +4821,22 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueNativeKernel_fn>(216)(
-                command_queue, user_func, args, cb_args, num_mem_objects, mem_list,
-                args_mem_loc, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueNativeKernel_fn,
+                >(
+                    216,
+                )(
+                command_queue,
+                user_func,
+                args,
+                cb_args,
+                num_mem_objects,
+                mem_list,
+                args_mem_loc,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3736,9 +4851,10 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMarkerWithWaitList_fn>(217)(
-                command_queue, num_events_in_wait_list, event_wait_list, event,
-            )
+            self
+                .at::<
+                    sys::clEnqueueMarkerWithWaitList_fn,
+                >(217)(command_queue, num_events_in_wait_list, event_wait_list, event)
         }
     }
 
@@ -3752,9 +4868,10 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueBarrierWithWaitList_fn>(218)(
-                command_queue, num_events_in_wait_list, event_wait_list, event,
-            )
+            self
+                .at::<
+                    sys::clEnqueueBarrierWithWaitList_fn,
+                >(218)(command_queue, num_events_in_wait_list, event_wait_list, event)
         }
     }
 
@@ -3765,16 +4882,34 @@ impl Next {
         command_queue: sys::cl_command_queue,
         num_svm_pointers: sys::cl_uint,
         svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<unsafe extern "system" fn(queue: sys::cl_command_queue, num_svm_pointers: sys::cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+        pfn_free_func: Option<
+            unsafe extern "system" fn(
+                queue: sys::cl_command_queue,
+                num_svm_pointers: sys::cl_uint,
+                svm_pointers: *mut *mut c_void,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         num_events_in_wait_list: sys::cl_uint,
         event_wait_list: *const sys::cl_event,
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMFree_fn>(219)(
-                command_queue, num_svm_pointers, svm_pointers, pfn_free_func, user_data,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMFree_fn,
+                >(
+                    219,
+                )(
+                command_queue,
+                num_svm_pointers,
+                svm_pointers,
+                pfn_free_func,
+                user_data,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3793,9 +4928,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMemcpy_fn>(220)(
-                command_queue, blocking_copy, dst_ptr, src_ptr, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMemcpy_fn,
+                >(
+                    220,
+                )(
+                command_queue,
+                blocking_copy,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3814,9 +4960,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMemFill_fn>(221)(
-                command_queue, svm_ptr, pattern, pattern_size, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMemFill_fn,
+                >(
+                    221,
+                )(
+                command_queue,
+                svm_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3835,9 +4992,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMap_fn>(222)(
-                command_queue, blocking_map, flags, svm_ptr, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMap_fn,
+                >(
+                    222,
+                )(
+                command_queue,
+                blocking_map,
+                flags,
+                svm_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3853,8 +5021,17 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMUnmap_fn>(223)(
-                command_queue, svm_ptr, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMUnmap_fn,
+                >(
+                    223,
+                )(
+                command_queue,
+                svm_ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3873,9 +5050,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueSVMMigrateMem_fn>(224)(
-                command_queue, num_svm_pointers, svm_pointers, sizes, flags,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueSVMMigrateMem_fn,
+                >(
+                    224,
+                )(
+                command_queue,
+                num_svm_pointers,
+                svm_pointers,
+                sizes,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -3888,9 +5076,10 @@ impl Next {
         func_name: *const c_char,
     ) -> *mut c_void {
         unsafe {
-            self.at::<sys::clGetExtensionFunctionAddressForPlatform_fn>(225)(
-                platform, func_name,
-            )
+            self
+                .at::<
+                    sys::clGetExtensionFunctionAddressForPlatform_fn,
+                >(225)(platform, func_name)
         }
     }
 
@@ -3904,9 +5093,10 @@ impl Next {
         old_properties: *mut sys::cl_command_queue_properties,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clSetCommandQueueProperty_fn>(226)(
-                command_queue, properties, enable, old_properties,
-            )
+            self
+                .at::<
+                    sys::clSetCommandQueueProperty_fn,
+                >(226)(command_queue, properties, enable, old_properties)
         }
     }
 
@@ -3924,9 +5114,20 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateImage2D_fn>(227)(
-                context, flags, image_format, image_width, image_height, image_row_pitch,
-                host_ptr, errcode_ret,
+            self
+                .at::<
+                    sys::clCreateImage2D_fn,
+                >(
+                    227,
+                )(
+                context,
+                flags,
+                image_format,
+                image_width,
+                image_height,
+                image_row_pitch,
+                host_ptr,
+                errcode_ret,
             )
         }
     }
@@ -3947,9 +5148,22 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateImage3D_fn>(228)(
-                context, flags, image_format, image_width, image_height, image_depth,
-                image_row_pitch, image_slice_pitch, host_ptr, errcode_ret,
+            self
+                .at::<
+                    sys::clCreateImage3D_fn,
+                >(
+                    228,
+                )(
+                context,
+                flags,
+                image_format,
+                image_width,
+                image_height,
+                image_depth,
+                image_row_pitch,
+                image_slice_pitch,
+                host_ptr,
+                errcode_ret,
             )
         }
     }
@@ -3961,9 +5175,7 @@ impl Next {
         command_queue: sys::cl_command_queue,
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clEnqueueMarker_fn>(229)(command_queue, event)
-        }
+        unsafe { self.at::<sys::clEnqueueMarker_fn>(229)(command_queue, event) }
     }
 
     /// `clEnqueueWaitForEvents`.
@@ -3975,9 +5187,10 @@ impl Next {
         event_list: *const sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWaitForEvents_fn>(230)(
-                command_queue, num_events, event_list,
-            )
+            self
+                .at::<
+                    sys::clEnqueueWaitForEvents_fn,
+                >(230)(command_queue, num_events, event_list)
         }
     }
 
@@ -3987,17 +5200,13 @@ impl Next {
         &self,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clEnqueueBarrier_fn>(231)(command_queue)
-        }
+        unsafe { self.at::<sys::clEnqueueBarrier_fn>(231)(command_queue) }
     }
 
     /// `clUnloadCompiler`.
     #[inline]
     pub unsafe fn unload_compiler(&self) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clUnloadCompiler_fn>(232)()
-        }
+        unsafe { self.at::<sys::clUnloadCompiler_fn>(232)() }
     }
 
     /// `clGetExtensionFunctionAddress`.
@@ -4006,9 +5215,7 @@ impl Next {
         &self,
         func_name: *const c_char,
     ) -> *mut c_void {
-        unsafe {
-            self.at::<sys::clGetExtensionFunctionAddress_fn>(233)(func_name)
-        }
+        unsafe { self.at::<sys::clGetExtensionFunctionAddress_fn>(233)(func_name) }
     }
 
     /// `clCreateCommandQueue`.
@@ -4021,9 +5228,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            self.at::<sys::clCreateCommandQueue_fn>(234)(
-                context, device, properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateCommandQueue_fn,
+                >(234)(context, device, properties, errcode_ret)
         }
     }
 
@@ -4038,9 +5246,12 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_sampler {
         unsafe {
-            self.at::<sys::clCreateSampler_fn>(235)(
-                context, normalized_coords, addressing_mode, filter_mode, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateSampler_fn,
+                >(
+                    235,
+                )(context, normalized_coords, addressing_mode, filter_mode, errcode_ret)
         }
     }
 
@@ -4055,9 +5266,12 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueTask_fn>(236)(
-                command_queue, kernel, num_events_in_wait_list, event_wait_list, event,
-            )
+            self
+                .at::<
+                    sys::clEnqueueTask_fn,
+                >(
+                    236,
+                )(command_queue, kernel, num_events_in_wait_list, event_wait_list, event)
         }
     }
 
@@ -4071,9 +5285,10 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetLayerInfo_fn>(237)(
-                param_name, param_value_size, param_value, param_value_size_ret,
-            )
+            self
+                .at::<
+                    sys::clGetLayerInfo_fn,
+                >(237)(param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
@@ -4087,9 +5302,10 @@ impl Next {
         layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clInitLayer_fn>(238)(
-                num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret,
-            )
+            self
+                .at::<
+                    sys::clInitLayer_fn,
+                >(238)(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret)
         }
     }
 
@@ -4104,8 +5320,16 @@ impl Next {
         properties: *const sys::cl_layer_properties,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clInitLayerWithProperties_fn>(239)(
-                num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret,
+            self
+                .at::<
+                    sys::clInitLayerWithProperties_fn,
+                >(
+                    239,
+                )(
+                num_entries,
+                target_dispatch,
+                num_entries_ret,
+                layer_dispatch_ret,
                 properties,
             )
         }
@@ -4114,9 +5338,7 @@ impl Next {
     /// `clDeinitLayer`.
     #[inline]
     pub unsafe fn deinit_layer(&self) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clDeinitLayer_fn>(240)()
-        }
+        unsafe { self.at::<sys::clDeinitLayer_fn>(240)() }
     }
 
     /// `clGetICDLoaderInfoOCLICD`.
@@ -4129,9 +5351,10 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetICDLoaderInfoOCLICD_fn>(241)(
-                param_name, param_value_size, param_value, param_value_size_ret,
-            )
+            self
+                .at::<
+                    sys::clGetICDLoaderInfoOCLICD_fn,
+                >(241)(param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
@@ -4147,8 +5370,18 @@ impl Next {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSupportedGLTextureFormatsINTEL_fn>(242)(
-                context, flags, image_type, num_entries, gl_formats, num_texture_formats,
+            self
+                .at::<
+                    sys::clGetSupportedGLTextureFormatsINTEL_fn,
+                >(
+                    242,
+                )(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                gl_formats,
+                num_texture_formats,
             )
         }
     }
@@ -4166,8 +5399,18 @@ impl Next {
         num_surface_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSupportedDX9MediaSurfaceFormatsINTEL_fn>(243)(
-                context, flags, image_type, plane, num_entries, dx9_formats,
+            self
+                .at::<
+                    sys::clGetSupportedDX9MediaSurfaceFormatsINTEL_fn,
+                >(
+                    243,
+                )(
+                context,
+                flags,
+                image_type,
+                plane,
+                num_entries,
+                dx9_formats,
                 num_surface_formats,
             )
         }
@@ -4185,8 +5428,17 @@ impl Next {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSupportedD3D10TextureFormatsINTEL_fn>(244)(
-                context, flags, image_type, num_entries, d3d10_formats,
+            self
+                .at::<
+                    sys::clGetSupportedD3D10TextureFormatsINTEL_fn,
+                >(
+                    244,
+                )(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                d3d10_formats,
                 num_texture_formats,
             )
         }
@@ -4205,8 +5457,18 @@ impl Next {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSupportedD3D11TextureFormatsINTEL_fn>(245)(
-                context, flags, image_type, plane, num_entries, d3d11_formats,
+            self
+                .at::<
+                    sys::clGetSupportedD3D11TextureFormatsINTEL_fn,
+                >(
+                    245,
+                )(
+                context,
+                flags,
+                image_type,
+                plane,
+                num_entries,
+                d3d11_formats,
                 num_texture_formats,
             )
         }
@@ -4225,8 +5487,18 @@ impl Next {
         num_surface_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn>(246)(
-                context, flags, image_type, plane, num_entries, va_api_formats,
+            self
+                .at::<
+                    sys::clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn,
+                >(
+                    246,
+                )(
+                context,
+                flags,
+                image_type,
+                plane,
+                num_entries,
+                va_api_formats,
                 num_surface_formats,
             )
         }
@@ -4247,9 +5519,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueReadHostPipeINTEL_fn>(247)(
-                command_queue, program, pipe_symbol, blocking_read, ptr, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueReadHostPipeINTEL_fn,
+                >(
+                    247,
+                )(
+                command_queue,
+                program,
+                pipe_symbol,
+                blocking_read,
+                ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -4269,9 +5553,21 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWriteHostPipeINTEL_fn>(248)(
-                command_queue, program, pipe_symbol, blocking_write, ptr, size,
-                num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWriteHostPipeINTEL_fn,
+                >(
+                    248,
+                )(
+                command_queue,
+                program,
+                pipe_symbol,
+                blocking_write,
+                ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -4291,9 +5587,21 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetImageRequirementsInfoEXT_fn>(249)(
-                context, properties, flags, image_format, image_desc, param_name,
-                param_value_size, param_value, param_value_size_ret,
+            self
+                .at::<
+                    sys::clGetImageRequirementsInfoEXT_fn,
+                >(
+                    249,
+                )(
+                context,
+                properties,
+                flags,
+                image_format,
+                image_desc,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
             )
         }
     }
@@ -4317,17 +5625,13 @@ impl Next {
         context: sys::cl_context,
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> sys::cl_int {
-        unsafe {
-            self.at::<sys::clSetPerfHintQCOM_fn>(251)(context, perf_hint)
-        }
+        unsafe { self.at::<sys::clSetPerfHintQCOM_fn>(251)(context, perf_hint) }
     }
 
     /// `clTrackLiveObjectsAltera`.
     #[inline]
     pub unsafe fn track_live_objects_altera(&self, platform: sys::cl_platform_id) {
-        unsafe {
-            self.at::<sys::clTrackLiveObjectsAltera_fn>(252)(platform)
-        }
+        unsafe { self.at::<sys::clTrackLiveObjectsAltera_fn>(252)(platform) }
     }
 
     /// `clReportLiveObjectsAltera`.
@@ -4335,13 +5639,21 @@ impl Next {
     pub unsafe fn report_live_objects_altera(
         &self,
         platform: sys::cl_platform_id,
-        report_fn: Option<unsafe extern "system" fn(user_data: *mut c_void, object: *mut c_void, type_name: *const c_char, references: sys::cl_uint)>,
+        report_fn: Option<
+            unsafe extern "system" fn(
+                user_data: *mut c_void,
+                object: *mut c_void,
+                type_name: *const c_char,
+                references: sys::cl_uint,
+            ),
+        >,
         user_data: *mut c_void,
     ) {
         unsafe {
-            self.at::<sys::clReportLiveObjectsAltera_fn>(253)(
-                platform, report_fn, user_data,
-            )
+            self
+                .at::<
+                    sys::clReportLiveObjectsAltera_fn,
+                >(253)(platform, report_fn, user_data)
         }
     }
 
@@ -4357,9 +5669,18 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWaitSignalAMD_fn>(254)(
-                command_queue, mem_object, value, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWaitSignalAMD_fn,
+                >(
+                    254,
+                )(
+                command_queue,
+                mem_object,
+                value,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -4377,9 +5698,19 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueWriteSignalAMD_fn>(255)(
-                command_queue, mem_object, value, offset, num_events_in_wait_list,
-                event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueWriteSignalAMD_fn,
+                >(
+                    255,
+                )(
+                command_queue,
+                mem_object,
+                value,
+                offset,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -4398,9 +5729,20 @@ impl Next {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clEnqueueMakeBuffersResidentAMD_fn>(256)(
-                command_queue, num_mem_objs, mem_objects, blocking_make_resident,
-                bus_addresses, num_events_in_wait_list, event_wait_list, event,
+            self
+                .at::<
+                    sys::clEnqueueMakeBuffersResidentAMD_fn,
+                >(
+                    256,
+                )(
+                command_queue,
+                num_mem_objs,
+                mem_objects,
+                blocking_make_resident,
+                bus_addresses,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
             )
         }
     }
@@ -4415,9 +5757,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
         unsafe {
-            self.at::<sys::clCreateCommandQueueWithPropertiesAPPLE_fn>(257)(
-                context, device, properties, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateCommandQueueWithPropertiesAPPLE_fn,
+                >(257)(context, device, properties, errcode_ret)
         }
     }
 
@@ -4433,8 +5776,17 @@ impl Next {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            self.at::<sys::clGetGLContextInfoAPPLE_fn>(258)(
-                context, platform_gl_ctx, param_name, param_value_size, param_value,
+            self
+                .at::<
+                    sys::clGetGLContextInfoAPPLE_fn,
+                >(
+                    258,
+                )(
+                context,
+                platform_gl_ctx,
+                param_name,
+                param_value_size,
+                param_value,
                 param_value_size_ret,
             )
         }
@@ -4452,9 +5804,10 @@ impl Next {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            self.at::<sys::clCreateBufferNV_fn>(259)(
-                context, flags, flags_nv, size, host_ptr, errcode_ret,
-            )
+            self
+                .at::<
+                    sys::clCreateBufferNV_fn,
+                >(259)(context, flags, flags_nv, size, host_ptr, errcode_ret)
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The checks that wrappers make before and after they call the driver.
 
 use super::error::{Error, Failure, Problem, Result};
-use core::{ffi::c_void, mem};
+use core::ffi::c_void;
 
 /// One call of a C function, whose name goes into any error.
 #[derive(Clone, Copy)]
@@ -15,14 +15,6 @@ pub struct Call(pub &'static str);
 fn fail<T>(error: Error) -> Result<T> {
     Err(error)
 }
-
-/// Tells the optimiser the same of a path that may still succeed.
-#[cold]
-#[inline]
-fn rarely() {}
-
-/// An argument's name, its length, and the least that this may be, which is 0 or 1.
-type Counted = (&'static str, usize, usize);
 
 impl Call {
     #[inline]
@@ -41,27 +33,6 @@ impl Call {
             Some(function) => Ok(function),
             None => fail(Error::Missing { command: self.0 }),
         }
-    }
-
-    /// Checks a function pointer and its first handle with one branch: two addresses nearly always
-    /// share a bit, and then neither is null.
-    #[inline]
-    pub fn function_for<F>(
-        self,
-        function: Option<F>,
-        argument: &'static str,
-        handle: *mut c_void,
-    ) -> Result<F> {
-        // SAFETY: `F` is a function pointer, so this is its address or zero.
-        let address: usize = unsafe { mem::transmute_copy(&function) };
-        if address & handle.addr() != 0 {
-            // SAFETY: it is not zero.
-            return Ok(unsafe { function.unwrap_unchecked() });
-        }
-        rarely();
-        let function = self.function(function)?;
-        self.non_null(argument, handle)?;
-        Ok(function)
     }
 
     #[inline]
@@ -88,26 +59,6 @@ impl Call {
         } else {
             self.count(argument, length)
         }
-    }
-
-    /// Checks several counts with one branch, unless one is wrong or has its highest bit set.
-    #[inline]
-    pub fn counts<const N: usize>(self, lists: [Counted; N]) -> Result<[u32; N]> {
-        let (mut counts, mut bits) = ([0; N], 0);
-        for at in 0..N {
-            counts[at] = lists[at].1 as u32;
-            bits |= lists[at].1.wrapping_sub(lists[at].2);
-        }
-        if bits >> 31 != 0 {
-            rarely();
-            for (argument, length, least) in lists {
-                if length < least {
-                    return self.refuse(argument, Problem::Empty);
-                }
-                self.count::<u32>(argument, length)?;
-            }
-        }
-        Ok(counts)
     }
 
     /// Checks an argument that shares its count with `other`, unless it is absent.

@@ -8,30 +8,41 @@ use super::{
     error::{Error, Result, Version},
     extension::{Extension, names, revision_in, revisions},
     library::Library,
+    listed::{self, Accepted, Entry, Revision},
     owner::{Owner, ask, devices, platform_of},
-    platform::Platform,
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
-use core::ffi::CStr;
+use core::convert::Infallible;
 
 #[derive(Clone, Debug)]
 pub struct Driver {
     pub platform: sys::cl_platform_id,
     pub version: [u32; 2],
-    /// A name stands once for each owner that lists it.
-    listed: Vec<(String, Option<Version>)>,
-    /// Whether one owner with a fitting revision is enough.
-    is_any_enough: bool,
+    of_platform: Listing,
+    of_devices: Vec<Listing>,
+    subject: Subject,
 }
+
+/// What it was built for.
+#[derive(Clone, Copy, Debug)]
+enum Subject {
+    /// It has what the platform or any device has.
+    Platform,
+    /// It has what every device has.
+    Devices,
+}
+
+/// The extensions of a platform or a device.
+#[derive(Clone, Debug)]
+struct Listing(Vec<(String, Option<Revision>)>);
 
 impl Driver {
     #[inline]
     pub unsafe fn of_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-        let mut driver = unsafe { Self::new(library, platform) }?;
-        driver.is_any_enough = true;
+        let mut driver = unsafe { Self::new(library, platform, Subject::Platform) }?;
         for device in unsafe { devices(library, platform) }? {
-            driver.listed.append(&mut unsafe { list(library, Owner::Device(device)) }?);
+            driver.of_devices.push(unsafe { Listing::new(library, Owner::Device(device)) }?);
         }
         Ok(driver)
     }
@@ -60,71 +71,98 @@ impl Driver {
         let Some(first) = devices.first() else {
             return Err(Error::NullResult { command: "clGetContextInfo" });
         };
-        let mut driver = unsafe { Self::new(library, platform_of(library, *first)?) }?;
-        let of_platform = core::mem::take(&mut driver.listed);
-        for (position, device) in devices.iter().enumerate() {
-            let owner = Owner::Device(*device);
+        let mut driver =
+            unsafe { Self::new(library, platform_of(library, *first)?, Subject::Devices) }?;
+        for owner in devices.iter().copied().map(Owner::Device) {
             driver.version = driver.version.min(unsafe { owner.version(library) }?);
-            let mut own = unsafe { list(library, owner) }?;
-            for entry in &of_platform {
-                if !has(&own, &entry.0) {
-                    own.push(entry.clone());
-                }
-            }
-            driver.listed.retain(|entry| has(&own, &entry.0));
-            own.retain(|entry| position == 0 || has(&driver.listed, &entry.0));
-            driver.listed.append(&mut own);
+            driver.of_devices.push(unsafe { Listing::new(library, owner) }?);
         }
         Ok(driver)
     }
 
     #[inline]
-    unsafe fn new(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
+    unsafe fn new(
+        library: &Library,
+        platform: sys::cl_platform_id,
+        subject: Subject,
+    ) -> Result<Self> {
         let owner = Owner::Platform(platform);
-        let (version, listed) = unsafe { (owner.version(library)?, list(library, owner)?) };
-        Ok(Self { platform, version, listed, is_any_enough: false })
+        let (version, of_platform) =
+            unsafe { (owner.version(library)?, Listing::new(library, owner)?) };
+        Ok(Self { platform, version, of_platform, of_devices: Vec::new(), subject })
+    }
+
+    /// The entry that counts for each device.
+    #[inline]
+    fn entries(&self, name: &str) -> impl Iterator<Item = Entry> {
+        self.of_devices.iter().map(move |device| {
+            let of_platform = || Ok::<_, Infallible>(self.of_platform.entry(name));
+            let Ok(entry) = listed::on_device(device.entry(name), of_platform);
+            entry
+        })
     }
 
     #[inline]
-    pub fn revisions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Option<Version>> + 'a {
-        self.listed.iter().filter(move |entry| entry.0 == name).map(|entry| entry.1)
+    fn fits(&self, name: &str, accepted: Accepted) -> bool {
+        match self.subject {
+            Subject::Devices => self.entries(name).all(|entry| accepted.fits(entry)),
+            Subject::Platform => {
+                let of_devices = || Ok::<_, Infallible>(self.entries(name).map(Ok));
+                let Ok(entry) = accepted.on_platform(self.of_platform.entry(name), of_devices);
+                accepted.fits(entry)
+            }
+        }
     }
 
     #[inline]
-    fn supports(&self, extension: Extension) -> bool {
-        let fits = || self.revisions(extension.name).map(|revision| extension.accepts(revision));
-        fits().any(|fits| fits) && (self.is_any_enough || fits().all(|fits| fits))
+    pub fn has(&self, name: &str) -> bool {
+        self.fits(name, Accepted::ALL)
+    }
+
+    #[inline]
+    pub fn supports(&self, extension: Extension) -> bool {
+        self.fits(extension.name, extension.accepted())
+    }
+
+    #[inline]
+    pub fn oldest_revision(&self, name: &str) -> Option<Version> {
+        let own = matches!(self.subject, Subject::Platform).then(|| self.of_platform.entry(name));
+        let revisions = self.entries(name).chain(own).filter_map(|entry| match entry {
+            Entry::Listed(revision) => revision,
+            Entry::Absent => None,
+        });
+        revisions.min().filter(|_| self.has(name)).map(Version::of)
     }
 
     /// Each name once.
     #[inline]
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let all = self.listed.iter().enumerate();
-        all.filter(|(at, entry)| !has(&self.listed[..*at], &entry.0))
-            .map(|(_, entry)| entry.0.as_str())
-    }
-
-    /// An extension's table, if the driver supports it.
-    pub unsafe fn table<T, const N: usize>(
-        &self,
-        platform: &Platform<'_>,
-        extension: Extension,
-        names: [&CStr; N],
-    ) -> Option<T> {
-        self.supports(extension).then(|| unsafe { platform.table(names) })
+        let mut listings: Vec<&Listing> = self.of_devices.iter().collect();
+        match self.subject {
+            Subject::Platform => listings.insert(0, &self.of_platform),
+            Subject::Devices => listings.push(&self.of_platform),
+        }
+        let mut names = Vec::new();
+        for (name, _) in listings.into_iter().flat_map(|listing| &listing.0) {
+            if !names.contains(&name.as_str()) && self.has(name) {
+                names.push(name.as_str());
+            }
+        }
+        names.into_iter()
     }
 }
 
-#[inline]
-fn has(listed: &[(String, Option<Version>)], name: &str) -> bool {
-    listed.iter().any(|entry| entry.0 == name)
-}
+impl Listing {
+    #[inline]
+    unsafe fn new(library: &Library, owner: Owner) -> Result<Self> {
+        let (names, revisions) = unsafe { (names(library, owner)?, revisions(library, owner)?) };
+        let names = names.split_ascii_whitespace();
+        Ok(Self(names.map(|name| (name.into(), revision_in(&revisions, name))).collect()))
+    }
 
-#[inline]
-unsafe fn list(library: &Library, owner: Owner) -> Result<Vec<(String, Option<Version>)>> {
-    let (names, revisions) = unsafe { (names(library, owner)?, revisions(library, owner)?) };
-    Ok(names
-        .split_ascii_whitespace()
-        .map(|name| (name.into(), revision_in(&revisions, name)))
-        .collect())
+    #[inline]
+    fn entry(&self, name: &str) -> Entry {
+        let found = self.0.iter().find(|(listed, _)| listed == name);
+        found.map_or(Entry::Absent, |(_, revision)| Entry::Listed(*revision))
+    }
 }

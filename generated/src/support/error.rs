@@ -2,7 +2,7 @@
 
 //! What can go wrong in a call. Functions are inline so that no code is built for the unused ones.
 
-use super::tables::{REFUSALS, STATUS_NAMES};
+use super::tables::{REFUSALS, Refusal, STATUS_NAMES};
 use core::fmt;
 
 const OUT_OF_RESOURCES: i32 = -5;
@@ -13,7 +13,7 @@ const INVALID_OPERATION: i32 = -59;
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// A status from the driver, or a refusal by these bindings.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// The driver returned a status other than `CL_SUCCESS`.
@@ -73,7 +73,7 @@ pub enum Error {
 }
 
 /// Why an argument was refused.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Problem {
     /// It is null.
@@ -151,7 +151,7 @@ pub struct Failure<T> {
 }
 
 /// A version of OpenCL or a revision of an extension.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {
     /// The first number.
     pub major: u32,
@@ -187,17 +187,14 @@ impl Error {
         match self {
             Self::Driver { status, .. } => status,
             Self::InvalidArgument { command, argument, problem } => {
-                let column = match problem {
-                    Problem::Empty | Problem::MissingKey(_) => 1,
-                    Problem::NeedsOtherForm { .. } => 2,
-                    _ => 0,
+                let is_for_it = |row: &&Refusal| {
+                    row.argument == argument && row.command.is_none_or(|only| only == command)
                 };
-                for row in REFUSALS {
-                    if row.1 == argument && (row.0.is_empty() || row.0 == command) {
-                        return if row.2[column] == 0 { INVALID_VALUE } else { row.2[column] };
-                    }
-                }
-                INVALID_VALUE
+                REFUSALS.iter().find(is_for_it).map_or(INVALID_VALUE, |row| match problem {
+                    Problem::Empty | Problem::MissingKey(_) => row.empty,
+                    Problem::NeedsOtherForm { .. } => row.host_memory,
+                    _ => row.invalid,
+                })
             }
             Self::NullResult { .. } => OUT_OF_RESOURCES,
             Self::ReplySize { .. } => INVALID_VALUE,
@@ -321,11 +318,6 @@ impl<T> fmt::Display for Failure<T> {
         self.error.fmt(f)
     }
 }
-
-// Derived, these would check each field, which slows the build.
-impl Eq for Error {}
-impl Eq for Problem {}
-impl Eq for Version {}
 
 impl core::error::Error for Error {}
 

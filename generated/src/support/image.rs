@@ -10,14 +10,14 @@ use super::{
 };
 use crate::sys;
 
-/// The dimensions of a new image: its pixels, rows and slices, and the pitches of its host memory.
+/// The dimensions of a new image, whose region counts pixels, and the pitches of its host memory.
 #[derive(Clone, Copy)]
-pub struct Shape([usize; 3], usize, usize);
+pub struct Shape(Extent);
 
 impl Shape {
     #[inline]
     pub fn flat(width: usize, height: usize, row_pitch: usize) -> Option<Self> {
-        Some(Self([width, height, 1], row_pitch, 0))
+        Some(Self(Extent { region: [width, height, 1], row_pitch, slice_pitch: 0 }))
     }
 
     #[inline]
@@ -28,7 +28,7 @@ impl Shape {
         row_pitch: usize,
         slice_pitch: usize,
     ) -> Option<Self> {
-        Some(Self([width, height, depth], row_pitch, slice_pitch))
+        Some(Self(Extent { region: [width, height, depth], row_pitch, slice_pitch }))
     }
 
     #[inline]
@@ -47,14 +47,14 @@ impl Shape {
             }
             _ => return None,
         };
-        Some(Self([image.image_width, rows, slices], image.image_row_pitch, slice_pitch))
+        Self::solid(image.image_width, rows, slices, image.image_row_pitch, slice_pitch)
     }
 
     /// The specification asks for whole rows and slices, padding included. A pitch that is too small
     /// is the driver's to refuse, and must not make the size too small here.
     #[inline]
     fn size(self, pixel_size: usize) -> Option<usize> {
-        let Self([width, rows, slices], row_pitch, slice_pitch) = self;
+        let Extent { region: [width, rows, slices], row_pitch, slice_pitch } = self.0;
         let row = width.checked_mul(pixel_size)?.max(row_pitch);
         row.checked_mul(rows)?.max(slice_pitch).checked_mul(slices)
     }

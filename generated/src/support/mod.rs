@@ -59,6 +59,7 @@ pub mod library;
 
 #[cfg(feature = "link")]
 pub mod link;
+pub mod listed;
 
 #[cfg(feature = "layer")]
 pub mod listing;
@@ -102,6 +103,7 @@ pub mod prelude {
     };
     pub use super::{properties::PropertyList, query::{Input, Key, Plain, Reply, zeroed}};
     pub use super::extension::{Extension, Revisions};
+    pub use super::listed::Accepted;
 
     #[cfg(
         any(
@@ -131,6 +133,7 @@ pub mod prelude {
     #[cfg(feature = "core_api")]
     pub use super::image::Shape;
     pub use super::library::Library;
+    pub use super::platform::Platform;
     pub use super::owner::{Owner, platform_of};
     pub use alloc::{borrow::Cow, string::String, vec::Vec};
     pub use bytemuck::{NoUninit, Pod, Zeroable};

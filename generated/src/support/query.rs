@@ -153,11 +153,8 @@ impl<T: Plain> Read for T {
     #[inline]
     fn read(call: Call, key: u32, _: u32, mut fetch: impl Fetch) -> Result<Self> {
         let (mut value, mut size) = (zeroed::<T>(), size_of::<T>());
-        let status = fetch(key, size, (&raw mut value).cast(), &mut size);
-        if status != 0 || size != size_of::<T>() {
-            // Keeps the failures a branch. The optimiser would fold them into the caller's test of the value.
-            core::hint::black_box(());
-            call.status(status)?;
+        call.status(fetch(key, size, (&raw mut value).cast(), &mut size))?;
+        if size != size_of::<T>() {
             return call.bad_reply(size, size_of::<T>());
         }
         Ok(value)

@@ -2,17 +2,8 @@
 
 //! A pointer type for each command.
 
+use super::*;
 use crate::support::prelude::*;
-use super::{
-    types::*,
-    vectors::*,
-    CL_NAME_VERSION_MAX_NAME_SIZE,
-    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
-    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
-};
-
-#[cfg(feature = "implement")]
-use super::cl_icd_dispatch;
 
 /// A pointer to `clGetDeviceIDsFromD3D10KHR`. From `cl_khr_d3d10_sharing`.
 pub type clGetDeviceIDsFromD3D10KHR_fn = unsafe extern "system" fn(
@@ -526,7 +517,14 @@ pub type clEnqueueSVMFreeARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+    pfn_free_func: Option<
+        unsafe extern "system" fn(
+            queue: cl_command_queue,
+            num_svm_pointers: cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
     num_events_in_wait_list: cl_uint,
     event_wait_list: *const cl_event,
@@ -1253,7 +1251,14 @@ pub type clCreateContext_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     num_devices: cl_uint,
     devices: *const cl_device_id,
-    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_context;
@@ -1262,7 +1267,14 @@ pub type clCreateContext_fn = unsafe extern "system" fn(
 pub type clCreateContextFromType_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     device_type: cl_device_type,
-    pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            errinfo: *const c_char,
+            private_info: *const c_void,
+            cb: usize,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_context;
@@ -1285,7 +1297,9 @@ pub type clGetContextInfo_fn = unsafe extern "system" fn(
 /// A pointer to `clSetContextDestructorCallback`. From OpenCL 3.0.
 pub type clSetContextDestructorCallback_fn = unsafe extern "system" fn(
     context: cl_context,
-    pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(context: cl_context, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1421,14 +1435,18 @@ pub type clGetPipeInfo_fn = unsafe extern "system" fn(
 /// A pointer to `clSetMemObjectDestructorCallback`. From OpenCL 1.1.
 pub type clSetMemObjectDestructorCallback_fn = unsafe extern "system" fn(
     memobj: cl_mem,
-    pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
 /// A pointer to `clSetMemObjectDestructorAPPLE`. From `cl_APPLE_SetMemObjectDestructor`.
 pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
     memobj: cl_mem,
-    pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1517,7 +1535,9 @@ pub type clBuildProgram_fn = unsafe extern "system" fn(
     num_devices: cl_uint,
     device_list: *const cl_device_id,
     options: *const c_char,
-    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1530,7 +1550,9 @@ pub type clCompileProgram_fn = unsafe extern "system" fn(
     num_input_headers: cl_uint,
     input_headers: *const cl_program,
     header_include_names: *mut *const c_char,
-    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1542,7 +1564,9 @@ pub type clLinkProgram_fn = unsafe extern "system" fn(
     options: *const c_char,
     num_input_programs: cl_uint,
     input_programs: *const cl_program,
-    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_program;
@@ -1550,7 +1574,9 @@ pub type clLinkProgram_fn = unsafe extern "system" fn(
 /// A pointer to `clSetProgramReleaseCallback`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub type clSetProgramReleaseCallback_fn = unsafe extern "system" fn(
     program: cl_program,
-    pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -1731,7 +1757,13 @@ pub type clSetUserEventStatus_fn = unsafe extern "system" fn(
 pub type clSetEventCallback_fn = unsafe extern "system" fn(
     event: cl_event,
     command_exec_callback_type: cl_int,
-    pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>,
+    pfn_notify: Option<
+        unsafe extern "system" fn(
+            event: cl_event,
+            event_command_status: cl_int,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
 ) -> cl_int;
 
@@ -2039,7 +2071,14 @@ pub type clEnqueueSVMFree_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
     svm_pointers: *mut *mut c_void,
-    pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+    pfn_free_func: Option<
+        unsafe extern "system" fn(
+            queue: cl_command_queue,
+            num_svm_pointers: cl_uint,
+            svm_pointers: *mut *mut c_void,
+            user_data: *mut c_void,
+        ),
+    >,
     user_data: *mut c_void,
     num_events_in_wait_list: cl_uint,
     event_wait_list: *const cl_event,
@@ -2350,7 +2389,14 @@ pub type clTrackLiveObjectsAltera_fn = unsafe extern "system" fn(
 /// the Khronos registry.
 pub type clReportLiveObjectsAltera_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
-    report_fn: Option<unsafe extern "system" fn(user_data: *mut c_void, object: *mut c_void, type_name: *const c_char, references: cl_uint)>,
+    report_fn: Option<
+        unsafe extern "system" fn(
+            user_data: *mut c_void,
+            object: *mut c_void,
+            type_name: *const c_char,
+            references: cl_uint,
+        ),
+    >,
     user_data: *mut c_void,
 );
 

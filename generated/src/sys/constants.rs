@@ -2,11 +2,8 @@
 
 //! Constants and macros.
 
+use super::*;
 use crate::support::prelude::*;
-use super::{types::*, vectors::*};
-
-#[cfg(feature = "implement")]
-use super::cl_icd_dispatch;
 
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_CHAR_BIT: cl_int = 8;
@@ -650,8 +647,7 @@ pub const CL_PARTITION_BY_COUNTS_LIST_END_EXT: cl_device_partition_property_ext 
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property = 0;
 
 /// `((cl_device_partition_property_ext)0) - 1` in C. From `cl_ext_device_fission`.
-pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext =
-    0xFFFFFFFFFFFFFFFF;
+pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext = 0xFFFFFFFFFFFFFFFF;
 
 /// A `cl_device_partition_property`. From `cl_intel_device_partition_by_names`.
 pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_device_partition_property = -1;
@@ -681,8 +677,7 @@ pub const CL_AFFINITY_DOMAIN_L4_CACHE_EXT: cl_device_partition_property_ext = 4;
 pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_device_partition_property_ext = 0x10;
 
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
-pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_device_partition_property_ext =
-    0x100;
+pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_device_partition_property_ext = 0x100;
 
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
@@ -826,8 +821,7 @@ pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 0x
 pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 0x1;
 
 /// Bit 1 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
-pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities =
-    0x2;
+pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 0x2;
 
 /// Bit 0 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 0x1;
@@ -848,19 +842,16 @@ pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 0x200
 pub const CL_QUEUE_RESERVED_QCOM: cl_command_queue_properties = 0x40000000;
 
 /// Bit 31 of a `cl_command_queue_properties`. From `cl_intel_exec_by_local_thread`.
-pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties =
-    0x80000000;
+pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 0x80000000;
 
 /// Bit 0 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 0x1;
 
 /// Bit 1 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
-pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr =
-    0x2;
+pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 0x2;
 
 /// Bit 0 of a `cl_device_terminate_capability_khr`. From `cl_khr_terminate_context`.
-pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr =
-    0x1;
+pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 0x1;
 
 /// Bit 0 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 0x1;
@@ -1076,20 +1067,16 @@ pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 0x400;
 pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 0x800;
 
 /// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel =
-    0xFF;
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel = 0xFF;
 
 /// Bit 0 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel =
-    0x1;
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 0x1;
 
 /// Bit 1 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel =
-    0x2;
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 0x2;
 
 /// Bit 2 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
-pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel =
-    0x4;
+pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 0x4;
 
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 1;
@@ -1507,23 +1494,19 @@ pub const CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL: cl_uint = 1;
 
 /// Bit 0 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel =
-    0x1;
+pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x1;
 
 /// Bit 1 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel =
-    0x2;
+pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x2;
 
 /// Bit 2 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel =
-    0x4;
+pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x4;
 
 /// Bit 3 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
-pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel =
-    0x8;
+pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x8;
 
 /// Bit 0 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 0x1;
@@ -1565,8 +1548,7 @@ pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
 /// Bit 13 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr =
-    0x2000;
+pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
 /// Bit 14 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
@@ -1620,83 +1602,67 @@ pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 0x20;
 pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 0x1;
 
 /// Bit 1 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
-pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img =
-    0x2;
+pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 0x2;
 
 /// Bit 0 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x1;
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x1;
 
 /// Bit 1 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x2;
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x2;
 
 /// Bit 2 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x4;
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x4;
 
 /// Bit 3 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x8;
+pub const CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_device_scheduling_controls_capabilities_img = 0x8;
 
 /// Bit 8 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x100;
+pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_device_scheduling_controls_capabilities_img = 0x100;
 
 /// Bit 9 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x200;
+pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_scheduling_controls_capabilities_img = 0x200;
 
 /// Bit 10 of a `cl_device_scheduling_controls_capabilities_img`. From
 /// `cl_img_scheduling_controls`.
-pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img =
-    0x400;
+pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img = 0x400;
 
 /// Bit 0 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x1;
+pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x1;
 
 /// Bit 1 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x2;
+pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x2;
 
 /// Bit 2 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x4;
+pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 0x4;
 
 /// Bit 3 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x8;
+pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 0x8;
 
 /// Bit 4 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x10;
+pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 0x10;
 
 /// Bit 5 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x20;
+pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x20;
 
 /// Bit 6 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x40;
+pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x40;
 
 /// Bit 7 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
-pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm =
-    0x80;
+pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 0x80;
 
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_COMPLETION_ARM: cl_uint = 0;
@@ -1712,98 +1678,79 @@ pub const CL_COMMAND_TERMINATION_ERROR_ARM: cl_uint = 3;
 
 /// Bit 0 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
-pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm =
-    0x1;
+pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 0x1;
 
 /// Bit 1 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
-pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm =
-    0x2;
+pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 0x2;
 
 /// Bit 2 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
-pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm =
-    0x4;
+pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 0x4;
 
 /// Bit 0 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel =
-    0x1;
+pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x1;
 
 /// Bit 1 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel =
-    0x2;
+pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x2;
 
 /// Bit 2 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel =
-    0x4;
+pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x4;
 
 /// Bit 3 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel =
-    0x8;
+pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x8;
 
 /// Bit 8 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel =
-    0x100;
+pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x100;
 
 /// Bit 9 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel =
-    0x200;
+pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 0x200;
 
 /// Bit 10 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel =
-    0x400;
+pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x400;
 
 /// Bit 11 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel =
-    0x800;
+pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x800;
 
 /// Bit 12 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel =
-    0x1000;
+pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x1000;
 
 /// Bit 13 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel =
-    0x2000;
+pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x2000;
 
 /// Bit 14 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel =
-    0x4000;
+pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x4000;
 
 /// Bit 15 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel =
-    0x8000;
+pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x8000;
 
 /// Bit 16 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel =
-    0x10000;
+pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x10000;
 
 /// Bit 24 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel =
-    0x1000000;
+pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 0x1000000;
 
 /// Bit 25 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel =
-    0x2000000;
+pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 0x2000000;
 
 /// Bit 26 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
-pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel =
-    0x4000000;
+pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 0x4000000;
 
 /// Bit 0 of a `cl_device_feature_capabilities_intel`. From
 /// `cl_intel_device_attribute_query`.
@@ -1814,58 +1761,47 @@ pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_inte
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 0x2;
 
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities =
-    0x1;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 0x1;
 
 /// Bit 1 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities =
-    0x2;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 0x2;
 
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr =
-    0x1;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 0x1;
 
 /// Bit 1 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr =
-    0x2;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 0x2;
 
 /// A `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
 /// Bit 0 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr =
-    0x1;
+pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 0x1;
 
 /// Bit 1 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr =
-    0x2;
+pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 0x2;
 
 /// Bit 2 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr =
-    0x4;
+pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 0x4;
 
 /// Bit 0 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr =
-    0x1;
+pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 0x1;
 
 /// Bit 1 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr =
-    0x2;
+pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x2;
 
 /// Bit 2 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr =
-    0x4;
+pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 0x4;
 
 /// Bit 4 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
-pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr =
-    0x10;
+pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x10;
 
 /// Bit 0 of a `cl_command_buffer_flags_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
@@ -1909,47 +1845,37 @@ pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x
 
 /// Bit 0 of a `cl_mutable_dispatch_asserts_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr =
-    0x1;
+pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 0x1;
 
 /// A `cl_command_buffer_update_type_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr =
-    0;
+pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
 /// Bit 0 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext =
-    0x1;
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x1;
 
 /// Bit 1 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x2;
 
 /// Bit 2 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext =
-    0x4;
+pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x4;
 
 /// Bit 16 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext =
-    0x10000;
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x10000;
 
 /// Bit 17 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext =
-    0x20000;
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x20000;
 
 /// Bit 18 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
-pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext =
-    0x40000;
+pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x40000;
 
 /// Bit 0 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr =
-    0x1;
+pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 0x1;
 
 /// Bit 1 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr =
-    0x2;
+pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x2;
 
 /// Bit 2 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr =
-    0x4;
+pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x4;
 
 /// A `cl_khronos_vendor_id`. From OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
@@ -2393,20 +2319,16 @@ pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x107
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
 
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info =
-    0x1074;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
 /// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info =
-    0x1074;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
 
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info =
-    0x1075;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;
 
 /// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info =
-    0x1075;
+pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
 
 /// A `cl_device_info`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;
@@ -2883,8 +2805,7 @@ pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
-pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info =
-    0x11B3;
+pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
@@ -3037,16 +2958,13 @@ pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
-pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext =
-    0x1290;
+pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_from_buffer`.
-pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext =
-    0x1291;
+pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
-pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext =
-    0x1292;
+pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
 
 /// A `cl_command_buffer_properties_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_FLAGS_KHR: cl_command_buffer_properties_khr = 0x1293;
@@ -3070,8 +2988,7 @@ pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
-pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info =
-    0x129A;
+pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
 
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
@@ -3089,8 +3006,7 @@ pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
 pub const CL_MUTABLE_DISPATCH_DIMENSIONS_KHR: cl_mutable_command_info_khr = 0x12A4;
 
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr =
-    0x12A5;
+pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr = 0x12A5;
 
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A6;
@@ -3105,8 +3021,7 @@ pub const CL_COMMAND_COMMAND_BUFFER_KHR: cl_command_type = 0x12A8;
 pub const CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: cl_device_info = 0x12A9;
 
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
-pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info =
-    0x12AA;
+pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x12AA;
 
 /// A `cl_device_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB;
@@ -3136,12 +3051,10 @@ pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext =
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
-pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext =
-    0x12B6;
+pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
 
 /// A `cl_command_buffer_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr =
-    0x12B7;
+pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
@@ -3231,12 +3144,10 @@ pub const CL_ADAPTER_D3D9EX_KHR: cl_dx9_media_adapter_type_khr = 0x2021;
 pub const CL_ADAPTER_DXVA_KHR: cl_dx9_media_adapter_type_khr = 0x2022;
 
 /// A `cl_dx9_media_adapter_set_khr`. From `cl_khr_dx9_media_sharing`.
-pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr =
-    0x2023;
+pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2023;
 
 /// A `cl_dx9_media_adapter_set_khr`. From `cl_khr_dx9_media_sharing`.
-pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr =
-    0x2024;
+pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2024;
 
 /// A `cl_context_properties`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_properties = 0x2025;
@@ -3284,8 +3195,7 @@ pub const CL_CONTEXT_TERMINATE_KHR: cl_context_properties = 0x2032;
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
 /// A `cl_kernel_sub_group_info`. From `cl_khr_subgroups`.
-pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info =
-    0x2033;
+pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2033;
 
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;
@@ -3354,8 +3264,7 @@ pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x
 pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_mem_properties = 0x2051;
 
 /// A `cl_device_info`. From `cl_khr_external_memory`.
-pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info =
-    0x2052;
+pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info = 0x2052;
 
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;
@@ -3364,57 +3273,44 @@ pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;
 pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;
 
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_opaque_fd`.
-pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr =
-    0x2055;
+pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;
 
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
-pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr =
-    0x2056;
+pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
-pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr =
-    0x2057;
+pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_sync_fd`.
-pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr =
-    0x2058;
+pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2058;
 
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_dx_fence`.
-pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr =
-    0x2059;
+pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_opaque_fd`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr =
-    0x2060;
+pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr =
-    0x2061;
+pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr =
-    0x2062;
+pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_dma_buf`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr =
-    0x2067;
+pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;
 
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
-pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr =
-    0x2068;
+pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr =
-    0x2069;
+pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr = 0x2069;
 
 /// A `cl_external_memory_handle_type_khr`. From
 /// `cl_khr_external_memory_android_hardware_buffer`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr =
-    0x2070;
+pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;
 
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr =
-    0x2078;
+pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
@@ -3621,8 +3517,7 @@ pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_device_partition_property_ext = 0
 pub const CL_DEVICE_PARTITION_BY_NAMES_INTEL: cl_device_partition_property = 0x4052;
 
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
-pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext =
-    0x4053;
+pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext = 0x4053;
 
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_device_info = 0x4054;
@@ -3766,8 +3661,7 @@ pub const CL_MEM_USES_SVM_POINTER_ARM: cl_mem_info = 0x40B7;
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM: cl_kernel_exec_info_arm = 0x40B8;
 
 /// A `cl_kernel_exec_info_arm`. From `cl_arm_shared_virtual_memory`.
-pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm =
-    0x40B9;
+pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_FREE_ARM: cl_command_type = 0x40BA;
@@ -3842,8 +3736,7 @@ pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_context_properties = 0x40D9;
 pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
 
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
-pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info =
-    0x40DB;
+pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
@@ -3972,8 +3865,7 @@ pub const CL_QUEUE_JOB_SLOT_ARM: cl_queue_properties = 0x41E1;
 pub const CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM: cl_import_properties_arm = 0x41E2;
 
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
-pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_import_properties_arm =
-    0x41E3;
+pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_import_properties_arm = 0x41E3;
 
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E4;
@@ -3982,8 +3874,7 @@ pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
-pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info =
-    0x41E6;
+pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
 
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_queue_properties = 0x41E7;
@@ -4010,16 +3901,13 @@ pub const CL_EVENT_COMMAND_TERMINATION_REASON_ARM: cl_event_info = 0x41ED;
 pub const CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: cl_device_info = 0x41EE;
 
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
-pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM: cl_import_properties_arm =
-    0x41EF;
+pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM: cl_import_properties_arm = 0x41EF;
 
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
-pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM: cl_import_properties_arm =
-    0x41F0;
+pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM: cl_import_properties_arm = 0x41F0;
 
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
-pub const CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: cl_kernel_exec_info =
-    0x41F1;
+pub const CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: cl_kernel_exec_info = 0x41F1;
 
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_queue_properties = 0x41F3;
@@ -4079,8 +3967,7 @@ pub const CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL: cl_mem_properties = 0x4218;
 pub const CL_MEM_DEVICE_ID_INTEL: cl_mem_properties = 0x4219;
 
 /// A `cl_svm_alloc_properties_khr`. From `cl_img_unified_svm_external_memory_dma_buf`.
-pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr =
-    0x4220;
+pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr = 0x4220;
 
 /// A `cl_svm_alloc_properties_khr`. From `cl_img_unified_svm_external_memory_dma_buf`.
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;
@@ -4089,40 +3976,31 @@ pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr 
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: cl_device_info = 0x4222;
 
 /// A `cl_queue_properties`. From `cl_img_scheduling_controls`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG: cl_queue_properties =
-    0x4223;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG: cl_queue_properties = 0x4223;
 
 /// A `cl_queue_properties`. From `cl_img_scheduling_controls`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG: cl_queue_properties =
-    0x4224;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG: cl_queue_properties = 0x4224;
 
 /// A `cl_queue_properties`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_queue_properties =
-    0x4225;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: cl_queue_properties = 0x4225;
 
 /// A `cl_queue_properties`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_queue_properties =
-    0x4226;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: cl_queue_properties = 0x4226;
 
 /// A `cl_queue_properties`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_queue_properties =
-    0x4227;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: cl_queue_properties = 0x4227;
 
 /// A `cl_queue_properties`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_queue_properties =
-    0x4228;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: cl_queue_properties = 0x4228;
 
 /// A `cl_queue_properties`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_queue_properties =
-    0x4229;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: cl_queue_properties = 0x4229;
 
 /// A `cl_queue_properties`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_queue_properties =
-    0x422A;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_queue_properties = 0x422A;
 
 /// A `cl_queue_properties`. From `cl_img_scheduling_controls`.
-pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG: cl_queue_properties =
-    0x422B;
+pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG: cl_queue_properties = 0x422B;
 
 /// A `cl_device_info`. From `cl_ext_cxx_for_opencl`.
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
@@ -4376,16 +4254,13 @@ pub const CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD: cl_command_type = 0x4082;
 pub const CL_INVALID_GL_CONTEXT_APPLE: cl_int = -1000;
 
 /// A `cl_context_properties`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
-pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties =
-    0x10000000;
+pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties = 0x10000000;
 
 /// A `cl_gl_platform_info`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
-pub const CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE: cl_gl_platform_info =
-    0x10000002;
+pub const CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE: cl_gl_platform_info = 0x10000002;
 
 /// A `cl_gl_platform_info`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
-pub const CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE: cl_gl_platform_info =
-    0x10000003;
+pub const CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE: cl_gl_platform_info = 0x10000003;
 
 /// A `cl_program_info`. From `cl_APPLE_query_kernel_names`; not in the Khronos registry.
 pub const CL_PROGRAM_NUM_KERNELS_APPLE: cl_program_info = 0x10000004;

@@ -7,8 +7,8 @@ use super::*;
 /// The functions of a driver or a layer, in the order of `CL/cl_icd.h`. It has this body
 /// with the feature `implement`.
 ///
-/// New slots are added at the end, so a table from elsewhere may be shorter. Start your
-/// own from `EMPTY` or `REFUSING`.
+/// New slots are added at the end, so a table from elsewhere may be shorter. Start your own
+/// from `EMPTY` or `REFUSING`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct cl_icd_dispatch {
@@ -227,8 +227,9 @@ pub struct cl_icd_dispatch {
     /// Slot 106.
     pub clEnqueueBarrierWithWaitList: Option<clEnqueueBarrierWithWaitList_fn>,
     /// Slot 107.
-    pub clGetExtensionFunctionAddressForPlatform:
-        Option<clGetExtensionFunctionAddressForPlatform_fn>,
+    pub clGetExtensionFunctionAddressForPlatform: Option<
+        clGetExtensionFunctionAddressForPlatform_fn,
+    >,
     /// Slot 108.
     pub clCreateFromGLTexture: Option<clCreateFromGLTexture_fn>,
     /// Slot 109.
@@ -246,14 +247,17 @@ pub struct cl_icd_dispatch {
     /// Slot 115.
     pub clEnqueueReleaseD3D11ObjectsKHR: Option<clEnqueueReleaseD3D11ObjectsKHR_fn>,
     /// Slot 116.
-    pub clGetDeviceIDsFromDX9MediaAdapterKHR:
-        Option<clGetDeviceIDsFromDX9MediaAdapterKHR_fn>,
+    pub clGetDeviceIDsFromDX9MediaAdapterKHR: Option<
+        clGetDeviceIDsFromDX9MediaAdapterKHR_fn,
+    >,
     /// Slot 117.
-    pub clEnqueueAcquireDX9MediaSurfacesKHR:
-        Option<clEnqueueAcquireDX9MediaSurfacesKHR_fn>,
+    pub clEnqueueAcquireDX9MediaSurfacesKHR: Option<
+        clEnqueueAcquireDX9MediaSurfacesKHR_fn,
+    >,
     /// Slot 118.
-    pub clEnqueueReleaseDX9MediaSurfacesKHR:
-        Option<clEnqueueReleaseDX9MediaSurfacesKHR_fn>,
+    pub clEnqueueReleaseDX9MediaSurfacesKHR: Option<
+        clEnqueueReleaseDX9MediaSurfacesKHR_fn,
+    >,
     /// Slot 119.
     pub clCreateFromEGLImageKHR: Option<clCreateFromEGLImageKHR_fn>,
     /// Slot 120.
@@ -263,8 +267,9 @@ pub struct cl_icd_dispatch {
     /// Slot 122.
     pub clCreateEventFromEGLSyncKHR: Option<clCreateEventFromEGLSyncKHR_fn>,
     /// Slot 123.
-    pub clCreateCommandQueueWithProperties:
-        Option<clCreateCommandQueueWithProperties_fn>,
+    pub clCreateCommandQueueWithProperties: Option<
+        clCreateCommandQueueWithProperties_fn,
+    >,
     /// Slot 124.
     pub clCreatePipe: Option<clCreatePipe_fn>,
     /// Slot 125.
@@ -308,8 +313,9 @@ pub struct cl_icd_dispatch {
     /// Slot 144.
     pub clSetProgramReleaseCallback: Option<clSetProgramReleaseCallback_fn>,
     /// Slot 145.
-    pub clSetProgramSpecializationConstant:
-        Option<clSetProgramSpecializationConstant_fn>,
+    pub clSetProgramSpecializationConstant: Option<
+        clSetProgramSpecializationConstant_fn,
+    >,
     /// Slot 146.
     pub clCreateBufferWithProperties: Option<clCreateBufferWithProperties_fn>,
     /// Slot 147.

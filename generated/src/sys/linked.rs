@@ -2,17 +2,8 @@
 
 //! The functions that ICD loaders export, for the linker to find.
 
+use super::*;
 use crate::support::prelude::*;
-use super::{
-    types::*,
-    vectors::*,
-    CL_NAME_VERSION_MAX_NAME_SIZE,
-    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
-    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
-};
-
-#[cfg(feature = "implement")]
-use super::cl_icd_dispatch;
 
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
@@ -261,7 +252,14 @@ unsafe extern "system" {
         properties: *const cl_context_properties,
         num_devices: cl_uint,
         devices: *const cl_device_id,
-        pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context;
@@ -270,7 +268,14 @@ unsafe extern "system" {
     pub fn clCreateContextFromType(
         properties: *const cl_context_properties,
         device_type: cl_device_type,
-        pfn_notify: Option<unsafe extern "system" fn(errinfo: *const c_char, private_info: *const c_void, cb: usize, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                errinfo: *const c_char,
+                private_info: *const c_void,
+                cb: usize,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context;
@@ -293,7 +298,9 @@ unsafe extern "system" {
     /// Linked, with the feature `link`. From OpenCL 3.0.
     pub fn clSetContextDestructorCallback(
         context: cl_context,
-        pfn_notify: Option<unsafe extern "system" fn(context: cl_context, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(context: cl_context, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> cl_int;
 
@@ -425,7 +432,9 @@ unsafe extern "system" {
     /// Linked, with the feature `link`. From OpenCL 1.1.
     pub fn clSetMemObjectDestructorCallback(
         memobj: cl_mem,
-        pfn_notify: Option<unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(memobj: cl_mem, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> cl_int;
 
@@ -511,7 +520,9 @@ unsafe extern "system" {
         num_devices: cl_uint,
         device_list: *const cl_device_id,
         options: *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> cl_int;
 
@@ -524,7 +535,9 @@ unsafe extern "system" {
         num_input_headers: cl_uint,
         input_headers: *const cl_program,
         header_include_names: *mut *const c_char,
-        pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> cl_int;
 
@@ -536,7 +549,9 @@ unsafe extern "system" {
         options: *const c_char,
         num_input_programs: cl_uint,
         input_programs: *const cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_program;
@@ -544,7 +559,9 @@ unsafe extern "system" {
     /// Linked, with the feature `link`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
     pub fn clSetProgramReleaseCallback(
         program: cl_program,
-        pfn_notify: Option<unsafe extern "system" fn(program: cl_program, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(program: cl_program, user_data: *mut c_void),
+        >,
         user_data: *mut c_void,
     ) -> cl_int;
 
@@ -707,7 +724,13 @@ unsafe extern "system" {
     pub fn clSetEventCallback(
         event: cl_event,
         command_exec_callback_type: cl_int,
-        pfn_notify: Option<unsafe extern "system" fn(event: cl_event, event_command_status: cl_int, user_data: *mut c_void)>,
+        pfn_notify: Option<
+            unsafe extern "system" fn(
+                event: cl_event,
+                event_command_status: cl_int,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
     ) -> cl_int;
 
@@ -1011,7 +1034,14 @@ unsafe extern "system" {
         command_queue: cl_command_queue,
         num_svm_pointers: cl_uint,
         svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<unsafe extern "system" fn(queue: cl_command_queue, num_svm_pointers: cl_uint, svm_pointers: *mut *mut c_void, user_data: *mut c_void)>,
+        pfn_free_func: Option<
+            unsafe extern "system" fn(
+                queue: cl_command_queue,
+                num_svm_pointers: cl_uint,
+                svm_pointers: *mut *mut c_void,
+                user_data: *mut c_void,
+            ),
+        >,
         user_data: *mut c_void,
         num_events_in_wait_list: cl_uint,
         event_wait_list: *const cl_event,

@@ -2,16 +2,8 @@
 
 //! Aliases, handles and structs.
 
+use super::*;
 use crate::support::prelude::*;
-use super::{
-    vectors::*,
-    CL_NAME_VERSION_MAX_NAME_SIZE,
-    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
-    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
-};
-
-#[cfg(feature = "implement")]
-use super::cl_icd_dispatch;
 
 /// `double` in C. From OpenCL 1.0.
 pub type cl_double = f64;
@@ -81,7 +73,7 @@ pub type cl_dx9_device_set_intel = cl_uint;
 
 /// A handle, which owns nothing. From `cl_intel_accelerator`.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_accelerator_intel(*mut c_void);
 
 impl cl_accelerator_intel {
@@ -126,15 +118,6 @@ impl Default for cl_accelerator_intel {
     }
 }
 
-impl Clone for cl_accelerator_intel {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_accelerator_intel {}
-
 unsafe impl Send for cl_accelerator_intel {}
 unsafe impl Sync for cl_accelerator_intel {}
 unsafe impl Zeroable for cl_accelerator_intel {}
@@ -158,7 +141,7 @@ pub type cl_va_api_device_set_intel = cl_uint;
 
 /// A handle, which owns nothing. From `cl_khr_gl_event`.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_GLsync(*mut c_void);
 
 impl cl_GLsync {
@@ -202,15 +185,6 @@ impl Default for cl_GLsync {
         Self::NULL
     }
 }
-
-impl Clone for cl_GLsync {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_GLsync {}
 
 unsafe impl Send for cl_GLsync {}
 unsafe impl Sync for cl_GLsync {}
@@ -271,7 +245,7 @@ pub type cl_gl_platform_info = cl_uint;
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_platform_id(*mut c_void);
 
 impl cl_platform_id {
@@ -316,15 +290,6 @@ impl Default for cl_platform_id {
     }
 }
 
-impl Clone for cl_platform_id {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_platform_id {}
-
 unsafe impl Send for cl_platform_id {}
 unsafe impl Sync for cl_platform_id {}
 unsafe impl Zeroable for cl_platform_id {}
@@ -333,7 +298,7 @@ unsafe impl Plain for cl_platform_id {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_id(*mut c_void);
 
 impl cl_device_id {
@@ -378,15 +343,6 @@ impl Default for cl_device_id {
     }
 }
 
-impl Clone for cl_device_id {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_device_id {}
-
 unsafe impl Send for cl_device_id {}
 unsafe impl Sync for cl_device_id {}
 unsafe impl Zeroable for cl_device_id {}
@@ -395,7 +351,7 @@ unsafe impl Plain for cl_device_id {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_context(*mut c_void);
 
 impl cl_context {
@@ -440,15 +396,6 @@ impl Default for cl_context {
     }
 }
 
-impl Clone for cl_context {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_context {}
-
 unsafe impl Send for cl_context {}
 unsafe impl Sync for cl_context {}
 unsafe impl Zeroable for cl_context {}
@@ -457,7 +404,7 @@ unsafe impl Plain for cl_context {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_command_queue(*mut c_void);
 
 impl cl_command_queue {
@@ -502,15 +449,6 @@ impl Default for cl_command_queue {
     }
 }
 
-impl Clone for cl_command_queue {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_command_queue {}
-
 unsafe impl Send for cl_command_queue {}
 unsafe impl Sync for cl_command_queue {}
 unsafe impl Zeroable for cl_command_queue {}
@@ -519,7 +457,7 @@ unsafe impl Plain for cl_command_queue {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_mem(*mut c_void);
 
 impl cl_mem {
@@ -564,15 +502,6 @@ impl Default for cl_mem {
     }
 }
 
-impl Clone for cl_mem {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_mem {}
-
 unsafe impl Send for cl_mem {}
 unsafe impl Sync for cl_mem {}
 unsafe impl Zeroable for cl_mem {}
@@ -581,7 +510,7 @@ unsafe impl Plain for cl_mem {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_program(*mut c_void);
 
 impl cl_program {
@@ -626,15 +555,6 @@ impl Default for cl_program {
     }
 }
 
-impl Clone for cl_program {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_program {}
-
 unsafe impl Send for cl_program {}
 unsafe impl Sync for cl_program {}
 unsafe impl Zeroable for cl_program {}
@@ -643,7 +563,7 @@ unsafe impl Plain for cl_program {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_kernel(*mut c_void);
 
 impl cl_kernel {
@@ -688,15 +608,6 @@ impl Default for cl_kernel {
     }
 }
 
-impl Clone for cl_kernel {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_kernel {}
-
 unsafe impl Send for cl_kernel {}
 unsafe impl Sync for cl_kernel {}
 unsafe impl Zeroable for cl_kernel {}
@@ -705,7 +616,7 @@ unsafe impl Plain for cl_kernel {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_event(*mut c_void);
 
 impl cl_event {
@@ -750,15 +661,6 @@ impl Default for cl_event {
     }
 }
 
-impl Clone for cl_event {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_event {}
-
 unsafe impl Send for cl_event {}
 unsafe impl Sync for cl_event {}
 unsafe impl Zeroable for cl_event {}
@@ -767,7 +669,7 @@ unsafe impl Plain for cl_event {}
 
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_sampler(*mut c_void);
 
 impl cl_sampler {
@@ -812,15 +714,6 @@ impl Default for cl_sampler {
     }
 }
 
-impl Clone for cl_sampler {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_sampler {}
-
 unsafe impl Send for cl_sampler {}
 unsafe impl Sync for cl_sampler {}
 unsafe impl Zeroable for cl_sampler {}
@@ -829,7 +722,7 @@ unsafe impl Plain for cl_sampler {}
 
 /// A handle, which owns nothing. From `cl_khr_semaphore` and `cl_khr_external_semaphore`.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_semaphore_khr(*mut c_void);
 
 impl cl_semaphore_khr {
@@ -873,15 +766,6 @@ impl Default for cl_semaphore_khr {
         Self::NULL
     }
 }
-
-impl Clone for cl_semaphore_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_semaphore_khr {}
 
 unsafe impl Send for cl_semaphore_khr {}
 unsafe impl Sync for cl_semaphore_khr {}
@@ -1159,7 +1043,7 @@ pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_command_buffer_khr(*mut c_void);
 
 impl cl_command_buffer_khr {
@@ -1204,15 +1088,6 @@ impl Default for cl_command_buffer_khr {
     }
 }
 
-impl Clone for cl_command_buffer_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_command_buffer_khr {}
-
 unsafe impl Send for cl_command_buffer_khr {}
 unsafe impl Sync for cl_command_buffer_khr {}
 unsafe impl Zeroable for cl_command_buffer_khr {}
@@ -1239,7 +1114,7 @@ pub type cl_command_properties_khr = cl_properties;
 
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
-#[derive(Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_mutable_command_khr(*mut c_void);
 
 impl cl_mutable_command_khr {
@@ -1283,15 +1158,6 @@ impl Default for cl_mutable_command_khr {
         Self::NULL
     }
 }
-
-impl Clone for cl_mutable_command_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_mutable_command_khr {}
 
 unsafe impl Send for cl_mutable_command_khr {}
 unsafe impl Sync for cl_mutable_command_khr {}
@@ -1349,19 +1215,12 @@ pub type cl_svm_pointer_info_khr = cl_uint;
 
 /// A C struct, whose default is all zeros. From `cl_khr_dx9_media_sharing`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_dx9_surface_info_khr {
     /// `IDirect3DSurface9 *resource`.
     pub resource: *mut IDirect3DSurface9,
     /// `HANDLE shared_handle`.
     pub shared_handle: HANDLE,
-}
-
-impl Clone for cl_dx9_surface_info_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_dx9_surface_info_khr {
@@ -1376,7 +1235,7 @@ unsafe impl Plain for cl_dx9_surface_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_motion_estimation`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_motion_estimation_desc_intel {
     /// `cl_uint mb_block_type`.
     pub mb_block_type: cl_uint,
@@ -1386,21 +1245,6 @@ pub struct cl_motion_estimation_desc_intel {
     pub sad_adjust_mode: cl_uint,
     /// `cl_uint search_path_type`.
     pub search_path_type: cl_uint,
-}
-
-impl Clone for cl_motion_estimation_desc_intel {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_motion_estimation_desc_intel {}
-
-impl core::hash::Hash for cl_motion_estimation_desc_intel {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
 }
 
 impl Default for cl_motion_estimation_desc_intel {
@@ -1417,27 +1261,12 @@ unsafe impl Plain for cl_motion_estimation_desc_intel {}
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_mem_ext_host_ptr {
     /// `cl_uint allocation_type`.
     pub allocation_type: cl_uint,
     /// `cl_uint host_cache_policy`.
     pub host_cache_policy: cl_uint,
-}
-
-impl Clone for cl_mem_ext_host_ptr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_mem_ext_host_ptr {}
-
-impl core::hash::Hash for cl_mem_ext_host_ptr {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
 }
 
 impl Default for cl_mem_ext_host_ptr {
@@ -1453,7 +1282,7 @@ unsafe impl Plain for cl_mem_ext_host_ptr {}
 
 /// A C struct, whose default is all zeros. From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
-#[derive(Copy, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_mem_ion_host_ptr {
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
@@ -1461,13 +1290,6 @@ pub struct cl_mem_ion_host_ptr {
     pub ion_filedesc: i32,
     /// `void *ion_hostptr`.
     pub ion_hostptr: *mut c_void,
-}
-
-impl Clone for cl_mem_ion_host_ptr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_mem_ion_host_ptr {
@@ -1482,19 +1304,12 @@ unsafe impl Plain for cl_mem_ion_host_ptr {}
 
 /// A C struct, whose default is all zeros. From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
-#[derive(Copy, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_mem_android_native_buffer_host_ptr {
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
     /// `void *anb_ptr`.
     pub anb_ptr: *mut c_void,
-}
-
-impl Clone for cl_mem_android_native_buffer_host_ptr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_mem_android_native_buffer_host_ptr {
@@ -1509,27 +1324,12 @@ unsafe impl Plain for cl_mem_android_native_buffer_host_ptr {}
 
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_image_format {
     /// `cl_channel_order image_channel_order`.
     pub image_channel_order: cl_channel_order,
     /// `cl_channel_type image_channel_data_type`.
     pub image_channel_data_type: cl_channel_type,
-}
-
-impl Clone for cl_image_format {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_image_format {}
-
-impl core::hash::Hash for cl_image_format {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
 }
 
 impl Default for cl_image_format {
@@ -1545,7 +1345,7 @@ unsafe impl Plain for cl_image_format {}
 
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_image_desc {
     /// `cl_mem_object_type image_type`.
     pub image_type: cl_mem_object_type,
@@ -1570,30 +1370,6 @@ pub struct cl_image_desc {
     pub mem_object: cl_mem,
 }
 
-impl Clone for cl_image_desc {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_image_desc {}
-
-impl core::hash::Hash for cl_image_desc {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.image_type, state);
-        core::hash::Hash::hash(&self.image_width, state);
-        core::hash::Hash::hash(&self.image_height, state);
-        core::hash::Hash::hash(&self.image_depth, state);
-        core::hash::Hash::hash(&self.image_array_size, state);
-        core::hash::Hash::hash(&self.image_row_pitch, state);
-        core::hash::Hash::hash(&self.image_slice_pitch, state);
-        core::hash::Hash::hash(&self.num_mip_levels, state);
-        core::hash::Hash::hash(&self.num_samples, state);
-        core::hash::Hash::hash(&self.mem_object, state);
-    }
-}
-
 impl Default for cl_image_desc {
     #[inline]
     fn default() -> Self {
@@ -1606,27 +1382,12 @@ unsafe impl Plain for cl_image_desc {}
 
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_buffer_region {
     /// `size_t origin`.
     pub origin: usize,
     /// `size_t size`.
     pub size: usize,
-}
-
-impl Clone for cl_buffer_region {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_buffer_region {}
-
-impl core::hash::Hash for cl_buffer_region {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
 }
 
 impl Default for cl_buffer_region {
@@ -1642,27 +1403,12 @@ unsafe impl Plain for cl_buffer_region {}
 
 /// A C struct, whose default is all zeros. From OpenCL 3.0.
 #[repr(C)]
-#[derive(Copy, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_name_version {
     /// `cl_version version`.
     pub version: cl_version,
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE]`.
     pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE],
-}
-
-impl cl_name_version {
-    /// The text of `name`, up to its first NUL.
-    #[inline]
-    pub fn name(&self) -> Cow<'_, str> {
-        marshal::text(&self.name)
-    }
-}
-
-impl Clone for cl_name_version {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 /// Text is compared up to its first NUL, after which drivers leave anything.
@@ -1679,7 +1425,7 @@ impl Eq for cl_name_version {}
 impl core::hash::Hash for cl_name_version {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
         core::hash::Hash::hash(&self.version, state);
-        core::hash::Hash::hash(marshal::text_bytes(&self.name), state);
+        core::hash::Hash::hash(&marshal::text_bytes(&self.name), state);
     }
 }
 
@@ -1690,20 +1436,7 @@ impl Default for cl_name_version {
     }
 }
 
-unsafe impl Zeroable for cl_name_version {}
-unsafe impl Plain for cl_name_version {}
-
-/// A C struct, whose default is all zeros. From `cl_khr_extended_versioning`.
-#[repr(C)]
-#[derive(Copy, Debug)]
-pub struct cl_name_version_khr {
-    /// `cl_version_khr version`.
-    pub version: cl_version_khr,
-    /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE_KHR]`.
-    pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE_KHR],
-}
-
-impl cl_name_version_khr {
+impl cl_name_version {
     /// The text of `name`, up to its first NUL.
     #[inline]
     pub fn name(&self) -> Cow<'_, str> {
@@ -1711,11 +1444,17 @@ impl cl_name_version_khr {
     }
 }
 
-impl Clone for cl_name_version_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
+unsafe impl Zeroable for cl_name_version {}
+unsafe impl Plain for cl_name_version {}
+
+/// A C struct, whose default is all zeros. From `cl_khr_extended_versioning`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct cl_name_version_khr {
+    /// `cl_version_khr version`.
+    pub version: cl_version_khr,
+    /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE_KHR]`.
+    pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE_KHR],
 }
 
 /// Text is compared up to its first NUL, after which drivers leave anything.
@@ -1732,7 +1471,7 @@ impl Eq for cl_name_version_khr {}
 impl core::hash::Hash for cl_name_version_khr {
     fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
         core::hash::Hash::hash(&self.version, state);
-        core::hash::Hash::hash(marshal::text_bytes(&self.name), state);
+        core::hash::Hash::hash(&marshal::text_bytes(&self.name), state);
     }
 }
 
@@ -1743,12 +1482,20 @@ impl Default for cl_name_version_khr {
     }
 }
 
+impl cl_name_version_khr {
+    /// The text of `name`, up to its first NUL.
+    #[inline]
+    pub fn name(&self) -> Cow<'_, str> {
+        marshal::text(&self.name)
+    }
+}
+
 unsafe impl Zeroable for cl_name_version_khr {}
 unsafe impl Plain for cl_name_version_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_pci_bus_info`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_pci_bus_info_khr {
     /// `cl_uint pci_domain`.
     pub pci_domain: cl_uint,
@@ -1758,21 +1505,6 @@ pub struct cl_device_pci_bus_info_khr {
     pub pci_device: cl_uint,
     /// `cl_uint pci_function`.
     pub pci_function: cl_uint,
-}
-
-impl Clone for cl_device_pci_bus_info_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_device_pci_bus_info_khr {}
-
-impl core::hash::Hash for cl_device_pci_bus_info_khr {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
 }
 
 impl Default for cl_device_pci_bus_info_khr {
@@ -1788,7 +1520,7 @@ unsafe impl Plain for cl_device_pci_bus_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_command_queue_families`.
 #[repr(C)]
-#[derive(Copy, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct cl_queue_family_properties_intel {
     /// `cl_command_queue_properties properties`.
     pub properties: cl_command_queue_properties,
@@ -1798,21 +1530,6 @@ pub struct cl_queue_family_properties_intel {
     pub count: cl_uint,
     /// `char name[CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL]`.
     pub name: [c_char; CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL],
-}
-
-impl cl_queue_family_properties_intel {
-    /// The text of `name`, up to its first NUL.
-    #[inline]
-    pub fn name(&self) -> Cow<'_, str> {
-        marshal::text(&self.name)
-    }
-}
-
-impl Clone for cl_queue_family_properties_intel {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 /// Text is compared up to its first NUL, after which drivers leave anything.
@@ -1832,7 +1549,7 @@ impl core::hash::Hash for cl_queue_family_properties_intel {
         core::hash::Hash::hash(&self.properties, state);
         core::hash::Hash::hash(&self.capabilities, state);
         core::hash::Hash::hash(&self.count, state);
-        core::hash::Hash::hash(marshal::text_bytes(&self.name), state);
+        core::hash::Hash::hash(&marshal::text_bytes(&self.name), state);
     }
 }
 
@@ -1843,12 +1560,20 @@ impl Default for cl_queue_family_properties_intel {
     }
 }
 
+impl cl_queue_family_properties_intel {
+    /// The text of `name`, up to its first NUL.
+    #[inline]
+    pub fn name(&self) -> Cow<'_, str> {
+        marshal::text(&self.name)
+    }
+}
+
 unsafe impl Zeroable for cl_queue_family_properties_intel {}
 unsafe impl Plain for cl_queue_family_properties_intel {}
 
 /// A C struct, whose default is all zeros. From `cl_intel_kernel_allocations_info`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_kernel_allocation_info_intel {
     /// `void *base`.
     pub base: *mut c_void,
@@ -1858,13 +1583,6 @@ pub struct cl_kernel_allocation_info_intel {
     pub type_: cl_unified_shared_memory_type_intel,
     /// `cl_int arg_index`.
     pub arg_index: cl_int,
-}
-
-impl Clone for cl_kernel_allocation_info_intel {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_kernel_allocation_info_intel {
@@ -1879,7 +1597,7 @@ unsafe impl Plain for cl_kernel_allocation_info_intel {}
 
 /// A C struct, whose default is all zeros. From OpenCL 3.1.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
@@ -1895,21 +1613,6 @@ pub struct cl_device_integer_dot_product_acceleration_properties {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
-impl Clone for cl_device_integer_dot_product_acceleration_properties {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_device_integer_dot_product_acceleration_properties {}
-
-impl core::hash::Hash for cl_device_integer_dot_product_acceleration_properties {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
-}
-
 impl Default for cl_device_integer_dot_product_acceleration_properties {
     #[inline]
     fn default() -> Self {
@@ -1923,7 +1626,7 @@ unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_integer_dot_product`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
@@ -1939,21 +1642,6 @@ pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
-impl Clone for cl_device_integer_dot_product_acceleration_properties_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_device_integer_dot_product_acceleration_properties_khr {}
-
-impl core::hash::Hash for cl_device_integer_dot_product_acceleration_properties_khr {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
-}
-
 impl Default for cl_device_integer_dot_product_acceleration_properties_khr {
     #[inline]
     fn default() -> Self {
@@ -1967,7 +1655,7 @@ unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties_khr 
 
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_arg_khr {
     /// `cl_uint arg_index`.
     pub arg_index: cl_uint,
@@ -1975,13 +1663,6 @@ pub struct cl_mutable_dispatch_arg_khr {
     pub arg_size: usize,
     /// `const void *arg_value`.
     pub arg_value: *const c_void,
-}
-
-impl Clone for cl_mutable_dispatch_arg_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_mutable_dispatch_arg_khr {
@@ -1996,7 +1677,7 @@ unsafe impl Plain for cl_mutable_dispatch_arg_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_exec_info_khr {
     /// `cl_uint param_name`.
     pub param_name: cl_uint,
@@ -2004,13 +1685,6 @@ pub struct cl_mutable_dispatch_exec_info_khr {
     pub param_value_size: usize,
     /// `const void *param_value`.
     pub param_value: *const c_void,
-}
-
-impl Clone for cl_mutable_dispatch_exec_info_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_mutable_dispatch_exec_info_khr {
@@ -2025,7 +1699,7 @@ unsafe impl Plain for cl_mutable_dispatch_exec_info_khr {}
 
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_config_khr {
     /// `cl_mutable_command_khr command`.
     pub command: cl_mutable_command_khr,
@@ -2049,13 +1723,6 @@ pub struct cl_mutable_dispatch_config_khr {
     pub global_work_size: *const usize,
     /// `const size_t *local_work_size`.
     pub local_work_size: *const usize,
-}
-
-impl Clone for cl_mutable_dispatch_config_khr {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl Default for cl_mutable_dispatch_config_khr {
@@ -2082,27 +1749,12 @@ pub type cl_queue_properties_APPLE = isize;
 /// A C struct, whose default is all zeros. From `cl_amd_bus_addressable_memory`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_bus_address_amd {
     /// `cl_ulong surface_bus_address`.
     pub surface_bus_address: cl_ulong,
     /// `cl_ulong marker_bus_address`.
     pub marker_bus_address: cl_ulong,
-}
-
-impl Clone for cl_bus_address_amd {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_bus_address_amd {}
-
-impl core::hash::Hash for cl_bus_address_amd {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        state.write(bytemuck::bytes_of(self))
-    }
 }
 
 impl Default for cl_bus_address_amd {
@@ -2119,28 +1771,12 @@ unsafe impl Plain for cl_bus_address_amd {}
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_topology_amd_raw {
     /// `cl_uint type`.
     pub type_: cl_uint,
     /// `cl_uint data[5]`.
     pub data: [cl_uint; 5],
-}
-
-impl Clone for cl_device_topology_amd_raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_device_topology_amd_raw {}
-
-impl core::hash::Hash for cl_device_topology_amd_raw {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.type_, state);
-        core::hash::Hash::hash(&self.data, state);
-    }
 }
 
 impl Default for cl_device_topology_amd_raw {
@@ -2156,7 +1792,7 @@ unsafe impl Plain for cl_device_topology_amd_raw {}
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_topology_amd_pcie {
     /// `cl_uint type`.
     pub type_: cl_uint,
@@ -2168,25 +1804,6 @@ pub struct cl_device_topology_amd_pcie {
     pub device: cl_uchar,
     /// `cl_uchar function`.
     pub function: cl_uchar,
-}
-
-impl Clone for cl_device_topology_amd_pcie {
-    #[inline]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl Eq for cl_device_topology_amd_pcie {}
-
-impl core::hash::Hash for cl_device_topology_amd_pcie {
-    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
-        core::hash::Hash::hash(&self.type_, state);
-        core::hash::Hash::hash(&self.unused, state);
-        core::hash::Hash::hash(&self.bus, state);
-        core::hash::Hash::hash(&self.device, state);
-        core::hash::Hash::hash(&self.function, state);
-    }
 }
 
 impl Default for cl_device_topology_amd_pcie {

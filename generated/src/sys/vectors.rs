@@ -2,16 +2,8 @@
 
 //! The vector types.
 
+use super::*;
 use crate::support::prelude::*;
-use super::{
-    types::*,
-    CL_NAME_VERSION_MAX_NAME_SIZE,
-    CL_NAME_VERSION_MAX_NAME_SIZE_KHR,
-    CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL,
-};
-
-#[cfg(feature = "implement")]
-use super::cl_icd_dispatch;
 
 /// 2 lanes of `cl_char` in the field `s`, aligned to their 2 bytes. From OpenCL 1.0.
 pub type cl_char2 = Aligned2<cl_char, 2>;

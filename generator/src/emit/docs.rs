@@ -1,6 +1,8 @@
 //! The lines of a doc comment.
 
 use clbind_registry::c::Signature;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 
 const WIDTH: usize = 88;
 
@@ -15,7 +17,13 @@ impl Docs {
         docs
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
+    /// As the docs of the file or the module that they stand in.
+    pub fn inner(&self) -> TokenStream {
+        let lines = self.lines();
+        quote!(#(#![doc = #lines])*)
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &str> {
         self.0.split_terminator('\n')
     }
 
@@ -73,5 +81,12 @@ impl Docs {
         self.gap();
         self.0.extend([" ```c\n ", &text, ";\n ```\n"]);
         self
+    }
+}
+
+impl ToTokens for Docs {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let lines = self.lines();
+        tokens.extend(quote!(#(#[doc = #lines])*));
     }
 }

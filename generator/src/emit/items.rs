@@ -1,17 +1,25 @@
 //! The declarations of `sys` and of a stand-in crate.
 
-use super::{aggregates::aggregate, docs::Docs, file::File, layouts, markdown, tokens::ident};
-use crate::plan::{
-    about::About,
-    macros,
-    sys::{Kind, Linked, Meaning, Number, SysItem},
-    types::Function,
+use super::{
+    aggregates::aggregate,
+    attributes::when,
+    docs::Docs,
+    layouts, markdown,
+    tokens::{decimal, ident},
 };
-use quote::quote;
+use crate::plan::{
+    about::{About, Condition},
+    macros,
+    sys::{Flavor, Kind, Linked, Meaning, Number, SysItem},
+};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
 /// The docs and attributes that every item starts with.
-pub fn heading<'f>(file: &'f mut File, what: &str, about: &About<'_>) -> &'f mut File {
-    file.docs(&Docs::new([what, " ", &markdown::origin(about)].concat())).deprecated(about.dropped)
+pub fn heading(what: &str, about: &About<'_>, conditions: &[Condition<'_>]) -> TokenStream {
+    let docs = Docs::new([what, " ", &markdown::origin(about)].concat());
+    let (dropped, when) = (about.dropped, when(conditions));
+    quote!(#docs #dropped #when)
 }
 
 fn summary(SysItem { kind, .. }: &SysItem<'_>) -> String {
@@ -39,67 +47,54 @@ fn summary(SysItem { kind, .. }: &SysItem<'_>) -> String {
     }
 }
 
-/// A bare item has no trait or method that needs bytemuck or the support code.
-pub fn item(file: &mut File, item: &SysItem<'_>, is_bare: bool) {
-    let (name, what) = (item.name.as_str(), summary(item));
-    heading(file, &what, &item.about).when(&item.when);
-    match &item.kind {
-        Kind::Alias { target, .. } => _ = file.declaration(&format!("pub type {name} = {target};")),
-        Kind::Handle => _ = file.code(layouts::handle(&ident(name), is_bare)),
-        Kind::Opaque => _ = file.code(layouts::opaque(&ident(name))),
-        Kind::Aggregate(plan) => aggregate(file, name, plan, is_bare),
-        Kind::Vector { element, lanes, size, is_first_name } => {
-            file.declaration(&format!("pub type {name} = Aligned{size}<{element}, {lanes}>;"));
-            if *is_first_name && !is_bare {
-                file.line(&["unsafe impl Pod for ", name, " {}"]);
-            }
+pub fn item(item: &SysItem<'_>, flavor: Flavor) -> TokenStream {
+    let (name, heading) = (ident(&item.name), heading(&summary(item), &item.about, &item.when));
+    let declaration = match &item.kind {
+        Kind::Alias { target, .. } => quote!(pub type #name = #target;),
+        Kind::Handle => layouts::handle(&name, flavor),
+        Kind::Opaque => layouts::opaque(&name),
+        Kind::Aggregate(plan) => aggregate(&name, plan, flavor),
+        Kind::Vector { lane, lanes, size, is_first_name, .. } => {
+            let (layout, lanes) = (format_ident!("Aligned{size}"), decimal(lanes));
+            let pod = (*is_first_name && flavor == Flavor::WithSupport)
+                .then(|| quote!(unsafe impl Pod for #name {}));
+            quote!(pub type #name = #layout<#lane, #lanes>; #pod)
         }
-        Kind::Constant { ty, value, .. } => {
-            let declaration = |value| format!("pub const {name}: {ty} = {value};");
-            match value {
-                Number::Fixed(value) => file.declaration(&declaration(value)),
-                Number::ByPointerWidth([narrow, wide]) => {
-                    file.line(&[r#"#[cfg(target_pointer_width = "32")]"#])
-                        .declaration(&declaration(narrow));
-                    heading(file, &what, &item.about)
-                        .line(&[r#"#[cfg(target_pointer_width = "64")]"#])
-                        .declaration(&declaration(wide))
-                }
-            };
+        Kind::Constant { ty, value: Number::Fixed(value), .. } => {
+            quote!(pub const #name: #ty = #value;)
         }
+        Kind::Constant { ty, value: Number::ByPointerWidth([narrow, wide]), .. } => quote! {
+            #[cfg(target_pointer_width = "32")]
+            pub const #name: #ty = #narrow;
+
+            #heading
+            #[cfg(target_pointer_width = "64")]
+            pub const #name: #ty = #wide;
+        },
         Kind::Macro(macros::Function { ty, params, body, ignores_a_parameter }) => {
             let allow = ignores_a_parameter.then(|| quote!(#[allow(unused_variables)]));
-            let (name, params) = (ident(name), params.iter().map(|name| ident(name)));
-            file.code(
-                quote! { #allow #[inline] pub const fn #name(#(#params: #ty),*) -> #ty { #body } },
-            );
+            let params = params.iter().map(|name| ident(name));
+            quote!(#allow #[inline] pub const fn #name(#(#params: #ty),*) -> #ty { #body })
         }
-        Kind::Command { pointer, function: Function { params, result }, is_optional, .. } => {
-            let (open, close) = if *is_optional { ("Option<", ">") } else { ("", "") };
-            file.list(
-                &format!("pub type {name} = {open}{pointer}("),
-                params,
-                &format!("){result}{close};"),
-            );
+        Kind::Command { pointer, function, is_optional: true, .. } => {
+            quote!(pub type #name = Option<#pointer #function>;)
         }
-    }
+        Kind::Command { pointer, function, .. } => quote!(pub type #name = #pointer #function;),
+    };
+    quote!(#heading #declaration)
 }
 
-pub fn linked(file: &mut File, functions: &[Linked<'_>], what: &str) {
-    file.line(&[
-        r#"#[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]"#,
-    ]);
-    file.line(&[r#"#[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]"#]);
-    file.block(r#"unsafe extern "system""#, |file| {
-        for Linked { name, about, function, is_in_every_loader, when, .. } in functions {
-            let caution =
-                if *is_in_every_loader { "" } else { " Only some ICD loaders export it." };
-            heading(file, &[what, caution].concat(), about).when(when);
-            file.list(
-                &format!("pub fn {name}("),
-                &function.params,
-                &format!("){};", function.result),
-            );
-        }
+pub fn linked(functions: &[Linked<'_>], what: &str) -> TokenStream {
+    let declarations = functions.iter().map(|linked| {
+        let caution =
+            if linked.is_in_every_loader { "" } else { " Only some ICD loaders export it." };
+        let heading = heading(&[what, caution].concat(), &linked.about, &linked.when);
+        let (name, function) = (ident(linked.name), &linked.function);
+        quote!(#heading pub fn #name #function;)
     });
+    quote! {
+        #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
+        #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
+        unsafe extern "system" { #(#declarations)* }
+    }
 }

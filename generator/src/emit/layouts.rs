@@ -1,5 +1,6 @@
 //! The types of `sys` that have a layout of their own: handles and opaque types.
 
+use crate::plan::sys::Flavor;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -13,28 +14,17 @@ pub fn opaque(name: &Ident) -> TokenStream {
     }
 }
 
-/// Derived, it would check each field again, which slows the build.
-pub fn clone(name: &Ident) -> TokenStream {
-    quote! {
-        impl Clone for #name {
-            #[inline]
-            fn clone(&self) -> Self { *self }
-        }
-    }
-}
-
-pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
-    let markers = (!is_bare).then(|| {
+pub fn handle(name: &Ident, flavor: Flavor) -> TokenStream {
+    let markers = (flavor == Flavor::WithSupport).then(|| {
         quote! {
             unsafe impl Zeroable for #name {}
             unsafe impl Pod for #name {}
             unsafe impl Plain for #name {}
         }
     });
-    let clone = clone(name);
     quote! {
         #[repr(transparent)]
-        #[derive(Copy, Debug, PartialEq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct #name(*mut c_void);
 
         impl #name {
@@ -71,8 +61,6 @@ pub fn handle(name: &Ident, is_bare: bool) -> TokenStream {
             fn default() -> Self { Self::NULL }
         }
 
-        #clone
-        impl Eq for #name {}
         unsafe impl Send for #name {}
         unsafe impl Sync for #name {}
         #markers

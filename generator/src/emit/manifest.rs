@@ -2,7 +2,12 @@
 
 use super::markdown;
 use crate::{
-    plan::{Plan, module::Module, package::Package},
+    plan::{
+        Plan,
+        module::Module,
+        package::{Feature, Package},
+        sys::Flavor,
+    },
     support,
     writer::MARKER,
 };
@@ -38,6 +43,19 @@ fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
     }
 }
 
+fn feature(feature: Feature) -> String {
+    let (comment, enables) = match feature {
+        Feature::Loader => ("Opens the OpenCL library at run time.", r#""dep:libloading""#),
+        Feature::Link => ("Links the OpenCL library at build time.", ""),
+        Feature::Names => ("Prints values by name.", ""),
+        Feature::Half => ("Takes `half::f16` as data.", r#""dep:half""#),
+        Feature::Std => ("Passes file descriptors as `OwnedFd`.", ""),
+        Feature::Implement => ("The dispatch table, and help for drivers and tests' doubles.", ""),
+        Feature::Layer => ("The trait `Layer`. It needs std.", r#""implement", "names""#),
+    };
+    format!("# {comment}\n{} = [{enables}]\n", feature.name())
+}
+
 fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
     let [name, version, description] =
         [package.name, package.version, package.description].map(quoted);
@@ -58,32 +76,15 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
         .iter()
         .map(|module| format!("{} = {}\n", module.name, list(module.needs_modules.iter())))
         .collect();
-    let only_if = |is_there, text| if is_there { text } else { "" };
+    let has_support = plan.sys.flavor == Flavor::WithSupport;
     let dependencies = [
-        only_if(
-            !plan.sys.is_bare,
-            "bytemuck = { version = \"1.14\", features = [\"min_const_generics\"] }\n",
-        ),
-        only_if(
-            plan.has(support::LOADER),
-            "# 0.9 needs a newer Rust.\nlibloading = { version = \"0.8\", optional = true }\n",
-        ),
-        only_if(!plan.sys.is_bare, "half = { version = \"2.4\", optional = true, default-features = false, features = [\"bytemuck\"] }\n"),
-    ]
-    .concat();
-    let loading = [
-        only_if(
-            plan.has(support::LOADER),
-            "# Opens the OpenCL library at run time.\nloader = [\"dep:libloading\"]\n",
-        ),
-        only_if(
-            plan.has(support::LINK) || plan.sys.is_bare,
-            "# Links the OpenCL library at build time.\nlink = []\n",
-        ),
-        only_if(!plan.sys.is_bare, "# Prints values by name.\nnames = []\n# Takes `half::f16` as data.\nhalf = [\"dep:half\"]\n# Passes file descriptors as `OwnedFd`.\nstd = []\n"),
-        only_if(plan.layer.is_some(), "# The dispatch table, and help for drivers and tests' doubles.\nimplement = []\n# The trait `Layer`. It needs std.\nlayer = [\"implement\", \"names\"]\n"),
-    ]
-    .concat();
+        has_support.then_some("bytemuck = { version = \"1.14\", features = [\"min_const_generics\"] }\n"),
+        plan.has(support::LOADER)
+            .then_some("# 0.9 needs a newer Rust.\nlibloading = { version = \"0.8\", optional = true }\n"),
+        has_support.then_some("half = { version = \"2.4\", optional = true, default-features = false, features = [\"bytemuck\"] }\n"),
+    ];
+    let dependencies: String = dependencies.into_iter().flatten().collect();
+    let features: String = package.features.iter().copied().map(feature).collect();
     format!(
         r#"# {MARKER}. Do not edit.
 
@@ -109,7 +110,7 @@ test = false
 {dependencies}
 [features]
 default = {defaults}
-{loading}# Every extension that is not experimental.
+{features}# Every extension that is not experimental.
 all-extensions = {stable}
 # The extensions that may still change incompatibly.
 experimental = {experimental}
@@ -119,8 +120,10 @@ experimental = {experimental}
 
 fn readme(plan: &Plan<'_>, package: &Package<'_>) -> String {
     const MODULES: &str = " The core API and each extension have a module, behind a feature\nof the same name, whose `Functions` table has a checked wrapper for each command.";
-    let (description, modules) =
-        (markdown::plain(package.description), if plan.sys.is_bare { "" } else { MODULES });
+    let (description, modules) = (
+        markdown::plain(package.description),
+        if plan.sys.flavor == Flavor::Bare { "" } else { MODULES },
+    );
     let own = || {
         format!(
             "{}.\n\nThe module `sys` has the C names.{modules}\n",

@@ -1,7 +1,7 @@
 //! Turns a plan into a map from path to text.
 
 mod aggregates;
-mod breaking;
+mod attributes;
 mod capabilities;
 mod constructors;
 mod coverage;
@@ -26,7 +26,8 @@ mod tokens;
 mod vectors;
 mod wrapper;
 
-use crate::plan::Plan;
+use crate::plan::{Plan, sys::Flavor};
+use file::Source;
 use std::collections::BTreeMap;
 
 const ROOT: &str = "lib.rs";
@@ -45,31 +46,33 @@ pub fn files(plan: &Plan<'_>) -> BTreeMap<String, String> {
             Some(_) => files.insert(format!("src/{path}"), text),
         };
     }
-    if !plan.sys.is_bare {
+    if plan.sys.flavor == Flavor::WithSupport {
         files.insert("COVERAGE.md".to_owned(), coverage::page(plan));
     }
     files.extend(manifest::files(plan));
     files
 }
 
-fn sources(plan: &Plan<'_>) -> impl Iterator<Item = (String, String)> {
-    let mut single = vec![(ROOT, root::file(plan))];
-    if !plan.sys.is_bare {
-        single.extend([
-            ("properties.rs", properties::file(plan)),
-            ("query.rs", queries::markers(plan)),
-        ]);
+fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
+    // The largest come first, so that no thread is left alone with one at the end.
+    let mut sources = layer::files(plan);
+    sources.extend(sys::files(plan));
+    sources.extend(plan.modules.iter().flat_map(|module| module::files(plan, module)));
+    sources.push(Source::new(ROOT, || root::file(plan)));
+    if plan.sys.flavor == Flavor::WithSupport {
+        sources.push(Source::new("properties.rs", || properties::file(plan)));
+        sources.push(Source::new("query.rs", || queries::markers(plan)));
+        sources.extend(support::files(plan));
     }
     if plan.has(crate::support::NAMES) {
-        single.push(("names.rs", names::file(&plan.groups)));
+        sources.push(Source::new("names.rs", || names::file(&plan.groups)));
     }
     if plan.has(crate::support::DRIVER) {
-        single.push(("capabilities.rs", capabilities::file(plan)));
+        sources.push(Source::new("capabilities.rs", || capabilities::file(plan)));
     }
-    let single = single.into_iter().map(|(path, file)| (path.to_owned(), file.finish()));
-    let support = (!plan.sys.is_bare).then(|| support::files(plan)).into_iter().flatten();
-    let modules = plan.modules.iter().flat_map(|module| module::files(plan, module));
-    single.chain(sys::files(plan)).chain(support).chain(modules).chain(layer::files(plan))
+    let mut files = file::format_all(&sources);
+    files.extend(plan.support.keys().copied().map(support::copy));
+    files
 }
 
 /// A module does not know where in its crate it will stand, so its paths start from `super`.

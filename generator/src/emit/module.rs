@@ -1,64 +1,82 @@
 //! The module of an extension or of the core API.
 
-use super::{docs::Docs, file::File, markdown, queries, table::table, tokens::parsed, wrapper};
+use super::{
+    docs::Docs,
+    file::Source,
+    markdown, queries,
+    table::table,
+    tokens::{ident, numbers, revision_ranges},
+    wrapper,
+};
 use crate::{
     plan::{
         Plan,
-        module::{Constructors, Module},
+        module::{Command, Constructors, Module},
     },
     support,
 };
 use clbind_registry::{Interface, Version};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use std::ops::RangeInclusive;
 
-const INFO: &str = "Typed keys for `clGet*Info` commands.";
-
-pub fn files(plan: &Plan<'_>, module: &Module<'_>) -> Vec<(String, String)> {
-    let mut file = head(plan, module);
-    if module.extension().is_none() {
-        return core_files(plan, module, file);
+pub fn files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<Source<'a>> {
+    match module.extension() {
+        Some(_) => {
+            vec![Source::new(format!("{}.rs", module.name), || extension_file(plan, module))]
+        }
+        None => core_files(plan, module),
     }
-    table(&mut file, plan, module, |file| {
-        module.commands.iter().for_each(|command| wrapper::methods(file, command))
-    });
-    if !module.keys.is_empty() {
-        file.docs(&Docs::new(INFO)).block("pub mod info", |file| queries::keys(file, &module.keys));
-    }
-    vec![(format!("{}.rs", module.name), file.finish())]
 }
 
-/// The core API is too long for one file.
-fn core_files(plan: &Plan<'_>, module: &Module<'_>, mut index: File) -> Vec<(String, String)> {
-    let mut parts = Vec::new();
+fn extension_file(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
+    let head = head(plan, module);
+    let table = table(plan, module, module.commands.iter().map(wrapper::methods).collect());
+    let info = (!module.keys.is_empty()).then(|| {
+        let keys = queries::keys(&module.keys);
+        quote!(pub mod info { #keys })
+    });
+    quote!(#head #table #info)
+}
+
+/// The core API is too long for one file, so each version's wrappers have their own.
+fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<Source<'a>> {
+    let path = |name: &str| format!("{}/{name}.rs", module.name);
+    let (mut files, mut parts) = (Vec::new(), Vec::new());
     for version in module.interfaces.iter().filter_map(|interface| interface.core) {
-        let commands = || {
-            module
-                .commands
-                .iter()
-                .filter(|command| command.owner.core == Some(version) && command.forms.is_ok())
-        };
-        if commands().next().is_some() {
+        let is_wrapped_here =
+            |command: &&Command<'_>| command.owner.core == Some(version) && command.forms.is_ok();
+        let commands: Vec<_> = module.commands.iter().filter(is_wrapped_here).collect();
+        if !commands.is_empty() {
             let name = format!("v{}", version.to_string().replace('.', "_"));
-            let mut file = File::new(&Docs::new(format!("The wrappers of OpenCL {version}.")));
-            file.line(&["use super::*;"]).block("impl Functions", |file| {
-                commands().for_each(|command| wrapper::methods(file, command))
-            });
-            index.line(&["mod ", &name, ";"]);
-            parts.push((name, file));
+            files.push(Source::new(path(&name), move || version_file(version, &commands)));
+            parts.push(name);
         }
     }
     if !module.keys.is_empty() {
-        let mut file = File::new(&Docs::new(INFO));
-        queries::keys(&mut file, &module.keys);
-        index.line(&["pub mod info;"]);
-        parts.push(("info".to_owned(), file));
+        files.push(Source::new(path("info"), || queries::keys(&module.keys)));
     }
-    table(&mut index, plan, module, |_| {});
-    parts.push(("mod".to_owned(), index));
-    parts
-        .into_iter()
-        .map(|(name, file)| (format!("{}/{name}.rs", module.name), file.finish()))
-        .collect()
+    files.push(Source::new(path("mod"), move || {
+        let (head, table) = (head(plan, module), table(plan, module, quote!()));
+        let parts = parts.iter().map(|name| ident(name));
+        let info = (!module.keys.is_empty()).then(|| {
+            quote!(
+                pub mod info;
+            )
+        });
+        quote!(#head #(mod #parts;)* #info #table)
+    }));
+    files
+}
+
+fn version_file(version: Version, commands: &[&Command<'_>]) -> TokenStream {
+    let docs = Docs::new(format!("The wrappers of OpenCL {version}.")).inner();
+    let methods = commands.iter().copied().map(wrapper::methods);
+    quote! {
+        #docs
+        use super::*;
+        impl Functions { #(#methods)* }
+    }
 }
 
 fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
@@ -140,64 +158,63 @@ fn describe_revisions(docs: &mut Docs, module: &Module<'_>) {
     }
 }
 
-fn head(plan: &Plan<'_>, module: &Module<'_>) -> File {
-    let mut file = File::new(&summary(plan, module));
-    file.line(&["#[allow(unused_imports)]"])
-        .line(&["use crate::{properties, query, support::prelude::*, sys};"]);
-    if !module.exports.is_empty() {
-        let exports: Vec<&str> = module.exports.iter().copied().collect();
-        file.line(&["#[doc(no_inline)]"]).list("pub use crate::sys::{", &exports, "};");
+fn head(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
+    let docs = summary(plan, module).inner();
+    let exports = (!module.exports.is_empty()).then(|| {
+        let names = module.exports.iter().map(|name| ident(name));
+        quote!(#[doc(no_inline)] pub use crate::sys::{#(#names),*};)
+    });
+    let main_list = module.main_list.map(|list| {
+        let builder = format_ident!("{list}Properties");
+        let docs =
+            Docs::new(format!("The extension's property list: a [`properties::{builder}`]."));
+        quote!(#docs pub type Properties = properties::#builder;)
+    });
+    let builders = module.lists.iter().map(|list| format_ident!("{list}Properties"));
+    let identity = module.extension().map(|extension| identity(plan, module, extension));
+    quote! {
+        #docs
+        #[allow(unused_imports)]
+        use crate::{properties, query, support::prelude::*, sys};
+        #exports
+        #main_list
+        #(#[doc(no_inline)] pub use crate::properties::#builders;)*
+        #identity
     }
-    if let Some(list) = module.main_list {
-        file.docs(&Docs::new(format!(
-            "The extension's property list: a [`properties::{list}Properties`]."
-        )));
-        file.declaration(&format!("pub type Properties = properties::{list}Properties;"));
-    }
-    for list in &module.lists {
-        file.line(&["#[doc(no_inline)]"]).line(&[
-            "pub use crate::properties::",
-            list,
-            "Properties;",
-        ]);
-    }
-    if let Some(extension) = module.extension() {
-        identity(&mut file, plan, module, extension);
-    }
-    file
 }
 
-fn numbers(version: &Version) -> [u16; 3] {
-    [version.major, version.minor, version.patch.unwrap_or(0)]
-}
-
-fn identity(file: &mut File, plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) {
+fn identity(plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) -> TokenStream {
     let name = &extension.name;
-    file.line(&["/// The extension's name."])
-        .declaration(&format!("pub const NAME: &str = {name:?};"));
-    if let Some([major, minor, patch]) = extension.revision.as_ref().map(numbers) {
-        file.line(&[
-            "/// The revision that these bindings are for; 0.0.0 if the extension has none.",
-        ]);
-        file.declaration(&format!("pub const REVISION: Version = Version {{ major: {major}, minor: {minor}, patch: {patch} }};"));
-    }
-    if let Constructors::Listed { name: listed } = module.constructors
-        && plan.has(support::EXTENSION)
-    {
-        let listed = if listed == name { "NAME".to_owned() } else { format!("{listed:?}") };
-        file.line(&["/// Checks whether a device or a platform has the extension, and tells at which revision."]);
-        let runs: Vec<_> =
-            module.revisions.iter().map(|run| [run.start(), run.end()].map(numbers)).collect();
-        if runs.is_empty() {
-            file.declaration(&format!(
-                "pub const EXTENSION: Extension = Extension {{ name: {listed}, revisions: None }};"
-            ));
-        } else {
-            let revisions = format!(
-                "Revisions {{ own: REVISION, compatible: &{runs:?}, is_needed: {} }}",
-                extension.experimental
-            );
-            file.code(parsed(&format!("pub const EXTENSION: Extension = Extension {{ name: {listed}, revisions: Some({revisions}) }};")));
+    let revision = extension.revision.as_ref().map(numbers).map(|[major, minor, patch]| {
+        quote! {
+            /// The revision that these bindings are for; 0.0.0 if the extension has none.
+            pub const REVISION: Version = Version { major: #major, minor: #minor, patch: #patch };
         }
+    });
+    let check = match module.constructors {
+        Constructors::Listed { name: listed } if plan.has(support::EXTENSION) => {
+            let listed = if listed == name { quote!(NAME) } else { quote!(#listed) };
+            let revisions = revisions(module, extension);
+            Some(quote! {
+                /// Checks whether a device or a platform has the extension, and tells at which revision.
+                pub const EXTENSION: Extension = Extension { name: #listed, revisions: #revisions };
+            })
+        }
+        _ => None,
+    };
+    quote! {
+        /// The extension's name.
+        pub const NAME: &str = #name;
+        #revision
+        #check
     }
+}
+
+fn revisions(module: &Module<'_>, extension: &Interface) -> TokenStream {
+    if module.revisions.is_empty() {
+        return quote!(None);
+    }
+    let (ranges, needs_revision) = (revision_ranges(&module.revisions), extension.experimental);
+    let accepted = quote!(Accepted { ranges: #ranges, needs_revision: #needs_revision });
+    quote!(Some(Revisions { own: REVISION, accepted: #accepted }))
 }

@@ -1,27 +1,27 @@
 //! The module `properties`, which has the builders of property lists.
 
 use super::{
+    attributes::{alias, gate},
     docs::Docs,
-    file::File,
     markdown,
-    tokens::{hexadecimal, ident},
+    tokens::{decimal, hexadecimal, ident},
 };
 use crate::plan::{
     Plan,
-    lists::{Constructor, List, Setter},
+    lists::{Constructor, Conversion, List, Setter},
 };
-use proc_macro2::Literal;
-use quote::quote;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
-pub fn file(plan: &Plan<'_>) -> File {
+pub fn file(plan: &Plan<'_>) -> TokenStream {
     let imports = (!plan.lists.is_empty()).then(|| {
         quote! {
             #[allow(unused_imports)]
             use crate::{support::{prelude::{c_char, c_void}, properties::Rules}, sys};
         }
     });
-    let mut file = File::default();
-    file.code(quote! {
+    let lists = plan.lists.iter().map(|planned| list(plan, planned));
+    quote! {
         //! Builders for property lists.
         //!
         //! Each kind of list has a marker and a builder, whose setters are named after the keys. A
@@ -29,74 +29,89 @@ pub fn file(plan: &Plan<'_>) -> File {
 
         pub use crate::support::properties::{Kind, Properties, PropertyList};
         #imports
-    });
-    plan.lists.iter().for_each(|planned| list(&mut file, plan, planned));
-    file
+        #(#lists)*
+    }
 }
 
-fn list(file: &mut File, plan: &Plan<'_>, list: &List<'_>) {
-    let (marker, word) = (ident(&list.facts.name), &list.word);
+fn list(plan: &Plan<'_>, list: &List<'_>) -> TokenStream {
+    let (marker, word, rules) = (ident(&list.facts.name), &list.word, rules(plan, list));
     let words = markdown::enumerate(&markdown::codes(&list.facts.words));
-    let nested = list.nested.iter().map(|(key, end)| {
-        let (key, end) = (hexadecimal(*key), Literal::i64_unsuffixed(*end));
+    let marker_docs = Docs::new(format!("Marks lists of {words}."));
+    let builder_docs = Docs::new(format!("Builds a list of {words}."));
+    let builder = format_ident!("{marker}Properties");
+    let aliases = list.facts.words.iter().map(|word| alias(word, &builder.to_string()));
+    let setters = list.setters.iter().map(setter);
+    let setters = (!list.setters.is_empty()).then(|| quote!(impl #builder { #(#setters)* }));
+    quote! {
+        #marker_docs
+        pub enum #marker {}
+
+        impl Kind for #marker { type Word = #word; }
+
+        impl Rules for #marker { #rules }
+
+        #builder_docs
+        #(#aliases)*
+        pub type #builder = Properties<#marker>;
+
+        #setters
+    }
+}
+
+fn rules(plan: &Plan<'_>, list: &List<'_>) -> TokenStream {
+    let named = |&(key, name): &(u64, &str)| {
+        let key = hexadecimal(key);
+        quote!((#key, #name))
+    };
+    let nested = list.nested.iter().map(|&(key, end)| {
+        let (key, end) = (hexadecimal(key), decimal(end));
         quote!((#key, #end))
     });
-    let required = list.required.iter().map(|(key, name)| {
-        let key = hexadecimal(*key);
-        quote!((#key, #name))
-    });
+    let (required, names) = (list.required.iter().map(named), list.keys.iter().map(named));
     let nested = (!list.nested.is_empty())
         .then(|| quote!(const NESTED: &'static [(u64, i64)] = &[#(#nested),*];));
     let required = (!list.required.is_empty())
         .then(|| quote!(const REQUIRED: &'static [(u64, &'static str)] = &[#(#required),*];));
     let names = (plan.has(crate::support::NAMES) && !list.keys.is_empty()).then(|| {
-        let (keys, names) = (
-            list.keys.iter().map(|(key, _)| hexadecimal(*key)),
-            list.keys.iter().map(|(_, name)| name),
-        );
-        let gate = plan.feature("names").map(|feature| quote!(#[cfg(feature = #feature)]));
-        quote!(#gate const NAMES: &'static [(u64, &'static str)] = &[#((#keys, #names)),*];)
+        let gate = gate(plan.feature("names"));
+        quote!(#gate const NAMES: &'static [(u64, &'static str)] = &[#(#names),*];)
     });
-    file.docs(&Docs::new(format!("Marks lists of {words}."))).code(quote! {
-        pub enum #marker {}
-
-        impl Kind for #marker { type Word = #word; }
-
-        impl Rules for #marker { #nested #required #names }
-    });
-    let builder = format!("{marker}Properties");
-    file.docs(&Docs::new(format!("Builds a list of {words}.")));
-    list.facts.words.iter().for_each(|word| _ = file.alias(word, &builder));
-    file.declaration(&format!("pub type {builder} = Properties<{marker}>;"));
-    if !list.setters.is_empty() {
-        file.block(&format!("impl {builder}"), |file| {
-            list.setters.iter().for_each(|planned| setter(file, planned))
-        });
-    }
+    quote!(#nested #required #names)
 }
 
-fn setter(file: &mut File, setter: &Setter<'_>) {
+fn setter(setter: &Setter<'_>) -> TokenStream {
     let Setter { property, about, key, ty, .. } = setter;
-    let (name, key_name, word) = (&setter.name, &property.key, setter.to_word);
-    for Constructor { name: constructor, constant, path } in &setter.constructors {
-        file.docs(&Docs::new(format!("A list in which `{key_name}` is `{constant}`.")));
-        file.line(&["#[inline]"]).function(
-            &format!("pub fn {constructor}() -> Self"),
-            &[format!("Self::new().{name}({path})")],
-        );
-    }
+    let (name, key_name) = (ident(&setter.name), &property.key);
+    let constructors = setter.constructors.iter().map(|constructor| {
+        let Constructor { name: constructor, constant, path } = constructor;
+        let docs = Docs::new(format!("A list in which `{key_name}` is `{constant}`."));
+        let constructor = ident(constructor);
+        quote!(#docs #[inline] pub fn #constructor() -> Self { Self::new().#name(#path) })
+    });
+    let word = match setter.conversion {
+        Conversion::FromBool => quote!(value.into()),
+        Conversion::Cast => quote!(value as _),
+        Conversion::FromHandle => quote!(value.as_raw() as _),
+        Conversion::FromFloat => quote!(value.to_bits() as _),
+        Conversion::FromFunction => quote!(value as usize as _),
+    };
     let (param, body) = match property.end {
         Some(_) => (
-            format!("values: &[{ty}]"),
-            format!("self.with_list({key:#X}_u64 as _, values.iter().map(|&value| {word}))"),
+            quote!(values: &[#ty]),
+            quote!(self.with_list(#key as _, values.iter().map(|&value| #word))),
         ),
-        None => (format!("value: {ty}"), format!("Self::set(self, {key:#X}, {word})")),
+        None => (quote!(value: #ty), quote!(self.with(#key as _, #word))),
     };
     let required = if property.required { ", which every list needs" } else { "" };
     let mut docs = Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(about)));
     docs.bullets(setter.duties.iter().map(|duty| markdown::plain(duty)));
-    file.docs(&docs).alias(key_name, &setter.name).deprecated(about.dropped);
-    file.line(&["#[inline]"])
-        .line(&["#[must_use]"])
-        .function(&format!("pub fn {name}(self, {param}) -> Self"), &[body]);
+    let (alias, dropped) = (alias(key_name, &setter.name), about.dropped);
+    quote! {
+        #(#constructors)*
+
+        #docs #alias #dropped
+        #[inline]
+        #[must_use]
+        pub fn #name(self, #param) -> Self { #body }
+    }
 }

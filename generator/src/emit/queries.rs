@@ -1,15 +1,20 @@
 //! Typed query keys, and the module `query`, which has their markers.
 
-use super::{docs::Docs, file::File, markdown};
+use super::{attributes::alias, docs::Docs, markdown, tokens::ident};
 use crate::plan::{
     Plan,
     module::{Argument, QueryKey},
 };
+use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn markers(plan: &Plan<'_>) -> File {
-    let mut file = File::default();
-    file.code(quote! {
+pub fn markers(plan: &Plan<'_>) -> TokenStream {
+    let markers = plan.query_objects.iter().map(|(key_type, name)| {
+        let docs = Docs::new(format!("Marks the keys of type `{key_type}`."));
+        let (alias, name) = (alias(key_type, name), ident(name));
+        quote!(#docs #alias pub enum #name {})
+    });
+    quote! {
         //! Typed keys for the `clGet*Info` commands.
         //!
         //! The keys themselves are constants in the `info` module of the core API and of each
@@ -17,31 +22,31 @@ pub fn markers(plan: &Plan<'_>) -> File {
         //! object does not compile with the query of another.
 
         pub use crate::support::query::{Input, Key, Reply};
-    });
-    for (key_type, name) in &plan.query_objects {
-        file.docs(&Docs::new(format!("Marks the keys of type `{key_type}`.")))
-            .alias(key_type, name)
-            .line(&["pub enum ", name, " {}"]);
+        #(#markers)*
     }
-    file
 }
 
 /// The contents of a module `info`.
-pub fn keys(file: &mut File, keys: &[QueryKey<'_>]) {
-    file.line(&["#![allow(non_upper_case_globals)]"]).line(&["use super::*;"]);
-    keys.iter().for_each(|planned| key(file, planned));
+pub fn keys(keys: &[QueryKey<'_>]) -> TokenStream {
+    let keys = keys.iter().map(key);
+    quote! {
+        //! Typed keys for `clGet*Info` commands.
+        #![allow(non_upper_case_globals)]
+        use super::*;
+        #(#keys)*
+    }
 }
 
-fn key(file: &mut File, key: &QueryKey<'_>) {
+fn key(key: &QueryKey<'_>) -> TokenStream {
     let QueryKey { name, query, about, object, value, constant, .. } = key;
     let (input, takes) = match key.input {
-        None => ("", ""),
-        Some(Argument::One) => (", usize", " It takes a number."),
-        Some(Argument::Many) => (", [usize]", " It takes a slice of numbers."),
+        None => (None, ""),
+        Some(Argument::One) => (Some(quote!(usize)), " It takes a number."),
+        Some(Argument::Many) => (Some(quote!([usize])), " It takes a slice of numbers."),
     };
     let construction = match &key.sizes {
-        Some(sizes) => format!("Key::with_sizes({constant}, {sizes} as _)"),
-        None => format!("Key::of({constant})"),
+        Some(sizes) => quote!(Key::with_sizes(#constant, #sizes as _)),
+        None => quote!(Key::of(#constant)),
     };
     let mut docs = Docs::new(format!(
         "`{}`: `{}`.{takes} {}",
@@ -53,8 +58,10 @@ fn key(file: &mut File, key: &QueryKey<'_>) {
         docs.paragraph("The reply may be empty, which is an error unless the key is made [`optional`](Key::optional).");
     }
     docs.bullets(key.duties.iter().map(|duty| markdown::plain(duty)));
-    file.docs(&docs).alias(&query.key, name).deprecated(about.dropped);
-    file.declaration(&format!(
-        "pub const {name}: Key<query::{object}, {value}{input}> = {construction};"
-    ));
+    let (alias, dropped) = (alias(&query.key, name), about.dropped);
+    let (name, object) = (ident(name), ident(object));
+    quote! {
+        #docs #alias #dropped
+        pub const #name: Key<query::#object, #value, #input> = #construction;
+    }
 }

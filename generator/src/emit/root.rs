@@ -1,71 +1,77 @@
 //! The root of the output.
 
-use super::file::File;
-use crate::{plan::Plan, support};
+use super::{attributes::gate, tokens::ident};
+use crate::{
+    plan::{Plan, sys::Flavor},
+    support,
+};
+use proc_macro2::TokenStream;
+use quote::quote;
 
-pub fn file(plan: &Plan<'_>) -> File {
-    let mut allowed = vec!["clippy::too_many_arguments", "clippy::type_complexity"];
-    allowed.extend(plan.keeps_dropped_names.then_some("deprecated"));
-    let mut file = File::default();
-    if plan.package.is_some() {
-        file.line(&[r#"#![doc = include_str!("../README.md")]"#]).line(&["#![no_std]"]);
-    } else {
-        allowed.extend(["dead_code", "unused_imports"]);
-    }
-    allowed.extend(plan.is_included.then_some("clippy::duplicated_attributes"));
+pub fn file(plan: &Plan<'_>) -> TokenStream {
+    let mut allowed = vec![quote!(clippy::too_many_arguments), quote!(clippy::type_complexity)];
+    allowed.extend(plan.keeps_dropped_names.then(|| quote!(deprecated)));
+    allowed.extend(plan.package.is_none().then(|| quote!(dead_code, unused_imports)));
+    let items = items(plan);
     // What `include!` brings can have no inner attributes, so each item gets its own.
-    let allow = format!("[allow({})]", allowed.join(", "));
-    if !plan.is_included {
-        if plan.package.is_none() {
-            file.line(&["//! OpenCL bindings, generated from the Khronos registry."]);
-        }
-        file.line(&["#![cfg_attr(rustfmt, rustfmt_skip)]"]).line(&["#!", &allow]);
+    if plan.is_included {
+        let allow = quote!(#[allow(#(#allowed,)* clippy::duplicated_attributes)]);
+        return quote!(#(#allow #items)*);
     }
-    let item = |file: &mut File, text: &str| {
-        if plan.is_included {
-            file.line(&["#", &allow]);
-        }
-        if text.starts_with("pub use") {
-            file.line(&[text])
-        } else {
-            file.line(&["#[rustfmt::skip]"]).line(&[text])
-        };
+    let head = match plan.package {
+        Some(_) => quote!(#![doc = include_str!("../README.md")] #![no_std]),
+        None => quote! {
+            //! OpenCL bindings, generated from the Khronos registry.
+        },
     };
-    item(&mut file, "pub mod sys;");
-    if !plan.sys.is_bare {
-        for text in [
-            "pub mod properties;",
-            "pub mod query;",
-            "mod support;",
-            "pub use self::support::error::{Error, Failure, Problem, Result, Version, status_names};",
-            "pub use self::support::marshal::Data;",
-            "pub use ::bytemuck;",
-        ] {
-            item(&mut file, text);
-        }
+    quote! {
+        #head
+        #![cfg_attr(rustfmt, rustfmt_skip)]
+        #![allow(#(#allowed),*)]
+        #(#items)*
     }
-    if plan.package.is_some() && !plan.sys.is_bare {
-        item(file.gate(Some("half")), "pub use ::half;");
+}
+
+fn items(plan: &Plan<'_>) -> Vec<TokenStream> {
+    // A user's `cargo fmt` must leave the output as it is.
+    let skip = quote!(rustfmt::skip);
+    let mut items = vec![quote!(#[#skip] pub mod sys;)];
+    if plan.sys.flavor == Flavor::Bare {
+        return items;
     }
-    for (needed, text) in [
-        (support::LIBRARY, "pub use self::support::{extension::Extension, library::Library};"),
-        (support::LOADER, "pub use self::support::loader::OpenError;"),
-        (support::NAMES, "pub mod names;"),
-        (support::ANSWER, "pub mod implement;"),
-        (support::LAYER[0], "pub mod layer;"),
-        (support::DESCRIPTORS, "pub use self::support::fd;"),
-        (support::DRIVER, "mod capabilities;"),
-        (support::DRIVER, "pub use self::capabilities::Capabilities;"),
+    let (errors, data) = (
+        quote!(error::{Error, Failure, Problem, Result, Version, status_names}),
+        quote!(marshal::Data),
+    );
+    let from_support = |path: TokenStream| quote!(pub use self::support::#path;);
+    items.extend([
+        quote!(#[#skip] pub mod properties;),
+        quote!(#[#skip] pub mod query;),
+        quote!(#[#skip] mod support;),
+        from_support(errors),
+        from_support(data),
+        quote! { pub use ::bytemuck; },
+    ]);
+    items.extend(gate(plan.feature("half")).map(|gate| quote!(#gate pub use ::half;)));
+    for (needed, item) in [
+        (support::LIBRARY, from_support(quote! { {extension::Extension, library::Library} })),
+        (support::LOADER, from_support(quote!(loader::OpenError))),
+        (support::NAMES, quote!(#[#skip] pub mod names;)),
+        (support::ANSWER, quote!(#[#skip] pub mod implement;)),
+        (support::NEXT, quote!(#[#skip] pub mod layer;)),
+        (support::DESCRIPTORS, from_support(quote!(fd))),
+        (support::DRIVER, quote!(#[#skip] mod capabilities;)),
+        (support::DRIVER, quote! { pub use self::capabilities::Capabilities; }),
     ] {
-        if let Some(gate) = plan.support.get(&needed) {
-            item(file.gate(gate.first().map(String::as_str)), text);
+        if let Some(features) = plan.support.get(&needed) {
+            let gate = gate(features.first().map(String::as_str));
+            items.push(quote!(#gate #item));
         }
     }
-    for module in &plan.modules {
-        item(
-            file.gate(plan.feature(&module.name)).deprecated(module.dropped),
-            &format!("pub mod {};", module.name),
-        );
-    }
-    file
+    items.extend(plan.modules.iter().map(|module| {
+        let (gate, dropped) = (gate(plan.feature(&module.name)), module.dropped);
+        let name = ident(&module.name);
+        quote!(#gate #dropped #[#skip] pub mod #name;)
+    }));
+    items
 }

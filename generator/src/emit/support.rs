@@ -1,22 +1,29 @@
 //! The module `support`: copies of the hand-written files, their index, and the facts that they look up.
 
 use super::{
+    attributes::gate,
     docs::Docs,
-    file::File,
+    file::Source,
     markdown,
-    tokens::{hexadecimal, ident},
+    tokens::{decimal, hexadecimal, ident, option},
 };
 use crate::{
     plan::{Plan, runtime::Gate, statuses::Row},
-    support,
+    support::{self, Support},
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-pub fn files(plan: &Plan<'_>) -> impl Iterator<Item = (String, String)> {
-    let copies = plan.support.keys().map(|file| (file.name, file.text.replace("\r\n", "\n")));
-    let generated = [("mod", index(plan).finish()), ("tables", tables(plan).finish())];
-    copies.chain(generated).map(|(name, text)| (format!("support/{name}.rs"), text))
+/// The path and the text of a hand-written file.
+pub fn copy(file: Support) -> (String, String) {
+    (format!("support/{}.rs", file.module()), file.text.replace("\r\n", "\n"))
+}
+
+pub fn files<'a>(plan: &'a Plan<'_>) -> [Source<'a>; 2] {
+    [
+        Source::new("support/mod.rs", || index(plan)),
+        Source::new("support/tables.rs", || tables(plan)),
+    ]
 }
 
 fn condition(gate: &Gate) -> Option<TokenStream> {
@@ -27,27 +34,28 @@ fn condition(gate: &Gate) -> Option<TokenStream> {
     }
 }
 
-fn index(plan: &Plan<'_>) -> File {
+fn index(plan: &Plan<'_>) -> TokenStream {
     let modules = plan.support.iter().map(|(file, gate)| {
-        let (gate, name) = (condition(gate), ident(file.name));
+        let (gate, name) = (condition(gate), ident(file.module()));
         quote!(#gate pub mod #name;)
     });
     let optional = [
         (support::EXTENSION, quote!(extension::{Extension, Revisions})),
+        (support::LISTED, quote!(listed::Accepted)),
         (support::CLOSURE, quote!(closure)),
         (support::POINTERS, quote!(pointers)),
         (support::EXTENT, quote!(extent::Extent)),
         (support::HOST, quote!(host::{HostForms, listed_flags})),
         (support::IMAGE, quote!(image::Shape)),
         (support::LIBRARY, quote!(library::Library)),
+        (support::PLATFORM, quote!(platform::Platform)),
         (support::OWNER, quote!(owner::{Owner, platform_of})),
     ];
     let optional = optional.into_iter().filter_map(|(file, path)| {
         let gate = condition(plan.support.get(&file)?);
         Some(quote!(#gate pub use super::#path;))
     });
-    let mut file = File::default();
-    file.code(quote! {
+    quote! {
         //! What the wrappers are made of. Which parts are used depends on the modules that are compiled.
         #![allow(dead_code, unused_imports)]
 
@@ -64,54 +72,69 @@ fn index(plan: &Plan<'_>) -> File {
             pub use bytemuck::{NoUninit, Pod, Zeroable};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};
         }
-    });
-    file
+    }
 }
 
-fn tables(plan: &Plan<'_>) -> File {
+fn tables(plan: &Plan<'_>) -> TokenStream {
     let lookups = &plan.lookups;
     let statuses = lookups.statuses.iter().map(|(status, name)| {
-        let status = Literal::i128_unsuffixed(*status);
+        let status = decimal(status);
         quote!((#status, #name))
     });
-    let mut file = File::new(&Docs::new("Facts from the registry that the support code looks up."));
-    file.code(quote! {
+    let refusals = lookups.refusals.iter().map(|Row { command, argument, statuses }| {
+        let (command, [invalid, empty, host_memory]) = (option(*command), statuses.map(decimal));
+        quote! {
+            Refusal {
+                command: #command, argument: #argument,
+                invalid: #invalid, empty: #empty, host_memory: #host_memory,
+            }
+        }
+    });
+    let flags = markdown::enumerate(&markdown::codes(&lookups.retaining_flags));
+    let flags = Docs::new(format!("The flags with which a driver keeps a host pointer: {flags}."));
+    let mask = hexadecimal(lookups.retaining_mask);
+    let linked = plan.has(support::LINK).then(|| linked_address(plan));
+    quote! {
+        //! Facts from the registry that the support code looks up.
+
         /// Every registered status.
         pub const STATUS_NAMES: &[(i32, &str)] = &[#(#statuses),*];
-    });
-    let refusals = lookups.refusals.iter().map(|Row { command, argument, statuses }| {
-        format!("({:?}, {argument:?}, {statuses:?})", command.unwrap_or_default())
-    });
-    file.docs(&Docs::new(
-        "A command or any, an argument, and its statuses if it is invalid, is empty or lacks host memory. Zero is `CL_INVALID_VALUE`.",
-    ));
-    file.list(
-        "pub const REFUSALS: &[(&str, &str, [i32; 3])] = &[",
-        &refusals.collect::<Vec<_>>(),
-        "];",
-    );
-    let (flags, mask) = (
-        markdown::enumerate(&markdown::codes(&lookups.retaining_flags)),
-        hexadecimal(lookups.retaining_mask),
-    );
-    file.docs(&Docs::new(format!("The flags with which a driver keeps a host pointer: {flags}.")));
-    file.code(quote!(pub const RETAINING_FLAGS: u64 = #mask;));
-    if plan.has(support::LINK) {
-        let arms = lookups.always_linked.iter().map(|name| {
-            let (text, name) = (Literal::byte_string(name.as_bytes()), ident(name));
-            quote!(#text => crate::sys::#name as _)
-        });
-        file.line(&["/// The address of a function that every OpenCL library exports."])
-            .gate(plan.feature("link"))
-            .code(quote! {
-                #[inline]
-                pub fn linked_address(name: &core::ffi::CStr) -> Option<*mut core::ffi::c_void> {
-                    Some(match name.to_bytes() {
-                        #(#arms,)*
-                        _ => return None,
-                    })
-                }
-            });
+
+        /// The statuses that the specification gives for what can be wrong with an argument.
+        pub struct Refusal {
+            /// `None` stands for every command that has no row of its own.
+            pub command: Option<&'static str>,
+            pub argument: &'static str,
+            pub invalid: i32,
+            pub empty: i32,
+            pub host_memory: i32,
+        }
+
+        /// An argument without a row has `CL_INVALID_VALUE`.
+        pub const REFUSALS: &[Refusal] = &[#(#refusals),*];
+
+        #flags
+        pub const RETAINING_FLAGS: u64 = #mask;
+
+        #linked
     }
-    file
+}
+
+fn linked_address(plan: &Plan<'_>) -> TokenStream {
+    let arms = plan.lookups.always_linked.iter().map(|name| {
+        let (text, name) = (Literal::byte_string(name.as_bytes()), ident(name));
+        quote!(#text => crate::sys::#name as _)
+    });
+    let gate = gate(plan.feature("link"));
+    quote! {
+        /// The address of a function that every OpenCL library exports.
+        #gate
+        #[inline]
+        pub fn linked_address(name: &core::ffi::CStr) -> Option<*mut core::ffi::c_void> {
+            Some(match name.to_bytes() {
+                #(#arms,)*
+                _ => return None,
+            })
+        }
+    }
 }

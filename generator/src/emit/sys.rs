@@ -1,61 +1,78 @@
 //! The module `sys`, which keeps the C names.
 
 use super::{
+    attributes::{alias, gate},
     docs::Docs,
-    file::File,
+    file::Source,
     items::{item, linked},
-    layer, vectors,
+    layer,
+    tokens::ident,
+    vectors,
 };
-use crate::plan::{Plan, layer::TABLE, sys::SysItem};
+use crate::plan::{
+    Plan,
+    sys::{Flavor, SysItem},
+};
+use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
-    let (sys, link) = (&plan.sys, plan.feature("link"));
-    let imports =
-        if sys.is_bare { "core::ffi::{c_char, c_void}" } else { "crate::support::prelude::*" };
-    // A glob copies each name, and `super::*` in each file would show in the build time.
-    let start = |name, summary| {
-        let mut file = File::new(&Docs::new(summary));
-        let globs = [("types", "types::*", &sys.types), ("vectors", "vectors::*", &sys.vectors)];
-        let globs = globs.into_iter().filter(|(part, _, items)| *part != name && !items.is_empty());
-        let lengths = sys.lengths.iter().copied().filter(|_| name != "constants");
-        let used: Vec<&str> = globs.map(|(_, glob, _)| glob).chain(lengths).collect();
-        file.line(&["use ", imports, ";"]).list("use super::{", &used, "};");
-        if plan.layer.is_some() {
-            file.gate(Some("implement")).line(&["use super::", TABLE, ";"]);
-        }
-        file
-    };
-    let with_items = |name, summary, items: &[SysItem<'_>]| {
-        let mut file = (!items.is_empty()).then(|| start(name, summary))?;
-        items.iter().for_each(|planned| item(&mut file, planned, sys.is_bare));
-        Some(file)
-    };
-    let mut vectors = with_items("vectors", "The vector types.", &sys.vectors);
-    if let Some(file) = &mut vectors {
-        sys.vector_sizes.iter().for_each(|size| vectors::layout(file, *size, sys.is_bare));
-    }
-    let mut functions = (!sys.linked.is_empty())
-        .then(|| start("linked", "The functions that ICD loaders export, for the linker to find."));
-    if let Some(file) = &mut functions {
-        let what =
-            link.map_or("Linked.".to_owned(), |name| format!("Linked, with the feature `{name}`."));
-        linked(file, &sys.linked, &what);
-    }
+/// A file of `sys`.
+struct Part {
+    name: &'static str,
+    feature: Option<&'static str>,
+    contents: fn(&Plan<'_>) -> TokenStream,
+}
+
+pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
+    let sys = &plan.sys;
     let parts = [
-        (
-            "commands",
-            with_items("commands", "A pointer type for each command.", &sys.commands),
-            None,
-        ),
-        ("constants", with_items("constants", "Constants and macros.", &sys.constants), None),
-        ("types", with_items("types", "Aliases, handles and structs.", &sys.types), None),
-        ("vectors", vectors, None),
-        ("linked", functions, link),
-        ("dispatch", plan.layer.as_ref().map(layer::dispatch_table), Some("implement")),
+        (!sys.commands.is_empty()).then_some(Part {
+            name: "commands",
+            feature: None,
+            contents: commands,
+        }),
+        (!sys.constants.is_empty()).then_some(Part {
+            name: "constants",
+            feature: None,
+            contents: constants,
+        }),
+        (!sys.types.is_empty()).then_some(Part { name: "types", feature: None, contents: types }),
+        (!sys.vectors.is_empty()).then_some(Part {
+            name: "vectors",
+            feature: None,
+            contents: vector_types,
+        }),
+        (!sys.linked.is_empty()).then_some(Part {
+            name: "linked",
+            feature: plan.feature("link"),
+            contents: functions,
+        }),
+        plan.layer.is_some().then_some(Part {
+            name: "dispatch",
+            feature: Some("implement"),
+            contents: layer::dispatch_table,
+        }),
     ];
-    let (mut index, mut files) = (File::default(), Vec::new());
-    index.code(quote! {
+    let parts: Vec<Part> = parts.into_iter().flatten().collect();
+    let source = |&Part { name, contents, .. }: &Part| {
+        Source::new(format!("sys/{name}.rs"), move || contents(plan))
+    };
+    let mut files: Vec<Source<'a>> = parts.iter().map(source).collect();
+    files.push(Source::new("sys/mod.rs", move || index(plan, &parts)));
+    files
+}
+
+fn index(plan: &Plan<'_>, parts: &[Part]) -> TokenStream {
+    let parts = parts.iter().map(|part| {
+        let (gate, name) = (gate(part.feature), ident(part.name));
+        quote!(#gate mod #name; #gate pub use #name::*;)
+    });
+    // Rustdoc drops the alias of an item that it inlines, and keeps that of the `use`.
+    let renamed = plan.sys.former_names.iter().map(|[name, former]| {
+        let (alias, name) = (alias(former, name), ident(name));
+        quote!(#alias pub use constants::#name;)
+    });
+    quote! {
         //! The raw layer: types, constants and function pointer types under their C names.
         //!
         //! Handles are distinct wrappers of `*mut c_void` that own nothing. Enumerations and flags
@@ -63,20 +80,50 @@ pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
         #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
         #![allow(clippy::approx_constant, clippy::missing_safety_doc)]
         #![allow(clippy::upper_case_acronyms)]
-    });
-    for (name, file, feature) in parts {
-        let Some(file) = file else { continue };
-        index
-            .gate(feature)
-            .line(&["mod ", name, ";"])
-            .gate(feature)
-            .line(&["pub use ", name, "::*;"]);
-        files.push((format!("sys/{name}.rs"), file.finish()));
+        #(#parts)*
+        #(#renamed)*
     }
-    // Rustdoc drops the alias of an item that it inlines, and keeps that of the `use`.
-    for [name, former] in &sys.former_names {
-        index.alias(former, name).line(&["pub use constants::", name, ";"]);
+}
+
+fn part(plan: &Plan<'_>, summary: &str, items: &[SysItem<'_>]) -> TokenStream {
+    let imports = match plan.sys.flavor {
+        Flavor::Bare => quote!(core::ffi::{c_char, c_void}),
+        Flavor::WithSupport => quote!(crate::support::prelude::*),
+    };
+    let docs = Docs::new(summary).inner();
+    let items = items.iter().map(|planned| item(planned, plan.sys.flavor));
+    quote! {
+        #docs
+        use super::*;
+        use #imports;
+        #(#items)*
     }
-    files.push(("sys/mod.rs".to_owned(), index.finish()));
-    files
+}
+
+fn commands(plan: &Plan<'_>) -> TokenStream {
+    part(plan, "A pointer type for each command.", &plan.sys.commands)
+}
+
+fn constants(plan: &Plan<'_>) -> TokenStream {
+    part(plan, "Constants and macros.", &plan.sys.constants)
+}
+
+fn types(plan: &Plan<'_>) -> TokenStream {
+    part(plan, "Aliases, handles and structs.", &plan.sys.types)
+}
+
+fn vector_types(plan: &Plan<'_>) -> TokenStream {
+    let aliases = part(plan, "The vector types.", &plan.sys.vectors);
+    let layouts = plan.sys.vector_sizes.iter().map(|size| vectors::layout(*size, plan.sys.flavor));
+    quote!(#aliases #(#layouts)*)
+}
+
+fn functions(plan: &Plan<'_>) -> TokenStream {
+    let head = part(plan, "The functions that ICD loaders export, for the linker to find.", &[]);
+    let what = match plan.feature("link") {
+        Some(name) => format!("Linked, with the feature `{name}`."),
+        None => "Linked.".to_owned(),
+    };
+    let functions = linked(&plan.sys.linked, &what);
+    quote!(#head #functions)
 }

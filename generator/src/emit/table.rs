@@ -1,6 +1,11 @@
 //! A module's table of functions.
 
-use super::{constructors::constructors, docs::Docs, file::File, markdown};
+use super::{
+    constructors::constructors,
+    docs::Docs,
+    markdown,
+    tokens::{c_string, ident},
+};
 use crate::{
     plan::{
         Plan,
@@ -8,41 +13,13 @@ use crate::{
     },
     support,
 };
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
-/// Derived, they would take longer to compile than all the rest of a table.
-const RAW_TRAITS: &str = "\
-impl Clone for Raw {
-    #[inline]
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-impl core::fmt::Debug for Raw {
-    #[inline]
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        unsafe { marshal::print_table(self, Self::NAMES, f) }
-    }
-}";
-
-const LOAD: &str = "\
-pub unsafe fn load(resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
-    unsafe { marshal::table(Raw::NAMES, resolve) }
-}
-/// The raw pointers.
-#[inline]
-pub fn raw(&self) -> &Raw {
-    &self.raw
-}";
-
-/// `methods` adds the wrappers that stand with the constructors.
-pub fn table(
-    file: &mut File,
-    plan: &Plan<'_>,
-    module: &Module<'_>,
-    methods: impl FnOnce(&mut File),
-) {
-    let Some(first) = module.commands.first() else { return };
-    let (table_docs, source) = match module.constructors {
+/// `methods` are the wrappers that stand with the constructors. A module without commands has no table.
+pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Option<TokenStream> {
+    let first = module.commands.first()?;
+    let (summary, source) = match module.constructors {
         Constructors::Listed { .. } => {
             ("The extension's functions, as one platform serves them.", "one platform")
         }
@@ -53,49 +30,57 @@ pub fn table(
             ("The core functions, for one platform or for all of a library.", "one library")
         }
     };
-
-    let mut load_docs = Docs::new(
-        "Fills the table from `resolve`, which returns a function's address or null. It does not check what the driver lists.",
-    );
-    load_docs.paragraph("# Safety").paragraph(format!(
+    let summary = Docs::new(summary);
+    let duty = Docs::new(format!(
         "Each address must be the function of that name in {source}, with the signature that [`Raw`] gives it, and must stay loaded while the table is used."
     ));
-    file.docs(&Docs::new(table_docs)).line(&["#[derive(Clone, Debug)]"]);
-    file.block("pub struct Functions", |file| _ = file.line(&["pub(crate) raw: Raw,"]));
-    file.line(&[
-        "/// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.",
-    ]);
-    file.line(&["#[repr(C)]"]).line(&["#[allow(non_snake_case)]"]).line(&["#[non_exhaustive]"]);
-    file.block("pub struct Raw", |file| {
-        module.commands.iter().for_each(|command| raw_field(file, command))
+    let constructors = plan.has(support::LIBRARY).then(|| constructors(module, first));
+    let fields = module.commands.iter().map(raw_field);
+    let loaded = module.commands.iter().map(|command| {
+        let (field, name) = (ident(command.name), c_string(command.name));
+        quote!(#field: marshal::function(resolve(#name)))
     });
-    let names: Vec<String> =
-        module.commands.iter().map(|command| format!("c{:?}", command.name)).collect();
-    file.block("impl Raw", |file| {
-        _ = file.list(
-            &format!("pub(crate) const NAMES: [&CStr; {}] = [", names.len()),
-            &names,
-            "];",
-        )
-    })
-    .verbatim(RAW_TRAITS);
-    file.block("impl Functions", |file| {
-        if plan.has(support::LIBRARY) {
-            constructors(file, module, first);
+    Some(quote! {
+        #summary
+        #[derive(Clone, Debug)]
+        pub struct Functions { pub(crate) raw: Raw }
+
+        /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
+        #[derive(Clone, Debug)]
+        #[allow(non_snake_case)]
+        #[non_exhaustive]
+        pub struct Raw { #(#fields),* }
+
+        impl Functions {
+            #constructors
+
+            /// Fills the table from `resolve`, which returns a function's address or null. It does not
+            /// check what the driver lists.
+            ///
+            /// # Safety
+            ///
+            #duty
+            pub unsafe fn load(mut resolve: impl FnMut(&CStr) -> *mut c_void) -> Self {
+                let raw = unsafe { Raw { #(#loaded),* } };
+                Self { raw }
+            }
+
+            /// The raw pointers.
+            #[inline]
+            pub fn raw(&self) -> &Raw { &self.raw }
+
+            #methods
         }
-        file.docs(&load_docs).verbatim(LOAD);
-        methods(file);
-    });
+    })
 }
 
-fn raw_field(file: &mut File, command: &Command<'_>) {
-    let name = command.name;
-    let mut docs = Docs::new(markdown::linked(name, command.reference.as_deref()));
+fn raw_field(command: &Command<'_>) -> TokenStream {
+    let mut docs = Docs::new(markdown::linked(command.name, command.reference.as_deref()));
     if let Err(reason) = &command.forms {
         docs.paragraph(format!("It has no wrapper. {}", markdown::plain(reason)))
-            .prototype(name, command.signature);
+            .prototype(command.name, command.signature);
     }
-    file.docs(&docs)
-        .deprecated(command.dropped)
-        .declaration(&format!("pub {name}: Option<sys::{name}_fn>,"));
+    let (name, dropped) = (ident(command.name), command.dropped);
+    let pointer = format_ident!("{name}_fn");
+    quote!(#docs #dropped pub #name: Option<sys::#pointer>)
 }

@@ -1,41 +1,84 @@
-//! The plan's names, types and numbers as tokens or as text. All were checked when they were read or planned.
+//! The plan's names, types and numbers as tokens. All were checked when they were read or planned.
 
-use crate::plan::{types::Rust, wrapper::Param};
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::ToTokens;
-use std::fmt;
+use crate::plan::{
+    types::{Function, Rust},
+    wrapper::Param,
+};
+use clbind_registry::Version;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::{ffi::CString, fmt, ops::RangeInclusive};
 
 pub fn ident(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
 }
 
-pub fn parsed(code: &str) -> TokenStream {
-    code.parse().expect("the emitters write valid Rust")
+/// An integer without a type's suffix.
+pub fn decimal(value: impl fmt::Display) -> Rust {
+    Rust(value.to_string())
 }
 
-pub fn commas(items: impl IntoIterator<Item: ToString>) -> String {
-    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+pub fn hexadecimal(value: impl fmt::UpperHex) -> Rust {
+    Rust(format!("{value:#X}"))
 }
 
-pub fn hexadecimal(value: u64) -> TokenStream {
-    parsed(&format!("{value:#X}"))
+pub fn c_string(name: &str) -> Literal {
+    Literal::c_string(&CString::new(name).expect("a name has no NUL"))
+}
+
+pub fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
+}
+
+/// Its major, minor and patch numbers.
+pub fn numbers(version: &Version) -> [Rust; 3] {
+    [version.major, version.minor, version.patch.unwrap_or(0)].map(decimal)
+}
+
+/// A slice with the first and the last revision of each range.
+pub fn revision_ranges(ranges: &[RangeInclusive<Version>]) -> TokenStream {
+    let ranges = ranges.iter().map(|range| {
+        let (first, last) = (numbers(range.start()), numbers(range.end()));
+        quote!([[#(#first),*], [#(#last),*]])
+    });
+    quote!(&[#(#ranges),*])
 }
 
 impl ToTokens for Rust {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(parsed(&self.0));
+        tokens.extend(self.0.parse::<TokenStream>().expect("the plan holds valid Rust"));
     }
 }
 
 /// A parameter stands for its name.
-impl fmt::Display for Param<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)
-    }
-}
-
 impl ToTokens for Param<'_> {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         ident(&self.name).to_tokens(tokens);
     }
+}
+
+/// A function stands for what follows its name: the parameters in their parentheses, and the result.
+impl ToTokens for Function {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let (params, result) = (declared(self), arrow(self));
+        tokens.extend(quote!((#(#params),*) #result));
+    }
+}
+
+/// Each parameter with its type.
+pub fn declared(function: &Function) -> impl Iterator<Item = TokenStream> {
+    function.params.iter().map(|(name, ty)| {
+        let name = ident(name);
+        quote!(#name: #ty)
+    })
+}
+
+/// The name of each parameter.
+pub fn passed(function: &Function) -> impl Iterator<Item = Ident> {
+    function.params.iter().map(|(name, _)| ident(name))
+}
+
+/// The result with its arrow, if there is one.
+pub fn arrow(function: &Function) -> Option<TokenStream> {
+    function.result.as_ref().map(|result| quote!(-> #result))
 }

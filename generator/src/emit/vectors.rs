@@ -1,13 +1,14 @@
 //! The structs that the vector types share.
 
-use super::{docs::Docs, file::File};
-use proc_macro2::Literal;
+use super::{docs::Docs, tokens::decimal};
+use crate::plan::sys::Flavor;
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-pub fn layout(file: &mut File, size: u32, is_bare: bool) {
+pub fn layout(size: u32, flavor: Flavor) -> TokenStream {
     let docs = Docs::new(format!("The struct behind the vector types of {size} bytes."));
     let has_four_lanes = (4..=32).contains(&size);
-    let (name, size) = (format_ident!("Aligned{size}"), Literal::u32_unsuffixed(size));
+    let (name, size) = (format_ident!("Aligned{size}"), decimal(size));
     let three = has_four_lanes.then(|| {
         quote! {
             /// A vector of three lanes is one of four, whose last is zero here.
@@ -20,7 +21,25 @@ pub fn layout(file: &mut File, size: u32, is_bare: bool) {
             }
         }
     });
-    file.docs(&docs).code(quote! {
+    let zeros = match flavor {
+        Flavor::Bare => quote! {
+            impl<T: Copy + Default, const LANES: usize> Default for #name<T, LANES> {
+                #[inline]
+                fn default() -> Self { Self { s: [T::default(); LANES] } }
+            }
+        },
+        Flavor::WithSupport => quote! {
+            impl<T: Zeroable, const LANES: usize> Default for #name<T, LANES> {
+                #[inline]
+                fn default() -> Self { Self::zeroed() }
+            }
+
+            unsafe impl<T: Zeroable, const LANES: usize> Zeroable for #name<T, LANES> {}
+            unsafe impl<T: Plain, const LANES: usize> Plain for #name<T, LANES> {}
+        },
+    };
+    quote! {
+        #docs
         #[repr(C, align(#size))]
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct #name<T, const LANES: usize> {
@@ -46,22 +65,6 @@ pub fn layout(file: &mut File, size: u32, is_bare: bool) {
         }
 
         #three
-    });
-    file.code(match is_bare {
-        true => quote! {
-            impl<T: Copy + Default, const LANES: usize> Default for #name<T, LANES> {
-                #[inline]
-                fn default() -> Self { Self { s: [T::default(); LANES] } }
-            }
-        },
-        false => quote! {
-            impl<T: Zeroable, const LANES: usize> Default for #name<T, LANES> {
-                #[inline]
-                fn default() -> Self { Self::zeroed() }
-            }
-
-            unsafe impl<T: Zeroable, const LANES: usize> Zeroable for #name<T, LANES> {}
-            unsafe impl<T: Plain, const LANES: usize> Plain for #name<T, LANES> {}
-        },
-    });
+        #zeros
+    }
 }

@@ -53,12 +53,14 @@ pub enum Equality {
     ByText,
 }
 
-pub fn plan<'a>(
-    types: Types<'_>,
-    owner: &str,
-    is_union: bool,
-    members: &'a [Member],
-) -> Aggregate<'a> {
+/// A struct's plan, but that no member is read as text and nothing is compared.
+pub fn of_union<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
+    let mut planned = of_struct(types, owner, members);
+    planned.fields.iter_mut().for_each(|field| field.is_text = false);
+    Aggregate { is_union: true, equality: Equality::None, is_hashable: false, ..planned }
+}
+
+pub fn of_struct<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
     let model = types.model;
     let declarations = || members.iter().flat_map(Member::fields);
     let mut rust_names =
@@ -70,9 +72,7 @@ pub fn plan<'a>(
             .iter()
             .zip(&mut rust_names)
             .map(|(declaration, name)| Field {
-                is_text: !is_union
-                    && matches!(member, Member::Field(_))
-                    && is_text(&declaration.ty),
+                is_text: matches!(member, Member::Field(_)) && is_text(&declaration.ty),
                 ..Field::new(name, declaration.to_string(), types.of(&declaration.ty))
             })
             .collect();
@@ -111,10 +111,7 @@ pub fn plan<'a>(
         });
     }
     let equality = match () {
-        _ if is_union
-            || unions > 0
-            || !declarations().all(|field| is_comparable(model, &field.ty)) =>
-        {
+        _ if unions > 0 || !declarations().all(|field| is_comparable(model, &field.ty)) => {
             Equality::None
         }
         _ if fields.iter().any(|field| field.is_text) => Equality::ByText,
@@ -132,7 +129,7 @@ pub fn plan<'a>(
                 .is_some_and(|primitive| primitive.is_integer() || primitive == Primitive::Char)
     };
     let is_hashable = !matches!(equality, Equality::None) && declarations().all(is_whole);
-    Aggregate { is_union, fields, equality, is_hashable, has_no_padding }
+    Aggregate { is_union: false, fields, equality, is_hashable, has_no_padding }
 }
 
 fn free(mut name: String, is_taken: impl Fn(&str) -> bool) -> String {

@@ -2,7 +2,7 @@
 
 use super::{
     forms::Subject,
-    types::{Rust, Types},
+    types::{Function, Rust, Types},
     wrapper::{Form, Id, Outcome, Pass},
 };
 use crate::names;
@@ -25,8 +25,8 @@ pub struct Closure<'a> {
     pub callback: Id<'a>,
     pub carrier: Carrier<'a>,
     pub life: Life<'a>,
-    /// The callback's parameters, and the one that has the carrier.
-    pub params: Vec<(String, Rust)>,
+    /// The callback, and its parameter that has the carrier.
+    pub function: Function,
     pub user_data: String,
     pub arguments: Vec<Argument>,
     /// The core version of the further commands that it calls.
@@ -116,7 +116,6 @@ pub fn plan<'a>(
     if matches!(carrier, Carrier::Block { .. }) && !matches!(life, Life::Once | Life::IfRun(_)) {
         return Err("a callback without user data must be called once".into());
     }
-    let types = signature.params.iter().map(|param| Types::outside_sys(model).of(&param.ty));
     Ok(Closure {
         name: format!("{}_closure", base.name),
         base: base.clone(),
@@ -124,7 +123,7 @@ pub fn plan<'a>(
         carrier,
         life,
         user_data: rust_names[position].clone(),
-        params: rust_names.iter().cloned().zip(types).collect(),
+        function: Types::outside_sys(model).with_names(signature, rust_names),
         arguments,
         needs_version: hook
             .and_then(|hook| model.requirements(hook).filter_map(|(owner, _)| owner.core).min()),

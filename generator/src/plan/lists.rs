@@ -10,8 +10,7 @@ use crate::{names, report::Report};
 use clbind_registry::{Interface, Model, Property, PropertyList, Result, api::Encoding, c::Parsed};
 use std::collections::HashSet;
 
-const BUILDER_METHODS: [&str; 7] =
-    ["as_words", "clone", "default", "new", "set", "with", "with_list"];
+const BUILDER_METHODS: [&str; 6] = ["as_words", "clone", "default", "new", "with", "with_list"];
 const PROPERTIES_MODULE: [&str; 4] = ["Kind", "Option", "PropertyList", "Rules"];
 
 pub struct List<'a> {
@@ -30,12 +29,20 @@ pub struct Setter<'a> {
     pub property: &'a Property,
     pub about: About<'a>,
     pub duties: Vec<&'a str>,
-    /// The key's value, which compiles faster than its name.
-    pub key: u64,
+    /// The path of the key's constant.
+    pub key: Rust,
     pub ty: Rust,
-    /// The expression that makes a word of `value`.
-    pub to_word: &'static str,
+    pub conversion: Conversion,
     pub constructors: Vec<Constructor<'a>>,
+}
+
+/// How a setter makes a word of its value.
+pub enum Conversion {
+    Cast,
+    FromBool,
+    FromFloat,
+    FromFunction,
+    FromHandle,
 }
 
 /// A function that starts a list with one value for the setter's key.
@@ -130,12 +137,12 @@ fn setter<'a>(
     methods: &mut HashSet<String>,
 ) -> Parsed<Setter<'a>> {
     let (types, naming, in_c) = (Types::outside_sys(model), model.naming(), &property.value);
-    let (ty, to_word) = match model.encoding(property)? {
-        Encoding::Boolean => (Rust("bool".into()), "value.into()"),
-        Encoding::Integer | Encoding::Pointer => (types.of(in_c), "value as _"),
-        Encoding::Handle => (types.of(in_c), "value.as_raw() as _"),
-        Encoding::Float => (types.of(in_c), "value.to_bits() as _"),
-        Encoding::Callback => (types.required_callback(in_c), "value as usize as _"),
+    let (ty, conversion) = match model.encoding(property)? {
+        Encoding::Boolean => (Rust("bool".into()), Conversion::FromBool),
+        Encoding::Integer | Encoding::Pointer => (types.of(in_c), Conversion::Cast),
+        Encoding::Handle => (types.of(in_c), Conversion::FromHandle),
+        Encoding::Float => (types.of(in_c), Conversion::FromFloat),
+        Encoding::Callback => (types.required_callback(in_c), Conversion::FromFunction),
         _ => {
             return Err(
                 "this version of the generator does not know how its value is written".into()
@@ -173,9 +180,9 @@ fn setter<'a>(
         property,
         about,
         duties,
-        key: integer(model, &property.key) as u64,
+        key: types.named(&property.key),
         ty,
-        to_word,
+        conversion,
         constructors,
     })
 }

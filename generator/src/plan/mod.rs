@@ -34,7 +34,9 @@ use crate::{
 };
 use clbind_registry::{Diagnostic, Result, api::Closure};
 use module::Module;
+use package::Feature;
 use std::collections::BTreeMap;
+use sys::Flavor;
 
 pub struct Plan<'a> {
     /// None for a module, which has no features either.
@@ -71,7 +73,8 @@ impl<'a> Plan<'a> {
             queries::add(model, &mut modules, &mut report)?;
             lists = lists::plan(model, &scope, &modules, &mut report)?;
             exports::add(model, &mut modules, &lists, &mut report)?;
-            support = runtime::files(model, selection, &modules, has_layer, &mut report);
+            support = runtime::files(model, selection, &modules, &mut report);
+            support.extend(runtime::of_layers().filter(|_| has_layer));
         } else if selection.loader || selection.names || selection.std {
             return Err(Diagnostic::new(
                 "`sys` alone cannot have the loader, names or what needs std",
@@ -91,11 +94,18 @@ impl<'a> Plan<'a> {
             report.warnings.extend(closure.require_the_rest());
         }
         let items = items::emitted(model, closure, &mut report);
-        let can_load = support.contains_key(&support::LIBRARY);
         let can_link = support.contains_key(&support::LINK)
             || (selection.sys_only && (selection.link || !selection.is_module()));
-        let mut sys =
-            sys::Sys { is_bare: selection.sys_only, ..sys::plan(model, &items, can_link) };
+        let flavor = if selection.sys_only { Flavor::Bare } else { Flavor::WithSupport };
+        let mut sys = sys::Sys { flavor, ..sys::plan(model, &items) };
+        sys.linked.retain(|_| can_link);
+        let features = [
+            support.contains_key(&support::LIBRARY).then_some(&[Feature::Loader][..]),
+            can_link.then_some(&[Feature::Link]),
+            (!selection.sys_only).then_some(&[Feature::Names, Feature::Half, Feature::Std]),
+            has_layer.then_some(&[Feature::Implement, Feature::Layer]),
+        ];
+        let features = features.into_iter().flatten().flatten().copied().collect();
         if has_layer {
             layer::gate_opaque_table(&mut sys);
         }
@@ -105,18 +115,7 @@ impl<'a> Plan<'a> {
             Vec::new()
         };
         Ok(Self {
-            package: package::plan(
-                selection,
-                &modules,
-                [
-                    can_load,
-                    can_link,
-                    !selection.sys_only,
-                    !selection.sys_only,
-                    has_layer,
-                    has_layer,
-                ],
-            )?,
+            package: package::plan(selection, &modules, features)?,
             origin: origin::Origin::of_selection(input, selection),
             is_included: selection.include,
             query_objects: modules

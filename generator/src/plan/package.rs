@@ -13,18 +13,56 @@ pub struct Package<'a> {
     pub repository: Option<&'a str>,
     /// The user's own front page.
     pub readme: Option<String>,
+    /// Those that it has beside its modules'.
+    pub features: Vec<Feature>,
     pub default_features: Vec<String>,
 }
 
-/// There is none for a module, which goes into a crate that exists. `loading` says whether the output can
-/// have the features `loader`, `link`, `names`, `std`, `implement` and `layer`.
+/// A feature that is not a module's.
+#[derive(Clone, Copy)]
+pub enum Feature {
+    Loader,
+    Link,
+    Names,
+    Half,
+    Std,
+    Implement,
+    Layer,
+}
+
+impl Feature {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Loader => "loader",
+            Self::Link => "link",
+            Self::Names => "names",
+            Self::Half => "half",
+            Self::Std => "std",
+            Self::Implement => "implement",
+            Self::Layer => "layer",
+        }
+    }
+
+    fn is_asked_for(self, selection: &Selection) -> bool {
+        match self {
+            Self::Loader => selection.loader,
+            Self::Link => selection.link,
+            Self::Names => selection.names,
+            Self::Std => selection.std,
+            Self::Layer => selection.layer,
+            Self::Half | Self::Implement => false,
+        }
+    }
+}
+
+/// There is none for a module, which goes into a crate that exists.
 pub fn plan<'a>(
     selection: &'a Selection,
     modules: &[Module<'_>],
-    loading: [bool; 6],
+    features: Vec<Feature>,
 ) -> Result<Option<Package<'a>>> {
     let (stated, default_features) =
-        (&selection.package, default_features(selection, modules, loading)?);
+        (&selection.package, default_features(selection, modules, &features)?);
     if selection.is_module() {
         return Ok(None);
     }
@@ -41,6 +79,7 @@ pub fn plan<'a>(
         description: stated.description.as_deref().unwrap_or(DESCRIPTION),
         repository: stated.repository.as_deref(),
         readme: readme.map(|source| source.text().trim_start_matches('\u{feff}').to_owned()),
+        features,
         default_features,
     }))
 }
@@ -48,25 +87,13 @@ pub fn plan<'a>(
 fn default_features(
     selection: &Selection,
     modules: &[Module<'_>],
-    loading: [bool; 6],
+    further: &[Feature],
 ) -> Result<Vec<String>> {
-    let loading = [
-        ("loader", selection.loader),
-        ("link", selection.link),
-        ("names", selection.names),
-        ("std", selection.std),
-        ("implement", false),
-        ("layer", selection.layer),
-    ]
-    .into_iter()
-    .zip(loading)
-    .filter_map(|(feature, is_there)| is_there.then_some(feature));
     let module_names = || modules.iter().map(|module| module.name.as_str());
     let known = || {
         module_names()
-            .chain(loading.clone().map(|(name, _)| name))
+            .chain(further.iter().map(|feature| feature.name()))
             .chain(["all-extensions", "experimental"])
-            .chain((!selection.sys_only).then_some("half"))
     };
     let mut features: Vec<String> = match &selection.default_features {
         Some(features) => features.clone(),
@@ -80,6 +107,7 @@ fn default_features(
             format!("the selection has no feature `{unknown}`{}", suggestion(unknown, known())),
         ));
     }
-    features.extend(loading.clone().filter(|(_, is_on)| *is_on).map(|(name, _)| name.to_owned()));
+    let asked_for = further.iter().filter(|feature| feature.is_asked_for(selection));
+    features.extend(asked_for.map(|feature| feature.name().to_owned()));
     Ok(features)
 }

@@ -8,7 +8,7 @@ use crate::names;
 use clbind_registry::{
     Model,
     api::{Call, Direction, Null, Parameter, Role},
-    c::{Native, Parsed, Primitive},
+    c::{Native, Parsed},
 };
 
 pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
@@ -38,11 +38,8 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
     let in_c = parameter.element.as_ref().unwrap_or(parameter.ty);
     let element = || Element { ty: types.of(in_c), is_cast: Some(in_c) != pointee };
     let is_bool = model.registry().native(in_c) == Some(Native::Bool);
-    let bytes = |is_transfer, bound| Pass::Bytes {
-        written: parameter.direction == Direction::Out,
-        is_transfer,
-        bound,
-    };
+    let written = parameter.direction == Direction::Out;
+    let transfer = |bound| Pass::Bytes { written, is_transfer: true, bound };
     Ok(match parameter.role {
         Role::Value | Role::MemoryFlags => Pass::Value,
         Role::Boolean => Pass::Bool,
@@ -79,14 +76,7 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::Slice { optional, written, .. } => {
             Pass::Slice { element: element(), optional, written, may_be_empty: parameter.nullable }
         }
-        Role::Count { ref of, nonzero, .. } => {
-            let primitive = parameter.ty.name().and_then(|name| model.registry().primitive(name));
-            Pass::Count(Count {
-                of: of.clone(),
-                nonzero,
-                is_u32: primitive == Some(Primitive::Int { bits: 32, signed: false }),
-            })
-        }
+        Role::Count { ref of, nonzero, .. } => Pass::Count(Count { of: of.clone(), nonzero }),
         Role::Size { of, .. } => Pass::SizeOf(of),
         Role::Reply { key: None, .. } => Pass::Room,
         Role::Reply { .. } | Role::Capacity { .. } | Role::CountRet { .. } => Pass::Supplied,
@@ -114,14 +104,16 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
             Pass::Data { length: Some(sizes[0]) }
         }
         Role::FixedData { ref sizes, .. } => Pass::PaddedData { lengths: sizes.clone() },
-        Role::Bytes { blocking, .. } => bytes(blocking.is_some(), None),
+        Role::Bytes { blocking: Some(_), .. } => transfer(None),
         Role::Rectangle { origin, layout, .. } => {
-            bytes(true, Some(Bound { layout, unit: Unit::Bytes { origin } }))
+            transfer(Some(Bound { layout, unit: Unit::Bytes { origin } }))
         }
         Role::Pixels { image, query, layout, .. } => {
-            bytes(true, Some(Bound { layout, unit: Unit::Pixels { image, query } }))
+            transfer(Some(Bound { layout, unit: Unit::Pixels { image, query } }))
         }
-        Role::HostBuffer { .. } | Role::HostImage { .. } => bytes(false, None),
+        Role::Bytes { .. } | Role::HostBuffer { .. } | Role::HostImage { .. } => {
+            Pass::Bytes { written, is_transfer: false, bound: None }
+        }
         Role::Properties { list, nonempty, .. } => {
             let kind = model.property_lists().iter().find(|kind| kind.words[0] == list);
             Pass::Properties {

@@ -30,7 +30,6 @@ pub fn files(
     model: &Model,
     selection: &Selection,
     modules: &[Module<'_>],
-    has_layer: bool,
     report: &mut Report,
 ) -> BTreeMap<Support, Gate> {
     let mut files: BTreeMap<Support, Gate> =
@@ -51,10 +50,6 @@ pub fn files(
         if !selection.is_module() || is_asked_for {
             add(file, Some(feature));
         }
-    }
-    if has_layer {
-        support::IMPLEMENT.into_iter().for_each(|file| add(file, Some("implement")));
-        support::LAYER.into_iter().for_each(|file| add(file, Some("layer")));
     }
     match support::CONSTRUCTORS
         .into_iter()
@@ -82,6 +77,12 @@ pub fn files(
         }
     }
     files
+}
+
+/// The files that an output with layers has too.
+pub fn of_layers() -> impl Iterator<Item = (Support, Gate)> {
+    let gated = |feature: &'static str| move |file| (file, vec![feature.to_owned()]);
+    support::IMPLEMENT.map(gated("implement")).into_iter().chain(support::LAYER.map(gated("layer")))
 }
 
 pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {

@@ -4,11 +4,14 @@ use crate::names;
 use clbind_registry::{Model, api::Mistake};
 use std::collections::BTreeMap;
 
+/// `CL_INVALID_VALUE`, which an argument without a row has.
+const INVALID_VALUE: i128 = -30;
+
 pub struct Row<'a> {
     /// None stands for all that have no row of their own.
     pub command: Option<&'a str>,
     pub argument: String,
-    /// For an invalid argument, an empty one and missing host memory. Zero stands for `CL_INVALID_VALUE`.
+    /// For an invalid argument, an empty one and missing host memory.
     pub statuses: [i128; 3],
 }
 
@@ -17,12 +20,10 @@ pub fn rows(model: &Model) -> Vec<Row<'_>> {
     let mut arguments: BTreeMap<&str, BTreeMap<[i128; 3], Vec<&str>>> = BTreeMap::new();
     for (command, parameter) in model.parameters() {
         let statuses = [Mistake::Invalid, Mistake::Empty, Mistake::HostMemory].map(|mistake| {
-            let name = model
-                .status_for(command, parameter, mistake)
-                .filter(|name| *name != "CL_INVALID_VALUE");
+            let name = model.status_for(command, parameter, mistake);
             let constant =
                 name.and_then(|name| model.constant(name)).filter(|constant| constant.is_status);
-            constant.and_then(|constant| constant.value.integer()).unwrap_or(0)
+            constant.and_then(|constant| constant.value.integer()).unwrap_or(INVALID_VALUE)
         });
         arguments.entry(&parameter.name).or_default().entry(statuses).or_default().push(command);
     }
@@ -39,7 +40,9 @@ pub fn rows(model: &Model) -> Vec<Row<'_>> {
             rows.extend(commands.into_iter().map(|command| row(Some(command), statuses)));
         }
         rows.extend(
-            commonest.filter(|statuses| *statuses != [0; 3]).map(|statuses| row(None, statuses)),
+            commonest
+                .filter(|statuses| *statuses != [INVALID_VALUE; 3])
+                .map(|statuses| row(None, statuses)),
         );
     }
     rows

@@ -21,14 +21,20 @@ pub struct Sys<'a> {
     pub vectors: Vec<SysItem<'a>>,
     /// The vector types of one size share a struct, because one for each slows every build.
     pub vector_sizes: BTreeSet<u32>,
-    /// The constants that types and commands use, as the lengths of arrays.
-    pub lengths: BTreeSet<&'a str>,
     /// The functions that ICD loaders export, if the output can link them.
     pub linked: Vec<Linked<'a>>,
     /// Constants with what older releases call them.
     pub former_names: Vec<[&'a str; 2]>,
-    /// Whether it stands alone, and so has no trait or method that needs bytemuck or the support code.
-    pub is_bare: bool,
+    pub flavor: Flavor,
+}
+
+/// What the declarations can rely on.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Flavor {
+    /// They stand alone, so they have no trait or method that needs bytemuck or the support code.
+    Bare,
+    #[default]
+    WithSupport,
 }
 
 pub struct SysItem<'a> {
@@ -54,7 +60,9 @@ pub enum Kind<'a> {
     Aggregate(Aggregate<'a>),
     /// Two C names can be one Rust type, which gets its traits with the first.
     Vector {
+        /// The type of a lane in C, and in Rust.
         element: &'a str,
+        lane: Rust,
         lanes: u32,
         size: u32,
         is_first_name: bool,
@@ -68,7 +76,7 @@ pub enum Kind<'a> {
     /// The type of a pointer to a command. `pointer` is what stands before its parameters.
     Command {
         of: &'a str,
-        pointer: String,
+        pointer: Rust,
         function: Function,
         is_optional: bool,
     },
@@ -114,14 +122,13 @@ impl<'a> Linked<'a> {
     }
 }
 
-pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a> {
+pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
     let (mut sys, mut shapes, types) = (Sys::default(), Vec::new(), Types::in_sys(model));
-    let mut used = BTreeSet::new();
     for item in items {
         let (mut name, about) = (item.name.clone(), About::of(model, &item.name));
         let Some(mut kind) = kind(model, types, item) else { continue };
         let part = match (&item.definition, &mut kind) {
-            (_, Kind::Vector { element, lanes, size, is_first_name }) => {
+            (_, Kind::Vector { element, lanes, size, is_first_name, .. }) => {
                 let shape = (model.registry().primitive(element), *lanes);
                 *is_first_name = !shapes.contains(&shape);
                 shapes.push(shape);
@@ -139,7 +146,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a>
             }
             (_, Kind::Macro(_)) => &mut sys.constants,
             (_, Kind::Command { of, function, .. }) => {
-                if can_link && model.exporters(of) != Exporters::None {
+                if model.exporters(of) != Exporters::None {
                     sys.linked.push(Linked::new(model, of, function.clone()));
                 }
                 name += "_fn";
@@ -147,13 +154,8 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], can_link: bool) -> Sys<'a>
             }
             _ => &mut sys.types,
         };
-        if !matches!(kind, Kind::Constant { .. } | Kind::Macro(_)) {
-            used.extend(item.definition.references());
-        }
         part.push(SysItem::new(name, about, kind));
     }
-    sys.lengths =
-        sys.constants.iter().filter_map(|constant| used.get(&*constant.name).copied()).collect();
     sys
 }
 
@@ -163,13 +165,17 @@ pub fn kind<'a>(model: &'a Model, types: Types<'_>, item: &'a Item) -> Option<Ki
     Some(match &item.definition {
         Definition::Alias(ty) => Kind::Alias { in_c: ty.to_string(), target: types.of(ty) },
         Definition::Handle => Kind::Handle,
-        Definition::Struct(members) => {
-            Kind::Aggregate(aggregates::plan(types, name, false, members))
-        }
-        Definition::Union(members) => Kind::Aggregate(aggregates::plan(types, name, true, members)),
+        Definition::Struct(members) => Kind::Aggregate(aggregates::of_struct(types, name, members)),
+        Definition::Union(members) => Kind::Aggregate(aggregates::of_union(types, name, members)),
         Definition::Vector { element, lanes } => {
             let size = lanes * lane_size(model.registry().primitive(element));
-            Kind::Vector { element, lanes: *lanes, size, is_first_name: true }
+            Kind::Vector {
+                element,
+                lane: types.named(element),
+                lanes: *lanes,
+                size,
+                is_first_name: true,
+            }
         }
         Definition::Constant(expr) => constant(model, types, name, expr)?,
         Definition::Macro { params, body } => {
@@ -177,7 +183,7 @@ pub fn kind<'a>(model: &'a Model, types: Types<'_>, item: &'a Item) -> Option<Ki
         }
         Definition::Command(signature) => Kind::Command {
             of: name,
-            pointer: FUNCTION_POINTER.to_owned(),
+            pointer: Rust(FUNCTION_POINTER.to_owned()),
             function: types.function(signature),
             is_optional: false,
         },

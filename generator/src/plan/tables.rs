@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html";
 /// Modules can share their commands, so the size of the input does not bound that of the output.
 const MAX_COMMANDS: usize = 8192;
-const TABLE_METHODS: [&str; 9] = [
+const TABLE_METHODS: [&str; 10] = [
     "clone",
     "for_device",
     "for_library",
@@ -28,6 +28,7 @@ const TABLE_METHODS: [&str; 9] = [
     "from_raw",
     "load",
     "new",
+    "of",
     "raw",
     "up_to",
 ];

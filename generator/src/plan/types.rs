@@ -8,7 +8,7 @@ use clbind_registry::{
 use std::{collections::HashMap, fmt};
 
 /// A type, a path or a signature, as Rust writes it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rust(pub String);
 
 impl fmt::Display for Rust {
@@ -20,9 +20,8 @@ impl fmt::Display for Rust {
 #[derive(Clone)]
 pub struct Function {
     /// Each with its name and its type.
-    pub params: Vec<String>,
-    /// With its arrow, unless there is none.
-    pub result: String,
+    pub params: Vec<(String, Rust)>,
+    pub result: Option<Rust>,
 }
 
 /// What stands before the parameters of a function pointer, unless a style says otherwise.
@@ -91,6 +90,9 @@ impl<'a> Types<'a> {
             Type::Function(signature) => {
                 let Function { params, result } = self.function(signature);
                 let pointer = self.style.map_or(FUNCTION_POINTER, |style| &style.callback);
+                let params: Vec<_> =
+                    params.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
+                let result = result.map(|ty| format!(" -> {ty}")).unwrap_or_default();
                 format!("{pointer}({}){result}", params.join(", "))
             }
         })
@@ -115,16 +117,20 @@ impl<'a> Types<'a> {
         };
         let rust_names =
             names::distinct(signature.params.iter().map(|param| param.name.as_str()), convert);
-        let params = signature.params.iter().zip(rust_names);
-        let params = params.map(|(param, name)| {
-            format!("{}: {}", if name.is_empty() { "_" } else { &name }, self.of(&param.ty))
-        });
-        Function { params: params.collect(), result: self.result(signature) }
+        self.with_names(signature, rust_names)
     }
 
-    /// A function's result with its arrow, unless there is none.
-    pub fn result(self, Signature { result, .. }: &Signature) -> String {
-        if result.is_void() { String::new() } else { format!(" -> {}", self.of(result)) }
+    /// A function whose parameters have these names. An empty one is `_`.
+    pub fn with_names(
+        self,
+        Signature { params, result }: &Signature,
+        names: Vec<String>,
+    ) -> Function {
+        let names = names.into_iter().map(|name| if name.is_empty() { "_".into() } else { name });
+        Function {
+            params: names.zip(params.iter().map(|param| self.of(&param.ty))).collect(),
+            result: (!result.is_void()).then(|| self.of(result)),
+        }
     }
 
     fn length(self, length: Option<&Expr>) -> Rust {

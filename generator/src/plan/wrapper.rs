@@ -203,8 +203,6 @@ pub enum Pass<'a> {
     Callback {
         required: Option<Rust>,
     },
-    /// A closure with this bound, in the place of a callback.
-    Closure(String),
     /// The argument of a typed query.
     Input,
     /// The same, as the words that a raw key takes.
@@ -226,7 +224,6 @@ pub enum Pass<'a> {
 pub struct Count<'a> {
     pub of: Vec<Id<'a>>,
     pub nonzero: bool,
-    pub is_u32: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -6,7 +6,7 @@ extern crate alloc;
 use super::{
     api::{CL_INVALID_OPERATION, CL_SUCCESS, MANY, Step},
     remembered,
-    servers::{Command, Handle, Server, first_word},
+    servers::{Command, Handle, Server, dispatch_table},
 };
 use alloc::{boxed::Box, vec::Vec};
 use core::{
@@ -23,7 +23,7 @@ pub enum Origin {
     Library,
     /// An object of the core API, with the way to its platform.
     Object(Handle, &'static [Step], i32),
-    /// An object that only its own extension can query.
+    /// An object that only its own extension can query. Its handle may be a mere number.
     Private(Handle, i32),
     /// A platform, or null for the first that has the function.
     Preferred(Handle, i32),
@@ -91,17 +91,24 @@ impl Entry {
         Ok(address)
     }
 
-    /// Notes whose a new private object is, unless a later call can tell. It follows a `find` with `origin`.
+    /// Notes the platform of a new private object, if several could have made it. It follows a `find` with
+    /// `origin`.
     #[inline]
     pub unsafe fn note(&self, object: Handle, origin: Origin) {
         let servers = unsafe { &(&*self.servers.load(Ordering::Acquire))[..] };
-        if !object.is_null()
-            && only_server(servers).is_none()
-            && unsafe { by_table(servers, object) }.is_none()
-        {
-            if let Ok(server) = unsafe { choose(servers, origin) } {
-                remembered::insert(object, server.platform);
-            }
+        if object.is_null() || only_server(servers).is_some() {
+            return;
+        }
+        if let Ok(server) = unsafe { choose(servers, origin) } {
+            remembered::insert(object, server.platform);
+        }
+    }
+
+    /// The same for the `count` objects that a call has written, unless `objects` is null.
+    #[inline]
+    pub unsafe fn note_all(&self, objects: *const Handle, count: usize, origin: Origin) {
+        for at in (0..count).filter(|_| !objects.is_null()) {
+            unsafe { self.note(objects.add(at).read(), origin) };
         }
     }
 }
@@ -117,10 +124,9 @@ unsafe fn choose(servers: &[Server], origin: Origin) -> Result<&Server, i32> {
             Some(server) => Ok(server),
             None => of(unsafe { platform_of(object, route) }?).ok_or(status),
         },
-        Origin::Private(object, status) => only_server(servers)
-            .or_else(|| unsafe { by_table(servers, object) })
-            .or_else(|| of(remembered::get(object)))
-            .ok_or(status),
+        Origin::Private(object, status) => {
+            only_server(servers).or_else(|| of(remembered::get(object)?)).ok_or(status)
+        }
         Origin::Preferred(platform, status) if !platform.is_null() => of(platform).ok_or(status),
         _ => servers.iter().find(|server| !server.address.is_null()).ok_or(CL_INVALID_OPERATION),
     }
@@ -133,13 +139,13 @@ fn only_server(servers: &[Server]) -> Option<&Server> {
     serving.next().filter(|first| serving.all(|other| other.address == first.address))
 }
 
-/// The one platform with whose dispatch table `object` starts. That is how the ICD loader finds a driver too.
+/// The one platform with whose dispatch table a core `object` starts. That is how the ICD loader finds a driver too.
 #[inline]
 unsafe fn by_table(servers: &[Server], object: Handle) -> Option<&Server> {
     if servers.iter().any(|server| server.table.is_null()) {
         return None;
     }
-    let table = unsafe { first_word(object) };
+    let table = unsafe { dispatch_table(object) };
     let mut matching = servers.iter().filter(|server| server.table == table);
     matching.next().filter(|_| matching.next().is_none())
 }
@@ -148,7 +154,7 @@ unsafe fn by_table(servers: &[Server], object: Handle) -> Option<&Server> {
 unsafe fn platform_of(mut object: Handle, route: &[Step]) -> Result<Handle, i32> {
     let mut reply = MaybeUninit::<[Handle; MANY]>::uninit();
     let first = reply.as_mut_ptr().cast::<Handle>();
-    for &(query, key, room) in route {
+    for &Step { query, key, room } in route {
         unsafe {
             first.write(null_mut());
             match query(object, key, room * size_of::<Handle>(), first.cast(), null_mut()) {
@@ -162,8 +168,8 @@ unsafe fn platform_of(mut object: Handle, route: &[Step]) -> Result<Handle, i32>
 
 /// The first handle of an array, or null.
 #[inline]
-pub unsafe fn first(handles: *const Handle, is_empty: bool) -> Handle {
-    if handles.is_null() || is_empty { null_mut() } else { unsafe { handles.read() } }
+pub unsafe fn first(handles: *const Handle, count: usize) -> Handle {
+    if handles.is_null() || count == 0 { null_mut() } else { unsafe { handles.read() } }
 }
 
 /// The value of `key` in a list of pairs, or null.

@@ -1,58 +1,45 @@
-//! The platforms of objects that give no sign of theirs. Entries are never removed, so reading takes no
-//! lock; a new object at the address of a dead one takes its entry over.
+//! The platform of each private object. A stand-in does not see an object end, so its entry stays until a new
+//! object has the same handle.
 
 extern crate alloc;
 
-use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use core::{
+    cell::UnsafeCell,
     ffi::c_void,
-    ptr::null_mut,
-    sync::atomic::{AtomicPtr, Ordering},
+    hint,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
-struct Node {
-    object: *mut c_void,
-    platform: AtomicPtr<c_void>,
-    next: *mut Node,
+type Platforms = BTreeMap<*mut c_void, *mut c_void>;
+
+/// The crate is `no_std`, and so has no `Mutex`.
+struct Locked {
+    is_taken: AtomicBool,
+    platforms: UnsafeCell<Platforms>,
 }
 
-/// A prime, since addresses are aligned.
-const CHAINS: usize = 509;
+// SAFETY: only the thread that has set `is_taken` touches the map, and no handle is followed.
+unsafe impl Sync for Locked {}
 
-static HEADS: [AtomicPtr<Node>; CHAINS] = [const { AtomicPtr::new(null_mut()) }; CHAINS];
+static ALL: Locked =
+    Locked { is_taken: AtomicBool::new(false), platforms: UnsafeCell::new(BTreeMap::new()) };
 
-#[inline]
-fn node(object: *mut c_void) -> Option<&'static Node> {
-    let mut next = HEADS[object.addr() % CHAINS].load(Ordering::Acquire);
-    // SAFETY: nodes are complete before they are published, and are never freed.
-    while let Some(node) = unsafe { next.as_ref() } {
-        if node.object == object {
-            return Some(node);
-        }
-        next = node.next;
+fn locked<T>(work: impl FnOnce(&mut Platforms) -> T) -> T {
+    while ALL.is_taken.swap(true, Ordering::Acquire) {
+        hint::spin_loop();
     }
-    None
+    let result = work(unsafe { &mut *ALL.platforms.get() });
+    ALL.is_taken.store(false, Ordering::Release);
+    result
 }
 
-/// The platform, or null.
 #[inline]
-pub fn get(object: *mut c_void) -> *mut c_void {
-    node(object).map_or(null_mut(), |node| node.platform.load(Ordering::Acquire))
+pub fn get(object: *mut c_void) -> Option<*mut c_void> {
+    locked(|platforms| platforms.get(&object).copied())
 }
 
 #[inline]
 pub fn insert(object: *mut c_void, platform: *mut c_void) {
-    if let Some(node) = node(object) {
-        return node.platform.store(platform, Ordering::Release);
-    }
-    let new = Box::into_raw(Box::new(Node {
-        object,
-        platform: AtomicPtr::new(platform),
-        next: null_mut(),
-    }));
-    _ = HEADS[object.addr() % CHAINS].fetch_update(Ordering::AcqRel, Ordering::Acquire, |first| {
-        // SAFETY: no other thread has the node yet.
-        unsafe { (*new).next = first };
-        Some(new)
-    });
+    locked(|platforms| platforms.insert(object, platform));
 }

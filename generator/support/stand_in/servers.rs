@@ -2,9 +2,14 @@
 
 extern crate alloc;
 
-use super::{api::*, exported::exported_address};
-use alloc::vec::Vec;
+use super::{
+    api::*,
+    exported::exported_address,
+    listed::{self, Accepted, Entry, Revision},
+};
+use alloc::{string::String, vec::Vec};
 use core::{
+    convert::Infallible,
     ffi::{CStr, c_void},
     ptr::null_mut,
 };
@@ -24,8 +29,8 @@ pub struct Command {
     pub has_slot: bool,
 }
 
-/// A name, and the first and the last of each run of revisions that have these signatures, if not all do.
-pub type Extension = (&'static str, &'static [[[u32; 3]; 2]]);
+/// A name, and the first and the last of each range of revisions that have these signatures, if not all do.
+pub type Extension = (&'static str, &'static [[Revision; 2]]);
 
 pub struct Server {
     pub platform: Handle,
@@ -37,9 +42,18 @@ pub struct Server {
 
 /// A platform, or one of its devices.
 #[derive(Clone, Copy)]
-struct Owner {
-    handle: Handle,
-    is_platform: bool,
+enum Owner {
+    Platform(Handle),
+    Device(Handle),
+}
+
+/// What a platform says of the extensions that bring a command.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Offer {
+    /// The driver may still serve them.
+    Unlisted,
+    OtherRevision,
+    Fitting,
 }
 
 impl Command {
@@ -57,28 +71,22 @@ impl Command {
         for platform in
             list(|room, platforms, count| unsafe { clGetPlatformIDs(room, platforms, count) })?
         {
-            let owner = Owner { handle: platform, is_platform: true };
-            let table = unsafe {
-                if owner.lists("cl_khr_icd") { first_word(platform) } else { null_mut() }
-            };
-            servers.push(Server {
-                platform,
-                table,
-                address: unsafe { self.address(owner, !table.is_null(), linked) },
-            });
+            let has_loader =
+                unsafe { Owner::Platform(platform).entry("cl_khr_icd") } != Entry::Absent;
+            let table = if has_loader { unsafe { dispatch_table(platform) } } else { null_mut() };
+            let mut server = Server { platform, table, address: null_mut() };
+            server.address = unsafe { self.address(&server, linked) };
+            servers.push(server);
         }
         Ok(servers)
     }
 
     #[inline]
-    unsafe fn address(
-        &self,
-        platform: Owner,
-        has_loader: bool,
-        linked: *mut c_void,
-    ) -> *mut c_void {
+    unsafe fn address(&self, server: &Server, linked: *mut c_void) -> *mut c_void {
+        let (platform, has_loader) = (server.platform, !server.table.is_null());
         unsafe {
-            let version = platform.version().unwrap_or([u32::MAX; 2]);
+            let text = Owner::Platform(platform).text(CL_PLATFORM_VERSION, CL_DEVICE_VERSION);
+            let version = listed::parse_version(&text).unwrap_or([u32::MAX; 2]);
             if has_loader && version < self.version {
                 return null_mut();
             }
@@ -88,23 +96,16 @@ impl Command {
             // Before OpenCL 1.2 there is one lookup for all platforms.
             let is_own = version >= [1, 2];
             let address = match is_own {
-                true => {
-                    clGetExtensionFunctionAddressForPlatform(platform.handle, self.name.as_ptr())
-                }
+                true => clGetExtensionFunctionAddressForPlatform(platform, self.name.as_ptr()),
                 false => clGetExtensionFunctionAddress(self.name.as_ptr()),
             };
-            let is_listed = || {
-                platform.or_a_device(&|owner| {
-                    self.extensions.iter().any(|extension| owner.lists(extension.0))
-                })
-            };
-            let has_revisions = self.extensions.iter().any(|extension| !extension.1.is_empty());
-            let differs = |owner: Owner| {
-                self.extensions.iter().any(|extension| owner.has_other_revision(extension))
-            };
-            match () {
-                _ if has_loader && (self.has_slot || !is_own) && !is_listed() => null_mut(),
-                _ if has_revisions && platform.or_a_device(&differs) => null_mut(),
+            // Such an address may be the loader's or another platform's, and so proves nothing.
+            let needs_listing = has_loader && (self.has_slot || !is_own);
+            let has_revisions = self.extensions.iter().any(|(_, ranges)| !ranges.is_empty());
+            let offers = self.extensions.iter().filter(|_| needs_listing || has_revisions);
+            match offers.map(|extension| offer(platform, extension)).max() {
+                Some(Offer::OtherRevision) => null_mut(),
+                Some(Offer::Unlisted) if needs_listing => null_mut(),
                 _ if has_loader && !self.has_slot => address,
                 _ => self.or_exported(address, linked),
             }
@@ -118,13 +119,35 @@ impl Command {
     }
 }
 
+/// A driver that reports no revision is accepted, as it is by the crate that this one stands in for.
+#[inline]
+unsafe fn offer(platform: Handle, &(name, ranges): &Extension) -> Offer {
+    let accepted = Accepted { ranges, needs_revision: false };
+    let of_devices = || {
+        let devices = list(|room, devices, count| unsafe {
+            clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, devices, count)
+        });
+        let devices = devices.into_iter().flatten();
+        Ok::<_, Infallible>(devices.map(|device| Ok(unsafe { Owner::Device(device).entry(name) })))
+    };
+    match accepted.on_platform(unsafe { Owner::Platform(platform).entry(name) }, of_devices) {
+        Ok(Entry::Absent) => Offer::Unlisted,
+        Ok(entry) if accepted.fits(entry) => Offer::Fitting,
+        Ok(_) => Offer::OtherRevision,
+    }
+}
+
 impl Owner {
-    /// The reply to the first key for a platform, and to the second for a device; empty if there is none.
+    /// The reply to the key that fits it, which is empty if the driver gives none.
     #[inline]
-    unsafe fn ask(self, keys: [u32; 2]) -> Vec<u8> {
-        let ask = |room, reply: *mut u8, size| match self.is_platform {
-            true => unsafe { clGetPlatformInfo(self.handle, keys[0], room, reply.cast(), size) },
-            false => unsafe { clGetDeviceInfo(self.handle, keys[1], room, reply.cast(), size) },
+    unsafe fn ask(self, platform_key: u32, device_key: u32) -> Vec<u8> {
+        let ask = |room, reply: *mut u8, size| match self {
+            Self::Platform(id) => unsafe {
+                clGetPlatformInfo(id, platform_key, room, reply.cast(), size)
+            },
+            Self::Device(id) => unsafe {
+                clGetDeviceInfo(id, device_key, room, reply.cast(), size)
+            },
         };
         let mut size = 0;
         ask(0, null_mut(), &mut size);
@@ -136,61 +159,41 @@ impl Owner {
         }
     }
 
-    /// Reads `OpenCL MAJOR.MINOR`.
     #[inline]
-    unsafe fn version(self) -> Option<[u32; 2]> {
-        let text = unsafe { self.ask([CL_PLATFORM_VERSION, CL_DEVICE_VERSION]) };
-        let mut numbers = text.strip_prefix(b"OpenCL ")?.split(|byte| !byte.is_ascii_digit());
-        let mut number = || core::str::from_utf8(numbers.next()?).ok()?.parse().ok();
-        Some([number()?, number()?])
+    unsafe fn text(self, platform_key: u32, device_key: u32) -> String {
+        String::from_utf8_lossy(before_nul(&unsafe { self.ask(platform_key, device_key) })).into()
     }
 
     #[inline]
-    unsafe fn lists(self, name: &str) -> bool {
-        let names = unsafe { self.ask([CL_PLATFORM_EXTENSIONS, CL_DEVICE_EXTENSIONS]) };
-        names.split(|byte| *byte <= b' ').any(|listed| listed == name.as_bytes())
-    }
-
-    #[inline]
-    unsafe fn has_other_revision(self, (name, runs): &Extension) -> bool {
-        let entries = unsafe {
-            self.ask([CL_PLATFORM_EXTENSIONS_WITH_VERSION, CL_DEVICE_EXTENSIONS_WITH_VERSION])
-        };
-        let (minor, patch) = (CL_VERSION_MINOR_BITS, CL_VERSION_PATCH_BITS);
-        for entry in entries.chunks_exact(size_of::<Named>()) {
-            if entry[4..].split(|byte| *byte == 0).next() == Some(name.as_bytes()) {
-                let packed = u32::from_ne_bytes([entry[0], entry[1], entry[2], entry[3]]);
-                let found = [
-                    packed >> (minor + patch),
-                    (packed >> patch) % (1 << minor),
-                    packed % (1 << patch),
-                ];
-                return !runs.is_empty()
-                    && !runs.iter().any(|run| run[0] <= found && found <= run[1]);
-            }
+    unsafe fn entry(self, name: &str) -> Entry {
+        if !listed::is_among(name, &unsafe {
+            self.text(CL_PLATFORM_EXTENSIONS, CL_DEVICE_EXTENSIONS)
+        }) {
+            return Entry::Absent;
         }
-        false
-    }
-
-    /// Whether `holds` is true of this platform or of one of its devices.
-    #[inline]
-    unsafe fn or_a_device(self, holds: &dyn Fn(Self) -> bool) -> bool {
-        let devices = || {
-            list(|room, devices, count| unsafe {
-                clGetDeviceIDs(self.handle, CL_DEVICE_TYPE_ALL, room, devices, count)
-            })
+        let entries = unsafe {
+            self.ask(CL_PLATFORM_EXTENSIONS_WITH_VERSION, CL_DEVICE_EXTENSIONS_WITH_VERSION)
         };
-        holds(self)
-            || devices()
-                .into_iter()
-                .flatten()
-                .any(|handle| holds(Self { handle, is_platform: false }))
+        let mut entries =
+            entries.chunks_exact(size_of::<Named>()).filter_map(<[u8]>::split_first_chunk);
+        let found = entries.find(|(_, listed)| before_nul(listed) == name.as_bytes());
+        Entry::Listed(found.map(|(packed, _)| {
+            let (packed, minor, patch) =
+                (u32::from_ne_bytes(*packed), CL_VERSION_MINOR_BITS, CL_VERSION_PATCH_BITS);
+            [packed >> (minor + patch), (packed >> patch) % (1 << minor), packed % (1 << patch)]
+        }))
     }
 }
 
-/// Under an ICD loader, every object of the core API starts with its driver's dispatch table.
 #[inline]
-pub unsafe fn first_word(object: Handle) -> *mut c_void {
+fn before_nul(bytes: &[u8]) -> &[u8] {
+    CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes)
+}
+
+/// `cl_khr_icd` has the objects of the nine core types start with their driver's dispatch table. Any other
+/// handle may be a mere number, and must not be given here.
+#[inline]
+pub unsafe fn dispatch_table(object: Handle) -> *mut c_void {
     unsafe { object.cast::<*mut c_void>().read() }
 }
 

@@ -1,7 +1,7 @@
 //! The release build of the generator, on the whole registry and on ten times as much.
 
 use crate::{
-    measure::{cost, medians, ratio_row},
+    measure::{Row, cost, medians},
     tenfold,
 };
 use clbind_testkit::{installed, pinned_registry, root, run};
@@ -59,8 +59,11 @@ pub fn report() {
         [&|| cost(&mut generator(&registry)), &bindgen, &|| cost(&mut tenfold())],
         |cost| cost.seconds,
     );
-    ratio_row("Generating the whole registry", "s", ours.seconds, ("bindgen", bindgen.seconds));
-    ratio_row("Its peak memory", "MB", ours.megabytes, ("bindgen", bindgen.megabytes));
-    ratio_row("Ten times the registry, time", "s", large.seconds, ("once", ours.seconds));
-    ratio_row("Ten times the registry, memory", "MB", large.megabytes, ("once", ours.megabytes));
+    Row::ratio("Generating the whole registry", "s", ours.seconds, ("bindgen", bindgen.seconds))
+        .within(0.35);
+    Row::ratio("Its peak memory", "MB", ours.megabytes, ("bindgen", bindgen.megabytes)).print();
+    Row::ratio("Ten times the registry, time", "s", large.seconds, ("once", ours.seconds))
+        .within(12.);
+    Row::ratio("Ten times the registry, memory", "MB", large.megabytes, ("once", ours.megabytes))
+        .print();
 }

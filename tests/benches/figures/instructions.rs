@@ -1,6 +1,6 @@
 //! The instructions that a wrapper adds to the call of its raw pointer, counted by callgrind.
 
-use crate::measure::row;
+use crate::measure::Row;
 use clbind::{core_api, khr_semaphore, sys::*};
 use clbind_testkit::run;
 use std::{
@@ -115,7 +115,7 @@ pub fn report() {
     {
         let [ours, raw] =
             ["wrapped", "raw"].map(|form| per_call([COMMAND, &format!("{form} {name}")], &[]));
-        let cells = [ours.to_string(), format!("raw pointer: {raw}"), format!("{:+}", ours - raw)];
-        row(&format!("Instructions, {figure}"), cells);
+        Row::difference(&format!("Instructions, {figure}"), "", ours, ("raw pointer", raw))
+            .within(16.);
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     instructions::{CALLS, per_call, repeat},
-    measure::{medians, row},
+    measure::{Row, medians},
 };
 use clbind::{Library, core_api, khr_command_buffer, sys::*};
 use clbind_testkit::{c_library, installed, root, run};
@@ -83,20 +83,22 @@ pub fn report() {
             ("CLBIND_TRACE", log.path().as_os_str()),
         ]
     };
-    let compare = |figure: &str, unit: &str, with: f64, (peer, without): (&str, f64)| {
-        let difference = format!("{:+}{unit}", with - without);
-        row(figure, [format!("{with}{unit}"), format!("{peer}: {without}{unit}"), difference]);
-    };
     let instructions = |name, layer| per_call([COMMAND, name], &under(layer));
     for name in ["core", "nine arguments", "extension"] {
         let [ours, loader, none] = [semaphore.as_os_str(), absent.as_os_str(), OsStr::new("")]
             .map(|layer| instructions(name, layer));
         let peer = format!("no layer: {none}; one without code");
-        compare(&format!("Instructions, passed on by a layer: {name}"), "", ours, (&peer, loader));
+        Row::difference(
+            &format!("Instructions, passed on by a layer: {name}"),
+            "",
+            ours,
+            (&peer, loader),
+        )
+        .print();
     }
     let [traced, plain] =
         [trace.as_os_str(), OsStr::new("")].map(|layer| instructions("query", layer));
-    compare("Instructions, traced query", "", traced, ("no layer", plain));
+    Row::difference("Instructions, traced query", "", traced, ("no layer", plain)).print();
     let time = |layer| {
         log.as_file().set_len(0).unwrap();
         let ran = run(Command::new(env::current_exe().unwrap())
@@ -106,5 +108,5 @@ pub fn report() {
     };
     let [traced, plain] =
         medians(9, [&|| time(trace.as_os_str()), &|| time(OsStr::new(""))], |time| *time);
-    compare("Time, traced query", " ns", traced, ("no layer", plain));
+    Row::difference("Time, traced query", " ns", traced, ("no layer", plain)).print();
 }

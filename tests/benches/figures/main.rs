@@ -36,10 +36,14 @@ fn main() {
         eprintln!("error: `{unknown}` is not builds, stand-ins, generation, calls or layers");
         std::process::exit(2);
     }
-    println!("| Figure | clbind | Peer | Result |\n|---|---|---|---|");
+    println!("| Figure | clbind | Peer | Result | Budget |\n|---|---|---|---|---|");
     for (name, report) in groups {
         if arguments.is_empty() || arguments.iter().any(|argument| argument == name) {
             report();
         }
+    }
+    if measure::IS_OVER_BUDGET.load(std::sync::atomic::Ordering::Relaxed) {
+        eprintln!("error: a figure is over its budget");
+        std::process::exit(1);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     process::{Command, Stdio},
+    sync::atomic::{AtomicBool, Ordering},
     time::Instant,
 };
 
@@ -42,17 +43,43 @@ pub fn medians<T: Copy, const N: usize>(
     })
 }
 
-pub fn row(figure: &str, [ours, peer, result]: [String; 3]) {
-    println!("| {figure} | {ours} | {peer} | {result} |");
+/// Set once a figure has gone over its budget.
+pub static IS_OVER_BUDGET: AtomicBool = AtomicBool::new(false);
+
+/// A line of the report.
+#[must_use]
+pub struct Row {
+    /// The figure, our value, the peer's, and the result.
+    cells: [String; 4],
+    result: f64,
 }
 
-pub fn ratio_row(figure: &str, unit: &str, ours: f64, (name, peer): (&str, f64)) {
-    row(
-        figure,
-        [
-            format!("{ours:.2} {unit}"),
-            format!("{name}: {peer:.2} {unit}"),
-            format!("{:.2}x", ours / peer),
-        ],
-    );
+impl Row {
+    pub fn ratio(figure: &str, unit: &str, ours: f64, (name, peer): (&str, f64)) -> Self {
+        let result = (ours / peer * 100.).round() / 100.;
+        let (ours, peer) = (format!("{ours:.2} {unit}"), format!("{name}: {peer:.2} {unit}"));
+        Self { cells: [figure.to_owned(), ours, peer, format!("{result:.2}x")], result }
+    }
+
+    /// `unit` starts with a space, unless it is empty.
+    pub fn difference(figure: &str, unit: &str, ours: f64, (name, peer): (&str, f64)) -> Self {
+        let result = ours - peer;
+        let (ours, peer) = (format!("{ours}{unit}"), format!("{name}: {peer}{unit}"));
+        Self { cells: [figure.to_owned(), ours, peer, format!("{result:+}{unit}")], result }
+    }
+
+    pub fn print(self) {
+        println!("| {} | |", self.cells.join(" | "));
+    }
+
+    /// Prints it with the most that its result may be.
+    pub fn within(self, budget: f64) {
+        let is_over = self.result > budget;
+        IS_OVER_BUDGET.fetch_or(is_over, Ordering::Relaxed);
+        println!(
+            "| {} | {budget}{} |",
+            self.cells.join(" | "),
+            if is_over { ", MISSED" } else { "" }
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! The same core calls on PoCL, through clbind and through cl3.
 
-use crate::measure::{medians, ratio_row};
+use crate::measure::{Row, medians};
 use clbind::{
     Library,
     core_api::{Functions, info},
@@ -16,7 +16,7 @@ fn compare<A, B>(figure: &str, calls: u32, ours: impl Fn() -> A, cl3: impl Fn() 
     }
     let [ours, cl3] =
         medians(201, [&|| nanoseconds(calls, &ours), &|| nanoseconds(calls, &cl3)], |time| *time);
-    ratio_row(&format!("PoCL, {figure}"), "ns", ours, ("cl3", cl3));
+    Row::ratio(&format!("PoCL, {figure}"), "ns", ours, ("cl3", cl3)).print();
 }
 
 pub fn report() {

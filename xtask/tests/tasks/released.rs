@@ -189,8 +189,8 @@ const BREAKS: &[[&str; 4]] = &[
     // What the second release added.
     [
         "generated/src/support/answer.rs",
-        "pub unsafe fn list<",
-        "unsafe fn list<",
+        "fn list<T: Copy>",
+        "fn list<T: Copy + Send>",
         "implement::list: ",
     ],
     ["generated/src/names.rs", "pub fn cl_bool(", "fn cl_bool(", "names::cl_bool: "],

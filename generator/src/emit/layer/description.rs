@@ -1,143 +1,177 @@
 //! The description of each command, as static data.
 
 use crate::{
-    emit::{docs::Docs, file::File},
+    emit::tokens::{decimal, hexadecimal, ident, option},
     plan::{
         failure::Failure,
         layer::{
             Layer, Served,
-            description::{Described, Length, Usage},
+            description::{Described, Key, Length, Usage},
             shapes::{Kind, Shape},
         },
     },
 };
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
-pub fn file(layer: &Layer<'_>) -> File {
-    let mut file = File::new(&Docs::new("What each command takes and gives."));
-    file.line(&["#![allow(non_upper_case_globals, unused_imports)]"]);
-    file.line(&["use crate::support::description::*;"]).line(&[""]);
-    file.line(&["pub const COUNT: usize = ", &layer.commands.len().to_string(), ";"]).line(&[""]);
-    file.line(&["pub static COMMANDS: [Command; COUNT] = ["]);
-    layer.commands.iter().for_each(|served| command(&mut file, served));
-    file.line(&["];"]);
-    for (key_type, keys) in &layer.tables.answers {
-        file.line(&[""]).line(&["static answers_", key_type, ": &[Answer] = &["]);
-        for key in keys {
-            file.line(&[&format!(
-                "    Answer {{ key: {:#X}, shape: &shapes::{}, is_array: {} }}, // {}",
-                key.value, key.shape, key.is_array, key.name
-            )]);
-        }
-        file.line(&["];"]);
-    }
-    for (list, keys) in &layer.tables.lists {
-        file.line(&[""]).line(&["static keys_", list, ": &[Property] = &["]);
-        for key in keys {
-            file.line(&[&format!(
-                "    Property {{ key: {:#X}, name: {:?}, shape: &shapes::{}, end: {:?} }},",
-                key.value, key.name, key.shape, key.end
-            )]);
-        }
-        file.line(&["];"]);
-    }
-    file.line(&[""]).block("mod shapes", |file| {
-        file.line(&["use crate::{names, support::description::{Kind, Shape}, sys};"]);
-        file.line(&["use core::{ffi::{c_char, c_void}, mem::offset_of};"]).line(&[""]);
-        layer.shapes.iter().for_each(|planned| shape(file, planned));
+pub fn file(layer: &Layer<'_>) -> TokenStream {
+    let (count, commands) = (decimal(layer.commands.len()), layer.commands.iter().map(command));
+    let answers = layer.tables.answers.iter().map(|(key_type, keys)| {
+        let (name, keys) = (format_ident!("answers_{key_type}"), keys.iter().map(answer));
+        quote!(static #name: &[Answer] = &[#(#keys),*];)
     });
-    file
-}
+    let lists = layer.tables.lists.iter().map(|(list, keys)| {
+        let (name, keys) = (format_ident!("keys_{list}"), keys.iter().map(property));
+        quote!(static #name: &[Property] = &[#(#keys),*];)
+    });
+    let shapes = layer.shapes.iter().map(shape);
+    quote! {
+        //! What each command takes and gives.
+        #![allow(non_upper_case_globals, unused_imports)]
+        use crate::support::description::*;
 
-fn command(file: &mut File, Served { name, slot, failure, description, .. }: &Served<'_>) {
-    let result = match (&description.result, failure) {
-        (Some(shape), _) => format!("Value(&shapes::{shape})"),
-        (None, Failure::Status) => "Status".to_owned(),
-        (None, _) => "Nothing".to_owned(),
-    };
-    let extensions = &description.extensions;
-    file.line(&["    Command {"])
-        .line(&[&format!("        name: {name:?}, slot: {slot:?}, extensions: &{extensions:?},")]);
-    file.line(&["        parameters: &["]);
-    description
-        .parameters
-        .iter()
-        .for_each(|described| _ = file.line(&["            ", &parameter(described), ","]));
-    file.line(&["        ],"]).line(&["        result: Outcome::", &result, ","]).line(&["    },"]);
-}
+        pub const COUNT: usize = #count;
+        pub static COMMANDS: [Command; COUNT] = [#(#commands),*];
+        #(#answers)*
+        #(#lists)*
 
-fn parameter(
-    Described { name, usage, shape, read_on_failure, only_if, references }: &Described<'_>,
-) -> String {
-    let plain = format!("Parameter::new({name:?}, Role::{}, &shapes::{shape})", role(usage));
-    let further = [
-        (!read_on_failure.is_empty()).then(|| format!("read_on_failure: &{read_on_failure:?}, ")),
-        only_if.map(|condition| format!("only_if: Some({condition:?}), ")),
-        (*references != 0).then(|| format!("references: {references}, ")),
-    ];
-    match further.into_iter().flatten().collect::<String>().as_str() {
-        "" => plain,
-        further => format!("Parameter {{ {further}..{plain} }}"),
+        mod shapes {
+            use crate::{names, support::description::{Kind, Shape}, sys};
+            use core::{ffi::{c_char, c_void}, mem::offset_of};
+            #(#shapes)*
+        }
     }
 }
 
-fn role(usage: &Usage<'_>) -> String {
-    let length = |length: &Length| match length {
-        Length::One => "Length::One".to_owned(),
-        Length::Fixed(length) => format!("Length::Fixed({length})"),
-        Length::Counted(count) => format!("Length::Counted({count})"),
+fn answer(Key { value, shape, is_array, .. }: &Key<'_>) -> TokenStream {
+    let (key, shape) = (hexadecimal(value), ident(shape));
+    quote!(Answer { key: #key, shape: &shapes::#shape, is_array: #is_array })
+}
+
+fn property(Key { name, value, shape, end, .. }: &Key<'_>) -> TokenStream {
+    let (key, shape, end) = (hexadecimal(value), ident(shape), option(end.map(decimal)));
+    quote!(Property { key: #key, name: #name, shape: &shapes::#shape, end: #end })
+}
+
+fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> TokenStream {
+    let result = match (description.result.as_deref().map(ident), failure) {
+        (Some(shape), _) => quote!(Value(&shapes::#shape)),
+        (None, Failure::Status) => quote!(Status),
+        (None, _) => quote!(Nothing),
     };
-    match usage {
-        Usage::Value => "Value".to_owned(),
-        Usage::Status => "Status".to_owned(),
-        Usage::Text => "Text".to_owned(),
-        Usage::Input(elements) => format!("Input({})", length(elements)),
-        Usage::Output(elements) => format!("Output({})", length(elements)),
-        Usage::Data(size) => format!("Data({size})"),
-        Usage::Texts { count, lengths } => {
-            format!("Texts {{ count: {count}, lengths: {lengths:?} }}")
+    let (slot, extensions) = (option(slot.map(decimal)), &description.extensions);
+    let parameters = description.parameters.iter().map(parameter);
+    quote! {
+        Command {
+            name: #name,
+            slot: #slot,
+            extensions: &[#(#extensions),*],
+            parameters: &[#(#parameters),*],
+            result: Outcome::#result,
         }
-        Usage::Properties(list) => format!("Properties(keys_{list})"),
+    }
+}
+
+fn parameter(described: &Described<'_>) -> TokenStream {
+    let Described { name, usage, shape, read_on_failure, only_if, references } = described;
+    let (role, shape) = (role(usage), ident(shape));
+    let plain = quote!(Parameter::new(#name, Role::#role, &shapes::#shape));
+    let statuses = read_on_failure.iter().map(decimal);
+    let further = [
+        (!read_on_failure.is_empty()).then(|| quote!(read_on_failure: &[#(#statuses),*])),
+        only_if.map(|(position, value)| {
+            let (position, value) = (decimal(position), hexadecimal(value));
+            quote!(only_if: Some((#position, #value)))
+        }),
+        (*references != 0).then(|| decimal(references)).map(|gained| quote!(references: #gained)),
+    ];
+    let further: Vec<TokenStream> = further.into_iter().flatten().collect();
+    if further.is_empty() { plain } else { quote!(Parameter { #(#further,)* ..#plain }) }
+}
+
+fn length(length: &Length) -> TokenStream {
+    match *length {
+        Length::One => quote!(Length::One),
+        Length::Fixed(length) => {
+            let length = decimal(length);
+            quote!(Length::Fixed(#length))
+        }
+        Length::Counted(count) => {
+            let count = decimal(count);
+            quote!(Length::Counted(#count))
+        }
+    }
+}
+
+fn role(usage: &Usage<'_>) -> TokenStream {
+    match usage {
+        Usage::Value => quote!(Value),
+        Usage::Status => quote!(Status),
+        Usage::Text => quote!(Text),
+        Usage::Input(elements) => {
+            let length = length(elements);
+            quote!(Input(#length))
+        }
+        Usage::Output(elements) => {
+            let length = length(elements);
+            quote!(Output(#length))
+        }
+        Usage::Data(size) => {
+            let size = decimal(size);
+            quote!(Data(#size))
+        }
+        Usage::Texts { count, lengths } => {
+            let (count, lengths) = (decimal(count), option(lengths.map(decimal)));
+            quote!(Texts { count: #count, lengths: #lengths })
+        }
+        Usage::Properties(list) => {
+            let keys = format_ident!("keys_{list}");
+            quote!(Properties(#keys))
+        }
         Usage::List { room, count_ret } => {
-            format!("List {{ room: {room}, count_ret: {count_ret} }}")
+            let [room, count_ret] = [room, count_ret].map(decimal);
+            quote!(List { room: #room, count_ret: #count_ret })
         }
         Usage::Reply { room, size_ret, key } => {
-            let answers =
-                key.map_or("&[]".to_owned(), |(_, key_type)| format!("answers_{key_type}"));
-            let key = key.map(|(position, _)| position);
-            format!(
-                "Reply {{ room: {room}, size_ret: {size_ret}, key: {key:?}, answers: {answers} }}"
-            )
+            let [room, size_ret] = [room, size_ret].map(decimal);
+            let answers = key.map(|(_, key_type)| format_ident!("answers_{key_type}"));
+            let answers = answers.map_or_else(|| quote!(&[]), |name| quote!(#name));
+            let key = option(key.map(|(position, _)| decimal(position)));
+            quote!(Reply { room: #room, size_ret: #size_ret, key: #key, answers: #answers })
         }
         Usage::QueryInput { size, key, keys } => {
-            format!("QueryInput {{ size: {size}, key: {key}, keys: &{keys:?} }}")
+            let ([size, key], keys) = ([size, key].map(decimal), keys.iter().map(hexadecimal));
+            quote!(QueryInput { size: #size, key: #key, keys: &[#(#keys),*] })
         }
     }
 }
 
-fn shape(file: &mut File, Shape { name, ty, kind }: &Shape) {
-    let open = format!("pub static {name}: Shape = Shape::of::<{ty}>(Kind::");
+fn shape(Shape { name, ty, kind }: &Shape) -> TokenStream {
     let kind = match kind {
         Kind::Struct(members) => {
-            let member = |[in_c, field, shape]: &[String; 3]| {
-                format!("({in_c:?}, offset_of!({ty}, {field}), &{shape})")
-            };
-            file.list(
-                &(open + "Struct(&["),
-                &members.iter().map(member).collect::<Vec<_>>(),
-                "]));",
-            );
-            return;
+            let members = members.iter().map(|[in_c, field, shape]| {
+                let (field, shape) = (ident(field), ident(shape));
+                quote!((#in_c, offset_of!(#ty, #field), &#shape))
+            });
+            quote!(Struct(&[#(#members),*]))
         }
-        Kind::Named(function) => &format!("Named(|word| names::{function}(word as _))"),
-        Kind::Counted(handle) => &format!("Counted({handle:?})"),
-        Kind::Array(element) => &format!("Array(&{element})"),
-        Kind::Unsigned => "Unsigned",
-        Kind::Signed => "Signed",
-        Kind::Version => "Version",
-        Kind::Real => "Real",
-        Kind::Character => "Character",
-        Kind::Address => "Address",
-        Kind::Bytes => "Bytes",
+        Kind::Named(function) => {
+            let function = ident(function);
+            quote!(Named(|word| names::#function(word as _)))
+        }
+        Kind::Array(element) => {
+            let element = ident(element);
+            quote!(Array(&#element))
+        }
+        Kind::Counted(handle) => quote!(Counted(#handle)),
+        Kind::Unsigned => quote!(Unsigned),
+        Kind::Signed => quote!(Signed),
+        Kind::Version => quote!(Version),
+        Kind::Real => quote!(Real),
+        Kind::Character => quote!(Character),
+        Kind::Address => quote!(Address),
+        Kind::Bytes => quote!(Bytes),
     };
-    file.declaration(&[&open, kind, ");"].concat());
+    let name = ident(name);
+    quote!(pub static #name: Shape = Shape::of::<#ty>(Kind::#kind);)
 }

@@ -7,17 +7,17 @@ mod tables;
 
 pub use tables::dispatch_table;
 
+use super::file::Source;
 use crate::plan::Plan;
 
-pub fn files(plan: &Plan<'_>) -> Vec<(String, String)> {
+pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
     let Some(layer) = &plan.layer else { return Vec::new() };
-    let files = [
-        ("implement/mod.rs", tables::module(plan, layer)),
-        ("implement/refusing.rs", functions::refusing(layer)),
-        ("layer/mod.rs", methods::module(layer)),
-        ("layer/passing.rs", methods::next(layer)),
-        ("layer/entering.rs", functions::entering(layer)),
-        ("layer/commands.rs", description::file(layer)),
-    ];
-    files.map(|(path, file)| (path.to_owned(), file.finish())).into()
+    vec![
+        Source::new("layer/commands.rs", || description::file(layer)),
+        Source::new("layer/mod.rs", || methods::module(layer)),
+        Source::new("layer/entering.rs", || functions::entering(layer)),
+        Source::new("layer/passing.rs", || methods::next(layer)),
+        Source::new("implement/refusing.rs", || functions::refusing(layer)),
+        Source::new("implement/mod.rs", || tables::module(plan, layer)),
+    ]
 }

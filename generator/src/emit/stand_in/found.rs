@@ -1,16 +1,48 @@
 //! A function that finds its driver at run time.
 
 use crate::{
-    emit::{file::File, items::heading, tokens::parsed},
+    emit::{
+        items::heading,
+        tokens::{arrow, c_string, decimal, hexadecimal, ident, passed, revision_ranges},
+    },
     plan::{
         failure::Failure,
-        stand_in::found::{Found, Origin, Place},
+        stand_in::found::{Found, Origin, Place, Written},
     },
 };
-use clbind_registry::Version;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
-pub fn function(file: &mut File, found: &Found<'_>) {
-    let Found { name, function, arguments, version, has_slot, .. } = found;
+pub fn function(found: &Found<'_>) -> TokenStream {
+    let (name, function, command) = (ident(found.name), &found.function, command(found));
+    let heading = heading(&summary(found), &found.about, &found.when);
+    let linked = match found.is_linked {
+        true => quote!(api::#name as _),
+        false => quote!(core::ptr::null_mut()),
+    };
+    let (types, result) = (function.params.iter().map(|_| quote!(_)), arrow(function));
+    let origin = found.origin.as_ref().map_or_else(|| quote!(Library), |at| origin(found, at));
+    let (call, failure) = (call(found), failure(&found.failure));
+    let allow =
+        matches!(found.failure, Failure::Nothing).then(|| quote!(#[allow(clippy::single_match)]));
+    quote! {
+        #heading
+        #[inline]
+        #allow
+        pub unsafe extern "system" fn #name #function {
+            static ENTRY: lookup::Entry = lookup::Entry::new(#command);
+            unsafe {
+                let destination = lookup::Origin::#origin;
+                match ENTRY.find::<unsafe extern "system" fn(#(#types),*) #result>(#linked, destination) {
+                    Ok(function) => #call,
+                    #failure
+                }
+            }
+        }
+    }
+}
+
+fn summary(found: &Found<'_>) -> String {
     let outcome = match found.failure {
         Failure::Status | Failure::Zero(Some(_)) => "the status is `CL_INVALID_OPERATION`",
         Failure::Zero(None) => "the result is null",
@@ -18,79 +50,79 @@ pub fn function(file: &mut File, found: &Found<'_>) {
     };
     let callee =
         if found.origin.is_some() { "the driver of its handle" } else { "the OpenCL library" };
-    heading(file, &format!("Calls {callee}. If that lacks the function, {outcome}."), &found.about)
-        .when(&found.when);
-
-    let numbers = |version: &Version| [version.major, version.minor, version.patch.unwrap_or(0)];
-    let extensions = found.extensions.iter().map(|(name, runs)| {
-        let runs: Vec<_> = runs.iter().map(|run| [run.start(), run.end()].map(numbers)).collect();
-        format!("({name:?}, &{runs:?})")
-    });
-    let extensions = extensions.collect::<Vec<_>>().join(", ");
-    let linked = if found.is_linked {
-        format!("api::{name} as _")
-    } else {
-        "core::ptr::null_mut()".to_owned()
-    };
-    let pointer = format!(
-        "unsafe extern \"system\" fn({}){}",
-        vec!["_"; arguments.len()].join(", "),
-        function.result
-    );
-    let raw = if found.has_raw_handles { "" } else { ".as_raw()" };
-    let origin =
-        found.origin.as_ref().map_or("Library".to_owned(), |origin| origin_of(origin, raw));
-    let mut notes = if found.returns_private {
-        format!("ENTRY.note(result{raw}, destination);")
-    } else {
-        String::new()
-    };
-    for parameter in &found.writes_private {
-        notes += &format!(
-            "if result == 0 && !{parameter}.is_null() {{ ENTRY.note({parameter}.read(){raw}, destination); }}"
-        );
-    }
-    let call = format!("function({})", arguments.join(", "));
-    let call =
-        if notes.is_empty() { call } else { format!("{{ let result = {call}; {notes} result }}") };
-    let failure = match &found.failure {
-        Failure::Status => "Err(status) => status".to_owned(),
-        Failure::Zero(Some(place)) => format!(
-            "Err(status) => {{ if !{place}.is_null() {{ *{place} = status; }} core::mem::zeroed() }}"
-        ),
-        Failure::Zero(None) => "Err(_) => core::mem::zeroed()".to_owned(),
-        Failure::Nothing => "Err(_) => {}".to_owned(),
-    };
-    let allow = if matches!(found.failure, Failure::Nothing) {
-        "#[allow(clippy::single_match)]"
-    } else {
-        ""
-    };
-    file.code(parsed(&format!(
-        "#[inline] {allow} pub unsafe extern \"system\" fn {name}({}){} {{
-            static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {{
-                name: c{name:?}, version: {version:?}, extensions: &[{extensions}], has_slot: {has_slot}
-            }});
-            unsafe {{
-                let destination = lookup::Origin::{origin};
-                match ENTRY.find::<{pointer}>({linked}, destination) {{ Ok(function) => {call}, {failure} }}
-            }}
-        }}",
-        function.params.join(", "),
-        function.result
-    )));
+    format!("Calls {callee}. If that lacks the function, {outcome}.")
 }
 
-fn origin_of(Origin { parameter, place, route, status }: &Origin<'_>, raw: &str) -> String {
+fn command(found: &Found<'_>) -> TokenStream {
+    let (name, version, has_slot) =
+        (c_string(found.name), found.version.map(decimal), found.has_slot);
+    let extensions = found.extensions.iter().map(|(name, ranges)| {
+        let ranges = revision_ranges(ranges);
+        quote!((#name, #ranges))
+    });
+    quote! {
+        servers::Command {
+            name: #name, version: [#(#version),*], extensions: &[#(#extensions),*], has_slot: #has_slot
+        }
+    }
+}
+
+/// What makes a raw pointer of a handle.
+fn as_raw(found: &Found<'_>) -> Option<TokenStream> {
+    (!found.has_raw_handles).then(|| quote!(.as_raw()))
+}
+
+fn origin(
+    found: &Found<'_>,
+    Origin { parameter, place, route, status }: &Origin<'_>,
+) -> TokenStream {
+    let (parameter, status, as_raw) = (ident(parameter), decimal(status), as_raw(found));
     let handle = match place {
-        Place::Itself => format!("{parameter}{raw}"),
-        Place::First(count) => format!("lookup::first({parameter}.cast(), {count} == 0)"),
+        Place::Itself => quote!(#parameter #as_raw),
+        Place::First(count) => {
+            let count = ident(count);
+            quote!(lookup::first(#parameter.cast(), #count as usize))
+        }
         Place::Listed(key) => {
-            return format!("Preferred(lookup::listed({parameter}.cast(), {key:#X}), {status})");
+            let key = hexadecimal(key);
+            return quote!(Preferred(lookup::listed(#parameter.cast(), #key), #status));
         }
     };
-    match route {
-        Some(ty) => format!("Object({handle}, api::FROM_{ty}, {status})"),
-        None => format!("Private({handle}, {status})"),
+    match route.map(|ty| format_ident!("FROM_{ty}")) {
+        Some(route) => quote!(Object(#handle, api::#route, #status)),
+        None => quote!(Private(#handle, #status)),
+    }
+}
+
+/// The call, after which the platform of each new private object is noted.
+fn call(found: &Found<'_>) -> TokenStream {
+    let (arguments, as_raw) = (passed(&found.function), as_raw(found));
+    let call = quote!(function(#(#arguments),*));
+    if !found.returns_private && found.writes_private.is_empty() {
+        return call;
+    }
+    let returned = found.returns_private.then(|| quote!(ENTRY.note(result #as_raw, destination);));
+    let succeeded = match found.failure {
+        Failure::Status => quote!(result == 0),
+        _ => quote!(!result.is_null()),
+    };
+    let written = found.writes_private.iter().map(|Written { parameter, count }| {
+        let count = count.as_deref().map(ident).map_or(quote!(1), |count| quote!(#count as usize));
+        let parameter = ident(parameter);
+        quote!(if #succeeded { ENTRY.note_all(#parameter.cast(), #count, destination); })
+    });
+    quote!({ let result = #call; #returned #(#written)* result })
+}
+
+/// The arm for a driver that lacks the function.
+fn failure(failure: &Failure) -> TokenStream {
+    match failure {
+        Failure::Status => quote!(Err(status) => status),
+        Failure::Zero(Some(place)) => {
+            let place = ident(place);
+            quote!(Err(status) => { if !#place.is_null() { *#place = status; } core::mem::zeroed() })
+        }
+        Failure::Zero(None) => quote!(Err(_) => core::mem::zeroed()),
+        Failure::Nothing => quote!(Err(_) => {}),
     }
 }

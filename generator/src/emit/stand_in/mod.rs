@@ -4,145 +4,163 @@ mod found;
 mod package;
 
 use super::{
+    attributes::when,
     docs::Docs,
-    file::File,
+    file,
     items::{item, linked},
-    manifest, origin, vectors,
+    manifest, origin, support,
+    tokens::ident,
+    vectors,
 };
 use crate::{
-    plan::stand_in::{StandIn, found::Step, lookup::Lookup, modules::Module},
-    support,
+    plan::{
+        stand_in::{StandIn, found::Step, lookup::Lookup, modules::Module},
+        sys::Flavor,
+    },
+    support::STAND_IN,
 };
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use std::collections::BTreeMap;
 
-const README: &str = r#"#![doc = include_str!("../README.md")]"#;
-const ATTRIBUTES: &str = r#"#![no_std]
-#![cfg_attr(rustfmt, rustfmt_skip)]
-#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
-#![allow(clashing_extern_declarations, deprecated)]
-#![allow(clippy::approx_constant, clippy::too_many_arguments, clippy::type_complexity)]
-#![allow(clippy::missing_safety_doc, clippy::upper_case_acronyms)]"#;
-const C_TYPES: &str = "use core::ffi::{c_char, c_void};";
-
 pub fn files(plan: &StandIn<'_>) -> BTreeMap<String, String> {
-    let mut sources =
-        vec![("src/lib.rs".to_owned(), origin::comment(&plan.origin) + &root(plan).finish())];
-    for (name, planned) in &plan.modules {
-        let file = module(plan, name, planned);
-        sources.push((
-            format!("src/{}.rs", if name.is_empty() { "root" } else { name }),
-            file.finish(),
-        ));
-    }
+    let root_file =
+        |tokens| ("lib.rs".to_owned(), origin::comment(&plan.origin) + &file::text(tokens));
+    let mut sources = vec![root_file(root(plan))];
+    sources.extend(plan.modules.iter().map(|(name, planned)| {
+        (format!("{}.rs", file_name(name)), file::text(module(plan, name, planned)))
+    }));
     if let Some(lookup) = &plan.lookup {
-        let mut index = File::new(&Docs::new("How a function finds its driver."));
-        index.line(&["#![allow(dead_code)]"]).line(&["pub mod api;"]);
-        for file in support::STAND_IN {
-            let name = file.name.trim_start_matches("stand_in/");
-            index.line(&["pub mod ", name, ";"]);
-            sources.push((format!("src/support/{name}.rs"), file.text.replace("\r\n", "\n")));
-        }
-        sources.extend(
-            [("mod", index), ("api", api(lookup))]
-                .map(|(name, file)| (format!("src/support/{name}.rs"), file.finish())),
-        );
+        sources.push(("support/mod.rs".to_owned(), file::text(support_index())));
+        sources.push(("support/api.rs".to_owned(), file::text(api(lookup))));
+        sources.extend(STAND_IN.map(support::copy));
     }
     let (package, inner) = (&plan.package, plan.package.inner_crate.as_deref());
-    if let Some(inner) = inner {
-        sources
-            .iter_mut()
-            .for_each(|(path, _)| path.insert_str(0, &format!("{}/", package::INNER)));
-        let mut outer = File::default();
-        outer
-            .verbatim(README)
-            .line(&["#![no_std]"])
-            .line(&["#![cfg_attr(rustfmt, rustfmt_skip)]"])
-            .line(&["pub extern crate libc;"]);
-        outer.list("pub use libc::{", &package.from_libc, "};").line(&[
-            "pub use ",
-            &inner.replace('-', "_"),
-            "::*;",
-        ]);
-        sources.push(("src/lib.rs".to_owned(), origin::comment(&plan.origin) + &outer.finish()));
-    }
-    sources.extend(package::build_script(package));
-    let sources = sources.into_iter().map(|(path, text)| (path, origin::marked(&text)));
+    let folder = inner.map_or("src".to_owned(), |_| format!("{}/src", package::INNER));
+    let own = sources.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text));
+    let outer = inner.map(|inner| root_file(outer_root(inner, &package.from_libc)));
+    let outer = outer.map(|(path, text)| (format!("src/{path}"), text));
+    let sources = own.chain(outer).chain(package::build_script(package));
+    let sources = sources.map(|(path, text)| (path, origin::marked(&text)));
     sources.chain(package::files(package)).chain(manifest::licences()).collect()
 }
 
-fn root(plan: &StandIn<'_>) -> File {
-    let mut file = File::default();
-    let docs = if plan.package.inner_crate.is_some() {
-        "//! All of the crate around this one that does not need libc."
-    } else {
-        README
+/// What stands in the crate's root is in a module too.
+fn file_name(module: &str) -> &str {
+    if module.is_empty() { "root" } else { module }
+}
+
+/// The root of a crate that re-exports libc, and has all else from an inner crate.
+fn outer_root(inner: &str, from_libc: &[String]) -> TokenStream {
+    let (inner, names) =
+        (ident(&inner.replace('-', "_")), from_libc.iter().map(|name| ident(name)));
+    quote! {
+        #![doc = include_str!("../README.md")]
+        #![no_std]
+        #![cfg_attr(rustfmt, rustfmt_skip)]
+        pub extern crate libc;
+        pub use libc::{#(#names),*};
+        pub use #inner::*;
+    }
+}
+
+fn root(plan: &StandIn<'_>) -> TokenStream {
+    let docs = match plan.package.inner_crate {
+        Some(_) => Docs::new("All of the crate around this one that does not need libc.").inner(),
+        None => quote!(#![doc = include_str!("../README.md")]),
     };
-    file.verbatim(docs).verbatim(ATTRIBUTES);
-    file.line(&["mod root;"]).line(&["pub use root::*;"]);
-    plan.modules
-        .keys()
-        .filter(|name| !name.is_empty())
-        .for_each(|name| _ = file.line(&["pub mod ", name, ";"]));
-    if let Some(lookup) = &plan.lookup {
-        file.when(&lookup.when).line(&["mod support;"]);
+    let modules = plan.modules.keys().filter(|name| !name.is_empty()).map(|name| ident(name));
+    let support = plan.lookup.iter().map(|lookup| when(&lookup.when));
+    quote! {
+        #docs
+        #![no_std]
+        #![cfg_attr(rustfmt, rustfmt_skip)]
+        #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
+        #![allow(clashing_extern_declarations, deprecated)]
+        #![allow(clippy::approx_constant, clippy::too_many_arguments, clippy::type_complexity)]
+        #![allow(clippy::missing_safety_doc, clippy::upper_case_acronyms)]
+        mod root;
+        pub use root::*;
+        #(pub mod #modules;)*
+        #(#support mod support;)*
     }
-    file
 }
 
-fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> File {
-    let mut file = File::new(&Docs::new(if name.is_empty() {
-        "What stands in the crate's root."
-    } else {
-        "Declarations from the Khronos registry."
-    }));
+fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
+    let (docs, vector_sizes) = match name {
+        "" => ("What stands in the crate's root.", Some(&plan.vector_sizes)),
+        _ => ("Declarations from the Khronos registry.", None),
+    };
+    let docs = Docs::new(docs).inner();
     let others = plan.modules.keys().filter(|other| *other != name);
-    let others: Vec<String> = others
-        .map(|other| format!("{}::*", if other.is_empty() { "root" } else { other }))
-        .collect();
-    file.line(&[C_TYPES]).list("use crate::{", &others, "};");
-    if let Some(lookup) = plan.lookup.as_ref().filter(|_| !module.found.is_empty()) {
-        file.when(&lookup.when).line(&["use crate::support::{api, lookup, servers};"]);
+    let others = others.map(|other| ident(file_name(other)));
+    let lookup = plan.lookup.iter().filter(|_| !module.found.is_empty());
+    let lookup = lookup.map(|lookup| when(&lookup.when));
+    let reexports = module.reexports.iter().map(|(conditions, paths)| {
+        let (when, paths) = (when(conditions), paths.iter());
+        quote!(#when pub use crate::{#(#paths),*};)
+    });
+    let items = module.items.iter().map(|planned| item(planned, Flavor::Bare));
+    let layouts =
+        vector_sizes.into_iter().flatten().map(|size| vectors::layout(*size, Flavor::Bare));
+    let linked = (!module.linked.is_empty()).then(|| {
+        let (when, functions) = (when(&module.links_when), linked(&module.linked, "Linked."));
+        quote!(#when #functions)
+    });
+    let found = module.found.iter().map(found::function);
+    quote! {
+        #docs
+        use core::ffi::{c_char, c_void};
+        use crate::{#(#others::*),*};
+        #(#lookup use crate::support::{api, lookup, servers};)*
+        #(#reexports)*
+        #(#items)*
+        #(#layouts)*
+        #linked
+        #(#found)*
     }
-    for (when, paths) in &module.reexports {
-        file.when(when).list(
-            "pub use crate::{",
-            &paths.iter().map(String::as_str).collect::<Vec<_>>(),
-            "};",
-        );
-    }
-    module.items.iter().for_each(|planned| item(&mut file, planned, true));
-    if name.is_empty() {
-        plan.vector_sizes.iter().for_each(|size| vectors::layout(&mut file, *size, true));
-    }
-    if !module.linked.is_empty() {
-        linked(file.when(&module.links_when), &module.linked, "Linked.");
-    }
-    module.found.iter().for_each(|function| found::function(&mut file, function));
-    file
 }
 
-fn api(lookup: &Lookup<'_>) -> File {
-    let mut file = File::new(&Docs::new("What the lookup takes from the registry."));
-    file.line(&[C_TYPES]);
-    lookup.constants.iter().for_each(|constant| item(&mut file, constant, true));
-    for (handle, steps) in &lookup.routes {
-        let step = |Step { command, key, is_array }: &Step<'_>| {
-            format!("({command}, {key}, {})", if *is_array { "MANY" } else { "1" })
-        };
-        file.docs(&Docs::new(format!("The way from a `{handle}` to its platform.")));
-        file.list(
-            &format!("pub const FROM_{handle}: &[Step] = &["),
-            &steps.iter().map(step).collect::<Vec<_>>(),
-            "];",
-        );
+fn support_index() -> TokenStream {
+    let modules = STAND_IN.map(|file| ident(file.module()));
+    quote! {
+        //! How a function finds its driver.
+        #![allow(dead_code)]
+        pub mod api;
+        #(pub mod #modules;)*
     }
-    linked(&mut file, &lookup.linked, "Linked.");
-    file.verbatim(STEP);
-    file
 }
 
-const STEP: &str = "\
-/// The devices of a context that a reply has room for. A driver refuses to give only the first.
-pub const MANY: usize = 256;
-/// A query that leads towards the platform: its command, its key, and the handles that it may give.
-pub type Step = (unsafe extern \"system\" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32, u32, usize);";
+fn api(lookup: &Lookup<'_>) -> TokenStream {
+    let constants = lookup.constants.iter().map(|constant| item(constant, Flavor::Bare));
+    let routes = lookup.routes.iter().map(|(handle, steps)| {
+        let docs = Docs::new(format!("The queries that lead from a `{handle}` to its platform."));
+        let (name, steps) = (format_ident!("FROM_{handle}"), steps.iter().map(step));
+        quote!(#docs pub const #name: &[Step] = &[#(#steps),*];)
+    });
+    let linked = linked(&lookup.linked, "Linked.");
+    quote! {
+        //! What the lookup takes from the registry.
+        use core::ffi::{c_char, c_void};
+        #(#constants)*
+        #(#routes)*
+        #linked
+
+        /// The devices of a context that a reply has room for. A driver refuses to give only the first.
+        pub const MANY: usize = 256;
+
+        /// A query whose reply is nearer to the platform than the object that is asked.
+        pub struct Step {
+            pub query: unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32,
+            pub key: u32,
+            /// The handles that the reply may have.
+            pub room: usize,
+        }
+    }
+}
+
+fn step(Step { command, key, is_array }: &Step<'_>) -> TokenStream {
+    let (command, key) = (ident(command), ident(key));
+    let room = if *is_array { quote!(MANY) } else { quote!(1) };
+    quote!(Step { query: #command, key: #key, room: #room })
+}

@@ -1,10 +1,14 @@
 //! The files of a stand-in crate beside its sources.
 
 use crate::{
-    emit::manifest::{RUST_VERSION, quoted},
+    emit::{
+        file,
+        manifest::{RUST_VERSION, quoted},
+    },
     plan::stand_in::package::Package,
     writer::MARKER,
 };
+use quote::quote;
 
 /// The folder of the inner crate.
 pub const INNER: &str = "declarations";
@@ -97,43 +101,46 @@ pub fn build_script(package: &Package<'_>) -> Vec<(String, String)> {
     match (&package.sdk_crate, package.links) {
         (Some(_), _) => vec![
             (format!("{SDK}/build.rs"), script(package)),
-            (format!("{SDK}/src/lib.rs"), "//! It has only a build script, which other systems need not compile.\n#![no_std]\n".to_owned()),
+            (
+                format!("{SDK}/src/lib.rs"),
+                file::text(quote! {
+                    //! It has only a build script, which other systems need not compile.
+                    #![no_std]
+                }),
+            ),
         ],
         (None, links) => Vec::from_iter(links.map(|_| ("build.rs".to_owned(), script(package)))),
     }
 }
 
 fn script(package: &Package<'_>) -> String {
-    let Package { sdks, folders, .. } = package;
-    let rows: String = sdks.iter().map(|sdk| format!("    {sdk:?},\n")).collect();
-    let stop = if package.takes_first_sdk_only { "\n            break;" } else { "" };
-    format!(
-        r#"//! Tells the linker where OpenCL.lib may be on Windows.
+    let (sdks, folders) = (package.sdks.iter().map(|sdk| quote!([#(#sdk),*])), package.folders);
+    let stop = package.takes_first_sdk_only.then(|| quote!(break;));
+    file::text(quote! {
+        //! Tells the linker where OpenCL.lib may be on Windows.
+        use std::{env, path::Path};
 
-use std::{{env, path::Path}};
+        /// The variable that an SDK sets, and the folder below it for x86-64 and for other targets.
+        const SDKS: &[[&str; 3]] = &[#(#sdks),*];
+        const FOLDERS: &[&str] = &[#(#folders),*];
 
-/// The variable that an SDK sets, and the folder below it for x86-64 and for other targets.
-const SDKS: &[[&str; 3]] = &[
-{rows}];
-const FOLDERS: &[&str] = &{folders:?};
-
-fn main() {{
-    println!("cargo:rerun-if-changed=build.rs");
-    if env::var_os("CARGO_CFG_WINDOWS").is_none() {{
-        return;
-    }}
-    let is_x86_64 = env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64");
-    for [variable, x86_64, other] in SDKS {{
-        println!("cargo:rerun-if-env-changed={{variable}}");
-        if let Some(sdk) = env::var_os(variable) {{
-            let folder = Path::new(&sdk).join(if is_x86_64 {{ x86_64 }} else {{ other }});
-            println!("cargo:rustc-link-search=native={{}}", folder.display());{stop}
-        }}
-    }}
-    for folder in FOLDERS {{
-        println!("cargo:rustc-link-search=native={{folder}}");
-    }}
-}}
-"#
-    )
+        fn main() {
+            println!("cargo:rerun-if-changed=build.rs");
+            if env::var_os("CARGO_CFG_WINDOWS").is_none() {
+                return;
+            }
+            let is_x86_64 = env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64");
+            for [variable, x86_64, other] in SDKS {
+                println!("cargo:rerun-if-env-changed={variable}");
+                if let Some(sdk) = env::var_os(variable) {
+                    let folder = Path::new(&sdk).join(if is_x86_64 { x86_64 } else { other });
+                    println!("cargo:rustc-link-search=native={}", folder.display());
+                    #stop
+                }
+            }
+            for folder in FOLDERS {
+                println!("cargo:rustc-link-search=native={folder}");
+            }
+        }
+    })
 }

@@ -1,125 +1,149 @@
 //! A wrapper's call of the C function, and what it makes of the result.
 
-use crate::emit::tokens::commas;
 use crate::plan::{
     types::Rust,
-    wrapper::{Filled, Form, Handle, Outcome, Param, Pass},
+    wrapper::{Element, Filled, Form, Handle, Outcome, Param, Pass},
 };
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 
-/// The wrapper's result type, and the statements from the call on. `result` is the C function's.
-pub fn ending(form: &Form<'_>, result: &Rust) -> (String, Vec<String>) {
-    let invoke = format!("unsafe {{ function({}) }}", commas(form.params.iter().map(argument)));
-    let filling =
-        |filled: &Filled<'_>| commas([filled.room, filled.memory, filled.used].map(|id| &form[id]));
-    let [status_is, result_is] = ["status", "result"].map(|name| format!("let {name} = {invoke};"));
-    let (value, mut statements) = match &form.outcome {
+/// A wrapper from its call on.
+pub struct Ending {
+    /// The wrapper's result type.
+    pub result: TokenStream,
+    pub statements: TokenStream,
+}
+
+/// `returned` is the type of the C function's result.
+pub fn ending(form: &Form<'_>, returned: &Rust) -> Ending {
+    let arguments = form.params.iter().map(argument);
+    let invoke = quote!(unsafe { function(#(#arguments),*) });
+    let filling = |filled: &Filled<'_>| {
+        let params = [filled.room, filled.memory, filled.used].map(|id| &form[id]);
+        quote!(#(#params),*)
+    };
+    let has_outputs = form.outputs().next().is_some();
+    let (result, statements) = match &form.outcome {
         Outcome::Query { key, reply, .. } => {
             let (key, filling) = (&form[*key], filling(reply));
-            return (
-                "Result<R>".to_owned(),
-                vec![format!("call.query(key, |{key}, {filling}| {invoke})")],
-            );
+            (quote!(Result<R>), quote!(call.query(key, |#key, #filling| #invoke)))
         }
         Outcome::Reply(reply) => {
             let (room, filling) = (&form[reply.memory], filling(reply));
-            return (
-                "Result<usize>".to_owned(),
-                vec![format!("call.reply({room}, |{filling}| {invoke})")],
-            );
+            (quote!(Result<usize>), quote!(call.reply(#room, |#filling| #invoke)))
         }
         Outcome::List { element, items } => {
             let filling = filling(items);
-            return (
-                format!("Result<Vec<{element}>>"),
-                vec![format!("call.list(|{filling}| {invoke})")],
-            );
+            (quote!(Result<Vec<#element>>), quote!(call.list(|#filling| #invoke)))
         }
         Outcome::AlsoOnFailure { status } => {
-            let salvage = format!("call.salvage({}, result, result.as_raw())", form[*status]);
-            return (format!("Result<{result}, Failure<{result}>>"), vec![result_is, salvage]);
+            let status = &form[*status];
+            let salvage =
+                quote!(let result = #invoke; call.salvage(#status, result, result.as_raw()));
+            (quote!(Result<#returned, Failure<#returned>>), salvage)
         }
-        Outcome::Created { status, is_handle: true } if form.outputs().next().is_none() => {
-            let object = format!("call.object({}, result, result.as_raw())", form[*status]);
-            return (format!("Result<{result}>"), vec![result_is, object]);
+        Outcome::Created { status, is_handle: true } if !has_outputs => {
+            let status = &form[*status];
+            let object =
+                quote!(let result = #invoke; call.object(#status, result, result.as_raw()));
+            (quote!(Result<#returned>), object)
         }
-        Outcome::Status if form.outputs().next().is_none() => {
-            return ("Result<()>".to_owned(), vec![status_is, "call.status(status)".to_owned()]);
-        }
-        Outcome::Status => (None, vec![status_is, "call.status(status)?;".to_owned()]),
-        Outcome::Nothing => (None, vec![format!("{invoke};")]),
-        Outcome::Address => (Some(result), vec![result_is]),
-        Outcome::Allocation => (Some(result), vec![result_is, "call.created(result)?;".to_owned()]),
         Outcome::Created { status, is_handle } => {
-            let mut statements = vec![result_is, format!("call.status({})?;", form[*status])];
-            statements.extend(is_handle.then(|| "call.created(result.as_raw())?;".to_owned()));
-            (Some(result), statements)
+            let status = &form[*status];
+            let not_null = is_handle.then(|| quote!(call.created(result.as_raw())?;));
+            let checked = quote!(let result = #invoke; call.status(#status)?; #not_null);
+            with_outputs(form, Some(returned), checked)
+        }
+        Outcome::Status if !has_outputs => {
+            (quote!(Result<()>), quote!(let status = #invoke; call.status(status)))
+        }
+        Outcome::Status => {
+            with_outputs(form, None, quote!(let status = #invoke; call.status(status)?;))
+        }
+        Outcome::Nothing => with_outputs(form, None, quote!(#invoke;)),
+        Outcome::Address => with_outputs(form, Some(returned), quote!(let result = #invoke;)),
+        Outcome::Allocation => {
+            with_outputs(form, Some(returned), quote!(let result = #invoke; call.created(result)?;))
         }
     };
-    let outputs = form.outputs().map(|(param, ty)| (param.name.as_str(), ty));
-    let (names, types): (Vec<&str>, Vec<&Rust>) =
-        value.map(|ty| ("result", ty)).into_iter().chain(outputs).unzip();
-    let is_single = names.len() == 1;
-    let [names, types] = [commas(names), commas(types)]
-        .map(|list| if is_single { list } else { format!("({list})") });
-    statements.push(format!("Ok({names})"));
-    (format!("Result<{types}>"), statements)
+    Ending { result, statements }
 }
 
-/// What the C function is given for `param`.
-fn argument(param: &Param<'_>) -> String {
-    let marshalled = |function: &str, written: bool| {
-        format!("marshal::{function}{}({param})", if written { "_mut" } else { "" })
-    };
-    // Casts a pointer, which is `const` unless `written`, to the C parameter's type.
-    let adapted = |pointer: String, is_cast: bool, written: bool| {
-        let cast_mut = if param.read_only || written { "" } else { ".cast_mut()" };
-        pointer + cast_mut + if is_cast { ".cast()" } else { "" }
-    };
+/// The result type and the statements of a wrapper that returns the C function's `result`, if it has
+/// one, and what the function has written.
+fn with_outputs(
+    form: &Form<'_>,
+    result: Option<&Rust>,
+    call: TokenStream,
+) -> (TokenStream, TokenStream) {
+    let outputs = form.outputs().map(|(param, ty)| (param.to_token_stream(), ty));
+    let (values, types): (Vec<_>, Vec<_>) =
+        result.map(|ty| (quote!(result), ty)).into_iter().chain(outputs).unzip();
+    match values.len() {
+        1 => (quote!(Result<#(#types)*>), quote!(#call Ok(#(#values)*))),
+        _ => (quote!(Result<(#(#types),*)>), quote!(#call Ok((#(#values),*)))),
+    }
+}
+
+/// What the C function is given for `param`. The match has no wildcard, so that a new `Pass` must say.
+fn argument(param: &Param<'_>) -> TokenStream {
+    // A C parameter may lack `const` although the driver only reads it, and may point to `void`.
+    let unconst = (!param.read_only).then(|| quote!(.cast_mut()));
+    let cast = |element: &Element| element.is_cast.then(|| quote!(.cast()));
     match &param.pass {
-        Pass::Bool => format!("{param}.into()"),
-        Pass::Handle(Handle::Optional) => format!("{param}.unwrap_or_default()"),
-        Pass::Constant { path, .. } => path.to_string(),
-        Pass::True => "true.into()".to_owned(),
-        Pass::Zero => "0".to_owned(),
-        Pass::PaddedData { .. } => format!("{param}.0.as_ptr().cast()"),
-        Pass::Bytes { is_transfer: true, written: true, .. } => {
-            format!("{param}.as_mut_ptr().cast()")
+        Pass::Value
+        | Pass::Handle(Handle::Required | Handle::Nullable)
+        | Pass::Pointer { .. }
+        | Pass::Count(_)
+        | Pass::SizeOf(_)
+        | Pass::Callback { required: None }
+        | Pass::Key { .. }
+        | Pass::Room
+        | Pass::Supplied => quote!(#param),
+        Pass::Bool => quote!(#param.into()),
+        Pass::Handle(Handle::Optional) => quote!(#param.unwrap_or_default()),
+        Pass::Constant { path, .. } => quote!(#path),
+        Pass::True => quote!(true.into()),
+        Pass::Zero => quote!(0),
+        Pass::Null if param.read_only => quote!(ptr::null()),
+        Pass::Null => quote!(ptr::null_mut()),
+        Pass::Reference { element, optional } => {
+            let address = if *optional { quote!(marshal::optional) } else { quote!(ptr::from_ref) };
+            let cast = cast(element);
+            quote!(#address(#param) #unconst #cast)
         }
-        Pass::Bytes { is_transfer: true, .. } => format!("{param}.as_ptr().cast()"),
-        Pass::Null if param.read_only => "ptr::null()".to_owned(),
-        Pass::Null => "ptr::null_mut()".to_owned(),
-        Pass::Reference { element, optional: true } => {
-            adapted(marshalled("optional", false), element.is_cast, false)
-        }
-        Pass::Reference { element, .. } => {
-            adapted(format!("ptr::from_ref({param})"), element.is_cast, false)
-        }
-        Pass::OptionalOut { .. } => marshalled("optional", true),
-        Pass::Out { .. } | Pass::Status => format!("&mut {param}"),
-        Pass::Array { optional: true, .. } => adapted(marshalled("optional", false), true, false),
-        Pass::Array { .. }
+        Pass::OptionalOut { .. } => quote!(marshal::optional_mut(#param)),
+        Pass::Out { .. } | Pass::Status => quote!(&mut #param),
+        Pass::Array { optional: true, .. } => quote!(marshal::optional(#param) #unconst .cast()),
+        Pass::Array { optional: false, .. }
         | Pass::Padded { .. }
         | Pass::Lengths
-        | Pass::String { optional: false } => format!("{param}.as_ptr()"),
-        Pass::Slice { element, written: false, may_be_empty: false, .. } => {
-            adapted(format!("{param}.as_ptr()"), element.is_cast, false)
+        | Pass::String { optional: false } => quote!(#param.as_ptr()),
+        Pass::String { optional: true } => quote!(marshal::optional_string(#param)),
+        Pass::Slice { element, optional, written, may_be_empty } => {
+            let cast = cast(element);
+            match (written, optional) {
+                (true, true) => quote!(marshal::optional_slice_mut(#param) #cast),
+                (true, false) => quote!(marshal::slice_mut(#param) #cast),
+                (false, _) if !may_be_empty => quote!(#param.as_ptr() #unconst #cast),
+                (false, true) => quote!(marshal::optional_slice(#param) #unconst #cast),
+                (false, false) => quote!(marshal::slice(#param) #unconst #cast),
+            }
         }
-        Pass::Slice { element, optional, written, .. } => adapted(
-            marshalled(if *optional { "optional_slice" } else { "slice" }, *written),
-            element.is_cast,
-            *written,
-        ),
-        Pass::String { .. } => marshalled("optional_string", false),
         Pass::Strings | Pass::Buffers { .. } | Pass::Offsets { .. } => {
-            format!("marshal::slice_mut(&mut {param})")
+            quote!(marshal::slice_mut(&mut #param))
         }
-        Pass::Data { .. } | Pass::InputWords | Pass::Bytes { written: false, .. } => {
-            adapted(marshalled("data", false), false, false)
+        Pass::PaddedData { .. } => quote!(#param.0.as_ptr().cast()),
+        Pass::Bytes { is_transfer: true, written: true, .. } => quote!(#param.as_mut_ptr().cast()),
+        Pass::Bytes { is_transfer: true, written: false, .. } => quote!(#param.as_ptr().cast()),
+        Pass::Bytes { is_transfer: false, written: true, .. } => {
+            quote!(marshal::slice_mut(#param).cast())
         }
-        Pass::Bytes { .. } => adapted(marshalled("slice", true), true, true),
-        Pass::Input => format!("marshal::data({param}.words())"),
-        Pass::Properties { .. } => adapted(param.to_string(), false, false),
-        Pass::Callback { required: Some(_), .. } => format!("Some({param})"),
-        _ => param.to_string(),
+        Pass::Bytes { is_transfer: false, written: false, .. }
+        | Pass::Data { .. }
+        | Pass::InputWords => quote!(marshal::data(#param) #unconst),
+        Pass::Input => quote!(marshal::data(#param.words())),
+        Pass::Properties { .. } => quote!(#param #unconst),
+        Pass::Callback { required: Some(_) } => quote!(Some(#param)),
     }
 }

@@ -1,170 +1,154 @@
 //! What a wrapper does before it calls: it checks its arguments, and computes the C function's.
 
-use crate::emit::tokens::commas;
-use crate::plan::wrapper::{
-    Bound, Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
+use crate::{
+    emit::tokens::{decimal, ident},
+    plan::wrapper::{
+        Bound, Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
+    },
 };
 use clbind_registry::api::ImageShape;
+use proc_macro2::TokenStream;
+use quote::quote;
 
-/// They leave the pointer from the table's `field` in `function`.
-pub fn statements(form: &Form<'_>, field: &str) -> Vec<String> {
+pub fn statements(form: &Form<'_>) -> TokenStream {
     let (creation, host) = match &form.purpose {
-        Purpose::HostPointer(creation) => (Some(creation), vec![host_pointer(form, creation)]),
+        Purpose::HostPointer(creation) => (Some(creation), Some(host_pointer(form, creation))),
         Purpose::Host { creation, memory, from_slice, from_ptr } => {
-            (Some(creation), host_memory(form, creation, memory, [from_slice, from_ptr]))
+            (Some(creation), Some(host_memory(form, creation, memory, [from_slice, from_ptr])))
         }
-        _ => (None, Vec::new()),
+        Purpose::Only
+        | Purpose::Blocking { .. }
+        | Purpose::Transfer { .. }
+        | Purpose::NullData(_) => (None, None),
     };
     let listed = creation.and_then(|creation| creation.list).map(|(list, kind)| {
-        format!("let listed = listed_flags::<properties::{kind}>({});", form[list])
+        let (list, kind) = (&form[list], ident(kind));
+        quote!(let listed = listed_flags::<properties::#kind>(#list);)
     });
-    let (function, others) = match form.params.split_first() {
-        Some((first @ Param { pass: Pass::Handle(Handle::Required), name, .. }, others)) => {
-            (format!("function_for(self.raw.{field}, {name:?}, {first}.as_raw())"), others)
-        }
-        _ => (format!("function(self.raw.{field})"), &form.params[..]),
-    };
-    let preparations = others.iter().flat_map(|param| preparation(form, param));
-    [format!("let function = call.{function}?;")]
-        .into_iter()
-        .chain(listed)
-        .chain(preparations)
-        .chain(host)
-        .collect()
+    let preparations = form.params.iter().map(|param| preparation(form, param));
+    quote!(#listed #(#preparations)* #host)
 }
 
-fn preparation(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
+/// The match has no wildcard, so that a new `Pass` cannot go unchecked by oversight.
+fn preparation(form: &Form<'_>, param: &Param<'_>) -> TokenStream {
     let label = &param.name;
-    vec![match &param.pass {
-        Pass::Handle(Handle::Required) => format!("call.non_null({label:?}, {param}.as_raw())?;"),
-        Pass::Pointer { optional: false } => format!("call.non_null({label:?}, {param})?;"),
-        Pass::Out { is_bool: true, .. } => format!("let mut {param} = false;"),
-        Pass::Out { .. } => format!("let mut {param} = zeroed();"),
-        Pass::Status => format!("let mut {param} = 0;"),
+    match &param.pass {
+        Pass::Handle(Handle::Required) => quote!(call.non_null(#label, #param.as_raw())?;),
+        Pass::Pointer { optional: false } => quote!(call.non_null(#label, #param)?;),
+        Pass::Out { is_bool: true, .. } => quote!(let mut #param = false;),
+        Pass::Out { is_bool: false, .. } => quote!(let mut #param = zeroed();),
+        Pass::Status => quote!(let mut #param = 0;),
         Pass::Padded { min, max, .. } => {
-            format!("let {param}: [_; {max}] = call.padded({label:?}, {param}, {min})?;")
+            let [min, max] = [min, max].map(decimal);
+            quote!(let #param: [_; #max] = call.padded(#label, #param, #min)?;)
         }
         Pass::PaddedData { lengths } => {
-            let (shorter, size) = lengths.split_at(lengths.len().saturating_sub(1));
-            let [shorter, size] = [shorter, size].map(commas);
-            format!("let {param} = call.padded_value::<{size}>({label:?}, {param}, &[{shorter}])?;")
+            let mut shorter = lengths.iter().map(decimal);
+            let size = shorter.next_back();
+            quote!(let #param = call.padded_value::<#size>(#label, #param, &[#(#shorter),*])?;)
         }
-        Pass::Count(count) => {
-            return count_value(form, param, count)
-                .into_iter()
-                .chain(same_lengths(form, count))
-                .collect();
-        }
-        Pass::Strings => format!("let mut {param} = pointers::strings({param});"),
+        Pass::Count(count) => counted(form, param, count),
+        Pass::Strings => quote!(let mut #param = pointers::strings(#param);),
         Pass::Buffers { lengths } => {
-            format!("let (mut {param}, {}) = pointers::buffers({param});", form[*lengths])
+            let lengths = &form[*lengths];
+            quote!(let (mut #param, #lengths) = pointers::buffers(#param);)
         }
         Pass::Offsets { into } => {
-            format!(
-                "let mut {param} = pointers::offsets(call, {label:?}, {}, {param})?;",
-                form[*into]
-            )
+            let into = &form[*into];
+            quote!(let mut #param = pointers::offsets(call, #label, #into, #param)?;)
         }
         Pass::Data { length: Some(length) } => {
-            format!("call.length_within({label:?}, size_of_val({param}), {length}, {length})?;")
+            let length = decimal(length);
+            quote!(call.length_within(#label, size_of_val(#param), #length, #length)?;)
         }
-        Pass::Bytes { bound: Some(bound), .. } => return covers(form, param, bound),
+        Pass::Bytes { bound: Some(bound), .. } => covers(form, param, bound),
         Pass::SizeOf(data) => match &form[*data] {
-            data @ Param { pass: Pass::Input, .. } => {
-                format!("let {param} = size_of_val({data}.words());")
-            }
-            data => format!("let {param} = size_of_val({data});"),
+            data @ Param { pass: Pass::Input, .. } => quote!(let #param = size_of_val(#data.words());),
+            data => quote!(let #param = size_of_val(#data);),
         },
         Pass::Properties { nonempty: false, .. } => {
-            format!("let {param} = call.properties({label:?}, {param})?;")
+            quote!(let #param = call.properties(#label, #param)?;)
         }
-        Pass::Properties { .. } => {
-            format!("let {param} = call.nonempty_properties({label:?}, {param})?;")
+        Pass::Properties { nonempty: true, .. } => {
+            quote!(let #param = call.nonempty_properties(#label, #param)?;)
         }
-        _ => return Vec::new(),
-    }]
-}
-
-/// The first of several `u32` counts computes them all.
-fn count_value(form: &Form<'_>, param: &Param<'_>, count: &Count<'_>) -> Option<String> {
-    let joint: Vec<_> = form
-        .params
-        .iter()
-        .filter_map(|param| match &param.pass {
-            Pass::Count(count) if count.is_u32 => Some((param, count)),
-            _ => None,
-        })
-        .collect();
-    if !count.is_u32 || joint.len() == 1 {
-        let (first, method) =
-            (&form[count.of[0]].name, if count.nonzero { "nonzero_count" } else { "count" });
-        return Some(format!("let {param} = call.{method}({first:?}, {first}.len())?;"));
+        // Every value of their Rust types is legal.
+        Pass::Value
+        | Pass::Bool
+        | Pass::Handle(Handle::Optional | Handle::Nullable)
+        | Pass::Pointer { optional: true }
+        | Pass::Reference { .. }
+        | Pass::OptionalOut { .. }
+        | Pass::Array { .. }
+        | Pass::String { .. }
+        | Pass::Callback { .. }
+        | Pass::Key { .. }
+        // Another parameter gives their length, and makes the check.
+        | Pass::Slice { .. }
+        | Pass::Data { length: None }
+        | Pass::Bytes { bound: None, .. }
+        | Pass::Input
+        | Pass::InputWords
+        | Pass::Room
+        // The caller does not give them.
+        | Pass::Constant { .. }
+        | Pass::True
+        | Pass::Null
+        | Pass::Zero
+        | Pass::Lengths
+        | Pass::Supplied => quote!(),
     }
-    let names = joint.iter().map(|(param, _)| param);
-    let lists = joint.iter().map(|(_, count)| {
-        let first = &form[count.of[0]].name;
-        format!("({first:?}, {first}.len(), {})", u8::from(count.nonzero))
-    });
-    (joint[0].0.id == param.id)
-        .then(|| format!("let [{}] = call.counts([{}])?;", commas(names), commas(lists)))
 }
 
-fn same_lengths(form: &Form<'_>, Count { of, .. }: &Count<'_>) -> Vec<String> {
-    let first = &form[of[0]].name;
+/// Computes a count from the first of its arrays, and checks that the others are as long.
+fn counted(form: &Form<'_>, param: &Param<'_>, Count { of, nonzero }: &Count<'_>) -> TokenStream {
+    let (first, method) =
+        (&form[of[0]], if *nonzero { quote!(nonzero_count) } else { quote!(count) });
+    let first_label = &first.name;
     let others = of[1..].iter().map(|id| {
-        let other = &form[*id].name;
-        let length = match form[*id].pass {
+        let (other, label) = (&form[*id], &form[*id].name);
+        let length = match other.pass {
             Pass::Slice { optional: true, written: true, .. } => {
-                format!("{other}.as_deref().map(<[_]>::len)")
+                quote!(#other.as_deref().map(<[_]>::len))
             }
-            Pass::Slice { optional: true, .. } => format!("{other}.map(<[_]>::len)"),
-            _ => format!("Some({other}.len())"),
+            Pass::Slice { optional: true, .. } => quote!(#other.map(<[_]>::len)),
+            _ => quote!(Some(#other.len())),
         };
-        format!("call.same_length({other:?}, {length}, {first:?}, {first}.len())?;")
+        quote!(call.same_length(#label, #length, #first_label, #first.len())?;)
     });
-    others.collect()
+    quote!(let #param = call.#method(#first_label, #first.len())?; #(#others)*)
 }
 
-fn covers(form: &Form<'_>, memory: &Param<'_>, Bound { layout, unit }: &Bound<'_>) -> Vec<String> {
-    let field = |field: &str, id: Id<'_>| match &form[id] {
-        value if field == value.name => field.to_owned(),
-        value => format!("{field}: {value}"),
+fn covers(form: &Form<'_>, memory: &Param<'_>, Bound { layout, unit }: &Bound<'_>) -> TokenStream {
+    let field = |field: &str, id: Id<'_>| match (ident(field), &form[id]) {
+        (field, value) if field == value.name => quote!(#field),
+        (field, value) => quote!(#field: #value),
     };
-    let (region, row, slice) = (
-        &form[layout.region],
-        field("row_pitch", layout.row_pitch),
-        field("slice_pitch", layout.slice_pitch),
-    );
+    let (region, label) = (&form[layout.region], &memory.name);
+    let pitches = [field("row_pitch", layout.row_pitch), field("slice_pitch", layout.slice_pitch)];
     let (needed, spans) = match *unit {
         Unit::Bytes { origin } => {
-            let pitches = [layout.row_pitch, layout.slice_pitch].map(|id| &form[id].name);
-            (
-                format!("extent.end({})", form[origin]),
-                Some(format!("call.spans({pitches:?}, extent)?;")),
-            )
+            let (origin, labels) =
+                (&form[origin], [layout.row_pitch, layout.slice_pitch].map(|id| &form[id].name));
+            (quote!(extent.end(#origin)), Some(quote!(call.spans([#(#labels),*], extent)?;)))
         }
         Unit::Pixels { image, query } => {
-            let image = &form[image];
-            (
-                format!(
-                    "unsafe {{ Call({query:?}).image_bytes(self.raw.{query}, {image}, extent) }}?"
-                ),
-                None,
-            )
+            let (image, field) = (&form[image], ident(query));
+            (quote!(unsafe { Call(#query).image_bytes(self.raw.#field, #image, extent) }?), None)
         }
     };
-    let statements = [
-        format!("let extent = Extent {{ region: *{region}, {row}, {slice} }};"),
-        format!("let needed = {needed};"),
-        format!("call.covers({:?}, size_of_val({memory}), needed)?;", memory.name),
-    ];
-    statements.into_iter().chain(spans).collect()
+    quote! {
+        let extent = Extent { region: *#region, #(#pitches),* };
+        let needed = #needed;
+        call.covers(#label, size_of_val(#memory), needed)?;
+        #spans
+    }
 }
 
-fn host_pointer(form: &Form<'_>, creation: &Creation<'_>) -> String {
-    let (pointer, flags) = (&form[creation.pointer].name, &form[creation.flags]);
-    let listed = creation.list.map_or("", |_| " | listed");
-    format!("call.host_pointer({pointer:?}, {pointer}, {flags}{listed})?;")
+fn host_pointer(form: &Form<'_>, creation: &Creation<'_>) -> TokenStream {
+    let (pointer, flags) = (&form[creation.pointer], &form[creation.flags]);
+    let (label, listed) = (&pointer.name, creation.list.map(|_| quote!(| listed)));
+    quote!(call.host_pointer(#label, #pointer, #flags #listed)?;)
 }
 
 fn host_memory(
@@ -172,46 +156,45 @@ fn host_memory(
     creation: &Creation<'_>,
     memory: &HostMemory<'_>,
     [from_slice, from_ptr]: [&String; 2],
-) -> Vec<String> {
-    let (pointer, flags) = (&form[creation.pointer].name, &form[creation.flags].name);
-    let forms = format!("flags: {flags:?}, from_slice: {from_slice:?}, from_ptr: {from_ptr:?}");
+) -> TokenStream {
+    let (pointer, flags) = (&form[creation.pointer], &form[creation.flags]);
+    let (label, flags_label) = (&pointer.name, &flags.name);
     let listed = creation.list.map(|(list, _)| {
-        format!(
-            "call.not_retained(listed, HostForms {{ flags: {:?}, ..forms }})?;",
-            form[list].name
-        )
+        let label = &form[list].name;
+        quote!(call.not_retained(listed, HostForms { flags: #label, ..forms })?;)
     });
-    let copying = format!("let {flags} = call.copying({flags}, forms)?;");
+    let copying = quote!(let #flags = call.copying(#flags, forms)?;);
     let checks = match *memory {
-        HostMemory::None => vec![format!("call.without_host_memory({flags}, forms)?;")],
+        HostMemory::None => quote!(call.without_host_memory(#flags, forms)?;),
         HostMemory::Buffer => {
-            vec![
-                copying,
-                format!("call.nonzero_count::<usize>({pointer:?}, size_of_val({pointer}))?;"),
-            ]
+            quote!(#copying call.nonzero_count::<usize>(#label, size_of_val(#pointer))?;)
         }
         HostMemory::Image { format, shape } => {
-            let (constructor, ids) = match shape {
-                ImageShape::Described { descriptor } => ("described", vec![descriptor]),
-                ImageShape::Flat { width, height, row_pitch } => {
-                    ("flat", vec![width, height, row_pitch])
-                }
-                ImageShape::Solid { width, height, depth, row_pitch, slice_pitch } => {
-                    ("solid", vec![width, height, depth, row_pitch, slice_pitch])
-                }
-            };
-            let (format, dimensions) = (&form[format], commas(ids.into_iter().map(|id| &form[id])));
-            let pixels = format!("{pointer:?}, size_of_val({pointer}), {format}, shape");
-            vec![
-                copying,
-                format!("let shape = Shape::{constructor}({dimensions});"),
-                format!("call.fills_image({pixels}, forms.from_ptr)?;"),
-            ]
+            let (format, shape) = (&form[format], image_shape(form, shape));
+            quote! {
+                #copying
+                let shape = #shape;
+                call.fills_image(#label, size_of_val(#pointer), #format, shape, forms.from_ptr)?;
+            }
         }
     };
-    [format!("let forms = HostForms {{ {forms} }};")]
-        .into_iter()
-        .chain(listed)
-        .chain(checks)
-        .collect()
+    quote! {
+        let forms = HostForms { flags: #flags_label, from_slice: #from_slice, from_ptr: #from_ptr };
+        #listed
+        #checks
+    }
+}
+
+fn image_shape(form: &Form<'_>, shape: ImageShape<'_>) -> TokenStream {
+    let (constructor, ids) = match shape {
+        ImageShape::Described { descriptor } => (quote!(described), vec![descriptor]),
+        ImageShape::Flat { width, height, row_pitch } => {
+            (quote!(flat), vec![width, height, row_pitch])
+        }
+        ImageShape::Solid { width, height, depth, row_pitch, slice_pitch } => {
+            (quote!(solid), vec![width, height, depth, row_pitch, slice_pitch])
+        }
+    };
+    let dimensions = ids.into_iter().map(|id| &form[id]);
+    quote!(Shape::#constructor(#(#dimensions),*))
 }

@@ -1,23 +1,26 @@
 //! A wrapper's form with a closure, which calls the one with a callback.
 
-use super::{call, signature};
+use super::{
+    call,
+    signature::{Signature, taken_as},
+};
 use crate::{
     emit::{
+        attributes::alias,
         docs::Docs,
-        file::File,
-        tokens::{ident, parsed},
+        tokens::{declared, ident},
     },
     plan::{
         closures::{Argument, Carrier, Closure, Life},
         module::Command,
-        wrapper::{Param, Pass},
+        wrapper::Pass,
     },
 };
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
-pub fn method(file: &mut File, command: &Command<'_>, planned: &Closure<'_>) {
-    let Closure { base, callback, carrier, life, .. } = planned;
+pub fn method(command: &Command<'_>, planned: &Closure<'_>) -> TokenStream {
+    let Closure { base, carrier, life, .. } = planned;
     let (types, values): (Vec<_>, Vec<_>) = planned.arguments.iter().map(argument).unzip();
     let bound = match life {
         Life::Once | Life::IfRun(_) => quote!(FnOnce(#(#types),*) + Send + 'static),
@@ -34,64 +37,65 @@ pub fn method(file: &mut File, command: &Command<'_>, planned: &Closure<'_>) {
         Life::UntilDestroyed(_) => quote!((*#user_data.cast_const().cast::<F>())(#(#values),*)),
         Life::BeforeReturn => quote!((*#user_data.cast::<F>())(#(#values),*)),
     };
-    let params = planned.params.iter().map(|(name, ty)| parsed(&format!("{name}: {ty}")));
-
-    let mut own = base.clone();
-    own[*callback].pass = Pass::Closure(bound.to_string());
-    let carried = match *carrier {
-        Carrier::UserData(id) => vec![(id, quote!(carried))],
-        Carrier::Block { block, offsets, .. } => {
-            vec![(block, quote!(&carried.0[..])), (offsets, quote!(&carried.1))]
-        }
-    };
-    carried.iter().for_each(|(id, _)| own[*id].pass = Pass::Supplied);
-    let event = if let Life::IfRun(Some((event, _))) = life { Some(*event) } else { None };
-    let passed =
-        base.params.iter().filter(|param| signature::is_taken(param)).map(|param| match param {
-            Param { pass: Pass::Callback { required: Some(_) }, .. } => quote!(trampoline::<F>),
-            Param { pass: Pass::Callback { .. }, .. } => quote!(Some(trampoline::<F>)),
-            Param { id, .. } if Some(*id) == event => quote!(Some(&mut watched)),
-            Param { pass: Pass::Key { .. }, .. } => quote!(key),
-            _ => carried
-                .iter()
-                .find(|(id, _)| *id == param.id)
-                .map_or(quote!(#param), |(_, value)| value.clone()),
-        });
+    let params = declared(&planned.function);
+    let (signature, passed) = parameters(planned, &bound);
     let (before, after) = around(planned);
-    let (name, base_name, parameters, result) = (
-        ident(&planned.name),
-        ident(&base.name),
-        parsed(&signature::parameters(&own)),
-        parsed(&call::ending(base, &command.result).0),
-    );
+    let (name, base_name) = (ident(&planned.name), ident(&base.name));
+    let result = call::ending(base, &command.result).result;
     let call = quote!(unsafe { self.#base_name(#(#passed),*) });
     let call =
         if after.is_empty() { call } else { quote!(let result = #call; unsafe { #after }; result) };
-    file.docs(&describe(planned))
-        .alias(command.name, &planned.name)
-        .deprecated(command.dropped)
-        .code(quote! {
-            pub unsafe fn #name #parameters -> #result {
-                unsafe extern "system" fn trampoline<F: #bound>(#(#params),*) {
-                    unsafe { #unpack #invoke }
-                }
-                #before
-                #call
+    let (docs, alias, dropped) =
+        (describe(planned), alias(command.name, &planned.name), command.dropped);
+    quote! {
+        #docs #alias #dropped
+        pub unsafe fn #name #signature -> #result {
+            unsafe extern "system" fn trampoline<F: #bound>(#(#params),*) {
+                unsafe { #unpack #invoke }
             }
+            #before
+            #call
+        }
+    }
+}
+
+/// What the method takes, and what it passes to the wrapper with the callback.
+fn parameters(planned: &Closure<'_>, bound: &TokenStream) -> (Signature, Vec<TokenStream>) {
+    let (mut signature, mut passed) = (Signature::default(), Vec::new());
+    for param in &planned.base.params {
+        passed.push(match (&planned.carrier, &planned.life) {
+            _ if param.id == planned.callback => {
+                signature.add_closure(param, bound);
+                match param.pass {
+                    Pass::Callback { required: Some(_) } => quote!(trampoline::<F>),
+                    _ => quote!(Some(trampoline::<F>)),
+                }
+            }
+            (Carrier::UserData(id), _) if param.id == *id => quote!(carried),
+            (Carrier::Block { block, .. }, _) if param.id == *block => quote!(&carried.0[..]),
+            (Carrier::Block { offsets, .. }, _) if param.id == *offsets => quote!(&carried.1),
+            _ if !signature.add(param) => continue,
+            (_, Life::IfRun(Some((event, _)))) if param.id == *event => quote!(Some(&mut watched)),
+            _ => taken_as(param).into_token_stream(),
         });
+    }
+    (signature, passed)
 }
 
 /// Its type for the closure, and its value in the callback.
 fn argument(argument: &Argument) -> (TokenStream, TokenStream) {
-    let (ty, value) = match argument {
-        Argument::Value { name, ty } => (ty.to_string(), name.clone()),
-        Argument::Text(name) => ("&CStr".to_owned(), format!("closure::text({name})")),
-        Argument::Array { name, element, length } => {
-            (format!("&[{element}]"), format!("closure::array({name} as _, {length} as _)"))
+    match argument {
+        Argument::Value { name, ty } => (quote!(#ty), ident(name).into_token_stream()),
+        Argument::Text(name) => {
+            let name = ident(name);
+            (quote!(&CStr), quote!(closure::text(#name)))
         }
-        Argument::Buffers => ("&[*mut c_void]".to_owned(), "&addresses".to_owned()),
-    };
-    (parsed(&ty), parsed(&value))
+        Argument::Array { name, element, length } => {
+            let (name, length) = (ident(name), ident(length));
+            (quote!(&[#element]), quote!(closure::array(#name as _, #length as _)))
+        }
+        Argument::Buffers => (quote!(&[*mut c_void]), quote!(&addresses)),
+    }
 }
 
 /// What leaves the user data in `carried`, and what sees to the closure once there is a `result`.

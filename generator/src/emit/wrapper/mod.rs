@@ -7,25 +7,33 @@ mod docs;
 mod safety;
 mod signature;
 
-use super::file::File;
-use crate::plan::module::Command;
+use super::{attributes::alias, tokens::ident};
+use crate::plan::{module::Command, wrapper::Form};
+use call::Ending;
+use proc_macro2::TokenStream;
+use quote::quote;
+use signature::Signature;
 
-pub fn methods(file: &mut File, command: &Command<'_>) {
-    let c_name = command.name;
-    for form in command.forms.iter().flatten() {
-        let (name, unsafety) = (&form.name, if form.is_unsafe() { "unsafe " } else { "" });
-        let (parameters, (result, ending)) =
-            (signature::parameters(form), call::ending(form, &command.result));
-        let statements = [
-            vec![format!("let call = Call({c_name:?});")],
-            checks::statements(form, c_name),
-            ending,
-        ];
-        file.docs(&docs::describe(command, form)).alias(c_name, name).deprecated(command.dropped);
-        file.line(&["#[inline]"]).function(
-            &format!("pub {unsafety}fn {name}{parameters} -> {result}"),
-            &statements.concat(),
-        );
+pub fn methods(command: &Command<'_>) -> TokenStream {
+    let forms = command.forms.iter().flatten().map(|form| method(command, form));
+    forms.chain(command.closures.iter().map(|planned| closure::method(command, planned))).collect()
+}
+
+fn method(command: &Command<'_>, form: &Form<'_>) -> TokenStream {
+    let (c_name, dropped, docs) = (command.name, command.dropped, docs::describe(command, form));
+    let (name, alias) = (ident(&form.name), alias(c_name, &form.name));
+    let unsafety = form.is_unsafe().then(|| quote!(unsafe));
+    let signature: Signature = form.params.iter().collect();
+    let (field, checks) = (ident(c_name), checks::statements(form));
+    let Ending { result, statements } = call::ending(form, &command.result);
+    quote! {
+        #docs #alias #dropped
+        #[inline]
+        pub #unsafety fn #name #signature -> #result {
+            let call = Call(#c_name);
+            let function = call.function(self.raw.#field)?;
+            #checks
+            #statements
+        }
     }
-    command.closures.iter().for_each(|planned| closure::method(file, command, planned));
 }

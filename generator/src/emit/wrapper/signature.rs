@@ -1,93 +1,134 @@
 //! What a wrapper takes.
 
-use crate::emit::tokens::commas;
-use crate::plan::wrapper::{Form, Handle, Param, Pass};
-use std::fmt::Display;
+use crate::{
+    emit::tokens::{decimal, ident},
+    plan::wrapper::{Handle, Param, Pass},
+};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
-/// The generic parameters, and the others in their parentheses.
-pub fn parameters(form: &Form<'_>) -> String {
-    let mut generics = Vec::new();
-    let params = form.params.iter().filter_map(|param| parameter(param, &mut generics));
-    let params = commas(["&self".to_owned()].into_iter().chain(params));
-    if generics.is_empty() {
-        format!("({params})")
-    } else {
-        format!("<{}>({params})", generics.join(", "))
+/// What stands between a method's name and its result.
+#[derive(Default)]
+pub struct Signature {
+    generics: Vec<TokenStream>,
+    params: Vec<TokenStream>,
+}
+
+impl Signature {
+    /// Adds the wrapper's own parameter for `param`, and tells whether it has one.
+    pub fn add(&mut self, param: &Param<'_>) -> bool {
+        let Some(ty) = self.type_of(param) else { return false };
+        let name = taken_as(param);
+        self.params.push(quote!(#name: #ty));
+        true
+    }
+
+    /// Adds a closure in the place of the callback `param`.
+    pub fn add_closure(&mut self, param: &Param<'_>, bound: &TokenStream) {
+        self.generics.push(quote!(F: #bound));
+        self.params.push(quote!(#param: F));
+    }
+
+    fn generic(&mut self, bound: TokenStream) -> Ident {
+        let name = match self.generics.len() {
+            0 => ident("T"),
+            before => format_ident!("T{}", before + 1),
+        };
+        self.generics.push(quote!(#name: #bound));
+        name
+    }
+
+    fn type_of(&mut self, param: &Param<'_>) -> Option<TokenStream> {
+        let ty = match &param.pass {
+            Pass::Callback { required: Some(ty) } => quote!(#ty),
+            Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } | Pass::Handle(_) => {
+                param.ty.to_token_stream()
+            }
+            Pass::Bool => quote!(bool),
+            Pass::Reference { element, .. } => {
+                let element = &element.ty;
+                quote!(&#element)
+            }
+            Pass::OptionalOut { element, .. } => quote!(&mut #element),
+            Pass::Array { element, length, .. } => {
+                let length = decimal(length);
+                quote!(&[#element; #length])
+            }
+            Pass::Padded { element, .. } => quote!(&[#element]),
+            Pass::Slice { element, written, .. } => {
+                let (element, mutable) = (&element.ty, written.then(|| quote!(mut)));
+                quote!(&#mutable [#element])
+            }
+            Pass::String { .. } => quote!(&CStr),
+            Pass::Strings => quote!(&[&CStr]),
+            Pass::Buffers { .. } => quote!(&[impl AsRef<[u8]>]),
+            Pass::Offsets { .. } | Pass::InputWords => quote!(&[usize]),
+            Pass::Data { .. } | Pass::PaddedData { .. } => {
+                let data = self.generic(quote!(Data + ?Sized));
+                quote!(&#data)
+            }
+            Pass::Bytes { written: false, .. } => {
+                let element = self.generic(quote!(NoUninit));
+                quote!(&[#element])
+            }
+            Pass::Bytes { written: true, .. } | Pass::Room => {
+                let element = self.generic(quote!(Pod));
+                quote!(&mut [#element])
+            }
+            Pass::Properties { list, .. } => {
+                let list = ident(list);
+                quote!(&(impl PropertyList<properties::#list> + ?Sized))
+            }
+            Pass::Input => quote!(&I),
+            Pass::Key { object, takes_input } => {
+                self.generics.push(quote!(R: Reply));
+                self.generics.extend(takes_input.then(|| quote!(I: Input + ?Sized)));
+                let (object, input) = (ident(object), takes_input.then(|| quote!(I)));
+                quote!(Key<query::#object, R, #input>)
+            }
+            Pass::Constant { .. }
+            | Pass::True
+            | Pass::Null
+            | Pass::Zero
+            | Pass::Out { .. }
+            | Pass::Count(_)
+            | Pass::Lengths
+            | Pass::SizeOf(_)
+            | Pass::Supplied
+            | Pass::Status => return None,
+        };
+        Some(if is_optional(&param.pass) { quote!(Option<#ty>) } else { ty })
     }
 }
 
-/// Whether the wrapper has a parameter of its own for `param`.
-pub fn is_taken(param: &Param<'_>) -> bool {
-    parameter(param, &mut Vec::new()).is_some()
+/// The name of the wrapper's own parameter. A typed key leaves the C name to the number that the driver gets.
+pub fn taken_as(param: &Param<'_>) -> Ident {
+    ident(if matches!(param.pass, Pass::Key { .. }) { "key" } else { &param.name })
 }
 
-fn optional_if(optional: bool, ty: impl Display) -> String {
-    if optional { format!("Option<{ty}>") } else { ty.to_string() }
+fn is_optional(pass: &Pass<'_>) -> bool {
+    matches!(
+        pass,
+        Pass::Handle(Handle::Optional)
+            | Pass::OptionalOut { .. }
+            | Pass::Reference { optional: true, .. }
+            | Pass::Array { optional: true, .. }
+            | Pass::Slice { optional: true, .. }
+            | Pass::String { optional: true }
+    )
 }
 
-fn slice(written: bool, element: impl Display) -> String {
-    if written { format!("&mut [{element}]") } else { format!("&[{element}]") }
+impl<'p, 'a: 'p> FromIterator<&'p Param<'a>> for Signature {
+    fn from_iter<I: IntoIterator<Item = &'p Param<'a>>>(params: I) -> Self {
+        let mut signature = Self::default();
+        params.into_iter().for_each(|param| _ = signature.add(param));
+        signature
+    }
 }
 
-/// The wrapper's own parameter, if it has one for `param`.
-fn parameter(param: &Param<'_>, generics: &mut Vec<String>) -> Option<String> {
-    let mut generic = |bound: &str| {
-        let name =
-            if generics.is_empty() { "T".to_owned() } else { format!("T{}", generics.len() + 1) };
-        generics.push(format!("{name}: {bound}"));
-        name
-    };
-    let ty = match &param.pass {
-        Pass::Callback { required: Some(ty), .. } => ty.to_string(),
-        Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } => param.ty.to_string(),
-        Pass::Closure(bound) => {
-            generics.push(format!("F: {bound}"));
-            "F".to_owned()
-        }
-        Pass::Bool => "bool".to_owned(),
-        Pass::Handle(kind) => optional_if(*kind == Handle::Optional, &param.ty),
-        Pass::Reference { element, optional } => {
-            let ty = &element.ty;
-            optional_if(*optional, format!("&{ty}"))
-        }
-        Pass::OptionalOut { element, .. } => format!("Option<&mut {element}>"),
-        Pass::Array { element, length, optional } => {
-            optional_if(*optional, format!("&[{element}; {length}]"))
-        }
-        Pass::Padded { element, .. } => slice(false, element),
-        Pass::Slice { element, optional, written, .. } => {
-            optional_if(*optional, slice(*written, &element.ty))
-        }
-        Pass::String { optional } => optional_if(*optional, "&CStr".to_owned()),
-        Pass::Strings => "&[&CStr]".to_owned(),
-        Pass::Buffers { .. } => "&[impl AsRef<[u8]>]".to_owned(),
-        Pass::Offsets { .. } | Pass::InputWords => "&[usize]".to_owned(),
-        Pass::Data { .. } | Pass::PaddedData { .. } => {
-            let name = generic("Data + ?Sized");
-            format!("&{name}")
-        }
-        Pass::Bytes { written: false, .. } => slice(false, generic("NoUninit")),
-        Pass::Bytes { .. } | Pass::Room => slice(true, generic("Pod")),
-        Pass::Properties { list, .. } => {
-            format!("&(impl PropertyList<properties::{list}> + ?Sized)")
-        }
-        Pass::Input => "&I".to_owned(),
-        Pass::Key { object, takes_input } => {
-            generics.push("R: Reply".to_owned());
-            generics.extend(takes_input.then(|| "I: Input + ?Sized".to_owned()));
-            let input = if *takes_input { ", I" } else { "" };
-            return Some(format!("key: Key<query::{object}, R{input}>"));
-        }
-        Pass::Constant { .. }
-        | Pass::True
-        | Pass::Null
-        | Pass::Zero
-        | Pass::Out { .. }
-        | Pass::Count(_)
-        | Pass::Lengths
-        | Pass::SizeOf(_)
-        | Pass::Supplied
-        | Pass::Status => return None,
-    };
-    Some(format!("{param}: {ty}"))
+impl ToTokens for Signature {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self { generics, params } = self;
+        tokens.extend(quote!(<#(#generics),*>(&self, #(#params),*)));
+    }
 }

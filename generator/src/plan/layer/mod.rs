@@ -9,7 +9,7 @@ use super::{
     groups::Named,
     needs,
     sys::Sys,
-    types::{Rust, Types},
+    types::{Function, Types},
 };
 use crate::{Selection, names, support};
 use clbind_registry::{
@@ -39,21 +39,27 @@ const OWN_METHODS: [&str; 13] = [
 ];
 
 pub struct Layer<'a> {
-    /// Each slot of the dispatch table, and whether the registry has its command.
-    pub slots: Vec<(&'a str, bool)>,
+    pub slots: Vec<Slot<'a>>,
     pub commands: Vec<Served<'a>>,
     pub shapes: Vec<shapes::Shape>,
     pub tables: description::Tables<'a>,
 }
 
+/// A place in the dispatch table.
+pub struct Slot<'a> {
+    pub name: &'a str,
+    /// Whether the registry has its command. An older one lacks the last few.
+    pub is_declared: bool,
+}
+
 pub struct Served<'a> {
     pub name: &'a str,
     pub method: String,
-    pub params: Vec<(String, Rust)>,
-    /// With its arrow, unless there is none.
-    pub result: String,
+    pub function: Function,
     pub failure: Failure,
     pub slot: Option<usize>,
+    /// Whether a program can ask a platform for its address.
+    pub is_looked_up: bool,
     /// Whether its result and each argument fit a word, so that it can go through `Layer::around`.
     pub fits_words: bool,
     pub description: Description<'a>,
@@ -151,17 +157,16 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
             names::layer_parameter,
         );
         let failure = Failure::of(model, signature, &parameters, &arguments);
+        let (slot, description) =
+            (slots.get(name).copied(), describer.command(name, signature, &parameters, &failure));
         commands.push(Served {
             name,
             method,
-            params: arguments
-                .into_iter()
-                .zip(signature.params.iter().map(|param| types.of(&param.ty)))
-                .collect(),
-            result: types.result(signature),
-            slot: slots.get(name).copied(),
+            function: types.with_names(signature, arguments),
+            slot,
+            is_looked_up: slot.is_none() || !description.extensions.is_empty(),
             fits_words: fits_words(model, signature),
-            description: describer.command(name, signature, &parameters, &failure),
+            description,
             failure,
         });
     }
@@ -169,7 +174,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
     let slots = model
         .dispatch()
         .iter()
-        .map(|slot| (slot.as_str(), served.contains(slot.as_str())))
+        .map(|name| Slot { name, is_declared: served.contains(name.as_str()) })
         .collect();
     Layer { slots, commands, shapes: describer.shapes.planned, tables: describer.tables }
 }

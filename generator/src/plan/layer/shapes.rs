@@ -142,7 +142,7 @@ impl<'a> Shapes<'a> {
 
     /// An anonymous union of unlike members is left out.
     fn members(&mut self, owner: &str, members: &[Member], depth: usize) -> Vec<[String; 3]> {
-        let fields = aggregates::plan(Types::outside_sys(self.model), owner, false, members).fields;
+        let fields = aggregates::of_struct(Types::outside_sys(self.model), owner, members).fields;
         let declared = fields
             .into_iter()
             .zip(members)

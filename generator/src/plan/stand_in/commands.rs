@@ -34,7 +34,7 @@ pub fn add_pointer_types<'a>(
                     }
                     None => Kind::Command {
                         of,
-                        pointer: spelling::pointer(&rule.style),
+                        pointer: Rust(spelling::pointer(&rule.style)),
                         function: signatures::function(
                             picker,
                             types,

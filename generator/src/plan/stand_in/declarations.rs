@@ -56,7 +56,7 @@ pub fn of_registry<'a>(
             },
             (Some(Kind::Aggregate(_)), ..) => {
                 declared.extend(
-                    structs::plan(picker, types, item, picked.contains(name))?
+                    structs::plan(picker, types, item, picked)?
                         .into_iter()
                         .map(|planned| (name, planned)),
                 );
@@ -88,7 +88,7 @@ pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'
             name,
             Kind::Aggregate(Aggregate {
                 is_hashable: false,
-                ..aggregates::plan(types, name.get_ref(), false, &members.0)
+                ..aggregates::of_struct(types, name.get_ref(), &members.0)
             }),
         )?;
     }

@@ -22,7 +22,6 @@ pub struct Found<'a> {
     pub about: About<'a>,
     pub when: Vec<Condition<'a>>,
     pub function: Function,
-    pub arguments: Vec<String>,
     /// The first version of OpenCL that can have it.
     pub version: [u16; 2],
     /// Under the names that drivers list, each with the revisions that fit unless all do.
@@ -34,9 +33,15 @@ pub struct Found<'a> {
     pub failure: Failure,
     /// Whether it returns an object whose platform no core query tells.
     pub returns_private: bool,
-    /// The parameters to which it writes such an object.
-    pub writes_private: Vec<String>,
+    /// The parameters to which it writes such objects.
+    pub writes_private: Vec<Written>,
     pub has_raw_handles: bool,
+}
+
+pub struct Written {
+    pub parameter: String,
+    /// The parameter with their number, if there can be several.
+    pub count: Option<String>,
 }
 
 /// The parameter that tells which driver a call is for.
@@ -90,14 +95,17 @@ impl<'a> Found<'a> {
             Some(Usage::Calls(mut calls)) => calls.swap_remove(0).parameters,
             _ => Vec::new(),
         };
-        let named = |parameter: &Parameter<'_>| arguments[parameter.id.position].clone();
+        let written = |parameter: &Parameter<'_>| Written {
+            parameter: arguments[parameter.id.position].clone(),
+            count: parameter.role.count().map(|count| arguments[count.position].clone()),
+        };
         let is_private = |ty: &'a Type| {
             model.is_handle(ty) && ty.name().and_then(|ty| route(model, ty)).is_none()
         };
         let failure = Failure::of(model, signature, &parameters, &arguments);
         let is_written = |parameter: &&Parameter<'a>| {
-            matches!(parameter.role, Role::Out { .. })
-                && matches!(failure, Failure::Status)
+            matches!(parameter.role, Role::Out { .. } | Role::Slice { written: true, .. })
+                && (matches!(failure, Failure::Status) || model.is_handle(&signature.result))
                 && parameter.ty.pointee().is_some_and(|(to, _)| is_private(to))
         };
         let facts =
@@ -124,10 +132,9 @@ impl<'a> Found<'a> {
             origin: origin(model, name, signature, &parameters, &arguments)
                 .filter(|_| !is_in_library),
             returns_private: is_private(&signature.result),
-            writes_private: parameters.iter().filter(is_written).map(named).collect(),
+            writes_private: parameters.iter().filter(is_written).map(written).collect(),
             failure,
             has_raw_handles: true,
-            arguments,
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     plan::{
         about::Condition,
         sys::{Linked, SysItem},
+        types::Rust,
     },
     profile::Name,
 };
@@ -20,7 +21,7 @@ const TAKEN: [&str; 7] = ["alloc", "core", "lib", "libc", "main", "root", "suppo
 #[derive(Default)]
 pub struct Module<'a> {
     /// Paths below the root, by what they depend on.
-    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<String>>,
+    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<Rust>>,
     pub items: Vec<SysItem<'a>>,
     /// For each item, the C name that it belongs to.
     owners: Vec<&'a str>,
@@ -86,7 +87,7 @@ impl<'a> Modules<'a> {
     pub fn add_reexports(&mut self, picker: &mut Picker<'a>) -> Result<()> {
         for (name, stated) in &picker.profile.file.reexports {
             let (picked, mut reexports) =
-                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<String>>::new());
+                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<Rust>>::new());
             let is_other = |module: &String| {
                 module != name.get_ref()
                     && !stated.modules.iter().any(|whole| whole.get_ref() == module)
@@ -96,7 +97,7 @@ impl<'a> Modules<'a> {
                 {
                     let path =
                         if path.is_empty() { name.to_owned() } else { format!("{path}::{name}") };
-                    reexports.entry(when.clone()).or_default().insert(path);
+                    reexports.entry(when.clone()).or_default().insert(Rust(path));
                 }
             }
             for module in &stated.modules {
@@ -111,7 +112,7 @@ impl<'a> Modules<'a> {
                         format!("the profile has no other module `{module}`{hint}"),
                     ));
                 }
-                reexports.entry(Vec::new()).or_default().insert(format!("{module}::*"));
+                reexports.entry(Vec::new()).or_default().insert(Rust(format!("{module}::*")));
             }
             self.named(picker, name)?.reexports = reexports;
         }

@@ -90,7 +90,7 @@ pub fn function(
             .filter(|ty| model.is_same(&writable(model, ty), &writable(model, &param.ty)))
             .unwrap_or(&param.ty);
         let is_required = model.is_callback(ty) && !file.style.callbacks.optional;
-        format!("{name}: {}", if is_required { types.required_callback(ty) } else { types.of(ty) })
+        (name, if is_required { types.required_callback(ty) } else { types.of(ty) })
     });
     Function { params: params.collect(), ..types.function(signature) }
 }

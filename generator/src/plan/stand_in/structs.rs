@@ -1,6 +1,6 @@
 //! The structs of a stand-in crate. A profile can name them and their fields, but not change their layout.
 
-use super::picks::Picker;
+use super::picks::{Picked, Picker};
 use crate::{
     names,
     plan::{
@@ -41,7 +41,7 @@ pub fn plan<'a>(
     picker: &Picker<'a>,
     types: Types<'_>,
     item: &'a Item,
-    is_picked: bool,
+    picked: &Picked<'a>,
 ) -> Result<Vec<SysItem<'a>>> {
     let (about, spelled) = (About::of(picker.model, &item.name), types.named(&item.name).0);
     let stated = picker.profile.file.structs.get(item.name.as_str());
@@ -72,7 +72,7 @@ pub fn plan<'a>(
     }
     let mut planned = Vec::new();
     for (name, aggregate, when) in variants {
-        if name != spelled && is_picked {
+        if name != spelled && picked.contains(item.name.as_str()) {
             let alias = Kind::Alias { in_c: item.name.clone(), target: Rust(name.clone()) };
             planned.push(SysItem { when, ..SysItem::new(&spelled, about.clone(), alias) });
         }
@@ -87,15 +87,12 @@ fn aggregate<'a>(
     item: &'a Item,
     stated: Option<&Struct>,
 ) -> Result<Aggregate<'a>> {
-    let (is_union, members) = (
-        matches!(item.definition, Definition::Union(_)),
-        item.definition.members().unwrap_or_default(),
-    );
-    let mut planned = Aggregate {
-        equality: Equality::None,
-        is_hashable: false,
-        ..aggregates::plan(types, &item.name, is_union, members)
+    let members = item.definition.members().unwrap_or_default();
+    let plain = match item.definition {
+        Definition::Union(_) => aggregates::of_union(types, &item.name, members),
+        _ => aggregates::of_struct(types, &item.name, members),
     };
+    let mut planned = Aggregate { equality: Equality::None, is_hashable: false, ..plain };
     for (field, member) in planned.fields.iter_mut().zip(members) {
         let renamed =
             member.fields().iter().find_map(|field| stated?.fields.get(field.name.as_str()));

@@ -1,0 +1,34 @@
+//! The attributes that many kinds of item have.
+
+use crate::plan::about::{Condition, Dropped};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+/// Lets a search for the C name find an item that is called `name`.
+pub fn alias(c_name: &str, name: &str) -> Option<TokenStream> {
+    (c_name != name).then(|| quote!(#[doc(alias = #c_name)]))
+}
+
+/// Makes an item depend on a feature, if there is one.
+pub fn gate(feature: Option<&str>) -> Option<TokenStream> {
+    feature.map(|feature| quote!(#[cfg(feature = #feature)]))
+}
+
+/// Makes an item depend on all of `conditions`.
+pub fn when(conditions: &[Condition<'_>]) -> TokenStream {
+    let attribute = |Condition { feature, is_on }: &Condition<'_>| match is_on {
+        true => quote!(#[cfg(feature = #feature)]),
+        false => quote!(#[cfg(not(feature = #feature))]),
+    };
+    conditions.iter().map(attribute).collect()
+}
+
+impl ToTokens for Dropped<'_> {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let note = match self.replacement {
+            Some(name) => format!("the registry now has `{name}`"),
+            None => "the registry no longer has it".to_owned(),
+        };
+        tokens.extend(quote!(#[deprecated = #note]));
+    }
+}
