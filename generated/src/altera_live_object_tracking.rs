@@ -165,8 +165,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`report_live_objects`](Self::report_live_objects) hold, but for those
-    ///   on what carries the closure.
+    /// - The duties of [`report_live_objects`](Self::report_live_objects) hold, except those
+    ///   on its callback's user data.
     #[doc(alias = "clReportLiveObjectsAltera")]
     pub unsafe fn report_live_objects_closure<
         F: FnMut(*mut c_void, &CStr, sys::cl_uint),
@@ -178,7 +178,8 @@ impl Functions {
             references: sys::cl_uint,
         ) {
             unsafe {
-                (*user_data.cast::<F>())(object, closure::text(type_name), references)
+                let function = &mut *user_data.cast::<F>();
+                function(object, closure::text(type_name), references)
             }
         }
         let mut report_fn = report_fn;

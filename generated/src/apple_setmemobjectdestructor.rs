@@ -138,7 +138,7 @@ impl Functions {
     /// # Safety
     ///
     /// - The duties of [`set_mem_object_destructor`](Self::set_mem_object_destructor) hold,
-    ///   but for those on what carries the closure.
+    ///   except those on its callback's user data.
     #[doc(alias = "clSetMemObjectDestructorAPPLE")]
     pub unsafe fn set_mem_object_destructor_closure<
         F: FnOnce(sys::cl_mem) + Send + 'static,
@@ -148,12 +148,10 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(memobj)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(memobj))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.set_mem_object_destructor(memobj, trampoline::<F>, carried)
         };

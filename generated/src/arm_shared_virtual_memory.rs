@@ -272,13 +272,13 @@ impl Functions {
     /// Calls [`enqueue_svm_free`](Self::enqueue_svm_free) with a closure. A panic in it ends
     /// the process.
     ///
-    /// - It is called once, on any thread, when the command runs. It is dropped uncalled if
-    ///   this call fails, and never if the command does.
+    /// - It is called once, on any thread, when the command runs. It is dropped if this call
+    ///   fails. If the command fails, the driver may call it or leave it undropped.
     ///
     /// # Safety
     ///
-    /// - The duties of [`enqueue_svm_free`](Self::enqueue_svm_free) hold, but for those on
-    ///   what carries the closure.
+    /// - The duties of [`enqueue_svm_free`](Self::enqueue_svm_free) hold, except those on its
+    ///   callback's user data.
     #[doc(alias = "clEnqueueSVMFreeARM")]
     pub unsafe fn enqueue_svm_free_closure<
         F: FnOnce(sys::cl_command_queue, &[*mut c_void]) + Send + 'static,
@@ -299,19 +299,26 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(
+                closure::Once::<
+                    F,
+                    Vec<*mut c_void>,
+                >::call(
+                    user_data,
+                    |function, _| function(
                         queue,
                         closure::array(svm_pointers as _, num_svm_pointers as _),
-                    )
-                }
+                    ),
+                )
             }
         }
-        let (pfn_free_func, carried) = closure::Once::new(pfn_free_func);
+        let (pfn_free_func, carried) = closure::Once::new(
+            pfn_free_func,
+            svm_pointers.to_vec(),
+        );
         let result = unsafe {
             self.enqueue_svm_free(
                 command_queue,
-                svm_pointers,
+                pfn_free_func.kept(),
                 Some(trampoline::<F>),
                 carried,
                 event_wait_list,

@@ -271,6 +271,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other

@@ -66,6 +66,16 @@ impl Profile {
     pub(crate) fn error<T>(&self, value: &Spanned<T>, message: impl Into<String>) -> Diagnostic {
         self.source.location(value.span().start).error(message)
     }
+
+    /// An error at the line that gives the crate the name `name`.
+    pub(crate) fn error_at_name(&self, name: &str, message: String) -> Diagnostic {
+        let gives = |given: &&Name| match given.get_ref().split_once("{}") {
+            Some((prefix, suffix)) => name.starts_with(prefix) && name.ends_with(suffix),
+            None => given.get_ref() == name,
+        };
+        let found = self.file.given_names().find(gives);
+        self.error(found.unwrap_or(&self.file.package.name), message)
+    }
 }
 
 pub type Name = Spanned<String>;
@@ -186,6 +196,23 @@ pub struct PointerTypes {
 }
 
 impl File {
+    /// The names that it makes up, and last the patterns for them.
+    fn given_names(&self) -> impl Iterator<Item = &Name> {
+        let of_structs = self.structs.values().flat_map(|stated| {
+            let with =
+                stated.with_union.iter().flat_map(|with| [&with.name, &with.field, &with.union]);
+            stated.name.iter().chain(stated.fields.values()).chain(with)
+        });
+        let of_dispatch = self.dispatch.iter().flat_map(|stated| {
+            stated.words.values().flat_map(|word| &word.name).chain([&stated.name])
+        });
+        let modules = self.modules.keys().chain(self.reexports.keys());
+        let of_rules =
+            self.pointer_types.iter().flat_map(|rule| rule.module.iter().chain(&rule.names));
+        let own = self.names.values().chain(of_structs).chain(of_dispatch);
+        own.chain(self.extra.names()).chain(modules).chain(of_rules)
+    }
+
     /// The entries for the functions, and for each rule of pointer types.
     pub fn all_parameter_types(&self) -> impl Iterator<Item = (&Name, &C)> {
         self.pointer_types
@@ -242,6 +269,11 @@ pub struct Extra {
 }
 
 impl Extra {
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        let constants = self.constants.values().flat_map(Table::keys);
+        self.aliases.keys().chain(self.structs.keys()).chain(constants)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.aliases.contains_key(name)
             || self.structs.contains_key(name)

@@ -52,6 +52,22 @@ pub const DRIVER: Support = support!(
     Command("clGetCommandQueueInfo", "int32_t (*)(cl_command_queue, uint32_t, size_t, void *, size_t *)"),
     Constants("uint32_t", &["CL_CONTEXT_DEVICES", "CL_QUEUE_DEVICE"]),
 );
+#[rustfmt::skip]
+pub const EVENTS: Support = support!(
+    "events",
+    Handle("cl_event"),
+    Command("clSetEventCallback", "int32_t (*)(cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)"),
+    Command("clReleaseEvent", "int32_t (*)(cl_event)"),
+    Command("clGetEventInfo", "int32_t (*)(cl_event, uint32_t, size_t, void *, size_t *)"),
+    Command("clGetContextInfo", "int32_t (*)(cl_context, uint32_t, size_t, void *, size_t *)"),
+    Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),
+    Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
+    Constants("uint32_t", &[
+        "CL_EVENT_COMMAND_EXECUTION_STATUS", "CL_EVENT_CONTEXT", "CL_CONTEXT_DEVICES", "CL_DEVICE_PLATFORM",
+        "CL_PLATFORM_NAME",
+    ]),
+    Constants("int32_t", &["CL_COMPLETE"]),
+);
 pub const EXPORTED: Support = support!("exported");
 pub const EXTENSION: Support = support!(
     "extension",
@@ -130,10 +146,10 @@ pub const ANSWER: Support = support!(
     "answer",
     Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_VALUE", "CL_INVALID_OPERATION"]),
 );
-pub const NEXT: Support = support!("next");
+pub const NEXT: Support = support!("next", PLATFORM_IDS);
 /// What a layer is made of, beside those and the constructors.
 #[rustfmt::skip]
-pub const LAYER: [Support; 8] = [
+pub const LAYER: [Support; 9] = [
     support!("changes"),
     support!("description"),
     support!(
@@ -141,14 +157,16 @@ pub const LAYER: [Support; 8] = [
         Constants("uint32_t", &["CL_LAYER_API_VERSION", "CL_LAYER_NAME", "CL_LAYER_API_VERSION_100"]),
         Constants("int32_t", &["CL_INVALID_PROPERTY"]),
     ),
-    support!("listing", PLATFORM_IDS),
+    support!("listing"),
     support!("loaded"),
     NEXT,
+    support!("pinning"),
     support!("site", Constants("int32_t", &["CL_OUT_OF_RESOURCES"])),
     support!("words"),
 ];
 /// The commands whose slots the support code names, each with the name of its method there.
-pub const LAYER_METHODS: [[&str; 2]; 5] = [
+pub const LAYER_METHODS: [[&str; 2]; 6] = [
+    ["clGetDeviceIDs", "get_device_ids"],
     ["clGetPlatformIDs", "get_platform_ids"],
     ["clGetPlatformInfo", "get_platform_info"],
     ["clGetDeviceInfo", "get_device_info"],
@@ -185,6 +203,13 @@ impl Support {
     /// Its name in the output, where all stand in one folder.
     pub fn module(self) -> &'static str {
         self.name.rsplit_once('/').map_or(self.name, |(_, name)| name)
+    }
+
+    /// The commands that the file calls.
+    pub fn commands(self) -> impl Iterator<Item = &'static str> {
+        self.needs
+            .iter()
+            .filter_map(|need| if let Command(name, _) = need { Some(*name) } else { None })
     }
 
     /// The registry's items that the file uses.

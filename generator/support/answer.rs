@@ -2,10 +2,13 @@
 
 extern crate alloc;
 
-use super::query::{Key, Plain};
+use super::{
+    query::{Key, Plain},
+    tables::BUFFER_KEYS,
+};
 use crate::sys;
 use alloc::{string::String, vec::Vec};
-use core::{ffi::c_void, marker::PhantomData};
+use core::{ffi::c_void, marker::PhantomData, ptr};
 
 /// One call of a `clGet*Info` command, on an `Object`.
 ///
@@ -25,6 +28,9 @@ pub struct Room {
     size: usize,
     value: *mut c_void,
     size_ret: *mut usize,
+    /// Where the reply goes into the caller's buffers: their sizes, and their contents until those are known.
+    buffer_sizes: Option<Vec<usize>>,
+    unwritten: Option<Vec<Vec<u8>>>,
 }
 
 impl<Object> Query<Object> {
@@ -33,19 +39,35 @@ impl<Object> Query<Object> {
     /// # Safety
     ///
     /// `value` must be null or have room for `size` bytes, and `size_ret` be null or writable, as the
-    /// command's caller promises.
+    /// command's caller promises. For `CL_PROGRAM_BINARIES`, each pointer in `value` must be null or have the room
+    /// that this query is going to be given for `CL_PROGRAM_BINARY_SIZES`.
     pub unsafe fn new(key: u32, size: usize, value: *mut c_void, size_ret: *mut usize) -> Self {
-        Self { key, room: Room { size, value, size_ret }, status: None, object: PhantomData }
+        Self {
+            key,
+            room: Room { size, value, size_ret, buffer_sizes: None, unwritten: None },
+            status: None,
+            object: PhantomData,
+        }
     }
 
     /// Replies with `value`, if `key` is what was asked and has no answer yet.
+    ///
+    /// `ProgramBinaries` needs `ProgramBinarySizes` answered on the same query, before or after it. The sizes say
+    /// how much the caller's buffers hold, so without them, or with a larger binary, the status is `CL_INVALID_VALUE`.
     pub fn answer<Value: Answer, Input: ?Sized>(
         mut self,
         key: Key<Object, Value, Input>,
         value: impl FnOnce() -> Value,
     ) -> Self {
         if self.status.is_none() && key.as_raw() == self.key {
-            self.status = Some(value().write(&self.room));
+            self.status = Some(value().write(&mut self.room));
+        } else if BUFFER_KEYS.contains(&(self.key, key.as_raw()))
+            && self.room.buffer_sizes.is_none()
+        {
+            self.room.buffer_sizes = value().into_sizes();
+            if let Some(buffers) = self.room.unwritten.take() {
+                self.status = Some(buffers.write(&mut self.room));
+            }
         }
         self
     }
@@ -68,7 +90,15 @@ pub trait Answer: Write {}
 impl<T: Write> Answer for T {}
 
 pub trait Write {
-    fn write(self, room: &Room) -> i32;
+    fn write(self, room: &mut Room) -> i32;
+
+    /// The value, if it is an array of sizes.
+    fn into_sizes(self) -> Option<Vec<usize>>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 impl Room {
@@ -93,31 +123,40 @@ impl Room {
 }
 
 impl<T: Plain> Write for T {
-    fn write(self, room: &Room) -> i32 {
+    fn write(self, room: &mut Room) -> i32 {
         room.copy(&[self])
     }
 }
 
 impl<T: Plain> Write for Option<T> {
-    fn write(self, room: &Room) -> i32 {
+    fn write(self, room: &mut Room) -> i32 {
         room.copy(self.as_slice())
     }
 }
 
 impl Write for bool {
-    fn write(self, room: &Room) -> i32 {
+    fn write(self, room: &mut Room) -> i32 {
         u32::from(self).write(room)
     }
 }
 
 impl<T: Plain> Write for Vec<T> {
-    fn write(self, room: &Room) -> i32 {
+    fn write(self, room: &mut Room) -> i32 {
         room.copy(&self)
+    }
+
+    fn into_sizes(self) -> Option<Vec<usize>> {
+        let mut sizes = alloc::vec![0; self.len()];
+        let (room, value) = (size_of_val(&sizes[..]), sizes.as_mut_ptr().cast());
+        // SAFETY: that is the room of `sizes`.
+        let mut query = unsafe { Query::<()>::new(0, room, value, ptr::null_mut()) };
+        (size_of::<T>() == size_of::<usize>() && self.write(&mut query.room) == sys::CL_SUCCESS)
+            .then_some(sizes)
     }
 }
 
 impl Write for String {
-    fn write(mut self, room: &Room) -> i32 {
+    fn write(mut self, room: &mut Room) -> i32 {
         self.push('\0');
         room.copy(self.as_bytes())
     }
@@ -125,10 +164,18 @@ impl Write for String {
 
 /// The caller supplies a pointer for each, or null to skip it, with the room that another key has told.
 impl Write for Vec<Vec<u8>> {
-    fn write(self, room: &Room) -> i32 {
+    fn write(self, room: &mut Room) -> i32 {
+        let fits = |sizes: &Vec<usize>| {
+            self.len() <= sizes.len()
+                && self.iter().zip(sizes).all(|(bytes, size)| bytes.len() <= *size)
+        };
+        if !room.value.is_null() && !room.buffer_sizes.as_ref().is_some_and(fits) {
+            room.unwritten = Some(self);
+            return sys::CL_INVALID_VALUE;
+        }
         room.take(self.len() * size_of::<*mut u8>(), |pointers| {
             for (at, bytes) in self.iter().enumerate() {
-                // SAFETY: such a key is called with these pointers.
+                // SAFETY: `Query::new` is promised pointers with the room of the sizes.
                 unsafe {
                     let to = pointers.cast::<*mut u8>().add(at).read_unaligned();
                     if !to.is_null() {

@@ -2,13 +2,14 @@
 
 #![allow(clippy::missing_safety_doc, reason = "only the macro calls these")]
 
-extern crate alloc;
+extern crate std;
 
 use super::{
     answer::Query,
     listing,
     loaded::{At, Exported},
     next::Next,
+    pinning,
     query::Key,
     site::{PANICKED, Site, guard},
 };
@@ -16,8 +17,11 @@ use crate::{
     layer::{Layer, commands::COMMANDS, entering},
     sys,
 };
-use alloc::string::String;
 use core::ffi::{c_int, c_void};
+use std::{
+    io::{self, Write},
+    string::String,
+};
 
 const SLOTS: u32 = (size_of::<sys::cl_icd_dispatch>() / size_of::<usize>()) as u32;
 
@@ -42,6 +46,10 @@ macro_rules! export_layer {
                 fn new(next: &__Next) -> $layer {
                     let new: fn(&__Next) -> $layer = $new;
                     new(next)
+                }
+
+                fn name() -> impl ::core::fmt::Display {
+                    <str as $crate::layer::__export::ToOwned>::to_owned($name)
                 }
 
                 #[inline(always)]
@@ -146,10 +154,19 @@ pub unsafe fn start<E: Exported>(
     };
     match guard(&|| E::state().start(unsafe { Next::from_table(target, length as usize) }, new)) {
         None => PANICKED,
-        Some(None) => sys::CL_INVALID_OPERATION,
+        Some(None) => {
+            // The loader drops a layer that refuses, without a word.
+            _ = writeln!(
+                io::stderr(),
+                "{}: this process has a second OpenCL loader, whose calls do not pass the layer; it can serve only one",
+                E::name()
+            );
+            sys::CL_INVALID_OPERATION
+        }
         Some(Some(table)) => unsafe {
             (*length_ret, *table_ret) = (length.min(SLOTS), table);
             if properties.is_none() {
+                pinning::pin(&At::<E, 0>::next().addresses);
                 atexit(at_exit::<E>);
             }
             sys::CL_SUCCESS

@@ -56,7 +56,7 @@ impl Extension {
     /// `device` must be a live device of `library`.
     #[inline]
     pub unsafe fn check_device(&self, library: &Library, device: sys::cl_device_id) -> Result<()> {
-        unsafe { self.of_device(library, device) }.map(drop)
+        unsafe { self.checked_platform_of(library, device) }.map(drop)
     }
 
     /// Checks that `platform` or one of its devices lists the extension, at a revision that has
@@ -119,18 +119,26 @@ impl Extension {
         }
     }
 
-    /// Does the check for a device, and returns its platform.
     #[inline]
     pub(crate) unsafe fn of_device<'a>(
         &self,
         library: &'a Library,
         device: sys::cl_device_id,
     ) -> Result<Platform<'a>> {
+        Ok(unsafe { Platform::new(library, self.checked_platform_of(library, device)?) })
+    }
+
+    #[inline]
+    unsafe fn checked_platform_of(
+        &self,
+        library: &Library,
+        device: sys::cl_device_id,
+    ) -> Result<sys::cl_platform_id> {
         let platform = unsafe { platform_of(library, device) }?;
         let entry = |owner| unsafe { self.entry(library, owner) };
         let own = entry(Owner::Device(device))?;
         self.check(listed::on_device(own, || entry(Owner::Platform(platform)))?)?;
-        Ok(unsafe { Platform::new(library, platform) })
+        Ok(platform)
     }
 
     #[inline]

@@ -4,7 +4,6 @@ extern crate alloc;
 
 use super::{
     answer::Query,
-    call::Call,
     changes::{self, Change},
     loaded::{self, At, Exported},
     next::position,
@@ -34,20 +33,16 @@ pub fn install<E: Exported>(layer: &E::Layer, table: &mut sys::cl_icd_dispatch) 
     }
 }
 
-fn platforms<E: Exported>() -> Vec<sys::cl_platform_id> {
-    let all = |room, list, count| unsafe { Table::<E>::next().get_platform_ids(room, list, count) };
-    Call("").list(all).unwrap_or_default()
+/// Without a platform, a change counts if it applies to all.
+unsafe fn applies<E: Exported>(change: Change, platform: Option<sys::cl_platform_id>) -> bool {
+    let (layer, next) = (Table::<E>::layer(), Table::<E>::next());
+    let applies = |platform| unsafe { layer.applies(&next, platform, change) };
+    platform.map_or_else(|| next.platforms().into_iter().all(applies), applies)
 }
 
-/// Without a platform, a change counts if it applies to all. Loaders take null for the first.
-unsafe fn applies<E: Exported>(change: Change, platform: Option<sys::cl_platform_id>) -> bool {
-    let applies =
-        |platform| unsafe { Table::<E>::layer().applies(&Table::<E>::next(), platform, change) };
-    match platform {
-        None => platforms::<E>().into_iter().all(applies),
-        Some(platform) if platform.is_null() => platforms::<E>().into_iter().take(1).any(applies),
-        Some(platform) => applies(platform),
-    }
+/// `platform` itself or, for null, the one that the loader takes in its place.
+fn meant<E: Exported>(platform: sys::cl_platform_id) -> Option<sys::cl_platform_id> {
+    if platform.is_null() { Table::<E>::next().default_platform() } else { Some(platform) }
 }
 
 /// `keys` are those of the two lists.
@@ -89,8 +84,10 @@ unsafe extern "system" fn platform_info<E: Exported>(
             size_ret,
         )
     };
-    guard(&|| unsafe { info::<E>(|| Some(platform), keys, fetch, (key, size, value, size_ret)) })
-        .unwrap_or(PANICKED)
+    guard(&|| unsafe {
+        info::<E>(|| meant::<E>(platform), keys, fetch, (key, size, value, size_ret))
+    })
+    .unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn device_info<E: Exported>(
@@ -126,7 +123,11 @@ unsafe extern "system" fn find_for_platform<E: Exported>(
             name,
         )
     };
-    guard(&|| unsafe { intercepted::<E>(Some(platform), name, found()) }).unwrap_or(null_mut())
+    let answer = || match meant::<E>(platform) {
+        Some(platform) => unsafe { intercepted::<E>(Some(platform), name, found()) },
+        None => found(),
+    };
+    guard(&answer).unwrap_or(null_mut())
 }
 
 /// What the program gets for a function that the layer's lookup has `found`.

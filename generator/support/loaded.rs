@@ -7,14 +7,17 @@ use crate::{
     layer::{Layer, entering},
     sys,
 };
-use core::{cell::UnsafeCell, ffi::c_void, marker::PhantomData, mem::MaybeUninit, ops::Deref};
+use core::{
+    cell::UnsafeCell, ffi::c_void, fmt::Display, marker::PhantomData, mem::MaybeUninit, ops::Deref,
+};
 use std::{
     sync::{Mutex, MutexGuard, PoisonError},
     vec::Vec,
 };
 
-/// An extension's function gets no platform, so each platform has its own copies of them, at one of these
-/// places. The lookup that names no platform takes one too, and the first is the dispatch table's.
+/// An extension's function is not told its platform, so the layer has several copies of each, and gives every
+/// platform its own set. A place is the number of such a set. Place 0 is the dispatch table's, and
+/// `clGetExtensionFunctionAddress`, which names no platform, takes one of the others.
 const PLACES: usize = 17;
 
 /// What `export_layer!` implements.
@@ -23,6 +26,10 @@ pub trait Exported: 'static {
     type Layer: Layer;
     /// Makes the layer, when a loader starts it.
     fn new(next: &Next) -> Self::Layer;
+    /// The layer's name, for messages.
+    fn name() -> impl Display {
+        "a layer"
+    }
     /// The library's one static.
     fn state() -> &'static State<Self::Layer>;
 }
@@ -32,7 +39,7 @@ pub struct State<L> {
     layer: UnsafeCell<MaybeUninit<L>>,
     table: UnsafeCell<sys::cl_icd_dispatch>,
     next: [UnsafeCell<MaybeUninit<Next>>; PLACES],
-    /// Whom each place after the first is for. There are none unless the layer runs.
+    /// The platform that has each place from 1 on. The whole list is `None` while the layer is not running.
     platforms: Mutex<Option<Vec<Option<sys::cl_platform_id>>>>,
 }
 

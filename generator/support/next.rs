@@ -2,13 +2,13 @@
 
 extern crate alloc;
 
-use super::library::Library;
+use super::{call::Call, library::Library};
 use crate::{
     implement::refusing::ADDRESSES as REFUSING,
     layer::commands::{COMMANDS, COUNT},
     sys,
 };
-use alloc::ffi::CString;
+use alloc::{ffi::CString, vec::Vec};
 use core::{
     ffi::{CStr, c_char, c_void},
     fmt, ptr,
@@ -72,6 +72,23 @@ impl Next {
             }
         }
         next
+    }
+
+    pub(crate) fn platforms(&self) -> Vec<sys::cl_platform_id> {
+        let all = |room, list, count| unsafe { self.get_platform_ids(room, list, count) };
+        Call("").list(all).unwrap_or_default()
+    }
+
+    /// The platform that the loader takes when a program passes null. ocl-icd lets the user choose it, and the
+    /// loader of Khronos has none.
+    pub fn default_platform(&self) -> Option<sys::cl_platform_id> {
+        // No query names it, but it answers as null does.
+        let first_device = |platform| {
+            let (mut device, all) = (sys::cl_device_id::NULL, sys::CL_DEVICE_TYPE_ALL);
+            (unsafe { self.get_device_ids(platform, all, 1, &mut device, ptr::null_mut()) }, device)
+        };
+        let of_null = first_device(sys::cl_platform_id::NULL);
+        self.platforms().into_iter().find(|platform| first_device(*platform) == of_null)
     }
 
     /// `F` must be the type of the command at `position`.

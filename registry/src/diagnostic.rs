@@ -71,7 +71,9 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     let tolerance = (name.len() / 4).clamp(1, 8);
     known
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
+        .filter(|candidate| {
+            *candidate != typed && candidate.len().abs_diff(name.len()) <= tolerance
+        })
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .min_by_key(|(distance, candidate)| {

@@ -79,6 +79,16 @@ struct View {
     abi: String,
     /// The extensions whose modules export it.
     owners: BTreeSet<String>,
+    /// The groups that a constant is in.
+    groups: BTreeSet<String>,
+}
+
+/// How closely two types are compared.
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Source,
+    /// All pointers are alike, and sign is nothing.
+    Abi,
 }
 
 impl Diff {
@@ -94,7 +104,9 @@ impl Diff {
             let (view, action, breaks_callers, breaks_abi) = match (was, is) {
                 (Some(was), Some(is)) => {
                     let has_moved = !was.owners.is_subset(&is.owners);
-                    if was.shown == is.shown && was.abi == is.abi && !has_moved {
+                    if (&was.shown, &was.abi, &was.groups) == (&is.shown, &is.abi, &is.groups)
+                        && !has_moved
+                    {
                         continue;
                     }
                     (is, Action::Changed, has_moved || was.source != is.source, was.abi != is.abi)
@@ -103,14 +115,15 @@ impl Diff {
                 (None, Some(is)) => (is, Action::Added, false, false),
                 (None, None) => continue,
             };
-            let show_owners = matches!((was, is), (Some(was), Some(is)) if was.owners != is.owners);
-            let show = |view: &View| match show_owners {
-                true => format!(
-                    "{} (in {})",
-                    view.shown,
-                    Vec::from_iter(view.owners.iter().cloned()).join(", ")
-                ),
-                false => view.shown.clone(),
+            let show = |view: &View| {
+                let if_changed = |label: &str, of: fn(&View) -> &BTreeSet<String>| {
+                    let names = Vec::from_iter(of(view).iter().map(String::as_str)).join(", ");
+                    let is_changed = was.zip(is).is_some_and(|(was, is)| of(was) != of(is));
+                    let names = if names.is_empty() { "none" } else { &names };
+                    if is_changed { format!(" ({label} {names})") } else { String::new() }
+                };
+                let owners = if_changed("in", |view| &view.owners);
+                format!("{}{owners}{}", view.shown, if_changed("groups:", |view| &view.groups))
             };
             let successors = if action == Action::Removed {
                 successors(name, old, new, &added)
@@ -159,7 +172,15 @@ fn views(model: &Model) -> BTreeMap<&str, View> {
         .interfaces
         .iter()
         .map(|interface| (interface.name.as_str(), interface_view(interface)));
-    items.chain(interfaces).filter(|(name, _)| is_declared(name)).collect()
+    let mut views: BTreeMap<&str, View> =
+        items.chain(interfaces).filter(|(name, _)| is_declared(name)).collect();
+    for group in model.groups() {
+        let name = format!("{}{}", group.name, if group.is_bits { " as bits" } else { "" });
+        for member in group.members {
+            views.entry(member).and_modify(|view| _ = view.groups.insert(name.clone()));
+        }
+    }
+    views
 }
 
 fn interface_view(interface: &Interface) -> View {
@@ -177,6 +198,7 @@ fn interface_view(interface: &Interface) -> View {
         source: String::new(),
         abi: String::new(),
         owners: BTreeSet::new(),
+        groups: BTreeSet::new(),
     }
 }
 
@@ -206,8 +228,8 @@ fn item_view(model: &Model, item: &Item) -> View {
             (
                 Kind::Command,
                 signature.declare(name),
-                shape(model, &ty, false),
-                shape(model, &ty, true),
+                shape(model, &ty, Level::Source),
+                shape(model, &ty, Level::Abi),
             )
         }
         Definition::Struct(members) | Definition::Union(members) => {
@@ -225,14 +247,14 @@ fn item_view(model: &Model, item: &Item) -> View {
             let shown = each(&|member| fields(member, &Declaration::to_string));
             let source = each(&|member| {
                 fields(member, &|field| {
-                    format!("{} {}", shape(model, &field.ty, false), field.name)
+                    format!("{} {}", shape(model, &field.ty, Level::Source), field.name)
                 })
             });
             (
                 Kind::Struct,
                 format!("{{ {shown} }}"),
                 source,
-                each(&|member| fields(member, &|field| shape(model, &field.ty, true))),
+                each(&|member| fields(member, &|field| shape(model, &field.ty, Level::Abi))),
             )
         }
         definition => {
@@ -246,7 +268,7 @@ fn item_view(model: &Model, item: &Item) -> View {
                 Definition::Handle => "handle".to_owned(),
                 _ => "opaque".to_owned(),
             };
-            (Kind::Type, shown, shape(model, &ty, false), shape(model, &ty, true))
+            (Kind::Type, shown, shape(model, &ty, Level::Source), shape(model, &ty, Level::Abi))
         }
     };
     let owner = |interface: &Interface| {
@@ -258,13 +280,14 @@ fn item_view(model: &Model, item: &Item) -> View {
         source,
         abi,
         owners: model.requirements(name).map(|(interface, _)| owner(interface)).collect(),
+        groups: BTreeSet::new(),
     }
 }
 
-/// A type without its aliases and names. For the ABI, all pointers are alike and sign is nothing.
-fn shape(model: &Model, ty: &Type, for_abi: bool) -> String {
+/// A type without its aliases and names.
+fn shape(model: &Model, ty: &Type, level: Level) -> String {
     use crate::c::Primitive;
-    let registry = model.registry();
+    let (registry, for_abi) = (model.registry(), level == Level::Abi);
     // A type with a defect may be circular.
     if ty.name().is_some_and(|name| registry.defects.contains_key(name)) {
         return ty.to_string();
@@ -286,14 +309,14 @@ fn shape(model: &Model, ty: &Type, for_abi: bool) -> String {
         Type::Pointer { to, .. } if for_abi && !matches!(**to, Type::Function(_)) => {
             "pointer".to_owned()
         }
-        Type::Pointer { to, read_only } => format!("*{read_only} {}", shape(model, to, for_abi)),
+        Type::Pointer { to, read_only } => format!("*{read_only} {}", shape(model, to, level)),
         Type::Array(element, length) => {
-            format!("{}[{:?}]", shape(model, element, for_abi), model.array_length(length.as_ref()))
+            format!("{}[{:?}]", shape(model, element, level), model.array_length(length.as_ref()))
         }
         Type::Function(signature) => {
             let params: Vec<String> =
-                signature.params.iter().map(|param| shape(model, &param.ty, for_abi)).collect();
-            format!("{}({})", shape(model, &signature.result, for_abi), params.join(","))
+                signature.params.iter().map(|param| shape(model, &param.ty, level)).collect();
+            format!("{}({})", shape(model, &signature.result, level), params.join(","))
         }
     }
 }

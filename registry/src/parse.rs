@@ -3,7 +3,7 @@
 use crate::{
     Definition, Interface, Registry, Requirement, Result, Source, Version,
     c::{self, Declaration, Expr, Parsed, Type},
-    depends, listings,
+    depends, listings, suggestion,
     tags::Tags,
     xml::{self, Element},
 };
@@ -13,6 +13,19 @@ use std::collections::HashSet;
 const MAX_INTERFACES: usize = 4096;
 /// The largest real struct has twelve.
 const MAX_MEMBERS: usize = 1024;
+/// The categories of `<type>` in the registries of Khronos.
+const CATEGORIES: [&str; 10] = [
+    "basetype",
+    "bitmask",
+    "define",
+    "enum",
+    "funcpointer",
+    "group",
+    "handle",
+    "include",
+    "struct",
+    "union",
+];
 
 impl Registry {
     /// Reads cl.xml and, after it, any files in the same format that add to it.
@@ -80,6 +93,17 @@ impl Registry {
             _ if c::is_builtin(&name) => return,
             // Headers, and types from them, which the overlay describes.
             Some("include") => return,
+            Some("funcpointer") if element.named("proto").next().is_some() => {
+                read_function(element).map(|ty| match ty {
+                    Type::Function(_) => {
+                        Definition::Alias(Type::Pointer { to: ty.into(), read_only: false })
+                    }
+                    pointer => Definition::Alias(pointer),
+                })
+            }
+            Some(other) if !CATEGORIES.contains(&other) && text.trim().is_empty() => {
+                Err(format!("its category `{other}` is not known{}", suggestion(other, CATEGORIES)))
+            }
             _ if text.trim().is_empty() && members == 0 => return,
             _ if members > MAX_MEMBERS => {
                 Err(format!("more members than the limit of {MAX_MEMBERS}"))
@@ -92,6 +116,13 @@ impl Registry {
             }
             _ => reader.definition(&name, &text),
         };
+        let category = element.attribute("category").filter(|name| !CATEGORIES.contains(name));
+        let definition = definition.map_err(|cause| match category {
+            Some(other) if !text.trim().is_empty() => {
+                format!("its category `{other}` is not known, and its text is no C: {cause}")
+            }
+            _ => cause,
+        });
         let further = reader.further;
         self.declare(&name, &element.location, definition);
         self.declare_further(further, &element.location, tags);
@@ -163,7 +194,13 @@ fn c_text(element: &Element<'_>) -> String {
 
 fn name_of(element: &Element<'_>) -> String {
     let child = || element.named("name").next().map(|name| name.text(&[]).trim().to_owned());
-    element.attribute("name").map(str::to_owned).or_else(child).unwrap_or_default()
+    let of_function = || element.named("proto").next().map(name_of);
+    element
+        .attribute("name")
+        .map(str::to_owned)
+        .or_else(child)
+        .or_else(of_function)
+        .unwrap_or_default()
 }
 
 fn member_text(member: &Element<'_>) -> String {
@@ -175,10 +212,15 @@ fn member_text(member: &Element<'_>) -> String {
     }
 }
 
-fn read_command(element: &Element<'_>) -> Parsed<Definition> {
+/// The type that a `<proto>` and its `<param>`s declare.
+fn read_function(element: &Element<'_>) -> Parsed<Type> {
     let proto = element.named("proto").next().ok_or("it has no <proto>")?;
     let params: Vec<String> = element.named("param").map(c_text).collect();
-    match Declaration::parse(&format!("{}({})", c_text(proto), params.join("\n,")))?.ty {
+    Ok(Declaration::parse(&format!("{}({})", c_text(proto), params.join("\n,")))?.ty)
+}
+
+fn read_command(element: &Element<'_>) -> Parsed<Definition> {
+    match read_function(element)? {
         Type::Function(signature)
             if signature.params.iter().all(|param| !param.name.is_empty()) =>
         {

@@ -92,12 +92,12 @@ fn a_constant_is_in_each_group_that_the_specification_gives_it() {
             "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
             &["cl_external_semaphore_handle_type_khr", "cl_semaphore_properties_khr"],
         ),
-        ("CL_MEM_READ_ONLY", &["cl_mem_flags", "cl_svm_mem_flags"]),
+        ("CL_MEM_READ_ONLY", &["cl_mem_flags", "cl_svm_mem_flags", "cl_svm_mem_flags_arm"]),
         ("CL_SAMPLER_FILTER_MODE", &["cl_sampler_info", "cl_sampler_properties"]),
         ("CL_COMMAND_SEMAPHORE_WAIT_KHR", &["cl_command_type"]),
         ("CL_NV12_INTEL", &["cl_channel_order"]),
         ("CL_COMPLETE", &["cl_int.execution_status"]),
-        ("CL_INVALID_SEMAPHORE_KHR", &["cl_int.status"]),
+        ("CL_INVALID_SEMAPHORE_KHR", &["cl_int.execution_status", "cl_int.status"]),
         ("CL_UUID_SIZE_KHR", &[]),
     ] {
         let found = groups.iter().filter(|(_, (_, members))| members.contains(&constant));

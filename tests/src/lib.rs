@@ -1,7 +1,8 @@
-//! Stand-ins for a driver's functions: one that follows a script, and one that passes calls on to
-//! a real driver and notes them.
+//! What tests put in the place of a driver: one that follows a script, one that takes each freedom of the
+//! specification, and one that passes calls on to a real driver and notes them.
 
 pub mod callers;
+pub mod double;
 pub mod exit;
 pub mod probe;
 pub mod recording;

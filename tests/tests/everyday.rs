@@ -29,6 +29,10 @@ fn values_print_by_name_and_read_back() {
         cl_int(-30) = "CL_INVALID_VALUE",
         cl_int(-31337) = "-31337",
         cl_int_execution_status(0) = "CL_COMPLETE",
+        cl_int_execution_status(-5) = "CL_OUT_OF_RESOURCES",
+        cl_mem_flags(1 << 23) = "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL",
+        cl_svm_mem_flags(1 << 23) = "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL",
+        cl_svm_mem_flags_arm(1 << 10 | 4) = "CL_MEM_READ_ONLY | CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM",
     }
     assert_eq!(
         format!("[{:>9}|{:<6}]", names::cl_bool(1), names::cl_mem_flags(0)),

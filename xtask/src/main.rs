@@ -8,6 +8,7 @@ mod cross;
 mod project;
 mod regen;
 mod released;
+mod rusticl;
 mod test;
 mod tools;
 mod update;

@@ -3,7 +3,7 @@
 use crate::{
     console::{complain, say},
     project::{self, Project, Result},
-    tools,
+    rusticl, tools,
 };
 use std::{collections::BTreeSet, fs};
 
@@ -25,6 +25,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     fetch_registries(project)?;
     let mut cargo = project.cargo();
     tools::use_drivers(project, &mut cargo)?;
+    rusticl::provide(project);
     tools::CLANG.provide(project);
     tools::PYTHON.provide(project);
     tools::OLDEST_RUST.provide(project);

@@ -409,8 +409,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`create_context`](Self::create_context) hold, but for those on what
-    ///   carries the closure.
+    /// - The duties of [`create_context`](Self::create_context) hold, except those on its
+    ///   callback's user data.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0.
     #[doc(alias = "clCreateContext")]
     pub unsafe fn create_context_closure<F: Fn(&CStr, &[u8]) + Send + Sync + 'static>(
@@ -428,28 +428,22 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                (*user_data
-                    .cast_const()
-                    .cast::<
-                        F,
-                    >())(
-                    closure::text(errinfo),
-                    closure::array(private_info as _, cb as _),
+                closure::Shared::<
+                    F,
+                >::call(
+                    user_data,
+                    |function| function(
+                        closure::text(errinfo),
+                        closure::array(private_info as _, cb as _),
+                    ),
                 )
             }
         }
-        let pfn_notify = closure::boxed(pfn_notify);
-        let carried = pfn_notify.cast();
+        let (pfn_notify, carried) = closure::Shared::new(pfn_notify);
         let result = unsafe {
             self.create_context(properties, devices, Some(trampoline::<F>), carried)
         };
-        unsafe {
-            closure::drop_with(
-                pfn_notify,
-                &result,
-                self.raw.clSetContextDestructorCallback,
-            )
-        };
+        unsafe { pfn_notify.settle(&result, self.raw.clSetContextDestructorCallback) };
         result
     }
 
@@ -462,8 +456,8 @@ impl Functions {
     /// # Safety
     ///
     /// - The duties of
-    ///   [`create_context_without_devices`](Self::create_context_without_devices) hold, but
-    ///   for those on what carries the closure.
+    ///   [`create_context_without_devices`](Self::create_context_without_devices) hold, except
+    ///   those on its callback's user data.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0.
     #[doc(alias = "clCreateContext")]
     pub unsafe fn create_context_without_devices_closure<
@@ -482,18 +476,18 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                (*user_data
-                    .cast_const()
-                    .cast::<
-                        F,
-                    >())(
-                    closure::text(errinfo),
-                    closure::array(private_info as _, cb as _),
+                closure::Shared::<
+                    F,
+                >::call(
+                    user_data,
+                    |function| function(
+                        closure::text(errinfo),
+                        closure::array(private_info as _, cb as _),
+                    ),
                 )
             }
         }
-        let pfn_notify = closure::boxed(pfn_notify);
-        let carried = pfn_notify.cast();
+        let (pfn_notify, carried) = closure::Shared::new(pfn_notify);
         let result = unsafe {
             self.create_context_without_devices(
                 properties,
@@ -501,13 +495,7 @@ impl Functions {
                 carried,
             )
         };
-        unsafe {
-            closure::drop_with(
-                pfn_notify,
-                &result,
-                self.raw.clSetContextDestructorCallback,
-            )
-        };
+        unsafe { pfn_notify.settle(&result, self.raw.clSetContextDestructorCallback) };
         result
     }
 
@@ -589,8 +577,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`create_context_from_type`](Self::create_context_from_type) hold, but
-    ///   for those on what carries the closure.
+    /// - The duties of [`create_context_from_type`](Self::create_context_from_type) hold,
+    ///   except those on its callback's user data.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 3.0.
     #[doc(alias = "clCreateContextFromType")]
     pub unsafe fn create_context_from_type_closure<
@@ -610,18 +598,18 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                (*user_data
-                    .cast_const()
-                    .cast::<
-                        F,
-                    >())(
-                    closure::text(errinfo),
-                    closure::array(private_info as _, cb as _),
+                closure::Shared::<
+                    F,
+                >::call(
+                    user_data,
+                    |function| function(
+                        closure::text(errinfo),
+                        closure::array(private_info as _, cb as _),
+                    ),
                 )
             }
         }
-        let pfn_notify = closure::boxed(pfn_notify);
-        let carried = pfn_notify.cast();
+        let (pfn_notify, carried) = closure::Shared::new(pfn_notify);
         let result = unsafe {
             self.create_context_from_type(
                 properties,
@@ -630,13 +618,7 @@ impl Functions {
                 carried,
             )
         };
-        unsafe {
-            closure::drop_with(
-                pfn_notify,
-                &result,
-                self.raw.clSetContextDestructorCallback,
-            )
-        };
+        unsafe { pfn_notify.settle(&result, self.raw.clSetContextDestructorCallback) };
         result
     }
 
@@ -1053,6 +1035,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
@@ -1723,8 +1709,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`build_program`](Self::build_program) hold, but for those on what
-    ///   carries the closure.
+    /// - The duties of [`build_program`](Self::build_program) hold, except those on its
+    ///   callback's user data.
     #[doc(alias = "clBuildProgram")]
     pub unsafe fn build_program_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
         &self,
@@ -1737,12 +1723,10 @@ impl Functions {
             F: FnOnce(sys::cl_program) + Send + 'static,
         >(program: sys::cl_program, user_data: *mut c_void) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(program)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(program))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.build_program(
                 program,
@@ -3894,14 +3878,14 @@ impl Functions {
     /// Calls [`enqueue_native_kernel`](Self::enqueue_native_kernel) with a closure. A panic in
     /// it ends the process.
     ///
-    /// - It is called once, on any thread, when the command runs. It is dropped uncalled if
-    ///   this call fails or, from OpenCL 1.1 on, if the command does.
+    /// - It is called once, on any thread, when the command runs. It is dropped if this call
+    ///   fails or, from OpenCL 1.1 on, if the driver reports that the command has.
     /// - It is given the addresses of `mem_list`, which are valid until it returns.
     ///
     /// # Safety
     ///
-    /// - The duties of [`enqueue_native_kernel`](Self::enqueue_native_kernel) hold, but for
-    ///   those on what carries the closure.
+    /// - The duties of [`enqueue_native_kernel`](Self::enqueue_native_kernel) hold, except
+    ///   those on its callback's user data.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1.
     #[doc(alias = "clEnqueueNativeKernel")]
     pub unsafe fn enqueue_native_kernel_closure<
@@ -3919,16 +3903,11 @@ impl Functions {
         ) {
             unsafe {
                 let (param_, addresses) = closure::unpack(param_);
-                if let Some(function) = closure::Once::<F>::claim(param_) {
-                    function(&addresses)
-                }
+                closure::Once::<F, ()>::call(param_, |function, _| function(&addresses))
             }
         }
-        let (release, mut watched) = (
-            Call("clReleaseEvent").function(self.raw.clReleaseEvent)?,
-            zeroed(),
-        );
-        let (user_func, carried) = closure::Once::new(user_func);
+        let mut watched = events::unwritten(&self.raw)?;
+        let (user_func, carried) = closure::Once::new(user_func, ());
         let carried = closure::block(
             carried,
             mem_list.iter().map(|buffer| buffer.as_raw()),
@@ -3944,15 +3923,7 @@ impl Functions {
                 Some(&mut watched),
             )
         };
-        unsafe {
-            user_func
-                .settle_by_event(
-                    &result,
-                    (watched, event),
-                    self.raw.clSetEventCallback.zip(self.raw.clGetEventInfo),
-                    release,
-                )
-        };
+        unsafe { events::settle(&self.raw, user_func, &result, watched, event) };
         result
     }
 
@@ -4170,6 +4141,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
@@ -4407,6 +4382,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other

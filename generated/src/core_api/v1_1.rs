@@ -107,7 +107,7 @@ impl Functions {
     ///
     /// - The duties of
     ///   [`set_mem_object_destructor_callback`](Self::set_mem_object_destructor_callback)
-    ///   hold, but for those on what carries the closure.
+    ///   hold, except those on its callback's user data.
     #[doc(alias = "clSetMemObjectDestructorCallback")]
     pub unsafe fn set_mem_object_destructor_callback_closure<
         F: FnOnce(sys::cl_mem) + Send + 'static,
@@ -117,12 +117,10 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(memobj)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(memobj))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.set_mem_object_destructor_callback(memobj, trampoline::<F>, carried)
         };
@@ -246,8 +244,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`set_event_callback`](Self::set_event_callback) hold, but for those on
-    ///   what carries the closure.
+    /// - The duties of [`set_event_callback`](Self::set_event_callback) hold, except those on
+    ///   its callback's user data.
     #[doc(alias = "clSetEventCallback")]
     pub unsafe fn set_event_callback_closure<
         F: FnOnce(sys::cl_event, sys::cl_int) + Send + 'static,
@@ -265,12 +263,22 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(event, event_command_status)
-                }
+                closure::Once::<
+                    F,
+                    events::Asker,
+                >::call(
+                    user_data,
+                    |function, kept| function(
+                        event,
+                        kept.real_status(event, event_command_status),
+                    ),
+                )
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(
+            pfn_notify,
+            unsafe { events::Asker::new(&self.raw, event) },
+        );
         let result = unsafe {
             self.set_event_callback(
                 event,

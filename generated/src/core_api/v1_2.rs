@@ -282,6 +282,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
@@ -366,6 +370,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
@@ -535,8 +543,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`compile_program`](Self::compile_program) hold, but for those on what
-    ///   carries the closure.
+    /// - The duties of [`compile_program`](Self::compile_program) hold, except those on its
+    ///   callback's user data.
     #[doc(alias = "clCompileProgram")]
     pub unsafe fn compile_program_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
         &self,
@@ -551,12 +559,10 @@ impl Functions {
             F: FnOnce(sys::cl_program) + Send + 'static,
         >(program: sys::cl_program, user_data: *mut c_void) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(program)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(program))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.compile_program(
                 program,
@@ -645,8 +651,8 @@ impl Functions {
     ///
     /// # Safety
     ///
-    /// - The duties of [`link_program`](Self::link_program) hold, but for those on what
-    ///   carries the closure.
+    /// - The duties of [`link_program`](Self::link_program) hold, except those on its
+    ///   callback's user data.
     #[doc(alias = "clLinkProgram")]
     pub unsafe fn link_program_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
         &self,
@@ -660,12 +666,10 @@ impl Functions {
             F: FnOnce(sys::cl_program) + Send + 'static,
         >(program: sys::cl_program, user_data: *mut c_void) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(program)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(program))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.link_program(
                 context,

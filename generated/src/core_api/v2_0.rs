@@ -460,13 +460,13 @@ impl Functions {
     /// Calls [`enqueue_svm_free`](Self::enqueue_svm_free) with a closure. A panic in it ends
     /// the process.
     ///
-    /// - It is called once, on any thread, when the command runs. It is dropped uncalled if
-    ///   this call fails or, from OpenCL 1.1 on, if the command does.
+    /// - It is called once, on any thread, when the command runs. It is dropped if this call
+    ///   fails or, from OpenCL 1.1 on, if the driver reports that the command has.
     ///
     /// # Safety
     ///
-    /// - The duties of [`enqueue_svm_free`](Self::enqueue_svm_free) hold, but for those on
-    ///   what carries the closure.
+    /// - The duties of [`enqueue_svm_free`](Self::enqueue_svm_free) hold, except those on its
+    ///   callback's user data.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.1.
     #[doc(alias = "clEnqueueSVMFree")]
     pub unsafe fn enqueue_svm_free_closure<
@@ -488,38 +488,34 @@ impl Functions {
             user_data: *mut c_void,
         ) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(
+                closure::Once::<
+                    F,
+                    Vec<*mut c_void>,
+                >::call(
+                    user_data,
+                    |function, _| function(
                         queue,
                         closure::array(svm_pointers as _, num_svm_pointers as _),
-                    )
-                }
+                    ),
+                )
             }
         }
-        let (release, mut watched) = (
-            Call("clReleaseEvent").function(self.raw.clReleaseEvent)?,
-            zeroed(),
+        let mut watched = events::unwritten(&self.raw)?;
+        let (pfn_free_func, carried) = closure::Once::new(
+            pfn_free_func,
+            svm_pointers.to_vec(),
         );
-        let (pfn_free_func, carried) = closure::Once::new(pfn_free_func);
         let result = unsafe {
             self.enqueue_svm_free(
                 command_queue,
-                svm_pointers,
+                pfn_free_func.kept(),
                 Some(trampoline::<F>),
                 carried,
                 event_wait_list,
                 Some(&mut watched),
             )
         };
-        unsafe {
-            pfn_free_func
-                .settle_by_event(
-                    &result,
-                    (watched, event),
-                    self.raw.clSetEventCallback.zip(self.raw.clGetEventInfo),
-                    release,
-                )
-        };
+        unsafe { events::settle(&self.raw, pfn_free_func, &result, watched, event) };
         result
     }
 

@@ -91,7 +91,7 @@ impl Functions {
     /// # Safety
     ///
     /// - The duties of [`set_program_release_callback`](Self::set_program_release_callback)
-    ///   hold, but for those on what carries the closure.
+    ///   hold, except those on its callback's user data.
     #[doc(alias = "clSetProgramReleaseCallback")]
     pub unsafe fn set_program_release_callback_closure<
         F: FnOnce(sys::cl_program) + Send + 'static,
@@ -100,12 +100,10 @@ impl Functions {
             F: FnOnce(sys::cl_program) + Send + 'static,
         >(program: sys::cl_program, user_data: *mut c_void) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(program)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(program))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.set_program_release_callback(program, trampoline::<F>, carried)
         };

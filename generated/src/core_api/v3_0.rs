@@ -54,8 +54,8 @@ impl Functions {
     /// # Safety
     ///
     /// - The duties of
-    ///   [`set_context_destructor_callback`](Self::set_context_destructor_callback) hold, but
-    ///   for those on what carries the closure.
+    ///   [`set_context_destructor_callback`](Self::set_context_destructor_callback) hold,
+    ///   except those on its callback's user data.
     #[doc(alias = "clSetContextDestructorCallback")]
     pub unsafe fn set_context_destructor_callback_closure<
         F: FnOnce(sys::cl_context) + Send + 'static,
@@ -64,12 +64,10 @@ impl Functions {
             F: FnOnce(sys::cl_context) + Send + 'static,
         >(context: sys::cl_context, user_data: *mut c_void) {
             unsafe {
-                if let Some(function) = closure::Once::<F>::claim(user_data) {
-                    function(context)
-                }
+                closure::Once::<F, ()>::call(user_data, |function, _| function(context))
             }
         }
-        let (pfn_notify, carried) = closure::Once::new(pfn_notify);
+        let (pfn_notify, carried) = closure::Once::new(pfn_notify, ());
         let result = unsafe {
             self.set_context_destructor_callback(context, trampoline::<F>, carried)
         };
@@ -315,6 +313,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
@@ -669,6 +671,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
@@ -792,6 +798,10 @@ impl Functions {
     ///
     /// Some keys and flags bring duties of their own:
     ///
+    /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
+    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
+    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
+    ///   buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other

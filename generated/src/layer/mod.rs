@@ -22,6 +22,8 @@ use core::ffi::{c_char, c_void};
 
 #[doc(hidden)]
 pub mod __export {
+    extern crate alloc;
+    pub use alloc::borrow::ToOwned;
     pub use crate::support::{
         entry_points::{end, info, start},
         loaded::{Exported, State},

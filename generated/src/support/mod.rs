@@ -34,6 +34,9 @@ pub mod entries;
 pub mod entry_points;
 pub mod error;
 
+#[cfg(feature = "core_api")]
+pub mod events;
+
 #[cfg(feature = "link")]
 pub mod exported;
 pub mod extension;
@@ -80,6 +83,9 @@ pub mod owner;
 
 #[cfg(any(feature = "core_api", feature = "khr_command_buffer"))]
 pub mod padding;
+
+#[cfg(feature = "layer")]
+pub mod pinning;
 pub mod platform;
 
 #[cfg(feature = "core_api")]
@@ -114,6 +120,9 @@ pub mod prelude {
         )
     )]
     pub use super::closure;
+
+    #[cfg(feature = "core_api")]
+    pub use super::events;
 
     #[cfg(feature = "core_api")]
     pub use super::pointers;

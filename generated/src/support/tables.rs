@@ -570,9 +570,15 @@ pub const REFUSALS: &[Refusal] = &[
     },
 ];
 
-/// The flags with which a driver keeps a host pointer: `CL_MEM_EXT_HOST_PTR_QCOM`,
-/// `CL_MEM_USE_GRALLOC_PTR_IMG` and `CL_MEM_USE_HOST_PTR`.
-pub const RETAINING_FLAGS: u64 = 0x30000008;
+/// The flags with which a driver keeps a host pointer: `CL_MEM_EXTERNAL_PHYSICAL_AMD`,
+/// `CL_MEM_EXT_HOST_PTR_QCOM`, `CL_MEM_USE_GRALLOC_PTR_IMG` and `CL_MEM_USE_HOST_PTR`.
+pub const RETAINING_FLAGS: u64 = 0xB0000008;
+
+/// Each query key whose reply goes into the caller's buffers, with the key that gives their sizes.
+pub const BUFFER_KEYS: &[(u32, u32)] = &[(0x1166, 0x1165)];
+
+/// The platforms that give `CL_COMPLETE` to the callback of a failed command.
+pub const HIDING_FAILURES: &[&str] = &["Portable Computing Language"];
 
 /// The address of a function that every OpenCL library exports.
 #[cfg(feature = "link")]

@@ -43,6 +43,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
         (support::EXTENSION, quote!(extension::{Extension, Revisions})),
         (support::LISTED, quote!(listed::Accepted)),
         (support::CLOSURE, quote!(closure)),
+        (support::EVENTS, quote!(events)),
         (support::POINTERS, quote!(pointers)),
         (support::EXTENT, quote!(extent::Extent)),
         (support::HOST, quote!(host::{HostForms, listed_flags})),
@@ -93,6 +94,11 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
     let flags = markdown::enumerate(&markdown::codes(&lookups.retaining_flags));
     let flags = Docs::new(format!("The flags with which a driver keeps a host pointer: {flags}."));
     let mask = hexadecimal(lookups.retaining_mask);
+    let buffer_keys = lookups.buffer_keys.iter().map(|keys| {
+        let [buffers, sizes] = keys.map(|key| hexadecimal(key as u32));
+        quote!((#buffers, #sizes))
+    });
+    let platforms = &lookups.platforms_that_hide_failures;
     let linked = plan.has(support::LINK).then(|| linked_address(plan));
     quote! {
         //! Facts from the registry that the support code looks up.
@@ -115,6 +121,12 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
 
         #flags
         pub const RETAINING_FLAGS: u64 = #mask;
+
+        /// Each query key whose reply goes into the caller's buffers, with the key that gives their sizes.
+        pub const BUFFER_KEYS: &[(u32, u32)] = &[#(#buffer_keys),*];
+
+        /// The platforms that give `CL_COMPLETE` to the callback of a failed command.
+        pub const HIDING_FAILURES: &[&str] = &[#(#platforms),*];
 
         #linked
     }

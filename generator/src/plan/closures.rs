@@ -2,21 +2,16 @@
 
 use super::{
     forms::Subject,
+    needs,
     types::{Function, Rust, Types},
-    wrapper::{Form, Id, Outcome, Pass},
+    wrapper::{Form, Id, Pass},
 };
-use crate::names;
+use crate::{names, support};
 use clbind_registry::{
-    Definition, Model, Version,
-    api::{Call, Role},
-    c::{Declaration, Parsed, Signature, Type},
-    overlay::{self, Called},
+    Model, Version,
+    api::{Call, Callback, Called, Given, Role},
+    c::Parsed,
 };
-use std::collections::HashSet;
-
-const SET_EVENT_CALLBACK: &str = "clSetEventCallback";
-const EVENT_INFO: &str = "clGetEventInfo";
-const RELEASE_EVENT: &str = "clReleaseEvent";
 
 pub struct Closure<'a> {
     pub name: String,
@@ -25,10 +20,13 @@ pub struct Closure<'a> {
     pub callback: Id<'a>,
     pub carrier: Carrier<'a>,
     pub life: Life<'a>,
+    /// The traits that the closure must have.
+    pub bound: Bound,
     /// The callback, and its parameter that has the carrier.
     pub function: Function,
     pub user_data: String,
     pub arguments: Vec<Argument>,
+    pub kept: Option<Kept<'a>>,
     /// The core version of the further commands that it calls.
     pub needs_version: Option<Version>,
 }
@@ -46,11 +44,28 @@ pub enum Carrier<'a> {
 
 pub enum Life<'a> {
     Once,
-    /// With the command's event, and the table's commands that watch, query and release one, if it has them.
-    IfRun(Option<(Id<'a>, [&'a str; 3])>),
+    /// With the parameter for the command's event, if the table can watch events.
+    IfRun(Option<Id<'a>>),
     /// With the command that reports the object's end, if the table has it.
     UntilDestroyed(Option<&'a str>),
     BeforeReturn,
+}
+
+pub enum Bound {
+    /// `FnOnce`, for any thread and any time.
+    SentOnce,
+    /// `Fn`, for several threads at once and any time.
+    Shared,
+    /// `FnMut`, which may borrow.
+    Local,
+}
+
+/// What stays with a closure that is called once, for as long as the driver may call back.
+pub enum Kept<'a> {
+    /// A copy of this array, since a driver may hand the callback the very pointer that it was given.
+    Array { param: Id<'a>, element: Rust },
+    /// A way to ask this event for its status.
+    Asker(Id<'a>),
 }
 
 /// What the closure is given.
@@ -65,68 +80,73 @@ pub enum Argument {
         element: Rust,
         length: String,
     },
+    /// The status that [`Kept::Asker`] has corrected.
+    Status {
+        name: String,
+        ty: Rust,
+        event: String,
+    },
     /// The addresses of the buffers in a block.
     Buffers,
 }
 
+impl Closure<'_> {
+    pub fn watches_events(&self) -> bool {
+        matches!(self.life, Life::IfRun(Some(_))) || matches!(self.kept, Some(Kept::Asker(_)))
+    }
+}
+
 pub fn plan<'a>(
-    &Subject { model, table, signature: command, .. }: &Subject<'a, '_>,
-    stated: &'a overlay::Callback,
+    subject: &Subject<'a, '_>,
     call: &Call<'a>,
+    callback: &Callback<'a>,
     base: &Form<'a>,
 ) -> Parsed<Closure<'a>> {
-    let mut callbacks =
-        call.parameters.iter().filter(|parameter| matches!(parameter.role, Role::Callback { .. }));
-    let (Some(callback), None) = (callbacks.next(), callbacks.next()) else {
-        return Err("`callback` is for a command with one callback".into());
-    };
-    let function = model
-        .registry()
-        .underlying(callback.ty)
-        .pointee()
-        .map(|(to, _)| model.registry().underlying(to));
-    let Some(Type::Function(signature)) = function else {
-        return Err("its callback is no function".into());
-    };
-    let carrier = match callback.role {
+    let (model, signature) = (subject.model, callback.signature);
+    let life = life(subject, callback, base)?;
+    let is_once = matches!(life, Life::Once | Life::IfRun(_));
+    let carrier = match call[callback.parameter].role {
         Role::Callback { user_data: Some(user_data), .. } => Carrier::UserData(user_data),
+        _ if !is_once => return Err("a callback without user data must be called once".into()),
         _ => block(model, call, base)
             .filter(|_| signature.params.len() == 1)
             .ok_or("its callback has no user data")?,
     };
-    let is_user_data = |param: &Declaration| {
-        param.ty.pointee().is_some_and(|(to, read_only)| to.is_void() && !read_only)
-    };
-    let named =
-        signature.params.iter().position(|param| param.name == "user_data" && is_user_data(param));
-    let position = named
-        .or_else(|| signature.params.iter().rposition(is_user_data))
-        .filter(|_| signature.result.is_void());
-    let position = position.ok_or("its callback must take a `void *` and return nothing")?;
-    let rust_names =
+    let names =
         names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter);
-    let mut arguments = arguments(model, stated, signature, &rust_names, position)?;
-    arguments.extend(matches!(carrier, Carrier::Block { .. }).then_some(Argument::Buffers));
-    let life = life(model, table, stated, base, &command.result)?;
-    let hook = match life {
-        Life::IfRun(hooks) => hooks.map(|(_, [set, ..])| set),
-        Life::UntilDestroyed(hook) => hook,
+    let kept = callback.given.iter().filter(|_| is_once).find_map(|given| match *given {
+        Given::Array { from: Some(param), .. } => match &base[param].pass {
+            Pass::Slice { element, .. } => Some(Kept::Array { param, element: element.ty.clone() }),
+            _ => None,
+        },
+        Given::Status { from, .. } if can_watch_events(subject) => Some(Kept::Asker(from)),
         _ => None,
+    });
+    let mut arguments = arguments(model, callback, &names, kept.as_ref());
+    arguments.extend(matches!(carrier, Carrier::Block { .. }).then_some(Argument::Buffers));
+    let user_data = callback.given.iter().position(|given| *given == Given::UserData);
+    let further: Vec<&str> = match life {
+        Life::IfRun(Some(_)) => support::EVENTS.commands().collect(),
+        Life::UntilDestroyed(hook) => Vec::from_iter(hook),
+        _ => Vec::new(),
     };
-    if matches!(carrier, Carrier::Block { .. }) && !matches!(life, Life::Once | Life::IfRun(_)) {
-        return Err("a callback without user data must be called once".into());
-    }
+    let first_version = |name| model.requirements(name).filter_map(|(owner, _)| owner.core).min();
     Ok(Closure {
         name: format!("{}_closure", base.name),
         base: base.clone(),
-        callback: callback.id,
+        callback: callback.parameter,
         carrier,
+        bound: match life {
+            Life::Once | Life::IfRun(_) => Bound::SentOnce,
+            Life::UntilDestroyed(_) => Bound::Shared,
+            Life::BeforeReturn => Bound::Local,
+        },
         life,
-        user_data: rust_names[position].clone(),
-        function: Types::outside_sys(model).with_names(signature, rust_names),
+        user_data: names[user_data.expect("a callback has user data")].clone(),
+        function: Types::outside_sys(model).with_names(signature, names),
         arguments,
-        needs_version: hook
-            .and_then(|hook| model.requirements(hook).filter_map(|(owner, _)| owner.core).min()),
+        kept,
+        needs_version: further.into_iter().filter_map(first_version).max(),
     })
 }
 
@@ -154,95 +174,53 @@ fn block<'a>(model: &Model, call: &Call<'a>, base: &Form<'a>) -> Option<Carrier<
 
 fn arguments(
     model: &Model,
-    stated: &overlay::Callback,
-    signature: &Signature,
+    callback: &Callback<'_>,
     names: &[String],
-    user_data: usize,
-) -> Parsed<Vec<Argument>> {
-    let (types, registry) = (Types::outside_sys(model), model.registry());
-    let find = |name: &String| {
-        signature
-            .params
-            .iter()
-            .position(|param| param.name == *name)
-            .ok_or_else(|| format!("its callback has no `{name}`"))
-    };
-    let arrays: Vec<(usize, usize)> = stated
-        .counts
-        .iter()
-        .map(|(array, count)| Ok((find(array)?, find(count)?)))
-        .collect::<Parsed<_>>()?;
-    let is_passed = |at: &usize| *at != user_data && arrays.iter().all(|(_, count)| count != at);
-    let argument = |at: usize| {
-        let (name, ty) = (names[at].clone(), &signature.params[at].ty);
-        let is_integer = |count: usize| {
-            signature.params[count]
-                .ty
-                .name()
-                .and_then(|name| registry.primitive(name))
-                .is_some_and(|primitive| primitive.is_integer())
-        };
-        Ok(
-            match (arrays.iter().find(|(array, _)| *array == at), registry.underlying(ty).pointee())
-            {
-                (Some((_, count)), Some((to, _)))
-                    if is_integer(*count) && !model.is_callback(ty) =>
-                {
-                    let element = if to.is_void() { Rust("u8".into()) } else { types.of(to) };
-                    Argument::Array { name, element, length: names[*count].clone() }
-                }
-                (Some(_), _) => {
-                    return Err(format!("`{name}` in its callback is no array with a count"));
-                }
-                (None, Some((to, true))) if to.name() == Some("char") => Argument::Text(name),
-                _ => Argument::Value { name, ty: types.of(ty) },
-            },
-        )
-    };
-    (0..names.len()).filter(is_passed).map(argument).collect()
+    kept: Option<&Kept<'_>>,
+) -> Vec<Argument> {
+    let types = Types::outside_sys(model);
+    let all = callback.signature.params.iter().zip(&callback.given).zip(names.iter().cloned());
+    let arguments = all.filter_map(|((param, given), name)| {
+        Some(match (*given, kept) {
+            (Given::UserData | Given::Count, _) => return None,
+            (Given::Text, _) => Argument::Text(name),
+            (Given::Array { count, .. }, _) => {
+                let (to, _) = model.registry().underlying(&param.ty).pointee()?;
+                let element = if to.is_void() { Rust("u8".into()) } else { types.of(to) };
+                Argument::Array { name, element, length: names[count].clone() }
+            }
+            (Given::Status { event, .. }, Some(Kept::Asker(_))) => {
+                Argument::Status { name, ty: types.of(&param.ty), event: names[event].clone() }
+            }
+            _ => Argument::Value { name, ty: types.of(&param.ty) },
+        })
+    });
+    arguments.collect()
+}
+
+fn can_watch_events(Subject { model, owner, table, .. }: &Subject<'_, '_>) -> bool {
+    owner.core.is_some()
+        && support::EVENTS.commands().all(|name| table.contains(name))
+        && needs::check(model, support::EVENTS).is_ok()
 }
 
 fn life<'a>(
-    model: &'a Model,
-    table: &HashSet<&'a str>,
-    stated: &'a overlay::Callback,
+    subject: &Subject<'a, '_>,
+    callback: &Callback<'a>,
     base: &Form<'a>,
-    result: &Type,
 ) -> Parsed<Life<'a>> {
-    let has = |name: &str, pointer: &str| {
-        let Some(Definition::Command(own)) =
-            model.registry().items.get(name).map(|item| &item.definition)
-        else {
-            return false;
-        };
-        let own = Type::Pointer { to: Type::Function(own.clone().into()).into(), read_only: false };
-        table.contains(name)
-            && Declaration::parse(pointer).is_ok_and(|wanted| model.is_same(&own, &wanted.ty))
-    };
     let only_result = base.outputs().next().is_none();
-    Ok(match (stated.called, &base.outcome) {
-        (Called::BeforeReturn, _) => Life::BeforeReturn,
-        (Called::Once, _) => Life::Once,
-        (Called::IfRun, Outcome::Status) if only_result => {
-            let event = base
-                .params
-                .iter()
-                .find(|param| matches!(param.pass, Pass::OptionalOut { is_event: true, .. }));
-            let can_watch =
-                has(
-                    SET_EVENT_CALLBACK,
-                    "int32_t (*)(cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)",
-                ) && has(EVENT_INFO, "int32_t (*)(cl_event, uint32_t, size_t, void *, size_t *)")
-                    && has(RELEASE_EVENT, "int32_t (*)(cl_event)");
-            Life::IfRun(
-                event
-                    .filter(|_| can_watch)
-                    .map(|event| (event.id, [SET_EVENT_CALLBACK, EVENT_INFO, RELEASE_EVENT])),
-            )
+    Ok(match callback.called {
+        Called::BeforeReturn => Life::BeforeReturn,
+        Called::Once => Life::Once,
+        Called::IfRun if only_result => {
+            let mut params = base.params.iter().filter(|_| can_watch_events(subject));
+            let event =
+                params.find(|param| matches!(param.pass, Pass::OptionalOut { is_event: true, .. }));
+            Life::IfRun(event.map(|event| event.id))
         }
-        (Called::UntilDestroyed, Outcome::Created { is_handle: true, .. }) if only_result => {
-            let pointer = format!("int32_t (*)({result}, void (*)({result}, void *), void *)");
-            Life::UntilDestroyed(stated.destructor.as_deref().filter(|hook| has(hook, &pointer)))
+        Called::UntilDestroyed if only_result => {
+            Life::UntilDestroyed(callback.destructor.filter(|hook| subject.table.contains(hook)))
         }
         _ => return Err("`called` does not fit what the command returns".into()),
     })

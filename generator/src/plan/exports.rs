@@ -10,6 +10,7 @@ use crate::report::Report;
 use clbind_registry::{
     Definition, Item, Model, Result,
     c::{Primitive, Type},
+    suggestion,
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -123,7 +124,8 @@ fn main_list<'a>(
         (Some(stated), _) if kinds.contains(&stated) => return Ok(Some(stated)),
         (Some(stated), _) => {
             let entry = model.overlay().extension(&extension.name).expect("it states the list");
-            let cause = format!("`{}` neither takes nor adds to a list `{stated}`", extension.name);
+            let hint = suggestion(stated, kinds.iter().copied());
+            let cause = format!("`{}` neither takes nor adds to a list `{stated}`{hint}", extension.name);
             report.misfit(&entry.location, &cause, "the entry's `list` is ignored")?;
         }
         (None, [first, _, ..]) => report.warnings.push(extension.location.error(format!(

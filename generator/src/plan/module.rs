@@ -101,8 +101,12 @@ impl<'a> Module<'a> {
 
     /// The support files that its wrappers need beyond those that are always there.
     pub fn support(&self) -> impl Iterator<Item = Support> {
-        let has_closures = self.commands.iter().any(|command| !command.closures.is_empty());
-        self.forms().flat_map(Form::support).chain(has_closures.then_some(support::CLOSURE))
+        let closures = || self.commands.iter().flat_map(|command| &command.closures);
+        let for_closures = [
+            closures().next().map(|_| support::CLOSURE),
+            closures().any(Closure::watches_events).then_some(support::EVENTS),
+        ];
+        self.forms().flat_map(Form::support).chain(for_closures.into_iter().flatten())
     }
 
     /// The C types of the query keys that it has or takes.

@@ -21,6 +21,9 @@ pub struct Lookups<'a> {
     pub refusals: Vec<statuses::Row<'a>>,
     pub retaining_flags: Vec<&'a str>,
     pub retaining_mask: u64,
+    /// Each query key whose reply goes into the caller's buffers, with the key that gives their sizes.
+    pub buffer_keys: Vec<[u64; 2]>,
+    pub platforms_that_hide_failures: Vec<&'a str>,
     /// The functions that `Library::linked` refers to by name.
     pub always_linked: Vec<&'a str>,
 }
@@ -86,7 +89,7 @@ pub fn of_layers() -> impl Iterator<Item = (Support, Gate)> {
 }
 
 pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {
-    let value = |name: &str| model.constant(name)?.value.integer();
+    let value = |name: &str| model.integer(name);
     let is_status = |name: &str| {
         model.constant(name).is_some_and(|constant| constant.is_status)
             && model.deprecated(name).is_none()
@@ -105,6 +108,14 @@ pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {
             .retaining_flags()
             .filter_map(value)
             .fold(0, |mask, flag| mask | flag as u64),
+        buffer_keys: model
+            .queries()
+            .iter()
+            .filter_map(|query| {
+                Some([value(&query.key)? as u64, value(query.sizes.as_ref()?)? as u64])
+            })
+            .collect(),
+        platforms_that_hide_failures: model.platforms_that_hide_failures().collect(),
         always_linked: sys
             .linked
             .iter()

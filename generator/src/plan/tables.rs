@@ -193,18 +193,16 @@ fn wrappers<'a>(
     methods: &mut HashSet<String>,
 ) -> Parsed<(Vec<Form<'a>>, Vec<Closure<'a>>)> {
     let (mut forms, mut closures) = (Vec::new(), Vec::new());
-    let callback = subject
-        .model
-        .overlay()
-        .command(subject.name)
-        .and_then(|entry| entry.value.callback.as_ref());
     for call in calls {
         let place = |cause| {
             call.variant.map(|word| format!("in the form `{word}`, {cause}")).unwrap_or(cause)
         };
         for form in subject.forms(call).map_err(place)? {
             closures.extend(
-                callback.map(|stated| closures::plan(subject, stated, call, &form)).transpose()?,
+                call.callback
+                    .as_ref()
+                    .map(|callback| closures::plan(subject, call, callback, &form))
+                    .transpose()?,
             );
             forms.push(form);
         }

@@ -122,3 +122,18 @@ fn a_callback_type_is_compared_by_its_signature() {
     }
     assert_eq!(verdict(&changes(&scratch), "cl_callback"), json!(["changed", true, true]));
 }
+
+#[test]
+fn a_constant_that_changes_its_group_is_shown() {
+    let scratch = need!(Scratch::new());
+    let constant = "<enum name=\"CL_SEMAPHORE_PAYLOAD_KHR\"";
+    scratch.edit_registry(constant, &format!("{constant} group=\"cl_device_info\""));
+    assert_eq!(
+        verdict(&changes(&scratch), "CL_SEMAPHORE_PAYLOAD_KHR"),
+        json!(["changed", false, false])
+    );
+    assert_mentions(
+        &scratch.run("diff original.xml cl.xml").succeeded().stdout,
+        &["(groups: cl_semaphore_info_khr)", "(groups: cl_device_info"],
+    );
+}

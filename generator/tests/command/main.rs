@@ -11,6 +11,7 @@ mod installing;
 mod kills;
 mod layers;
 mod limits;
+mod misspellings;
 mod mutations;
 mod ordinary_c;
 mod profiles;

@@ -202,3 +202,27 @@ fn what_has_no_portable_layout_is_refused_with_its_cause() {
         scratch.generate(ACME).failed_with(&["acme.xml:2:", cause]);
     }
 }
+
+#[test]
+fn a_function_pointer_may_be_declared_as_vulkan_does() {
+    let scratch = need!(Scratch::new());
+    let generate = |declaration: &str| {
+        let xml = acme("", &["cl_int clWatchACME(<type>acme_notify</type> <name>notify</name>)"]);
+        scratch.write("acme.xml", &edited(&xml, "<types>", &format!("<types>{declaration}")));
+        scratch.write("acme.toml", "[commands.clWatchACME]\nraw = 'It is a test.'");
+        scratch.generate(ACME)
+    };
+    let as_text = "<type category='funcpointer'>typedef void (CL_CALLBACK *<name>acme_notify</name>)(<type>cl_uint</type> count);</type>";
+    let as_elements = "<type category='funcpointer'><proto><type>void</type> <name>acme_notify</name></proto><param><type>cl_uint</type> <name>count</name></param></type>";
+    for declaration in [as_text, as_elements] {
+        generate(declaration).succeeded();
+        let source = "const _: acme::sys::acme_notify = None::<unsafe extern \"system\" fn(u32)>;";
+        scratch.check_program("acme", source).succeeded();
+    }
+    let unknown = as_elements.replace("funcpointer", "function");
+    generate(&unknown).failed_with(&[
+        "acme.xml:1: ",
+        "acme_notify",
+        "category `function` is not known",
+    ]);
+}

@@ -72,6 +72,17 @@ fn a_profile_of_ones_own_gives_the_crate_that_it_describes() {
 }
 
 #[test]
+fn any_type_can_be_renamed() {
+    let scratch = need!(Scratch::new());
+    let names = "[names]\ncl_int = 'Int'\ncl_uint = 'Uint'\ncl_float = 'Float'\ncl_mem = 'Mem'\nCL_TRUE = 'yes'";
+    scratch.write("acme.toml", &edited(PROFILE, "[names]", names));
+    scratch.generate(GENERATE).succeeded();
+    let source =
+        "const _: (acme_sys::Int, acme_sys::Uint) = (acme_sys::CL_SUCCESS, acme_sys::yes);";
+    scratch.check_program("acme-sys", source).succeeded();
+}
+
+#[test]
 fn the_manuals_profile_compiles() {
     let scratch = need!(Scratch::new());
     let page = std::fs::read_to_string(root().join("docs/profiles.md")).unwrap();
@@ -112,6 +123,16 @@ fn a_mistake_in_a_profile_is_named_with_its_line_and_nothing_is_written() {
         ("semaphores = ", "\"a b\" = ", "cannot be a feature's name"),
         ("\"acme-sys\"", "\"acme sys\"", "cannot be a crate's name"),
         ("\"2.0.1\"", "\"2\"", "three numbers"),
+        ("\"2.0.1\"", "\"01.2.3\"", "leading zero"),
+        ("CL_MAKE_VERSION = \"pack\"", "CL_TRUE = \"status\"", "a variable of that name"),
+        ("CL_MAKE_VERSION = \"pack\"", "cl_mem = \"context\"", "a variable of that name"),
+        ("CL_MAKE_VERSION = \"pack\"", "cl_int = \"lookup\"", "`lookup` is taken"),
+        ("\"pack\"", "\"cl_int\"", "two items the name `cl_int`"),
+        ("PFN_{}", "{}", "two items the name `clFinish`"),
+        ("\"order\"", "\"image_channel_data_type\"", "two fields"),
+        ("cl_uint values[2]", "void nothing", "`void`"),
+        ("version = ", "from_libc = [\"size_t\", \"size_t\"]\nversion = ", "`size_t` twice"),
+        ("version = ", "default_features = [\"!semaphores\"]\nversion = ", "`!`"),
         (
             "version = \"2.0.1\"",
             "default_features = [\"semaphore\"]\nversion = \"2.0.1\"",
@@ -123,8 +144,6 @@ fn a_mistake_in_a_profile_is_named_with_its_line_and_nothing_is_written() {
         scratch.generate(GENERATE).failed_with(&[&format!("acme.toml:{line}: "), message]);
         assert!(!scratch.path("acme-sys").exists());
     }
-    scratch.write("acme.toml", &edited(PROFILE, "PFN_{}", "{}"));
-    scratch.generate(GENERATE).failed_with(&["acme.toml", "two items the name `clFinish`"]);
     scratch.generate("--profile opencl_sys --out out").failed_with(&["did you mean `opencl-sys`?"]);
     scratch.generate("--profile cl-sys --core 1.2 --out out").failed_with(&["--profile", "--core"]);
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     event::{Driver, Event, Gate},
+    opener::Opener,
     semaphore::{Semaphore, Semaphores},
 };
 use clbind::{core_api::info, sys::*};
@@ -18,7 +19,13 @@ pub struct Enqueued {
 
 impl Enqueued {
     /// No semaphore changes until the driver has taken the command, so a failure leaves nothing to undo.
-    pub unsafe fn run(self, cl: Driver, all: &Semaphores) -> Result<Arc<Event>, cl_int> {
+    pub unsafe fn run(
+        self,
+        cl: Driver,
+        all: &Semaphores,
+        opener: &'static Opener,
+    ) -> Result<Arc<Event>, cl_int> {
+        let open = |(signal, gate)| opener.add(signal, gate);
         unsafe {
             let context = cl.get_command_queue_info(self.queue, info::QueueContext)?;
             let semaphores = self.checked_semaphores(cl, all, context)?;
@@ -30,13 +37,17 @@ impl Enqueued {
                     .collect::<Result<Vec<_>, _>>()?;
                 after.extend(gates.iter().map(Gate::handle));
                 let wait = Arc::new(Event::idle(cl, context, self.queue, &after)?);
-                for (semaphore, gate) in semaphores.iter().zip(gates) {
-                    semaphore.pairing.add_wait(wait.clone(), gate);
-                }
+                let gated = semaphores.iter().zip(gates);
+                gated
+                    .filter_map(|(semaphore, gate)| semaphore.pairing.add_wait(wait.clone(), gate))
+                    .for_each(open);
                 return Ok(wait);
             }
             let signal = Arc::new(Event::idle(cl, context, self.queue, &after)?);
-            semaphores.iter().for_each(|semaphore| semaphore.pairing.add_signal(signal.clone()));
+            semaphores
+                .iter()
+                .filter_map(|semaphore| semaphore.pairing.add_signal(signal.clone()))
+                .for_each(open);
             // The driver does not know that another queue depends on this one.
             cl.flush(self.queue)?;
             Ok(signal)
@@ -55,8 +66,6 @@ impl Enqueued {
             return Err(CL_INVALID_VALUE);
         }
         let checked = |handle: &cl_semaphore_khr| match all.get(*handle)?.0 {
-            // PoCL gives the parent as the device of a context on a sub-device.
-            semaphore if semaphore.context == context && !semaphore.names_device => Ok(semaphore),
             semaphore if semaphore.device != device => Err(CL_INVALID_COMMAND_QUEUE),
             semaphore if semaphore.context != context => Err(CL_INVALID_CONTEXT),
             semaphore => Ok(semaphore),

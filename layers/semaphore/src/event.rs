@@ -5,16 +5,8 @@ use clbind::{
     core_api::{Functions, info},
     sys::*,
 };
-use std::{
-    sync::atomic::{AtomicUsize, Ordering::SeqCst},
-    thread,
-    time::Duration,
-};
 
 pub type Driver = &'static Functions;
-
-/// The callbacks of ours that are running.
-static RUNNING: AtomicUsize = AtomicUsize::new(0);
 
 /// One reference to a live event.
 pub struct Event {
@@ -53,26 +45,16 @@ impl Event {
     }
 
     pub fn status(&self) -> cl_int {
-        unsafe { status(self.cl, self.handle) }
+        unsafe { self.cl.get_event_info(self.handle, info::EventCommandExecutionStatus) }
+            .unwrap_or_else(cl_int::from)
     }
 
-    /// Opens `gate` when this completes, and fails it if this fails.
-    pub fn then_open(&self, gate: Gate) {
-        let cl = self.cl;
-        let open = move |event, _| {
-            RUNNING.fetch_add(1, SeqCst);
-            // PoCL passes the status that was waited for, also if the command failed.
-            gate.end(unsafe { status(cl, event) }.min(CL_COMPLETE));
-            RUNNING.fetch_sub(1, SeqCst);
-        };
-        // If this fails, the closure is dropped, and the gate with it.
-        _ = unsafe { cl.set_event_callback_closure(self.handle, CL_COMPLETE, open) };
+    /// Has the driver give `ended` the status when the command has ended. It may hold its own locks then, so `ended`
+    /// must not call it.
+    pub fn on_end(&self, ended: impl FnOnce(cl_int) + Send + 'static) -> Result<()> {
+        let ended = move |_, status| ended(status);
+        unsafe { self.cl.set_event_callback_closure(self.handle, CL_COMPLETE, ended) }
     }
-}
-
-unsafe fn status(cl: Driver, event: cl_event) -> cl_int {
-    unsafe { cl.get_event_info(event, info::EventCommandExecutionStatus) }
-        .unwrap_or_else(cl_int::from)
 }
 
 impl Drop for Event {
@@ -99,13 +81,5 @@ impl Gate {
 impl Drop for Gate {
     fn drop(&mut self) {
         _ = unsafe { self.event.cl.set_user_event_status(self.event.handle, self.status) };
-    }
-}
-
-/// A callback goes on for a moment after it has let the program go on, which may then exit or unload the
-/// layer. The limit is for a program that exits from inside one.
-pub fn await_callbacks() {
-    for _ in (0..1000).take_while(|_| RUNNING.load(SeqCst) > 0) {
-        thread::sleep(Duration::from_millis(1));
     }
 }

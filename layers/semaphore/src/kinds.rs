@@ -1,45 +1,58 @@
-//! The command types of the waits and signals whose events the program holds, which the driver does not know.
+//! The command types of the waits and signals, which the driver does not know.
 
 use clbind::sys::{cl_command_type, cl_event};
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-};
+use std::{cell::Cell, collections::HashMap, sync::Mutex};
 
-/// Each type is known for as long as the program has a reference to its event.
-#[derive(Clone, Default)]
-pub struct Kinds(Arc<Mutex<HashMap<cl_event, (cl_command_type, i32)>>>);
+/// Each type is kept for as long as the program has a reference to its event. After that the driver may use the
+/// handle for another.
+#[derive(Default)]
+pub struct Kinds(Mutex<HashMap<cl_event, Known>>);
 
-/// Counts as one reference.
-pub struct Held(Kinds, cl_event);
+struct Known {
+    kind: cl_command_type,
+    references: u32,
+}
+
+thread_local! {
+    /// The event whose callback is running on this thread. The program may have released it, and still ask.
+    static CALLED_BACK: Cell<Option<(cl_event, cl_command_type)>> = const { Cell::new(None) };
+}
+
+fn of_callback(event: cl_event) -> Option<cl_command_type> {
+    CALLED_BACK.get().filter(|(own, _)| *own == event).map(|(_, kind)| kind)
+}
+
+/// Runs a callback of `event`, which is of this `kind`.
+pub fn in_callback(event: cl_event, kind: cl_command_type, callback: impl FnOnce()) {
+    let outer = CALLED_BACK.replace(Some((event, kind)));
+    callback();
+    CALLED_BACK.set(outer);
+}
 
 impl Kinds {
     pub fn add(&self, event: cl_event, kind: cl_command_type) {
-        self.0.lock().unwrap().insert(event, (kind, 1));
+        self.0.lock().unwrap().insert(event, Known { kind, references: 1 });
     }
 
     pub fn of(&self, event: cl_event) -> Option<cl_command_type> {
-        self.0.lock().unwrap().get(&event).map(|(kind, _)| *kind)
+        self.0.lock().unwrap().get(&event).map(|known| known.kind).or_else(|| of_callback(event))
     }
 
-    /// Returns whether the event is one of ours.
-    pub fn count(&self, event: cl_event, change: i32) -> bool {
+    pub fn retain(&self, event: cl_event) {
         let mut all = self.0.lock().unwrap();
-        let Some((_, references)) = all.get_mut(&event) else { return false };
-        *references += change;
-        if *references == 0 {
-            all.remove(&event);
+        if let Some(known) = all.get_mut(&event) {
+            known.references += 1;
+        } else if let Some(kind) = of_callback(event) {
+            all.insert(event, Known { kind, references: 1 });
         }
-        true
     }
 
-    pub fn hold(&self, event: cl_event) -> Option<Held> {
-        self.count(event, 1).then(|| Held(self.clone(), event))
-    }
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        self.0.count(self.1, -1);
+    pub fn release(&self, event: cl_event) {
+        let mut all = self.0.lock().unwrap();
+        match all.get_mut(&event) {
+            Some(Known { references: 1, .. }) => _ = all.remove(&event),
+            Some(known) => known.references -= 1,
+            None => {}
+        }
     }
 }

@@ -3,9 +3,11 @@
 //! A signal is a command that does nothing. A wait is one that waits for a user event for each semaphore,
 //! which completes with the signal that the wait is paired with.
 
+mod contexts;
 mod enqueue;
 mod event;
 mod kinds;
+mod opener;
 mod pairing;
 mod semaphore;
 
@@ -16,24 +18,35 @@ use clbind::{
     layer::{Change, Layer, Next},
     sys::*,
 };
+use contexts::Contexts;
 use enqueue::Enqueued;
 use event::Driver;
 use kinds::Kinds;
+use opener::Opener;
 use semaphore::Semaphores;
-use std::ffi::c_void;
+use std::{
+    ffi::{c_char, c_void},
+    slice,
+};
+
+type Report = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
 
 const ADDED: Change = Change::Add(NAME, Version { major: 1, minor: 0, patch: 0 });
 
 struct Emulation {
     cl: Driver,
     semaphores: Semaphores,
+    contexts: Contexts,
     kinds: Kinds,
+    opener: &'static Opener,
 }
 
 clbind::export_layer!("clbind-semaphore-layer", Emulation, |next| Emulation {
     cl: Box::leak(Box::new(core_api::Functions::new(&next.library()))),
     semaphores: Semaphores::default(),
+    contexts: Contexts::default(),
     kinds: Kinds::default(),
+    opener: Box::leak(Box::default()),
 });
 
 fn status(outcome: Result<(), cl_int>) -> cl_int {
@@ -42,7 +55,7 @@ fn status(outcome: Result<(), cl_int>) -> cl_int {
 
 impl Emulation {
     unsafe fn enqueue(&self, command: Enqueued, event_ret: *mut cl_event) -> cl_int {
-        status(unsafe { command.run(self.cl, &self.semaphores) }.and_then(|event| {
+        status(unsafe { command.run(self.cl, &self.semaphores, self.opener) }.and_then(|event| {
             if let Some(to) = unsafe { event_ret.as_mut() } {
                 *to = event.share()?;
                 self.kinds.add(*to, command.kind);
@@ -65,7 +78,7 @@ impl Layer for Emulation {
     }
 
     fn end(&self, _: &Next) {
-        event::await_callbacks();
+        self.opener.stop();
     }
 
     unsafe fn get_platform_info(
@@ -78,7 +91,11 @@ impl Layer for Emulation {
         size_ret: *mut usize,
     ) -> cl_int {
         unsafe {
-            if key != CL_PLATFORM_SEMAPHORE_TYPES_KHR || !self.applies(next, platform, ADDED) {
+            let meant =
+                || if platform.is_null() { next.default_platform() } else { Some(platform) };
+            if key != CL_PLATFORM_SEMAPHORE_TYPES_KHR
+                || !meant().is_some_and(|meant| self.applies(next, meant, ADDED))
+            {
                 return next.get_platform_info(platform, key, size, value, size_ret);
             }
             Query::new(key, size, value, size_ret)
@@ -109,6 +126,48 @@ impl Layer for Emulation {
         }
     }
 
+    unsafe fn create_context(
+        &self,
+        next: &Next,
+        properties: *const cl_context_properties,
+        count: cl_uint,
+        devices: *const cl_device_id,
+        report: Option<Report>,
+        user_data: *mut c_void,
+        errcode_ret: *mut cl_int,
+    ) -> cl_context {
+        unsafe {
+            let context =
+                next.create_context(properties, count, devices, report, user_data, errcode_ret);
+            if !context.is_null() {
+                let given = if devices.is_null() {
+                    &[]
+                } else {
+                    slice::from_raw_parts(devices, count as usize)
+                };
+                self.contexts.created(self.cl, context, given);
+            }
+            context
+        }
+    }
+
+    unsafe fn create_context_from_type(
+        &self,
+        next: &Next,
+        properties: *const cl_context_properties,
+        kind: cl_device_type,
+        report: Option<Report>,
+        user_data: *mut c_void,
+        errcode_ret: *mut cl_int,
+    ) -> cl_context {
+        unsafe {
+            let context =
+                next.create_context_from_type(properties, kind, report, user_data, errcode_ret);
+            self.contexts.created(self.cl, context, &[]);
+            context
+        }
+    }
+
     unsafe fn create_semaphore_with_properties_khr(
         &self,
         _: &Next,
@@ -116,7 +175,12 @@ impl Layer for Emulation {
         properties: *const cl_semaphore_properties_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_semaphore_khr {
-        unsafe { created(self.semaphores.create(self.cl, context, properties), errcode_ret) }
+        unsafe {
+            let devices = self.contexts.devices(self.cl, context).map_err(cl_int::from);
+            let create =
+                |devices: Vec<_>| self.semaphores.create(self.cl, context, &devices, properties);
+            created(devices.and_then(create), errcode_ret)
+        }
     }
 
     unsafe fn retain_semaphore_khr(&self, _: &Next, semaphore: cl_semaphore_khr) -> cl_int {
@@ -201,13 +265,13 @@ impl Layer for Emulation {
     }
 
     unsafe fn retain_event(&self, next: &Next, event: cl_event) -> cl_int {
-        self.kinds.count(event, 1);
+        self.kinds.retain(event);
         unsafe { next.retain_event(event) }
     }
 
     unsafe fn release_event(&self, next: &Next, event: cl_event) -> cl_int {
         // First, because the driver may use the address again at once.
-        self.kinds.count(event, -1);
+        self.kinds.release(event);
         unsafe { next.release_event(event) }
     }
 
@@ -220,15 +284,13 @@ impl Layer for Emulation {
         notify: Option<unsafe extern "system" fn(cl_event, cl_int, *mut c_void)>,
         user_data: *mut c_void,
     ) -> cl_int {
-        let Some((notify, held)) =
-            notify.and_then(|notify| Some((notify, self.kinds.hold(event)?)))
-        else {
+        let Some((notify, kind)) = notify.zip(self.kinds.of(event)) else {
             return unsafe { next.set_event_callback(event, trigger, notify, user_data) };
         };
         let user_data = user_data.expose_provenance();
         let call = move |event, status| {
-            unsafe { notify(event, status, std::ptr::with_exposed_provenance_mut(user_data)) };
-            drop(held);
+            let user_data = std::ptr::with_exposed_provenance_mut(user_data);
+            kinds::in_callback(event, kind, || unsafe { notify(event, status, user_data) });
         };
         status(
             unsafe { self.cl.set_event_callback_closure(event, trigger, call) }

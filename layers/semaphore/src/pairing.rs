@@ -4,9 +4,10 @@ use crate::event::{Event, Gate};
 use clbind::sys::CL_COMPLETE;
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
+/// The driver is never called under its lock: the driver may hold one of its own in a callback that uses the semaphore.
 #[derive(Default)]
 pub struct Pairing(Mutex<Commands>);
 
@@ -15,42 +16,65 @@ pub struct Pairing(Mutex<Commands>);
 struct Commands {
     signals: VecDeque<Arc<Event>>,
     waits: VecDeque<(Arc<Event>, Gate)>,
-    /// A signal and its wait, at least until that has ended.
-    pairs: VecDeque<[Arc<Event>; 2]>,
+    /// They stay at least until the wait has ended.
+    pairs: VecDeque<Pair>,
 }
 
+#[derive(Clone)]
+struct Pair {
+    signal: Arc<Event>,
+    wait: Arc<Event>,
+}
+
+/// A signal, and the gate that it is to open.
+pub type Match = (Arc<Event>, Gate);
+
 impl Pairing {
-    pub fn add_signal(&self, signal: Arc<Event>) {
-        self.add(|commands| commands.signals.push_back(signal));
+    fn commands(&self) -> MutexGuard<'_, Commands> {
+        self.0.lock().unwrap()
+    }
+
+    pub fn add_signal(&self, signal: Arc<Event>) -> Option<Match> {
+        self.add(|commands| commands.signals.push_back(signal))
     }
 
     /// `wait` is held up by `gate`.
-    pub fn add_wait(&self, wait: Arc<Event>, gate: Gate) {
-        self.add(|commands| commands.waits.push_back((wait, gate)));
+    pub fn add_wait(&self, wait: Arc<Event>, gate: Gate) -> Option<Match> {
+        self.add(|commands| commands.waits.push_back((wait, gate)))
     }
 
-    fn add(&self, push: impl FnOnce(&mut Commands)) {
-        let mut commands = self.0.lock().unwrap();
+    fn add(&self, push: impl FnOnce(&mut Commands)) -> Option<Match> {
+        self.forget_ended();
+        let mut commands = self.commands();
         push(&mut commands);
-        while commands.pairs.front().is_some_and(|[_, wait]| wait.status() <= CL_COMPLETE) {
-            commands.pairs.pop_front();
-        }
-        let Some(signal) = commands.signals.front().cloned() else { return };
-        let Some((wait, gate)) = commands.waits.pop_front() else { return };
+        let signal = commands.signals.front()?.clone();
+        let (wait, gate) = commands.waits.pop_front()?;
         commands.signals.pop_front();
-        commands.pairs.push_back([signal.clone(), wait]);
-        // Opening a gate can run the program's callbacks, which may use this semaphore.
-        drop(commands);
-        signal.then_open(gate);
+        commands.pairs.push_back(Pair { signal: signal.clone(), wait });
+        Some((signal, gate))
+    }
+
+    fn forget_ended(&self) {
+        let oldest = || self.commands().pairs.front().cloned();
+        while let Some(ended) = oldest().filter(|pair| pair.wait.status() <= CL_COMPLETE) {
+            // `ended` has the last references, and lets them go after the lock.
+            let pairs = &mut self.commands().pairs;
+            if pairs.front().is_some_and(|pair| Arc::ptr_eq(&pair.wait, &ended.wait)) {
+                pairs.pop_front();
+            }
+        }
     }
 
     /// Whether a signal has completed, and its wait has not.
     pub fn is_signalled(&self) -> bool {
-        let commands = self.0.lock().unwrap();
-        let unconsumed = commands.pairs.iter().filter(|[_, wait]| wait.status() > CL_COMPLETE);
+        let (pairs, signals) = {
+            let commands = self.commands();
+            (commands.pairs.clone(), commands.signals.clone())
+        };
+        let unconsumed = pairs.iter().filter(|pair| pair.wait.status() > CL_COMPLETE);
         unconsumed
-            .map(|[signal, _]| signal)
-            .chain(&commands.signals)
+            .map(|pair| &pair.signal)
+            .chain(&signals)
             .any(|signal| signal.status() == CL_COMPLETE)
     }
 }

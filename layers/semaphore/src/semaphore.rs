@@ -1,7 +1,7 @@
 //! The semaphores, their handles and their properties.
 
 use crate::{event::Driver, pairing::Pairing};
-use clbind::{Problem, core_api::info, implement::Entries, properties, sys::*};
+use clbind::{Problem, implement::Entries, properties, sys::*};
 use std::{
     collections::HashMap,
     sync::{
@@ -15,8 +15,6 @@ pub struct Semaphore {
     /// It is retained.
     pub context: cl_context,
     pub device: cl_device_id,
-    /// Whether the properties name it. If not, it is the only one of the context.
-    pub names_device: bool,
     pub properties: Vec<cl_semaphore_properties_khr>,
     pub pairing: Pairing,
 }
@@ -33,25 +31,16 @@ impl Semaphores {
         &self,
         cl: Driver,
         context: cl_context,
+        devices: &[cl_device_id],
         list: *const cl_semaphore_properties_khr,
     ) -> Result<cl_semaphore_khr, cl_int> {
-        let devices = unsafe { cl.get_context_info(context, info::ContextDevices) }?;
         let entries = unsafe { Entries::from_ptr(list) }.map_err(|problem| match problem {
             Problem::MissingKey(_) => CL_INVALID_VALUE,
             _ => CL_INVALID_PROPERTY,
         })?;
-        let (device, properties) = (device(&entries, &devices)?, entries.as_words().to_vec());
+        let (device, properties) = (device(&entries, devices)?, entries.as_words().to_vec());
         unsafe { cl.retain_context(context) }?;
-        let names_device =
-            entries.iter().any(|(key, _)| key == CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into());
-        let semaphore = Semaphore {
-            cl,
-            context,
-            device,
-            names_device,
-            properties,
-            pairing: Pairing::default(),
-        };
+        let semaphore = Semaphore { cl, context, device, properties, pairing: Pairing::default() };
         let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
         let handle = cl_semaphore_khr::from_raw(std::ptr::without_provenance_mut(number));
         self.live.lock().unwrap().insert(handle, (Arc::new(semaphore), 1));

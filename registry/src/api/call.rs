@@ -1,6 +1,9 @@
 //! One legal way to call a command.
 
-use super::role::{ParameterId, Role};
+use super::{
+    callback::Callback,
+    role::{ParameterId, Role},
+};
 use crate::c::Type;
 use serde::Serialize;
 use std::ops::Index;
@@ -19,6 +22,8 @@ pub struct Call<'a> {
     pub duties: Vec<Duty<'a>>,
     /// What a caller should know, and that is no duty.
     pub notes: Vec<&'a str>,
+    /// How the driver uses its callback, if the overlay says.
+    pub callback: Option<Callback<'a>>,
 }
 
 /// A parameter with its role.

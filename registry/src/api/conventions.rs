@@ -2,7 +2,7 @@
 
 use super::{
     fit,
-    fitting::Fitting,
+    fitting::{Fitting, Least},
     role::{Null, ParameterId, Role},
 };
 use crate::c::{Parsed, Type};
@@ -18,7 +18,7 @@ pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
         }
     }
     if let Some(id) = left(fitting, "event_wait_list", "const cl_event *") {
-        let count = fitting.count("num_events_in_wait_list", id, false)?;
+        let count = fitting.count("num_events_in_wait_list", id, Least::Zero)?;
         fitting.set(
             id,
             Role::Slice { count, optional: false, written: false },

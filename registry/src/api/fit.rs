@@ -1,13 +1,14 @@
 //! Fits a role that the overlay states to its parameter, and ties it to the others that it names.
 
 use super::{
-    fitting::Fitting,
+    fitting::{Fitting, Least},
     host_memory,
     role::{Null, ParameterId, Role},
 };
 use crate::{
     c::{Parsed, Primitive},
     overlay::Role as Stated,
+    suggestion,
 };
 
 /// No real array of fixed length has more than four elements.
@@ -48,9 +49,12 @@ fn role<'a>(
         }
         Stated::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
         Stated::Constant { value } => {
-            let constant = model
-                .constant(value)
-                .ok_or_else(|| format!("the registry has no constant `{value}`"))?;
+            let constant = model.constant(value).ok_or_else(|| {
+                format!(
+                    "the registry has no constant `{value}`{}",
+                    suggestion(value, model.constant_names())
+                )
+            })?;
             fitting.typed(name, &constant.type_name).map(|_| Role::Constant { constant: value })?
         }
         Stated::Pointer { optional } => {
@@ -58,13 +62,24 @@ fn role<'a>(
         }
         Stated::Reference { optional, .. } => Role::Reference { nullable: *optional },
         Stated::Out { optional } => Role::Out { optional: *optional },
-        Stated::Array { length, max_length, optional } => {
-            array(fitting, id, *length, *max_length, *optional)?
+        &Stated::Array { length, max_length, optional } => {
+            check_array(fitting, id)?;
+            let is_usable = match max_length {
+                None => (1..=MAX_ARRAY).contains(&length),
+                Some(max) => !optional && length < max && max <= MAX_ARRAY,
+            };
+            is_usable
+                .then_some(Role::Array { length, max_length, nullable: optional })
+                .ok_or_else(|| unusable(id))?
         }
         Stated::Slice { count, optional, nonempty, written, .. } => {
             fitting.expect(id, !written || fitting.pointer(id)?.1, "writable")?;
             Role::Slice {
-                count: fitting.count(count, id, *nonempty)?,
+                count: fitting.count(
+                    count,
+                    id,
+                    if *nonempty { Least::One } else { Least::Zero },
+                )?,
                 optional: *optional,
                 written: *written,
             }
@@ -83,13 +98,13 @@ fn role<'a>(
         }
         Stated::Strings { count } => {
             fitting.typed(name, "const char **")?;
-            Role::Strings { count: fitting.count(count, id, false)? }
+            Role::Strings { count: fitting.count(count, id, Least::Zero)? }
         }
         Stated::Buffers { count, lengths } => {
             fitting
                 .typed(name, "const char **")
                 .or_else(|_| fitting.typed(name, "const unsigned char **"))?;
-            let count = fitting.count(count, id, true)?;
+            let count = fitting.count(count, id, Least::One)?;
             Role::Buffers {
                 count,
                 lengths: fitting.claim(
@@ -104,7 +119,7 @@ fn role<'a>(
             let is_data =
                 |role: &Role<'_>| matches!(role, Role::Data { .. } | Role::FixedData { .. });
             let into = fitting.rely_on(fitting.find(into)?, "a value", is_data);
-            Role::Offsets { count: fitting.count(count, id, false)?, into }
+            Role::Offsets { count: fitting.count(count, id, Least::Zero)?, into }
         }
         Stated::Value { size, length, null_form } => {
             fitting.untyped(id)?;
@@ -182,21 +197,10 @@ pub fn reply<'a>(
     })
 }
 
-fn array<'a>(
-    fitting: &Fitting<'a>,
-    id: ParameterId<'a>,
-    length: usize,
-    max_length: Option<usize>,
-    nullable: bool,
-) -> Parsed<Role<'a>> {
+fn check_array<'a>(fitting: &Fitting<'a>, id: ParameterId<'a>) -> Parsed<ParameterId<'a>> {
     let (to, written) = fitting.pointer(id)?;
     let holds_numbers = fitting.primitive(to).is_some_and(|primitive| primitive != Primitive::Void);
-    fitting.expect(id, !written && holds_numbers, "a pointer to constant numbers")?;
-    let is_usable = match max_length {
-        None => (1..=MAX_ARRAY).contains(&length),
-        Some(max) => !nullable && length < max && max <= MAX_ARRAY,
-    };
-    if is_usable { Ok(Role::Array { length, max_length, nullable }) } else { Err(unusable(id)) }
+    fitting.expect(id, !written && holds_numbers, "a pointer to constant numbers")
 }
 
 fn unusable(id: ParameterId<'_>) -> String {

@@ -6,8 +6,16 @@ use crate::{
     c::{Declaration, Native, Parsed, Primitive, Type},
     suggestion,
 };
+use std::fmt::Display;
 
 type Test = fn(&Role<'_>) -> bool;
+
+/// The fewest elements that an array may have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Least {
+    Zero,
+    One,
+}
 
 pub struct Fitting<'a> {
     pub model: &'a Model,
@@ -52,7 +60,12 @@ impl<'a> Fitting<'a> {
         self.model.registry().primitive(ty.name()?)
     }
 
-    pub fn expect(&self, id: ParameterId<'a>, holds: bool, what: &str) -> Parsed<ParameterId<'a>> {
+    pub fn expect(
+        &self,
+        id: ParameterId<'a>,
+        holds: bool,
+        what: impl Display,
+    ) -> Parsed<ParameterId<'a>> {
         if holds { Ok(id) } else { Err(format!("`{}` is not {what}", self.declaration(id))) }
     }
 
@@ -75,10 +88,11 @@ impl<'a> Fitting<'a> {
     /// A parameter whose type must be `ty`, aliases aside.
     pub fn typed(&self, name: &str, ty: &str) -> Parsed<ParameterId<'a>> {
         let id = self.find(name)?;
-        match self.model.is_same(self.ty(id), &self.model.value_type(ty)?) {
-            true => Ok(id),
-            false => self.expect(id, false, &format!("a `{ty}`")),
-        }
+        self.expect(
+            id,
+            self.model.is_same(self.ty(id), &self.model.value_type(ty)?),
+            format_args!("a `{ty}`"),
+        )
     }
 
     /// The same, for one that gets its role from another parameter's.
@@ -140,9 +154,9 @@ impl<'a> Fitting<'a> {
         &mut self,
         name: &str,
         array: ParameterId<'a>,
-        nonempty: bool,
+        least: Least,
     ) -> Parsed<ParameterId<'a>> {
-        let id = self.find(name)?;
+        let (id, nonempty) = (self.find(name)?, least == Least::One);
         let is_count = matches!(
             self.primitive(self.ty(id)),
             Some(Primitive::Int { signed: false, .. } | Primitive::Size { signed: false })

@@ -3,7 +3,7 @@
 use crate::{Definition, Model, c::Type, overlay, registry::MAX_CHAIN};
 use std::collections::{BTreeMap, BTreeSet};
 
-const STATUSES: &str = "cl_int.status";
+pub(crate) const STATUSES: &str = "cl_int.status";
 const BITFIELD: &str = "cl_bitfield";
 
 /// The values that one kind of number can have. A constant can be in several groups.

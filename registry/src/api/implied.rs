@@ -3,6 +3,7 @@
 
 use super::{
     call::{Direction, Implied},
+    fitting::Least,
     role::{Null, Role},
 };
 use crate::{
@@ -75,16 +76,57 @@ fn address_members<'a>(model: &'a Model, ty: &Type) -> Vec<&'a str> {
         .collect()
 }
 
-/// The direction, and whether null can be legal. `is_writable` says that it points to what is not
-/// `const`, and `may_be_empty` that its count, if it has one, may be zero.
-pub fn access(
-    role: &Role<'_>,
-    is_pointer: bool,
-    is_writable: bool,
-    may_be_empty: bool,
-) -> (Direction, bool) {
-    use Direction::{In, InOut, Out};
-    let if_writable = |direction| if is_writable { direction } else { In };
+/// Who gives what a parameter of the type `ty`, aliases aside, points to.
+pub fn direction(role: &Role<'_>, ty: &Type) -> Direction {
+    let is_writable = ty.pointee().is_some_and(|(_, read_only)| !read_only);
+    match role {
+        Role::Out { .. }
+        | Role::Slice { written: true, .. }
+        | Role::List { .. }
+        | Role::Reply { .. }
+        | Role::CountRet { .. }
+        | Role::Status => Direction::Out,
+        Role::Bytes { .. } | Role::Rectangle { .. } | Role::Pixels { .. } if is_writable => {
+            Direction::Out
+        }
+        Role::Pointer { .. } if is_writable => Direction::InOut,
+        Role::HostBuffer { .. } | Role::HostImage { .. } | Role::HostPointer { .. } => {
+            Direction::InOut
+        }
+        Role::Value
+        | Role::Boolean
+        | Role::MemoryFlags
+        | Role::Handle { .. }
+        | Role::ForeignHandle
+        | Role::Pointer { .. }
+        | Role::Constant { .. }
+        | Role::Zero
+        | Role::Reference { .. }
+        | Role::Array { .. }
+        | Role::Slice { written: false, .. }
+        | Role::Count { .. }
+        | Role::Size { .. }
+        | Role::Capacity { .. }
+        | Role::Key { .. }
+        | Role::Input { .. }
+        | Role::String { .. }
+        | Role::Strings { .. }
+        | Role::Buffers { .. }
+        | Role::Lengths { .. }
+        | Role::Offsets { .. }
+        | Role::Data { .. }
+        | Role::FixedData { .. }
+        | Role::Bytes { .. }
+        | Role::Rectangle { .. }
+        | Role::Pixels { .. }
+        | Role::Properties { .. }
+        | Role::Callback { .. }
+        | Role::UserData { .. } => Direction::In,
+    }
+}
+
+/// Whether null can be legal. `least` is the fewest elements that its count allows, if it has one.
+pub fn is_nullable(role: &Role<'_>, ty: &Type, least: Least) -> bool {
     match *role {
         Role::Value
         | Role::Boolean
@@ -97,30 +139,30 @@ pub fn access(
         | Role::Key { .. }
         | Role::Buffers { .. }
         | Role::Lengths { .. }
-        | Role::FixedData { .. } => (In, false),
-        Role::Zero => (In, is_pointer),
-        Role::Handle { null } => (In, null != Null::Invalid),
+        | Role::FixedData { .. }
+        | Role::Bytes { .. }
+        | Role::Rectangle { .. }
+        | Role::Pixels { .. } => false,
+        Role::Input { .. }
+        | Role::UserData { .. }
+        | Role::List { .. }
+        | Role::Reply { .. }
+        | Role::CountRet { .. }
+        | Role::Status
+        | Role::HostBuffer { .. }
+        | Role::HostImage { .. }
+        | Role::HostPointer { .. } => true,
+        Role::Zero => ty.pointee().is_some(),
+        Role::Handle { null } => null != Null::Invalid,
         Role::Reference { nullable }
         | Role::Array { nullable, .. }
         | Role::String { nullable }
         | Role::Data { nullable, .. }
-        | Role::Callback { nullable, .. } => (In, nullable),
-        Role::Properties { nonempty, .. } => (In, !nonempty),
-        Role::Input { .. } | Role::UserData { .. } => (In, true),
-        Role::Strings { .. } | Role::Offsets { .. } => (In, may_be_empty),
-        Role::Slice { optional, written, .. } => {
-            (if written { Out } else { In }, optional || may_be_empty)
-        }
-        Role::Out { optional } => (Out, optional),
-        Role::List { .. } | Role::Reply { .. } | Role::CountRet { .. } | Role::Status => {
-            (Out, true)
-        }
-        Role::Bytes { .. } | Role::Rectangle { .. } | Role::Pixels { .. } => {
-            (if_writable(Out), false)
-        }
-        Role::Pointer { nullable } => (if_writable(InOut), nullable),
-        Role::HostBuffer { .. } | Role::HostImage { .. } | Role::HostPointer { .. } => {
-            (InOut, true)
-        }
+        | Role::Callback { nullable, .. }
+        | Role::Pointer { nullable }
+        | Role::Out { optional: nullable } => nullable,
+        Role::Properties { nonempty, .. } => !nonempty,
+        Role::Strings { .. } | Role::Offsets { .. } => least == Least::Zero,
+        Role::Slice { optional, .. } => optional || least == Least::Zero,
     }
 }

@@ -1,6 +1,6 @@
 //! What ICD loaders know of the commands, and how a call finds its driver.
 
-use crate::{Definition, Model, Query};
+use crate::{Definition, Model, Query, overlay::ExportedBy};
 
 /// Which ICD loaders export a command under its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +45,8 @@ impl Model {
     pub fn exporters(&self, name: &str) -> Exporters {
         match self.overlay.exported.get(name).map(|entry| entry.value) {
             _ if self.is_core(name) => Exporters::All,
-            Some(true) => Exporters::All,
-            Some(false) => Exporters::Some,
+            Some(ExportedBy::All) => Exporters::All,
+            Some(ExportedBy::Some) => Exporters::Some,
             None => Exporters::None,
         }
     }

@@ -4,6 +4,7 @@
 //! [`Model::usage`](crate::Model::usage) is the place to start.
 
 mod call;
+mod callback;
 mod closure;
 mod conventions;
 mod fit;
@@ -20,9 +21,12 @@ mod types;
 mod usage;
 mod values;
 
+pub use crate::overlay::Called;
 pub use call::{Call, Direction, Duty, Implied, Outcome, Parameter};
+pub use callback::{Callback, Given};
 pub use closure::Closure;
 pub use groups::Group;
+pub(crate) use groups::STATUSES;
 pub use loaders::Exporters;
 pub use mistakes::Mistake;
 pub use role::{ImageShape, Layout, Null, ParameterId, Role};

@@ -2,8 +2,8 @@
 
 use super::{
     call::{Call, Duty, Implied, Outcome, Parameter},
-    conventions, fit,
-    fitting::Fitting,
+    callback, conventions, fit,
+    fitting::{Fitting, Least},
     implied,
     role::Role,
 };
@@ -82,7 +82,16 @@ fn call<'a>(
         .into_iter()
         .chain(entry.note.as_deref())
         .collect();
-    Ok(Call { variant: variant.map(|(word, _)| word), parameters, outcome, duties, notes })
+    let fit = |stated| callback::fit(model, stated, &parameters, (outcome, &signature.result));
+    let callback = entry.callback.as_ref().map(fit).transpose()?;
+    Ok(Call {
+        variant: variant.map(|(word, _)| word),
+        parameters,
+        outcome,
+        duties,
+        notes,
+        callback,
+    })
 }
 
 fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
@@ -90,13 +99,13 @@ fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
     let needs_elements =
         |role: &Role<'a>, id| matches!(role, Role::Count { of, nonzero: true } if of.contains(&id));
     let parameters = fitting.ids().zip(&roles).map(|(id, (role, element))| {
-        let (ty, pointee) = (&fitting.declaration(id).ty, fitting.ty(id).pointee());
-        let may_be_empty = !roles.iter().any(|(role, _)| needs_elements(role, id));
-        let (direction, nullable) = implied::access(
+        let (ty, underlying) = (&fitting.declaration(id).ty, fitting.ty(id));
+        let is_needed = roles.iter().any(|(role, _)| needs_elements(role, id));
+        let direction = implied::direction(role, underlying);
+        let nullable = implied::is_nullable(
             role,
-            pointee.is_some(),
-            pointee.is_some_and(|(_, read_only)| !read_only),
-            may_be_empty,
+            underlying,
+            if is_needed { Least::One } else { Least::Zero },
         );
         let implied = implied::duty(fitting.model, role, element.as_ref().unwrap_or(ty));
         Parameter {

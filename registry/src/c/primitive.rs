@@ -26,6 +26,9 @@ pub enum Primitive {
 }
 
 impl Primitive {
+    pub(crate) const U32: Self = Self::Int { bits: 32, signed: false };
+    pub(crate) const U64: Self = Self::Int { bits: 64, signed: false };
+
     /// The primitive called `name`. `long` is none: its width differs between 64-bit targets.
     pub fn named(name: &str) -> Option<Self> {
         let int = |bits, signed| Self::Int { bits, signed };

@@ -1,12 +1,17 @@
 //! A registry with an overlay applied.
 
 mod constant;
+mod findings;
 mod keys;
 
 pub use constant::Constant;
+pub(crate) use findings::{Fault, Findings, MAX_SUGGESTIONS};
 pub use keys::{Property, PropertyList, Query};
 
-use crate::{Diagnostic, Interface, Overlay, Registry, Requirement, overlay::Deprecated};
+use crate::{
+    Definition, Diagnostic, Interface, Overlay, Registry, Requirement, c::Signature,
+    overlay::Deprecated,
+};
 use std::collections::{BTreeSet, HashMap};
 
 /// Everything that is known of OpenCL: a registry, checked and completed by an overlay.
@@ -23,7 +28,7 @@ pub struct Model {
     pub(crate) from_vendors: BTreeSet<String>,
     pub(crate) queries: Vec<Query>,
     pub(crate) lists: Vec<PropertyList>,
-    pub(crate) unmatched: Vec<(bool, Diagnostic)>,
+    pub(crate) unmatched: Findings,
 }
 
 impl Model {
@@ -72,6 +77,35 @@ impl Model {
         names.any(|name| self.is_from_vendor(name)).then_some(&entry.value)
     }
 
+    pub(crate) fn item_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.registry.items.keys().map(String::as_str)
+    }
+
+    pub(crate) fn constant_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.item_names().filter(|name| self.constant(name).is_some())
+    }
+
+    pub(crate) fn type_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.item_names().filter(|name| self.registry.is_type(name))
+    }
+
+    pub(crate) fn command_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.item_names().filter(|name| self.signature(name).is_some())
+    }
+
+    /// The signature of the command `name`, if the registry has one.
+    pub fn signature(&self, name: &str) -> Option<&Signature> {
+        match &self.registry.items.get(name)?.definition {
+            Definition::Command(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    /// The value of a constant that is an integer.
+    pub fn integer(&self, name: &str) -> Option<i128> {
+        self.constant(name)?.value.integer()
+    }
+
     /// The typed keys of the `clGet*Info` commands.
     pub fn queries(&self) -> &[Query] {
         &self.queries
@@ -105,9 +139,6 @@ impl Model {
     /// The overlay's entries that match nothing in the registry. Against any release but the
     /// pinned one that is normal for the built-in entries, which `only_added` leaves out.
     pub fn unmatched(&self, only_added: bool) -> impl Iterator<Item = &Diagnostic> {
-        self.unmatched
-            .iter()
-            .filter(move |(is_added, _)| *is_added || !only_added)
-            .map(|(_, diagnostic)| diagnostic)
+        self.unmatched.builtin.iter().filter(move |_| !only_added).chain(&self.unmatched.added)
     }
 }

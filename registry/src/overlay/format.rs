@@ -37,6 +37,7 @@ pub(super) struct File {
     pub statuses: Statuses,
     pub read_on_failure: Table<Vec<String>>,
     pub maybe_ignored: Vec<Spanned<String>>,
+    pub hides_failures: Vec<Spanned<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,6 +64,13 @@ pub(crate) struct Group {
     pub without: Vec<String>,
     pub bits: Option<bool>,
     pub used_by: Vec<String>,
+}
+
+impl Group {
+    /// Whether it adds no member, and so can only be about a group that exists.
+    pub fn is_only_a_change(&self) -> bool {
+        self.members.is_empty() && self.includes.is_empty()
+    }
 }
 
 /// Facts about an extension as a whole.
@@ -141,6 +149,8 @@ pub struct Callback {
     /// Its parameters that are arrays, each with the one that has its length.
     #[serde(default)]
     pub counts: BTreeMap<String, String>,
+    /// Its parameter that is an event's execution status.
+    pub(crate) status: Option<String>,
 }
 
 /// How often a driver calls a callback. After a call that fails, it may not at all.

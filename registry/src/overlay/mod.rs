@@ -4,11 +4,11 @@ mod format;
 mod role;
 
 pub use format::{Callback, Called, Command, Deprecated, Extension, Form, Returns};
-pub(crate) use format::{Group, Property, Revisions};
+pub(crate) use format::{Group, List, Property, Query, Revisions};
 pub use role::Role;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};
-use format::{File, List, Query};
+use format::File;
 use std::{
     collections::BTreeMap,
     fs,
@@ -29,6 +29,13 @@ pub struct Entry<T> {
     pub location: Location,
     /// Whether it comes from a file that was added with [`Overlay::extend`].
     pub is_added: bool,
+}
+
+/// Which ICD loaders export an extension's command.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ExportedBy {
+    All,
+    Some,
 }
 
 pub(crate) type Entries<T, K = String> = BTreeMap<K, Entry<T>>;
@@ -61,8 +68,7 @@ pub struct Overlay {
     /// For each extension that they add or add to, where their facts come from.
     pub(crate) sources: Entries<String>,
     pub(crate) dispatch: Option<Entry<Vec<String>>>,
-    /// Whether every loader exports the command.
-    pub(crate) exported: Entries<bool>,
+    pub(crate) exported: Entries<ExportedBy>,
     /// From a handle's type to the key that gives an object nearer to its platform.
     pub(crate) parents: Entries<String>,
     /// One for each `Mistake`, in its order.
@@ -70,39 +76,38 @@ pub struct Overlay {
     /// From a parameter to the failures by which a driver shows that it has read it.
     pub(crate) read_on_failure: Entries<Vec<String>>,
     pub(crate) maybe_ignored: Entries<()>,
+    /// By the names of platforms.
+    pub(crate) hides_failures: Entries<()>,
 }
 
 impl Overlay {
     /// The overlay for the Khronos registry that is compiled into this crate.
     pub fn builtin() -> Result<Self> {
-        Self::merge(BUILTIN.iter().map(|(name, text)| {
-            (name.ends_with(".xml"), Ok(Source::new(&format!("overlay/{name}"), *text)))
-        }))
+        let with_ending = |ending: &str| {
+            let files = BUILTIN.iter().filter(|(name, _)| name.ends_with(ending));
+            files.map(|(name, text)| Source::new(&format!("overlay/{name}"), *text)).collect()
+        };
+        Self::merge(with_ending(".toml"), with_ending(".xml"))
     }
 
     /// Reads the `.toml` files of a folder, and its `.xml` files as supplements to the registry.
     pub fn read_folder(folder: &Path) -> Result<Self> {
-        let mut paths: Vec<_> = fs::read_dir(folder)
+        let mut paths: Vec<PathBuf> = fs::read_dir(folder)
             .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
             .map_err(|error| {
                 Diagnostic::new(format!("cannot read {}: {error}", folder.display()))
             })?;
-        let is = |path: &PathBuf, wanted: &str| {
-            path.extension().is_some_and(|extension| extension == wanted)
-        };
-        paths.retain(|path| is(path, "toml") || is(path, "xml"));
         paths.sort();
-        Self::merge(paths.iter().map(|path| (is(path, "xml"), Source::read(path))))
+        let with_ending = |wanted: &str| {
+            let has_it = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == wanted);
+            paths.iter().filter(has_it).map(Source::read).collect::<Result<_>>()
+        };
+        Self::merge(with_ending("toml")?, with_ending("xml")?)
     }
 
-    fn merge(sources: impl Iterator<Item = (bool, Result<Source>)>) -> Result<Self> {
-        let (mut overlay, mut supplements) = (Self::default(), Vec::new());
-        for (is_supplement, source) in sources {
-            match is_supplement {
-                true => supplements.push(source?),
-                false => overlay.add(Reader { source: &source?, is_added: false })?,
-            }
-        }
+    fn merge(files: Vec<Source>, supplements: Vec<Source>) -> Result<Self> {
+        let mut overlay = Self::default();
+        files.iter().try_for_each(|source| overlay.add(Reader { source, is_added: false }))?;
         overlay.supplement =
             supplements.first().map(|_| Registry::parse(&supplements)).transpose()?;
         Ok(overlay)
@@ -149,10 +154,7 @@ impl Overlay {
 
     fn add(&mut self, reader: Reader<'_>) -> Result<()> {
         let file: File = reader.source.parse_format("overlay", FORMAT)?;
-        reader.put(
-            &mut self.retaining_flags,
-            file.retaining_flags.into_iter().map(|flag| (flag, ())),
-        )?;
+        reader.put_names(&mut self.retaining_flags, file.retaining_flags)?;
         reader.put(&mut self.words, file.words)?;
         reader.put(&mut self.types, file.types)?;
         reader.put(&mut self.vectors, file.vectors)?;
@@ -167,7 +169,7 @@ impl Overlay {
                 .into_iter()
                 .map(|(name, group)| (name.get_ref().clone(), reader.entry(&name, group))),
         );
-        reader.put(&mut self.ungrouped, file.ungrouped.into_iter().map(|name| (name, ())))?;
+        reader.put_names(&mut self.ungrouped, file.ungrouped)?;
         reader.put(&mut self.former_names, file.former_names)?;
         reader.put(&mut self.deprecated, file.deprecated)?;
         reader.put(&mut self.extensions, file.extensions)?;
@@ -179,8 +181,9 @@ impl Overlay {
         if let Some(slots) = file.dispatch {
             self.dispatch = Some(reader.entry(&slots, slots.get_ref().clone()));
         }
-        for (names, by_all) in [(file.exported.by_all, true), (file.exported.by_some, false)] {
-            reader.put(&mut self.exported, names.into_iter().map(|name| (name, by_all)))?;
+        let format::Exported { by_all, by_some } = file.exported;
+        for (names, exporters) in [(by_all, ExportedBy::All), (by_some, ExportedBy::Some)] {
+            reader.put(&mut self.exported, names.into_iter().map(|name| (name, exporters)))?;
         }
         reader.put(&mut self.sources, file.sources)?;
         reader.put(&mut self.parents, file.parents)?;
@@ -189,8 +192,8 @@ impl Overlay {
             reader.put(entries, table)?;
         }
         reader.put(&mut self.read_on_failure, file.read_on_failure)?;
-        reader
-            .put(&mut self.maybe_ignored, file.maybe_ignored.into_iter().map(|name| (name, ())))?;
+        reader.put_names(&mut self.maybe_ignored, file.maybe_ignored)?;
+        reader.put_names(&mut self.hides_failures, file.hides_failures)?;
         reader.put_keys(&mut self.queries, file.queries)?;
         reader.put_keys(&mut self.properties, file.properties)
     }
@@ -214,6 +217,10 @@ impl Reader<'_> {
         table.into_iter().try_for_each(|(name, value)| {
             self.insert(entries, name.get_ref().clone(), &name, value)
         })
+    }
+
+    fn put_names(&self, entries: &mut Entries<()>, names: Vec<Spanned<String>>) -> Result<()> {
+        self.put(entries, names.into_iter().map(|name| (name, ())))
     }
 
     fn put_keys<T>(

@@ -1,19 +1,15 @@
 //! The overlay's query keys and property keys, matched against a registry.
 
 use crate::{
-    Diagnostic, Model, Property, PropertyList, Query,
+    Model, Property, PropertyList, Query,
     c::{Declaration, Parsed, Primitive, Type, is_identifier},
-    overlay::Entry,
+    model::{Fault, Findings},
+    overlay::{self, Entry},
+    suggestion,
 };
 use std::collections::HashSet;
 
-type Report<'a> = &'a mut dyn FnMut(bool, Diagnostic);
-
-fn keep<T, V>(entry: &Entry<V>, name: &str, outcome: Parsed<T>, report: Report<'_>) -> Option<T> {
-    outcome
-        .map_err(|cause| report(entry.is_added, entry.location.error(format!("`{name}`: {cause}"))))
-        .ok()
-}
+type Matched<'a, T> = Result<T, Fault<'a>>;
 
 impl Model {
     /// The constants that have the type of a query's keys, but no result type in the overlay.
@@ -34,78 +30,57 @@ impl Model {
             .collect()
     }
 
-    pub(crate) fn match_queries(&self, report: Report<'_>) -> Vec<Query> {
-        let overlay = self.overlay();
+    pub(crate) fn match_queries(&self, findings: &mut Findings) -> Vec<Query> {
         let mut queries = Vec::new();
-        for ((key_type, key), entry) in &overlay.queries {
-            let resolve = || {
-                if self.registry().primitive(key_type)
-                    != (Some(Primitive::Int { bits: 32, signed: false }))
-                {
-                    return Err(format!("the registry has no 32-bit key type `{key_type}`"));
-                }
-                Ok(Query {
-                    key: self.integer_constant(key)?,
-                    key_type: key_type.clone(),
-                    prefix: overlay
-                        .query_prefixes
-                        .get(key_type)
-                        .map(|prefix| prefix.value.clone())
-                        .unwrap_or_default(),
-                    result: self.value_type(&entry.value.result)?,
-                    input: entry
-                        .value
-                        .input
-                        .as_deref()
-                        .map(|input| self.value_type(input))
-                        .transpose()?,
-                    sizes: entry
-                        .value
-                        .sizes
-                        .as_deref()
-                        .map(|sizes| self.integer_constant(sizes))
-                        .transpose()?,
-                    may_be_empty: entry.value.may_be_empty,
-                    location: entry.location.clone(),
-                })
-            };
-            queries.extend(keep(entry, key, resolve(), report));
+        for ((key_type, key), entry) in &self.overlay.queries {
+            match self.query(key_type, key, entry) {
+                Ok(query) => queries.push(query),
+                Err(fault) => findings.add(entry, fault.of(key)),
+            }
         }
         queries.sort_by_key(|query| self.registry().items[&query.key].order);
         queries
     }
 
-    pub(crate) fn match_lists(&self, report: Report<'_>) -> Vec<PropertyList> {
-        let overlay = self.overlay();
-        let mut lists = Vec::new();
-        for (name, entry) in &overlay.lists {
-            let is_word = |word: &&String| {
-                matches!(
-                    self.registry().primitive(word),
-                    Some(
-                        Primitive::Int { bits: 64, signed: false }
-                            | Primitive::Size { signed: true }
-                    )
-                )
-            };
-            let words: Vec<String> = entry.value.words.iter().filter(is_word).cloned().collect();
-            let checked = match words.is_empty() {
-                _ if !is_identifier(name) => Err("the name is not an identifier".to_owned()),
-                true => Err("the registry has none of its `words` as an unsigned 64-bit or an `intptr_t` type".to_owned()),
-                false => Ok(PropertyList { name: name.clone(), words, prefix: entry.value.prefix.clone(), keys: Vec::new(), location: entry.location.clone() }),
-            };
-            lists.extend(keep(entry, name, checked, report));
+    fn query<'a>(
+        &'a self,
+        key_type: &'a str,
+        key: &'a str,
+        entry: &'a Entry<overlay::Query>,
+    ) -> Matched<'a, Query> {
+        let is_u32 = |name: &&str| self.registry.primitive(name) == Some(Primitive::U32);
+        if !is_u32(&key_type) {
+            return Err(Fault::lacks(
+                "32-bit key type",
+                key_type,
+                self.item_names().filter(is_u32),
+            ));
         }
-        for ((list, key), entry) in &overlay.properties {
+        let (facts, prefix) = (&entry.value, self.overlay.query_prefixes.get(key_type));
+        Ok(Query {
+            key: self.integer_constant(key)?,
+            key_type: key_type.to_owned(),
+            prefix: prefix.map(|prefix| prefix.value.clone()).unwrap_or_default(),
+            result: self.value_type(&facts.result)?,
+            input: facts.input.as_deref().map(|input| self.value_type(input)).transpose()?,
+            sizes: facts.sizes.as_deref().map(|sizes| self.integer_constant(sizes)).transpose()?,
+            may_be_empty: facts.may_be_empty,
+            location: entry.location.clone(),
+        })
+    }
+
+    pub(crate) fn match_lists(&self, findings: &mut Findings) -> Vec<PropertyList> {
+        let mut lists = Vec::from_iter(
+            self.overlay.lists.iter().filter_map(|(name, entry)| self.list(name, entry, findings)),
+        );
+        for ((list, key), entry) in &self.overlay.properties {
             let position = lists.binary_search_by(|known| known.name.cmp(list)).map_err(|_| {
-                format!(
-                    "there is no list `{list}`{}",
-                    crate::suggestion(list, overlay.lists.keys().map(String::as_str))
-                )
+                let hint = suggestion(list, self.overlay.lists.keys().map(String::as_str));
+                Fault::from(format!("there is no list `{list}`{hint}"))
             });
-            let resolved = position.and_then(|position| Ok((position, self.property(key, entry)?)));
-            if let Some((position, property)) = keep(entry, key, resolved, report) {
-                lists[position].keys.push(property);
+            match position.and_then(|position| Ok((position, self.property(key, entry)?))) {
+                Ok((position, property)) => lists[position].keys.push(property),
+                Err(fault) => findings.add(entry, fault.of(key)),
             }
         }
         for list in &mut lists {
@@ -114,14 +89,54 @@ impl Model {
         lists
     }
 
-    fn property(&self, key: &str, entry: &Entry<crate::overlay::Property>) -> Parsed<Property> {
+    /// A list without its keys. It has those of its `words` that the registry has.
+    fn list(
+        &self,
+        name: &str,
+        entry: &Entry<overlay::List>,
+        findings: &mut Findings,
+    ) -> Option<PropertyList> {
+        let is_word = |word: &&str| {
+            matches!(
+                self.registry.primitive(word),
+                Some(Primitive::U64 | Primitive::Size { signed: true })
+            )
+        };
+        let (words, others): (Vec<&str>, Vec<_>) =
+            entry.value.words.iter().map(String::as_str).partition(is_word);
+        for word in others {
+            let known = self.item_names().filter(is_word);
+            findings.add(
+                entry,
+                Fault::lacks("unsigned 64-bit or `intptr_t` type", word, known).of(name),
+            );
+        }
+        if !is_identifier(name) || entry.value.words.is_empty() {
+            let cause = "a list needs an identifier as its name, and `words`".to_owned();
+            findings.add(entry, Fault::from(cause).of(name));
+            return None;
+        }
+        (!words.is_empty()).then(|| PropertyList {
+            name: name.to_owned(),
+            words: words.into_iter().map(str::to_owned).collect(),
+            prefix: entry.value.prefix.clone(),
+            keys: Vec::new(),
+            location: entry.location.clone(),
+        })
+    }
+
+    fn property<'a>(
+        &'a self,
+        key: &'a str,
+        entry: &'a Entry<overlay::Property>,
+    ) -> Matched<'a, Property> {
         let facts = &entry.value;
         let (value, end) = match (self.value_type(&facts.value)?, &facts.end) {
             (Type::Array(element, None), Some(end)) => {
                 (*element, Some(self.integer_constant(end)?))
             }
             (Type::Array(..), _) | (_, Some(_)) => {
-                return Err("a nested list needs a type `T[]` and an `end`".into());
+                return Err("a nested list needs a type `T[]` and an `end`".to_owned().into());
             }
             (value, None) => (value, None),
         };
@@ -134,18 +149,20 @@ impl Model {
             value,
             end,
             required: facts.required,
-            constructors: constructors.collect::<Parsed<_>>()?,
+            constructors: constructors.collect::<Matched<'a, _>>()?,
             location: entry.location.clone(),
         })
     }
 
     /// The name under which this registry has an integer constant: today's, or its former one.
-    fn integer_constant(&self, name: &str) -> Parsed<String> {
+    fn integer_constant<'a>(&'a self, name: &'a str) -> Matched<'a, String> {
         let is_integer = |name: &&str| {
             self.constant(name).is_some_and(|constant| constant.value.integer().is_some())
         };
         let found = [name].into_iter().chain(self.overlay().former_name(name)).find(is_integer);
-        found.map(str::to_owned).ok_or_else(|| format!("the registry has no constant `{name}`"))
+        found
+            .map(str::to_owned)
+            .ok_or_else(|| Fault::lacks("constant", name, self.constant_names()))
     }
 
     /// Parses a C type of the overlay, which may be an array of unknown length.
@@ -158,7 +175,13 @@ impl Model {
             Type::Array(element, None) => element,
             ty => ty,
         };
-        self.registry().check_type(held, true)?;
+        let mut names = Vec::new();
+        held.references(&mut names);
+        if let Some(name) = names.into_iter().find(|name| !self.registry.items.contains_key(*name))
+        {
+            return Err(format!("`{name}` is not a type{}", suggestion(name, self.type_names())));
+        }
+        self.registry().check_sized(held)?;
         self.check_expressions(&crate::Definition::Alias(held.clone()))?;
         Ok(ty)
     }

@@ -8,22 +8,21 @@ mod supplement;
 mod unmatched;
 mod vendors;
 
-use crate::{Definition, Model, Overlay, Registry, c::Type};
+use crate::{Definition, Model, Overlay, Registry, c::Type, model::Findings};
 use sizes::Sizes;
 use std::collections::HashMap;
 
 impl Model {
     /// Applies `overlay`. It never fails: see [`Registry::defects`] and [`Self::unmatched`].
     pub fn resolve(mut registry: Registry, overlay: Overlay) -> Self {
-        let mut unmatched = Vec::new();
-        let mut report = |is_added, diagnostic| unmatched.push((is_added, diagnostic));
+        let mut findings = Findings::default();
         let from_vendors = overlay
             .supplement
             .iter()
             .flat_map(|supplement| vendors::add(&mut registry, supplement))
             .collect();
         supplement::declare_types(&mut registry, &overlay);
-        let kept = supplement::keep_deprecated(&mut registry, &overlay, &mut report);
+        let kept = supplement::keep_deprecated(&mut registry, &overlay, &mut findings);
         supplement::require_enumerators(&mut registry);
         registry.adjust_parameters();
         let order = order::check(&mut registry);
@@ -48,17 +47,17 @@ impl Model {
             from_vendors,
             queries: Vec::new(),
             lists: Vec::new(),
-            unmatched: Vec::new(),
+            unmatched: Findings::default(),
         };
         model.evaluate_all(&order);
         if !model.registry.enumerations.is_empty() {
             model.choose_enumeration_bases();
             model.evaluate_all(&order);
         }
-        model.queries = model.match_queries(&mut report);
-        model.lists = model.match_lists(&mut report);
-        model.match_names(&mut report);
-        model.unmatched = unmatched;
+        model.queries = model.match_queries(&mut findings);
+        model.lists = model.match_lists(&mut findings);
+        model.match_names(&mut findings);
+        model.unmatched = findings;
         model
     }
 

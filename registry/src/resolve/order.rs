@@ -4,13 +4,21 @@
 use crate::{
     Definition, Diagnostic, Item, Registry,
     c::{Member, Primitive, Type, is_builtin},
+    model::MAX_SUGGESTIONS,
     registry::MAX_CHAIN,
+    suggestion,
 };
 use std::collections::{HashMap, HashSet};
 
 /// Returns the usable names in order, and records the rest as defects.
 pub(crate) fn check(registry: &mut Registry) -> Vec<String> {
-    let mut walk = Walk { registry, outcomes: HashMap::new(), path: Vec::new(), order: Vec::new() };
+    let mut walk = Walk {
+        registry,
+        outcomes: HashMap::new(),
+        path: Vec::new(),
+        order: Vec::new(),
+        undeclared: 0,
+    };
     for item in registry.items.values() {
         // The outcome is recorded.
         _ = walk.visit(item);
@@ -30,6 +38,8 @@ struct Walk<'a> {
     outcomes: HashMap<&'a str, Result<usize, Diagnostic>>,
     path: Vec<&'a str>,
     order: Vec<String>,
+    /// How many references to nothing it has met.
+    undeclared: usize,
 }
 
 impl<'a> Walk<'a> {
@@ -72,9 +82,14 @@ impl<'a> Walk<'a> {
             match (self.registry.items.get(name), self.registry.defects.get(name)) {
                 (_, Some(defect)) => return Err(defect.clone()),
                 (None, None) => {
+                    self.undeclared += 1;
+                    let known = self.registry.items.keys().map(String::as_str);
+                    let hint =
+                        (self.undeclared <= MAX_SUGGESTIONS).then(|| suggestion(name, known));
                     return Err(item.location.error(format!(
-                        "`{}` refers to `{name}`, which is not declared",
-                        item.name
+                        "`{}` refers to `{name}`, which is not declared{}",
+                        item.name,
+                        hint.unwrap_or_default()
                     )));
                 }
                 (Some(_), None) if pointed_to.contains(name) => {}
@@ -112,11 +127,11 @@ fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashS
 }
 
 impl Registry {
-    /// Refuses what parses but that C would not compile.
-    fn check_shape(&self, definition: &Definition) -> Result<(), String> {
+    /// Refuses a definition that parses but that C would not compile, such as a struct with a `void` member.
+    pub fn check_shape(&self, definition: &Definition) -> Result<(), String> {
         match definition {
             Definition::Alias(Type::Function(signature)) => self.check_signature(signature),
-            Definition::Alias(ty) => self.check_type(ty, ty.name().is_none()),
+            Definition::Alias(ty) => self.check_type(ty),
             Definition::Struct(members) | Definition::Union(members) => {
                 if members.is_empty() || members.iter().any(|member| member.fields().is_empty()) {
                     return Err("a struct or a union has no members".into());
@@ -124,7 +139,7 @@ impl Registry {
                 let mut names = HashSet::new();
                 members.iter().flat_map(Member::fields).try_for_each(|field| {
                     match names.insert(&field.name) {
-                        true => self.check_type(&field.ty, true),
+                        true => self.check_sized(&field.ty),
                         false => Err(format!("two members are called `{}`", field.name)),
                     }
                 })
@@ -138,26 +153,29 @@ impl Registry {
         }
     }
 
-    /// Checks a type. One that `is_held` by value must have a size.
-    pub(crate) fn check_type(&self, ty: &Type, is_held: bool) -> Result<(), String> {
+    fn check_type(&self, ty: &Type) -> Result<(), String> {
         match ty {
             Type::Named(name) if !is_builtin(name) && !self.is_type(name) => {
                 Err(format!("`{name}` is not a type"))
             }
-            Type::Named(_) if !is_held => Ok(()),
-            Type::Named(_)
-                if !self.underlying(ty).is_void()
-                    && !matches!(self.underlying(ty), Type::Function(_))
-                    && self.definition_of(ty) != Some(&Definition::Opaque) =>
-            {
-                Ok(())
-            }
+            Type::Named(_) => Ok(()),
             Type::Pointer { to, .. } => match &**to {
                 Type::Function(signature) => self.check_signature(signature),
-                to => self.check_type(to, false),
+                to => self.check_type(to),
             },
-            Type::Array(element, Some(_)) => self.check_type(element, true),
+            Type::Array(element, Some(_)) => self.check_sized(element),
             _ => Err(format!("`{ty}` has no size")),
+        }
+    }
+
+    /// Checks a type that is held by value.
+    pub(crate) fn check_sized(&self, ty: &Type) -> Result<(), String> {
+        self.check_type(ty)?;
+        let underlying = self.underlying(ty);
+        let is_opaque = self.definition_of(ty) == Some(&Definition::Opaque);
+        match underlying.is_void() || matches!(underlying, Type::Function(_)) || is_opaque {
+            true => Err(format!("`{ty}` has no size")),
+            false => Ok(()),
         }
     }
 
@@ -165,7 +183,9 @@ impl Registry {
         if matches!(self.underlying(&signature.result), Type::Array(..)) {
             return Err("a function cannot return an array".into());
         }
-        self.check_type(&signature.result, !signature.result.is_void())?;
-        signature.params.iter().try_for_each(|param| self.check_type(&param.ty, true))
+        if !signature.result.is_void() {
+            self.check_sized(&signature.result)?;
+        }
+        signature.params.iter().try_for_each(|param| self.check_sized(&param.ty))
     }
 }

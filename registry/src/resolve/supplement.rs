@@ -2,8 +2,9 @@
 //! released names that Khronos has dropped.
 
 use crate::{
-    Definition, Diagnostic, Interface, Location, Overlay, Registry, Requirement,
+    Definition, Interface, Location, Overlay, Registry, Requirement,
     c::{self, Declaration, Expr, Parsed, Type},
+    model::{Fault, Findings},
     overlay::Deprecated,
     tags::Tags,
 };
@@ -12,6 +13,8 @@ use std::collections::BTreeSet;
 pub(crate) fn declare_types(registry: &mut Registry, overlay: &Overlay) {
     for (name, entry) in &overlay.types {
         if !registry.items.contains_key(name) {
+            // The registry may name the type in a way that cannot be read.
+            registry.defects.remove(name);
             let definition = match entry.value.as_str() {
                 "opaque" => Ok(Definition::Opaque),
                 text => {
@@ -58,7 +61,7 @@ pub(crate) fn require_enumerators(registry: &mut Registry) {
 pub(crate) fn keep_deprecated(
     registry: &mut Registry,
     overlay: &Overlay,
-    report: &mut impl FnMut(bool, Diagnostic),
+    findings: &mut Findings,
 ) -> BTreeSet<String> {
     let mut kept = BTreeSet::new();
     for (name, entry) in &overlay.deprecated {
@@ -66,14 +69,19 @@ pub(crate) fn keep_deprecated(
         let is_known =
             |name: &String| registry.interfaces.iter().any(|interface| interface.name == *name);
         let exists = registry.items.contains_key(name) || is_known(name);
-        let outcome =
-            if exists { Ok(()) } else { declare(registry, name, &entry.value, &entry.location) };
-        match outcome {
-            Err(cause) => {
-                report(entry.is_added, entry.location.error(format!("`{name}`: {cause}")))
+        let is_missing = |name: &&String| !registry.items.contains_key(*name) && !is_known(name);
+        if let Some(replacement) = replacement.as_ref().filter(is_missing) {
+            let interfaces = registry.interfaces.iter().map(|interface| &interface.name);
+            let known = registry.items.keys().chain(interfaces).map(String::as_str);
+            findings.add(entry, Fault::lacks("name", replacement, known).of(name));
+            if entry.value.declaration.is_none() {
+                continue;
             }
-            Ok(()) if exists => {}
-            Ok(()) => _ = kept.insert(name.clone()),
+        }
+        match (!exists).then(|| declare(registry, name, &entry.value, &entry.location)) {
+            Some(Err(cause)) => findings.add(entry, Fault::from(cause).of(name)),
+            Some(Ok(())) => _ = kept.insert(name.clone()),
+            None => {}
         }
         if registry.items.contains_key(name) {
             let has_replacement = |interface: &Interface| {
@@ -88,10 +96,8 @@ pub(crate) fn keep_deprecated(
     for (name, entry) in &overlay.deprecated {
         for owner in &entry.value.owners {
             if !registry.interfaces.iter().any(|interface| interface.name == *owner) {
-                report(
-                    entry.is_added,
-                    entry.location.error(format!("the registry has no `{owner}`")),
-                );
+                let known = registry.interfaces.iter().map(|interface| interface.name.as_str());
+                findings.add(entry, Fault::lacks("version or extension", owner, known));
             } else if registry.items.contains_key(name) {
                 require(registry, name, &entry.location, |interface| interface.name == *owner);
             }

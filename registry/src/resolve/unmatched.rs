@@ -1,145 +1,211 @@
 //! Finds the overlay's entries that name something which the registry lacks.
 
-use crate::{Definition, Diagnostic, Model, api::mistakes, overlay::Entries};
+use crate::{
+    Model,
+    api::mistakes,
+    model::{Fault, Findings},
+    overlay::Entries,
+};
 use std::collections::{BTreeSet, HashSet};
 
+/// The names of one kind that an entry may use.
+struct Known<'a> {
+    kind: &'static str,
+    names: HashSet<&'a str>,
+}
+
+impl<'a> Known<'a> {
+    fn new(kind: &'static str, names: impl Iterator<Item = &'a str>) -> Self {
+        Self { kind, names: names.collect() }
+    }
+
+    fn lacks<'n>(&'n self, name: &'n str) -> Option<Fault<'n>> {
+        (!self.names.contains(name)).then(|| self.fault(name))
+    }
+
+    fn fault<'n>(&'n self, name: &'n str) -> Fault<'n> {
+        Fault::lacks(self.kind, name, self.names.iter().copied())
+    }
+
+    fn lacks_any<'n>(&'n self, names: &'n [String]) -> Option<Fault<'n>> {
+        names.iter().find_map(|name| self.lacks(name))
+    }
+}
+
+impl Findings {
+    fn check<'a, T>(
+        &mut self,
+        entries: &'a Entries<T>,
+        fault: impl Fn(&'a str, &'a T) -> Option<Fault<'a>>,
+    ) {
+        for (name, entry) in entries {
+            fault(name, &entry.value).into_iter().for_each(|fault| self.add(entry, fault));
+        }
+    }
+
+    /// Checks the names under which the entries stand.
+    fn check_names<T>(&mut self, entries: &Entries<T>, known: &Known<'_>) {
+        self.check(entries, |name, _| known.lacks(name));
+    }
+}
+
 impl Model {
-    pub(crate) fn match_names(&self, report: &mut dyn FnMut(bool, Diagnostic)) {
-        fn check<T>(
-            entries: &Entries<T>,
-            report: &mut dyn FnMut(bool, Diagnostic),
-            lacks: impl Fn(&str, &T) -> Option<String>,
-        ) {
-            for (name, entry) in entries {
-                if let Some(what) = lacks(name, &entry.value) {
-                    report(
-                        entry.is_added,
-                        entry.location.error(format!("the registry has no {what}")),
-                    );
-                }
-            }
-        }
-        let (registry, overlay) = (self.registry(), self.overlay());
-        let unless =
-            |found: bool, kind: &str, name: &str| (!found).then(|| format!("{kind} `{name}`"));
-        let is_command = |name: &str| {
-            matches!(
-                registry.items.get(name).map(|item| &item.definition),
-                Some(Definition::Command(_))
-            )
-        };
-        let extensions: BTreeSet<&str> =
-            registry.extensions().map(|extension| extension.name.as_str()).collect();
-        check(&overlay.commands, report, |name, _| unless(is_command(name), "command", name));
-        check(&overlay.exported, report, |name, _| unless(is_command(name), "command", name));
-        check(&overlay.sources, report, |name, _| {
-            unless(extensions.contains(name), "extension", name)
-        });
-        check(&overlay.parents, report, |handle, key| {
-            unless(
-                self.parent_query(handle).is_some(),
-                &format!("query of a `{handle}` with the key"),
-                key,
-            )
-        });
-        if let Some(entry) = &overlay.dispatch {
-            for name in entry.value.iter().filter(|name| !is_command(name)) {
-                report(
-                    entry.is_added,
-                    entry.location.error(format!("the registry has no command `{name}`")),
-                );
-            }
-        }
-        let parameters: HashSet<String> = self
+    pub(crate) fn match_names(&self, findings: &mut Findings) {
+        let keys: Vec<[String; 3]> = self
             .parameters()
-            .flat_map(|(command, parameter)| mistakes::keys(command, parameter))
+            .map(|(command, parameter)| mistakes::keys(command, parameter))
             .collect();
-        let no_parameter = |key: &str| unless(parameters.contains(key), "parameter", key);
-        let no_status = |name: &String| {
-            unless(self.constant(name).is_some_and(|constant| constant.is_status), "status", name)
-        };
-        for entries in &overlay.statuses {
-            check(entries, report, |key, status| no_parameter(key).or_else(|| no_status(status)));
+        let parameters = Known::new("parameter", keys.iter().flatten().map(String::as_str));
+        self.match_commands(findings);
+        self.match_extensions(findings);
+        self.match_statuses(&parameters, findings);
+        self.match_constants(findings);
+        self.match_groups(&parameters, findings);
+    }
+
+    fn match_commands(&self, findings: &mut Findings) {
+        let (overlay, commands) = (&self.overlay, Known::new("command", self.command_names()));
+        findings.check(&overlay.commands, |name, entry| {
+            let destructor =
+                entry.callback.as_ref().and_then(|stated| stated.destructor.as_deref());
+            commands.lacks(name).or_else(|| commands.lacks(destructor?)).or_else(|| {
+                let result = &self.signature(name)?.result;
+                let misfit = destructor.filter(|hook| !self.is_destructor_hook(hook, result))?;
+                Some(
+                    format!("`{misfit}` does not set a callback for the end of a `{result}`")
+                        .into(),
+                )
+            })
+        });
+        findings.check_names(&overlay.exported, &commands);
+        for entry in overlay.dispatch.iter() {
+            entry
+                .value
+                .iter()
+                .filter_map(|slot| commands.lacks(slot))
+                .for_each(|fault| findings.add(entry, fault));
         }
-        check(&overlay.read_on_failure, report, |key, statuses| {
-            no_parameter(key).or_else(|| statuses.iter().find_map(no_status))
+        let types = Known::new("type", self.type_names());
+        let queries =
+            Known::new("query key", self.queries().iter().map(|query| query.key.as_str()));
+        findings.check(&overlay.parents, |handle, key| {
+            types.lacks(handle).or_else(|| queries.lacks(key)).or_else(|| {
+                let cause =
+                    format!("the registry has no query of a `{handle}` with the key `{key}`");
+                self.parent_query(handle).is_none().then(|| cause.into())
+            })
         });
-        check(&overlay.maybe_ignored, report, |key, ()| no_parameter(key));
-        check(&overlay.extensions, report, |name, _| {
-            unless(extensions.contains(name), "extension", name)
+        findings.check_names(&overlay.query_prefixes, &types);
+        findings.check_names(&overlay.vectors, &types);
+        findings.check(&overlay.words, |word, _| {
+            let is_used = self.item_names().any(|name| name.contains(word));
+            (!is_used).then(|| format!("the registry has no name with `{word}`").into())
         });
-        check(&overlay.retaining_flags, report, |name, ()| {
-            unless(self.constant(name).is_some(), "constant", name)
+    }
+
+    fn match_extensions(&self, findings: &mut Findings) {
+        let names = self.registry.extensions().map(|extension| extension.name.as_str());
+        let extensions = Known::new("extension", names);
+        findings.check_names(&self.overlay.sources, &extensions);
+        findings.check_names(&self.overlay.extensions, &extensions);
+    }
+
+    fn match_statuses(&self, parameters: &Known<'_>, findings: &mut Findings) {
+        let is_status =
+            |name: &&str| self.constant(name).is_some_and(|constant| constant.is_status);
+        let statuses = Known::new("status", self.item_names().filter(is_status));
+        for entries in &self.overlay.statuses {
+            findings.check(entries, |key, status| {
+                parameters.lacks(key).or_else(|| statuses.lacks(status))
+            });
+        }
+        findings.check(&self.overlay.read_on_failure, |key, names| {
+            parameters.lacks(key).or_else(|| statuses.lacks_any(names))
         });
+        findings.check_names(&self.overlay.maybe_ignored, parameters);
+    }
+
+    /// The keys of queries and of property lists, and the flags with which a driver keeps host memory.
+    fn keys_and_flags(&self) -> impl Iterator<Item = &str> {
         let queries = self.queries().iter().map(|query| query.key.as_str());
         let properties = self.property_lists().iter().flat_map(|list| &list.keys);
-        let keys: BTreeSet<&str> = queries
+        queries
             .chain(properties.map(|property| property.key.as_str()))
             .chain(self.retaining_flags())
-            .collect();
-        check(&overlay.constant_duties, report, |name, _| {
-            unless(keys.contains(name), "query key, property key or retaining flag", name)
+    }
+
+    /// `pattern` is a name, or a prefix and `*`.
+    fn lacks_constant<'a>(&'a self, pattern: &'a str) -> Option<Fault<'a>> {
+        let is_lacking = self.constants_matching(pattern).next().is_none();
+        is_lacking.then(|| Fault::lacks("constant", pattern, self.constant_names()))
+    }
+
+    fn match_constants(&self, findings: &mut Findings) {
+        let (overlay, constants) = (&self.overlay, Known::new("constant", self.constant_names()));
+        findings.check_names(&overlay.retaining_flags, &constants);
+        findings.check_names(&overlay.former_names, &constants);
+        findings.check(&overlay.ungrouped, |pattern, ()| self.lacks_constant(pattern));
+        let keys = Known::new("query key, property key or retaining flag", self.keys_and_flags());
+        findings.check(&overlay.constant_duties, |name, duties| {
+            keys.lacks(name)
+                .or_else(|| duties.iter().find_map(|duty| Some(overlay.duty(duty).err()?.into())))
         });
-        for entry in overlay.constant_duties.values() {
-            for cause in entry.value.iter().filter_map(|duty| overlay.duty(duty).err()) {
-                report(entry.is_added, entry.location.error(cause));
-            }
-        }
-        check(&overlay.former_names, report, |name, _| {
-            unless(self.constant(name).is_some(), "constant", name)
-        });
-        let no_constant = |pattern: &str| {
-            unless(self.constants_matching(pattern).next().is_some(), "constant", pattern)
-        };
-        check(&overlay.ungrouped, report, |pattern, ()| no_constant(pattern));
-        let is_group = |name: &str| {
-            let owner = name.split_once('.').map_or(name, |(owner, _)| owner);
-            registry.primitive(name).is_some()
-                || (owner != name && (registry.is_type(owner) || extensions.contains(owner)))
-        };
-        for (name, entry) in &overlay.groups {
-            let (group, constants) =
-                (&entry.value, entry.value.members.iter().chain(&entry.value.without));
-            let groups = group
-                .includes
-                .iter()
-                .chain([name])
-                .filter_map(|name| unless(is_group(name), "number type or group", name));
-            let users = group.used_by.iter().filter_map(|user| {
-                unless(
-                    parameters.contains(user) || keys.contains(&**user),
-                    "parameter or key",
-                    user,
-                )
-            });
-            for what in
-                groups.chain(users).chain(constants.filter_map(|pattern| no_constant(pattern)))
-            {
-                report(entry.is_added, entry.location.error(format!("the registry has no {what}")));
-            }
-        }
-        check(&overlay.query_prefixes, report, |name, _| {
-            unless(registry.is_type(name), "type", name)
-        });
-        check(&overlay.vectors, report, |name, _| unless(registry.is_type(name), "type", name));
-        check(&overlay.words, report, |word, _| {
-            unless(registry.items.keys().any(|name| name.contains(word)), "name with", word)
-        });
-        check(&overlay.constants, report, |name, ty| {
-            let is_named = |item: &String| {
-                name.strip_suffix('*').map_or(item == name, |prefix| item.starts_with(prefix))
+        findings.check(&overlay.constants, |name, ty| {
+            // A macro is an item, but no constant.
+            let first = self.registry.items.range(name.trim_end_matches('*').to_owned()..).next();
+            let is_named = |item: &str| {
+                name.strip_suffix('*').map_or(item == name, |start| item.starts_with(start))
             };
-            let first = registry.items.range(name.trim_end_matches('*').to_owned()..).next();
-            unless(first.is_some_and(|(item, _)| is_named(item)), "constant", name)
-                .or_else(|| {
-                    unless(ty == "status" || registry.primitive(ty).is_some(), "number type", ty)
-                })
-                .or_else(|| {
-                    let fits = self
-                        .constant(name)
-                        .is_none_or(|constant| constant.is_status || constant.type_name == *ty);
-                    unless(fits, &format!("`{name}` that fits"), ty)
-                })
+            if !first.is_some_and(|(item, _)| is_named(item)) {
+                Some(constants.fault(name))
+            } else if ty != "status" && self.registry.primitive(ty).is_none() {
+                Some(Fault::lacks("number type", ty, self.type_names().chain(["status"])))
+            } else {
+                let typed = self.constant(name)?;
+                let cause = format!("the registry has no `{name}` that fits `{ty}`");
+                (!typed.is_status && typed.type_name != *ty).then(|| cause.into())
+            }
         });
+    }
+
+    fn match_groups(&self, parameters: &Known<'_>, findings: &mut Findings) {
+        let extensions: BTreeSet<&str> =
+            self.registry.extensions().map(|extension| extension.name.as_str()).collect();
+        let is_owner = |name: &str| self.registry.is_type(name) || extensions.contains(name);
+        let users = Known::new(
+            "parameter or key",
+            parameters.names.iter().copied().chain(self.keys_and_flags()),
+        );
+        let stated =
+            self.overlay.groups.iter().filter(|(_, entry)| !entry.value.is_only_a_change());
+        let listed = self.registry.listings.iter().flat_map(|listing| &listing.names);
+        let named = stated.map(|(name, _)| name).chain(listed).map(String::as_str);
+        let numbers = self.type_names().filter(|name| self.registry.primitive(name).is_some());
+        let groups =
+            Known::new("number type or group", named.chain(numbers).chain([crate::api::STATUSES]));
+        for (name, entry) in &self.overlay.groups {
+            let own = match name.split_once('.') {
+                Some((owner, _)) if !is_owner(owner) => Some(Fault::lacks(
+                    "type or extension",
+                    owner,
+                    self.type_names().chain(extensions.iter().copied()),
+                )),
+                None if self.registry.primitive(name).is_none() => {
+                    Some(Fault::lacks("number type or group", name, self.type_names()))
+                }
+                _ => groups.lacks(name),
+            };
+            let group = &entry.value;
+            let constants = group
+                .members
+                .iter()
+                .chain(&group.without)
+                .filter_map(|pattern| self.lacks_constant(pattern));
+            let others = own
+                .into_iter()
+                .chain(groups.lacks_any(&group.includes))
+                .chain(users.lacks_any(&group.used_by));
+            others.chain(constants).for_each(|fault| findings.add(entry, fault));
+        }
     }
 }

@@ -4,6 +4,7 @@ mod builds;
 mod generation;
 mod instructions;
 mod layers;
+mod live_objects;
 mod measure;
 mod pocl;
 mod tenfold;
@@ -23,7 +24,10 @@ fn main() {
     }
     let groups: [(&str, fn()); 5] = [
         ("builds", builds::report),
-        ("stand-ins", builds::stand_ins),
+        ("stand-ins", || {
+            builds::stand_ins();
+            live_objects::report();
+        }),
         ("generation", generation::report),
         ("calls", || {
             instructions::report();

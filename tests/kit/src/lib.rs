@@ -79,6 +79,27 @@ pub fn c_library(source: &str, library: &Path) -> Need<Command> {
     Ok(compiler)
 }
 
+/// Makes `command` use Mesa's rusticl and no other driver. It comes from Debian, so on another system, in CI too, its
+/// tests are skipped by name and its double has to do.
+pub fn on_rusticl(command: &mut Command) -> Option<&mut Command> {
+    let Ok(vendors) = installed("rusticl/vendors") else {
+        report_skip("on rusticl; `cargo xtask test` gets it on Debian");
+        return None;
+    };
+    let driver = PathBuf::from(fs::read_to_string(vendors.join("rusticl.icd")).unwrap());
+    let before = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let libraries = env::split_paths(&before).chain([driver.parent().unwrap().to_owned()]);
+    command.env("LD_LIBRARY_PATH", env::join_paths(libraries).unwrap());
+    // It finds its built-in functions below the working folder.
+    command.current_dir(vendors.with_file_name("tree"));
+    Some(command.env("OCL_ICD_VENDORS", &vendors).env("RUSTICL_ENABLE", "llvmpipe"))
+}
+
+/// The flag that makes valgrind pass over the bytes that a closure leaves after a failed call.
+pub fn closure_suppressions() -> String {
+    format!("--suppressions={}", root().join("tests/tests/closures.supp").display())
+}
+
 pub fn clang() -> Need<PathBuf> {
     installed("clang/bin/clang-19").or_else(|reason| system("clang").map_err(|_| reason))
 }

@@ -7,8 +7,9 @@ use std::{env, process::Command, sync::mpsc};
 
 pub unsafe fn closures_of_events_and_objects(cl: &Rig) -> Outcome {
     unsafe {
-        // PoCL 6.0 does not call back for a user event that fails.
-        for &status in &[CL_COMPLETE, -1][..if cl.driver == Driver::DebianPocl { 1 } else { 2 }] {
+        // These do not call back for a user event that fails.
+        let is_silent = matches!(cl.driver, Driver::DebianPocl | Driver::Rusticl);
+        for &status in &[CL_COMPLETE, -1][..if is_silent { 1 } else { 2 }] {
             let (gate, (owned, counts), (sender, receiver)) =
                 (cl.create_user_event(cl.context)?, probe(), mpsc::channel());
             cl.set_event_callback_closure(gate, CL_COMPLETE, move |event, status| {
@@ -18,7 +19,7 @@ pub unsafe fn closures_of_events_and_objects(cl: &Rig) -> Outcome {
             assert_eq!(counts.now(), [0, 0]);
             cl.set_user_event_status(gate, status)?;
             assert_eq!(counts.when_dropped(), [1, 1]);
-            assert_eq!(receiver.recv().unwrap().0, gate);
+            assert_eq!(receiver.recv().unwrap(), (gate, status));
             let (owned, counts) = probe();
             let refusal = cl.set_event_callback_closure(gate, 77, move |_, _| owned.call());
             assert_eq!(
@@ -134,10 +135,17 @@ pub unsafe fn closures_of_commands(cl: &Rig) -> Outcome {
         let (queue, gate) =
             (cl.create_command_queue(cl.context, cl.device, 0)?, cl.create_user_event(cl.context)?);
         let [(first, cancelled), (second, refused)] = [(); 2].map(|()| probe());
-        cl.enqueue_native_kernel_closure(queue, move |_| first.call(), &[], &[gate], None)?;
+        let run = move |_: &[_]| first.call();
+        cl.enqueue_native_kernel_closure(queue, run, &[], &[gate], Some(&mut event))?;
+        let (sender, receiver) = mpsc::channel();
+        let report = move |_, status| sender.send(status).unwrap();
+        cl.set_event_callback_closure(event, CL_COMPLETE, report)?;
         cl.flush(queue)?;
         cl.set_user_event_status(gate, -1)?;
         assert_eq!(cancelled.when_dropped(), [0, 1]);
+        // PoCL gives its callback `CL_COMPLETE`.
+        assert!(receiver.recv().unwrap() < 0);
+        cl.release_event(event)?;
         cl.enqueue_native_kernel_closure(
             queue,
             move |_| second.call(),
@@ -181,6 +189,15 @@ fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
     assert_mentions(&ran.stderr, &["in the closure", "aborting"]);
 }
 
+#[test]
+fn closures_on_rusticl() {
+    let mut command = Command::new(env::current_exe().unwrap());
+    if clbind_testkit::on_rusticl(&mut command).is_some() {
+        let ran = again(command, &["--nocapture", "closures_of_events", "closures_of_contexts"]);
+        assert_mentions(&ran.succeeded().stdout, &["rusticl", "2 passed"]);
+    }
+}
+
 /// Building a program under valgrind takes minutes, so those closures meet it on the recording driver. The
 /// drivers have errors and leaks of their own, so only those count whose stack has a closure's support.
 #[test]
@@ -188,7 +205,8 @@ fn closures_under_valgrind() {
     need!(on_each_platform(|cl| cl.is_pinned()));
     let mut valgrind = Command::new(need!(system("valgrind")));
     valgrind
-        .args(["--leak-check=full", "--undef-value-errors=no", "--num-callers=8"])
+        .args(["--leak-check=full", "--undef-value-errors=no", "--num-callers=12"])
+        .arg(clbind_testkit::closure_suppressions())
         .arg(env::current_exe().unwrap());
     let ran =
         again(valgrind, &["closures_of_events", "closures_of_contexts", "closures_of_commands"])
@@ -198,7 +216,11 @@ fn closures_under_valgrind() {
     let ours: Vec<&str> = ran
         .stderr
         .split("== \n")
-        .filter(|report| report.contains("support::closure") || report.contains("trampoline"))
+        .filter(|report| {
+            report.contains("support::closure")
+                || report.contains("support::events")
+                || report.contains("trampoline")
+        })
         .collect();
     assert!(ours.is_empty(), "{}", ours.join("\n"));
 }

@@ -44,6 +44,7 @@ pub enum Driver {
     Pocl,
     Intel,
     DebianPocl,
+    Rusticl,
     Other,
 }
 
@@ -122,6 +123,7 @@ impl Rig {
                     Driver::DebianPocl
                 }
                 "Intel(R) OpenCL" if version.starts_with("OpenCL 3.1") => Driver::Intel,
+                "rusticl" => Driver::Rusticl,
                 _ => Driver::Other,
             };
             let device = match cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL) {

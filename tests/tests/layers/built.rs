@@ -1,13 +1,14 @@
 //! The libraries under test, and the programs that load them.
 
 use clbind::{Library, core_api};
-use clbind_testkit::{INSTALL, Need, Ran, installed, root, run};
+use clbind_testkit::{INSTALL, Need, Ran, installed, root, run, system};
 use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
     sync::Once,
 };
+use tempfile::TempDir;
 
 /// In a test's own program, it says that the test is to do its work and not to start another.
 pub const CHILD: &str = "CLBIND_CHILD";
@@ -15,6 +16,7 @@ pub const CHILD: &str = "CLBIND_CHILD";
 pub const TRACE: &str = "libclbind_trace.so";
 pub const SEMAPHORE: &str = "libclbind_semaphore_layer.so";
 pub const DRIVER: &str = "examples/libdriver.so";
+pub const PROBING: &str = "examples/libprobing_layer.so";
 
 pub fn library(name: &str) -> PathBuf {
     static BUILD: Once = Once::new();
@@ -40,6 +42,21 @@ pub fn platforms() -> Need<usize> {
 
 pub fn clinfo() -> Need<Command> {
     Ok(Command::new(installed("pocl/bin/clinfo")?))
+}
+
+/// A program of this folder, and the folder that it is built in. It links the loader only if it calls it.
+pub fn c_program(source: &str) -> Need<(Command, TempDir)> {
+    let (folder, mut compiler) = (tempfile::tempdir().unwrap(), Command::new(system("cc")?));
+    compiler
+        .current_dir(&folder)
+        .arg(root().join("tests/tests/layers").join(source))
+        .arg("-I")
+        .arg(installed("pocl/include")?);
+    compiler.args(["-pthread", "-ldl", "-Wl,--as-needed", "-lOpenCL", "-L"]).arg(installed("lib")?);
+    run(&mut compiler).succeeded();
+    let mut program = Command::new(folder.path().join("a.out"));
+    program.env("LD_LIBRARY_PATH", installed("lib")?);
+    Ok((program, folder))
 }
 
 /// This test again, in a process of its own.

@@ -127,6 +127,32 @@ fn a_reply_or_a_list_stays_within_its_room() {
 }
 
 #[test]
+fn a_binary_is_never_larger_than_the_size_that_was_given_for_it() {
+    let ask = |answers: fn(Query<info::ProgramInfo>) -> Query<info::ProgramInfo>| {
+        let mut buffer = [9u8; 6];
+        let mut pointers = [buffer.as_mut_ptr()];
+        let (room, value) = (size_of_val(&pointers), pointers.as_mut_ptr().cast());
+        let query = unsafe { Query::new(CL_PROGRAM_BINARIES, room, value, null_mut()) };
+        (answers(query).status(), buffer)
+    };
+    use info::{ProgramBinaries as Binaries, ProgramBinarySizes as Sizes};
+    let refused = (CL_INVALID_VALUE, [9; 6]);
+    assert_eq!(
+        ask(|query| query.answer(Sizes, || vec![4]).answer(Binaries, || vec![vec![1; 4096]])),
+        refused
+    );
+    assert_eq!(
+        ask(|query| query.answer(Binaries, || vec![vec![1; 5]]).answer(Sizes, || vec![4])),
+        refused
+    );
+    assert_eq!(ask(|query| query.answer(Binaries, || vec![vec![1; 4]])), refused);
+    assert_eq!(
+        ask(|query| query.answer(Binaries, || vec![vec![1; 4]]).answer(Sizes, || vec![4])),
+        (CL_SUCCESS, [1, 1, 1, 1, 9, 9])
+    );
+}
+
+#[test]
 fn a_property_list_is_walked_by_the_rules_of_the_wrappers() {
     type Walked<Word> = Result<Vec<(Word, Vec<Word>)>, Problem>;
     fn walk<K: properties::Kind>(list: *const K::Word) -> Walked<K::Word> {

@@ -13,7 +13,7 @@ use std::{
     ptr::{self, null, null_mut},
     sync::{
         Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicU32, Ordering::SeqCst},
+        atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst},
     },
 };
 
@@ -75,6 +75,13 @@ fn platform(number: usize) -> cl_platform_id {
     cl_platform_id::from_raw(ptr::without_provenance_mut(number))
 }
 
+/// The number of the platform that the loader takes for null. With 0 it refuses null, as the loader of Khronos does.
+static DEFAULT: AtomicUsize = AtomicUsize::new(1);
+
+fn meant(id: cl_platform_id) -> Option<usize> {
+    [id.as_raw().addr(), DEFAULT.load(SeqCst)].into_iter().find(|number| *number != 0)
+}
+
 fn extensions(number: usize) -> &'static str {
     ["cl_khr_terminate_context cl_qcom_perf_hint", "cl_khr_semaphore cl_qcom_perf_hint"]
         [usize::from(number == 2)]
@@ -101,7 +108,8 @@ const LOADER: cl_icd_dispatch = {
         all: *mut cl_device_id,
         count: *mut u32,
     ) -> cl_int {
-        unsafe { list(&[cl_device_id::from_raw(id.as_raw())], room, all, count) }
+        let Some(number) = meant(id) else { return CL_INVALID_PLATFORM };
+        unsafe { list(&[cl_device_id::from_raw(platform(number).as_raw())], room, all, count) }
     }
     unsafe extern "system" fn platform_info(
         _: cl_platform_id,
@@ -135,7 +143,8 @@ const LOADER: cl_icd_dispatch = {
         STATUS
     }
     unsafe extern "system" fn find(id: cl_platform_id, name: *const c_char) -> *mut c_void {
-        match (unsafe { CStr::from_ptr(name) }.to_bytes(), id.as_raw().addr()) {
+        let Some(number) = meant(id) else { return null_mut() };
+        match (unsafe { CStr::from_ptr(name) }.to_bytes(), number) {
             (b"clSetPerfHintQCOM", 2) => hint::<2> as _,
             (b"clSetPerfHintQCOM", _) => hint::<1> as _,
             (b"clRetainSemaphoreKHR", 2) | (b"clTerminateContextKHR" | b"clUnknownACME", _) => {
@@ -160,6 +169,7 @@ fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     unsafe { clDeinitLayer() };
+    DEFAULT.store(1, SeqCst);
     turn
 }
 
@@ -256,6 +266,22 @@ fn functions_are_intercepted_added_and_hidden_for_each_platform() {
         );
         let others = [c"clTerminateContextKHR", c"clUnknownACME", c"clRetainCommandBufferKHR"];
         assert_eq!(others.map(|name| call(1, name)), [None, Some(5), None]);
+    }
+}
+
+#[test]
+fn the_null_platform_is_what_the_loader_takes_it_for() {
+    // The second platform has semaphores of its own.
+    for (default, expected) in [(1, Some(77)), (2, Some(5)), (0, None)] {
+        let _turn = turn();
+        DEFAULT.store(default, SeqCst);
+        let retain = unsafe {
+            let lookup =
+                start(150, null()).unwrap().1.clGetExtensionFunctionAddressForPlatform.unwrap();
+            let address = lookup(cl_platform_id::NULL, c"clRetainSemaphoreKHR".as_ptr());
+            transmute::<*mut c_void, Option<extern "system" fn(usize) -> cl_int>>(address)
+        };
+        assert_eq!(retain.map(|retain| retain(0)), expected, "{default}");
     }
 }
 

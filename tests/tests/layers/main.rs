@@ -5,6 +5,7 @@
 mod built;
 mod doubles;
 mod driver;
+mod loaders;
 mod loading;
 mod semaphores;
 mod trace;

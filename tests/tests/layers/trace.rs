@@ -3,7 +3,7 @@
 use crate::built::*;
 use clbind::{Library, core_api, sys::*};
 use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
-use std::{collections::BTreeSet, env, fs, io, process::Command};
+use std::{collections::BTreeSet, env, fs, io, path::Path, process::Command};
 use tempfile::TempDir;
 
 /// What traced.c prints, with a tracer or without.
@@ -14,16 +14,8 @@ fn on_pocl(mut command: Command) -> Need<Command> {
     Ok(command)
 }
 
-fn c_program() -> Need<(Command, TempDir)> {
-    let (folder, mut compiler) = (tempfile::tempdir().unwrap(), Command::new(system("cc")?));
-    compiler
-        .current_dir(&folder)
-        .arg(root().join("tests/tests/layers/traced.c"))
-        .arg("-I")
-        .arg(installed("pocl/include")?);
-    run(compiler.args(["-pthread", "-lOpenCL", "-L"]).arg(installed("lib")?)).succeeded();
-    let mut program = Command::new(folder.path().join("a.out"));
-    program.env("LD_LIBRARY_PATH", installed("lib")?);
+fn traced_program() -> Need<(Command, TempDir)> {
+    let (program, folder) = c_program("traced.c")?;
     Ok((on_pocl(program)?, folder))
 }
 
@@ -41,7 +33,7 @@ fn steady(line: &str) -> String {
 
 #[test]
 fn each_call_of_a_c_program_is_one_line() {
-    let (mut program, _folder) = need!(c_program());
+    let (mut program, _folder) = need!(traced_program());
     assert_eq!(run(&mut program).succeeded().stdout, PRINTED);
     let (ran, log) = logged(&mut program, &[&library(TRACE)]);
     assert_eq!(ran.succeeded().stdout, PRINTED);
@@ -108,7 +100,7 @@ fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
 
 #[test]
 fn an_unwritable_log_gives_one_message() {
-    let (mut program, folder) = need!(c_program());
+    let (mut program, folder) = need!(traced_program());
     under(&mut program, &[&library(TRACE)]);
     for path in [&folder.path().join("no/log"), folder.path(), "/dev/full".as_ref()] {
         let ran = run(program.env("CLBIND_TRACE", path)).succeeded();
@@ -129,9 +121,14 @@ fn an_unwritable_log_gives_one_message() {
 #[test]
 fn clinfo_prints_the_same() {
     need!(platforms());
-    // These follow the machine, which may change between the two runs.
+    // These follow the machine's clock and its free memory, which may change between the two runs.
     let varies = |line: &&str| {
-        ["MEM", "SIZE", "HEIGHT", "WIDTH", "FREQUENCY"].iter().any(|word| line.contains(word))
+        let keys = [
+            "CL_DEVICE_MAX_CLOCK_FREQUENCY",
+            "CL_DEVICE_GLOBAL_MEM_SIZE",
+            "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+        ];
+        line.split_whitespace().any(|word| keys.contains(&word))
     };
     let (plain, (traced, log)) = (
         run(need!(clinfo()).arg("--raw")),
@@ -154,24 +151,35 @@ fn clinfo_prints_the_same() {
     );
 }
 
-/// The driver has errors of its own, under a frame of the layer or not. One of the layer's has no frame of
-/// the driver above that.
+/// What valgrind reports of `layer` in a run of clinfo. The driver has errors of its own, under a frame of the
+/// layer or not. One of the layer's has no frame of the driver above that.
+fn errors_of(layer: &str, variables: &[(&str, &str)]) -> Need<(Vec<String>, String)> {
+    let mut valgrind = on_pocl(Command::new(system("valgrind")?))?;
+    valgrind.args(["--leak-check=full", "--num-callers=40", "--xml=yes", "--xml-fd=2"]);
+    valgrind.arg(installed("pocl/bin/clinfo")?).envs(variables.iter().copied());
+    let (layer, tools) = (library(layer), installed("")?);
+    let (ran, log) = logged(&mut valgrind, &[&layer]);
+    let reports = ran.succeeded().stderr;
+    assert_mentions(&reports, &["</valgrindoutput>"]);
+    let is_ours = |report: &&str| {
+        let objects = report.split("<obj>").skip(1).filter_map(|rest| rest.split_once("</obj>"));
+        let mut files = objects.map(|(file, _)| Path::new(file));
+        files.find(|file| *file == layer || file.starts_with(&tools)) == Some(&layer)
+    };
+    Ok((reports.split("<error>").skip(1).filter(is_ours).map(str::to_owned).collect(), log))
+}
+
 #[test]
 fn valgrind_finds_nothing_in_the_layer() {
-    let mut valgrind = need!(on_pocl(Command::new(need!(system("valgrind")))));
-    valgrind
-        .args(["--leak-check=full", "--num-callers=40"])
-        .arg(need!(installed("pocl/bin/clinfo")));
-    let (ran, log) = logged(&mut valgrind, &[&library(TRACE)]);
-    let reports = ran.succeeded().stderr;
-    assert_mentions(&reports, &["ERROR SUMMARY"]);
+    let (errors, log) = need!(errors_of(TRACE, &[]));
     assert!(log.matches("\nclGetDeviceInfo(").count() > 100);
-    let is_ours = |report: &&str| {
-        report
-            .split_once("clbind")
-            .is_some_and(|(above, _)| !above.contains("/.tools/") && !above.contains("POcl"))
-    };
-    assert_eq!(Vec::from_iter(reports.split("== \n").filter(is_ours)), [""; 0]);
+    assert_eq!(errors, [""; 0]);
+}
+
+#[test]
+fn valgrind_finds_a_leak_that_is_planted_in_a_layer() {
+    let (errors, _) = need!(errors_of(PROBING, &[("PLANT_A_LEAK", "1")]));
+    assert_mentions(&errors.concat(), &["Leak_DefinitelyLost", "get_platform_ids"]);
 }
 
 #[test]

@@ -26,6 +26,9 @@ unsafe extern "system" fn info(
     let answer = match (object.addr(), key) {
         (0x100, 0x0901) => bytes("OpenCL 3.0 acme\0"),
         (0x100, 0x0904) => bytes("cl_khr_terminate_context\0"),
+        (0x110, 0x0901) => bytes("OpenCL 3.0 with an old revision\0"),
+        (0x110, 0x0904) => bytes("cl_khr_command_buffer\0"),
+        (0x110, 0x0907) => revisions(9 << 12),
         (0x200, 0x102F) => bytes("OpenCL 3.0\0"),
         (0x210, 0x102F) => bytes("OpenCL 1.2\0"),
         (0x200, 0x1030) => bytes("cl_acme_fans cl_khr_command_buffer  cl_khr_semaphore\0"),
@@ -122,6 +125,18 @@ fn a_platform_has_what_any_device_has_and_a_context_what_all_have() {
             Capabilities::for_queue(&library, cl_command_queue::NULL).unwrap_err().to_status(),
             -36
         );
+    }
+}
+
+#[test]
+fn a_device_with_a_fitting_revision_is_enough_whatever_its_platform_lists() {
+    let platform = cl_platform_id::from_raw(std::ptr::without_provenance_mut(0x110));
+    let library = library();
+    unsafe {
+        assert!(
+            Capabilities::for_platform(&library, platform).unwrap().khr_command_buffer.is_some()
+        );
+        assert!(clbind::khr_command_buffer::Functions::for_platform(&library, platform).is_ok());
     }
 }
 

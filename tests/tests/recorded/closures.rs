@@ -47,6 +47,7 @@ fn a_build_may_call_back_before_or_after_it_fails_or_never() {
         (false, CL_BUILD_PROGRAM_FAILURE, true, 0),
         (true, CL_INVALID_BUILD_OPTIONS, false, 1),
         (false, CL_INVALID_BUILD_OPTIONS, false, 0),
+        (false, CL_INVALID_BUILD_OPTIONS, true, 0),
     ] {
         PLAN.set((at_once, status));
         let (owned, counts) = probe();

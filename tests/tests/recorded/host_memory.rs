@@ -38,6 +38,14 @@ fn no_slice_form_lets_the_driver_keep_the_borrow() {
 }
 
 #[test]
+fn a_bus_address_goes_through_the_pointer_form() {
+    let (cl, mut bus) = (table!(core_api), cl_bus_address_amd::default());
+    let address = (&raw mut bus).cast::<c_void>();
+    passes!(cl.create_buffer_from_ptr(CONTEXT, CL_MEM_EXTERNAL_PHYSICAL_AMD, 4096, address) => MEM;
+        call!(clCreateBuffer(CONTEXT, 1u64 << 31, 4096, address, success()) => MEM));
+}
+
+#[test]
 fn slice_transfers_block_and_pointer_transfers_need_not() {
     let (cl, mut values) = (table!(core_api), vec![0u16; 3]);
     passes!(cl.enqueue_read_buffer(QUEUE, MEM, 2, &mut values, &[], None);

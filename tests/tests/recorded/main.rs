@@ -1,6 +1,7 @@
 //! What each wrapper passes to the recording driver, and makes of its answers. No OpenCL runs here.
 //! The words that the scripts expect are written as numbers from the Khronos headers.
 
+mod awkward_drivers;
 mod capabilities;
 mod closures;
 mod command_buffer;

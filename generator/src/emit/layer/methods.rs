@@ -29,6 +29,8 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
 
         #[doc(hidden)]
         pub mod __export {
+            extern crate alloc;
+            pub use alloc::borrow::ToOwned;
             pub use crate::support::{entry_points::{end, info, start}, loaded::{Exported, State}};
         }
 

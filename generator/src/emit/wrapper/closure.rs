@@ -11,7 +11,7 @@ use crate::{
         tokens::{declared, ident},
     },
     plan::{
-        closures::{Argument, Carrier, Closure, Life},
+        closures::{Argument, Bound, Carrier, Closure, Kept, Life},
         module::Command,
         wrapper::Pass,
     },
@@ -20,42 +20,54 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 pub fn method(command: &Command<'_>, planned: &Closure<'_>) -> TokenStream {
-    let Closure { base, carrier, life, .. } = planned;
-    let (types, values): (Vec<_>, Vec<_>) = planned.arguments.iter().map(argument).unzip();
-    let bound = match life {
-        Life::Once | Life::IfRun(_) => quote!(FnOnce(#(#types),*) + Send + 'static),
-        Life::UntilDestroyed(_) => quote!(Fn(#(#types),*) + Send + Sync + 'static),
-        Life::BeforeReturn => quote!(FnMut(#(#types),*)),
+    let types = planned.arguments.iter().map(argument_type);
+    let bound = match planned.bound {
+        Bound::SentOnce => quote!(FnOnce(#(#types),*) + Send + 'static),
+        Bound::Shared => quote!(Fn(#(#types),*) + Send + Sync + 'static),
+        Bound::Local => quote!(FnMut(#(#types),*)),
     };
-    let user_data = ident(&planned.user_data);
-    let unpack = matches!(carrier, Carrier::Block { .. })
-        .then(|| quote!(let (#user_data, addresses) = closure::unpack(#user_data);));
-    let invoke = match life {
-        Life::Once | Life::IfRun(_) => {
-            quote!(if let Some(function) = closure::Once::<F>::claim(#user_data) { function(#(#values),*) })
-        }
-        Life::UntilDestroyed(_) => quote!((*#user_data.cast_const().cast::<F>())(#(#values),*)),
-        Life::BeforeReturn => quote!((*#user_data.cast::<F>())(#(#values),*)),
-    };
-    let params = declared(&planned.function);
+    let (params, invocation) = (declared(&planned.function), invocation(planned));
     let (signature, passed) = parameters(planned, &bound);
     let (before, after) = around(planned);
-    let (name, base_name) = (ident(&planned.name), ident(&base.name));
-    let result = call::ending(base, &command.result).result;
+    let (name, base_name) = (ident(&planned.name), ident(&planned.base.name));
+    let result = call::ending(&planned.base, &command.result).result;
     let call = quote!(unsafe { self.#base_name(#(#passed),*) });
-    let call =
-        if after.is_empty() { call } else { quote!(let result = #call; unsafe { #after }; result) };
+    let call = after.map_or_else(
+        || call.clone(),
+        |after| quote!(let result = #call; unsafe { #after }; result),
+    );
     let (docs, alias, dropped) =
         (describe(planned), alias(command.name, &planned.name), command.dropped);
     quote! {
         #docs #alias #dropped
         pub unsafe fn #name #signature -> #result {
             unsafe extern "system" fn trampoline<F: #bound>(#(#params),*) {
-                unsafe { #unpack #invoke }
+                unsafe { #invocation }
             }
             #before
             #call
         }
+    }
+}
+
+/// What the callback does.
+fn invocation(planned: &Closure<'_>) -> TokenStream {
+    let (user_data, values) =
+        (ident(&planned.user_data), planned.arguments.iter().map(argument_value));
+    let call = quote!(function(#(#values),*));
+    let unpack = matches!(planned.carrier, Carrier::Block { .. })
+        .then(|| quote!(let (#user_data, addresses) = closure::unpack(#user_data);));
+    let (kept_type, kept) = match &planned.kept {
+        Some(Kept::Array { element, .. }) => (quote!(Vec<#element>), quote!(_)),
+        Some(Kept::Asker(_)) => (quote!(events::Asker), quote!(kept)),
+        None => (quote!(()), quote!(_)),
+    };
+    match planned.life {
+        Life::Once | Life::IfRun(_) => {
+            quote!(#unpack closure::Once::<F, #kept_type>::call(#user_data, |function, #kept| #call))
+        }
+        Life::UntilDestroyed(_) => quote!(closure::Shared::<F>::call(#user_data, |function| #call)),
+        Life::BeforeReturn => quote!(let function = &mut *#user_data.cast::<F>(); #call),
     }
 }
 
@@ -75,67 +87,95 @@ fn parameters(planned: &Closure<'_>, bound: &TokenStream) -> (Signature, Vec<Tok
             (Carrier::Block { block, .. }, _) if param.id == *block => quote!(&carried.0[..]),
             (Carrier::Block { offsets, .. }, _) if param.id == *offsets => quote!(&carried.1),
             _ if !signature.add(param) => continue,
-            (_, Life::IfRun(Some((event, _)))) if param.id == *event => quote!(Some(&mut watched)),
+            (_, Life::IfRun(Some(event))) if param.id == *event => quote!(Some(&mut watched)),
+            _ if matches!(planned.kept, Some(Kept::Array { param: id, .. }) if id == param.id) => {
+                let function = &planned.base[planned.callback];
+                quote!(#function.kept())
+            }
             _ => taken_as(param).into_token_stream(),
         });
     }
     (signature, passed)
 }
 
-/// Its type for the closure, and its value in the callback.
-fn argument(argument: &Argument) -> (TokenStream, TokenStream) {
+fn argument_type(argument: &Argument) -> TokenStream {
     match argument {
-        Argument::Value { name, ty } => (quote!(#ty), ident(name).into_token_stream()),
+        Argument::Value { ty, .. } | Argument::Status { ty, .. } => quote!(#ty),
+        Argument::Text(_) => quote!(&CStr),
+        Argument::Array { element, .. } => quote!(&[#element]),
+        Argument::Buffers => quote!(&[*mut c_void]),
+    }
+}
+
+/// What the callback gives to the closure.
+fn argument_value(argument: &Argument) -> TokenStream {
+    match argument {
+        Argument::Value { name, .. } => ident(name).into_token_stream(),
         Argument::Text(name) => {
             let name = ident(name);
-            (quote!(&CStr), quote!(closure::text(#name)))
+            quote!(closure::text(#name))
         }
-        Argument::Array { name, element, length } => {
+        Argument::Array { name, length, .. } => {
             let (name, length) = (ident(name), ident(length));
-            (quote!(&[#element]), quote!(closure::array(#name as _, #length as _)))
+            quote!(closure::array(#name as _, #length as _))
         }
-        Argument::Buffers => (quote!(&[*mut c_void]), quote!(&addresses)),
+        Argument::Status { name, event, .. } => {
+            let (name, event) = (ident(name), ident(event));
+            quote!(kept.real_status(#event, #name))
+        }
+        Argument::Buffers => quote!(&addresses),
     }
 }
 
 /// What leaves the user data in `carried`, and what sees to the closure once there is a `result`.
-fn around(
-    Closure { base, callback, carrier, life, .. }: &Closure<'_>,
-) -> (TokenStream, TokenStream) {
-    let function = &base[*callback];
-    let pack = match carrier {
+fn around(planned: &Closure<'_>) -> (TokenStream, Option<TokenStream>) {
+    let (base, function) = (&planned.base, &planned.base[planned.callback]);
+    match planned.life {
+        Life::Once | Life::IfRun(None) => (once(planned), Some(quote!(#function.settle(&result)))),
+        Life::IfRun(Some(event)) => {
+            let (event, once) = (&base[event], once(planned));
+            (
+                quote!(let mut watched = events::unwritten(&self.raw)?; #once),
+                Some(quote!(events::settle(&self.raw, #function, &result, watched, #event))),
+            )
+        }
+        Life::UntilDestroyed(hook) => {
+            let hook = hook.map(ident).map_or(quote!(None), |hook| quote!(self.raw.#hook));
+            (
+                quote!(let (#function, carried) = closure::Shared::new(#function);),
+                Some(quote!(#function.settle(&result, #hook))),
+            )
+        }
+        Life::BeforeReturn => (
+            quote!(let mut #function = #function; let carried = (&raw mut #function).cast();),
+            None,
+        ),
+    }
+}
+
+fn once(Closure { base, callback, carrier, kept, .. }: &Closure<'_>) -> TokenStream {
+    let kept = match *kept {
+        Some(Kept::Array { param, .. }) => {
+            let array = &base[param];
+            quote!(#array.to_vec())
+        }
+        Some(Kept::Asker(event)) => {
+            let event = &base[event];
+            quote!(unsafe { events::Asker::new(&self.raw, #event) })
+        }
+        None => quote!(()),
+    };
+    let pack = match *carrier {
         Carrier::Block { buffers, .. } => {
-            let buffers = &base[*buffers];
+            let buffers = &base[buffers];
             Some(
                 quote!(let carried = closure::block(carried, #buffers.iter().map(|buffer| buffer.as_raw()));),
             )
         }
         Carrier::UserData(_) => None,
     };
-    let once = quote!(let (#function, carried) = closure::Once::new(#function); #pack);
-    match life {
-        Life::Once | Life::IfRun(None) => (once, quote!(#function.settle(&result))),
-        Life::IfRun(Some((event, [set, query, release]))) => {
-            let (event, set, query, release_field) =
-                (&base[*event], ident(set), ident(query), ident(release));
-            let before = quote!(let (release, mut watched) = (Call(#release).function(self.raw.#release_field)?, zeroed()); #once);
-            (
-                before,
-                quote!(#function.settle_by_event(&result, (watched, #event), self.raw.#set.zip(self.raw.#query), release)),
-            )
-        }
-        Life::UntilDestroyed(hook) => {
-            let hook = hook.map(ident).map_or(quote!(None), |hook| quote!(self.raw.#hook));
-            (
-                quote!(let #function = closure::boxed(#function); let carried = #function.cast();),
-                quote!(closure::drop_with(#function, &result, #hook)),
-            )
-        }
-        Life::BeforeReturn => (
-            quote!(let mut #function = #function; let carried = (&raw mut #function).cast();),
-            quote!(),
-        ),
-    }
+    let function = &base[*callback];
+    quote!(let (#function, carried) = closure::Once::new(#function, #kept); #pack)
 }
 
 fn describe(planned: &Closure<'_>) -> Docs {
@@ -144,8 +184,8 @@ fn describe(planned: &Closure<'_>) -> Docs {
         Docs::new(format!("Calls {base} with a closure. A panic in it ends the process."));
     let life = match planned.life {
         Life::Once => "It is called once, on any thread. If this call fails, it is dropped before that returns, called or not.".to_owned(),
-        Life::IfRun(Some(_)) => "It is called once, on any thread, when the command runs. It is dropped uncalled if this call fails or, from OpenCL 1.1 on, if the command does.".to_owned(),
-        Life::IfRun(None) => "It is called once, on any thread, when the command runs. It is dropped uncalled if this call fails, and never if the command does.".to_owned(),
+        Life::IfRun(Some(_)) => "It is called once, on any thread, when the command runs. It is dropped if this call fails or, from OpenCL 1.1 on, if the driver reports that the command has.".to_owned(),
+        Life::IfRun(None) => "It is called once, on any thread, when the command runs. It is dropped if this call fails. If the command fails, the driver may call it or leave it undropped.".to_owned(),
         Life::UntilDestroyed(hook) => format!(
             "It may be called on several threads at once. It is dropped if this call fails, and else {}.",
             hook.map_or("never".to_owned(), |hook| format!("with the object; on a driver without `{hook}`, never"))
@@ -164,7 +204,7 @@ fn describe(planned: &Closure<'_>) -> Docs {
     });
     docs.bullets([life].into_iter().chain(buffers)).paragraph("# Safety");
     docs.bullets(
-        [format!("The duties of {base} hold, but for those on what carries the closure.")]
+        [format!("The duties of {base} hold, except those on its callback's user data.")]
             .into_iter()
             .chain(version),
     );

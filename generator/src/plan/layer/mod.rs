@@ -22,16 +22,18 @@ use std::collections::{HashMap, HashSet};
 
 pub const TABLE: &str = "cl_icd_dispatch";
 /// What `Layer` and `Next` have beside the commands.
-const OWN_METHODS: [&str; 13] = [
+const OWN_METHODS: [&str; 15] = [
     "applies",
     "around",
     "at",
     "changes",
     "clone",
+    "default_platform",
     "end",
     "for_platform",
     "from_table",
     "library",
+    "platforms",
     "put",
     "set",
     "symbol",

@@ -144,6 +144,14 @@ pub fn references<'a>(picker: &Picker<'a>) -> Result<Vec<(&'a str, &'a Name)>> {
         }
         check_lengths(picker, at, &declaration.ty)?;
     }
+    let aliases =
+        file.extra.aliases.iter().map(|(at, ty)| (at, Definition::Alias(ty.0.ty.clone())));
+    let structs =
+        file.extra.structs.iter().map(|(at, all)| (at, Definition::Struct(all.0.clone())));
+    for (at, definition) in aliases.chain(structs) {
+        let outcome = picker.model.registry().check_shape(&definition);
+        outcome.map_err(|cause| picker.profile.error(at, format!("`{at}`: {cause}")))?;
+    }
     let constant_types = file.constant_types.keys().chain(file.extra.constants.keys());
     let declared =
         constant_types.filter(|ty| picker.model.registry().items.contains_key(ty.get_ref()));

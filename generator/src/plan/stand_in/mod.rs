@@ -1,6 +1,7 @@
 //! The plan of a crate that has another `-sys` crate's interface.
 
 mod chosen;
+mod clashes;
 mod commands;
 mod declarations;
 pub mod found;
@@ -62,7 +63,7 @@ impl<'a> StandIn<'a> {
         }
         commands::add_functions(&mut picker, types, &chosen, &mut modules)?;
         modules.add_reexports(&mut picker)?;
-        modules.check_distinct(&profile.argument)?;
+        clashes::check(profile, &modules)?;
 
         let all = || modules.by_name.values();
         let found: Vec<&Found<'a>> = all().flat_map(|module| &module.found).collect();

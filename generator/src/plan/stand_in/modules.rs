@@ -12,8 +12,8 @@ use crate::{
     },
     profile::Name,
 };
-use clbind_registry::{Diagnostic, Result, suggestion};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use clbind_registry::{Result, suggestion};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The files that every stand-in crate has, and the crates that it names.
 const TAKEN: [&str; 7] = ["alloc", "core", "lib", "libc", "main", "root", "support"];
@@ -115,28 +115,6 @@ impl<'a> Modules<'a> {
                 reexports.entry(Vec::new()).or_default().insert(Rust(format!("{module}::*")));
             }
             self.named(picker, name)?.reexports = reexports;
-        }
-        Ok(())
-    }
-
-    /// Every module sees the names of all others, so they share one scope.
-    pub fn check_distinct(&self, file: &str) -> Result<()> {
-        let mut seen = HashSet::new();
-        for (name, module) in &self.by_name {
-            // Of two types under opposite conditions, one is counted.
-            let is_counted = |when: &[Condition<'_>]| when.iter().all(|condition| condition.is_on);
-            let items = module
-                .items
-                .iter()
-                .filter(|item| is_counted(&item.when))
-                .map(|item| item.name.as_str());
-            let functions = module.entries().skip(module.items.len()).map(|(_, name, _)| name);
-            let mut names = items.chain(functions).chain([name.as_str()]);
-            if let Some(name) = names.find(|name| !seen.insert(*name)) {
-                return Err(Diagnostic::new(format!(
-                    "{file}: the profile gives two items the name `{name}`"
-                )));
-            }
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use super::picks::Picker;
 use crate::names;
-use clbind_registry::{Result, Version};
+use clbind_registry::Result;
+use std::collections::HashSet;
 
 pub struct Package<'a> {
     pub name: &'a str,
@@ -29,11 +30,17 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
             profile.error(&package.name, format!("`{}` cannot be a crate's name", package.name))
         );
     }
-    let numbers = package.version.get_ref().split(['-', '+']).next().unwrap_or_default();
-    if !numbers.parse().is_ok_and(|version: Version| version.patch.is_some()) {
-        return Err(
-            profile.error(&package.version, "a crate's version has three numbers, as 1.2.3")
-        );
+    if let Err(cause) = semver::Version::parse(package.version.get_ref()) {
+        let message = format!("a crate's version has three numbers, as 1.2.3: {cause}");
+        return Err(profile.error(&package.version, message));
+    }
+    if let Some(name) = package.default_features.iter().find(|name| name.get_ref().starts_with('!'))
+    {
+        return Err(profile.error(name, "a default feature takes no `!`; leave it out instead"));
+    }
+    let mut exported = HashSet::from(["libc"]);
+    if let Some(name) = package.from_libc.iter().find(|name| !exported.insert(name.get_ref())) {
+        return Err(profile.error(name, format!("the crate would export `{name}` twice")));
     }
     for name in file.features.keys().chain(file.hiding_features.keys()) {
         let feature = name.get_ref().as_str();

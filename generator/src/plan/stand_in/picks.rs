@@ -21,12 +21,7 @@ pub struct Picker<'a> {
 
 impl<'a> Picker<'a> {
     pub fn new(model: &'a Model, profile: &'a Profile, report: Report) -> Self {
-        let extra = &profile.file.extra;
-        let own = extra
-            .aliases
-            .keys()
-            .chain(extra.structs.keys())
-            .chain(extra.constants.values().flat_map(|all| all.keys()));
+        let own = profile.file.extra.names();
         let known = model
             .registry()
             .items

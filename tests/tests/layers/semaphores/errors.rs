@@ -137,7 +137,8 @@ fn asking_and_counting() {
 #[test]
 fn a_semaphore_is_for_one_device() {
     on_each_device(|cl| unsafe {
-        if cl.departs("has no sub-devices") {
+        if cl.get_device_info(cl.device, info::DevicePartitionMaxSubDevices)? < 2 {
+            println!("SKIPPED on a device without sub-devices");
             return Ok(());
         }
         let parts = cl.create_sub_devices(cl.device, &[CL_DEVICE_PARTITION_EQUALLY, 1, 0])?;
@@ -150,11 +151,6 @@ fn a_semaphore_is_for_one_device() {
             &[cl.semaphore_of(single, &Properties::binary())?],
             &[],
         )?;
-        // PoCL gives their parent in their place, so to the layer it is a context of one device.
-        if cl.get_context_info(context, info::ContextDevices)? == [cl.device] {
-            assert!(cl.get_platform_info(cl.platform, info::PlatformVersion)?.contains("PoCL"));
-            return Ok(());
-        }
         assert_eq!(create(cl, context, &[TYPE, 1, 0]), CL_INVALID_PROPERTY);
         assert_eq!(
             create(cl, cl.context, &[TYPE, 1, DEVICES, parts[0].as_raw() as u64, 0, 0]),
@@ -162,6 +158,7 @@ fn a_semaphore_is_for_one_device() {
         );
         let semaphore =
             cl.semaphore_of(context, &Properties::binary().device_handle_list_khr(&parts[..1]))?;
+        assert_eq!(cl.khr.get_semaphore_info(semaphore, khr::info::DeviceHandleList)?, parts[..1]);
         cl.signal(cl.queue_on(context, parts[0], 0)?, &[semaphore], &[])?;
         let refusal = cl.wait(cl.queue_on(context, parts[1], 0)?, &[semaphore], &[]).unwrap_err();
         assert_eq!(refusal.status(), Some(CL_INVALID_COMMAND_QUEUE));
@@ -185,11 +182,8 @@ fn a_wait_that_cannot_be_signalled_fails() {
             [cl.wait(cl.queue(0)?, &[semaphore], &[])?, cl.wait(cl.queue(0)?, &[semaphore], &[])?];
         cl.set_user_event_status(gate, -1).and(cl.khr.release_semaphore(semaphore))?;
         for wait in waits {
-            _ = cl.wait_for_events(&[wait]);
-            // Intel's runtime calls every cancelled command complete.
-            let is_intel =
-                cl.get_platform_info(cl.platform, info::PlatformName)?.starts_with("Intel");
-            assert!(cl.status(wait) < i32::from(is_intel));
+            let failure = cl.wait_for_events(&[wait]).unwrap_err().status();
+            assert_eq!(failure, Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
         }
         assert_eq!(
             cl.khr.retain_semaphore(semaphore).unwrap_err().status(),

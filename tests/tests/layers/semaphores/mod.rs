@@ -1,5 +1,5 @@
-//! `cl_khr_semaphore`, as its specification has it. Each test runs in a child under the emulation, above a tracer
-//! that must find no object left. With `CLBIND_CHILD=1` they run as they are, on the drivers that have the extension.
+//! `cl_khr_semaphore`, as its specification has it. Each test runs under the emulation, on real drivers and on
+//! the double, and must leave no object. With `CLBIND_CHILD=1` they run as they are, on the drivers that have the extension.
 
 mod errors;
 mod ordering;

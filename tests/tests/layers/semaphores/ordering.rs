@@ -8,7 +8,7 @@ const EARLY_WAIT: &str = "hangs if a wait is enqueued before its signal";
 #[test]
 fn one_semaphore_orders_two_queues_again_and_again() {
     on_each_device(|cl| {
-        for flags in [0, OUT_OF_ORDER] {
+        for flags in cl.queue_kinds()? {
             let (first, second, semaphore, buffer) =
                 (cl.queue(flags)?, cl.queue(flags)?, cl.semaphore()?, cl.buffer()?);
             let after = |event| Vec::from_iter((flags == OUT_OF_ORDER).then_some(event));
@@ -53,7 +53,7 @@ fn a_wait_may_come_before_its_signal() {
 #[test]
 fn an_out_of_order_queue_can_signal_its_own_wait() {
     on_each_device(|cl| unsafe {
-        if cl.departs(EARLY_WAIT) {
+        if cl.departs(EARLY_WAIT) || !cl.queue_kinds()?.contains(&OUT_OF_ORDER) {
             return Ok(());
         }
         let (queue, semaphore) = (cl.queue(OUT_OF_ORDER)?, cl.semaphore()?);
@@ -128,5 +128,21 @@ fn commands_outlive_the_last_reference() {
         };
         assert_eq!(cl.with_late(|| cl.set_user_event_status(gate, CL_COMPLETE), read)?, 7);
         Ok(())
+    });
+}
+
+#[test]
+fn a_wait_completes_although_nothing_of_its_signal_is_kept() {
+    on_each_device(|cl| unsafe {
+        if cl.departs("hangs if a user event holds a signal up") {
+            return Ok(());
+        }
+        let (first, second, gate) = (cl.queue(0)?, cl.queue(0)?, cl.gate(cl.context)?);
+        let semaphore =
+            cl.khr.create_semaphore_with_properties(cl.context, &Properties::binary())?;
+        cl.khr.enqueue_signal_semaphores(first, &[semaphore], None, &[gate], None)?;
+        let wait = cl.wait(second, &[semaphore], &[])?;
+        cl.khr.release_semaphore(semaphore).and(cl.set_user_event_status(gate, CL_COMPLETE))?;
+        cl.wait_for_events(&[wait])
     });
 }

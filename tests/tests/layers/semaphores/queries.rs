@@ -124,3 +124,30 @@ fn events_have_the_types_of_their_commands() {
         Ok(())
     });
 }
+
+/// PoCL never calls this callback, and at once gives the event's handle to another.
+#[test]
+fn a_cancelled_waits_type_ends_with_its_event() {
+    extern "system" fn ignore(_: cl_event, _: cl_int, _: *mut std::ffi::c_void) {}
+    on_each_device(|cl| unsafe {
+        if cl.departs("need not cancel a wait") {
+            return Ok(());
+        }
+        for _ in 0..10 {
+            let (queue, mut wait) = (cl.queue(0)?, cl_event::NULL);
+            let semaphore =
+                cl.khr.create_semaphore_with_properties(cl.context, &Properties::binary())?;
+            cl.khr.enqueue_wait_semaphores(queue, &[semaphore], None, &[], Some(&mut wait))?;
+            cl.set_event_callback(wait, CL_RUNNING, ignore, null_mut())?;
+            cl.flush(queue).and(cl.khr.release_semaphore(semaphore))?;
+            cl.wait_for_events(&[wait]).unwrap_err();
+            cl.release_event(wait)?;
+            for _ in 0..4 {
+                let event = cl.gate(cl.context)?;
+                assert_eq!(cl.get_event_info(event, info::EventCommandType)?, CL_COMMAND_USER);
+                cl.set_user_event_status(event, CL_COMPLETE)?;
+            }
+        }
+        Ok(())
+    });
+}

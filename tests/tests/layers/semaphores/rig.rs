@@ -10,8 +10,9 @@ pub use std::ptr::{null, null_mut};
 
 use crate::built::*;
 use clbind::{Library, core_api};
-use clbind_testkit::{assert_mentions, need};
-use std::{env, ops::Deref, sync::Mutex, thread, time::Duration};
+use clbind_testkit::{assert_mentions, need, on_rusticl, run};
+use clbind_tests::double;
+use std::{env, ffi::CString, ops::Deref, process::Command, sync::Mutex, thread, time::Duration};
 
 pub const OUT_OF_ORDER: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
@@ -35,20 +36,63 @@ impl Deref for Rig {
     }
 }
 
-pub fn on_each_device(scenario: fn(&Rig) -> Result<()>) {
-    if env::var_os(CHILD).is_none() {
-        let platforms = need!(platforms());
-        let (ran, log) = logged(&mut child(), &[&library(TRACE), &library(SEMAPHORE)]);
+/// The value of `CHILD` with which a test runs on the double.
+const ON_DOUBLE: &str = "double";
+
+/// Runs the test again in children: on the CPU drivers, on rusticl, and on each platform of the double.
+fn in_children() {
+    let platforms = need!(platforms());
+    let on_real = |child: &mut Command, platforms| {
+        let (ran, log) = logged(child, &[&library(TRACE), &library(SEMAPHORE)]);
         assert_eq!(ran.succeeded().stdout.matches("passed on ").count(), platforms);
-        return assert_mentions(&log, &["Objects never released: 0\n"]);
+        assert_mentions(&log, &["Objects never released: 0\n"]);
+    };
+    on_real(&mut child(), platforms);
+    on_rusticl(&mut child()).into_iter().for_each(|child| on_real(child, 1));
+    let ran = run(child().env(CHILD, ON_DOUBLE).env("EMULATION", library(SEMAPHORE))).succeeded();
+    assert_eq!(ran.stdout.matches("passed on ").count(), double::PLATFORMS.len());
+}
+
+/// The double's handles are no addresses, so this stands in for the ICD loader. It also returns what ends the layer.
+fn emulation_on_double() -> (Library, clDeinitLayer_fn) {
+    let path = CString::new(env::var("EMULATION").unwrap()).unwrap();
+    let (mut length, mut table) = (0, null());
+    unsafe {
+        let layer = libc::dlopen(path.as_ptr(), libc::RTLD_NOW);
+        let raw = clbind::loader_layers::Functions::load(|name| libc::dlsym(layer, name.as_ptr()))
+            .raw()
+            .clone();
+        let status = raw.clInitLayerWithProperties.unwrap()(
+            150,
+            &double::table(),
+            &mut length,
+            &mut table,
+            null(),
+        );
+        assert_eq!(status, CL_SUCCESS);
+        (double::library_of(*table), raw.clDeinitLayer.unwrap())
     }
+}
+
+pub fn on_each_device(scenario: fn(&Rig) -> Result<()>) {
+    let Some(mode) = env::var_os(CHILD) else { return in_children() };
     // A wait without its signal would never end.
     thread::spawn(|| {
         thread::sleep(Duration::from_secs(60));
         std::process::abort();
     });
     clbind_tests::exit::before_drivers_unload();
-    let library = Library::open().unwrap();
+    if mode != ON_DOUBLE {
+        return on_platforms_of(Library::open().unwrap(), scenario);
+    }
+    let (library, end) = emulation_on_double();
+    on_platforms_of(library, scenario);
+    double::settle();
+    unsafe { end() };
+    assert_eq!((double::faults(), double::live_objects()), (Vec::new(), 0));
+}
+
+fn on_platforms_of(library: Library, scenario: fn(&Rig) -> Result<()>) {
     let cl = core_api::Functions::new(&library);
     let on = |platform| unsafe {
         let (name, device) = (
@@ -89,6 +133,13 @@ impl Rig {
             println!("SKIPPED on NVIDIA's driver, which {how}");
         }
         self.is_nvidia
+    }
+
+    /// The flags of each kind of queue that the device has.
+    pub fn queue_kinds(&self) -> Result<Vec<u64>> {
+        let flags =
+            unsafe { self.get_device_info(self.device, info::DeviceQueueOnHostProperties) }?;
+        Ok([0, OUT_OF_ORDER].into_iter().filter(|kind| flags & kind == *kind).collect())
     }
 
     pub fn owned<T: Copy + Send + 'static>(

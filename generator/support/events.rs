@@ -1,0 +1,92 @@
+//! How a closure learns that a command has failed.
+
+extern crate alloc;
+
+use super::{
+    call::Call,
+    closure::Once,
+    error::Result,
+    query::{Key, Reply},
+    tables::HIDING_FAILURES,
+};
+use crate::{core_api::Raw, sys};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::ffi::c_void;
+
+type Info<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
+
+/// Asks an event for its status from within its callback, on the platforms that give the callback a wrong one.
+/// It asks on no other, since a driver may hold the event's lock there.
+pub struct Asker(Option<Info<sys::cl_event>>);
+
+impl Asker {
+    pub unsafe fn new(raw: &Raw, event: sys::cl_event) -> Self {
+        let name = if event.is_null() { None } else { unsafe { platform_name(raw, event) } };
+        Self(
+            raw.clGetEventInfo
+                .filter(|_| name.is_some_and(|name| HIDING_FAILURES.contains(&&*name))),
+        )
+    }
+
+    /// The event's error if it has failed, and else the status that the callback was `given`.
+    pub unsafe fn real_status(&self, event: sys::cl_event, given: i32) -> i32 {
+        let asked = unsafe { ask(self.0, event, sys::CL_EVENT_COMMAND_EXECUTION_STATUS) };
+        asked.filter(|status| *status < 0).unwrap_or(given)
+    }
+}
+
+unsafe fn ask<H: Copy, T: Reply>(function: Option<Info<H>>, object: H, key: u32) -> Option<T> {
+    let function = function?;
+    let fetch =
+        |key, size, value, size_ret| unsafe { function(object, key, size, value, size_ret) };
+    Call("").query(Key::<(), T>::of(key), fetch).ok()
+}
+
+unsafe fn platform_name(raw: &Raw, event: sys::cl_event) -> Option<String> {
+    unsafe {
+        let context = ask(raw.clGetEventInfo, event, sys::CL_EVENT_CONTEXT)?;
+        let devices: Vec<_> = ask(raw.clGetContextInfo, context, sys::CL_CONTEXT_DEVICES)?;
+        let platform = ask(raw.clGetDeviceInfo, *devices.first()?, sys::CL_DEVICE_PLATFORM)?;
+        ask(raw.clGetPlatformInfo, platform, sys::CL_PLATFORM_NAME)
+    }
+}
+
+/// The place for a command's event, unless the table could not release one.
+#[inline]
+pub fn unwritten(raw: &Raw) -> Result<sys::cl_event> {
+    Call("clReleaseEvent").function(raw.clReleaseEvent).map(|_| sys::cl_event::NULL)
+}
+
+/// Settles the closure of an enqueued command, which may still fail without running. The command's `event` tells
+/// of that, and then goes to the caller or is released.
+pub unsafe fn settle<F, Kept>(
+    raw: &Raw,
+    once: Once<F, Kept>,
+    result: &Result<()>,
+    event: sys::cl_event,
+    wanted: Option<&mut sys::cl_event>,
+) {
+    unsafe extern "system" fn ended<F, Kept>(
+        event: sys::cl_event,
+        status: i32,
+        watcher: *mut c_void,
+    ) {
+        let (once, asker) = *unsafe { Box::from_raw(watcher.cast::<(Once<F, Kept>, Asker)>()) };
+        // After a success the closure stays: a driver may call it later than this.
+        if unsafe { asker.real_status(event, status) } < 0 {
+            drop(once.take());
+        }
+    }
+    if result.is_err() {
+        return unsafe { once.settle(result) };
+    }
+    if let Some(set_callback) = raw.clSetEventCallback {
+        let watcher = Box::into_raw(Box::new((once, unsafe { Asker::new(raw, event) })));
+        // If this fails the watcher stays, since the driver may call back all the same.
+        unsafe { set_callback(event, sys::CL_COMPLETE, Some(ended::<F, Kept>), watcher.cast()) };
+    }
+    match (wanted, raw.clReleaseEvent) {
+        (Some(place), _) => *place = event,
+        (None, release) => _ = release.map(|release| unsafe { release(event) }),
+    }
+}

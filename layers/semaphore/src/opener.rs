@@ -1,0 +1,130 @@
+//! Opens each gate when its signal has ended, on a thread of our own.
+//!
+//! The driver's callback cannot do that, because rusticl holds the event's lock in it. Nor is it enough to learn of a
+//! failure: PoCL gives the callback `CL_COMPLETE` and only the query an error, Intel's runtime does the opposite, and
+//! rusticl 22.3 does not call back at all.
+
+use crate::event::{Event, Gate};
+use clbind::sys::{CL_COMPLETE, CL_OUT_OF_RESOURCES, cl_int};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Condvar, Mutex, MutexGuard},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+/// How often the signals are asked whether they have failed without a callback.
+const POLL: Duration = Duration::from_millis(50);
+/// The limit is for a program that exits from a callback which the thread is running.
+const MAX_WAIT_AT_END: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Opener {
+    work: Mutex<Work>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Work {
+    /// By a number that is not used again.
+    pending: HashMap<u64, (Arc<Event>, Gate)>,
+    next_number: u64,
+    /// The numbers that have ended, each with the status that it was reported with.
+    ended: Vec<(u64, cl_int)>,
+    /// The last thread that was started. It runs only while there is work.
+    thread: Option<JoinHandle<()>>,
+    is_running: bool,
+    is_stopping: bool,
+}
+
+impl Opener {
+    fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap()
+    }
+
+    /// Opens `gate` when `signal` completes, and fails it if that fails.
+    pub fn add(&'static self, signal: Arc<Event>, gate: Gate) {
+        let mut work = self.work();
+        let number = work.next_number;
+        work.next_number += 1;
+        work.pending.insert(number, (signal.clone(), gate));
+        // This also unlocks, since the driver may call back at once.
+        self.wake(work);
+        if signal.on_end(move |status| self.report(number, status)).is_err() {
+            self.report(number, CL_OUT_OF_RESOURCES);
+        }
+    }
+
+    fn report(&'static self, number: u64, status: cl_int) {
+        let mut work = self.work();
+        work.ended.push((number, status));
+        self.wake(work);
+    }
+
+    fn wake(&'static self, mut work: MutexGuard<'_, Work>) {
+        if !work.is_running {
+            work.thread = Some(thread::spawn(|| self.run()));
+            work.is_running = true;
+        }
+        self.changed.notify_one();
+    }
+
+    /// It holds no lock while it calls the driver, which may call the program.
+    fn run(&'static self) {
+        let mut next_poll = Instant::now() + POLL;
+        loop {
+            let is_idle = |work: &mut Work| {
+                work.ended.is_empty() && !work.pending.is_empty() && !work.is_stopping
+            };
+            let time_left = next_poll.saturating_duration_since(Instant::now());
+            let (mut work, _) =
+                self.changed.wait_timeout_while(self.work(), time_left, is_idle).unwrap();
+            if let Some((number, reported)) = work.ended.pop() {
+                let entry = work.pending.remove(&number);
+                drop(work);
+                entry.into_iter().for_each(|(signal, gate)| open(signal, gate, reported));
+            } else if work.pending.is_empty() || work.is_stopping {
+                (work.is_running, work.is_stopping) = (false, false);
+                return;
+            } else {
+                drop(work);
+                self.poll();
+                next_poll = Instant::now() + POLL;
+            }
+        }
+    }
+
+    fn poll(&'static self) {
+        let pending = Vec::from_iter(
+            self.work().pending.iter().map(|(number, (signal, _))| (*number, signal.clone())),
+        );
+        for (number, signal) in pending {
+            if let failure @ ..CL_COMPLETE = signal.status() {
+                self.report(number, failure);
+            }
+        }
+    }
+
+    /// Lets the thread finish what has ended, so that it is not inside the driver when that is unloaded.
+    pub fn stop(&self) {
+        let deadline = Instant::now() + MAX_WAIT_AT_END;
+        while Instant::now() < deadline {
+            // After a `fork` the lock may be held by a thread that this process does not have.
+            if let Ok(mut work) = self.work.try_lock() {
+                if work.thread.as_ref().is_none_or(JoinHandle::is_finished) {
+                    return;
+                }
+                work.is_stopping = work.is_running;
+                self.changed.notify_one();
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+fn open(signal: Arc<Event>, gate: Gate, reported: cl_int) {
+    let status = reported.min(signal.status()).min(CL_COMPLETE);
+    // Once the gate is open the program may exit.
+    drop(signal);
+    gate.end(status);
+}

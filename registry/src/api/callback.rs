@@ -1,0 +1,183 @@
+//! How a driver uses a command's callback: when it calls it, and what it gives it.
+
+use super::{
+    call::{Outcome, Parameter},
+    role::{ParameterId, Role},
+};
+use crate::{
+    Model,
+    c::{Declaration, Parsed, Signature, Type},
+    overlay::{self, Called},
+    suggestion,
+};
+
+/// The callback of a call.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Callback<'a> {
+    /// The parameter that takes the function.
+    pub parameter: ParameterId<'a>,
+    /// The function's own parameters.
+    pub signature: &'a Signature,
+    /// What each of them is given.
+    pub given: Vec<Given<'a>>,
+    /// How often it is called, and until when.
+    pub called: Called,
+    /// If it is called until the new object ends, the command that sets a callback for that end.
+    pub destructor: Option<&'a str>,
+}
+
+/// What a driver gives to one parameter of a callback. A number is the position of another of them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Given<'a> {
+    /// A number, a handle or an address.
+    Value,
+    /// The command's user data or, if it takes none, the driver's copy of its block of arguments.
+    UserData,
+    /// A C string.
+    Text,
+    /// An array.
+    #[non_exhaustive]
+    Array {
+        /// Its length.
+        count: usize,
+        /// The command's own array, if the callback gets that one's elements. A driver may not have copied them.
+        from: Option<ParameterId<'a>>,
+    },
+    /// The length of an array.
+    Count,
+    /// The execution status of an event, which [some platforms](Model::platforms_that_hide_failures) get wrong.
+    #[non_exhaustive]
+    Status {
+        /// The event.
+        event: usize,
+        /// The same event among the command's parameters.
+        from: ParameterId<'a>,
+    },
+}
+
+impl Model {
+    /// The names of the platforms that give `CL_COMPLETE` to the callback of a command that has failed. There the
+    /// callback can ask the event; elsewhere that may deadlock.
+    pub fn platforms_that_hide_failures(&self) -> impl Iterator<Item = &str> {
+        self.overlay.hides_failures.keys().map(String::as_str)
+    }
+
+    /// Whether `command` sets a callback for the end of an `object`.
+    pub(crate) fn is_destructor_hook(&self, command: &str, object: &Type) -> bool {
+        let wanted =
+            Declaration::parse(&format!("int32_t ({object}, void (*)({object}, void *), void *)"));
+        let own = self.signature(command).map(|own| Type::Function(own.clone().into()));
+        own.zip(wanted.ok()).is_some_and(|(own, wanted)| self.is_same(&own, &wanted.ty))
+    }
+}
+
+pub fn fit<'a>(
+    model: &'a Model,
+    stated: &'a overlay::Callback,
+    parameters: &[Parameter<'a>],
+    (outcome, result): (Outcome<'a>, &Type),
+) -> Parsed<Callback<'a>> {
+    let mut callbacks = parameters.iter().filter(|own| matches!(own.role, Role::Callback { .. }));
+    let (Some(parameter), None) = (callbacks.next(), callbacks.next()) else {
+        return Err("`callback` is for a command with one callback".into());
+    };
+    let registry = model.registry();
+    let function =
+        registry.underlying(parameter.ty).pointee().map(|(to, _)| registry.underlying(to));
+    let Some(Type::Function(signature)) = function else {
+        return Err("its callback is no function".into());
+    };
+    let fits = match (stated.called, outcome) {
+        (Called::Once | Called::BeforeReturn, _) | (Called::IfRun, Outcome::Status) => true,
+        (Called::UntilDestroyed, Outcome::Created { also_on_failure: false, .. }) => {
+            model.is_handle(result)
+        }
+        _ => false,
+    };
+    if !fits {
+        return Err("`called` does not fit what the command returns".into());
+    }
+    Ok(Callback {
+        parameter: parameter.id,
+        signature,
+        given: given(model, stated, signature, parameters)?,
+        called: stated.called,
+        destructor: stated
+            .destructor
+            .as_deref()
+            .filter(|hook| model.is_destructor_hook(hook, result)),
+    })
+}
+
+fn given<'a>(
+    model: &Model,
+    stated: &overlay::Callback,
+    signature: &Signature,
+    parameters: &[Parameter<'a>],
+) -> Parsed<Vec<Given<'a>>> {
+    let (registry, own) = (model.registry(), &signature.params);
+    let find = |name: &str| {
+        own.iter().position(|param| param.name == name).ok_or_else(|| {
+            let hint = suggestion(name, own.iter().map(|param| param.name.as_str()));
+            format!("its callback has no `{name}`{hint}")
+        })
+    };
+    let is_integer = |at: usize| {
+        own[at]
+            .ty
+            .name()
+            .and_then(|name| registry.primitive(name))
+            .is_some_and(|ty| ty.is_integer())
+    };
+    let plain = |param: &Declaration| match registry.underlying(&param.ty).pointee() {
+        Some((to, true)) if to.name() == Some("char") => Given::Text,
+        _ => Given::Value,
+    };
+    let mut given: Vec<Given<'a>> = own.iter().map(plain).collect();
+    for (name, count) in &stated.counts {
+        let (array, count) = (find(name)?, find(count)?);
+        let ty = &own[array].ty;
+        if !is_integer(count)
+            || registry.underlying(ty).pointee().is_none()
+            || model.is_callback(ty)
+        {
+            return Err(format!("`{name}` in its callback is no array with a count"));
+        }
+        let is_source = |other: &&Parameter<'a>| {
+            other.id.name == name
+                && matches!(other.role, Role::Slice { optional: false, written: false, .. })
+        };
+        given[array] =
+            Given::Array { count, from: parameters.iter().find(is_source).map(|other| other.id) };
+        given[count] = Given::Count;
+    }
+    if let Some(name) = &stated.status {
+        let (status, is_event) = (find(name)?, |ty: &Type| ty.name() == Some("cl_event"));
+        let event = own.iter().position(|param| is_event(&param.ty));
+        let from = parameters.iter().find(|other| is_event(other.ty) && !other.nullable);
+        match event
+            .zip(from)
+            .filter(|_| model.is_same(&own[status].ty, &Type::Named("int32_t".into())))
+        {
+            Some((event, from)) => given[status] = Given::Status { event, from: from.id },
+            None => return Err(format!("`{name}` in its callback is no status of an event")),
+        }
+    }
+    given[user_data(signature)?] = Given::UserData;
+    Ok(given)
+}
+
+/// The `void *` that is called `user_data`, or else the last.
+fn user_data(signature: &Signature) -> Parsed<usize> {
+    let is_untyped = |param: &Declaration| {
+        param.ty.pointee().is_some_and(|(to, read_only)| to.is_void() && !read_only)
+    };
+    let named =
+        signature.params.iter().position(|param| param.name == "user_data" && is_untyped(param));
+    let position = named.or_else(|| signature.params.iter().rposition(is_untyped));
+    Ok(position
+        .filter(|_| signature.result.is_void())
+        .ok_or("its callback must take a `void *` and return nothing")?)
+}

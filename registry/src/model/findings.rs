@@ -1,0 +1,48 @@
+//! The overlay's entries that match nothing in the registry.
+
+use crate::{Diagnostic, overlay::Entry, suggestion};
+
+/// Looking for a near name is slow, and an older release lacks hundreds of the built-in names.
+pub(crate) const MAX_SUGGESTIONS: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Findings {
+    pub builtin: Vec<Diagnostic>,
+    /// Those of the files that were added to the built-in ones.
+    pub added: Vec<Diagnostic>,
+}
+
+/// What is wrong with an entry.
+pub(crate) struct Fault<'a> {
+    cause: String,
+    /// A name that may be mistyped, and those that could have been meant.
+    mistyped: Option<(&'a str, Box<dyn Iterator<Item = &'a str> + 'a>)>,
+}
+
+impl<'a> Fault<'a> {
+    /// `name` is not among `known`, which are all that the registry has of this `kind`.
+    pub fn lacks(kind: &str, name: &'a str, known: impl IntoIterator<Item = &'a str> + 'a) -> Self {
+        let cause = format!("the registry has no {kind} `{name}`");
+        Self { cause, mistyped: Some((name, Box::new(known.into_iter()))) }
+    }
+
+    /// The same, said of the key or the list `subject`.
+    pub fn of(self, subject: &str) -> Self {
+        Self { cause: format!("`{subject}`: {}", self.cause), ..self }
+    }
+}
+
+impl From<String> for Fault<'_> {
+    fn from(cause: String) -> Self {
+        Self { cause, mistyped: None }
+    }
+}
+
+impl Findings {
+    pub fn add<T>(&mut self, entry: &Entry<T>, Fault { cause, mistyped }: Fault<'_>) {
+        let list = if entry.is_added { &mut self.added } else { &mut self.builtin };
+        let mistyped = mistyped.filter(|_| list.len() < MAX_SUGGESTIONS);
+        let hint = mistyped.map(|(name, known)| suggestion(name, known)).unwrap_or_default();
+        list.push(entry.location.error(cause + &hint));
+    }
+}

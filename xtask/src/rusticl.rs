@@ -1,0 +1,70 @@
+//! Unpacks Debian's package of Mesa's rusticl into `.tools/rusticl`. conda-forge's drivers all let a callback use
+//! its event, and this one does not.
+
+use crate::{
+    console::complain,
+    project::{Project, Result, output},
+    tools,
+};
+use std::{fs, path::Path, process::Command};
+
+const PACKAGE: &str = "mesa-opencl-icd";
+const DRIVER: &str = "libRusticlOpenCL.so.1";
+
+/// Installs it unless it is there. A failure is reported, and its tests are then skipped.
+pub fn provide(project: &Project) {
+    let folder = tools::folder(project).join("rusticl");
+    let icd = fs::read_to_string(folder.join("vendors/rusticl.icd"));
+    if icd.is_ok_and(|path| Path::new(&path).starts_with(&folder)) || project.search.offline {
+        return;
+    }
+    if let Err(cause) = install(&folder) {
+        complain!("warning: Debian's {PACKAGE} is not installed: {cause}");
+    }
+}
+
+/// apt gets its own lists and only downloads, so this needs no root and changes nothing on the system.
+fn install(folder: &Path) -> Result<()> {
+    _ = fs::remove_dir_all(folder);
+    let (apt, tree) = (folder.join("apt"), folder.join("tree"));
+    let run_apt = |arguments: &[&str]| {
+        let mut command = Command::new("apt-get");
+        command.arg(format!("-oDir::State::Lists={}", apt.join("lists").display()));
+        command.arg(format!("-oDir::Cache={}", apt.display()));
+        output(command.args(["-oDebug::NoLocking=1", "--yes"]).args(arguments))
+    };
+    run_apt(&["--version"])?;
+    complain!("Installing {PACKAGE} from Debian");
+    fs::create_dir_all(apt.join("lists/partial"))?;
+    fs::create_dir_all(apt.join("archives/partial"))?;
+    run_apt(&["update"])?;
+    run_apt(&["install", "--download-only", "--reinstall", "--no-install-recommends", PACKAGE])?;
+    for entry in fs::read_dir(apt.join("archives"))? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|ending| ending == "deb") {
+            output(Command::new("dpkg").arg("--extract").arg(path).arg(&tree))?;
+        }
+    }
+    fs::remove_dir_all(apt)?;
+    let mut candidates =
+        fs::read_dir(tree.join("usr/lib"))?.flatten().map(|entry| entry.path().join(DRIVER));
+    let driver = candidates.find(|path| path.exists()).ok_or("it has no rusticl")?;
+    if !Path::new("/usr/lib/clc").exists() {
+        look_below_working_folder(&driver)?;
+    }
+    fs::create_dir(folder.join("vendors"))?;
+    Ok(fs::write(folder.join("vendors/rusticl.icd"), driver.as_os_str().as_encoded_bytes())?)
+}
+
+/// The driver has the path of its built-in functions compiled in, and no variable changes it. This makes it relative.
+fn look_below_working_folder(driver: &Path) -> Result<()> {
+    const PATH: &str = "/usr/lib/clc/";
+    let script = format!("s|{PATH}|{}/|g", &PATH[1..]);
+    output(
+        Command::new("sed")
+            .env("LC_ALL", "C")
+            .args(["--in-place", "--follow-symlinks", &script])
+            .arg(driver),
+    )?;
+    Ok(())
+}
