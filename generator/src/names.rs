@@ -157,11 +157,9 @@ pub fn is_keyword(name: &str) -> bool {
     KEYWORDS.contains(&name)
 }
 
-/// Whether a C name can be a Rust item's. A lower-case constant would capture variables.
-pub fn is_free_for_item(name: &str, is_constant: bool) -> bool {
-    !is_keyword(name)
-        && !TAKEN_BY_ITEMS.contains(&name)
-        && (!is_constant || name.starts_with(|c: char| c.is_ascii_uppercase()))
+/// Whether a C name can be a Rust item's.
+pub fn is_free_for_item(name: &str) -> bool {
+    !is_keyword(name) && !TAKEN_BY_ITEMS.contains(&name)
 }
 
 /// Whether a name is free for a function, in the form that Rust's lints want.

@@ -31,11 +31,8 @@ impl Profile {
         if let Some((name, text)) =
             BUILTIN.into_iter().find(|(builtin, _)| Path::new(builtin) == name)
         {
-            return Self::parse(
-                Source::new(&format!("profiles/{name}.toml"), text),
-                name.to_owned(),
-                true,
-            );
+            let source = Source::new(&format!("profiles/{name}.toml"), text);
+            return Ok(Self { is_builtin: true, ..Self::parse(source, name.to_owned())? });
         }
         let names = BUILTIN.map(|(name, _)| name);
         let source = Source::read(name).map_err(|error| match name.exists() {
@@ -46,19 +43,15 @@ impl Profile {
                 suggestion(&name.to_string_lossy(), names)
             )),
         })?;
-        Self::parse(
-            source,
-            name.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            false,
-        )
+        Self::parse(source, name.file_name().unwrap_or_default().to_string_lossy().into_owned())
     }
 
-    fn parse(source: Source, argument: String, is_builtin: bool) -> Result<Self> {
+    fn parse(source: Source, argument: String) -> Result<Self> {
         Ok(Self {
             file: Arc::new(source.parse_format("profile", FORMAT)?),
             source,
             argument,
-            is_builtin,
+            is_builtin: false,
         })
     }
 

@@ -14,9 +14,9 @@ pub struct Report {
 impl Report {
     /// Starts with the overlay's entries that match nothing.
     pub fn new(input: &Input) -> Result<Self> {
-        let warnings: Vec<Diagnostic> = input.model.unmatched(true).cloned().collect();
+        let warnings: Vec<Diagnostic> = input.model.added_unmatched().cloned().collect();
         // A mistake in the user's file can make a built-in entry match nothing, so it comes first.
-        match warnings.first().or(input.model.unmatched(false).next()) {
+        match input.model.all_unmatched().next() {
             Some(first) if input.is_strict => Err(first.clone()),
             _ => Ok(Self { is_strict: input.is_strict, warnings }),
         }

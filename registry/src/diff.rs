@@ -101,7 +101,8 @@ impl Diff {
         let mut changes = Vec::new();
         for name in names {
             let (was, is) = (before.get(name), after.get(name));
-            let (view, action, breaks_callers, breaks_abi) = match (was, is) {
+            let (mut breaks_callers, mut breaks_abi) = (is.is_none(), false);
+            let (view, action) = match (was, is) {
                 (Some(was), Some(is)) => {
                     let has_moved = !was.owners.is_subset(&is.owners);
                     if (&was.shown, &was.abi, &was.groups) == (&is.shown, &is.abi, &is.groups)
@@ -109,10 +110,12 @@ impl Diff {
                     {
                         continue;
                     }
-                    (is, Action::Changed, has_moved || was.source != is.source, was.abi != is.abi)
+                    breaks_callers = has_moved || was.source != is.source;
+                    breaks_abi = was.abi != is.abi;
+                    (is, Action::Changed)
                 }
-                (Some(was), None) => (was, Action::Removed, true, false),
-                (None, Some(is)) => (is, Action::Added, false, false),
+                (Some(was), None) => (was, Action::Removed),
+                (None, Some(is)) => (is, Action::Added),
                 (None, None) => continue,
             };
             let show = |view: &View| {

@@ -109,7 +109,7 @@ impl Registry {
                 Err(format!("more members than the limit of {MAX_MEMBERS}"))
             }
             Some(kind @ ("struct" | "union")) if members > 0 => {
-                reader.aggregate(&name, kind == "union", element.named("member").map(member_text))
+                reader.aggregate(kind, &name, element.named("member").map(member_text))
             }
             _ if text.trim_start().starts_with('#') => {
                 c::parse_define(&text, &is_type).and_then(same_name)

@@ -84,9 +84,11 @@ fn dispatch() -> Result<()> {
     let project = Project { root, search };
     let rest: Vec<&str> = arguments.0.iter().map(String::as_str).collect();
     match (task.as_str(), &rest[..], &passed_on[..]) {
-        ("regen", [], []) => regen::run(&project, check),
+        ("regen", [], []) if check => regen::check(&project),
+        ("regen", [], []) => regen::run(&project),
         ("update", [tag], []) => update::run(&project, tag, update.unwrap_or_default()),
-        ("released", [], []) => released::run(&project, record),
+        ("released", [], []) if record => released::record(&project),
+        ("released", [], []) => released::check(&project),
         ("test", [], _) => test::run(&project, &passed_on),
         ("cross", [target], _) => cross::run(&project, target, &passed_on),
         ("example", [name], _) => test::example(&project, name, &passed_on),

@@ -5,7 +5,7 @@ use crate::{
     project::{Project, Result},
 };
 use clbind_gen::{
-    Input, Output, Selection,
+    Changes, Input, Output, Selection,
     registry::{Overlay, Source},
 };
 
@@ -18,28 +18,41 @@ pub fn load(project: &Project, registry: Source) -> Result<(Input, Selection)> {
     Ok((Input::with_overlay(registry, overlay, &selection)?, selection))
 }
 
-pub fn run(project: &Project, check: bool) -> Result<()> {
-    let pin = project.pin()?;
-    let (input, selection) = load(project, pin.find(&project.search)?)?;
-    let output = clbind_gen::generate(&input.strict(true).tagged(&pin.tag), &selection)?;
-    output.warnings.iter().for_each(|warning| complain!("warning: {warning}"));
-    say!("cl.xml {}: {}", pin.tag, output.summary);
-    write(project, &output, check)
+pub fn run(project: &Project) -> Result<()> {
+    write(project, &generate(project)?)
 }
 
-pub fn write(project: &Project, output: &Output, check: bool) -> Result<()> {
-    let mut changes = output.compare(&project.root.join(FOLDER))?;
-    let foreign = changes.sweep("src")?;
-    let foreign: String = foreign
-        .iter()
-        .map(|path| format!("  {FOLDER}/{path} was not generated; delete it or move it\n"))
-        .collect();
-    if check && !(changes.is_empty() && foreign.is_empty()) {
+pub fn check(project: &Project) -> Result<()> {
+    let output = generate(project)?;
+    let (changes, foreign) = compare(project, &output)?;
+    if !changes.is_empty() || !foreign.is_empty() {
         return Err(format!(
             "{FOLDER}/ is not up to date:\n{changes}{foreign}Run `cargo xtask regen`."
         )
         .into());
     }
+    write(project, &output)
+}
+
+fn generate(project: &Project) -> Result<Output> {
+    let pin = project.pin()?;
+    let (input, selection) = load(project, pin.find(&project.search)?)?;
+    let output = clbind_gen::generate(&input.strict(true).tagged(&pin.tag), &selection)?;
+    output.warnings.iter().for_each(|warning| complain!("warning: {warning}"));
+    say!("cl.xml {}: {}", pin.tag, output.summary);
+    Ok(output)
+}
+
+/// What would change, and a line for each file among the sources that was not generated.
+fn compare<'a>(project: &Project, output: &'a Output) -> Result<(Changes<'a>, String)> {
+    let mut changes = output.compare(&project.root.join(FOLDER))?;
+    let line = |path| format!("  {FOLDER}/{path} was not generated; delete it or move it\n");
+    let foreign = changes.sweep("src")?.iter().map(line).collect();
+    Ok((changes, foreign))
+}
+
+pub fn write(project: &Project, output: &Output) -> Result<()> {
+    let (changes, foreign) = compare(project, output)?;
     changes.apply()?;
     foreign.lines().for_each(|line| complain!("{line}"));
     match changes.counts() {

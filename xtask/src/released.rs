@@ -65,12 +65,29 @@ pub fn report<'a>(
     lost.into_iter().map(describe).collect()
 }
 
-/// With `record`, what the crates have gained becomes released too.
-pub fn run(project: &Project, record: bool) -> Result<()> {
+pub fn check(project: &Project) -> Result<()> {
+    listings(project, read).map(drop)
+}
+
+/// What the crates have gained becomes released too.
+pub fn record(project: &Project) -> Result<()> {
+    let read = |path: &Path| if path.exists() { read(path) } else { Ok(Lines::new()) };
+    for (path, lines) in listings(project, read)? {
+        fs::create_dir_all(project.root.join("released"))?;
+        fs::write(path, text(&lines))?;
+    }
+    Ok(())
+}
+
+/// Each crate's file with what the crate offers now, unless that breaks what `read` gives for the file.
+fn listings(
+    project: &Project,
+    read: impl Fn(&Path) -> Result<Lines>,
+) -> Result<Vec<(PathBuf, Lines)>> {
     let (mut breaks, mut listings) = (String::new(), Vec::new());
     for (name, folder) in CRATES {
         let (path, now) = (file(project, name), offered(&project.root.join(folder))?);
-        let before = if record && !path.exists() { Lines::new() } else { read(&path)? };
+        let before = read(&path)?;
         match report(interface::breaks(&before, &now), &before, &now).as_str() {
             "" => say!(
                 "{name}: all {} released lines hold, and {} are new",
@@ -84,9 +101,5 @@ pub fn run(project: &Project, record: bool) -> Result<()> {
     if !breaks.is_empty() {
         return Err(format!("the released interface is broken:\n{breaks}Keep each, and add the new form beside it; see docs/updating.md.").into());
     }
-    for (path, lines) in listings.iter().filter(|_| record) {
-        fs::create_dir_all(project.root.join("released"))?;
-        fs::write(path, text(lines))?;
-    }
-    Ok(())
+    Ok(listings)
 }

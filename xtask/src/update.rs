@@ -35,7 +35,7 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
 
     let new = new.tagged(tag);
     let output = clbind_gen::generate(&new, &selection)?;
-    let stale = new.model().unmatched(false).map(|entry| format!("{entry}; remove the entry"));
+    let stale = new.model().all_unmatched().map(|entry| format!("{entry}; remove the entry"));
     let untyped_keys = new
         .model()
         .untyped_query_keys()
@@ -62,7 +62,7 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
             originals.push((path, fs::read(path)?));
             fs::write(path, text)?;
         }
-        regen::write(project, &output, false)
+        regen::write(project, &output)
     };
     if let Err(error) = write_all() {
         originals.into_iter().try_for_each(|(path, bytes)| fs::write(path, bytes))?;

@@ -130,6 +130,13 @@ fn once<T>(option: &str, earlier: Option<T>, later: Option<T>) -> Option<T> {
     earlier.or(later)
 }
 
+/// Whether the pinned registry is kept once it is found.
+#[derive(PartialEq)]
+pub enum Cache {
+    Filled,
+    Untouched,
+}
+
 impl RegistryArgs {
     /// The options before a command's name, and those after it.
     pub fn and(mut self, later: Self) -> Self {
@@ -138,7 +145,7 @@ impl RegistryArgs {
         Self { registry, offline: self.offline || later.offline, ..self }
     }
 
-    pub fn load(&self, selection: &mut Selection, read_only: bool) -> Result<Input> {
+    pub fn load(&self, selection: &mut Selection, cache: Cache) -> Result<Input> {
         selection.extra_registries.extend_from_slice(&self.extra_registry);
         if let Some(path) = &self.registry {
             return Input::load(Source::read(path)?, selection);
@@ -158,7 +165,7 @@ impl RegistryArgs {
             )
         });
         search.offline |= self.offline;
-        search.read_only = read_only;
+        search.read_only = cache == Cache::Untouched;
         let hint =
             |error| Diagnostic::new(format!("{error}\nOr name any release with --registry."));
         Input::load(pin.find(&search).map_err(hint)?, selection)

@@ -5,7 +5,7 @@
 mod arguments;
 mod list;
 
-use arguments::{Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
+use arguments::{Cache, Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
 use clap::Parser;
 use clbind_gen::{
     Input, Profile, Selection,
@@ -31,14 +31,20 @@ fn main() -> ExitCode {
         Some(Command::List(own)) => cli
             .registry
             .and(own)
-            .load(&mut Selection::default(), false)
+            .load(&mut Selection::default(), Cache::Filled)
             .map(|input| list::list(input.model())),
         Some(Command::Diff { .. })
             if cli.registry.registry.is_some() || !cli.registry.extra_registry.is_empty() =>
         {
             refuse("`diff` takes its two registries as arguments")
         }
-        Some(Command::Diff { old, new, json }) => diff(&old, &new, json),
+        Some(Command::Diff { old, new, json }) => diff(&old, &new).map(|diff| {
+            if json {
+                serde_json::to_string_pretty(&diff).expect("a diff is plain data") + "\n"
+            } else {
+                diff.to_string()
+            }
+        }),
     };
     match outcome.map(|text| io::stdout().write_all(text.as_bytes())) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
@@ -61,7 +67,7 @@ fn warn(warnings: &[Diagnostic]) {
 
 fn export(registry: &RegistryArgs, selection: SelectionArgs) -> Result<String> {
     let mut selection = selection.read()?;
-    let input = registry.load(&mut selection, false)?;
+    let input = registry.load(&mut selection, Cache::Filled)?;
     let (export, warnings) = clbind_gen::export(&input, &selection)?;
     warn(&warnings);
     Ok(serde_json::to_string_pretty(&export).expect("an export is plain data") + "\n")
@@ -79,7 +85,8 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     selection.layer |= args.layer;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
     let profile = args.profile.as_deref().map(Profile::find).transpose()?;
-    let input = registry.load(&mut selection, args.check)?;
+    let input =
+        registry.load(&mut selection, if args.check { Cache::Untouched } else { Cache::Filled })?;
     let output = match &profile {
         Some(profile) => clbind_gen::stand_in(&input, profile),
         None => clbind_gen::generate(&input, &selection),
@@ -108,7 +115,7 @@ fn crate_name(folder: &Path) -> Option<String> {
         .filter(|name| !name.is_empty())
 }
 
-fn diff(old: &Path, new: &Path, json: bool) -> Result<String> {
+fn diff(old: &Path, new: &Path) -> Result<Diff> {
     let load = |path| Input::load(Source::read(path)?, &Selection::default());
     let (old, new) = (load(old)?, load(new)?);
     for defect in
@@ -116,10 +123,5 @@ fn diff(old: &Path, new: &Path, json: bool) -> Result<String> {
     {
         complain(format_args!("warning: {defect}; it is compared as if it were absent"));
     }
-    let diff = Diff::between(old.model(), new.model());
-    Ok(if json {
-        serde_json::to_string_pretty(&diff).expect("a diff is plain data") + "\n"
-    } else {
-        diff.to_string()
-    })
+    Ok(Diff::between(old.model(), new.model()))
 }

@@ -4,7 +4,6 @@ use super::markdown;
 use crate::{
     plan::{
         Plan,
-        module::Module,
         package::{Feature, Package},
         sys::Flavor,
     },
@@ -64,13 +63,11 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
         .map(|address| format!("repository = {}\n", quoted(address)))
         .unwrap_or_default();
     let defaults = list(package.default_features.iter());
-    let extensions = |experimental: bool| {
-        let is_wanted = |module: &&Module<'_>| {
-            module.extension().is_some_and(|extension| extension.experimental == experimental)
-        };
-        list(plan.modules.iter().filter(is_wanted).map(|module| &module.name))
-    };
-    let (stable, experimental) = (extensions(false), extensions(true));
+    let extensions = plan.modules.iter().filter_map(|module| Some((module, module.extension()?)));
+    let (experimental, stable): (Vec<_>, Vec<_>) =
+        extensions.partition(|(_, extension)| extension.experimental);
+    let [stable, experimental] =
+        [stable, experimental].map(|all| list(all.into_iter().map(|(module, _)| &module.name)));
     let modules: String = plan
         .modules
         .iter()

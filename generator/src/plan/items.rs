@@ -10,7 +10,8 @@ pub fn check_name(model: &Model, Item { name, definition, location, .. }: &Item)
     let is_pointer_type = name
         .strip_suffix("_fn")
         .is_some_and(|command| model.registry().items.contains_key(command));
-    match names::is_free_for_item(name, is_constant) && !is_pointer_type {
+    let captures_variables = is_constant && !name.starts_with(|c: char| c.is_ascii_uppercase());
+    match names::is_free_for_item(name) && !is_pointer_type && !captures_variables {
         true => Ok(()),
         false => Err(location.error(format!("`{name}` cannot be a name in the Rust bindings"))),
     }

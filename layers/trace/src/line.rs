@@ -86,7 +86,7 @@ unsafe fn argument(out: &mut String, call: &Call<'_>, position: usize) -> fmt::R
             }
             Role::Output(Length::Counted(count)) => values::array(out, shape, word, all[count]),
             Role::Data(size) => values::bytes(out, word, all[size]),
-            Role::Text => values::text(out, word, u64::MAX, true),
+            Role::Text => values::text(out, word, u64::MAX),
             Role::Texts { count, lengths, .. } => {
                 values::sequence(out, all[count], |out, index| {
                     let lengths =
@@ -96,12 +96,8 @@ unsafe fn argument(out: &mut String, call: &Call<'_>, position: usize) -> fmt::R
                     });
                     match read(element(index), shape.size) {
                         0 => values::address(out, 0),
-                        text => values::text(
-                            out,
-                            text,
-                            if length == 0 { u64::MAX } else { length },
-                            length == 0,
-                        ),
+                        text if length == 0 => values::text(out, text, u64::MAX),
+                        text => values::counted_text(out, text, length),
                     }
                 })
             }

@@ -72,7 +72,7 @@ pub unsafe fn stored(out: &mut String, shape: &Shape, at: u64) -> fmt::Result {
 
 pub unsafe fn array(out: &mut String, element: &Shape, at: u64, count: u64) -> fmt::Result {
     match element.kind {
-        Kind::Character => unsafe { text(out, at, count, true) },
+        Kind::Character => unsafe { text(out, at, count) },
         _ => sequence(out, count, |out, index| unsafe {
             stored(out, element, at + index * element.size as u64)
         }),
@@ -96,10 +96,21 @@ pub fn sequence(
     out.write_char(']')
 }
 
-/// Up to `length` characters, in quotes and in ASCII.
-pub unsafe fn text(out: &mut String, at: u64, length: u64, ends_at_nul: bool) -> fmt::Result {
-    let characters = (0..length).map(|index| unsafe { pointer(at + index).read() });
-    let mut characters = characters.take_while(|byte| *byte != 0 || !ends_at_nul);
+/// Characters up to a NUL, or until there are `most`.
+pub unsafe fn text(out: &mut String, at: u64, most: u64) -> fmt::Result {
+    quoted(
+        out,
+        (0..most).map(|index| unsafe { pointer(at + index).read() }).take_while(|byte| *byte != 0),
+    )
+}
+
+/// `length` characters, among which a NUL is one like any other.
+pub unsafe fn counted_text(out: &mut String, at: u64, length: u64) -> fmt::Result {
+    quoted(out, (0..length).map(|index| unsafe { pointer(at + index).read() }))
+}
+
+/// In quotes and in ASCII.
+fn quoted(out: &mut String, mut characters: impl Iterator<Item = u8>) -> fmt::Result {
     out.push('"');
     for byte in characters.by_ref().take(MAX_CHARACTERS as usize) {
         write!(out, "{}", byte.escape_ascii())?;

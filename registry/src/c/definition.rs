@@ -82,21 +82,20 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Parses the struct or union `name` from the text of each of its members.
+    /// Parses `name` from the text of each of its members. `kind` is `struct` or `union`.
     pub fn aggregate(
         &mut self,
+        kind: &str,
         name: &str,
-        is_union: bool,
         members: impl Iterator<Item = String>,
     ) -> Parsed<Definition> {
         let mut entries = Vec::new();
         for text in members {
             entries.extend(Cursor::whole(&text, |cursor| self.entries(cursor))?);
         }
-        let kind = if is_union { "union" } else { "struct" };
         // The tag that the Khronos headers give it, and the plain one.
         self.further.tags.push((format!("{kind} _{name}"), name.to_owned()));
-        let body = if is_union { Body::Union(entries) } else { Body::Struct(entries) };
+        let body = if kind == "union" { Body::Union(entries) } else { Body::Struct(entries) };
         self.define(name, Some(format!("{kind} {name}")), body)
     }
 
@@ -170,8 +169,12 @@ impl<'a> Reader<'a> {
     fn define(&mut self, name: &str, tag: Option<String>, body: Body) -> Parsed<Definition> {
         self.further.tags.extend(tag.map(|tag| (tag, name.to_owned())));
         Ok(match body {
-            Body::Struct(entries) => Definition::Struct(self.members(name, entries, true)?),
-            Body::Union(entries) => Definition::Union(self.members(name, entries, false)?),
+            Body::Struct(entries) => {
+                Definition::Struct(self.members(name, entries, AnonymousUnion::Kept)?)
+            }
+            Body::Union(entries) => {
+                Definition::Union(self.members(name, entries, AnonymousUnion::Named)?)
+            }
             Body::Enum(enumerators) => {
                 let names = enumerators.iter().map(|(name, _)| name.clone()).collect();
                 self.further.enumerations.push((name.to_owned(), names));
@@ -184,21 +187,23 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Only a struct keeps an anonymous union as such. Any other anonymous member gets a name.
     fn members(
         &mut self,
         owner: &str,
         entries: Vec<Entry>,
-        is_struct: bool,
+        unions: AnonymousUnion,
     ) -> Parsed<Vec<Member>> {
         let (mut members, mut anonymous) = (Vec::new(), 0);
         for Entry(base, mut declared) in entries {
             let base = match base {
                 Base::Body { tag: None, body: Body::Union(inner) }
-                    if declared.is_empty() && is_struct =>
+                    if declared.is_empty() && unions == AnonymousUnion::Kept =>
                 {
-                    let inner =
-                        self.members(&format!("{owner}_{}", members.len()), inner, false)?;
+                    let inner = self.members(
+                        &format!("{owner}_{}", members.len()),
+                        inner,
+                        AnonymousUnion::Named,
+                    )?;
                     members.push(Member::Union(
                         inner.iter().flat_map(Member::fields).cloned().collect(),
                     ));
@@ -243,4 +248,11 @@ impl<'a> Reader<'a> {
         }
         Ok(declared)
     }
+}
+
+/// Only a struct keeps an anonymous union as such. Any other anonymous member gets a name.
+#[derive(Clone, Copy, PartialEq)]
+enum AnonymousUnion {
+    Kept,
+    Named,
 }

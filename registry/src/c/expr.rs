@@ -102,7 +102,8 @@ fn operand(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<Ex
             || Primitive::named(first).is_some()
             || specifier::starts_integer_type(first)
         {
-            let ty = specifier::base_type(cursor, &mut false)?;
+            let mut is_const = false;
+            let ty = specifier::base_type(cursor, &mut is_const)?;
             cursor.expect(")")?;
             return Ok(Expr::Cast(ty, inner(cursor)?));
         }

@@ -31,18 +31,19 @@ impl Primitive {
 
     /// The primitive called `name`. `long` is none: its width differs between 64-bit targets.
     pub fn named(name: &str) -> Option<Self> {
-        let int = |bits, signed| Self::Int { bits, signed };
+        let signed = |bits| Self::Int { bits, signed: true };
+        let unsigned = |bits| Self::Int { bits, signed: false };
         Some(match name {
             "void" => Self::Void,
             "char" => Self::Char,
-            "int8_t" | "signed char" => int(8, true),
-            "uint8_t" | "unsigned char" => int(8, false),
-            "int16_t" | "short" => int(16, true),
-            "uint16_t" | "unsigned short" => int(16, false),
-            "int32_t" | "int" => int(32, true),
-            "uint32_t" | "unsigned int" => int(32, false),
-            "int64_t" | "long long" => int(64, true),
-            "uint64_t" | "unsigned long long" => int(64, false),
+            "int8_t" | "signed char" => signed(8),
+            "uint8_t" | "unsigned char" => unsigned(8),
+            "int16_t" | "short" => signed(16),
+            "uint16_t" | "unsigned short" => unsigned(16),
+            "int32_t" | "int" => signed(32),
+            "uint32_t" | "unsigned int" => unsigned(32),
+            "int64_t" | "long long" => signed(64),
+            "uint64_t" | "unsigned long long" => unsigned(64),
             "intptr_t" | "ptrdiff_t" => Self::Size { signed: true },
             "size_t" | "uintptr_t" => Self::Size { signed: false },
             "float" => Self::Float,

@@ -114,25 +114,25 @@ impl Type {
 
     /// The C declaration of `name` with this type.
     pub fn declare(&self, name: &str) -> String {
-        self.spell(name.to_owned(), false)
+        self.spell(name.to_owned(), "")
     }
 
-    fn spell(&self, inner: String, is_const: bool) -> String {
-        let qualifier = if is_const { "const " } else { "" };
+    fn spell(&self, inner: String, qualifier: &str) -> String {
         match self {
             Self::Named(name) => format!("{qualifier}{name} {inner}").trim_end().to_owned(),
             Self::Pointer { to, read_only } => {
                 let pointer = format!("*{qualifier}{inner}");
+                let qualifier = if *read_only { "const " } else { "" };
                 match **to {
                     Self::Array(..) | Self::Function(_) => {
-                        to.spell(format!("({pointer})"), *read_only)
+                        to.spell(format!("({pointer})"), qualifier)
                     }
-                    _ => to.spell(pointer, *read_only),
+                    _ => to.spell(pointer, qualifier),
                 }
             }
             Self::Array(element, length) => {
                 let length = length.as_ref().map(Expr::to_string).unwrap_or_default();
-                element.spell(format!("{inner}[{length}]"), is_const)
+                element.spell(format!("{inner}[{length}]"), qualifier)
             }
             Self::Function(signature) => signature.declare(&inner),
         }

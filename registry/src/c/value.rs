@@ -23,13 +23,13 @@ pub enum Value {
 
 impl Value {
     pub(super) fn wrapping(value: i128, bits: u32, signed: bool) -> Self {
-        let shifted = value << (128 - bits);
-        let value = if signed {
-            shifted >> (128 - bits)
-        } else {
-            (shifted as u128 >> (128 - bits)) as i128
-        };
+        let least = if signed { -(1 << (bits - 1)) } else { 0 };
+        let value = value.wrapping_sub(least).rem_euclid(1 << bits) + least;
         Self::Int { value, bits, signed }
+    }
+
+    pub(super) fn unsigned(value: i128, bits: u32) -> Self {
+        Self::Int { value: value.rem_euclid(1 << bits), bits, signed: false }
     }
 
     /// The number, if it is an integer.

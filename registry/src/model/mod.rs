@@ -136,6 +136,16 @@ impl Model {
             .filter(|name| self.constant(name).is_some())
     }
 
+    /// The entries that match nothing in the registry: first those of the files that were added, then the built-in ones.
+    pub fn all_unmatched(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.added_unmatched().chain(&self.unmatched.builtin)
+    }
+
+    /// The entries of the added files that match nothing in the registry.
+    pub fn added_unmatched(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.unmatched.added.iter()
+    }
+
     /// The overlay's entries that match nothing in the registry. Against any release but the
     /// pinned one that is normal for the built-in entries, which `only_added` leaves out.
     pub fn unmatched(&self, only_added: bool) -> impl Iterator<Item = &Diagnostic> {

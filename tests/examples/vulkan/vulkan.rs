@@ -71,8 +71,10 @@ impl Vulkan {
                 .map_err(|error| format!("Vulkan cannot export file descriptors: {error}"))?;
 
             let kinds = instance.get_physical_device_memory_properties(physical);
-            let (shared, readable) =
-                (buffer(&device, &kinds, true)?, buffer(&device, &kinds, false)?);
+            let (shared, readable) = (
+                buffer(&device, &kinds, Use::Exported)?,
+                buffer(&device, &kinds, Use::ReadByHost)?,
+            );
             let semaphore = || {
                 let mut export =
                     vk::ExportSemaphoreCreateInfo::default().handle_types(SEMAPHORE_FD);
@@ -216,11 +218,16 @@ impl Vulkan {
     }
 }
 
-/// A buffer on the device that can be exported, or else one that the host can read.
+#[derive(PartialEq)]
+enum Use {
+    Exported,
+    ReadByHost,
+}
+
 unsafe fn buffer(
     device: &Device,
     kinds: &vk::PhysicalDeviceMemoryProperties,
-    is_shared: bool,
+    purpose: Use,
 ) -> Result<Buffer> {
     let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(MEMORY_FD);
     let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(MEMORY_FD);
@@ -232,7 +239,7 @@ unsafe fn buffer(
     let mut flags = vk::MemoryPropertyFlags::HOST_VISIBLE
         | vk::MemoryPropertyFlags::HOST_COHERENT
         | vk::MemoryPropertyFlags::HOST_CACHED;
-    if is_shared {
+    if purpose == Use::Exported {
         (wanted, memory, flags) = (
             wanted.push_next(&mut external),
             memory.push_next(&mut export),

@@ -5,6 +5,7 @@ use clbind::{
     core_api::{self, info},
     implement::{Entries, Query, created, list},
     khr_semaphore, properties,
+    query::ProgramInfo,
     sys::*,
 };
 use std::{
@@ -128,7 +129,7 @@ fn a_reply_or_a_list_stays_within_its_room() {
 
 #[test]
 fn a_binary_is_never_larger_than_the_size_that_was_given_for_it() {
-    let ask = |answers: fn(Query<info::ProgramInfo>) -> Query<info::ProgramInfo>| {
+    let ask = |answers: fn(Query<ProgramInfo>) -> Query<ProgramInfo>| {
         let mut buffer = [9u8; 6];
         let mut pointers = [buffer.as_mut_ptr()];
         let (room, value) = (size_of_val(&pointers), pointers.as_mut_ptr().cast());

@@ -236,7 +236,7 @@ impl<'a> Listing<'a> {
             is_closed &= is_public(&field.vis);
             all.push(name);
         }
-        members(&all, is_closed)
+        members(is_closed.then_some(&all))
     }
 
     fn variants(&mut self, id: Id, item: &syn::ItemEnum, gates: &Gates) -> String {
@@ -264,7 +264,7 @@ impl<'a> Listing<'a> {
         }
         let names: Vec<String> =
             item.variants.iter().map(|variant| variant.ident.to_string()).collect();
-        members(&names, is_exhaustive(&item.attrs))
+        members(is_exhaustive(&item.attrs).then_some(&names))
     }
 
     /// Adds a public trait's members. One more without a default would break its implementations.
@@ -296,7 +296,7 @@ impl<'a> Listing<'a> {
             self.add(&path(name), &fact, &gated(gates, attributes));
             required.extend((!has_default).then(|| name.to_string()));
         }
-        head + &members(&required, true)
+        head + &members(Some(&required))
     }
 
     fn implementation(&mut self, Impl { module, gates, block }: &Impl) {
@@ -377,6 +377,7 @@ fn is_exhaustive(attributes: &[Attribute]) -> bool {
     !attributes.iter().any(|attribute| attribute.path().is_ident("non_exhaustive"))
 }
 
-fn members(names: &[String], is_closed: bool) -> String {
-    format!(" {{{}}}", if is_closed { names.join(", ") } else { "..".to_owned() })
+/// Without names, more members may be added.
+fn members(names: Option<&[String]>) -> String {
+    format!(" {{{}}}", names.map_or("..".to_owned(), |names| names.join(", ")))
 }

@@ -89,17 +89,10 @@ impl Tree {
         }
     }
 
-    fn define(
-        &mut self,
-        parent: Id,
-        name: String,
-        gates: Gates,
-        is_public: bool,
-        kind: Kind,
-    ) -> Id {
-        let id = self.definitions.len();
-        self.scope_mut(parent).defined.entry(name.clone()).or_default().push(id);
-        self.definitions.push(Definition { name, parent, gates, is_public, kind });
+    fn define(&mut self, definition: Definition) -> Id {
+        let (id, name) = (self.definitions.len(), definition.name.clone());
+        self.scope_mut(definition.parent).defined.entry(name).or_default().push(id);
+        self.definitions.push(definition);
         id
     }
 
@@ -127,7 +120,8 @@ impl Tree {
                 }
             };
             let (name, gates) = (name.to_string(), gated(&outer, attributes));
-            self.define(module, name, gates, is_public(visibility), Kind::Item(item.into()));
+            let (is_public, kind) = (is_public(visibility), Kind::Item(item.into()));
+            self.define(Definition { name, parent: module, gates, is_public, kind });
         }
         Ok(())
     }
@@ -161,7 +155,7 @@ impl Tree {
                         (function.sig.ident.to_string(), is_public(&function.vis));
                     let kind =
                         Kind::Foreign(block.abi.to_token_stream().to_string(), function.sig.into());
-                    self.define(module, name, gates, is_public, kind);
+                    self.define(Definition { name, parent: module, gates, is_public, kind });
                 }
             }
             Item::Mod(item) => {
@@ -171,13 +165,8 @@ impl Tree {
                     None => parse(read, &[format!("{folder}.rs"), format!("{folder}/mod.rs")])?,
                 };
                 let gates = gated(&gated(&outer, &item.attrs), &inner);
-                let id = self.define(
-                    module,
-                    name,
-                    gates,
-                    is_public(&item.vis),
-                    Kind::Module(Scope::default()),
-                );
+                let (is_public, kind) = (is_public(&item.vis), Kind::Module(Scope::default()));
+                let id = self.define(Definition { name, parent: module, gates, is_public, kind });
                 self.add_items(id, items, &folder, read)?;
             }
             Item::ExternCrate(_) => {}
@@ -188,7 +177,8 @@ impl Tree {
                 if attrs.iter().any(|attribute| attribute.path().is_ident("macro_export")) =>
             {
                 let (name, gates) = (format!("{name}!"), gated(&outer, attrs));
-                self.define(0, name, gates, true, Kind::Item(item.into()));
+                let kind = Kind::Item(item.into());
+                self.define(Definition { name, parent: 0, gates, is_public: true, kind });
             }
             other => return Err(unreadable(&other)),
         }

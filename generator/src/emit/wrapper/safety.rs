@@ -18,13 +18,12 @@ pub fn describe(docs: &mut Docs, command: &Command<'_>, form: &Form<'_>) {
     if !form.is_unsafe() {
         return;
     }
-    let lines = |conditional: bool| -> Vec<String> {
-        let duties =
-            form.duties.iter().filter(|duty| matches!(duty, Duty::With { .. }) == conditional);
-        duties.filter_map(|duty| sentence(command, form, duty)).collect()
-    };
-    docs.paragraph("# Safety").bullets(lines(false));
-    let conditional = lines(true);
+    let (conditional, plain): (Vec<_>, Vec<_>) =
+        form.duties.iter().partition(|duty| matches!(duty, Duty::With { .. }));
+    let [conditional, plain] = [conditional, plain].map(|duties| {
+        Vec::from_iter(duties.into_iter().filter_map(|duty| sentence(command, form, duty)))
+    });
+    docs.paragraph("# Safety").bullets(plain);
     if !conditional.is_empty() {
         docs.paragraph("Some keys and flags bring duties of their own:").bullets(conditional);
     }

@@ -217,15 +217,10 @@ impl<'a> Describer<'a> {
         self.model.queries().iter().filter(move |query| query.key_type == key_type)
     }
 
-    fn key(
-        &mut self,
-        name: &'a str,
-        ty: &Type,
-        is_array: bool,
-        end: Option<i64>,
-    ) -> Option<Key<'a>> {
+    /// A key with one value.
+    fn key(&mut self, name: &'a str, ty: &Type) -> Option<Key<'a>> {
         let value = self.value(name).filter(|_| self.has(ty))? as u64;
-        Some(Key { name, value, shape: self.shapes.of(ty, name), is_array, end })
+        Some(Key { name, value, shape: self.shapes.of(ty, name), is_array: false, end: None })
     }
 
     fn add_answers(&mut self, key_type: &'a str) {
@@ -234,8 +229,10 @@ impl<'a> Describer<'a> {
         }
         let keys = self.queries(key_type).filter_map(|query| {
             match (self.model.answer(query).ok()?, &query.result) {
-                (Answer::Boolean | Answer::One(_), ty) => self.key(&query.key, ty, false, None),
-                (_, Type::Array(element, _)) => self.key(&query.key, element, true, None),
+                (Answer::Boolean | Answer::One(_), ty) => self.key(&query.key, ty),
+                (_, Type::Array(element, _)) => {
+                    Some(Key { is_array: true, ..self.key(&query.key, element)? })
+                }
                 _ => None,
             }
         });
@@ -250,7 +247,11 @@ impl<'a> Describer<'a> {
             let keys = list.keys.iter().filter_map(|property| {
                 let end =
                     property.end.as_ref().and_then(|end| self.value(end)).map(|end| end as i64);
-                self.key(&property.key, &property.value, end.is_some(), end)
+                Some(Key {
+                    is_array: end.is_some(),
+                    end,
+                    ..self.key(&property.key, &property.value)?
+                })
             });
             let keys = keys.collect();
             self.tables.lists.insert(&list.name, keys);

@@ -70,15 +70,14 @@ pub struct Served<'a> {
 /// Whether the output has all this. If it is asked for and cannot be had, that is an error.
 pub fn is_wanted(model: &Model, selection: &Selection) -> Result<bool> {
     let is_possible = !selection.is_module() && !selection.sys_only;
-    match (selection.layer, is_possible) {
-        (true, false) => {
-            Err(Diagnostic::new("a layer needs a whole crate, not a module or `sys` alone"))
-        }
-        (true, true) => check(model)
-            .map(|()| true)
-            .map_err(|cause| Diagnostic::new(format!("{cause}, which a layer needs"))),
-        (false, _) => Ok(is_possible && selection.all && check(model).is_ok()),
+    if !selection.layer {
+        return Ok(is_possible && selection.all && check(model).is_ok());
     }
+    if !is_possible {
+        return Err(Diagnostic::new("a layer needs a whole crate, not a module or `sys` alone"));
+    }
+    check(model).map_err(|cause| Diagnostic::new(format!("{cause}, which a layer needs")))?;
+    Ok(true)
 }
 
 fn check(model: &Model) -> std::result::Result<(), String> {

@@ -65,10 +65,9 @@ pub fn add_functions<'a>(
     modules: &mut Modules<'a>,
 ) -> Result<()> {
     let (model, file, mut gates) = (picker.model, &picker.profile.file, Vec::new());
-    for (features, is_on) in [(&file.features, true), (&file.hiding_features, false)] {
-        for (name, pick) in features {
-            gates.push((Condition { feature: name.get_ref(), is_on }, picker.pick(pick)?));
-        }
+    for (name, pick) in file.features.iter().chain(&file.hiding_features) {
+        let is_on = file.features.contains_key(name);
+        gates.push((Condition { feature: name.get_ref(), is_on }, picker.pick(pick)?));
     }
     for (name, signature) in
         chosen.functions.iter().filter_map(|name| Some((*name, signatures::of(model, name)?)))

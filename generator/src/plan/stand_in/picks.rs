@@ -84,7 +84,7 @@ impl<'a> Picker<'a> {
 
     /// `name`, which stands at `at`, if Rust takes it.
     pub fn rust_name(&self, at: &Name, name: String) -> Result<String> {
-        match is_identifier(&name) && names::is_free_for_item(&name, false) {
+        match is_identifier(&name) && names::is_free_for_item(&name) {
             true => Ok(name),
             false => Err(self
                 .profile
