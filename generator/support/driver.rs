@@ -92,7 +92,7 @@ impl Driver {
 
     /// The entry that counts for each device.
     #[inline]
-    fn entries(&self, name: &str) -> impl Iterator<Item = Entry> {
+    fn entries<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Entry> + 'a {
         self.of_devices.iter().map(move |device| {
             let of_platform = || Ok::<_, Infallible>(self.of_platform.entry(name));
             let Ok(entry) = listed::on_device(device.entry(name), of_platform);

@@ -146,7 +146,7 @@ fn a_users_overlay_adds_to_a_group_and_its_mistakes_are_named() {
         mistakes,
         [
             "acme.toml:7: the registry has no constant `CL_MAYBE`",
-            "acme.toml:6: the registry has no number type or group `cl_filtre_mode`"
+            "acme.toml:6: the registry has no number type or group `cl_filtre_mode`; did you mean `cl_filter_mode`?"
         ]
     );
 }

@@ -30,7 +30,7 @@ fn a_layer_that_cannot_be_had_is_refused_with_the_cause() {
     for (flags, overlay, cause) in [
         ("--module", "", "needs a whole crate"),
         ("--sys-only", "", "needs a whole crate"),
-        ("", "dispatch = ['clFinish']", "the dispatch table has no `clGetPlatformIDs`"),
+        ("", "dispatch = ['clFinish']", "the dispatch table has no `clGetDeviceIDs`"),
         ("", "dispatch = ['clFinish', 'clFinish']", "for the slot `clFinish`"),
         ("", "dispatch = ['a: u8, b']", "own.toml:1: the registry has no command `a: u8, b`"),
     ] {

@@ -14,6 +14,7 @@ fn each_support_file_compiles_with_what_it_declares() {
         "<command name='clCreateImage2D'/>",
         "<command name='clEnqueueReadBufferRect'/>",
         "<command name='clEnqueueCopyImage'/>",
+        "<command name='clSetEventCallback'/>",
     ] {
         let extension =
             format!("<extension name='cl_acme_x'><require>{required}</require></extension>");

@@ -1,10 +1,10 @@
 //! One legal way to call a command.
 
-use super::{
-    callback::Callback,
-    role::{ParameterId, Role},
+use super::role::{ParameterId, Role};
+use crate::{
+    c::{Signature, Type},
+    overlay::Called,
 };
-use crate::c::Type;
 use serde::Serialize;
 use std::ops::Index;
 
@@ -44,6 +44,52 @@ pub struct Parameter<'a> {
     pub nullable: bool,
     /// What the caller must ensure of it, because no check can.
     pub implied: Option<Implied<'a>>,
+}
+
+/// The callback of a call.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Callback<'a> {
+    /// The parameter that takes the function.
+    pub parameter: ParameterId<'a>,
+    /// The function's own parameters.
+    pub signature: &'a Signature,
+    /// What each of them is given.
+    pub given: Vec<Given<'a>>,
+    /// How often it is called, and until when.
+    pub called: Called,
+    /// If it is called until the new object ends, the command that sets a callback for that end.
+    pub destructor: Option<&'a str>,
+}
+
+/// What a driver gives to one parameter of a callback. A number is the position of another of them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Given<'a> {
+    /// A number, a handle or an address.
+    Value,
+    /// The command's user data or, if it takes none, the driver's copy of its block of arguments.
+    UserData,
+    /// A C string.
+    Text,
+    /// An array.
+    #[non_exhaustive]
+    Array {
+        /// Its length.
+        count: usize,
+        /// The command's own array, if the callback gets that one's elements. A driver may not have copied them.
+        from: Option<ParameterId<'a>>,
+    },
+    /// The length of an array.
+    Count,
+    /// The execution status of an event, which [some platforms](crate::Model::platforms_that_hide_failures) get wrong.
+    #[non_exhaustive]
+    Status {
+        /// The event.
+        event: usize,
+        /// The same event among the command's parameters.
+        from: ParameterId<'a>,
+    },
 }
 
 /// Who gives the data behind a parameter.

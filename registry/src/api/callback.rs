@@ -1,7 +1,7 @@
-//! How a driver uses a command's callback: when it calls it, and what it gives it.
+//! Works out how a driver uses a command's callback: when it calls it, and what it gives it.
 
 use super::{
-    call::{Outcome, Parameter},
+    call::{Callback, Given, Outcome, Parameter},
     role::{ParameterId, Role},
 };
 use crate::{
@@ -10,52 +10,6 @@ use crate::{
     overlay::{self, Called},
     suggestion,
 };
-
-/// The callback of a call.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Callback<'a> {
-    /// The parameter that takes the function.
-    pub parameter: ParameterId<'a>,
-    /// The function's own parameters.
-    pub signature: &'a Signature,
-    /// What each of them is given.
-    pub given: Vec<Given<'a>>,
-    /// How often it is called, and until when.
-    pub called: Called,
-    /// If it is called until the new object ends, the command that sets a callback for that end.
-    pub destructor: Option<&'a str>,
-}
-
-/// What a driver gives to one parameter of a callback. A number is the position of another of them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Given<'a> {
-    /// A number, a handle or an address.
-    Value,
-    /// The command's user data or, if it takes none, the driver's copy of its block of arguments.
-    UserData,
-    /// A C string.
-    Text,
-    /// An array.
-    #[non_exhaustive]
-    Array {
-        /// Its length.
-        count: usize,
-        /// The command's own array, if the callback gets that one's elements. A driver may not have copied them.
-        from: Option<ParameterId<'a>>,
-    },
-    /// The length of an array.
-    Count,
-    /// The execution status of an event, which [some platforms](Model::platforms_that_hide_failures) get wrong.
-    #[non_exhaustive]
-    Status {
-        /// The event.
-        event: usize,
-        /// The same event among the command's parameters.
-        from: ParameterId<'a>,
-    },
-}
 
 impl Model {
     /// The names of the platforms that give `CL_COMPLETE` to the callback of a command that has failed. There the

@@ -22,8 +22,7 @@ mod usage;
 mod values;
 
 pub use crate::overlay::Called;
-pub use call::{Call, Direction, Duty, Implied, Outcome, Parameter};
-pub use callback::{Callback, Given};
+pub use call::{Call, Callback, Direction, Duty, Given, Implied, Outcome, Parameter};
 pub use closure::Closure;
 pub use groups::Group;
 pub(crate) use groups::STATUSES;

@@ -148,8 +148,8 @@ fn an_early_semaphore_driver_is_accepted_and_tells_its_revision() {
         platform_lists(c""),
         two_devices(),
         device_lists(DEVICE, c"cl_khr_semaphore"),
-        device_lists(OTHER_DEVICE, c"cl_khr_semaphore"),
         device_has_revision(DEVICE, NAME, [1, 0, 0]),
+        device_lists(OTHER_DEVICE, c"cl_khr_semaphore"),
         device_has_revision(OTHER_DEVICE, NAME, [0, 9, 0]),
     ];
     let oldest =

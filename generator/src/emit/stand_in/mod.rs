@@ -78,7 +78,7 @@ fn root(plan: &StandIn<'_>) -> TokenStream {
         #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, unused_imports)]
         #![allow(clashing_extern_declarations, deprecated)]
         #![allow(clippy::approx_constant, clippy::too_many_arguments, clippy::type_complexity)]
-        #![allow(clippy::missing_safety_doc, clippy::upper_case_acronyms)]
+        #![allow(clippy::missing_safety_doc, clippy::unnecessary_cast, clippy::upper_case_acronyms)]
         mod root;
         pub use root::*;
         #(pub mod #modules;)*

@@ -104,13 +104,16 @@ fn losses(path: &str, old: &Value, new: &Value) -> Vec<String> {
     }
 }
 
+/// Values that were wrong in the stored export.
+const CORRECTED: [&str; 1] = ["/constants/CL_MEM_EXTERNAL_PHYSICAL_AMD/retains_host_pointer"];
+
 #[test]
 fn each_member_of_an_export_is_still_there_with_its_value() {
     let scratch = need!(Scratch::with_registry(&need!(registry("v3.1.1"))));
     let old: Value = serde_json::from_str(include_str!("export.json")).unwrap();
     let text = scratch.run("export --registry cl.xml").succeeded().stdout;
     let mut new: Value = serde_json::from_str(&text).unwrap();
-    assert_eq!(losses("", &old, &new), [""; 0]);
+    assert_eq!(losses("", &old, &new), CORRECTED);
 
     new["commands"]["clFinish"]["parameters"][0]["direction"] = "out".into();
     new["constants"]["CL_TRUE"].as_object_mut().unwrap().remove("value");
@@ -119,6 +122,7 @@ fn each_member_of_an_export_is_still_there_with_its_value() {
         losses("", &old, &new),
         [
             "/commands/clFinish/parameters/0/direction",
+            CORRECTED[0],
             "/constants/CL_TRUE/value",
             "/groups/cl_bool/members: \"CL_FALSE\""
         ]

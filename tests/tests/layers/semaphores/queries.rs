@@ -73,10 +73,11 @@ fn the_payload_is_one_from_a_signal_to_its_wait() {
         cl.set_user_event_status(early, CL_COMPLETE)?;
         cl.wait_for_events(&[signal])?;
         assert_eq!(payload()?, 1);
-        cl.wait(queue, &[semaphore], &[late])?;
+        let wait = cl.wait(queue, &[semaphore], &[late])?;
         assert_eq!(payload()?, 1);
         cl.set_user_event_status(late, CL_COMPLETE)?;
-        cl.finish(queue)?;
+        // On rusticl 22.3, `finish` does not wait for what has been flushed.
+        cl.wait_for_events(&[wait])?;
         assert_eq!(payload()?, 0);
         Ok(())
     });
