@@ -2,7 +2,7 @@
 
 use crate::Selection;
 use clbind_registry::{Diagnostic, Model, Overlay, Pin, Registry, Release, Result, Source};
-use std::path::PathBuf;
+use std::{path::PathBuf, thread};
 
 /// A registry with its overlay.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ impl Input {
         mut overlay: Overlay,
         selection: &Selection,
     ) -> Result<Self> {
-        let (release, mut further) = (Release::of(&registry)?, Vec::new());
+        let mut further = Vec::new();
         let mut read = |path: &PathBuf| {
             let source = Source::read(path)?;
             further.push((path.clone(), Release::of(&source)?.sha256));
@@ -39,7 +39,11 @@ impl Input {
         };
         let additions = selection.extra_registries.iter().map(&mut read);
         let sources = [Ok(registry)].into_iter().chain(additions).collect::<Result<Vec<_>>>()?;
-        let registry = Registry::parse(&sources)?;
+        let (registry, release) = thread::scope(|scope| {
+            let hashing = scope.spawn(|| Release::of(&sources[0]));
+            (Registry::parse(&sources), hashing.join().expect("hashing does not panic"))
+        });
+        let (registry, release) = (registry?, release?);
         for path in &selection.overlays {
             overlay.extend(&read(path)?)?;
         }

@@ -251,11 +251,7 @@ pub fn layer_method(command: &str, owner: Option<&Interface>, naming: Naming<'_>
 
 pub fn layer_parameter(name: &str) -> String {
     let name = parameter(name);
-    if ["from_word", "next", "pass_on", "to_word"].contains(&name.as_str()) {
-        name + "_"
-    } else {
-        name
-    }
+    if ["next", "pass_on"].contains(&name.as_str()) { name + "_" } else { name }
 }
 
 /// The part of a key's name after `prefix`, or else after `CL_`.

@@ -1,6 +1,30 @@
 //! Arguments and results as numbers of one type. `T` must be nothing, a number, a handle or a pointer.
 
-use core::{mem::transmute_copy, ptr};
+use super::next::Next;
+use crate::layer::{Layer, commands::COMMANDS};
+use core::{ffi::c_void, mem::transmute_copy, ptr};
+
+/// The arguments of a command, as a tuple.
+pub trait Arguments {
+    unsafe fn to_words(self) -> impl AsMut<[u64]>;
+
+    /// Calls `function`, which takes these arguments and returns `R`.
+    unsafe fn call<R>(function: *mut c_void, words: &[u64]) -> R;
+}
+
+/// Passes the command at `position` on to `next`, by way of `Layer::around`.
+#[inline(always)]
+pub unsafe fn pass_on<L: Layer + ?Sized, A: Arguments, R>(
+    layer: &L,
+    next: &Next,
+    position: usize,
+    arguments: A,
+) -> R {
+    unsafe {
+        let call = |words: &[u64]| to_word(A::call::<R>(next.addresses[position], words));
+        from_word(layer.around(&COMMANDS[position], arguments.to_words().as_mut(), call))
+    }
+}
 
 #[inline(always)]
 pub unsafe fn to_word<T>(value: T) -> u64 {

@@ -4,7 +4,8 @@
 
 #![allow(non_upper_case_globals, unused_imports)]
 
-use crate::support::description::*;
+use crate::support::description::{Role::*, *};
+use shapes::*;
 pub const COUNT: usize = 260;
 pub static COMMANDS: [Command; COUNT] = [
     Command {
@@ -12,28 +13,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(75),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new(
-                "d3d_device_source",
-                Role::Value,
-                &shapes::CL_D3D10_DEVICE_SOURCE_KHR,
-            ),
-            Parameter::new("d3d_object", Role::Value, &shapes::ADDRESS),
-            Parameter::new(
-                "d3d_device_set",
-                Role::Value,
-                &shapes::CL_D3D10_DEVICE_SET_KHR,
-            ),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::List {
-                    room: 4,
-                    count_ret: 6,
-                },
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("d3d_device_source", Value, &CL_D3D10_DEVICE_SOURCE_KHR),
+            parameter("d3d_object", Value, &ADDRESS),
+            parameter("d3d_device_set", Value, &CL_D3D10_DEVICE_SET_KHR),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("devices", List { room: 4, count_ret: 6 }, &CL_DEVICE_ID),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -42,63 +28,55 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(76),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromD3D10Texture2DKHR",
         slot: Some(77),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("subresource", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("subresource", Value, &UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromD3D10Texture3DKHR",
         slot: Some(78),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("subresource", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("subresource", Value, &UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueAcquireD3D10ObjectsKHR",
         slot: Some(79),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -108,25 +86,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(80),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -136,28 +106,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(109),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new(
-                "d3d_device_source",
-                Role::Value,
-                &shapes::CL_D3D11_DEVICE_SOURCE_KHR,
-            ),
-            Parameter::new("d3d_object", Role::Value, &shapes::ADDRESS),
-            Parameter::new(
-                "d3d_device_set",
-                Role::Value,
-                &shapes::CL_D3D11_DEVICE_SET_KHR,
-            ),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::List {
-                    room: 4,
-                    count_ret: 6,
-                },
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("d3d_device_source", Value, &CL_D3D11_DEVICE_SOURCE_KHR),
+            parameter("d3d_object", Value, &ADDRESS),
+            parameter("d3d_device_set", Value, &CL_D3D11_DEVICE_SET_KHR),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("devices", List { room: 4, count_ret: 6 }, &CL_DEVICE_ID),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -166,63 +121,55 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(110),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromD3D11Texture2DKHR",
         slot: Some(111),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("subresource", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("subresource", Value, &UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromD3D11Texture3DKHR",
         slot: Some(112),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("subresource", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("subresource", Value, &UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueAcquireD3D11ObjectsKHR",
         slot: Some(114),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -232,25 +179,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(115),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -260,33 +199,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(116),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("num_media_adapters", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("num_media_adapters", Value, &CL_UINT),
+            parameter(
                 "media_adapter_type",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
+                Input(Length::Counted(1)),
+                &CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
             ),
-            Parameter::new(
-                "media_adapters",
-                Role::Input(Length::Counted(1)),
-                &shapes::ADDRESS,
-            ),
-            Parameter::new(
-                "media_adapter_set",
-                Role::Value,
-                &shapes::CL_DX9_MEDIA_ADAPTER_SET_KHR,
-            ),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::List {
-                    room: 5,
-                    count_ret: 7,
-                },
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("media_adapters", Input(Length::Counted(1)), &ADDRESS),
+            parameter("media_adapter_set", Value, &CL_DX9_MEDIA_ADAPTER_SET_KHR),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("devices", List { room: 5, count_ret: 7 }, &CL_DEVICE_ID),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -295,43 +219,31 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(113),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new(
-                "adapter_type",
-                Role::Value,
-                &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
-            ),
-            Parameter::new("surface_info", Role::Value, &shapes::ADDRESS),
-            Parameter::new("plane", Role::Value, &shapes::CL_UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("adapter_type", Value, &CL_DX9_MEDIA_ADAPTER_TYPE_KHR),
+            parameter("surface_info", Value, &ADDRESS),
+            parameter("plane", Value, &CL_UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueAcquireDX9MediaSurfacesKHR",
         slot: Some(117),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -341,25 +253,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(118),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -369,28 +273,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new(
-                "dx9_device_source",
-                Role::Value,
-                &shapes::CL_DX9_DEVICE_SOURCE_INTEL,
-            ),
-            Parameter::new("dx9_object", Role::Value, &shapes::ADDRESS),
-            Parameter::new(
-                "dx9_device_set",
-                Role::Value,
-                &shapes::CL_DX9_DEVICE_SET_INTEL,
-            ),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::List {
-                    room: 4,
-                    count_ret: 6,
-                },
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("dx9_device_source", Value, &CL_DX9_DEVICE_SOURCE_INTEL),
+            parameter("dx9_object", Value, &ADDRESS),
+            parameter("dx9_device_set", Value, &CL_DX9_DEVICE_SET_INTEL),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("devices", List { room: 4, count_ret: 6 }, &CL_DEVICE_ID),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -399,39 +288,31 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("resource", Role::Value, &shapes::ADDRESS),
-            Parameter::new("sharedHandle", Role::Value, &shapes::ADDRESS),
-            Parameter::new("plane", Role::Value, &shapes::UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("resource", Value, &ADDRESS),
+            parameter("sharedHandle", Value, &ADDRESS),
+            parameter("plane", Value, &UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueAcquireDX9ObjectsINTEL",
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -441,25 +322,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -469,58 +342,50 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(122),
         extensions: &["cl_khr_egl_event"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("sync", Role::Value, &shapes::ADDRESS),
-            Parameter::new("display", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("sync", Value, &ADDRESS),
+            parameter("display", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_EVENT),
+        result: Outcome::Value(&CL_EVENT),
     },
     Command {
         name: "clCreateFromEGLImageKHR",
         slot: Some(119),
         extensions: &["cl_khr_egl_image"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("egldisplay", Role::Value, &shapes::ADDRESS),
-            Parameter::new("eglimage", Role::Value, &shapes::ADDRESS),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("egldisplay", Value, &ADDRESS),
+            parameter("eglimage", Value, &ADDRESS),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_EglImage),
-                    &shapes::CL_EGL_IMAGE_PROPERTIES_KHR,
+                    Properties(keys_EglImage),
+                    &CL_EGL_IMAGE_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueAcquireEGLObjectsKHR",
         slot: Some(120),
         extensions: &["cl_khr_egl_image"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -530,25 +395,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(121),
         extensions: &["cl_khr_egl_image"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -558,10 +415,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
-            Parameter::new("errstr", Role::Text, &shapes::CHAR),
-            Parameter::new("private_info", Role::Value, &shapes::ADDRESS),
-            Parameter::new("cb", Role::Value, &shapes::SIZE_T),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("errstr", Text, &CHAR),
+            parameter("private_info", Value, &ADDRESS),
+            parameter("cb", Value, &SIZE_T),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
     },
@@ -570,10 +427,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
-            Parameter::new("errstr", Role::Text, &shapes::CHAR),
-            Parameter::new("private_info", Role::Value, &shapes::ADDRESS),
-            Parameter::new("cb", Role::Value, &shapes::SIZE_T),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("errstr", Text, &CHAR),
+            parameter("private_info", Value, &ADDRESS),
+            parameter("cb", Value, &SIZE_T),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
     },
@@ -582,10 +439,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
-            Parameter::new("errstr", Role::Text, &shapes::CHAR),
-            Parameter::new("private_info", Role::Value, &shapes::ADDRESS),
-            Parameter::new("cb", Role::Value, &shapes::SIZE_T),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("errstr", Text, &CHAR),
+            parameter("private_info", Value, &ADDRESS),
+            parameter("cb", Value, &SIZE_T),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
     },
@@ -594,16 +451,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_icd"],
         parameters: &[
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "platforms",
-                Role::List {
-                    room: 0,
-                    count_ret: 2,
-                },
-                &shapes::CL_PLATFORM_ID,
-            ),
-            Parameter::new("num_platforms", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("platforms", List { room: 0, count_ret: 2 }, &CL_PLATFORM_ID),
+            parameter("num_platforms", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -612,18 +462,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_icd"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("func_name", Role::Text, &shapes::CHAR),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("func_name", Text, &CHAR),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clIcdSetPlatformDispatchDataKHR",
         slot: None,
         extensions: &["cl_khr_icd"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("dispatch_data", Role::Value, &shapes::ADDRESS),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("dispatch_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -632,18 +482,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_il_program"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("il", Role::Value, &shapes::ADDRESS),
-            Parameter::new("length", Role::Value, &shapes::SIZE_T),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("il", Value, &ADDRESS),
+            parameter("length", Value, &SIZE_T),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_PROGRAM),
+        result: Outcome::Value(&CL_PROGRAM),
     },
     Command {
         name: "clTerminateContextKHR",
         slot: None,
         extensions: &["cl_khr_terminate_context"],
-        parameters: &[Parameter::new("context", Role::Value, &shapes::CL_CONTEXT)],
+        parameters: &[parameter("context", Value, &CL_CONTEXT)],
         result: Outcome::Status,
     },
     Command {
@@ -651,19 +501,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_create_command_queue"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Queue),
-                    &shapes::CL_QUEUE_PROPERTIES_KHR,
+                    Properties(keys_Queue),
+                    &CL_QUEUE_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
+        result: Outcome::Value(&CL_COMMAND_QUEUE),
     },
     Command {
         name: "clReleaseDeviceEXT",
@@ -672,7 +522,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+                ..parameter("device", Value, &CL_DEVICE_ID)
             },
         ],
         result: Outcome::Status,
@@ -684,7 +534,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+                ..parameter("device", Value, &CL_DEVICE_ID)
             },
         ],
         result: Outcome::Status,
@@ -694,28 +544,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(89),
         extensions: &["cl_ext_device_fission"],
         parameters: &[
-            Parameter::new("in_device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("in_device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_PartitionExt),
-                    &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+                    Properties(keys_PartitionExt),
+                    &CL_DEVICE_PARTITION_PROPERTY_EXT,
                 )
             },
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
+            parameter("num_entries", Value, &CL_UINT),
             Parameter {
                 references: 1,
-                ..Parameter::new(
-                    "out_devices",
-                    Role::List {
-                        room: 2,
-                        count_ret: 4,
-                    },
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("out_devices", List { room: 2, count_ret: 4 }, &CL_DEVICE_ID)
             },
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -724,26 +567,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_ext_migrate_memobject"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS_EXT),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_mem_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("flags", Value, &CL_MEM_MIGRATION_FLAGS_EXT),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -753,34 +588,26 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_qcom_ext_host_ptr"],
         parameters: &[
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("image_width", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_height", Role::Value, &shapes::SIZE_T),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("image_width", Value, &SIZE_T),
+            parameter("image_height", Value, &SIZE_T),
             Parameter {
                 read_on_failure: &[-39, -10],
-                ..Parameter::new(
-                    "image_format",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_FORMAT,
-                )
+                ..parameter("image_format", Input(Length::One), &CL_IMAGE_FORMAT)
             },
-            Parameter::new("param_name", Role::Value, &shapes::CL_IMAGE_PITCH_INFO_QCOM),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_name", Value, &CL_IMAGE_PITCH_INFO_QCOM),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 5,
                     size_ret: 7,
                     key: Some(4),
                     answers: answers_cl_image_pitch_info_qcom,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -789,25 +616,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_img_use_gralloc_ptr"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -817,32 +636,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_img_generate_mipmap"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new(
-                "mipmap_filter_mode",
-                Role::Value,
-                &shapes::CL_MIPMAP_FILTER_MODE_IMG,
-            ),
-            Parameter::new(
-                "array_region",
-                Role::Input(Length::Fixed(2)),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new("mip_region", Role::Input(Length::Fixed(2)), &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("src_image", Value, &CL_MEM),
+            parameter("dst_image", Value, &CL_MEM),
+            parameter("mipmap_filter_mode", Value, &CL_MIPMAP_FILTER_MODE_IMG),
+            parameter("array_region", Input(Length::Fixed(2)), &SIZE_T),
+            parameter("mip_region", Input(Length::Fixed(2)), &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -852,25 +659,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_img_use_gralloc_ptr"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -880,35 +679,31 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(136),
         extensions: &["cl_khr_subgroups"],
         parameters: &[
-            Parameter::new("in_kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("in_device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_SUB_GROUP_INFO),
-            Parameter::new("input_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("in_kernel", Value, &CL_KERNEL),
+            parameter("in_device", Value, &CL_DEVICE_ID),
+            parameter("param_name", Value, &CL_KERNEL_SUB_GROUP_INFO),
+            parameter("input_value_size", Value, &SIZE_T),
+            parameter(
                 "input_value",
-                Role::QueryInput {
+                QueryInput {
                     size: 3,
                     key: 2,
                     keys: &[0x11B8, 0x2033, 0x2033, 0x2034, 0x2034],
                 },
-                &shapes::SIZE_T,
+                &SIZE_T,
             ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 5,
                     size_ret: 7,
                     key: Some(2),
                     answers: answers_cl_kernel_sub_group_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -917,30 +712,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_suggested_local_work_size"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("work_dim", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-56],
-                ..Parameter::new(
-                    "global_work_offset",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_offset", Input(Length::Counted(2)), &SIZE_T)
             },
             Parameter {
                 read_on_failure: &[-63, -54, -55],
-                ..Parameter::new(
-                    "global_work_size",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_size", Input(Length::Counted(2)), &SIZE_T)
             },
-            Parameter::new(
-                "suggested_local_work_size",
-                Role::Output(Length::Counted(2)),
-                &shapes::SIZE_T,
-            ),
+            parameter("suggested_local_work_size", Output(Length::Counted(2)), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -949,44 +732,36 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64],
-                ..Parameter::new(
+                ..parameter(
                     "sema_props",
-                    Role::Properties(keys_Semaphore),
-                    &shapes::CL_SEMAPHORE_PROPERTIES_KHR,
+                    Properties(keys_Semaphore),
+                    &CL_SEMAPHORE_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_SEMAPHORE_KHR),
+        result: Outcome::Value(&CL_SEMAPHORE_KHR),
     },
     Command {
         name: "clEnqueueWaitSemaphoresKHR",
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_sema_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "sema_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_SEMAPHORE_KHR,
-            ),
-            Parameter::new("sema_payload_list", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_sema_objects", Value, &CL_UINT),
+            parameter("sema_objects", Input(Length::Counted(1)), &CL_SEMAPHORE_KHR),
+            parameter("sema_payload_list", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -996,26 +771,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_sema_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "sema_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_SEMAPHORE_KHR,
-            ),
-            Parameter::new("sema_payload_list", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_sema_objects", Value, &CL_UINT),
+            parameter("sema_objects", Input(Length::Counted(1)), &CL_SEMAPHORE_KHR),
+            parameter("sema_payload_list", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1025,24 +792,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
-            Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR),
-            Parameter::new("param_name", Role::Value, &shapes::CL_SEMAPHORE_INFO_KHR),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("sema_object", Value, &CL_SEMAPHORE_KHR),
+            parameter("param_name", Value, &CL_SEMAPHORE_INFO_KHR),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_semaphore_info_khr,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -1053,7 +816,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR)
+                ..parameter("sema_object", Value, &CL_SEMAPHORE_KHR)
             },
         ],
         result: Outcome::Status,
@@ -1065,7 +828,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR)
+                ..parameter("sema_object", Value, &CL_SEMAPHORE_KHR)
             },
         ],
         result: Outcome::Status,
@@ -1075,25 +838,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_external_semaphore"],
         parameters: &[
-            Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new(
-                "handle_type",
-                Role::Value,
-                &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
-            ),
-            Parameter::new("handle_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("sema_object", Value, &CL_SEMAPHORE_KHR),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("handle_type", Value, &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR),
+            parameter("handle_size", Value, &SIZE_T),
+            parameter(
                 "handle_ptr",
-                Role::Reply {
+                Reply {
                     room: 3,
                     size_ret: 5,
                     key: None,
                     answers: &[],
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new("handle_size_ret", Role::Output(Length::One), &shapes::SIZE_T),
+            parameter("handle_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -1102,13 +861,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_external_semaphore_sync_fd"],
         parameters: &[
-            Parameter::new("sema_object", Role::Value, &shapes::CL_SEMAPHORE_KHR),
-            Parameter::new(
+            parameter("sema_object", Value, &CL_SEMAPHORE_KHR),
+            parameter(
                 "reimport_props",
-                Role::Properties(keys_SemaphoreReimport),
-                &shapes::CL_SEMAPHORE_REIMPORT_PROPERTIES_KHR,
+                Properties(keys_SemaphoreReimport),
+                &CL_SEMAPHORE_REIMPORT_PROPERTIES_KHR,
             ),
-            Parameter::new("fd", Role::Value, &shapes::INT),
+            parameter("fd", Value, &INT),
         ],
         result: Outcome::Status,
     },
@@ -1117,25 +876,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_external_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_mem_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1145,25 +896,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_external_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_mem_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1173,41 +916,41 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_import_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_ImportArm),
-                    &shapes::CL_IMPORT_PROPERTIES_ARM,
+                    Properties(keys_ImportArm),
+                    &CL_IMPORT_PROPERTIES_ARM,
                 )
             },
-            Parameter::new("memory", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("memory", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clSVMAllocARM",
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_SVM_MEM_FLAGS_ARM),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_SVM_MEM_FLAGS_ARM),
+            parameter("size", Value, &SIZE_T),
+            parameter("alignment", Value, &CL_UINT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clSVMFreeARM",
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("svm_pointer", Role::Value, &shapes::ADDRESS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("svm_pointer", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
     },
@@ -1216,27 +959,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_svm_pointers", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "svm_pointers",
-                Role::Input(Length::Counted(1)),
-                &shapes::ADDRESS,
-            ),
-            Parameter::new("pfn_free_func", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_svm_pointers", Value, &CL_UINT),
+            parameter("svm_pointers", Input(Length::Counted(1)), &ADDRESS),
+            parameter("pfn_free_func", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1246,23 +981,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("blocking_copy", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("blocking_copy", Value, &CL_BOOL),
+            parameter("dst_ptr", Value, &ADDRESS),
+            parameter("src_ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1272,23 +1003,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("pattern", Role::Data(3), &shapes::UINT8_T),
-            Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("pattern", Data(3), &UINT8_T),
+            parameter("pattern_size", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1298,23 +1025,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("blocking_map", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("flags", Role::Value, &shapes::CL_MAP_FLAGS),
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("blocking_map", Value, &CL_BOOL),
+            parameter("flags", Value, &CL_MAP_FLAGS),
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1324,20 +1047,16 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(2)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1347,9 +1066,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("arg_value", Role::Value, &shapes::ADDRESS),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("arg_index", Value, &CL_UINT),
+            parameter("arg_value", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -1358,10 +1077,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_EXEC_INFO_ARM),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Data(2), &shapes::UINT8_T),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("param_name", Value, &CL_KERNEL_EXEC_INFO_ARM),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter("param_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
     },
@@ -1370,45 +1089,33 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_accelerator"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new(
-                "accelerator_type",
-                Role::Value,
-                &shapes::CL_ACCELERATOR_TYPE_INTEL,
-            ),
-            Parameter::new("descriptor_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("descriptor", Role::Data(2), &shapes::UINT8_T),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("accelerator_type", Value, &CL_ACCELERATOR_TYPE_INTEL),
+            parameter("descriptor_size", Value, &SIZE_T),
+            parameter("descriptor", Data(2), &UINT8_T),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_ACCELERATOR_INTEL),
+        result: Outcome::Value(&CL_ACCELERATOR_INTEL),
     },
     Command {
         name: "clGetAcceleratorInfoINTEL",
         slot: None,
         extensions: &["cl_intel_accelerator"],
         parameters: &[
-            Parameter::new("accelerator", Role::Value, &shapes::CL_ACCELERATOR_INTEL),
-            Parameter::new(
-                "param_name",
-                Role::Value,
-                &shapes::CL_ACCELERATOR_INFO_INTEL,
-            ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("accelerator", Value, &CL_ACCELERATOR_INTEL),
+            parameter("param_name", Value, &CL_ACCELERATOR_INFO_INTEL),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_accelerator_info_intel,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -1419,11 +1126,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new(
-                    "accelerator",
-                    Role::Value,
-                    &shapes::CL_ACCELERATOR_INTEL,
-                )
+                ..parameter("accelerator", Value, &CL_ACCELERATOR_INTEL)
             },
         ],
         result: Outcome::Status,
@@ -1435,11 +1138,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new(
-                    "accelerator",
-                    Role::Value,
-                    &shapes::CL_ACCELERATOR_INTEL,
-                )
+                ..parameter("accelerator", Value, &CL_ACCELERATOR_INTEL)
             },
         ],
         result: Outcome::Status,
@@ -1449,11 +1148,11 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(92),
         extensions: &["cl_khr_gl_event"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("sync", Role::Value, &shapes::CL_GLSYNC),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("sync", Value, &CL_GLSYNC),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_EVENT),
+        result: Outcome::Value(&CL_EVENT),
     },
     Command {
         name: "clGetGLContextInfoKHR",
@@ -1462,29 +1161,25 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Context),
-                    &shapes::CL_CONTEXT_PROPERTIES,
+                    Properties(keys_Context),
+                    &CL_CONTEXT_PROPERTIES,
                 )
             },
-            Parameter::new("param_name", Role::Value, &shapes::CL_GL_CONTEXT_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_name", Value, &CL_GL_CONTEXT_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_gl_context_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -1493,55 +1188,47 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(66),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("bufobj", Role::Value, &shapes::CL_GLUINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("bufobj", Value, &CL_GLUINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromGLTexture",
         slot: Some(108),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("target", Role::Value, &shapes::CL_GLENUM),
-            Parameter::new("miplevel", Role::Value, &shapes::CL_GLINT),
-            Parameter::new("texture", Role::Value, &shapes::CL_GLUINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("target", Value, &CL_GLENUM),
+            parameter("miplevel", Value, &CL_GLINT),
+            parameter("texture", Value, &CL_GLUINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromGLRenderbuffer",
         slot: Some(69),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("renderbuffer", Role::Value, &shapes::CL_GLUINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("renderbuffer", Value, &CL_GLUINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clGetGLObjectInfo",
         slot: Some(70),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new(
-                "gl_object_type",
-                Role::Output(Length::One),
-                &shapes::CL_GL_OBJECT_TYPE,
-            ),
-            Parameter::new(
-                "gl_object_name",
-                Role::Output(Length::One),
-                &shapes::CL_GLUINT,
-            ),
+            parameter("memobj", Value, &CL_MEM),
+            parameter("gl_object_type", Output(Length::One), &CL_GL_OBJECT_TYPE),
+            parameter("gl_object_name", Output(Length::One), &CL_GLUINT),
         ],
         result: Outcome::Status,
     },
@@ -1550,24 +1237,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(71),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new("param_name", Role::Value, &shapes::CL_GL_TEXTURE_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("memobj", Value, &CL_MEM),
+            parameter("param_name", Value, &CL_GL_TEXTURE_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_gl_texture_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -1576,25 +1259,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(72),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1604,25 +1279,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(73),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1632,56 +1299,41 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(67),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("target", Role::Value, &shapes::CL_GLENUM),
-            Parameter::new("miplevel", Role::Value, &shapes::CL_GLINT),
-            Parameter::new("texture", Role::Value, &shapes::CL_GLUINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("target", Value, &CL_GLENUM),
+            parameter("miplevel", Value, &CL_GLINT),
+            parameter("texture", Value, &CL_GLUINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateFromGLTexture3D",
         slot: Some(68),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("target", Role::Value, &shapes::CL_GLENUM),
-            Parameter::new("miplevel", Role::Value, &shapes::CL_GLINT),
-            Parameter::new("texture", Role::Value, &shapes::CL_GLUINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("target", Value, &CL_GLENUM),
+            parameter("miplevel", Value, &CL_GLINT),
+            parameter("texture", Value, &CL_GLUINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new(
-                "media_adapter_type",
-                Role::Value,
-                &shapes::CL_VA_API_DEVICE_SOURCE_INTEL,
-            ),
-            Parameter::new("media_adapter", Role::Value, &shapes::ADDRESS),
-            Parameter::new(
-                "media_adapter_set",
-                Role::Value,
-                &shapes::CL_VA_API_DEVICE_SET_INTEL,
-            ),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::List {
-                    room: 4,
-                    count_ret: 6,
-                },
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("media_adapter_type", Value, &CL_VA_API_DEVICE_SOURCE_INTEL),
+            parameter("media_adapter", Value, &ADDRESS),
+            parameter("media_adapter_set", Value, &CL_VA_API_DEVICE_SET_INTEL),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("devices", List { room: 4, count_ret: 6 }, &CL_DEVICE_ID),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -1690,38 +1342,30 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("surface", Role::Value, &shapes::ADDRESS),
-            Parameter::new("plane", Role::Value, &shapes::CL_UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("surface", Value, &ADDRESS),
+            parameter("plane", Value, &CL_UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1731,25 +1375,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1759,70 +1395,70 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_MemIntel),
-                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                    Properties(keys_MemIntel),
+                    &CL_MEM_PROPERTIES_INTEL,
                 )
             },
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("size", Value, &SIZE_T),
+            parameter("alignment", Value, &CL_UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clDeviceMemAllocINTEL",
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_MemIntel),
-                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                    Properties(keys_MemIntel),
+                    &CL_MEM_PROPERTIES_INTEL,
                 )
             },
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("size", Value, &SIZE_T),
+            parameter("alignment", Value, &CL_UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clSharedMemAllocINTEL",
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_MemIntel),
-                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                    Properties(keys_MemIntel),
+                    &CL_MEM_PROPERTIES_INTEL,
                 )
             },
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("size", Value, &SIZE_T),
+            parameter("alignment", Value, &CL_UINT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clMemFreeINTEL",
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("ptr", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -1831,8 +1467,8 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("ptr", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -1841,25 +1477,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("param_name", Role::Value, &shapes::CL_MEM_INFO_INTEL),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("param_name", Value, &CL_MEM_INFO_INTEL),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 3,
                     size_ret: 5,
                     key: Some(2),
                     answers: answers_cl_mem_info_intel,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -1868,9 +1500,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("arg_value", Role::Value, &shapes::ADDRESS),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("arg_index", Value, &CL_UINT),
+            parameter("arg_value", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -1879,22 +1511,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("value", Role::Value, &shapes::CL_INT),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("dst_ptr", Value, &ADDRESS),
+            parameter("value", Value, &CL_INT),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1904,23 +1532,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("pattern", Role::Data(3), &shapes::UINT8_T),
-            Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("dst_ptr", Value, &ADDRESS),
+            parameter("pattern", Data(3), &UINT8_T),
+            parameter("pattern_size", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1930,23 +1554,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("blocking", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("blocking", Value, &CL_BOOL),
+            parameter("dst_ptr", Value, &ADDRESS),
+            parameter("src_ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1956,22 +1576,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("flags", Value, &CL_MEM_MIGRATION_FLAGS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -1981,22 +1597,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("advice", Role::Value, &shapes::CL_MEM_ADVICE_INTEL),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("advice", Value, &CL_MEM_ADVICE_INTEL),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -2006,52 +1618,46 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_create_buffer_with_properties"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_MemIntel),
-                    &shapes::CL_MEM_PROPERTIES_INTEL,
+                    Properties(keys_MemIntel),
+                    &CL_MEM_PROPERTIES_INTEL,
                 )
             },
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("size", Value, &SIZE_T),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateCommandBufferKHR",
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("num_queues", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "queues",
-                Role::Input(Length::Counted(0)),
-                &shapes::CL_COMMAND_QUEUE,
-            ),
+            parameter("num_queues", Value, &CL_UINT),
+            parameter("queues", Input(Length::Counted(0)), &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_CommandBuffer),
-                    &shapes::CL_COMMAND_BUFFER_PROPERTIES_KHR,
+                    Properties(keys_CommandBuffer),
+                    &CL_COMMAND_BUFFER_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_COMMAND_BUFFER_KHR),
+        result: Outcome::Value(&CL_COMMAND_BUFFER_KHR),
     },
     Command {
         name: "clFinalizeCommandBufferKHR",
         slot: None,
         extensions: &["cl_khr_command_buffer"],
-        parameters: &[
-            Parameter::new("command_buffer", Role::Value, &shapes::CL_COMMAND_BUFFER_KHR),
-        ],
+        parameters: &[parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR)],
         result: Outcome::Status,
     },
     Command {
@@ -2061,11 +1667,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new(
-                    "command_buffer",
-                    Role::Value,
-                    &shapes::CL_COMMAND_BUFFER_KHR,
-                )
+                ..parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR)
             },
         ],
         result: Outcome::Status,
@@ -2077,11 +1679,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new(
-                    "command_buffer",
-                    Role::Value,
-                    &shapes::CL_COMMAND_BUFFER_KHR,
-                )
+                ..parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR)
             },
         ],
         result: Outcome::Status,
@@ -2091,29 +1689,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new("num_queues", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "queues",
-                Role::Input(Length::Counted(0)),
-                &shapes::CL_COMMAND_QUEUE,
-            ),
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("num_queues", Value, &CL_UINT),
+            parameter("queues", Input(Length::Counted(0)), &CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -2123,40 +1709,24 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(3)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(3)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2165,45 +1735,29 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("src_buffer", Value, &CL_MEM),
+            parameter("dst_buffer", Value, &CL_MEM),
+            parameter("src_offset", Value, &SIZE_T),
+            parameter("dst_offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(8)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(8)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2212,49 +1766,33 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("src_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("src_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("src_buffer", Value, &CL_MEM),
+            parameter("dst_buffer", Value, &CL_MEM),
+            parameter("src_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("dst_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("src_row_pitch", Value, &SIZE_T),
+            parameter("src_slice_pitch", Value, &SIZE_T),
+            parameter("dst_row_pitch", Value, &SIZE_T),
+            parameter("dst_slice_pitch", Value, &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(12)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(12)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2263,45 +1801,29 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("src_buffer", Value, &CL_MEM),
+            parameter("dst_image", Value, &CL_MEM),
+            parameter("src_offset", Value, &SIZE_T),
+            parameter("dst_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(8)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(8)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2310,45 +1832,29 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("src_image", Value, &CL_MEM),
+            parameter("dst_image", Value, &CL_MEM),
+            parameter("src_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("dst_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(8)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(8)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2357,45 +1863,29 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("src_image", Value, &CL_MEM),
+            parameter("dst_buffer", Value, &CL_MEM),
+            parameter("src_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("dst_offset", Value, &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(8)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(8)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2404,45 +1894,29 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("pattern", Role::Data(5), &shapes::UINT8_T),
-            Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("buffer", Value, &CL_MEM),
+            parameter("pattern", Data(5), &UINT8_T),
+            parameter("pattern_size", Value, &SIZE_T),
+            parameter("offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(8)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(8)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2451,44 +1925,28 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("fill_color", Role::Value, &shapes::ADDRESS),
-            Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("image", Value, &CL_MEM),
+            parameter("fill_color", Value, &ADDRESS),
+            parameter("origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(7)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(7)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2497,66 +1955,38 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("work_dim", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-56],
-                ..Parameter::new(
-                    "global_work_offset",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_offset", Input(Length::Counted(4)), &SIZE_T)
             },
             Parameter {
                 read_on_failure: &[-63, -54, -55],
-                ..Parameter::new(
-                    "global_work_size",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_size", Input(Length::Counted(4)), &SIZE_T)
             },
             Parameter {
                 read_on_failure: &[-54, -55],
-                ..Parameter::new(
-                    "local_work_size",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("local_work_size", Input(Length::Counted(4)), &SIZE_T)
             },
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(8)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(8)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2565,43 +1995,27 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("dst_ptr", Value, &ADDRESS),
+            parameter("src_ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(6)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(6)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2610,44 +2024,28 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Command),
-                    &shapes::CL_COMMAND_PROPERTIES_KHR,
+                    Properties(keys_Command),
+                    &CL_COMMAND_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("pattern", Role::Data(5), &shapes::UINT8_T),
-            Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "num_sync_points_in_wait_list",
-                Role::Value,
-                &shapes::CL_UINT,
-            ),
-            Parameter::new(
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("pattern", Data(5), &UINT8_T),
+            parameter("pattern_size", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_sync_points_in_wait_list", Value, &CL_UINT),
+            parameter(
                 "sync_point_wait_list",
-                Role::Input(Length::Counted(7)),
-                &shapes::CL_SYNC_POINT_KHR,
+                Input(Length::Counted(7)),
+                &CL_SYNC_POINT_KHR,
             ),
-            Parameter::new(
-                "sync_point",
-                Role::Output(Length::One),
-                &shapes::CL_SYNC_POINT_KHR,
-            ),
-            Parameter::new(
-                "mutable_handle",
-                Role::Output(Length::One),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
+            parameter("sync_point", Output(Length::One), &CL_SYNC_POINT_KHR),
+            parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
     },
@@ -2656,32 +2054,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new(
-                "param_name",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_INFO_KHR,
-            ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("param_name", Value, &CL_COMMAND_BUFFER_INFO_KHR),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_command_buffer_info_khr,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -2690,18 +2076,14 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("num_configs", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("num_configs", Value, &CL_UINT),
+            parameter(
                 "config_types",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_COMMAND_BUFFER_UPDATE_TYPE_KHR,
+                Input(Length::Counted(1)),
+                &CL_COMMAND_BUFFER_UPDATE_TYPE_KHR,
             ),
-            Parameter::new("configs", Role::Input(Length::Counted(1)), &shapes::ADDRESS),
+            parameter("configs", Input(Length::Counted(1)), &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -2710,28 +2092,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         parameters: &[
-            Parameter::new("command", Role::Value, &shapes::CL_MUTABLE_COMMAND_KHR),
-            Parameter::new(
-                "param_name",
-                Role::Value,
-                &shapes::CL_MUTABLE_COMMAND_INFO_KHR,
-            ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("command", Value, &CL_MUTABLE_COMMAND_KHR),
+            parameter("param_name", Value, &CL_MUTABLE_COMMAND_INFO_KHR),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_mutable_command_info_khr,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -2740,40 +2114,28 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_command_buffer_multi_device"],
         parameters: &[
-            Parameter::new(
-                "command_buffer",
-                Role::Value,
-                &shapes::CL_COMMAND_BUFFER_KHR,
-            ),
-            Parameter::new("automatic", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("num_queues", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "queues",
-                Role::Input(Length::Counted(2)),
-                &shapes::CL_COMMAND_QUEUE,
-            ),
-            Parameter::new("num_handles", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "handles",
-                Role::Input(Length::Counted(4)),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
-            ),
-            Parameter::new(
+            parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR),
+            parameter("automatic", Value, &CL_BOOL),
+            parameter("num_queues", Value, &CL_UINT),
+            parameter("queues", Input(Length::Counted(2)), &CL_COMMAND_QUEUE),
+            parameter("num_handles", Value, &CL_UINT),
+            parameter("handles", Input(Length::Counted(4)), &CL_MUTABLE_COMMAND_KHR),
+            parameter(
                 "handles_ret",
-                Role::Output(Length::Counted(4)),
-                &shapes::CL_MUTABLE_COMMAND_KHR,
+                Output(Length::Counted(4)),
+                &CL_MUTABLE_COMMAND_KHR,
             ),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_COMMAND_BUFFER_KHR),
+        result: Outcome::Value(&CL_COMMAND_BUFFER_KHR),
     },
     Command {
         name: "clSetContentSizeBufferPoCL",
         slot: None,
         extensions: &["cl_pocl_content_size"],
         parameters: &[
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("content_size_buffer", Role::Value, &shapes::CL_MEM),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("content_size_buffer", Value, &CL_MEM),
         ],
         result: Outcome::Status,
     },
@@ -2782,37 +2144,37 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_SvmAlloc),
-                    &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+                    Properties(keys_SvmAlloc),
+                    &CL_SVM_ALLOC_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("svm_type_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("svm_type_index", Value, &CL_UINT),
+            parameter("size", Value, &SIZE_T),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clSVMFreeWithPropertiesKHR",
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_SvmFree),
-                    &shapes::CL_SVM_FREE_PROPERTIES_KHR,
+                    Properties(keys_SvmFree),
+                    &CL_SVM_FREE_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("flags", Role::Value, &shapes::CL_SVM_FREE_FLAGS_KHR),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
+            parameter("flags", Value, &CL_SVM_FREE_FLAGS_KHR),
+            parameter("ptr", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -2821,26 +2183,22 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("param_name", Role::Value, &shapes::CL_SVM_POINTER_INFO_KHR),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("param_name", Value, &CL_SVM_POINTER_INFO_KHR),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 4,
                     size_ret: 6,
                     key: Some(3),
                     answers: answers_cl_svm_pointer_info_khr,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -2849,31 +2207,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new(
-                "required_capabilities",
-                Role::Value,
-                &shapes::CL_SVM_CAPABILITIES_KHR,
-            ),
-            Parameter::new(
-                "desired_capabilities",
-                Role::Value,
-                &shapes::CL_SVM_CAPABILITIES_KHR,
-            ),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("required_capabilities", Value, &CL_SVM_CAPABILITIES_KHR),
+            parameter("desired_capabilities", Value, &CL_SVM_CAPABILITIES_KHR),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_SvmAlloc),
-                    &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+                    Properties(keys_SvmAlloc),
+                    &CL_SVM_ALLOC_PROPERTIES_KHR,
                 )
             },
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
-                "suggested_svm_type_index",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("size", Value, &SIZE_T),
+            parameter("suggested_svm_type_index", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -2882,16 +2228,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(0),
         extensions: &[],
         parameters: &[
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "platforms",
-                Role::List {
-                    room: 0,
-                    count_ret: 2,
-                },
-                &shapes::CL_PLATFORM_ID,
-            ),
-            Parameter::new("num_platforms", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("platforms", List { room: 0, count_ret: 2 }, &CL_PLATFORM_ID),
+            parameter("num_platforms", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -2900,24 +2239,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(1),
         extensions: &[],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("param_name", Role::Value, &shapes::CL_PLATFORM_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("param_name", Value, &CL_PLATFORM_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_platform_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -2926,18 +2261,11 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(2),
         extensions: &[],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("device_type", Role::Value, &shapes::CL_DEVICE_TYPE),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::List {
-                    room: 2,
-                    count_ret: 4,
-                },
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("num_devices", Role::Output(Length::One), &shapes::CL_UINT),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("device_type", Value, &CL_DEVICE_TYPE),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("devices", List { room: 2, count_ret: 4 }, &CL_DEVICE_ID),
+            parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -2946,24 +2274,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(3),
         extensions: &[],
         parameters: &[
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("param_name", Role::Value, &shapes::CL_DEVICE_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("param_name", Value, &CL_DEVICE_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_device_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -2972,32 +2296,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(93),
         extensions: &[],
         parameters: &[
-            Parameter::new("in_device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("in_device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Partition),
-                    &shapes::CL_DEVICE_PARTITION_PROPERTY,
+                    Properties(keys_Partition),
+                    &CL_DEVICE_PARTITION_PROPERTY,
                 )
             },
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
+            parameter("num_devices", Value, &CL_UINT),
             Parameter {
                 references: 1,
-                ..Parameter::new(
-                    "out_devices",
-                    Role::List {
-                        room: 2,
-                        count_ret: 4,
-                    },
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("out_devices", List { room: 2, count_ret: 4 }, &CL_DEVICE_ID)
             },
-            Parameter::new(
-                "num_devices_ret",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("num_devices_ret", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -3008,7 +2321,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+                ..parameter("device", Value, &CL_DEVICE_ID)
             },
         ],
         result: Outcome::Status,
@@ -3020,7 +2333,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID)
+                ..parameter("device", Value, &CL_DEVICE_ID)
             },
         ],
         result: Outcome::Status,
@@ -3030,9 +2343,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(143),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
         ],
         result: Outcome::Status,
     },
@@ -3041,17 +2354,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(140),
         extensions: &[],
         parameters: &[
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new(
-                "device_timestamp",
-                Role::Output(Length::One),
-                &shapes::CL_ULONG,
-            ),
-            Parameter::new(
-                "host_timestamp",
-                Role::Output(Length::One),
-                &shapes::CL_ULONG,
-            ),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("device_timestamp", Output(Length::One), &CL_ULONG),
+            parameter("host_timestamp", Output(Length::One), &CL_ULONG),
         ],
         result: Outcome::Status,
     },
@@ -3060,12 +2365,8 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(141),
         extensions: &[],
         parameters: &[
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new(
-                "host_timestamp",
-                Role::Output(Length::One),
-                &shapes::CL_ULONG,
-            ),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("host_timestamp", Output(Length::One), &CL_ULONG),
         ],
         result: Outcome::Status,
     },
@@ -3076,23 +2377,19 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Context),
-                    &shapes::CL_CONTEXT_PROPERTIES,
+                    Properties(keys_Context),
+                    &CL_CONTEXT_PROPERTIES,
                 )
             },
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "devices",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_DEVICE_ID,
-            ),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("num_devices", Value, &CL_UINT),
+            parameter("devices", Input(Length::Counted(1)), &CL_DEVICE_ID),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_CONTEXT),
+        result: Outcome::Value(&CL_CONTEXT),
     },
     Command {
         name: "clCreateContextFromType",
@@ -3101,18 +2398,18 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_Context),
-                    &shapes::CL_CONTEXT_PROPERTIES,
+                    Properties(keys_Context),
+                    &CL_CONTEXT_PROPERTIES,
                 )
             },
-            Parameter::new("device_type", Role::Value, &shapes::CL_DEVICE_TYPE),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("device_type", Value, &CL_DEVICE_TYPE),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_CONTEXT),
+        result: Outcome::Value(&CL_CONTEXT),
     },
     Command {
         name: "clRetainContext",
@@ -3121,7 +2418,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("context", Role::Value, &shapes::CL_CONTEXT)
+                ..parameter("context", Value, &CL_CONTEXT)
             },
         ],
         result: Outcome::Status,
@@ -3133,7 +2430,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("context", Role::Value, &shapes::CL_CONTEXT)
+                ..parameter("context", Value, &CL_CONTEXT)
             },
         ],
         result: Outcome::Status,
@@ -3143,24 +2440,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(8),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("param_name", Role::Value, &shapes::CL_CONTEXT_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("param_name", Value, &CL_CONTEXT_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_context_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3169,9 +2462,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(148),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -3180,19 +2473,15 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(123),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Properties(keys_Queue),
-                    &shapes::CL_QUEUE_PROPERTIES,
-                )
+                ..parameter("properties", Properties(keys_Queue), &CL_QUEUE_PROPERTIES)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
+        result: Outcome::Value(&CL_COMMAND_QUEUE),
     },
     Command {
         name: "clRetainCommandQueue",
@@ -3201,7 +2490,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE)
+                ..parameter("command_queue", Value, &CL_COMMAND_QUEUE)
             },
         ],
         result: Outcome::Status,
@@ -3213,7 +2502,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE)
+                ..parameter("command_queue", Value, &CL_COMMAND_QUEUE)
             },
         ],
         result: Outcome::Status,
@@ -3223,24 +2512,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(12),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("param_name", Role::Value, &shapes::CL_COMMAND_QUEUE_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("param_name", Value, &CL_COMMAND_QUEUE_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_command_queue_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3249,144 +2534,108 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(14),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("size", Value, &SIZE_T),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateBufferWithProperties",
         slot: Some(146),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Properties(keys_Mem),
-                    &shapes::CL_MEM_PROPERTIES,
-                )
+                ..parameter("properties", Properties(keys_Mem), &CL_MEM_PROPERTIES)
             },
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("size", Value, &SIZE_T),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateSubBuffer",
         slot: Some(82),
         extensions: &[],
         parameters: &[
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new(
-                "buffer_create_type",
-                Role::Value,
-                &shapes::CL_BUFFER_CREATE_TYPE,
-            ),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("buffer_create_type", Value, &CL_BUFFER_CREATE_TYPE),
             Parameter {
                 read_on_failure: &[-13],
                 only_if: Some((2, 0x1220)),
-                ..Parameter::new(
-                    "buffer_create_info",
-                    Role::Input(Length::One),
-                    &shapes::CL_BUFFER_REGION,
-                )
+                ..parameter("buffer_create_info", Input(Length::One), &CL_BUFFER_REGION)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateImage",
         slot: Some(96),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-39, -10],
-                ..Parameter::new(
-                    "image_format",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_FORMAT,
-                )
+                ..parameter("image_format", Input(Length::One), &CL_IMAGE_FORMAT)
             },
             Parameter {
                 read_on_failure: &[-65, -40],
-                ..Parameter::new(
-                    "image_desc",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_DESC,
-                )
+                ..parameter("image_desc", Input(Length::One), &CL_IMAGE_DESC)
             },
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateImageWithProperties",
         slot: Some(147),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Properties(keys_Mem),
-                    &shapes::CL_MEM_PROPERTIES,
-                )
+                ..parameter("properties", Properties(keys_Mem), &CL_MEM_PROPERTIES)
             },
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-39, -10],
-                ..Parameter::new(
-                    "image_format",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_FORMAT,
-                )
+                ..parameter("image_format", Input(Length::One), &CL_IMAGE_FORMAT)
             },
             Parameter {
                 read_on_failure: &[-65, -40],
-                ..Parameter::new(
-                    "image_desc",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_DESC,
-                )
+                ..parameter("image_desc", Input(Length::One), &CL_IMAGE_DESC)
             },
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreatePipe",
         slot: Some(124),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("pipe_packet_size", Role::Value, &shapes::CL_UINT),
-            Parameter::new("pipe_max_packets", Role::Value, &shapes::CL_UINT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("pipe_packet_size", Value, &CL_UINT),
+            parameter("pipe_max_packets", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Properties(keys_Pipe),
-                    &shapes::CL_PIPE_PROPERTIES,
-                )
+                ..parameter("properties", Properties(keys_Pipe), &CL_PIPE_PROPERTIES)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clRetainMemObject",
@@ -3395,7 +2644,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("memobj", Role::Value, &shapes::CL_MEM)
+                ..parameter("memobj", Value, &CL_MEM)
             },
         ],
         result: Outcome::Status,
@@ -3407,7 +2656,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("memobj", Role::Value, &shapes::CL_MEM)
+                ..parameter("memobj", Value, &CL_MEM)
             },
         ],
         result: Outcome::Status,
@@ -3417,23 +2666,12 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(19),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "image_formats",
-                Role::List {
-                    room: 3,
-                    count_ret: 5,
-                },
-                &shapes::CL_IMAGE_FORMAT,
-            ),
-            Parameter::new(
-                "num_image_formats",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("image_type", Value, &CL_MEM_OBJECT_TYPE),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("image_formats", List { room: 3, count_ret: 5 }, &CL_IMAGE_FORMAT),
+            parameter("num_image_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -3442,24 +2680,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(20),
         extensions: &[],
         parameters: &[
-            Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new("param_name", Role::Value, &shapes::CL_MEM_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("memobj", Value, &CL_MEM),
+            parameter("param_name", Value, &CL_MEM_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_mem_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3468,24 +2702,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(21),
         extensions: &[],
         parameters: &[
-            Parameter::new("image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("param_name", Role::Value, &shapes::CL_IMAGE_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("image", Value, &CL_MEM),
+            parameter("param_name", Value, &CL_IMAGE_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_image_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3494,24 +2724,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(125),
         extensions: &[],
         parameters: &[
-            Parameter::new("pipe", Role::Value, &shapes::CL_MEM),
-            Parameter::new("param_name", Role::Value, &shapes::CL_PIPE_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("pipe", Value, &CL_MEM),
+            parameter("param_name", Value, &CL_PIPE_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_pipe_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3520,9 +2746,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(83),
         extensions: &[],
         parameters: &[
-            Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("memobj", Value, &CL_MEM),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -3531,9 +2757,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_APPLE_SetMemObjectDestructor"],
         parameters: &[
-            Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("memobj", Value, &CL_MEM),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -3542,20 +2768,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(126),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_SVM_MEM_FLAGS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("alignment", Role::Value, &shapes::CL_UINT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_SVM_MEM_FLAGS),
+            parameter("size", Value, &SIZE_T),
+            parameter("alignment", Value, &CL_UINT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clSVMFree",
         slot: Some(127),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("svm_pointer", Role::Value, &shapes::ADDRESS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("svm_pointer", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
     },
@@ -3564,15 +2790,15 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(133),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new(
+            parameter("context", Value, &CL_CONTEXT),
+            parameter(
                 "sampler_properties",
-                Role::Properties(keys_Sampler),
-                &shapes::CL_SAMPLER_PROPERTIES,
+                Properties(keys_Sampler),
+                &CL_SAMPLER_PROPERTIES,
             ),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_SAMPLER),
+        result: Outcome::Value(&CL_SAMPLER),
     },
     Command {
         name: "clRetainSampler",
@@ -3581,7 +2807,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER)
+                ..parameter("sampler", Value, &CL_SAMPLER)
             },
         ],
         result: Outcome::Status,
@@ -3593,7 +2819,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER)
+                ..parameter("sampler", Value, &CL_SAMPLER)
             },
         ],
         result: Outcome::Status,
@@ -3603,24 +2829,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(25),
         extensions: &[],
         parameters: &[
-            Parameter::new("sampler", Role::Value, &shapes::CL_SAMPLER),
-            Parameter::new("param_name", Role::Value, &shapes::CL_SAMPLER_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("sampler", Value, &CL_SAMPLER),
+            parameter("param_name", Value, &CL_SAMPLER_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_sampler_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3629,82 +2851,66 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(26),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("count", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("count", Value, &CL_UINT),
+            parameter(
                 "strings",
-                Role::Texts {
+                Texts {
                     count: 1,
                     lengths: Some(3),
                 },
-                &shapes::ADDRESS,
+                &ADDRESS,
             ),
-            Parameter::new("lengths", Role::Input(Length::Counted(1)), &shapes::SIZE_T),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("lengths", Input(Length::Counted(1)), &SIZE_T),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_PROGRAM),
+        result: Outcome::Value(&CL_PROGRAM),
     },
     Command {
         name: "clCreateProgramWithBinary",
         slot: Some(27),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("num_devices", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-11, -15, -17],
-                ..Parameter::new(
-                    "device_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("device_list", Input(Length::Counted(1)), &CL_DEVICE_ID)
             },
-            Parameter::new("lengths", Role::Input(Length::Counted(1)), &shapes::SIZE_T),
-            Parameter::new(
-                "binaries",
-                Role::Input(Length::Counted(1)),
-                &shapes::ADDRESS,
-            ),
-            Parameter::new(
-                "binary_status",
-                Role::Output(Length::Counted(1)),
-                &shapes::NAMED_CL_INT,
-            ),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("lengths", Input(Length::Counted(1)), &SIZE_T),
+            parameter("binaries", Input(Length::Counted(1)), &ADDRESS),
+            parameter("binary_status", Output(Length::Counted(1)), &NAMED_CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_PROGRAM),
+        result: Outcome::Value(&CL_PROGRAM),
     },
     Command {
         name: "clCreateProgramWithBuiltInKernels",
         slot: Some(97),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("num_devices", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-11, -15, -17],
-                ..Parameter::new(
-                    "device_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("device_list", Input(Length::Counted(1)), &CL_DEVICE_ID)
             },
-            Parameter::new("kernel_names", Role::Text, &shapes::CHAR),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("kernel_names", Text, &CHAR),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_PROGRAM),
+        result: Outcome::Value(&CL_PROGRAM),
     },
     Command {
         name: "clCreateProgramWithIL",
         slot: Some(138),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("il", Role::Value, &shapes::ADDRESS),
-            Parameter::new("length", Role::Value, &shapes::SIZE_T),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("il", Value, &ADDRESS),
+            parameter("length", Value, &SIZE_T),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_PROGRAM),
+        result: Outcome::Value(&CL_PROGRAM),
     },
     Command {
         name: "clRetainProgram",
@@ -3713,7 +2919,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("program", Role::Value, &shapes::CL_PROGRAM)
+                ..parameter("program", Value, &CL_PROGRAM)
             },
         ],
         result: Outcome::Status,
@@ -3725,7 +2931,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("program", Role::Value, &shapes::CL_PROGRAM)
+                ..parameter("program", Value, &CL_PROGRAM)
             },
         ],
         result: Outcome::Status,
@@ -3735,22 +2941,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(30),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("num_devices", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-11, -15, -17],
-                ..Parameter::new(
-                    "device_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("device_list", Input(Length::Counted(1)), &CL_DEVICE_ID)
             },
             Parameter {
                 read_on_failure: &[-11, -15, -17, -43, -66, -67],
-                ..Parameter::new("options", Role::Text, &shapes::CHAR)
+                ..parameter("options", Text, &CHAR)
             },
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -3759,36 +2961,25 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(98),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("num_devices", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-11, -15, -17],
-                ..Parameter::new(
-                    "device_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("device_list", Input(Length::Counted(1)), &CL_DEVICE_ID)
             },
             Parameter {
                 read_on_failure: &[-11, -15, -17, -43, -66, -67],
-                ..Parameter::new("options", Role::Text, &shapes::CHAR)
+                ..parameter("options", Text, &CHAR)
             },
-            Parameter::new("num_input_headers", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "input_headers",
-                Role::Input(Length::Counted(4)),
-                &shapes::CL_PROGRAM,
-            ),
-            Parameter::new(
+            parameter("num_input_headers", Value, &CL_UINT),
+            parameter("input_headers", Input(Length::Counted(4)), &CL_PROGRAM),
+            parameter(
                 "header_include_names",
-                Role::Texts {
-                    count: 4,
-                    lengths: None,
-                },
-                &shapes::ADDRESS,
+                Texts { count: 4, lengths: None },
+                &ADDRESS,
             ),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -3797,43 +2988,35 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(99),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("num_devices", Role::Value, &shapes::CL_UINT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("num_devices", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-11, -15, -17],
-                ..Parameter::new(
-                    "device_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_DEVICE_ID,
-                )
+                ..parameter("device_list", Input(Length::Counted(1)), &CL_DEVICE_ID)
             },
             Parameter {
                 read_on_failure: &[-11, -15, -17, -43, -66, -67],
-                ..Parameter::new("options", Role::Text, &shapes::CHAR)
+                ..parameter("options", Text, &CHAR)
             },
-            Parameter::new("num_input_programs", Role::Value, &shapes::CL_UINT),
+            parameter("num_input_programs", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-17],
-                ..Parameter::new(
-                    "input_programs",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_PROGRAM,
-                )
+                ..parameter("input_programs", Input(Length::Counted(4)), &CL_PROGRAM)
             },
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_PROGRAM),
+        result: Outcome::Value(&CL_PROGRAM),
     },
     Command {
         name: "clSetProgramReleaseCallback",
         slot: Some(144),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -3842,10 +3025,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(145),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("spec_id", Role::Value, &shapes::CL_UINT),
-            Parameter::new("spec_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("spec_value", Role::Data(2), &shapes::UINT8_T),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("spec_id", Value, &CL_UINT),
+            parameter("spec_size", Value, &SIZE_T),
+            parameter("spec_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
     },
@@ -3853,7 +3036,7 @@ pub static COMMANDS: [Command; COUNT] = [
         name: "clUnloadPlatformCompiler",
         slot: Some(100),
         extensions: &[],
-        parameters: &[Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID)],
+        parameters: &[parameter("platform", Value, &CL_PLATFORM_ID)],
         result: Outcome::Status,
     },
     Command {
@@ -3861,24 +3044,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(32),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("param_name", Role::Value, &shapes::CL_PROGRAM_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("param_name", Value, &CL_PROGRAM_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_program_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3887,25 +3066,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(33),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("param_name", Role::Value, &shapes::CL_PROGRAM_BUILD_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("param_name", Value, &CL_PROGRAM_BUILD_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 3,
                     size_ret: 5,
                     key: Some(2),
                     answers: answers_cl_program_build_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -3914,38 +3089,27 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(34),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
+            parameter("program", Value, &CL_PROGRAM),
             Parameter {
                 read_on_failure: &[-46, -47],
-                ..Parameter::new("kernel_name", Role::Text, &shapes::CHAR)
+                ..parameter("kernel_name", Text, &CHAR)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_KERNEL),
+        result: Outcome::Value(&CL_KERNEL),
     },
     Command {
         name: "clCreateKernelsInProgram",
         slot: Some(35),
         extensions: &[],
         parameters: &[
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("num_kernels", Role::Value, &shapes::CL_UINT),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("num_kernels", Value, &CL_UINT),
             Parameter {
                 references: 1,
-                ..Parameter::new(
-                    "kernels",
-                    Role::List {
-                        room: 1,
-                        count_ret: 3,
-                    },
-                    &shapes::CL_KERNEL,
-                )
+                ..parameter("kernels", List { room: 1, count_ret: 3 }, &CL_KERNEL)
             },
-            Parameter::new(
-                "num_kernels_ret",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("num_kernels_ret", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -3954,10 +3118,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(137),
         extensions: &[],
         parameters: &[
-            Parameter::new("source_kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("source_kernel", Value, &CL_KERNEL),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_KERNEL),
+        result: Outcome::Value(&CL_KERNEL),
     },
     Command {
         name: "clRetainKernel",
@@ -3966,7 +3130,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL)
+                ..parameter("kernel", Value, &CL_KERNEL)
             },
         ],
         result: Outcome::Status,
@@ -3978,7 +3142,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL)
+                ..parameter("kernel", Value, &CL_KERNEL)
             },
         ],
         result: Outcome::Status,
@@ -3988,10 +3152,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(38),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("arg_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("arg_value", Role::Data(2), &shapes::UINT8_T),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("arg_index", Value, &CL_UINT),
+            parameter("arg_size", Value, &SIZE_T),
+            parameter("arg_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
     },
@@ -4000,9 +3164,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(134),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("arg_value", Role::Value, &shapes::ADDRESS),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("arg_index", Value, &CL_UINT),
+            parameter("arg_value", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -4011,9 +3175,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_ext_buffer_device_address"],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("arg_value", Role::Value, &shapes::CL_MEM_DEVICE_ADDRESS_EXT),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("arg_index", Value, &CL_UINT),
+            parameter("arg_value", Value, &CL_MEM_DEVICE_ADDRESS_EXT),
         ],
         result: Outcome::Status,
     },
@@ -4022,10 +3186,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(135),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_EXEC_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("param_value", Role::Data(2), &shapes::UINT8_T),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("param_name", Value, &CL_KERNEL_EXEC_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter("param_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
     },
@@ -4034,24 +3198,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(39),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("param_name", Value, &CL_KERNEL_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_kernel_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4060,25 +3220,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(101),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("arg_index", Role::Value, &shapes::CL_UINT),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_ARG_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("arg_index", Value, &CL_UINT),
+            parameter("param_name", Value, &CL_KERNEL_ARG_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 3,
                     size_ret: 5,
                     key: Some(2),
                     answers: answers_cl_kernel_arg_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4087,29 +3243,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(40),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new(
-                "param_name",
-                Role::Value,
-                &shapes::CL_KERNEL_WORK_GROUP_INFO,
-            ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("param_name", Value, &CL_KERNEL_WORK_GROUP_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 3,
                     size_ret: 5,
                     key: Some(2),
                     answers: answers_cl_kernel_work_group_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4118,35 +3266,31 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(142),
         extensions: &[],
         parameters: &[
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
-            Parameter::new("param_name", Role::Value, &shapes::CL_KERNEL_SUB_GROUP_INFO),
-            Parameter::new("input_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("device", Value, &CL_DEVICE_ID),
+            parameter("param_name", Value, &CL_KERNEL_SUB_GROUP_INFO),
+            parameter("input_value_size", Value, &SIZE_T),
+            parameter(
                 "input_value",
-                Role::QueryInput {
+                QueryInput {
                     size: 3,
                     key: 2,
                     keys: &[0x11B8, 0x2033, 0x2033, 0x2034, 0x2034],
                 },
-                &shapes::SIZE_T,
+                &SIZE_T,
             ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 5,
                     size_ret: 7,
                     key: Some(2),
                     answers: answers_cl_kernel_sub_group_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4155,30 +3299,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(149),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("work_dim", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-56],
-                ..Parameter::new(
-                    "global_work_offset",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_offset", Input(Length::Counted(2)), &SIZE_T)
             },
             Parameter {
                 read_on_failure: &[-63, -54, -55],
-                ..Parameter::new(
-                    "global_work_size",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_size", Input(Length::Counted(2)), &SIZE_T)
             },
-            Parameter::new(
-                "suggested_local_work_size",
-                Role::Output(Length::Counted(2)),
-                &shapes::SIZE_T,
-            ),
+            parameter("suggested_local_work_size", Output(Length::Counted(2)), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4187,14 +3319,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(41),
         extensions: &[],
         parameters: &[
-            Parameter::new("num_events", Role::Value, &shapes::CL_UINT),
+            parameter("num_events", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_list",
-                    Role::Input(Length::Counted(0)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_list", Input(Length::Counted(0)), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4204,24 +3332,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(42),
         extensions: &[],
         parameters: &[
-            Parameter::new("event", Role::Value, &shapes::CL_EVENT),
-            Parameter::new("param_name", Role::Value, &shapes::CL_EVENT_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("event", Value, &CL_EVENT),
+            parameter("param_name", Value, &CL_EVENT_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_event_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4230,10 +3354,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(84),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_EVENT),
+        result: Outcome::Value(&CL_EVENT),
     },
     Command {
         name: "clRetainEvent",
@@ -4242,7 +3366,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Value, &shapes::CL_EVENT)
+                ..parameter("event", Value, &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4254,7 +3378,7 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 references: -1,
-                ..Parameter::new("event", Role::Value, &shapes::CL_EVENT)
+                ..parameter("event", Value, &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4264,12 +3388,8 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(85),
         extensions: &[],
         parameters: &[
-            Parameter::new("event", Role::Value, &shapes::CL_EVENT),
-            Parameter::new(
-                "execution_status",
-                Role::Value,
-                &shapes::NAMED_CL_INT_EXECUTION_STATUS,
-            ),
+            parameter("event", Value, &CL_EVENT),
+            parameter("execution_status", Value, &NAMED_CL_INT_EXECUTION_STATUS),
         ],
         result: Outcome::Status,
     },
@@ -4278,14 +3398,14 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(81),
         extensions: &[],
         parameters: &[
-            Parameter::new("event", Role::Value, &shapes::CL_EVENT),
-            Parameter::new(
+            parameter("event", Value, &CL_EVENT),
+            parameter(
                 "command_exec_callback_type",
-                Role::Value,
-                &shapes::NAMED_CL_INT_EXECUTION_STATUS,
+                Value,
+                &NAMED_CL_INT_EXECUTION_STATUS,
             ),
-            Parameter::new("pfn_notify", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("pfn_notify", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -4294,24 +3414,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(45),
         extensions: &[],
         parameters: &[
-            Parameter::new("event", Role::Value, &shapes::CL_EVENT),
-            Parameter::new("param_name", Role::Value, &shapes::CL_PROFILING_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("event", Value, &CL_EVENT),
+            parameter("param_name", Value, &CL_PROFILING_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 2,
                     size_ret: 4,
                     key: Some(1),
                     answers: answers_cl_profiling_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -4319,18 +3435,14 @@ pub static COMMANDS: [Command; COUNT] = [
         name: "clFlush",
         slot: Some(46),
         extensions: &[],
-        parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-        ],
+        parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
     },
     Command {
         name: "clFinish",
         slot: Some(47),
         extensions: &[],
-        parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-        ],
+        parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
     },
     Command {
@@ -4338,24 +3450,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(48),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_read", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("blocking_read", Value, &CL_BOOL),
+            parameter("offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4365,37 +3473,25 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(86),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_read", Role::Value, &shapes::CL_BOOL),
-            Parameter::new(
-                "buffer_origin",
-                Role::Input(Length::Fixed(3)),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new(
-                "host_origin",
-                Role::Input(Length::Fixed(3)),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("buffer_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("buffer_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("blocking_read", Value, &CL_BOOL),
+            parameter("buffer_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("host_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("buffer_row_pitch", Value, &SIZE_T),
+            parameter("buffer_slice_pitch", Value, &SIZE_T),
+            parameter("host_row_pitch", Value, &SIZE_T),
+            parameter("host_slice_pitch", Value, &SIZE_T),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(11)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(11)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4405,24 +3501,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(49),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_write", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("blocking_write", Value, &CL_BOOL),
+            parameter("offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4432,37 +3524,25 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(87),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_write", Role::Value, &shapes::CL_BOOL),
-            Parameter::new(
-                "buffer_origin",
-                Role::Input(Length::Fixed(3)),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new(
-                "host_origin",
-                Role::Input(Length::Fixed(3)),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("buffer_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("buffer_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("blocking_write", Value, &CL_BOOL),
+            parameter("buffer_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("host_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("buffer_row_pitch", Value, &SIZE_T),
+            parameter("buffer_slice_pitch", Value, &SIZE_T),
+            parameter("host_row_pitch", Value, &SIZE_T),
+            parameter("host_slice_pitch", Value, &SIZE_T),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(11)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(11)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4472,24 +3552,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(102),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("pattern", Role::Data(3), &shapes::UINT8_T),
-            Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("pattern", Data(3), &UINT8_T),
+            parameter("pattern_size", Value, &SIZE_T),
+            parameter("offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4499,24 +3575,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(50),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("src_buffer", Value, &CL_MEM),
+            parameter("dst_buffer", Value, &CL_MEM),
+            parameter("src_offset", Value, &SIZE_T),
+            parameter("dst_offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4526,28 +3598,24 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(88),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("src_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("src_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("src_buffer", Value, &CL_MEM),
+            parameter("dst_buffer", Value, &CL_MEM),
+            parameter("src_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("dst_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("src_row_pitch", Value, &SIZE_T),
+            parameter("src_slice_pitch", Value, &SIZE_T),
+            parameter("dst_row_pitch", Value, &SIZE_T),
+            parameter("dst_slice_pitch", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(10)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(10)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4557,26 +3625,22 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(51),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_read", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("image", Value, &CL_MEM),
+            parameter("blocking_read", Value, &CL_BOOL),
+            parameter("origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("row_pitch", Value, &SIZE_T),
+            parameter("slice_pitch", Value, &SIZE_T),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(8)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(8)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4586,26 +3650,22 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(52),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_write", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("input_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("input_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("image", Value, &CL_MEM),
+            parameter("blocking_write", Value, &CL_BOOL),
+            parameter("origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("input_row_pitch", Value, &SIZE_T),
+            parameter("input_slice_pitch", Value, &SIZE_T),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(8)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(8)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4615,23 +3675,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(103),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("fill_color", Role::Value, &shapes::ADDRESS),
-            Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("image", Value, &CL_MEM),
+            parameter("fill_color", Value, &ADDRESS),
+            parameter("origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4641,24 +3697,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(53),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("src_image", Value, &CL_MEM),
+            parameter("dst_image", Value, &CL_MEM),
+            parameter("src_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("dst_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4668,24 +3720,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(54),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("src_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("dst_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("src_image", Value, &CL_MEM),
+            parameter("dst_buffer", Value, &CL_MEM),
+            parameter("src_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("dst_offset", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4695,24 +3743,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(55),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("src_buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("dst_image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("src_offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("dst_origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("src_buffer", Value, &CL_MEM),
+            parameter("dst_image", Value, &CL_MEM),
+            parameter("src_offset", Value, &SIZE_T),
+            parameter("dst_origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4722,87 +3766,67 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(56),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("buffer", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_map", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("map_flags", Role::Value, &shapes::CL_MAP_FLAGS),
-            Parameter::new("offset", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("buffer", Value, &CL_MEM),
+            parameter("blocking_map", Value, &CL_BOOL),
+            parameter("map_flags", Value, &CL_MAP_FLAGS),
+            parameter("offset", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clEnqueueMapImage",
         slot: Some(57),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("image", Role::Value, &shapes::CL_MEM),
-            Parameter::new("blocking_map", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("map_flags", Role::Value, &shapes::CL_MAP_FLAGS),
-            Parameter::new("origin", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new("region", Role::Input(Length::Fixed(3)), &shapes::SIZE_T),
-            Parameter::new(
-                "image_row_pitch",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new(
-                "image_slice_pitch",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("image", Value, &CL_MEM),
+            parameter("blocking_map", Value, &CL_BOOL),
+            parameter("map_flags", Value, &CL_MAP_FLAGS),
+            parameter("origin", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("region", Input(Length::Fixed(3)), &SIZE_T),
+            parameter("image_row_pitch", Output(Length::One), &SIZE_T),
+            parameter("image_slice_pitch", Output(Length::One), &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(8)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(8)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clEnqueueUnmapMemObject",
         slot: Some(58),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("memobj", Role::Value, &shapes::CL_MEM),
-            Parameter::new("mapped_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("memobj", Value, &CL_MEM),
+            parameter("mapped_ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4812,26 +3836,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(104),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_mem_objects", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("flags", Value, &CL_MEM_MIGRATION_FLAGS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4841,45 +3857,29 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(59),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("work_dim", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("work_dim", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-56],
-                ..Parameter::new(
-                    "global_work_offset",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_offset", Input(Length::Counted(2)), &SIZE_T)
             },
             Parameter {
                 read_on_failure: &[-63, -54, -55],
-                ..Parameter::new(
-                    "global_work_size",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("global_work_size", Input(Length::Counted(2)), &SIZE_T)
             },
             Parameter {
                 read_on_failure: &[-54, -55],
-                ..Parameter::new(
-                    "local_work_size",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::SIZE_T,
-                )
+                ..parameter("local_work_size", Input(Length::Counted(2)), &SIZE_T)
             },
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4889,29 +3889,21 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(61),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("user_func", Role::Value, &shapes::ADDRESS),
-            Parameter::new("args", Role::Data(3), &shapes::UINT8_T),
-            Parameter::new("cb_args", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_mem_objects", Role::Value, &shapes::CL_UINT),
-            Parameter::new("mem_list", Role::Input(Length::Counted(4)), &shapes::CL_MEM),
-            Parameter::new(
-                "args_mem_loc",
-                Role::Input(Length::Counted(4)),
-                &shapes::ADDRESS,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("user_func", Value, &ADDRESS),
+            parameter("args", Data(3), &UINT8_T),
+            parameter("cb_args", Value, &SIZE_T),
+            parameter("num_mem_objects", Value, &CL_UINT),
+            parameter("mem_list", Input(Length::Counted(4)), &CL_MEM),
+            parameter("args_mem_loc", Input(Length::Counted(4)), &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(7)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(7)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4921,19 +3913,15 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(105),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(1)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4943,19 +3931,15 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(106),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(1)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4965,27 +3949,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(128),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_svm_pointers", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "svm_pointers",
-                Role::Input(Length::Counted(1)),
-                &shapes::ADDRESS,
-            ),
-            Parameter::new("pfn_free_func", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_svm_pointers", Value, &CL_UINT),
+            parameter("svm_pointers", Input(Length::Counted(1)), &ADDRESS),
+            parameter("pfn_free_func", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -4995,23 +3971,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(129),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("blocking_copy", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("dst_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("src_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("blocking_copy", Value, &CL_BOOL),
+            parameter("dst_ptr", Value, &ADDRESS),
+            parameter("src_ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5021,23 +3993,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(130),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("pattern", Role::Data(3), &shapes::UINT8_T),
-            Parameter::new("pattern_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("pattern", Data(3), &UINT8_T),
+            parameter("pattern_size", Value, &SIZE_T),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5047,23 +4015,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(131),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("blocking_map", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("flags", Role::Value, &shapes::CL_MAP_FLAGS),
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("blocking_map", Value, &CL_BOOL),
+            parameter("flags", Value, &CL_MAP_FLAGS),
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5073,20 +4037,16 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(132),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("svm_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("svm_ptr", Value, &ADDRESS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(2)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5096,27 +4056,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(139),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_svm_pointers", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "svm_pointers",
-                Role::Input(Length::Counted(1)),
-                &shapes::ADDRESS,
-            ),
-            Parameter::new("sizes", Role::Input(Length::Counted(1)), &shapes::SIZE_T),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_MIGRATION_FLAGS),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_svm_pointers", Value, &CL_UINT),
+            parameter("svm_pointers", Input(Length::Counted(1)), &ADDRESS),
+            parameter("sizes", Input(Length::Counted(1)), &SIZE_T),
+            parameter("flags", Value, &CL_MEM_MIGRATION_FLAGS),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5126,30 +4078,26 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(107),
         extensions: &[],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("func_name", Role::Text, &shapes::CHAR),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("func_name", Text, &CHAR),
         ],
-        result: Outcome::Value(&shapes::ADDRESS),
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clSetCommandQueueProperty",
         slot: Some(13),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Value,
-                    &shapes::CL_COMMAND_QUEUE_PROPERTIES,
-                )
+                ..parameter("properties", Value, &CL_COMMAND_QUEUE_PROPERTIES)
             },
-            Parameter::new("enable", Role::Value, &shapes::CL_BOOL),
-            Parameter::new(
+            parameter("enable", Value, &CL_BOOL),
+            parameter(
                 "old_properties",
-                Role::Output(Length::One),
-                &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+                Output(Length::One),
+                &CL_COMMAND_QUEUE_PROPERTIES,
             ),
         ],
         result: Outcome::Status,
@@ -5159,58 +4107,50 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(15),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-39, -10],
-                ..Parameter::new(
-                    "image_format",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_FORMAT,
-                )
+                ..parameter("image_format", Input(Length::One), &CL_IMAGE_FORMAT)
             },
-            Parameter::new("image_width", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_height", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("image_width", Value, &SIZE_T),
+            parameter("image_height", Value, &SIZE_T),
+            parameter("image_row_pitch", Value, &SIZE_T),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clCreateImage3D",
         slot: Some(16),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-39, -10],
-                ..Parameter::new(
-                    "image_format",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_FORMAT,
-                )
+                ..parameter("image_format", Input(Length::One), &CL_IMAGE_FORMAT)
             },
-            Parameter::new("image_width", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_height", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_depth", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_row_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("image_slice_pitch", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("image_width", Value, &SIZE_T),
+            parameter("image_height", Value, &SIZE_T),
+            parameter("image_depth", Value, &SIZE_T),
+            parameter("image_row_pitch", Value, &SIZE_T),
+            parameter("image_slice_pitch", Value, &SIZE_T),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
     Command {
         name: "clEnqueueMarker",
         slot: Some(62),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5220,15 +4160,11 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: Some(63),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_events", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_events", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_list", Input(Length::Counted(1)), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5237,9 +4173,7 @@ pub static COMMANDS: [Command; COUNT] = [
         name: "clEnqueueBarrier",
         slot: Some(64),
         extensions: &[],
-        parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-        ],
+        parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
     },
     Command {
@@ -5253,60 +4187,52 @@ pub static COMMANDS: [Command; COUNT] = [
         name: "clGetExtensionFunctionAddress",
         slot: Some(65),
         extensions: &[],
-        parameters: &[Parameter::new("func_name", Role::Text, &shapes::CHAR)],
-        result: Outcome::Value(&shapes::ADDRESS),
+        parameters: &[parameter("func_name", Text, &CHAR)],
+        result: Outcome::Value(&ADDRESS),
     },
     Command {
         name: "clCreateCommandQueue",
         slot: Some(9),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Value,
-                    &shapes::CL_COMMAND_QUEUE_PROPERTIES,
-                )
+                ..parameter("properties", Value, &CL_COMMAND_QUEUE_PROPERTIES)
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
+        result: Outcome::Value(&CL_COMMAND_QUEUE),
     },
     Command {
         name: "clCreateSampler",
         slot: Some(22),
         extensions: &[],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("normalized_coords", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("addressing_mode", Role::Value, &shapes::CL_ADDRESSING_MODE),
-            Parameter::new("filter_mode", Role::Value, &shapes::CL_FILTER_MODE),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("normalized_coords", Value, &CL_BOOL),
+            parameter("addressing_mode", Value, &CL_ADDRESSING_MODE),
+            parameter("filter_mode", Value, &CL_FILTER_MODE),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_SAMPLER),
+        result: Outcome::Value(&CL_SAMPLER),
     },
     Command {
         name: "clEnqueueTask",
         slot: Some(60),
         extensions: &[],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("kernel", Role::Value, &shapes::CL_KERNEL),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("kernel", Value, &CL_KERNEL),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(2)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(2)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5316,23 +4242,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[
-            Parameter::new("param_name", Role::Value, &shapes::CL_LAYER_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_name", Value, &CL_LAYER_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 1,
                     size_ret: 3,
                     key: Some(0),
                     answers: answers_cl_layer_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -5341,10 +4263,10 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("target_dispatch", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_entries_ret", Role::Value, &shapes::ADDRESS),
-            Parameter::new("layer_dispatch_ret", Role::Value, &shapes::ADDRESS),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("target_dispatch", Value, &ADDRESS),
+            parameter("num_entries_ret", Value, &ADDRESS),
+            parameter("layer_dispatch_ret", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -5353,13 +4275,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("target_dispatch", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_entries_ret", Role::Value, &shapes::ADDRESS),
-            Parameter::new("layer_dispatch_ret", Role::Value, &shapes::ADDRESS),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("target_dispatch", Value, &ADDRESS),
+            parameter("num_entries_ret", Value, &ADDRESS),
+            parameter("layer_dispatch_ret", Value, &ADDRESS),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new("properties", Role::Value, &shapes::ADDRESS)
+                ..parameter("properties", Value, &ADDRESS)
             },
         ],
         result: Outcome::Status,
@@ -5376,23 +4298,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_loader_info"],
         parameters: &[
-            Parameter::new("param_name", Role::Value, &shapes::CL_ICDL_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_name", Value, &CL_ICDL_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 1,
                     size_ret: 3,
                     key: Some(0),
                     answers: answers_cl_icdl_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -5401,23 +4319,12 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "gl_formats",
-                Role::List {
-                    room: 3,
-                    count_ret: 5,
-                },
-                &shapes::CL_GLENUM,
-            ),
-            Parameter::new(
-                "num_texture_formats",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("image_type", Value, &CL_MEM_OBJECT_TYPE),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("gl_formats", List { room: 3, count_ret: 5 }, &CL_GLENUM),
+            parameter("num_texture_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -5426,24 +4333,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
-            Parameter::new("plane", Role::Value, &shapes::CL_UINT),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "dx9_formats",
-                Role::List {
-                    room: 4,
-                    count_ret: 6,
-                },
-                &shapes::D3DFORMAT,
-            ),
-            Parameter::new(
-                "num_surface_formats",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("image_type", Value, &CL_MEM_OBJECT_TYPE),
+            parameter("plane", Value, &CL_UINT),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("dx9_formats", List { room: 4, count_ret: 6 }, &D3DFORMAT),
+            parameter("num_surface_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -5452,23 +4348,12 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "d3d10_formats",
-                Role::List {
-                    room: 3,
-                    count_ret: 5,
-                },
-                &shapes::DXGI_FORMAT,
-            ),
-            Parameter::new(
-                "num_texture_formats",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("image_type", Value, &CL_MEM_OBJECT_TYPE),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("d3d10_formats", List { room: 3, count_ret: 5 }, &DXGI_FORMAT),
+            parameter("num_texture_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -5477,24 +4362,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
-            Parameter::new("plane", Role::Value, &shapes::CL_UINT),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "d3d11_formats",
-                Role::List {
-                    room: 4,
-                    count_ret: 6,
-                },
-                &shapes::DXGI_FORMAT,
-            ),
-            Parameter::new(
-                "num_texture_formats",
-                Role::Output(Length::One),
-                &shapes::CL_UINT,
-            ),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("image_type", Value, &CL_MEM_OBJECT_TYPE),
+            parameter("plane", Value, &CL_UINT),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("d3d11_formats", List { room: 4, count_ret: 6 }, &DXGI_FORMAT),
+            parameter("num_texture_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
     },
@@ -5503,13 +4377,13 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("image_type", Role::Value, &shapes::CL_MEM_OBJECT_TYPE),
-            Parameter::new("plane", Role::Value, &shapes::CL_UINT),
-            Parameter::new("num_entries", Role::Value, &shapes::CL_UINT),
-            Parameter::new("va_api_formats", Role::Value, &shapes::ADDRESS),
-            Parameter::new("num_surface_formats", Role::Value, &shapes::ADDRESS),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("image_type", Value, &CL_MEM_OBJECT_TYPE),
+            parameter("plane", Value, &CL_UINT),
+            parameter("num_entries", Value, &CL_UINT),
+            parameter("va_api_formats", Value, &ADDRESS),
+            parameter("num_surface_formats", Value, &ADDRESS),
         ],
         result: Outcome::Status,
     },
@@ -5518,24 +4392,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_program_scope_host_pipe"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("pipe_symbol", Role::Text, &shapes::CHAR),
-            Parameter::new("blocking_read", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("pipe_symbol", Text, &CHAR),
+            parameter("blocking_read", Value, &CL_BOOL),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5545,24 +4415,20 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_intel_program_scope_host_pipe"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("program", Role::Value, &shapes::CL_PROGRAM),
-            Parameter::new("pipe_symbol", Role::Text, &shapes::CHAR),
-            Parameter::new("blocking_write", Role::Value, &shapes::CL_BOOL),
-            Parameter::new("ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("program", Value, &CL_PROGRAM),
+            parameter("pipe_symbol", Text, &CHAR),
+            parameter("blocking_write", Value, &CL_BOOL),
+            parameter("ptr", Value, &ADDRESS),
+            parameter("size", Value, &SIZE_T),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(6)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(6)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5572,53 +4438,33 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_ext_image_requirements_info"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
+            parameter("context", Value, &CL_CONTEXT),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
-                    "properties",
-                    Role::Properties(keys_Mem),
-                    &shapes::CL_MEM_PROPERTIES,
-                )
+                ..parameter("properties", Properties(keys_Mem), &CL_MEM_PROPERTIES)
             },
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
+            parameter("flags", Value, &CL_MEM_FLAGS),
             Parameter {
                 read_on_failure: &[-39, -10],
-                ..Parameter::new(
-                    "image_format",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_FORMAT,
-                )
+                ..parameter("image_format", Input(Length::One), &CL_IMAGE_FORMAT)
             },
             Parameter {
                 read_on_failure: &[-65, -40],
-                ..Parameter::new(
-                    "image_desc",
-                    Role::Input(Length::One),
-                    &shapes::CL_IMAGE_DESC,
-                )
+                ..parameter("image_desc", Input(Length::One), &CL_IMAGE_DESC)
             },
-            Parameter::new(
-                "param_name",
-                Role::Value,
-                &shapes::CL_IMAGE_REQUIREMENTS_INFO_EXT,
-            ),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("param_name", Value, &CL_IMAGE_REQUIREMENTS_INFO_EXT),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 6,
                     size_ret: 8,
                     key: Some(5),
                     answers: answers_cl_image_requirements_info_ext,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -5629,13 +4475,9 @@ pub static COMMANDS: [Command; COUNT] = [
         parameters: &[
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_list",
-                    Role::Input(Length::Counted(1)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_list", Input(Length::Counted(1)), &CL_EVENT)
             },
-            Parameter::new("num_events_in_list", Role::Value, &shapes::SIZE_T),
+            parameter("num_events_in_list", Value, &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -5644,8 +4486,8 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_qcom_perf_hint"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("perf_hint", Role::Value, &shapes::CL_PERF_HINT_QCOM),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("perf_hint", Value, &CL_PERF_HINT_QCOM),
         ],
         result: Outcome::Status,
     },
@@ -5653,7 +4495,7 @@ pub static COMMANDS: [Command; COUNT] = [
         name: "clTrackLiveObjectsAltera",
         slot: None,
         extensions: &["cl_altera_live_object_tracking"],
-        parameters: &[Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID)],
+        parameters: &[parameter("platform", Value, &CL_PLATFORM_ID)],
         result: Outcome::Nothing,
     },
     Command {
@@ -5661,9 +4503,9 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_altera_live_object_tracking"],
         parameters: &[
-            Parameter::new("platform", Role::Value, &shapes::CL_PLATFORM_ID),
-            Parameter::new("report_fn", Role::Value, &shapes::ADDRESS),
-            Parameter::new("user_data", Role::Value, &shapes::ADDRESS),
+            parameter("platform", Value, &CL_PLATFORM_ID),
+            parameter("report_fn", Value, &ADDRESS),
+            parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
     },
@@ -5672,21 +4514,17 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("mem_object", Role::Value, &shapes::CL_MEM),
-            Parameter::new("value", Role::Value, &shapes::CL_UINT),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("mem_object", Value, &CL_MEM),
+            parameter("value", Value, &CL_UINT),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(3)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(3)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5696,22 +4534,18 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("mem_object", Role::Value, &shapes::CL_MEM),
-            Parameter::new("value", Role::Value, &shapes::CL_UINT),
-            Parameter::new("offset", Role::Value, &shapes::CL_ULONG),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("mem_object", Value, &CL_MEM),
+            parameter("value", Value, &CL_UINT),
+            parameter("offset", Value, &CL_ULONG),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(4)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(4)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5721,31 +4555,19 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
-            Parameter::new("command_queue", Role::Value, &shapes::CL_COMMAND_QUEUE),
-            Parameter::new("num_mem_objs", Role::Value, &shapes::CL_UINT),
-            Parameter::new(
-                "mem_objects",
-                Role::Input(Length::Counted(1)),
-                &shapes::CL_MEM,
-            ),
-            Parameter::new("blocking_make_resident", Role::Value, &shapes::CL_BOOL),
-            Parameter::new(
-                "bus_addresses",
-                Role::Output(Length::Counted(1)),
-                &shapes::CL_BUS_ADDRESS_AMD,
-            ),
-            Parameter::new("num_events_in_wait_list", Role::Value, &shapes::CL_UINT),
+            parameter("command_queue", Value, &CL_COMMAND_QUEUE),
+            parameter("num_mem_objs", Value, &CL_UINT),
+            parameter("mem_objects", Input(Length::Counted(1)), &CL_MEM),
+            parameter("blocking_make_resident", Value, &CL_BOOL),
+            parameter("bus_addresses", Output(Length::Counted(1)), &CL_BUS_ADDRESS_AMD),
+            parameter("num_events_in_wait_list", Value, &CL_UINT),
             Parameter {
                 read_on_failure: &[-14],
-                ..Parameter::new(
-                    "event_wait_list",
-                    Role::Input(Length::Counted(5)),
-                    &shapes::CL_EVENT,
-                )
+                ..parameter("event_wait_list", Input(Length::Counted(5)), &CL_EVENT)
             },
             Parameter {
                 references: 1,
-                ..Parameter::new("event", Role::Output(Length::One), &shapes::CL_EVENT)
+                ..parameter("event", Output(Length::One), &CL_EVENT)
             },
         ],
         result: Outcome::Status,
@@ -5758,44 +4580,40 @@ pub static COMMANDS: [Command; COUNT] = [
             "cl_APPLE_command_queue_select_compute_units",
         ],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("device", Role::Value, &shapes::CL_DEVICE_ID),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("device", Value, &CL_DEVICE_ID),
             Parameter {
                 read_on_failure: &[-64, -35],
-                ..Parameter::new(
+                ..parameter(
                     "properties",
-                    Role::Properties(keys_QueueApple),
-                    &shapes::CL_QUEUE_PROPERTIES_APPLE,
+                    Properties(keys_QueueApple),
+                    &CL_QUEUE_PROPERTIES_APPLE,
                 )
             },
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_COMMAND_QUEUE),
+        result: Outcome::Value(&CL_COMMAND_QUEUE),
     },
     Command {
         name: "clGetGLContextInfoAPPLE",
         slot: None,
         extensions: &["cl_APPLE_gl_sharing"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("platform_gl_ctx", Role::Value, &shapes::ADDRESS),
-            Parameter::new("param_name", Role::Value, &shapes::CL_GL_PLATFORM_INFO),
-            Parameter::new("param_value_size", Role::Value, &shapes::SIZE_T),
-            Parameter::new(
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("platform_gl_ctx", Value, &ADDRESS),
+            parameter("param_name", Value, &CL_GL_PLATFORM_INFO),
+            parameter("param_value_size", Value, &SIZE_T),
+            parameter(
                 "param_value",
-                Role::Reply {
+                Reply {
                     room: 3,
                     size_ret: 5,
                     key: Some(2),
                     answers: answers_cl_gl_platform_info,
                 },
-                &shapes::UINT8_T,
+                &UINT8_T,
             ),
-            Parameter::new(
-                "param_value_size_ret",
-                Role::Output(Length::One),
-                &shapes::SIZE_T,
-            ),
+            parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
     },
@@ -5804,36 +4622,36 @@ pub static COMMANDS: [Command; COUNT] = [
         slot: None,
         extensions: &["cl_nv_create_buffer"],
         parameters: &[
-            Parameter::new("context", Role::Value, &shapes::CL_CONTEXT),
-            Parameter::new("flags", Role::Value, &shapes::CL_MEM_FLAGS),
-            Parameter::new("flags_NV", Role::Value, &shapes::CL_MEM_FLAGS_NV),
-            Parameter::new("size", Role::Value, &shapes::SIZE_T),
-            Parameter::new("host_ptr", Role::Value, &shapes::ADDRESS),
-            Parameter::new("errcode_ret", Role::Status, &shapes::CL_INT),
+            parameter("context", Value, &CL_CONTEXT),
+            parameter("flags", Value, &CL_MEM_FLAGS),
+            parameter("flags_NV", Value, &CL_MEM_FLAGS_NV),
+            parameter("size", Value, &SIZE_T),
+            parameter("host_ptr", Value, &ADDRESS),
+            parameter("errcode_ret", Status, &CL_INT),
         ],
-        result: Outcome::Value(&shapes::CL_MEM),
+        result: Outcome::Value(&CL_MEM),
     },
 ];
 
 static answers_cl_accelerator_info_intel: &[Answer] = &[
     Answer {
         key: 0x4090,
-        shape: &shapes::CL_UCHAR,
+        shape: &CL_UCHAR,
         is_array: true,
     },
     Answer {
         key: 0x4091,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4092,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x4093,
-        shape: &shapes::CL_ACCELERATOR_TYPE_INTEL,
+        shape: &CL_ACCELERATOR_TYPE_INTEL,
         is_array: false,
     },
 ];
@@ -5841,32 +4659,32 @@ static answers_cl_accelerator_info_intel: &[Answer] = &[
 static answers_cl_command_buffer_info_khr: &[Answer] = &[
     Answer {
         key: 0x1294,
-        shape: &shapes::CL_COMMAND_QUEUE,
+        shape: &CL_COMMAND_QUEUE,
         is_array: true,
     },
     Answer {
         key: 0x1295,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1296,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1297,
-        shape: &shapes::CL_COMMAND_BUFFER_STATE_KHR,
+        shape: &CL_COMMAND_BUFFER_STATE_KHR,
         is_array: false,
     },
     Answer {
         key: 0x1298,
-        shape: &shapes::CL_COMMAND_BUFFER_PROPERTIES_KHR,
+        shape: &CL_COMMAND_BUFFER_PROPERTIES_KHR,
         is_array: true,
     },
     Answer {
         key: 0x1299,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
 ];
@@ -5874,47 +4692,47 @@ static answers_cl_command_buffer_info_khr: &[Answer] = &[
 static answers_cl_command_queue_info: &[Answer] = &[
     Answer {
         key: 0x1090,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x1091,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
     Answer {
         key: 0x1092,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1093,
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x1094,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1095,
-        shape: &shapes::CL_COMMAND_QUEUE,
+        shape: &CL_COMMAND_QUEUE,
         is_array: false,
     },
     Answer {
         key: 0x1098,
-        shape: &shapes::CL_QUEUE_PROPERTIES,
+        shape: &CL_QUEUE_PROPERTIES,
         is_array: true,
     },
     Answer {
         key: 0x418C,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x418D,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -5922,32 +4740,32 @@ static answers_cl_command_queue_info: &[Answer] = &[
 static answers_cl_context_info: &[Answer] = &[
     Answer {
         key: 0x1080,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1081,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: true,
     },
     Answer {
         key: 0x1082,
-        shape: &shapes::CL_CONTEXT_PROPERTIES,
+        shape: &CL_CONTEXT_PROPERTIES,
         is_array: true,
     },
     Answer {
         key: 0x1083,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x402C,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x402D,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
 ];
@@ -5955,1147 +4773,1147 @@ static answers_cl_context_info: &[Answer] = &[
 static answers_cl_device_info: &[Answer] = &[
     Answer {
         key: 0x1000,
-        shape: &shapes::CL_DEVICE_TYPE,
+        shape: &CL_DEVICE_TYPE,
         is_array: false,
     },
     Answer {
         key: 0x1001,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1002,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1003,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1004,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1005,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x1005,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x1006,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1007,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1008,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1009,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x100A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x100B,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x100C,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x100D,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x100E,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x100F,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1010,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1011,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1012,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1013,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1014,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1015,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1016,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1017,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1018,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1019,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x101A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x101B,
-        shape: &shapes::CL_DEVICE_FP_CONFIG,
+        shape: &CL_DEVICE_FP_CONFIG,
         is_array: false,
     },
     Answer {
         key: 0x101C,
-        shape: &shapes::CL_DEVICE_MEM_CACHE_TYPE,
+        shape: &CL_DEVICE_MEM_CACHE_TYPE,
         is_array: false,
     },
     Answer {
         key: 0x101D,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x101E,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x101F,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1020,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1021,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1022,
-        shape: &shapes::CL_DEVICE_LOCAL_MEM_TYPE,
+        shape: &CL_DEVICE_LOCAL_MEM_TYPE,
         is_array: false,
     },
     Answer {
         key: 0x1023,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1024,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1025,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1026,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1027,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1028,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1029,
-        shape: &shapes::CL_DEVICE_EXEC_CAPABILITIES,
+        shape: &CL_DEVICE_EXEC_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x102A,
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x102A,
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x102B,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x102C,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x102D,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x102E,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x102F,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1030,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1031,
-        shape: &shapes::CL_PLATFORM_ID,
+        shape: &CL_PLATFORM_ID,
         is_array: false,
     },
     Answer {
         key: 0x1032,
-        shape: &shapes::CL_DEVICE_FP_CONFIG,
+        shape: &CL_DEVICE_FP_CONFIG,
         is_array: false,
     },
     Answer {
         key: 0x1033,
-        shape: &shapes::CL_DEVICE_FP_CONFIG,
+        shape: &CL_DEVICE_FP_CONFIG,
         is_array: false,
     },
     Answer {
         key: 0x1034,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1035,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1036,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1037,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1038,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1039,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x103A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x103B,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x103C,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x103D,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x103E,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x103F,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1040,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1041,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1042,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
     Answer {
         key: 0x1043,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1044,
-        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY,
+        shape: &CL_DEVICE_PARTITION_PROPERTY,
         is_array: true,
     },
     Answer {
         key: 0x1045,
-        shape: &shapes::CL_DEVICE_AFFINITY_DOMAIN,
+        shape: &CL_DEVICE_AFFINITY_DOMAIN,
         is_array: false,
     },
     Answer {
         key: 0x1046,
-        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY,
+        shape: &CL_DEVICE_PARTITION_PROPERTY,
         is_array: true,
     },
     Answer {
         key: 0x1047,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1048,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1049,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x104A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x104A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x104B,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x104B,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x104C,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x104D,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x104E,
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x104F,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1050,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1051,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1052,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1053,
-        shape: &shapes::CL_DEVICE_SVM_CAPABILITIES,
+        shape: &CL_DEVICE_SVM_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x1054,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1055,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1056,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1057,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1058,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1059,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x105A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x105B,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x105B,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x105C,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x105D,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x105E,
-        shape: &shapes::CL_VERSION_KHR,
+        shape: &CL_VERSION_KHR,
         is_array: false,
     },
     Answer {
         key: 0x105E,
-        shape: &shapes::CL_VERSION,
+        shape: &CL_VERSION,
         is_array: false,
     },
     Answer {
         key: 0x105F,
-        shape: &shapes::CL_VERSION_KHR,
+        shape: &CL_VERSION_KHR,
         is_array: false,
     },
     Answer {
         key: 0x1060,
-        shape: &shapes::CL_NAME_VERSION_KHR,
+        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
     },
     Answer {
         key: 0x1060,
-        shape: &shapes::CL_NAME_VERSION,
+        shape: &CL_NAME_VERSION,
         is_array: true,
     },
     Answer {
         key: 0x1061,
-        shape: &shapes::CL_NAME_VERSION_KHR,
+        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
     },
     Answer {
         key: 0x1061,
-        shape: &shapes::CL_NAME_VERSION,
+        shape: &CL_NAME_VERSION,
         is_array: true,
     },
     Answer {
         key: 0x1062,
-        shape: &shapes::CL_NAME_VERSION_KHR,
+        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
     },
     Answer {
         key: 0x1062,
-        shape: &shapes::CL_NAME_VERSION,
+        shape: &CL_NAME_VERSION,
         is_array: true,
     },
     Answer {
         key: 0x1063,
-        shape: &shapes::CL_DEVICE_ATOMIC_CAPABILITIES,
+        shape: &CL_DEVICE_ATOMIC_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x1064,
-        shape: &shapes::CL_DEVICE_ATOMIC_CAPABILITIES,
+        shape: &CL_DEVICE_ATOMIC_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x1065,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1066,
-        shape: &shapes::CL_NAME_VERSION,
+        shape: &CL_NAME_VERSION,
         is_array: true,
     },
     Answer {
         key: 0x1067,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1068,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1069,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x106A,
-        shape: &shapes::CL_UCHAR_CL_UUID_SIZE_KHR,
+        shape: &CL_UCHAR_CL_UUID_SIZE_KHR,
         is_array: false,
     },
     Answer {
         key: 0x106A,
-        shape: &shapes::CL_UCHAR_CL_UUID_SIZE,
+        shape: &CL_UCHAR_CL_UUID_SIZE,
         is_array: false,
     },
     Answer {
         key: 0x106B,
-        shape: &shapes::CL_UCHAR_CL_UUID_SIZE_KHR,
+        shape: &CL_UCHAR_CL_UUID_SIZE_KHR,
         is_array: false,
     },
     Answer {
         key: 0x106B,
-        shape: &shapes::CL_UCHAR_CL_UUID_SIZE,
+        shape: &CL_UCHAR_CL_UUID_SIZE,
         is_array: false,
     },
     Answer {
         key: 0x106C,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x106C,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x106D,
-        shape: &shapes::CL_UCHAR_CL_LUID_SIZE_KHR,
+        shape: &CL_UCHAR_CL_LUID_SIZE_KHR,
         is_array: false,
     },
     Answer {
         key: 0x106D,
-        shape: &shapes::CL_UCHAR_CL_LUID_SIZE,
+        shape: &CL_UCHAR_CL_LUID_SIZE,
         is_array: false,
     },
     Answer {
         key: 0x106E,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x106E,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x106F,
-        shape: &shapes::CL_NAME_VERSION,
+        shape: &CL_NAME_VERSION,
         is_array: true,
     },
     Answer {
         key: 0x1070,
-        shape: &shapes::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        shape: &CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x1071,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1072,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1073,
-        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
+        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x1073,
-        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES,
+        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x1074,
-        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
+        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x1074,
-        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
+        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x1075,
-        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
+        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x1075,
-        shape: &shapes::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
+        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x1076,
-        shape: &shapes::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR,
+        shape: &CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x1077,
-        shape: &shapes::CL_SVM_CAPABILITIES_KHR,
+        shape: &CL_SVM_CAPABILITIES_KHR,
         is_array: true,
     },
     Answer {
         key: 0x129A,
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x12A9,
-        shape: &shapes::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
+        shape: &CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x12AA,
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         is_array: false,
     },
     Answer {
         key: 0x12AB,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x12AC,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: true,
     },
     Answer {
         key: 0x12B0,
-        shape: &shapes::CL_MUTABLE_DISPATCH_FIELDS_KHR,
+        shape: &CL_MUTABLE_DISPATCH_FIELDS_KHR,
         is_array: false,
     },
     Answer {
         key: 0x12B9,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: true,
     },
     Answer {
         key: 0x12B9,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: true,
     },
     Answer {
         key: 0x12BA,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: true,
     },
     Answer {
         key: 0x12BA,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: true,
     },
     Answer {
         key: 0x12BB,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: true,
     },
     Answer {
         key: 0x12BB,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: true,
     },
     Answer {
         key: 0x2031,
-        shape: &shapes::CL_DEVICE_TERMINATE_CAPABILITY_KHR,
+        shape: &CL_DEVICE_TERMINATE_CAPABILITY_KHR,
         is_array: false,
     },
     Answer {
         key: 0x2035,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x204C,
-        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        shape: &CL_SEMAPHORE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x204D,
-        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x204E,
-        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x204F,
-        shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x2052,
-        shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x4000,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4001,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4002,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4003,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4004,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x4005,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x4006,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x4036,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x4037,
-        shape: &shapes::CL_DEVICE_TOPOLOGY_AMD,
+        shape: &CL_DEVICE_TOPOLOGY_AMD,
         is_array: false,
     },
     Answer {
         key: 0x4038,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x4039,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x4040,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4041,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4042,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4043,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4044,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4045,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4046,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4047,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4048,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4054,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
     Answer {
         key: 0x4055,
-        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         is_array: true,
     },
     Answer {
         key: 0x4056,
-        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         is_array: true,
     },
     Answer {
         key: 0x4057,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4058,
-        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         is_array: true,
     },
     Answer {
         key: 0x407E,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x40A0,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x40A1,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x40B6,
-        shape: &shapes::CL_DEVICE_SVM_CAPABILITIES_ARM,
+        shape: &CL_DEVICE_SVM_CAPABILITIES_ARM,
         is_array: false,
     },
     Answer {
         key: 0x40BF,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x40D8,
-        shape: &shapes::CL_MEM_ALLOC_FLAGS_IMG,
+        shape: &CL_MEM_ALLOC_FLAGS_IMG,
         is_array: false,
     },
     Answer {
         key: 0x40DA,
-        shape: &shapes::CL_DEVICE_SVM_CAPABILITIES,
+        shape: &CL_DEVICE_SVM_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x40DB,
-        shape: &shapes::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        shape: &CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
         is_array: false,
     },
     Answer {
         key: 0x40DC,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x40E0,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x4104,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: true,
     },
     Answer {
         key: 0x4105,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4108,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x410B,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x410C,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x410D,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x410F,
-        shape: &shapes::CL_DEVICE_PCI_BUS_INFO_KHR,
+        shape: &CL_DEVICE_PCI_BUS_INFO_KHR,
         is_array: false,
     },
     Answer {
         key: 0x417E,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x417F,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x418B,
-        shape: &shapes::CL_QUEUE_FAMILY_PROPERTIES_INTEL,
+        shape: &CL_QUEUE_FAMILY_PROPERTIES_INTEL,
         is_array: true,
     },
     Answer {
         key: 0x4190,
-        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x4191,
-        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x4192,
-        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x4193,
-        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x4194,
-        shape: &shapes::CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
+        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x41E0,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x41E4,
-        shape: &shapes::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM,
+        shape: &CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM,
         is_array: false,
     },
     Answer {
         key: 0x41EA,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x41EB,
-        shape: &shapes::CL_INT,
+        shape: &CL_INT,
         is_array: true,
     },
     Answer {
         key: 0x41EE,
-        shape: &shapes::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM,
+        shape: &CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM,
         is_array: false,
     },
     Answer {
         key: 0x4222,
-        shape: &shapes::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG,
+        shape: &CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG,
         is_array: false,
     },
     Answer {
         key: 0x4230,
-        shape: &shapes::CL_VERSION,
+        shape: &CL_VERSION,
         is_array: false,
     },
     Answer {
         key: 0x4231,
-        shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
+        shape: &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
         is_array: false,
     },
     Answer {
         key: 0x4232,
-        shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
+        shape: &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
         is_array: false,
     },
     Answer {
         key: 0x4233,
-        shape: &shapes::CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
+        shape: &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
         is_array: false,
     },
     Answer {
         key: 0x4250,
-        shape: &shapes::CL_VERSION,
+        shape: &CL_VERSION,
         is_array: false,
     },
     Answer {
         key: 0x4251,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4252,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4253,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4254,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4255,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4256,
-        shape: &shapes::CL_DEVICE_FEATURE_CAPABILITIES_INTEL,
+        shape: &CL_DEVICE_FEATURE_CAPABILITIES_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x40F3,
-        shape: &shapes::CL_INT,
+        shape: &CL_INT,
         is_array: false,
     },
     Answer {
         key: 0x4032,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4007,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4008,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4009,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x400A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -7103,32 +5921,32 @@ static answers_cl_device_info: &[Answer] = &[
 static answers_cl_event_info: &[Answer] = &[
     Answer {
         key: 0x11D0,
-        shape: &shapes::CL_COMMAND_QUEUE,
+        shape: &CL_COMMAND_QUEUE,
         is_array: false,
     },
     Answer {
         key: 0x11D1,
-        shape: &shapes::CL_COMMAND_TYPE,
+        shape: &CL_COMMAND_TYPE,
         is_array: false,
     },
     Answer {
         key: 0x11D2,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x11D3,
-        shape: &shapes::NAMED_CL_INT_EXECUTION_STATUS,
+        shape: &NAMED_CL_INT_EXECUTION_STATUS,
         is_array: false,
     },
     Answer {
         key: 0x11D4,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x41ED,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -7136,12 +5954,12 @@ static answers_cl_event_info: &[Answer] = &[
 static answers_cl_gl_context_info: &[Answer] = &[
     Answer {
         key: 0x2006,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
     Answer {
         key: 0x2007,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: true,
     },
 ];
@@ -7149,12 +5967,12 @@ static answers_cl_gl_context_info: &[Answer] = &[
 static answers_cl_gl_platform_info: &[Answer] = &[
     Answer {
         key: 0x10000002,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
     Answer {
         key: 0x10000003,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: true,
     },
 ];
@@ -7162,17 +5980,17 @@ static answers_cl_gl_platform_info: &[Answer] = &[
 static answers_cl_gl_texture_info: &[Answer] = &[
     Answer {
         key: 0x2004,
-        shape: &shapes::CL_GLENUM,
+        shape: &CL_GLENUM,
         is_array: false,
     },
     Answer {
         key: 0x2005,
-        shape: &shapes::CL_GLINT,
+        shape: &CL_GLINT,
         is_array: false,
     },
     Answer {
         key: 0x2012,
-        shape: &shapes::CL_GLINT,
+        shape: &CL_GLINT,
         is_array: false,
     },
 ];
@@ -7180,22 +5998,22 @@ static answers_cl_gl_texture_info: &[Answer] = &[
 static answers_cl_icdl_info: &[Answer] = &[
     Answer {
         key: 0x1,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x2,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x3,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x4,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
 ];
@@ -7203,87 +6021,87 @@ static answers_cl_icdl_info: &[Answer] = &[
 static answers_cl_image_info: &[Answer] = &[
     Answer {
         key: 0x1110,
-        shape: &shapes::CL_IMAGE_FORMAT,
+        shape: &CL_IMAGE_FORMAT,
         is_array: false,
     },
     Answer {
         key: 0x1111,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1112,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1113,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1114,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1115,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1116,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1117,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1118,
-        shape: &shapes::CL_MEM,
+        shape: &CL_MEM,
         is_array: false,
     },
     Answer {
         key: 0x1119,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x111A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x202A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4016,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x401F,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4075,
-        shape: &shapes::UINT,
+        shape: &UINT,
         is_array: false,
     },
     Answer {
         key: 0x4099,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x4107,
-        shape: &shapes::CL_INT,
+        shape: &CL_INT,
         is_array: false,
     },
 ];
@@ -7291,22 +6109,22 @@ static answers_cl_image_info: &[Answer] = &[
 static answers_cl_image_pitch_info_qcom: &[Answer] = &[
     Answer {
         key: 0x1112,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1113,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x40A2,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x40A3,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -7314,42 +6132,42 @@ static answers_cl_image_pitch_info_qcom: &[Answer] = &[
 static answers_cl_image_requirements_info_ext: &[Answer] = &[
     Answer {
         key: 0x1290,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1291,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1292,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x12B2,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x12B3,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x12B4,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x12B5,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x12B6,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -7357,27 +6175,27 @@ static answers_cl_image_requirements_info_ext: &[Answer] = &[
 static answers_cl_kernel_arg_info: &[Answer] = &[
     Answer {
         key: 0x1196,
-        shape: &shapes::CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+        shape: &CL_KERNEL_ARG_ADDRESS_QUALIFIER,
         is_array: false,
     },
     Answer {
         key: 0x1197,
-        shape: &shapes::CL_KERNEL_ARG_ACCESS_QUALIFIER,
+        shape: &CL_KERNEL_ARG_ACCESS_QUALIFIER,
         is_array: false,
     },
     Answer {
         key: 0x1198,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1199,
-        shape: &shapes::CL_KERNEL_ARG_TYPE_QUALIFIER,
+        shape: &CL_KERNEL_ARG_TYPE_QUALIFIER,
         is_array: false,
     },
     Answer {
         key: 0x119A,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
 ];
@@ -7385,37 +6203,37 @@ static answers_cl_kernel_arg_info: &[Answer] = &[
 static answers_cl_kernel_info: &[Answer] = &[
     Answer {
         key: 0x1190,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1191,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1192,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1193,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x1194,
-        shape: &shapes::CL_PROGRAM,
+        shape: &CL_PROGRAM,
         is_array: false,
     },
     Answer {
         key: 0x1195,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x41E9,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -7423,42 +6241,42 @@ static answers_cl_kernel_info: &[Answer] = &[
 static answers_cl_kernel_sub_group_info: &[Answer] = &[
     Answer {
         key: 0x11B8,
-        shape: &shapes::SIZE_T_3,
+        shape: &SIZE_T_3,
         is_array: false,
     },
     Answer {
         key: 0x11B9,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x11BA,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x2033,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x2033,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x2034,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x2034,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x410A,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
 ];
@@ -7466,42 +6284,42 @@ static answers_cl_kernel_sub_group_info: &[Answer] = &[
 static answers_cl_kernel_work_group_info: &[Answer] = &[
     Answer {
         key: 0x11B0,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x11B1,
-        shape: &shapes::SIZE_T_3,
+        shape: &SIZE_T_3,
         is_array: false,
     },
     Answer {
         key: 0x11B2,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x11B3,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x11B4,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x11B5,
-        shape: &shapes::SIZE_T_3,
+        shape: &SIZE_T_3,
         is_array: false,
     },
     Answer {
         key: 0x4109,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x425A,
-        shape: &shapes::CL_KERNEL_ALLOCATION_INFO_INTEL,
+        shape: &CL_KERNEL_ALLOCATION_INFO_INTEL,
         is_array: true,
     },
 ];
@@ -7509,12 +6327,12 @@ static answers_cl_kernel_work_group_info: &[Answer] = &[
 static answers_cl_layer_info: &[Answer] = &[
     Answer {
         key: 0x4240,
-        shape: &shapes::CL_LAYER_API_VERSION,
+        shape: &CL_LAYER_API_VERSION,
         is_array: false,
     },
     Answer {
         key: 0x4241,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
 ];
@@ -7522,102 +6340,102 @@ static answers_cl_layer_info: &[Answer] = &[
 static answers_cl_mem_info: &[Answer] = &[
     Answer {
         key: 0x1100,
-        shape: &shapes::CL_MEM_OBJECT_TYPE,
+        shape: &CL_MEM_OBJECT_TYPE,
         is_array: false,
     },
     Answer {
         key: 0x1101,
-        shape: &shapes::CL_MEM_FLAGS,
+        shape: &CL_MEM_FLAGS,
         is_array: false,
     },
     Answer {
         key: 0x1102,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1103,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x1104,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1105,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1106,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x1107,
-        shape: &shapes::CL_MEM,
+        shape: &CL_MEM,
         is_array: false,
     },
     Answer {
         key: 0x1108,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1109,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x110A,
-        shape: &shapes::CL_MEM_PROPERTIES,
+        shape: &CL_MEM_PROPERTIES,
         is_array: true,
     },
     Answer {
         key: 0x2028,
-        shape: &shapes::CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
+        shape: &CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
         is_array: false,
     },
     Answer {
         key: 0x2029,
-        shape: &shapes::CL_DX9_SURFACE_INFO_KHR,
+        shape: &CL_DX9_SURFACE_INFO_KHR,
         is_array: false,
     },
     Answer {
         key: 0x4015,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x401E,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x4027,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x4074,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x4098,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x40B7,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x5001,
-        shape: &shapes::CL_MEM_DEVICE_ADDRESS_EXT,
+        shape: &CL_MEM_DEVICE_ADDRESS_EXT,
         is_array: true,
     },
 ];
@@ -7625,32 +6443,32 @@ static answers_cl_mem_info: &[Answer] = &[
 static answers_cl_mem_info_intel: &[Answer] = &[
     Answer {
         key: 0x4195,
-        shape: &shapes::CL_MEM_ALLOC_FLAGS_INTEL,
+        shape: &CL_MEM_ALLOC_FLAGS_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x419A,
-        shape: &shapes::CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL,
+        shape: &CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL,
         is_array: false,
     },
     Answer {
         key: 0x419B,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x419C,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x419D,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
     Answer {
         key: 0x419E,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
 ];
@@ -7658,47 +6476,47 @@ static answers_cl_mem_info_intel: &[Answer] = &[
 static answers_cl_mutable_command_info_khr: &[Answer] = &[
     Answer {
         key: 0x12A0,
-        shape: &shapes::CL_COMMAND_QUEUE,
+        shape: &CL_COMMAND_QUEUE,
         is_array: false,
     },
     Answer {
         key: 0x12A1,
-        shape: &shapes::CL_COMMAND_BUFFER_KHR,
+        shape: &CL_COMMAND_BUFFER_KHR,
         is_array: false,
     },
     Answer {
         key: 0x12A2,
-        shape: &shapes::CL_COMMAND_PROPERTIES_KHR,
+        shape: &CL_COMMAND_PROPERTIES_KHR,
         is_array: true,
     },
     Answer {
         key: 0x12A3,
-        shape: &shapes::CL_KERNEL,
+        shape: &CL_KERNEL,
         is_array: false,
     },
     Answer {
         key: 0x12A4,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x12A5,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x12A6,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x12A7,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x12AD,
-        shape: &shapes::CL_COMMAND_TYPE,
+        shape: &CL_COMMAND_TYPE,
         is_array: false,
     },
 ];
@@ -7706,17 +6524,17 @@ static answers_cl_mutable_command_info_khr: &[Answer] = &[
 static answers_cl_pipe_info: &[Answer] = &[
     Answer {
         key: 0x1120,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1121,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1122,
-        shape: &shapes::CL_PIPE_PROPERTIES,
+        shape: &CL_PIPE_PROPERTIES,
         is_array: true,
     },
 ];
@@ -7724,92 +6542,92 @@ static answers_cl_pipe_info: &[Answer] = &[
 static answers_cl_platform_info: &[Answer] = &[
     Answer {
         key: 0x900,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x901,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x902,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x903,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x904,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x905,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x906,
-        shape: &shapes::CL_VERSION_KHR,
+        shape: &CL_VERSION_KHR,
         is_array: false,
     },
     Answer {
         key: 0x906,
-        shape: &shapes::CL_VERSION,
+        shape: &CL_VERSION,
         is_array: false,
     },
     Answer {
         key: 0x907,
-        shape: &shapes::CL_NAME_VERSION_KHR,
+        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
     },
     Answer {
         key: 0x907,
-        shape: &shapes::CL_NAME_VERSION,
+        shape: &CL_NAME_VERSION,
         is_array: true,
     },
     Answer {
         key: 0x908,
-        shape: &shapes::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR,
+        shape: &CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x909,
-        shape: &shapes::CL_SVM_CAPABILITIES_KHR,
+        shape: &CL_SVM_CAPABILITIES_KHR,
         is_array: true,
     },
     Answer {
         key: 0x920,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x921,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x2036,
-        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        shape: &CL_SEMAPHORE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x2037,
-        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x2038,
-        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x2044,
-        shape: &shapes::CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
         is_array: true,
     },
 ];
@@ -7817,27 +6635,27 @@ static answers_cl_platform_info: &[Answer] = &[
 static answers_cl_profiling_info: &[Answer] = &[
     Answer {
         key: 0x1280,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1281,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1282,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1283,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
     Answer {
         key: 0x1284,
-        shape: &shapes::CL_ULONG,
+        shape: &CL_ULONG,
         is_array: false,
     },
 ];
@@ -7845,27 +6663,27 @@ static answers_cl_profiling_info: &[Answer] = &[
 static answers_cl_program_build_info: &[Answer] = &[
     Answer {
         key: 0x1181,
-        shape: &shapes::CL_BUILD_STATUS,
+        shape: &CL_BUILD_STATUS,
         is_array: false,
     },
     Answer {
         key: 0x1182,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1183,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1184,
-        shape: &shapes::CL_PROGRAM_BINARY_TYPE,
+        shape: &CL_PROGRAM_BINARY_TYPE,
         is_array: false,
     },
     Answer {
         key: 0x1185,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
 ];
@@ -7873,87 +6691,87 @@ static answers_cl_program_build_info: &[Answer] = &[
 static answers_cl_program_info: &[Answer] = &[
     Answer {
         key: 0x1160,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1161,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x1162,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1163,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: true,
     },
     Answer {
         key: 0x1164,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1165,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: true,
     },
     Answer {
         key: 0x1166,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: true,
     },
     Answer {
         key: 0x1167,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x1168,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x1169,
-        shape: &shapes::CL_UCHAR,
+        shape: &CL_UCHAR,
         is_array: true,
     },
     Answer {
         key: 0x1169,
-        shape: &shapes::CL_UCHAR,
+        shape: &CL_UCHAR,
         is_array: true,
     },
     Answer {
         key: 0x116A,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x116B,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x4216,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x4217,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
     Answer {
         key: 0x10000004,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x10000005,
-        shape: &shapes::CHAR,
+        shape: &CHAR,
         is_array: true,
     },
 ];
@@ -7961,32 +6779,32 @@ static answers_cl_program_info: &[Answer] = &[
 static answers_cl_sampler_info: &[Answer] = &[
     Answer {
         key: 0x1150,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x1151,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x1152,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
     Answer {
         key: 0x1153,
-        shape: &shapes::CL_ADDRESSING_MODE,
+        shape: &CL_ADDRESSING_MODE,
         is_array: false,
     },
     Answer {
         key: 0x1154,
-        shape: &shapes::CL_FILTER_MODE,
+        shape: &CL_FILTER_MODE,
         is_array: false,
     },
     Answer {
         key: 0x1158,
-        shape: &shapes::CL_SAMPLER_PROPERTIES,
+        shape: &CL_SAMPLER_PROPERTIES,
         is_array: true,
     },
 ];
@@ -7994,42 +6812,42 @@ static answers_cl_sampler_info: &[Answer] = &[
 static answers_cl_semaphore_info_khr: &[Answer] = &[
     Answer {
         key: 0x2039,
-        shape: &shapes::CL_CONTEXT,
+        shape: &CL_CONTEXT,
         is_array: false,
     },
     Answer {
         key: 0x203A,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x203B,
-        shape: &shapes::CL_SEMAPHORE_PROPERTIES_KHR,
+        shape: &CL_SEMAPHORE_PROPERTIES_KHR,
         is_array: true,
     },
     Answer {
         key: 0x203C,
-        shape: &shapes::CL_SEMAPHORE_PAYLOAD_KHR,
+        shape: &CL_SEMAPHORE_PAYLOAD_KHR,
         is_array: false,
     },
     Answer {
         key: 0x203D,
-        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        shape: &CL_SEMAPHORE_TYPE_KHR,
         is_array: false,
     },
     Answer {
         key: 0x203F,
-        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
     },
     Answer {
         key: 0x2053,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: true,
     },
     Answer {
         key: 0x2054,
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         is_array: false,
     },
 ];
@@ -8037,37 +6855,37 @@ static answers_cl_semaphore_info_khr: &[Answer] = &[
 static answers_cl_svm_pointer_info_khr: &[Answer] = &[
     Answer {
         key: 0x2088,
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         is_array: false,
     },
     Answer {
         key: 0x2089,
-        shape: &shapes::CL_SVM_CAPABILITIES_KHR,
+        shape: &CL_SVM_CAPABILITIES_KHR,
         is_array: false,
     },
     Answer {
         key: 0x208A,
-        shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+        shape: &CL_SVM_ALLOC_PROPERTIES_KHR,
         is_array: true,
     },
     Answer {
         key: 0x208B,
-        shape: &shapes::CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
+        shape: &CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
         is_array: false,
     },
     Answer {
         key: 0x419B,
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         is_array: false,
     },
     Answer {
         key: 0x419C,
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         is_array: false,
     },
     Answer {
         key: 0x419D,
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         is_array: false,
     },
 ];
@@ -8076,13 +6894,13 @@ static keys_Command: &[Property] = &[
     Property {
         key: 0x12B1,
         name: "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
-        shape: &shapes::CL_MUTABLE_DISPATCH_FIELDS_KHR,
+        shape: &CL_MUTABLE_DISPATCH_FIELDS_KHR,
         end: None,
     },
     Property {
         key: 0x12B8,
         name: "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
-        shape: &shapes::CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+        shape: &CL_MUTABLE_DISPATCH_ASSERTS_KHR,
         end: None,
     },
 ];
@@ -8091,13 +6909,13 @@ static keys_CommandBuffer: &[Property] = &[
     Property {
         key: 0x1293,
         name: "CL_COMMAND_BUFFER_FLAGS_KHR",
-        shape: &shapes::CL_COMMAND_BUFFER_FLAGS_KHR,
+        shape: &CL_COMMAND_BUFFER_FLAGS_KHR,
         end: None,
     },
     Property {
         key: 0x12B7,
         name: "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
-        shape: &shapes::CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+        shape: &CL_MUTABLE_DISPATCH_ASSERTS_KHR,
         end: None,
     },
 ];
@@ -8106,169 +6924,169 @@ static keys_Context: &[Property] = &[
     Property {
         key: 0x1084,
         name: "CL_CONTEXT_PLATFORM",
-        shape: &shapes::CL_PLATFORM_ID,
+        shape: &CL_PLATFORM_ID,
         end: None,
     },
     Property {
         key: 0x1085,
         name: "CL_CONTEXT_INTEROP_USER_SYNC",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x2008,
         name: "CL_GL_CONTEXT_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2009,
         name: "CL_EGL_DISPLAY_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x200A,
         name: "CL_GLX_DISPLAY_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x200B,
         name: "CL_WGL_HDC_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x200C,
         name: "CL_CGL_SHAREGROUP_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2025,
         name: "CL_CONTEXT_ADAPTER_D3D9_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2026,
         name: "CL_CONTEXT_ADAPTER_D3D9EX_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2027,
         name: "CL_CONTEXT_ADAPTER_DXVA_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2030,
         name: "CL_CONTEXT_MEMORY_INITIALIZE_KHR",
-        shape: &shapes::CL_CONTEXT_MEMORY_INITIALIZE_KHR,
+        shape: &CL_CONTEXT_MEMORY_INITIALIZE_KHR,
         end: None,
     },
     Property {
         key: 0x2032,
         name: "CL_CONTEXT_TERMINATE_KHR",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x4014,
         name: "CL_CONTEXT_D3D10_DEVICE_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x401D,
         name: "CL_CONTEXT_D3D11_DEVICE_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x4026,
         name: "CL_CONTEXT_D3D9_DEVICE_INTEL",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x4072,
         name: "CL_CONTEXT_D3D9EX_DEVICE_INTEL",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x4073,
         name: "CL_CONTEXT_DXVA_DEVICE_INTEL",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x4097,
         name: "CL_CONTEXT_VA_API_DISPLAY_INTEL",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x40B0,
         name: "CL_PRINTF_CALLBACK_ARM",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x40B1,
         name: "CL_PRINTF_BUFFERSIZE_ARM",
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         end: None,
     },
     Property {
         key: 0x40C2,
         name: "CL_CONTEXT_PERF_HINT_QCOM",
-        shape: &shapes::CL_PERF_HINT_QCOM,
+        shape: &CL_PERF_HINT_QCOM,
         end: None,
     },
     Property {
         key: 0x40D9,
         name: "CL_CONTEXT_SAFETY_PROPERTIES_IMG",
-        shape: &shapes::CL_CONTEXT_SAFETY_PROPERTIES_IMG,
+        shape: &CL_CONTEXT_SAFETY_PROPERTIES_IMG,
         end: None,
     },
     Property {
         key: 0x4106,
         name: "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
-        shape: &shapes::CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL,
+        shape: &CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL,
         end: None,
     },
     Property {
         key: 0x40F0,
         name: "CL_CONTEXT_COMPILER_MODE_ALTERA",
-        shape: &shapes::INTPTR_T,
+        shape: &INTPTR_T,
         end: None,
     },
     Property {
         key: 0x40F1,
         name: "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x40F2,
         name: "CL_CONTEXT_OFFLINE_DEVICE_ALTERA",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x403F,
         name: "CL_CONTEXT_OFFLINE_DEVICES_AMD",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x10000000,
         name: "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
 ];
@@ -8277,7 +7095,7 @@ static keys_EglImage: &[Property] = &[
     Property {
         key: 0x4107,
         name: "CL_EGL_YUV_PLANE_INTEL",
-        shape: &shapes::CL_INT,
+        shape: &CL_INT,
         end: None,
     },
 ];
@@ -8286,31 +7104,31 @@ static keys_ImportArm: &[Property] = &[
     Property {
         key: 0x40B2,
         name: "CL_IMPORT_TYPE_ARM",
-        shape: &shapes::CL_IMPORT_PROPERTIES_ARM,
+        shape: &CL_IMPORT_PROPERTIES_ARM,
         end: None,
     },
     Property {
         key: 0x40B5,
         name: "CL_IMPORT_TYPE_PROTECTED_ARM",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x41E3,
         name: "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x41EF,
         name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x41F0,
         name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
 ];
@@ -8319,67 +7137,67 @@ static keys_Mem: &[Property] = &[
     Property {
         key: 0x2051,
         name: "CL_MEM_DEVICE_HANDLE_LIST_KHR",
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         end: Some(0),
     },
     Property {
         key: 0x2060,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
-        shape: &shapes::INT,
+        shape: &INT,
         end: None,
     },
     Property {
         key: 0x2061,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2062,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2067,
         name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
-        shape: &shapes::INT,
+        shape: &INT,
         end: None,
     },
     Property {
         key: 0x2069,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2070,
         name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x40D7,
         name: "CL_MEM_ALLOC_FLAGS_IMG",
-        shape: &shapes::CL_MEM_ALLOC_FLAGS_IMG,
+        shape: &CL_MEM_ALLOC_FLAGS_IMG,
         end: None,
     },
     Property {
         key: 0x4218,
         name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
-        shape: &shapes::CL_MEM_PROPERTIES,
+        shape: &CL_MEM_PROPERTIES,
         end: None,
     },
     Property {
         key: 0x4219,
         name: "CL_MEM_DEVICE_ID_INTEL",
-        shape: &shapes::CL_MEM_PROPERTIES,
+        shape: &CL_MEM_PROPERTIES,
         end: None,
     },
     Property {
         key: 0x5000,
         name: "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
 ];
@@ -8388,31 +7206,31 @@ static keys_MemIntel: &[Property] = &[
     Property {
         key: 0x1101,
         name: "CL_MEM_FLAGS",
-        shape: &shapes::CL_MEM_FLAGS,
+        shape: &CL_MEM_FLAGS,
         end: None,
     },
     Property {
         key: 0x4195,
         name: "CL_MEM_ALLOC_FLAGS_INTEL",
-        shape: &shapes::CL_MEM_ALLOC_FLAGS_INTEL,
+        shape: &CL_MEM_ALLOC_FLAGS_INTEL,
         end: None,
     },
     Property {
         key: 0x419E,
         name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x4213,
         name: "CL_MEM_CHANNEL_INTEL",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x10001,
         name: "CL_MEM_FLAGS_INTEL",
-        shape: &shapes::CL_MEM_FLAGS_INTEL,
+        shape: &CL_MEM_FLAGS_INTEL,
         end: None,
     },
 ];
@@ -8421,25 +7239,25 @@ static keys_Partition: &[Property] = &[
     Property {
         key: 0x1086,
         name: "CL_DEVICE_PARTITION_EQUALLY",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x1087,
         name: "CL_DEVICE_PARTITION_BY_COUNTS",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: Some(0),
     },
     Property {
         key: 0x1088,
         name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
-        shape: &shapes::CL_DEVICE_AFFINITY_DOMAIN,
+        shape: &CL_DEVICE_AFFINITY_DOMAIN,
         end: None,
     },
     Property {
         key: 0x4052,
         name: "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: Some(-1),
     },
 ];
@@ -8448,25 +7266,25 @@ static keys_PartitionExt: &[Property] = &[
     Property {
         key: 0x4050,
         name: "CL_DEVICE_PARTITION_EQUALLY_EXT",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x4051,
         name: "CL_DEVICE_PARTITION_BY_COUNTS_EXT",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: Some(0),
     },
     Property {
         key: 0x4052,
         name: "CL_DEVICE_PARTITION_BY_NAMES_EXT",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: Some(-1),
     },
     Property {
         key: 0x4053,
         name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
-        shape: &shapes::CL_DEVICE_PARTITION_PROPERTY_EXT,
+        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         end: None,
     },
 ];
@@ -8477,79 +7295,79 @@ static keys_Queue: &[Property] = &[
     Property {
         key: 0x1093,
         name: "CL_QUEUE_PROPERTIES",
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         end: None,
     },
     Property {
         key: 0x1094,
         name: "CL_QUEUE_SIZE",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x1096,
         name: "CL_QUEUE_PRIORITY_KHR",
-        shape: &shapes::CL_QUEUE_PRIORITY_KHR,
+        shape: &CL_QUEUE_PRIORITY_KHR,
         end: None,
     },
     Property {
         key: 0x1097,
         name: "CL_QUEUE_THROTTLE_KHR",
-        shape: &shapes::CL_QUEUE_THROTTLE_KHR,
+        shape: &CL_QUEUE_THROTTLE_KHR,
         end: None,
     },
     Property {
         key: 0x418C,
         name: "CL_QUEUE_FAMILY_INTEL",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x418D,
         name: "CL_QUEUE_INDEX_INTEL",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x41E1,
         name: "CL_QUEUE_JOB_SLOT_ARM",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x41E7,
         name: "CL_QUEUE_KERNEL_BATCHING_ARM",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x41EC,
         name: "CL_QUEUE_DEFERRED_FLUSH_ARM",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x41F3,
         name: "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
-        shape: &shapes::CL_UINT,
+        shape: &CL_UINT,
         end: None,
     },
     Property {
         key: 0x4223,
         name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
-        shape: &shapes::CL_QUEUE_PROPERTIES,
+        shape: &CL_QUEUE_PROPERTIES,
         end: None,
     },
     Property {
         key: 0x4224,
         name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG",
-        shape: &shapes::CL_QUEUE_PROPERTIES,
+        shape: &CL_QUEUE_PROPERTIES,
         end: None,
     },
     Property {
         key: 0x422B,
         name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG",
-        shape: &shapes::CL_QUEUE_PROPERTIES,
+        shape: &CL_QUEUE_PROPERTIES,
         end: None,
     },
 ];
@@ -8558,19 +7376,19 @@ static keys_QueueApple: &[Property] = &[
     Property {
         key: 0x1093,
         name: "CL_QUEUE_PROPERTIES",
-        shape: &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        shape: &CL_COMMAND_QUEUE_PROPERTIES,
         end: None,
     },
     Property {
         key: 0x10000013,
         name: "CL_QUEUE_PRIORITY_APPLE",
-        shape: &shapes::CL_QUEUE_PROPERTIES_APPLE,
+        shape: &CL_QUEUE_PROPERTIES_APPLE,
         end: None,
     },
     Property {
         key: 0x10000014,
         name: "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE",
-        shape: &shapes::CL_INT,
+        shape: &CL_INT,
         end: None,
     },
 ];
@@ -8579,55 +7397,55 @@ static keys_Sampler: &[Property] = &[
     Property {
         key: 0x1152,
         name: "CL_SAMPLER_NORMALIZED_COORDS",
-        shape: &shapes::CL_BOOL,
+        shape: &CL_BOOL,
         end: None,
     },
     Property {
         key: 0x1153,
         name: "CL_SAMPLER_ADDRESSING_MODE",
-        shape: &shapes::CL_ADDRESSING_MODE,
+        shape: &CL_ADDRESSING_MODE,
         end: None,
     },
     Property {
         key: 0x1154,
         name: "CL_SAMPLER_FILTER_MODE",
-        shape: &shapes::CL_FILTER_MODE,
+        shape: &CL_FILTER_MODE,
         end: None,
     },
     Property {
         key: 0x1155,
         name: "CL_SAMPLER_MIP_FILTER_MODE",
-        shape: &shapes::CL_FILTER_MODE,
+        shape: &CL_FILTER_MODE,
         end: None,
     },
     Property {
         key: 0x1155,
         name: "CL_SAMPLER_MIP_FILTER_MODE_KHR",
-        shape: &shapes::CL_FILTER_MODE,
+        shape: &CL_FILTER_MODE,
         end: None,
     },
     Property {
         key: 0x1156,
         name: "CL_SAMPLER_LOD_MIN",
-        shape: &shapes::CL_FLOAT,
+        shape: &CL_FLOAT,
         end: None,
     },
     Property {
         key: 0x1156,
         name: "CL_SAMPLER_LOD_MIN_KHR",
-        shape: &shapes::CL_FLOAT,
+        shape: &CL_FLOAT,
         end: None,
     },
     Property {
         key: 0x1157,
         name: "CL_SAMPLER_LOD_MAX",
-        shape: &shapes::CL_FLOAT,
+        shape: &CL_FLOAT,
         end: None,
     },
     Property {
         key: 0x1157,
         name: "CL_SAMPLER_LOD_MAX_KHR",
-        shape: &shapes::CL_FLOAT,
+        shape: &CL_FLOAT,
         end: None,
     },
 ];
@@ -8636,55 +7454,55 @@ static keys_Semaphore: &[Property] = &[
     Property {
         key: 0x203D,
         name: "CL_SEMAPHORE_TYPE_KHR",
-        shape: &shapes::CL_SEMAPHORE_TYPE_KHR,
+        shape: &CL_SEMAPHORE_TYPE_KHR,
         end: None,
     },
     Property {
         key: 0x203F,
         name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-        shape: &shapes::CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         end: Some(0),
     },
     Property {
         key: 0x2053,
         name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         end: Some(0),
     },
     Property {
         key: 0x2055,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
-        shape: &shapes::INT,
+        shape: &INT,
         end: None,
     },
     Property {
         key: 0x2056,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2057,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2058,
         name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
-        shape: &shapes::INT,
+        shape: &INT,
         end: None,
     },
     Property {
         key: 0x2059,
         name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
     Property {
         key: 0x2068,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
-        shape: &shapes::ADDRESS,
+        shape: &ADDRESS,
         end: None,
     },
 ];
@@ -8695,31 +7513,31 @@ static keys_SvmAlloc: &[Property] = &[
     Property {
         key: 0x2078,
         name: "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR",
-        shape: &shapes::CL_DEVICE_ID,
+        shape: &CL_DEVICE_ID,
         end: None,
     },
     Property {
         key: 0x2079,
         name: "CL_SVM_ALLOC_ACCESS_FLAGS_KHR",
-        shape: &shapes::CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
+        shape: &CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
         end: None,
     },
     Property {
         key: 0x207A,
         name: "CL_SVM_ALLOC_ALIGNMENT_KHR",
-        shape: &shapes::SIZE_T,
+        shape: &SIZE_T,
         end: None,
     },
     Property {
         key: 0x4220,
         name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG",
-        shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+        shape: &CL_SVM_ALLOC_PROPERTIES_KHR,
         end: None,
     },
     Property {
         key: 0x4221,
         name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG",
-        shape: &shapes::CL_SVM_ALLOC_PROPERTIES_KHR,
+        shape: &CL_SVM_ALLOC_PROPERTIES_KHR,
         end: None,
     },
 ];

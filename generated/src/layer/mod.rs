@@ -7,17 +7,14 @@
 
 #![allow(unused_imports, clippy::missing_safety_doc, clippy::unit_arg)]
 
+mod arguments;
 pub(crate) mod commands;
 pub(crate) mod entering;
 mod passing;
 pub use crate::support::{
     changes::Change, description, next::Next, site::{Site, function},
 };
-use crate::{
-    support::words::{from_word, to_word},
-    sys,
-};
-use commands::COMMANDS;
+use crate::{support::words::pass_on, sys};
 use core::ffi::{c_char, c_void};
 
 #[doc(hidden)]
@@ -91,33 +88,19 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_ids_from_d3d10_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[0],
-                        &mut [
-                            to_word(platform),
-                            to_word(d3d_device_source),
-                            to_word(d3d_object),
-                            to_word(d3d_device_set),
-                            to_word(num_entries),
-                            to_word(devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                0,
+                (
+                    platform,
+                    d3d_device_source,
+                    d3d_object,
+                    d3d_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ),
             )
         }
     }
@@ -132,30 +115,7 @@ pub trait Layer: Sync + 'static {
         resource: *mut sys::ID3D10Buffer,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_d3d10_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[1],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 1, (context, flags, resource, errcode_ret)) }
     }
 
     /// `clCreateFromD3D10Texture2DKHR`.
@@ -170,30 +130,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_d3d10_texture_2d_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[2],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(subresource),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 2, (context, flags, resource, subresource, errcode_ret))
         }
     }
 
@@ -209,30 +146,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_d3d10_texture_3d_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[3],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(subresource),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 3, (context, flags, resource, subresource, errcode_ret))
         }
     }
 
@@ -249,31 +163,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_d3d10_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[4],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                4,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -291,31 +192,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_d3d10_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[5],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                5,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -334,33 +222,19 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_ids_from_d3d11_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[6],
-                        &mut [
-                            to_word(platform),
-                            to_word(d3d_device_source),
-                            to_word(d3d_object),
-                            to_word(d3d_device_set),
-                            to_word(num_entries),
-                            to_word(devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                6,
+                (
+                    platform,
+                    d3d_device_source,
+                    d3d_object,
+                    d3d_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ),
             )
         }
     }
@@ -375,30 +249,7 @@ pub trait Layer: Sync + 'static {
         resource: *mut sys::ID3D11Buffer,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_d3d11_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[7],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 7, (context, flags, resource, errcode_ret)) }
     }
 
     /// `clCreateFromD3D11Texture2DKHR`.
@@ -413,30 +264,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_d3d11_texture_2d_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[8],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(subresource),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 8, (context, flags, resource, subresource, errcode_ret))
         }
     }
 
@@ -452,30 +280,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_d3d11_texture_3d_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[9],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(subresource),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 9, (context, flags, resource, subresource, errcode_ret))
         }
     }
 
@@ -492,31 +297,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_d3d11_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[10],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                10,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -534,31 +326,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_d3d11_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[11],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                11,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -578,35 +357,20 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_ids_from_dx9_media_adapter_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[12],
-                        &mut [
-                            to_word(platform),
-                            to_word(num_media_adapters),
-                            to_word(media_adapter_type),
-                            to_word(media_adapters),
-                            to_word(media_adapter_set),
-                            to_word(num_entries),
-                            to_word(devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                12,
+                (
+                    platform,
+                    num_media_adapters,
+                    media_adapter_type,
+                    media_adapters,
+                    media_adapter_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ),
             )
         }
     }
@@ -624,31 +388,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_dx9_media_surface_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[13],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(adapter_type),
-                            to_word(surface_info),
-                            to_word(plane),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                13,
+                (context, flags, adapter_type, surface_info, plane, errcode_ret),
             )
         }
     }
@@ -666,31 +410,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_dx9_media_surfaces_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[14],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                14,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -708,31 +439,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_dx9_media_surfaces_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[15],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                15,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -751,33 +469,19 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_ids_from_dx9_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[16],
-                        &mut [
-                            to_word(platform),
-                            to_word(dx9_device_source),
-                            to_word(dx9_object),
-                            to_word(dx9_device_set),
-                            to_word(num_entries),
-                            to_word(devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                16,
+                (
+                    platform,
+                    dx9_device_source,
+                    dx9_object,
+                    dx9_device_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ),
             )
         }
     }
@@ -795,31 +499,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_dx9_media_surface_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[17],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(resource),
-                            to_word(shared_handle),
-                            to_word(plane),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                17,
+                (context, flags, resource, shared_handle, plane, errcode_ret),
             )
         }
     }
@@ -837,31 +521,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_dx9_objects_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[18],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                18,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -879,31 +550,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_dx9_objects_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[19],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                19,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -918,30 +576,7 @@ pub trait Layer: Sync + 'static {
         display: sys::CLeglDisplayKHR,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_event_from_egl_sync_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[20],
-                        &mut [
-                            to_word(context),
-                            to_word(sync),
-                            to_word(display),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 20, (context, sync, display, errcode_ret)) }
     }
 
     /// `clCreateFromEGLImageKHR`.
@@ -957,31 +592,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_egl_image_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[21],
-                        &mut [
-                            to_word(context),
-                            to_word(egldisplay),
-                            to_word(eglimage),
-                            to_word(flags),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                21,
+                (context, egldisplay, eglimage, flags, properties, errcode_ret),
             )
         }
     }
@@ -999,31 +614,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_egl_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[22],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                22,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1041,31 +643,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_egl_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[23],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                23,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1080,30 +669,7 @@ pub trait Layer: Sync + 'static {
         cb: usize,
         user_data: *mut c_void,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .log_messages_to_system_log_apple(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[24],
-                        &mut [
-                            to_word(errstr),
-                            to_word(private_info),
-                            to_word(cb),
-                            to_word(user_data),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 24, (errstr, private_info, cb, user_data)) }
     }
 
     /// `clLogMessagesToStdoutAPPLE`.
@@ -1116,30 +682,7 @@ pub trait Layer: Sync + 'static {
         cb: usize,
         user_data: *mut c_void,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .log_messages_to_stdout_apple(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[25],
-                        &mut [
-                            to_word(errstr),
-                            to_word(private_info),
-                            to_word(cb),
-                            to_word(user_data),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 25, (errstr, private_info, cb, user_data)) }
     }
 
     /// `clLogMessagesToStderrAPPLE`.
@@ -1152,30 +695,7 @@ pub trait Layer: Sync + 'static {
         cb: usize,
         user_data: *mut c_void,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .log_messages_to_stderr_apple(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[26],
-                        &mut [
-                            to_word(errstr),
-                            to_word(private_info),
-                            to_word(cb),
-                            to_word(user_data),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 26, (errstr, private_info, cb, user_data)) }
     }
 
     /// `clIcdGetPlatformIDsKHR`.
@@ -1187,28 +707,7 @@ pub trait Layer: Sync + 'static {
         platforms: *mut sys::cl_platform_id,
         num_platforms: *mut sys::cl_uint,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .icd_get_platform_ids_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[27],
-                        &mut [
-                            to_word(num_entries),
-                            to_word(platforms),
-                            to_word(num_platforms),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 27, (num_entries, platforms, num_platforms)) }
     }
 
     /// `clIcdGetFunctionAddressForPlatformKHR`.
@@ -1219,23 +718,7 @@ pub trait Layer: Sync + 'static {
         platform: sys::cl_platform_id,
         func_name: *const c_char,
     ) -> *mut c_void {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .icd_get_function_address_for_platform_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[28],
-                        &mut [to_word(platform), to_word(func_name)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 28, (platform, func_name)) }
     }
 
     /// `clIcdSetPlatformDispatchDataKHR`.
@@ -1246,23 +729,7 @@ pub trait Layer: Sync + 'static {
         platform: sys::cl_platform_id,
         dispatch_data: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .icd_set_platform_dispatch_data_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[29],
-                        &mut [to_word(platform), to_word(dispatch_data)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 29, (platform, dispatch_data)) }
     }
 
     /// `clCreateProgramWithILKHR`.
@@ -1275,30 +742,7 @@ pub trait Layer: Sync + 'static {
         length: usize,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_program_with_il_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[30],
-                        &mut [
-                            to_word(context),
-                            to_word(il),
-                            to_word(length),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 30, (context, il, length, errcode_ret)) }
     }
 
     /// `clTerminateContextKHR`.
@@ -1308,12 +752,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         context: sys::cl_context,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.terminate_context_khr(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[31], &mut [to_word(context)], pass_on))
-        }
+        unsafe { pass_on(self, next, 31, (context,)) }
     }
 
     /// `clCreateCommandQueueWithPropertiesKHR`.
@@ -1326,30 +765,7 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_queue_properties_khr,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_command_queue_with_properties_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[32],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 32, (context, device, properties, errcode_ret)) }
     }
 
     /// `clReleaseDeviceEXT`.
@@ -1359,12 +775,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         device: sys::cl_device_id,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_device_ext(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[33], &mut [to_word(device)], pass_on))
-        }
+        unsafe { pass_on(self, next, 33, (device,)) }
     }
 
     /// `clRetainDeviceEXT`.
@@ -1374,12 +785,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         device: sys::cl_device_id,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_device_ext(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[34], &mut [to_word(device)], pass_on))
-        }
+        unsafe { pass_on(self, next, 34, (device,)) }
     }
 
     /// `clCreateSubDevicesEXT`.
@@ -1394,29 +800,11 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_sub_devices_ext(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[35],
-                        &mut [
-                            to_word(in_device),
-                            to_word(properties),
-                            to_word(num_entries),
-                            to_word(out_devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                35,
+                (in_device, properties, num_entries, out_devices, num_devices),
             )
         }
     }
@@ -1435,33 +823,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_migrate_mem_object_ext(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[36],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_mem_objects),
-                            to_word(mem_objects),
-                            to_word(flags),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                36,
+                (
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1481,35 +855,20 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_image_info_qcom(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[37],
-                        &mut [
-                            to_word(device),
-                            to_word(image_width),
-                            to_word(image_height),
-                            to_word(image_format),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                37,
+                (
+                    device,
+                    image_width,
+                    image_height,
+                    image_format,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -1527,31 +886,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_gralloc_objects_img(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[38],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                38,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1572,37 +918,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_generate_mipmap_img(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[39],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(src_image),
-                            to_word(dst_image),
-                            to_word(mipmap_filter_mode),
-                            to_word(array_region),
-                            to_word(mip_region),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                39,
+                (
+                    command_queue,
+                    src_image,
+                    dst_image,
+                    mipmap_filter_mode,
+                    array_region,
+                    mip_region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1620,31 +950,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_gralloc_objects_img(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[40],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                40,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1664,35 +981,20 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_sub_group_info_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[41],
-                        &mut [
-                            to_word(in_kernel),
-                            to_word(in_device),
-                            to_word(param_name),
-                            to_word(input_value_size),
-                            to_word(input_value),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                41,
+                (
+                    in_kernel,
+                    in_device,
+                    param_name,
+                    input_value_size,
+                    input_value,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -1710,31 +1012,18 @@ pub trait Layer: Sync + 'static {
         suggested_local_work_size: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_suggested_local_work_size_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[42],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(kernel),
-                            to_word(work_dim),
-                            to_word(global_work_offset),
-                            to_word(global_work_size),
-                            to_word(suggested_local_work_size),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                42,
+                (
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    suggested_local_work_size,
+                ),
             )
         }
     }
@@ -1748,28 +1037,7 @@ pub trait Layer: Sync + 'static {
         sema_props: *const sys::cl_semaphore_properties_khr,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_semaphore_khr {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_semaphore_with_properties_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[43],
-                        &mut [
-                            to_word(context),
-                            to_word(sema_props),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 43, (context, sema_props, errcode_ret)) }
     }
 
     /// `clEnqueueWaitSemaphoresKHR`.
@@ -1786,33 +1054,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_wait_semaphores_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[44],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_sema_objects),
-                            to_word(sema_objects),
-                            to_word(sema_payload_list),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                44,
+                (
+                    command_queue,
+                    num_sema_objects,
+                    sema_objects,
+                    sema_payload_list,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1831,33 +1085,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_signal_semaphores_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[45],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_sema_objects),
-                            to_word(sema_objects),
-                            to_word(sema_payload_list),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                45,
+                (
+                    command_queue,
+                    num_sema_objects,
+                    sema_objects,
+                    sema_payload_list,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -1874,29 +1114,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_semaphore_info_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[46],
-                        &mut [
-                            to_word(sema_object),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                46,
+                (
+                    sema_object,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -1908,12 +1136,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         sema_object: sys::cl_semaphore_khr,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_semaphore_khr(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[47], &mut [to_word(sema_object)], pass_on))
-        }
+        unsafe { pass_on(self, next, 47, (sema_object,)) }
     }
 
     /// `clRetainSemaphoreKHR`.
@@ -1923,12 +1146,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         sema_object: sys::cl_semaphore_khr,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_semaphore_khr(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[48], &mut [to_word(sema_object)], pass_on))
-        }
+        unsafe { pass_on(self, next, 48, (sema_object,)) }
     }
 
     /// `clGetSemaphoreHandleForTypeKHR`.
@@ -1944,31 +1162,18 @@ pub trait Layer: Sync + 'static {
         handle_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_semaphore_handle_for_type_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[49],
-                        &mut [
-                            to_word(sema_object),
-                            to_word(device),
-                            to_word(handle_type),
-                            to_word(handle_size),
-                            to_word(handle_ptr),
-                            to_word(handle_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                49,
+                (
+                    sema_object,
+                    device,
+                    handle_type,
+                    handle_size,
+                    handle_ptr,
+                    handle_size_ret,
+                ),
             )
         }
     }
@@ -1982,28 +1187,7 @@ pub trait Layer: Sync + 'static {
         reimport_props: *mut sys::cl_semaphore_reimport_properties_khr,
         fd: i32,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .reimport_semaphore_sync_fd_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[50],
-                        &mut [
-                            to_word(sema_object),
-                            to_word(reimport_props),
-                            to_word(fd),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 50, (sema_object, reimport_props, fd)) }
     }
 
     /// `clEnqueueAcquireExternalMemObjectsKHR`.
@@ -2019,31 +1203,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_external_mem_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[51],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_mem_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                51,
+                (
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2061,31 +1232,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_external_mem_objects_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[52],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_mem_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                52,
+                (
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2103,31 +1261,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .import_memory_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[53],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(properties),
-                            to_word(memory),
-                            to_word(size),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                53,
+                (context, flags, properties, memory, size, errcode_ret),
             )
         }
     }
@@ -2142,30 +1280,7 @@ pub trait Layer: Sync + 'static {
         size: usize,
         alignment: sys::cl_uint,
     ) -> *mut c_void {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .svm_alloc_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[54],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(size),
-                            to_word(alignment),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 54, (context, flags, size, alignment)) }
     }
 
     /// `clSVMFreeARM`.
@@ -2176,19 +1291,7 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
         svm_pointer: *mut c_void,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.svm_free_arm(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[55],
-                        &mut [to_word(context), to_word(svm_pointer)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 55, (context, svm_pointer)) }
     }
 
     /// `clEnqueueSVMFreeARM`.
@@ -2213,35 +1316,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_free_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[56],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_svm_pointers),
-                            to_word(svm_pointers),
-                            to_word(pfn_free_func),
-                            to_word(user_data),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                56,
+                (
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    pfn_free_func,
+                    user_data,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2261,35 +1349,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_memcpy_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[57],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(blocking_copy),
-                            to_word(dst_ptr),
-                            to_word(src_ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                57,
+                (
+                    command_queue,
+                    blocking_copy,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2309,35 +1382,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_mem_fill_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[58],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(svm_ptr),
-                            to_word(pattern),
-                            to_word(pattern_size),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                58,
+                (
+                    command_queue,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2357,35 +1415,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_map_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[59],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(blocking_map),
-                            to_word(flags),
-                            to_word(svm_ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                59,
+                (
+                    command_queue,
+                    blocking_map,
+                    flags,
+                    svm_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2402,29 +1445,11 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_unmap_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[60],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(svm_ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                60,
+                (command_queue, svm_ptr, num_events_in_wait_list, event_wait_list, event),
             )
         }
     }
@@ -2438,24 +1463,7 @@ pub trait Layer: Sync + 'static {
         arg_index: sys::cl_uint,
         arg_value: *const c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_arg_svm_pointer_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[61],
-                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 61, (kernel, arg_index, arg_value)) }
     }
 
     /// `clSetKernelExecInfoARM`.
@@ -2469,28 +1477,7 @@ pub trait Layer: Sync + 'static {
         param_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_exec_info_arm(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[62],
-                        &mut [
-                            to_word(kernel),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 62, (kernel, param_name, param_value_size, param_value))
         }
     }
 
@@ -2506,29 +1493,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_accelerator_intel {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_accelerator_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[63],
-                        &mut [
-                            to_word(context),
-                            to_word(accelerator_type),
-                            to_word(descriptor_size),
-                            to_word(descriptor),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                63,
+                (context, accelerator_type, descriptor_size, descriptor, errcode_ret),
             )
         }
     }
@@ -2545,29 +1514,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_accelerator_info_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[64],
-                        &mut [
-                            to_word(accelerator),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                64,
+                (
+                    accelerator,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -2579,12 +1536,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         accelerator: sys::cl_accelerator_intel,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_accelerator_intel(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[65], &mut [to_word(accelerator)], pass_on))
-        }
+        unsafe { pass_on(self, next, 65, (accelerator,)) }
     }
 
     /// `clReleaseAcceleratorINTEL`.
@@ -2594,12 +1546,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         accelerator: sys::cl_accelerator_intel,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_accelerator_intel(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[66], &mut [to_word(accelerator)], pass_on))
-        }
+        unsafe { pass_on(self, next, 66, (accelerator,)) }
     }
 
     /// `clCreateEventFromGLsyncKHR`.
@@ -2611,24 +1558,7 @@ pub trait Layer: Sync + 'static {
         sync: sys::cl_GLsync,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_event_from_gl_sync_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[67],
-                        &mut [to_word(context), to_word(sync), to_word(errcode_ret)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 67, (context, sync, errcode_ret)) }
     }
 
     /// `clGetGLContextInfoKHR`.
@@ -2643,29 +1573,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_gl_context_info_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[68],
-                        &mut [
-                            to_word(properties),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                68,
+                (
+                    properties,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -2680,30 +1598,7 @@ pub trait Layer: Sync + 'static {
         bufobj: sys::cl_GLuint,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_gl_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[69],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(bufobj),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 69, (context, flags, bufobj, errcode_ret)) }
     }
 
     /// `clCreateFromGLTexture`.
@@ -2719,31 +1614,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_gl_texture(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[70],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(target),
-                            to_word(miplevel),
-                            to_word(texture),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                70,
+                (context, flags, target, miplevel, texture, errcode_ret),
             )
         }
     }
@@ -2758,30 +1633,7 @@ pub trait Layer: Sync + 'static {
         renderbuffer: sys::cl_GLuint,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_gl_renderbuffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[71],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(renderbuffer),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 71, (context, flags, renderbuffer, errcode_ret)) }
     }
 
     /// `clGetGLObjectInfo`.
@@ -2793,28 +1645,7 @@ pub trait Layer: Sync + 'static {
         gl_object_type: *mut sys::cl_gl_object_type,
         gl_object_name: *mut sys::cl_GLuint,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_gl_object_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[72],
-                        &mut [
-                            to_word(memobj),
-                            to_word(gl_object_type),
-                            to_word(gl_object_name),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 72, (memobj, gl_object_type, gl_object_name)) }
     }
 
     /// `clGetGLTextureInfo`.
@@ -2829,29 +1660,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_gl_texture_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[73],
-                        &mut [
-                            to_word(memobj),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                73,
+                (memobj, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -2869,31 +1682,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_gl_objects(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[74],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                74,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2911,31 +1711,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_gl_objects(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[75],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                75,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -2953,31 +1740,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_gl_texture_2d(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[76],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(target),
-                            to_word(miplevel),
-                            to_word(texture),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                76,
+                (context, flags, target, miplevel, texture, errcode_ret),
             )
         }
     }
@@ -2995,31 +1762,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_gl_texture_3d(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[77],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(target),
-                            to_word(miplevel),
-                            to_word(texture),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                77,
+                (context, flags, target, miplevel, texture, errcode_ret),
             )
         }
     }
@@ -3038,33 +1785,19 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_ids_from_va_api_media_adapter_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[78],
-                        &mut [
-                            to_word(platform),
-                            to_word(media_adapter_type),
-                            to_word(media_adapter),
-                            to_word(media_adapter_set),
-                            to_word(num_entries),
-                            to_word(devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                78,
+                (
+                    platform,
+                    media_adapter_type,
+                    media_adapter,
+                    media_adapter_set,
+                    num_entries,
+                    devices,
+                    num_devices,
+                ),
             )
         }
     }
@@ -3080,32 +1813,7 @@ pub trait Layer: Sync + 'static {
         plane: sys::cl_uint,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_from_va_api_media_surface_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[79],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(surface),
-                            to_word(plane),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 79, (context, flags, surface, plane, errcode_ret)) }
     }
 
     /// `clEnqueueAcquireVA_APIMediaSurfacesINTEL`.
@@ -3121,31 +1829,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_acquire_va_api_media_surfaces_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[80],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                80,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3163,31 +1858,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_release_va_api_media_surfaces_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[81],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_objects),
-                            to_word(mem_objects),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                81,
+                (
+                    command_queue,
+                    num_objects,
+                    mem_objects,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3204,30 +1886,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .host_mem_alloc_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[82],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(size),
-                            to_word(alignment),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 82, (context, properties, size, alignment, errcode_ret))
         }
     }
 
@@ -3244,31 +1903,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .device_mem_alloc_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[83],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(properties),
-                            to_word(size),
-                            to_word(alignment),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                83,
+                (context, device, properties, size, alignment, errcode_ret),
             )
         }
     }
@@ -3286,31 +1925,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .shared_mem_alloc_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[84],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(properties),
-                            to_word(size),
-                            to_word(alignment),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                84,
+                (context, device, properties, size, alignment, errcode_ret),
             )
         }
     }
@@ -3323,19 +1942,7 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
         ptr: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.mem_free_intel(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[85],
-                        &mut [to_word(context), to_word(ptr)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 85, (context, ptr)) }
     }
 
     /// `clMemBlockingFreeINTEL`.
@@ -3346,19 +1953,7 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
         ptr: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.mem_blocking_free_intel(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[86],
-                        &mut [to_word(context), to_word(ptr)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 86, (context, ptr)) }
     }
 
     /// `clGetMemAllocInfoINTEL`.
@@ -3374,31 +1969,18 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_mem_alloc_info_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[87],
-                        &mut [
-                            to_word(context),
-                            to_word(ptr),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                87,
+                (
+                    context,
+                    ptr,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -3412,24 +1994,7 @@ pub trait Layer: Sync + 'static {
         arg_index: sys::cl_uint,
         arg_value: *const c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_arg_mem_pointer_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[88],
-                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 88, (kernel, arg_index, arg_value)) }
     }
 
     /// `clEnqueueMemsetINTEL`.
@@ -3446,33 +2011,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_memset_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[89],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(dst_ptr),
-                            to_word(value),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                89,
+                (
+                    command_queue,
+                    dst_ptr,
+                    value,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3492,35 +2043,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_mem_fill_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[90],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(dst_ptr),
-                            to_word(pattern),
-                            to_word(pattern_size),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                90,
+                (
+                    command_queue,
+                    dst_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3540,35 +2076,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_memcpy_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[91],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(blocking),
-                            to_word(dst_ptr),
-                            to_word(src_ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                91,
+                (
+                    command_queue,
+                    blocking,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3587,33 +2108,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_migrate_mem_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[92],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(ptr),
-                            to_word(size),
-                            to_word(flags),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                92,
+                (
+                    command_queue,
+                    ptr,
+                    size,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3632,33 +2139,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_mem_advise_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[93],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(ptr),
-                            to_word(size),
-                            to_word(advice),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                93,
+                (
+                    command_queue,
+                    ptr,
+                    size,
+                    advice,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3676,31 +2169,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_buffer_with_properties_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[94],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(flags),
-                            to_word(size),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                94,
+                (context, properties, flags, size, host_ptr, errcode_ret),
             )
         }
     }
@@ -3715,30 +2188,7 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_command_buffer_properties_khr,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_buffer_khr {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_command_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[95],
-                        &mut [
-                            to_word(num_queues),
-                            to_word(queues),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 95, (num_queues, queues, properties, errcode_ret)) }
     }
 
     /// `clFinalizeCommandBufferKHR`.
@@ -3748,14 +2198,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.finalize_command_buffer_khr(from_word(words[0])),
-            );
-            from_word(
-                self.around(&COMMANDS[96], &mut [to_word(command_buffer)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 96, (command_buffer,)) }
     }
 
     /// `clRetainCommandBufferKHR`.
@@ -3765,14 +2208,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_command_buffer_khr(from_word(words[0])),
-            );
-            from_word(
-                self.around(&COMMANDS[97], &mut [to_word(command_buffer)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 97, (command_buffer,)) }
     }
 
     /// `clReleaseCommandBufferKHR`.
@@ -3782,14 +2218,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_buffer: sys::cl_command_buffer_khr,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_command_buffer_khr(from_word(words[0])),
-            );
-            from_word(
-                self.around(&COMMANDS[98], &mut [to_word(command_buffer)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 98, (command_buffer,)) }
     }
 
     /// `clEnqueueCommandBufferKHR`.
@@ -3805,31 +2234,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_command_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[99],
-                        &mut [
-                            to_word(num_queues),
-                            to_word(queues),
-                            to_word(command_buffer),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                99,
+                (
+                    num_queues,
+                    queues,
+                    command_buffer,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -3848,33 +2264,19 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_barrier_with_wait_list_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[100],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                100,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -3898,43 +2300,24 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_copy_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[101],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(src_buffer),
-                            to_word(dst_buffer),
-                            to_word(src_offset),
-                            to_word(dst_offset),
-                            to_word(size),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                101,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_buffer,
+                    src_offset,
+                    dst_offset,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -3962,51 +2345,28 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_copy_buffer_rect_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                        from_word(words[12]),
-                        from_word(words[13]),
-                        from_word(words[14]),
-                        from_word(words[15]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[102],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(src_buffer),
-                            to_word(dst_buffer),
-                            to_word(src_origin),
-                            to_word(dst_origin),
-                            to_word(region),
-                            to_word(src_row_pitch),
-                            to_word(src_slice_pitch),
-                            to_word(dst_row_pitch),
-                            to_word(dst_slice_pitch),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                102,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_buffer,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4030,43 +2390,24 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_copy_buffer_to_image_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[103],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(src_buffer),
-                            to_word(dst_image),
-                            to_word(src_offset),
-                            to_word(dst_origin),
-                            to_word(region),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                103,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_buffer,
+                    dst_image,
+                    src_offset,
+                    dst_origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4090,43 +2431,24 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_copy_image_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[104],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(src_image),
-                            to_word(dst_image),
-                            to_word(src_origin),
-                            to_word(dst_origin),
-                            to_word(region),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                104,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_image,
+                    dst_image,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4150,43 +2472,24 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_copy_image_to_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[105],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(src_image),
-                            to_word(dst_buffer),
-                            to_word(src_origin),
-                            to_word(region),
-                            to_word(dst_offset),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                105,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    src_image,
+                    dst_buffer,
+                    src_origin,
+                    region,
+                    dst_offset,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4210,43 +2513,24 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_fill_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[106],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(buffer),
-                            to_word(pattern),
-                            to_word(pattern_size),
-                            to_word(offset),
-                            to_word(size),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                106,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    buffer,
+                    pattern,
+                    pattern_size,
+                    offset,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4269,41 +2553,23 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_fill_image_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[107],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(image),
-                            to_word(fill_color),
-                            to_word(origin),
-                            to_word(region),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                107,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    image,
+                    fill_color,
+                    origin,
+                    region,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4327,43 +2593,24 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_nd_range_kernel_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[108],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(kernel),
-                            to_word(work_dim),
-                            to_word(global_work_offset),
-                            to_word(global_work_size),
-                            to_word(local_work_size),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                108,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    local_work_size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4385,39 +2632,22 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_svm_memcpy_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[109],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(dst_ptr),
-                            to_word(src_ptr),
-                            to_word(size),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                109,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4440,41 +2670,23 @@ pub trait Layer: Sync + 'static {
         mutable_handle: *mut sys::cl_mutable_command_khr,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .command_svm_mem_fill_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[110],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(svm_ptr),
-                            to_word(pattern),
-                            to_word(pattern_size),
-                            to_word(size),
-                            to_word(num_sync_points_in_wait_list),
-                            to_word(sync_point_wait_list),
-                            to_word(sync_point),
-                            to_word(mutable_handle),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                110,
+                (
+                    command_buffer,
+                    command_queue,
+                    properties,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_sync_points_in_wait_list,
+                    sync_point_wait_list,
+                    sync_point,
+                    mutable_handle,
+                ),
             )
         }
     }
@@ -4491,29 +2703,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_command_buffer_info_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[111],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                111,
+                (
+                    command_buffer,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -4529,27 +2729,11 @@ pub trait Layer: Sync + 'static {
         configs: *mut *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .update_mutable_commands_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[112],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(num_configs),
-                            to_word(config_types),
-                            to_word(configs),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                112,
+                (command_buffer, num_configs, config_types, configs),
             )
         }
     }
@@ -4566,29 +2750,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_mutable_command_info_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[113],
-                        &mut [
-                            to_word(command),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                113,
+                (
+                    command,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -4608,35 +2780,20 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_buffer_khr {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .remap_command_buffer_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[114],
-                        &mut [
-                            to_word(command_buffer),
-                            to_word(automatic),
-                            to_word(num_queues),
-                            to_word(queues),
-                            to_word(num_handles),
-                            to_word(handles),
-                            to_word(handles_ret),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                114,
+                (
+                    command_buffer,
+                    automatic,
+                    num_queues,
+                    queues,
+                    num_handles,
+                    handles,
+                    handles_ret,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -4649,23 +2806,7 @@ pub trait Layer: Sync + 'static {
         buffer: sys::cl_mem,
         content_size_buffer: sys::cl_mem,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_content_size_buffer_pocl(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[115],
-                        &mut [to_word(buffer), to_word(content_size_buffer)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 115, (buffer, content_size_buffer)) }
     }
 
     /// `clSVMAllocWithPropertiesKHR`.
@@ -4680,29 +2821,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .svm_alloc_with_properties_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[116],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(svm_type_index),
-                            to_word(size),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                116,
+                (context, properties, svm_type_index, size, errcode_ret),
             )
         }
     }
@@ -4717,30 +2840,7 @@ pub trait Layer: Sync + 'static {
         flags: sys::cl_svm_free_flags_khr,
         ptr: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .svm_free_with_properties_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[117],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(flags),
-                            to_word(ptr),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 117, (context, properties, flags, ptr)) }
     }
 
     /// `clGetSVMPointerInfoKHR`.
@@ -4757,33 +2857,19 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_svm_pointer_info_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[118],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(ptr),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                118,
+                (
+                    context,
+                    device,
+                    ptr,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -4801,31 +2887,18 @@ pub trait Layer: Sync + 'static {
         suggested_svm_type_index: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_svm_suggested_type_index_khr(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[119],
-                        &mut [
-                            to_word(context),
-                            to_word(required_capabilities),
-                            to_word(desired_capabilities),
-                            to_word(properties),
-                            to_word(size),
-                            to_word(suggested_svm_type_index),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                119,
+                (
+                    context,
+                    required_capabilities,
+                    desired_capabilities,
+                    properties,
+                    size,
+                    suggested_svm_type_index,
+                ),
             )
         }
     }
@@ -4839,28 +2912,7 @@ pub trait Layer: Sync + 'static {
         platforms: *mut sys::cl_platform_id,
         num_platforms: *mut sys::cl_uint,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_platform_ids(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[120],
-                        &mut [
-                            to_word(num_entries),
-                            to_word(platforms),
-                            to_word(num_platforms),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 120, (num_entries, platforms, num_platforms)) }
     }
 
     /// `clGetPlatformInfo`.
@@ -4875,29 +2927,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_platform_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[121],
-                        &mut [
-                            to_word(platform),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                121,
+                (
+                    platform,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -4914,29 +2954,11 @@ pub trait Layer: Sync + 'static {
         num_devices: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_ids(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[122],
-                        &mut [
-                            to_word(platform),
-                            to_word(device_type),
-                            to_word(num_entries),
-                            to_word(devices),
-                            to_word(num_devices),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                122,
+                (platform, device_type, num_entries, devices, num_devices),
             )
         }
     }
@@ -4953,29 +2975,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[123],
-                        &mut [
-                            to_word(device),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                123,
+                (device, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -4992,29 +2996,11 @@ pub trait Layer: Sync + 'static {
         num_devices_ret: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_sub_devices(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[124],
-                        &mut [
-                            to_word(in_device),
-                            to_word(properties),
-                            to_word(num_devices),
-                            to_word(out_devices),
-                            to_word(num_devices_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                124,
+                (in_device, properties, num_devices, out_devices, num_devices_ret),
             )
         }
     }
@@ -5026,12 +3012,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         device: sys::cl_device_id,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_device(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[125], &mut [to_word(device)], pass_on))
-        }
+        unsafe { pass_on(self, next, 125, (device,)) }
     }
 
     /// `clReleaseDevice`.
@@ -5041,12 +3022,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         device: sys::cl_device_id,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_device(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[126], &mut [to_word(device)], pass_on))
-        }
+        unsafe { pass_on(self, next, 126, (device,)) }
     }
 
     /// `clSetDefaultDeviceCommandQueue`.
@@ -5058,24 +3034,7 @@ pub trait Layer: Sync + 'static {
         device: sys::cl_device_id,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_default_device_command_queue(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[127],
-                        &mut [to_word(context), to_word(device), to_word(command_queue)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 127, (context, device, command_queue)) }
     }
 
     /// `clGetDeviceAndHostTimer`.
@@ -5087,28 +3046,7 @@ pub trait Layer: Sync + 'static {
         device_timestamp: *mut sys::cl_ulong,
         host_timestamp: *mut sys::cl_ulong,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_device_and_host_timer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[128],
-                        &mut [
-                            to_word(device),
-                            to_word(device_timestamp),
-                            to_word(host_timestamp),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 128, (device, device_timestamp, host_timestamp)) }
     }
 
     /// `clGetHostTimer`.
@@ -5119,19 +3057,7 @@ pub trait Layer: Sync + 'static {
         device: sys::cl_device_id,
         host_timestamp: *mut sys::cl_ulong,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.get_host_timer(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[129],
-                        &mut [to_word(device), to_word(host_timestamp)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 129, (device, host_timestamp)) }
     }
 
     /// `clCreateContext`.
@@ -5154,31 +3080,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_context {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_context(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[130],
-                        &mut [
-                            to_word(properties),
-                            to_word(num_devices),
-                            to_word(devices),
-                            to_word(pfn_notify),
-                            to_word(user_data),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                130,
+                (properties, num_devices, devices, pfn_notify, user_data, errcode_ret),
             )
         }
     }
@@ -5202,29 +3108,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_context {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_context_from_type(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[131],
-                        &mut [
-                            to_word(properties),
-                            to_word(device_type),
-                            to_word(pfn_notify),
-                            to_word(user_data),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                131,
+                (properties, device_type, pfn_notify, user_data, errcode_ret),
             )
         }
     }
@@ -5236,12 +3124,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         context: sys::cl_context,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_context(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[132], &mut [to_word(context)], pass_on))
-        }
+        unsafe { pass_on(self, next, 132, (context,)) }
     }
 
     /// `clReleaseContext`.
@@ -5251,12 +3134,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         context: sys::cl_context,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_context(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[133], &mut [to_word(context)], pass_on))
-        }
+        unsafe { pass_on(self, next, 133, (context,)) }
     }
 
     /// `clGetContextInfo`.
@@ -5271,29 +3149,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_context_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[134],
-                        &mut [
-                            to_word(context),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                134,
+                (
+                    context,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -5309,24 +3175,7 @@ pub trait Layer: Sync + 'static {
         >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_context_destructor_callback(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[135],
-                        &mut [to_word(context), to_word(pfn_notify), to_word(user_data)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 135, (context, pfn_notify, user_data)) }
     }
 
     /// `clCreateCommandQueueWithProperties`.
@@ -5339,30 +3188,7 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_queue_properties,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_command_queue_with_properties(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[136],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 136, (context, device, properties, errcode_ret)) }
     }
 
     /// `clRetainCommandQueue`.
@@ -5372,14 +3198,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_command_queue(from_word(words[0])),
-            );
-            from_word(
-                self.around(&COMMANDS[137], &mut [to_word(command_queue)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 137, (command_queue,)) }
     }
 
     /// `clReleaseCommandQueue`.
@@ -5389,14 +3208,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_command_queue(from_word(words[0])),
-            );
-            from_word(
-                self.around(&COMMANDS[138], &mut [to_word(command_queue)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 138, (command_queue,)) }
     }
 
     /// `clGetCommandQueueInfo`.
@@ -5411,29 +3223,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_command_queue_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[139],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                139,
+                (
+                    command_queue,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -5450,30 +3250,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[140],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(size),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 140, (context, flags, size, host_ptr, errcode_ret))
         }
     }
 
@@ -5490,31 +3267,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_buffer_with_properties(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[141],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(flags),
-                            to_word(size),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                141,
+                (context, properties, flags, size, host_ptr, errcode_ret),
             )
         }
     }
@@ -5531,29 +3288,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_sub_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[142],
-                        &mut [
-                            to_word(buffer),
-                            to_word(flags),
-                            to_word(buffer_create_type),
-                            to_word(buffer_create_info),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                142,
+                (buffer, flags, buffer_create_type, buffer_create_info, errcode_ret),
             )
         }
     }
@@ -5571,31 +3310,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[143],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_format),
-                            to_word(image_desc),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                143,
+                (context, flags, image_format, image_desc, host_ptr, errcode_ret),
             )
         }
     }
@@ -5614,33 +3333,19 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_image_with_properties(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[144],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(flags),
-                            to_word(image_format),
-                            to_word(image_desc),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                144,
+                (
+                    context,
+                    properties,
+                    flags,
+                    image_format,
+                    image_desc,
+                    host_ptr,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -5658,31 +3363,18 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_pipe(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[145],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(pipe_packet_size),
-                            to_word(pipe_max_packets),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                145,
+                (
+                    context,
+                    flags,
+                    pipe_packet_size,
+                    pipe_max_packets,
+                    properties,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -5690,12 +3382,7 @@ pub trait Layer: Sync + 'static {
     /// `clRetainMemObject`.
     #[inline]
     unsafe fn retain_mem_object(&self, next: &Next, memobj: sys::cl_mem) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_mem_object(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[146], &mut [to_word(memobj)], pass_on))
-        }
+        unsafe { pass_on(self, next, 146, (memobj,)) }
     }
 
     /// `clReleaseMemObject`.
@@ -5705,12 +3392,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         memobj: sys::cl_mem,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_mem_object(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[147], &mut [to_word(memobj)], pass_on))
-        }
+        unsafe { pass_on(self, next, 147, (memobj,)) }
     }
 
     /// `clGetSupportedImageFormats`.
@@ -5726,31 +3408,18 @@ pub trait Layer: Sync + 'static {
         num_image_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_supported_image_formats(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[148],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_type),
-                            to_word(num_entries),
-                            to_word(image_formats),
-                            to_word(num_image_formats),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                148,
+                (
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    image_formats,
+                    num_image_formats,
+                ),
             )
         }
     }
@@ -5767,29 +3436,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_mem_object_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[149],
-                        &mut [
-                            to_word(memobj),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                149,
+                (memobj, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -5806,29 +3457,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_image_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[150],
-                        &mut [
-                            to_word(image),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                150,
+                (image, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -5845,29 +3478,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_pipe_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[151],
-                        &mut [
-                            to_word(pipe),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                151,
+                (pipe, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -5883,24 +3498,7 @@ pub trait Layer: Sync + 'static {
         >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_mem_object_destructor_callback(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[152],
-                        &mut [to_word(memobj), to_word(pfn_notify), to_word(user_data)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 152, (memobj, pfn_notify, user_data)) }
     }
 
     /// `clSetMemObjectDestructorAPPLE`.
@@ -5914,24 +3512,7 @@ pub trait Layer: Sync + 'static {
         >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_mem_object_destructor_apple(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[153],
-                        &mut [to_word(memobj), to_word(pfn_notify), to_word(user_data)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 153, (memobj, pfn_notify, user_data)) }
     }
 
     /// `clSVMAlloc`.
@@ -5944,30 +3525,7 @@ pub trait Layer: Sync + 'static {
         size: usize,
         alignment: sys::cl_uint,
     ) -> *mut c_void {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .svm_alloc(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[154],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(size),
-                            to_word(alignment),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 154, (context, flags, size, alignment)) }
     }
 
     /// `clSVMFree`.
@@ -5978,19 +3536,7 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
         svm_pointer: *mut c_void,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.svm_free(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[155],
-                        &mut [to_word(context), to_word(svm_pointer)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 155, (context, svm_pointer)) }
     }
 
     /// `clCreateSamplerWithProperties`.
@@ -6002,28 +3548,7 @@ pub trait Layer: Sync + 'static {
         sampler_properties: *const sys::cl_sampler_properties,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_sampler {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_sampler_with_properties(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[156],
-                        &mut [
-                            to_word(context),
-                            to_word(sampler_properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 156, (context, sampler_properties, errcode_ret)) }
     }
 
     /// `clRetainSampler`.
@@ -6033,12 +3558,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         sampler: sys::cl_sampler,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_sampler(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[157], &mut [to_word(sampler)], pass_on))
-        }
+        unsafe { pass_on(self, next, 157, (sampler,)) }
     }
 
     /// `clReleaseSampler`.
@@ -6048,12 +3568,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         sampler: sys::cl_sampler,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_sampler(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[158], &mut [to_word(sampler)], pass_on))
-        }
+        unsafe { pass_on(self, next, 158, (sampler,)) }
     }
 
     /// `clGetSamplerInfo`.
@@ -6068,29 +3583,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_sampler_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[159],
-                        &mut [
-                            to_word(sampler),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                159,
+                (
+                    sampler,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -6107,30 +3610,7 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_program_with_source(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[160],
-                        &mut [
-                            to_word(context),
-                            to_word(count),
-                            to_word(strings),
-                            to_word(lengths),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 160, (context, count, strings, lengths, errcode_ret))
         }
     }
 
@@ -6148,33 +3628,19 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_program_with_binary(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[161],
-                        &mut [
-                            to_word(context),
-                            to_word(num_devices),
-                            to_word(device_list),
-                            to_word(lengths),
-                            to_word(binaries),
-                            to_word(binary_status),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                161,
+                (
+                    context,
+                    num_devices,
+                    device_list,
+                    lengths,
+                    binaries,
+                    binary_status,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -6191,29 +3657,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_program_with_built_in_kernels(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[162],
-                        &mut [
-                            to_word(context),
-                            to_word(num_devices),
-                            to_word(device_list),
-                            to_word(kernel_names),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                162,
+                (context, num_devices, device_list, kernel_names, errcode_ret),
             )
         }
     }
@@ -6228,30 +3676,7 @@ pub trait Layer: Sync + 'static {
         length: usize,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_program_with_il(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[163],
-                        &mut [
-                            to_word(context),
-                            to_word(il),
-                            to_word(length),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 163, (context, il, length, errcode_ret)) }
     }
 
     /// `clRetainProgram`.
@@ -6261,12 +3686,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         program: sys::cl_program,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_program(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[164], &mut [to_word(program)], pass_on))
-        }
+        unsafe { pass_on(self, next, 164, (program,)) }
     }
 
     /// `clReleaseProgram`.
@@ -6276,12 +3696,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         program: sys::cl_program,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_program(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[165], &mut [to_word(program)], pass_on))
-        }
+        unsafe { pass_on(self, next, 165, (program,)) }
     }
 
     /// `clBuildProgram`.
@@ -6299,31 +3714,11 @@ pub trait Layer: Sync + 'static {
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .build_program(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[166],
-                        &mut [
-                            to_word(program),
-                            to_word(num_devices),
-                            to_word(device_list),
-                            to_word(options),
-                            to_word(pfn_notify),
-                            to_word(user_data),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                166,
+                (program, num_devices, device_list, options, pfn_notify, user_data),
             )
         }
     }
@@ -6346,37 +3741,21 @@ pub trait Layer: Sync + 'static {
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .compile_program(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[167],
-                        &mut [
-                            to_word(program),
-                            to_word(num_devices),
-                            to_word(device_list),
-                            to_word(options),
-                            to_word(num_input_headers),
-                            to_word(input_headers),
-                            to_word(header_include_names),
-                            to_word(pfn_notify),
-                            to_word(user_data),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                167,
+                (
+                    program,
+                    num_devices,
+                    device_list,
+                    options,
+                    num_input_headers,
+                    input_headers,
+                    header_include_names,
+                    pfn_notify,
+                    user_data,
+                ),
             )
         }
     }
@@ -6399,37 +3778,21 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_program {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .link_program(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[168],
-                        &mut [
-                            to_word(context),
-                            to_word(num_devices),
-                            to_word(device_list),
-                            to_word(options),
-                            to_word(num_input_programs),
-                            to_word(input_programs),
-                            to_word(pfn_notify),
-                            to_word(user_data),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                168,
+                (
+                    context,
+                    num_devices,
+                    device_list,
+                    options,
+                    num_input_programs,
+                    input_programs,
+                    pfn_notify,
+                    user_data,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -6445,24 +3808,7 @@ pub trait Layer: Sync + 'static {
         >,
         user_data: *mut c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_program_release_callback(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[169],
-                        &mut [to_word(program), to_word(pfn_notify), to_word(user_data)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 169, (program, pfn_notify, user_data)) }
     }
 
     /// `clSetProgramSpecializationConstant`.
@@ -6475,30 +3821,7 @@ pub trait Layer: Sync + 'static {
         spec_size: usize,
         spec_value: *const c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_program_specialization_constant(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[170],
-                        &mut [
-                            to_word(program),
-                            to_word(spec_id),
-                            to_word(spec_size),
-                            to_word(spec_value),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 170, (program, spec_id, spec_size, spec_value)) }
     }
 
     /// `clUnloadPlatformCompiler`.
@@ -6508,12 +3831,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         platform: sys::cl_platform_id,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.unload_platform_compiler(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[171], &mut [to_word(platform)], pass_on))
-        }
+        unsafe { pass_on(self, next, 171, (platform,)) }
     }
 
     /// `clGetProgramInfo`.
@@ -6528,29 +3846,17 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_program_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[172],
-                        &mut [
-                            to_word(program),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                172,
+                (
+                    program,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -6568,31 +3874,18 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_program_build_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[173],
-                        &mut [
-                            to_word(program),
-                            to_word(device),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                173,
+                (
+                    program,
+                    device,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -6606,28 +3899,7 @@ pub trait Layer: Sync + 'static {
         kernel_name: *const c_char,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_kernel {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_kernel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[174],
-                        &mut [
-                            to_word(program),
-                            to_word(kernel_name),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 174, (program, kernel_name, errcode_ret)) }
     }
 
     /// `clCreateKernelsInProgram`.
@@ -6641,28 +3913,7 @@ pub trait Layer: Sync + 'static {
         num_kernels_ret: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_kernels_in_program(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[175],
-                        &mut [
-                            to_word(program),
-                            to_word(num_kernels),
-                            to_word(kernels),
-                            to_word(num_kernels_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 175, (program, num_kernels, kernels, num_kernels_ret))
         }
     }
 
@@ -6674,41 +3925,19 @@ pub trait Layer: Sync + 'static {
         source_kernel: sys::cl_kernel,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_kernel {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.clone_kernel(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[176],
-                        &mut [to_word(source_kernel), to_word(errcode_ret)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 176, (source_kernel, errcode_ret)) }
     }
 
     /// `clRetainKernel`.
     #[inline]
     unsafe fn retain_kernel(&self, next: &Next, kernel: sys::cl_kernel) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_kernel(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[177], &mut [to_word(kernel)], pass_on))
-        }
+        unsafe { pass_on(self, next, 177, (kernel,)) }
     }
 
     /// `clReleaseKernel`.
     #[inline]
     unsafe fn release_kernel(&self, next: &Next, kernel: sys::cl_kernel) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_kernel(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[178], &mut [to_word(kernel)], pass_on))
-        }
+        unsafe { pass_on(self, next, 178, (kernel,)) }
     }
 
     /// `clSetKernelArg`.
@@ -6721,30 +3950,7 @@ pub trait Layer: Sync + 'static {
         arg_size: usize,
         arg_value: *const c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_arg(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[179],
-                        &mut [
-                            to_word(kernel),
-                            to_word(arg_index),
-                            to_word(arg_size),
-                            to_word(arg_value),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 179, (kernel, arg_index, arg_size, arg_value)) }
     }
 
     /// `clSetKernelArgSVMPointer`.
@@ -6756,24 +3962,7 @@ pub trait Layer: Sync + 'static {
         arg_index: sys::cl_uint,
         arg_value: *const c_void,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_arg_svm_pointer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[180],
-                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 180, (kernel, arg_index, arg_value)) }
     }
 
     /// `clSetKernelArgDevicePointerEXT`.
@@ -6785,24 +3974,7 @@ pub trait Layer: Sync + 'static {
         arg_index: sys::cl_uint,
         arg_value: sys::cl_mem_device_address_ext,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_arg_device_pointer_ext(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[181],
-                        &mut [to_word(kernel), to_word(arg_index), to_word(arg_value)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 181, (kernel, arg_index, arg_value)) }
     }
 
     /// `clSetKernelExecInfo`.
@@ -6816,28 +3988,7 @@ pub trait Layer: Sync + 'static {
         param_value: *const c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_kernel_exec_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[182],
-                        &mut [
-                            to_word(kernel),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 182, (kernel, param_name, param_value_size, param_value))
         }
     }
 
@@ -6853,29 +4004,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[183],
-                        &mut [
-                            to_word(kernel),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                183,
+                (kernel, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -6893,31 +4026,18 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_arg_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[184],
-                        &mut [
-                            to_word(kernel),
-                            to_word(arg_index),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                184,
+                (
+                    kernel,
+                    arg_index,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -6935,31 +4055,18 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_work_group_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[185],
-                        &mut [
-                            to_word(kernel),
-                            to_word(device),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                185,
+                (
+                    kernel,
+                    device,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -6979,35 +4086,20 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_sub_group_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[186],
-                        &mut [
-                            to_word(kernel),
-                            to_word(device),
-                            to_word(param_name),
-                            to_word(input_value_size),
-                            to_word(input_value),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                186,
+                (
+                    kernel,
+                    device,
+                    param_name,
+                    input_value_size,
+                    input_value,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -7025,31 +4117,18 @@ pub trait Layer: Sync + 'static {
         suggested_local_work_size: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_kernel_suggested_local_work_size(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[187],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(kernel),
-                            to_word(work_dim),
-                            to_word(global_work_offset),
-                            to_word(global_work_size),
-                            to_word(suggested_local_work_size),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                187,
+                (
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    suggested_local_work_size,
+                ),
             )
         }
     }
@@ -7062,19 +4141,7 @@ pub trait Layer: Sync + 'static {
         num_events: sys::cl_uint,
         event_list: *const sys::cl_event,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.wait_for_events(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[188],
-                        &mut [to_word(num_events), to_word(event_list)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 188, (num_events, event_list)) }
     }
 
     /// `clGetEventInfo`.
@@ -7089,29 +4156,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_event_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[189],
-                        &mut [
-                            to_word(event),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                189,
+                (event, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -7124,41 +4173,19 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_event {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.create_user_event(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[190],
-                        &mut [to_word(context), to_word(errcode_ret)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 190, (context, errcode_ret)) }
     }
 
     /// `clRetainEvent`.
     #[inline]
     unsafe fn retain_event(&self, next: &Next, event: sys::cl_event) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.retain_event(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[191], &mut [to_word(event)], pass_on))
-        }
+        unsafe { pass_on(self, next, 191, (event,)) }
     }
 
     /// `clReleaseEvent`.
     #[inline]
     unsafe fn release_event(&self, next: &Next, event: sys::cl_event) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.release_event(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[192], &mut [to_word(event)], pass_on))
-        }
+        unsafe { pass_on(self, next, 192, (event,)) }
     }
 
     /// `clSetUserEventStatus`.
@@ -7169,19 +4196,7 @@ pub trait Layer: Sync + 'static {
         event: sys::cl_event,
         execution_status: sys::cl_int,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.set_user_event_status(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[193],
-                        &mut [to_word(event), to_word(execution_status)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 193, (event, execution_status)) }
     }
 
     /// `clSetEventCallback`.
@@ -7201,27 +4216,11 @@ pub trait Layer: Sync + 'static {
         user_data: *mut c_void,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_event_callback(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[194],
-                        &mut [
-                            to_word(event),
-                            to_word(command_exec_callback_type),
-                            to_word(pfn_notify),
-                            to_word(user_data),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                194,
+                (event, command_exec_callback_type, pfn_notify, user_data),
             )
         }
     }
@@ -7238,29 +4237,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_event_profiling_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[195],
-                        &mut [
-                            to_word(event),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                195,
+                (event, param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -7272,12 +4253,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(next.flush(from_word(words[0])));
-            from_word(
-                self.around(&COMMANDS[196], &mut [to_word(command_queue)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 196, (command_queue,)) }
     }
 
     /// `clFinish`.
@@ -7287,12 +4263,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(next.finish(from_word(words[0])));
-            from_word(
-                self.around(&COMMANDS[197], &mut [to_word(command_queue)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 197, (command_queue,)) }
     }
 
     /// `clEnqueueReadBuffer`.
@@ -7311,37 +4282,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_read_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[198],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(buffer),
-                            to_word(blocking_read),
-                            to_word(offset),
-                            to_word(size),
-                            to_word(ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                198,
+                (
+                    command_queue,
+                    buffer,
+                    blocking_read,
+                    offset,
+                    size,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7367,47 +4322,26 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_read_buffer_rect(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                        from_word(words[12]),
-                        from_word(words[13]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[199],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(buffer),
-                            to_word(blocking_read),
-                            to_word(buffer_origin),
-                            to_word(host_origin),
-                            to_word(region),
-                            to_word(buffer_row_pitch),
-                            to_word(buffer_slice_pitch),
-                            to_word(host_row_pitch),
-                            to_word(host_slice_pitch),
-                            to_word(ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                199,
+                (
+                    command_queue,
+                    buffer,
+                    blocking_read,
+                    buffer_origin,
+                    host_origin,
+                    region,
+                    buffer_row_pitch,
+                    buffer_slice_pitch,
+                    host_row_pitch,
+                    host_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7428,37 +4362,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_write_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[200],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(buffer),
-                            to_word(blocking_write),
-                            to_word(offset),
-                            to_word(size),
-                            to_word(ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                200,
+                (
+                    command_queue,
+                    buffer,
+                    blocking_write,
+                    offset,
+                    size,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7484,47 +4402,26 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_write_buffer_rect(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                        from_word(words[12]),
-                        from_word(words[13]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[201],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(buffer),
-                            to_word(blocking_write),
-                            to_word(buffer_origin),
-                            to_word(host_origin),
-                            to_word(region),
-                            to_word(buffer_row_pitch),
-                            to_word(buffer_slice_pitch),
-                            to_word(host_row_pitch),
-                            to_word(host_slice_pitch),
-                            to_word(ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                201,
+                (
+                    command_queue,
+                    buffer,
+                    blocking_write,
+                    buffer_origin,
+                    host_origin,
+                    region,
+                    buffer_row_pitch,
+                    buffer_slice_pitch,
+                    host_row_pitch,
+                    host_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7545,37 +4442,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_fill_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[202],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(buffer),
-                            to_word(pattern),
-                            to_word(pattern_size),
-                            to_word(offset),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                202,
+                (
+                    command_queue,
+                    buffer,
+                    pattern,
+                    pattern_size,
+                    offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7596,37 +4477,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_copy_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[203],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(src_buffer),
-                            to_word(dst_buffer),
-                            to_word(src_offset),
-                            to_word(dst_offset),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                203,
+                (
+                    command_queue,
+                    src_buffer,
+                    dst_buffer,
+                    src_offset,
+                    dst_offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7651,45 +4516,25 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_copy_buffer_rect(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                        from_word(words[12]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[204],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(src_buffer),
-                            to_word(dst_buffer),
-                            to_word(src_origin),
-                            to_word(dst_origin),
-                            to_word(region),
-                            to_word(src_row_pitch),
-                            to_word(src_slice_pitch),
-                            to_word(dst_row_pitch),
-                            to_word(dst_slice_pitch),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                204,
+                (
+                    command_queue,
+                    src_buffer,
+                    dst_buffer,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    src_row_pitch,
+                    src_slice_pitch,
+                    dst_row_pitch,
+                    dst_slice_pitch,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7712,41 +4557,23 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_read_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[205],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(image),
-                            to_word(blocking_read),
-                            to_word(origin),
-                            to_word(region),
-                            to_word(row_pitch),
-                            to_word(slice_pitch),
-                            to_word(ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                205,
+                (
+                    command_queue,
+                    image,
+                    blocking_read,
+                    origin,
+                    region,
+                    row_pitch,
+                    slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7769,41 +4596,23 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_write_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[206],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(image),
-                            to_word(blocking_write),
-                            to_word(origin),
-                            to_word(region),
-                            to_word(input_row_pitch),
-                            to_word(input_slice_pitch),
-                            to_word(ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                206,
+                (
+                    command_queue,
+                    image,
+                    blocking_write,
+                    origin,
+                    region,
+                    input_row_pitch,
+                    input_slice_pitch,
+                    ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7823,35 +4632,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_fill_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[207],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(image),
-                            to_word(fill_color),
-                            to_word(origin),
-                            to_word(region),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                207,
+                (
+                    command_queue,
+                    image,
+                    fill_color,
+                    origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7872,37 +4666,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_copy_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[208],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(src_image),
-                            to_word(dst_image),
-                            to_word(src_origin),
-                            to_word(dst_origin),
-                            to_word(region),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                208,
+                (
+                    command_queue,
+                    src_image,
+                    dst_image,
+                    src_origin,
+                    dst_origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7923,37 +4701,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_copy_image_to_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[209],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(src_image),
-                            to_word(dst_buffer),
-                            to_word(src_origin),
-                            to_word(region),
-                            to_word(dst_offset),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                209,
+                (
+                    command_queue,
+                    src_image,
+                    dst_buffer,
+                    src_origin,
+                    region,
+                    dst_offset,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -7974,37 +4736,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_copy_buffer_to_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[210],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(src_buffer),
-                            to_word(dst_image),
-                            to_word(src_offset),
-                            to_word(dst_origin),
-                            to_word(region),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                210,
+                (
+                    command_queue,
+                    src_buffer,
+                    dst_image,
+                    src_offset,
+                    dst_origin,
+                    region,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8026,39 +4772,22 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_map_buffer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[211],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(buffer),
-                            to_word(blocking_map),
-                            to_word(map_flags),
-                            to_word(offset),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                211,
+                (
+                    command_queue,
+                    buffer,
+                    blocking_map,
+                    map_flags,
+                    offset,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -8082,43 +4811,24 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> *mut c_void {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_map_image(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                        from_word(words[10]),
-                        from_word(words[11]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[212],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(image),
-                            to_word(blocking_map),
-                            to_word(map_flags),
-                            to_word(origin),
-                            to_word(region),
-                            to_word(image_row_pitch),
-                            to_word(image_slice_pitch),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                212,
+                (
+                    command_queue,
+                    image,
+                    blocking_map,
+                    map_flags,
+                    origin,
+                    region,
+                    image_row_pitch,
+                    image_slice_pitch,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -8136,31 +4846,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_unmap_mem_object(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[213],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(memobj),
-                            to_word(mapped_ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                213,
+                (
+                    command_queue,
+                    memobj,
+                    mapped_ptr,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8179,33 +4876,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_migrate_mem_objects(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[214],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_mem_objects),
-                            to_word(mem_objects),
-                            to_word(flags),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                214,
+                (
+                    command_queue,
+                    num_mem_objects,
+                    mem_objects,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8226,37 +4909,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_nd_range_kernel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[215],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(kernel),
-                            to_word(work_dim),
-                            to_word(global_work_offset),
-                            to_word(global_work_size),
-                            to_word(local_work_size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                215,
+                (
+                    command_queue,
+                    kernel,
+                    work_dim,
+                    global_work_offset,
+                    global_work_size,
+                    local_work_size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8278,39 +4945,22 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_native_kernel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[216],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(user_func),
-                            to_word(args),
-                            to_word(cb_args),
-                            to_word(num_mem_objects),
-                            to_word(mem_list),
-                            to_word(args_mem_loc),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                216,
+                (
+                    command_queue,
+                    user_func,
+                    args,
+                    cb_args,
+                    num_mem_objects,
+                    mem_list,
+                    args_mem_loc,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8326,27 +4976,11 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_marker_with_wait_list(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[217],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                217,
+                (command_queue, num_events_in_wait_list, event_wait_list, event),
             )
         }
     }
@@ -8362,27 +4996,11 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_barrier_with_wait_list(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[218],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                218,
+                (command_queue, num_events_in_wait_list, event_wait_list, event),
             )
         }
     }
@@ -8409,35 +5027,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_free(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[219],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_svm_pointers),
-                            to_word(svm_pointers),
-                            to_word(pfn_free_func),
-                            to_word(user_data),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                219,
+                (
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    pfn_free_func,
+                    user_data,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8457,35 +5060,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_memcpy(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[220],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(blocking_copy),
-                            to_word(dst_ptr),
-                            to_word(src_ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                220,
+                (
+                    command_queue,
+                    blocking_copy,
+                    dst_ptr,
+                    src_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8505,35 +5093,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_mem_fill(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[221],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(svm_ptr),
-                            to_word(pattern),
-                            to_word(pattern_size),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                221,
+                (
+                    command_queue,
+                    svm_ptr,
+                    pattern,
+                    pattern_size,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8553,35 +5126,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_map(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[222],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(blocking_map),
-                            to_word(flags),
-                            to_word(svm_ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                222,
+                (
+                    command_queue,
+                    blocking_map,
+                    flags,
+                    svm_ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8598,29 +5156,11 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_unmap(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[223],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(svm_ptr),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                223,
+                (command_queue, svm_ptr, num_events_in_wait_list, event_wait_list, event),
             )
         }
     }
@@ -8640,35 +5180,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_svm_migrate_mem(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[224],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_svm_pointers),
-                            to_word(svm_pointers),
-                            to_word(sizes),
-                            to_word(flags),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                224,
+                (
+                    command_queue,
+                    num_svm_pointers,
+                    svm_pointers,
+                    sizes,
+                    flags,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -8681,23 +5206,7 @@ pub trait Layer: Sync + 'static {
         platform: sys::cl_platform_id,
         func_name: *const c_char,
     ) -> *mut c_void {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_extension_function_address_for_platform(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[225],
-                        &mut [to_word(platform), to_word(func_name)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 225, (platform, func_name)) }
     }
 
     /// `clSetCommandQueueProperty`.
@@ -8711,28 +5220,7 @@ pub trait Layer: Sync + 'static {
         old_properties: *mut sys::cl_command_queue_properties,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .set_command_queue_property(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[226],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(properties),
-                            to_word(enable),
-                            to_word(old_properties),
-                        ],
-                        pass_on,
-                    ),
-            )
+            pass_on(self, next, 226, (command_queue, properties, enable, old_properties))
         }
     }
 
@@ -8751,35 +5239,20 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_image_2d(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[227],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_format),
-                            to_word(image_width),
-                            to_word(image_height),
-                            to_word(image_row_pitch),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                227,
+                (
+                    context,
+                    flags,
+                    image_format,
+                    image_width,
+                    image_height,
+                    image_row_pitch,
+                    host_ptr,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -8801,39 +5274,22 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_image_3d(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                        from_word(words[9]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[228],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_format),
-                            to_word(image_width),
-                            to_word(image_height),
-                            to_word(image_depth),
-                            to_word(image_row_pitch),
-                            to_word(image_slice_pitch),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                228,
+                (
+                    context,
+                    flags,
+                    image_format,
+                    image_width,
+                    image_height,
+                    image_depth,
+                    image_row_pitch,
+                    image_slice_pitch,
+                    host_ptr,
+                    errcode_ret,
+                ),
             )
         }
     }
@@ -8846,19 +5302,7 @@ pub trait Layer: Sync + 'static {
         command_queue: sys::cl_command_queue,
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.enqueue_marker(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[229],
-                        &mut [to_word(command_queue), to_word(event)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 229, (command_queue, event)) }
     }
 
     /// `clEnqueueWaitForEvents`.
@@ -8870,28 +5314,7 @@ pub trait Layer: Sync + 'static {
         num_events: sys::cl_uint,
         event_list: *const sys::cl_event,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_wait_for_events(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[230],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_events),
-                            to_word(event_list),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 230, (command_queue, num_events, event_list)) }
     }
 
     /// `clEnqueueBarrier`.
@@ -8901,23 +5324,13 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         command_queue: sys::cl_command_queue,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.enqueue_barrier(from_word(words[0])),
-            );
-            from_word(
-                self.around(&COMMANDS[231], &mut [to_word(command_queue)], pass_on),
-            )
-        }
+        unsafe { pass_on(self, next, 231, (command_queue,)) }
     }
 
     /// `clUnloadCompiler`.
     #[inline]
     unsafe fn unload_compiler(&self, next: &Next) -> sys::cl_int {
-        unsafe {
-            let pass_on = |_: &[u64]| to_word(next.unload_compiler());
-            from_word(self.around(&COMMANDS[232], &mut [], pass_on))
-        }
+        unsafe { pass_on(self, next, 232, ()) }
     }
 
     /// `clGetExtensionFunctionAddress`.
@@ -8927,12 +5340,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         func_name: *const c_char,
     ) -> *mut c_void {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.get_extension_function_address(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[233], &mut [to_word(func_name)], pass_on))
-        }
+        unsafe { pass_on(self, next, 233, (func_name,)) }
     }
 
     /// `clCreateCommandQueue`.
@@ -8945,30 +5353,7 @@ pub trait Layer: Sync + 'static {
         properties: sys::cl_command_queue_properties,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_command_queue(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[234],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 234, (context, device, properties, errcode_ret)) }
     }
 
     /// `clCreateSampler`.
@@ -8983,29 +5368,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_sampler {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_sampler(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[235],
-                        &mut [
-                            to_word(context),
-                            to_word(normalized_coords),
-                            to_word(addressing_mode),
-                            to_word(filter_mode),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                235,
+                (context, normalized_coords, addressing_mode, filter_mode, errcode_ret),
             )
         }
     }
@@ -9022,29 +5389,11 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_task(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[236],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(kernel),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                236,
+                (command_queue, kernel, num_events_in_wait_list, event_wait_list, event),
             )
         }
     }
@@ -9060,27 +5409,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_layer_info(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[237],
-                        &mut [
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                237,
+                (param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -9096,27 +5429,11 @@ pub trait Layer: Sync + 'static {
         layer_dispatch_ret: *mut *const sys::cl_icd_dispatch,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .init_layer(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[238],
-                        &mut [
-                            to_word(num_entries),
-                            to_word(target_dispatch),
-                            to_word(num_entries_ret),
-                            to_word(layer_dispatch_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                238,
+                (num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret),
             )
         }
     }
@@ -9133,29 +5450,17 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_layer_properties,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .init_layer_with_properties(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[239],
-                        &mut [
-                            to_word(num_entries),
-                            to_word(target_dispatch),
-                            to_word(num_entries_ret),
-                            to_word(layer_dispatch_ret),
-                            to_word(properties),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                239,
+                (
+                    num_entries,
+                    target_dispatch,
+                    num_entries_ret,
+                    layer_dispatch_ret,
+                    properties,
+                ),
             )
         }
     }
@@ -9163,10 +5468,7 @@ pub trait Layer: Sync + 'static {
     /// `clDeinitLayer`.
     #[inline]
     unsafe fn deinit_layer(&self, next: &Next) -> sys::cl_int {
-        unsafe {
-            let pass_on = |_: &[u64]| to_word(next.deinit_layer());
-            from_word(self.around(&COMMANDS[240], &mut [], pass_on))
-        }
+        unsafe { pass_on(self, next, 240, ()) }
     }
 
     /// `clGetICDLoaderInfoOCLICD`.
@@ -9180,27 +5482,11 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_icd_loader_info_oclicd(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[241],
-                        &mut [
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                241,
+                (param_name, param_value_size, param_value, param_value_size_ret),
             )
         }
     }
@@ -9218,31 +5504,18 @@ pub trait Layer: Sync + 'static {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_supported_gl_texture_formats_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[242],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_type),
-                            to_word(num_entries),
-                            to_word(gl_formats),
-                            to_word(num_texture_formats),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                242,
+                (
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    gl_formats,
+                    num_texture_formats,
+                ),
             )
         }
     }
@@ -9261,33 +5534,19 @@ pub trait Layer: Sync + 'static {
         num_surface_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_supported_dx9_media_surface_formats_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[243],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_type),
-                            to_word(plane),
-                            to_word(num_entries),
-                            to_word(dx9_formats),
-                            to_word(num_surface_formats),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                243,
+                (
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    dx9_formats,
+                    num_surface_formats,
+                ),
             )
         }
     }
@@ -9305,31 +5564,18 @@ pub trait Layer: Sync + 'static {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_supported_d3d10_texture_formats_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[244],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_type),
-                            to_word(num_entries),
-                            to_word(d3d10_formats),
-                            to_word(num_texture_formats),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                244,
+                (
+                    context,
+                    flags,
+                    image_type,
+                    num_entries,
+                    d3d10_formats,
+                    num_texture_formats,
+                ),
             )
         }
     }
@@ -9348,33 +5594,19 @@ pub trait Layer: Sync + 'static {
         num_texture_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_supported_d3d11_texture_formats_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[245],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_type),
-                            to_word(plane),
-                            to_word(num_entries),
-                            to_word(d3d11_formats),
-                            to_word(num_texture_formats),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                245,
+                (
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    d3d11_formats,
+                    num_texture_formats,
+                ),
             )
         }
     }
@@ -9393,33 +5625,19 @@ pub trait Layer: Sync + 'static {
         num_surface_formats: *mut sys::cl_uint,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_supported_va_api_media_surface_formats_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[246],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(image_type),
-                            to_word(plane),
-                            to_word(num_entries),
-                            to_word(va_api_formats),
-                            to_word(num_surface_formats),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                246,
+                (
+                    context,
+                    flags,
+                    image_type,
+                    plane,
+                    num_entries,
+                    va_api_formats,
+                    num_surface_formats,
+                ),
             )
         }
     }
@@ -9440,37 +5658,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_read_host_pipe_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[247],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(program),
-                            to_word(pipe_symbol),
-                            to_word(blocking_read),
-                            to_word(ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                247,
+                (
+                    command_queue,
+                    program,
+                    pipe_symbol,
+                    blocking_read,
+                    ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -9491,37 +5693,21 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_write_host_pipe_intel(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[248],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(program),
-                            to_word(pipe_symbol),
-                            to_word(blocking_write),
-                            to_word(ptr),
-                            to_word(size),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                248,
+                (
+                    command_queue,
+                    program,
+                    pipe_symbol,
+                    blocking_write,
+                    ptr,
+                    size,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -9542,37 +5728,21 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_image_requirements_info_ext(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                        from_word(words[8]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[249],
-                        &mut [
-                            to_word(context),
-                            to_word(properties),
-                            to_word(flags),
-                            to_word(image_format),
-                            to_word(image_desc),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                249,
+                (
+                    context,
+                    properties,
+                    flags,
+                    image_format,
+                    image_desc,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -9585,19 +5755,7 @@ pub trait Layer: Sync + 'static {
         event_list: *const sys::cl_event,
         num_events_in_list: usize,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.cancel_commands_img(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[250],
-                        &mut [to_word(event_list), to_word(num_events_in_list)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 250, (event_list, num_events_in_list)) }
     }
 
     /// `clSetPerfHintQCOM`.
@@ -9608,19 +5766,7 @@ pub trait Layer: Sync + 'static {
         context: sys::cl_context,
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> sys::cl_int {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.set_perf_hint_qcom(from_word(words[0]), from_word(words[1])),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[251],
-                        &mut [to_word(context), to_word(perf_hint)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 251, (context, perf_hint)) }
     }
 
     /// `clTrackLiveObjectsAltera`.
@@ -9630,12 +5776,7 @@ pub trait Layer: Sync + 'static {
         next: &Next,
         platform: sys::cl_platform_id,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next.track_live_objects_altera(from_word(words[0])),
-            );
-            from_word(self.around(&COMMANDS[252], &mut [to_word(platform)], pass_on))
-        }
+        unsafe { pass_on(self, next, 252, (platform,)) }
     }
 
     /// `clReportLiveObjectsAltera`.
@@ -9654,24 +5795,7 @@ pub trait Layer: Sync + 'static {
         >,
         user_data: *mut c_void,
     ) {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .report_live_objects_altera(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[253],
-                        &mut [to_word(platform), to_word(report_fn), to_word(user_data)],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 253, (platform, report_fn, user_data)) }
     }
 
     /// `clEnqueueWaitSignalAMD`.
@@ -9687,31 +5811,18 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_wait_signal_amd(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[254],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(mem_object),
-                            to_word(value),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                254,
+                (
+                    command_queue,
+                    mem_object,
+                    value,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -9730,33 +5841,19 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_write_signal_amd(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[255],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(mem_object),
-                            to_word(value),
-                            to_word(offset),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                255,
+                (
+                    command_queue,
+                    mem_object,
+                    value,
+                    offset,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -9776,35 +5873,20 @@ pub trait Layer: Sync + 'static {
         event: *mut sys::cl_event,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .enqueue_make_buffers_resident_amd(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                        from_word(words[6]),
-                        from_word(words[7]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[256],
-                        &mut [
-                            to_word(command_queue),
-                            to_word(num_mem_objs),
-                            to_word(mem_objects),
-                            to_word(blocking_make_resident),
-                            to_word(bus_addresses),
-                            to_word(num_events_in_wait_list),
-                            to_word(event_wait_list),
-                            to_word(event),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                256,
+                (
+                    command_queue,
+                    num_mem_objs,
+                    mem_objects,
+                    blocking_make_resident,
+                    bus_addresses,
+                    num_events_in_wait_list,
+                    event_wait_list,
+                    event,
+                ),
             )
         }
     }
@@ -9819,30 +5901,7 @@ pub trait Layer: Sync + 'static {
         properties: *const sys::cl_queue_properties_APPLE,
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_command_queue {
-        unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_command_queue_with_properties_apple(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[257],
-                        &mut [
-                            to_word(context),
-                            to_word(device),
-                            to_word(properties),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
-            )
-        }
+        unsafe { pass_on(self, next, 257, (context, device, properties, errcode_ret)) }
     }
 
     /// `clGetGLContextInfoAPPLE`.
@@ -9858,31 +5917,18 @@ pub trait Layer: Sync + 'static {
         param_value_size_ret: *mut usize,
     ) -> sys::cl_int {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .get_gl_context_info_apple(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[258],
-                        &mut [
-                            to_word(context),
-                            to_word(platform_gl_ctx),
-                            to_word(param_name),
-                            to_word(param_value_size),
-                            to_word(param_value),
-                            to_word(param_value_size_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                258,
+                (
+                    context,
+                    platform_gl_ctx,
+                    param_name,
+                    param_value_size,
+                    param_value,
+                    param_value_size_ret,
+                ),
             )
         }
     }
@@ -9900,31 +5946,11 @@ pub trait Layer: Sync + 'static {
         errcode_ret: *mut sys::cl_int,
     ) -> sys::cl_mem {
         unsafe {
-            let pass_on = |words: &[u64]| to_word(
-                next
-                    .create_buffer_nv(
-                        from_word(words[0]),
-                        from_word(words[1]),
-                        from_word(words[2]),
-                        from_word(words[3]),
-                        from_word(words[4]),
-                        from_word(words[5]),
-                    ),
-            );
-            from_word(
-                self
-                    .around(
-                        &COMMANDS[259],
-                        &mut [
-                            to_word(context),
-                            to_word(flags),
-                            to_word(flags_nv),
-                            to_word(size),
-                            to_word(host_ptr),
-                            to_word(errcode_ret),
-                        ],
-                        pass_on,
-                    ),
+            pass_on(
+                self,
+                next,
+                259,
+                (context, flags, flags_nv, size, host_ptr, errcode_ret),
             )
         }
     }

@@ -53,10 +53,8 @@ pub struct Parameter {
     pub references: i8,
 }
 
-impl Parameter {
-    pub(crate) const fn new(name: &'static str, role: Role, shape: &'static Shape) -> Self {
-        Self { name, role, shape, read_on_failure: &[], only_if: None, references: 0 }
-    }
+pub(crate) const fn parameter(name: &'static str, role: Role, shape: &'static Shape) -> Parameter {
+    Parameter { name, role, shape, read_on_failure: &[], only_if: None, references: 0 }
 }
 
 /// What a parameter is for. Any pointer may be null.

@@ -1,12 +1,7 @@
 //! Turns the tokens of Rust files into their text.
 
 use proc_macro2::TokenStream;
-use std::{
-    iter,
-    panic::resume_unwind,
-    sync::atomic::{AtomicUsize, Ordering},
-    thread,
-};
+use std::{iter, panic::resume_unwind, sync::Mutex, thread};
 
 /// With more, the few large files would set the time anyway.
 const MAX_THREADS: usize = 8;
@@ -24,16 +19,18 @@ impl<'a> Source<'a> {
 }
 
 /// The path and the text of each file, in any order. Formatting is most of a run, so each core takes a share.
+///
+/// This thread takes the files from the front, where the large ones should be: another thread's heap is slow to grow.
 pub fn format_all(sources: &[Source<'_>]) -> Vec<(String, String)> {
-    let taken = AtomicUsize::new(0);
-    let work = || {
-        let own = iter::from_fn(|| sources.get(taken.fetch_add(1, Ordering::Relaxed)));
-        own.map(|source| (source.path.clone(), text((source.tokens)()))).collect::<Vec<_>>()
-    };
+    let left = Mutex::new(sources.iter());
+    let format = |source: &Source<'_>| (source.path.clone(), text((source.tokens)()));
+    let from_front = iter::from_fn(|| left.lock().unwrap().next());
+    let from_back =
+        || Vec::from_iter(iter::from_fn(|| left.lock().unwrap().next_back()).map(format));
     let cores = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     thread::scope(|scope| {
-        let helpers: Vec<_> = (1..cores).map(|_| scope.spawn(work)).collect();
-        let mut files = work();
+        let helpers: Vec<_> = (1..cores).map(|_| scope.spawn(from_back)).collect();
+        let mut files = Vec::from_iter(from_front.map(format));
         for helper in helpers {
             files.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
         }

@@ -54,7 +54,7 @@ pub fn files(plan: &Plan<'_>) -> BTreeMap<String, String> {
 }
 
 fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
-    // The largest come first, so that no thread is left alone with one at the end.
+    // The largest come first, as `format_all` wants them.
     let mut sources = layer::files(plan);
     sources.extend(sys::files(plan));
     sources.extend(plan.modules.iter().flat_map(|module| module::files(plan, module)));

@@ -2,7 +2,7 @@
 
 use super::{
     call::{Callback, Given, Outcome, Parameter},
-    role::{ParameterId, Role},
+    role::Role,
 };
 use crate::{
     Model,

@@ -28,7 +28,8 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
     quote! {
         //! What each command takes and gives.
         #![allow(non_upper_case_globals, unused_imports)]
-        use crate::support::description::*;
+        use crate::support::description::{Role::*, *};
+        use shapes::*;
 
         pub const COUNT: usize = #count;
         pub static COMMANDS: [Command; COUNT] = [#(#commands),*];
@@ -45,17 +46,17 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
 
 fn answer(Key { value, shape, is_array, .. }: &Key<'_>) -> TokenStream {
     let (key, shape) = (hexadecimal(value), ident(shape));
-    quote!(Answer { key: #key, shape: &shapes::#shape, is_array: #is_array })
+    quote!(Answer { key: #key, shape: &#shape, is_array: #is_array })
 }
 
 fn property(Key { name, value, shape, end, .. }: &Key<'_>) -> TokenStream {
     let (key, shape, end) = (hexadecimal(value), ident(shape), option(end.map(decimal)));
-    quote!(Property { key: #key, name: #name, shape: &shapes::#shape, end: #end })
+    quote!(Property { key: #key, name: #name, shape: &#shape, end: #end })
 }
 
 fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> TokenStream {
     let result = match (description.result.as_deref().map(ident), failure) {
-        (Some(shape), _) => quote!(Value(&shapes::#shape)),
+        (Some(shape), _) => quote!(Value(&#shape)),
         (None, Failure::Status) => quote!(Status),
         (None, _) => quote!(Nothing),
     };
@@ -75,7 +76,7 @@ fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> Toke
 fn parameter(described: &Described<'_>) -> TokenStream {
     let Described { name, usage, shape, read_on_failure, only_if, references } = described;
     let (role, shape) = (role(usage), ident(shape));
-    let plain = quote!(Parameter::new(#name, Role::#role, &shapes::#shape));
+    let plain = quote!(parameter(#name, #role, &#shape));
     let statuses = read_on_failure.iter().map(decimal);
     let further = [
         (!read_on_failure.is_empty()).then(|| quote!(read_on_failure: &[#(#statuses),*])),

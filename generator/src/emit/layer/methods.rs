@@ -9,6 +9,7 @@ use crate::{
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use std::collections::BTreeSet;
 
 pub fn module(layer: &Layer<'_>) -> TokenStream {
     let methods = layer.commands.iter().enumerate().map(default_method);
@@ -18,13 +19,13 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
         //! Implement [`Layer`] in a `cdylib`, call [`export_layer!`](crate::export_layer), and name the
         //! library in `OPENCL_LAYERS`.
         #![allow(unused_imports, clippy::missing_safety_doc, clippy::unit_arg)]
+        mod arguments;
         pub(crate) mod commands;
         pub(crate) mod entering;
         mod passing;
 
         pub use crate::support::{changes::Change, description, next::Next, site::{Site, function}};
-        use crate::{support::words::{from_word, to_word}, sys};
-        use commands::COMMANDS;
+        use crate::{support::words::pass_on, sys};
         use core::ffi::{c_char, c_void};
 
         #[doc(hidden)]
@@ -82,12 +83,8 @@ fn default_method((position, command): (usize, &Served<'_>)) -> TokenStream {
     let function = &command.function;
     let (params, arguments, result) = (declared(function), passed(function), arrow(function));
     let body = if command.fits_words {
-        let words = if function.params.is_empty() { quote!(_) } else { quote!(words) };
-        let (places, position) = ((0..function.params.len()).map(decimal), decimal(position));
-        quote! {
-            let pass_on = |#words: &[u64]| to_word(next.#method(#(from_word(words[#places])),*));
-            from_word(self.around(&COMMANDS[#position], &mut [#(to_word(#arguments)),*], pass_on))
-        }
+        let position = decimal(position);
+        quote!(pass_on(self, next, #position, (#(#arguments,)*)))
     } else {
         quote!(next.#method(#(#arguments),*))
     };
@@ -118,5 +115,37 @@ pub fn next(layer: &Layer<'_>) -> TokenStream {
         use core::ffi::{c_char, c_void};
 
         impl Next { #(#methods)* }
+    }
+}
+
+/// The trait `Arguments`, for each number of them that a command has.
+pub fn arguments(layer: &Layer<'_>) -> TokenStream {
+    let commands = layer.commands.iter().filter(|command| command.fits_words);
+    let counts: BTreeSet<usize> = commands.map(|command| command.function.params.len()).collect();
+    let tuples = counts.into_iter().map(|count| {
+        let types: Vec<_> = (0..count).map(|place| format_ident!("T{place}")).collect();
+        let places: Vec<_> = (0..count).map(decimal).collect();
+        quote! {
+            impl<#(#types),*> Arguments for (#(#types,)*) {
+                #[inline(always)]
+                unsafe fn to_words(self) -> impl AsMut<[u64]> { unsafe { [#(to_word(self.#places)),*] } }
+
+                #[inline(always)]
+                unsafe fn call<R>(function: *mut c_void, words: &[u64]) -> R {
+                    unsafe {
+                        let function: unsafe extern "system" fn(#(#types),*) -> R = transmute(function);
+                        function(#(from_word(words[#places])),*)
+                    }
+                }
+            }
+        }
+    });
+    quote! {
+        //! Turns the arguments of a command into words, and back.
+        #![allow(unused)]
+        use crate::support::words::{Arguments, from_word, to_word};
+        use core::{ffi::c_void, mem::transmute};
+
+        #(#tuples)*
     }
 }

@@ -19,5 +19,6 @@ pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
         Source::new("layer/passing.rs", || methods::next(layer)),
         Source::new("implement/refusing.rs", || functions::refusing(layer)),
         Source::new("implement/mod.rs", || tables::module(plan, layer)),
+        Source::new("layer/arguments.rs", || methods::arguments(layer)),
     ]
 }

@@ -51,7 +51,8 @@ pub struct Shapes<'a> {
 impl<'a> Shapes<'a> {
     pub fn new(model: &'a Model, groups: &[Named<'a>]) -> Self {
         let functions = groups.iter().map(|named| (named.group, named.function.clone())).collect();
-        let (known, names, planned) = Default::default();
+        let (known, planned) = Default::default();
+        let names = ["COMMANDS", "COUNT"].map(String::from).into();
         Self { model, functions, counted: model.counted_handles(), known, names, planned }
     }
 
