@@ -8,7 +8,7 @@ use core::{ffi::c_void, mem::transmute_copy, ptr};
 pub trait Arguments {
     unsafe fn to_words(self) -> impl AsMut<[u64]>;
 
-    /// Calls `function`, which takes these arguments and returns `R`.
+    /// `function` must take these arguments and return `R`.
     unsafe fn call<R>(function: *mut c_void, words: &[u64]) -> R;
 }
 

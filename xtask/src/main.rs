@@ -30,9 +30,10 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
                           Move the pin to another release of cl.xml and regenerate
   released [--record]     Check the crates against released/, or add to it what they have gained
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
+  test --quick [-- ARGS]  Install only the drivers, and test generating, the wrappers and the drivers
   cross TARGET [-- ARGS]  Run the driver tests as `i686` Linux, or as `windows` under Wine
   example NAME [-- ARGS]  Run an example on those drivers
-  bench [-- GROUP]        Measure each figure beside its peer: builds, stand-ins, generation or calls";
+  bench [-- GROUP]        Measure each figure beside its peer: builds, stand-ins, generation, calls or layers";
 
 const TASKS: [&str; 8] =
     ["regen", "update", "released", "test", "cross", "example", "bench", "help"];
@@ -75,6 +76,7 @@ fn dispatch() -> Result<()> {
     let task = arguments.task();
     let check = task == "regen" && arguments.flag("--check");
     let record = task == "released" && arguments.flag("--record");
+    let quick = task == "test" && arguments.flag("--quick");
     let update = (task == "update").then(|| update::Options {
         commit: arguments.value("--commit"),
         sha256: arguments.value("--sha256"),
@@ -89,6 +91,7 @@ fn dispatch() -> Result<()> {
         ("update", [tag], []) => update::run(&project, tag, update.unwrap_or_default()),
         ("released", [], []) if record => released::record(&project),
         ("released", [], []) => released::check(&project),
+        ("test", [], _) if quick => test::quick(&project, &passed_on),
         ("test", [], _) => test::run(&project, &passed_on),
         ("cross", [target], _) => cross::run(&project, target, &passed_on),
         ("example", [name], _) => test::example(&project, name, &passed_on),

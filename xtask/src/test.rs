@@ -21,14 +21,49 @@ const OLDER_RELEASES: [[&str; 3]; 2] = [
     ],
 ];
 
+/// The test programs of a quick run.
+const QUICK: [&str; 6] = ["allocations", "command", "drivers", "everyday", "groups", "recorded"];
+/// The tests in them that take long, or need more than the drivers.
+const NOT_QUICK: [&str; 13] = [
+    "ctypes",
+    "export::",
+    "from_v3_0_14",
+    "installing::",
+    "kills::",
+    "memcheck::",
+    "mutations::",
+    "older_release",
+    "ordinary_c::",
+    "releases::",
+    "selections::every_",
+    "valgrind",
+    "vendoring::",
+];
+
 pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
-    fetch_registries(project)?;
-    let mut cargo = project.cargo();
-    tools::use_drivers(project, &mut cargo)?;
-    rusticl::provide(project);
+    fetch_registries(project, &OLDER_RELEASES)?;
     tools::CLANG.provide(project);
     tools::PYTHON.provide(project);
     tools::OLDEST_RUST.provide(project);
+    on_drivers(project, arguments)
+}
+
+pub fn quick(project: &Project, arguments: &[String]) -> Result<()> {
+    fetch_registries(project, &[])?;
+    let programs = QUICK.iter().map(|name| format!("--test={name}"));
+    let separator = (!arguments.iter().any(|argument| argument == "--")).then(|| "--".to_owned());
+    let skipped = NOT_QUICK.iter().map(|name| format!("--skip={name}"));
+    let all = programs.chain(arguments.iter().cloned()).chain(separator).chain(skipped);
+    on_drivers(project, &Vec::from_iter(all))?;
+    say!("These were the quick tests; `cargo xtask test` runs all.");
+    Ok(())
+}
+
+/// Runs `cargo test` on the pinned drivers, and lists the tests that said they were skipped.
+fn on_drivers(project: &Project, arguments: &[String]) -> Result<()> {
+    let mut cargo = project.cargo();
+    tools::use_drivers(project, &mut cargo)?;
+    rusticl::provide(project);
     let skips = tools::folder(project).join("skipped.txt");
     fs::create_dir_all(tools::folder(project))?;
     fs::write(&skips, "")?;
@@ -55,10 +90,10 @@ pub fn example(project: &Project, name: &str, arguments: &[String]) -> Result<()
 }
 
 /// A release that cannot be had is reported here, and again by the tests that it holds up.
-fn fetch_registries(project: &Project) -> Result<()> {
+fn fetch_registries(project: &Project, older: &[[&str; 3]]) -> Result<()> {
     let pinned = project.pin()?;
     let mut wanted = vec![(pinned.clone(), project.search.clone())];
-    for [tag, commit, sha256] in OLDER_RELEASES {
+    for &[tag, commit, sha256] in older {
         let (mut pin, mut search) = (pinned.clone(), project.search.clone());
         (pin.tag, pin.commit, pin.sha256) = (tag.into(), commit.into(), sha256.into());
         (search.named, search.cache) =

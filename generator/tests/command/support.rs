@@ -14,7 +14,6 @@ fn each_support_file_compiles_with_what_it_declares() {
         "<command name='clCreateImage2D'/>",
         "<command name='clEnqueueReadBufferRect'/>",
         "<command name='clEnqueueCopyImage'/>",
-        "<command name='clSetEventCallback'/>",
     ] {
         let extension =
             format!("<extension name='cl_acme_x'><require>{required}</require></extension>");
@@ -26,7 +25,7 @@ fn each_support_file_compiles_with_what_it_declares() {
         scratch.cargo("acme", "check --all-features").succeeded();
         compiled.extend(scratch.files("acme/src/support").into_keys());
     }
-    for selection in ["--core 1.0", "--extension khr_fp16 --layer"] {
+    for selection in ["--core 1.0", "--core 1.1", "--extension khr_fp16 --layer"] {
         scratch.generate(&format!("{selection} --out acme")).succeeded();
         scratch.cargo("acme", "check --all-features").succeeded();
         compiled.extend(scratch.files("acme/src/support").into_keys());

@@ -11,6 +11,7 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
+    sync::Once,
 };
 
 /// Something that a test needs, or how to get it.
@@ -193,9 +194,21 @@ pub fn cargo(project: &Path) -> Command {
     cargo.current_dir(project).env("CARGO_TARGET_DIR", root().join("target/scratch"));
     cargo
         .env("CARGO_INCREMENTAL", "0")
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env("CARGO_TERM_COLOR", "never")
         .env("RUSTFLAGS", "-Dwarnings");
     cargo
+}
+
+/// A program, an example or a library of this workspace, by its path below `target/debug`.
+pub fn built(path: &str) -> PathBuf {
+    static BUILD: Once = Once::new();
+    BUILD.call_once(|| {
+        // With the examples and this profile, cargo finds all that `cargo test` has built.
+        let arguments = ["build", "--profile", "test", "--lib", "--bins", "--examples"];
+        run(Command::new(env!("CARGO")).current_dir(root()).args(arguments)).succeeded();
+    });
+    env::current_exe().unwrap().ancestors().nth(3).unwrap().join("debug").join(path)
 }
 
 /// Writes files below `folder`.

@@ -205,7 +205,12 @@ fn closures_under_valgrind() {
     need!(on_each_platform(|cl| cl.is_pinned()));
     let mut valgrind = Command::new(need!(system("valgrind")));
     valgrind
-        .args(["--leak-check=full", "--undef-value-errors=no", "--num-callers=12"])
+        .args([
+            "--leak-check=full",
+            "--undef-value-errors=no",
+            "--num-callers=12",
+            "--read-inline-info=no",
+        ])
         .arg(clbind_testkit::closure_suppressions())
         .arg(env::current_exe().unwrap());
     let ran =

@@ -2,16 +2,13 @@
 
 use crate::rig::{self, Driver};
 use clbind_testkit::{
-    Ran, assert_mentions, cargo, installed, manifest, need, pinned_registry, report_skip, root,
-    run, system, write_files,
+    Ran, assert_mentions, built, cargo, installed, manifest, need, pinned_registry, report_skip,
+    root, run, system, write_files,
 };
 use std::process::Command;
 
 fn example(name: &str, arguments: &[&str]) -> Ran {
-    let mut cargo = Command::new(env!("CARGO"));
-    // The features of the whole workspace, so that what `cargo test` has built is used again.
-    cargo.current_dir(root()).args(["run", "--quiet", "--example", name, "--"]);
-    run(cargo.args(arguments))
+    run(Command::new(built(&format!("examples/{name}"))).args(arguments))
 }
 
 fn has_pocl() -> clbind_testkit::Need<impl Sized> {
@@ -62,16 +59,8 @@ fn command_buffer() {
 fn ctypes_bindings() {
     need!(has_pocl());
     let python = need!(installed("python/bin/python").or_else(|_| system("python3")));
-    let mut export = Command::new(env!("CARGO"));
-    export.current_dir(root()).args([
-        "run",
-        "--quiet",
-        "--bin",
-        "clbind-gen",
-        "--",
-        "export",
-        "--registry",
-    ]);
+    let mut export = Command::new(built("clbind-gen"));
+    export.args(["export", "--registry"]);
     let folder = tempfile::tempdir().unwrap();
     write_files(
         folder.path(),

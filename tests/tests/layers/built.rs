@@ -1,13 +1,9 @@
 //! The libraries under test, and the programs that load them.
 
 use clbind::{Library, core_api};
+pub use clbind_testkit::built as library;
 use clbind_testkit::{INSTALL, Need, Ran, installed, root, run, system};
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-    sync::Once,
-};
+use std::{env, fs, path::Path, process::Command};
 use tempfile::TempDir;
 
 /// In a test's own program, it says that the test is to do its work and not to start another.
@@ -17,20 +13,6 @@ pub const TRACE: &str = "libclbind_trace.so";
 pub const SEMAPHORE: &str = "libclbind_semaphore_layer.so";
 pub const DRIVER: &str = "examples/libdriver.so";
 pub const PROBING: &str = "examples/libprobing_layer.so";
-
-pub fn library(name: &str) -> PathBuf {
-    static BUILD: Once = Once::new();
-    // With the examples, the features are those that `cargo test` has built with.
-    BUILD.call_once(|| {
-        _ = run(Command::new(env!("CARGO")).current_dir(root()).args([
-            "build",
-            "--lib",
-            "--examples",
-        ]))
-        .succeeded()
-    });
-    env::current_exe().unwrap().ancestors().nth(3).unwrap().join("debug").join(name)
-}
 
 /// The number of platforms, behind the pinned loader, which knows of layers.
 pub fn platforms() -> Need<usize> {

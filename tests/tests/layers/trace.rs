@@ -155,7 +155,13 @@ fn clinfo_prints_the_same() {
 /// layer or not. One of the layer's has no frame of the driver above that.
 fn errors_of(layer: &str, variables: &[(&str, &str)]) -> Need<(Vec<String>, String)> {
     let mut valgrind = on_pocl(Command::new(system("valgrind")?))?;
-    valgrind.args(["--leak-check=full", "--num-callers=40", "--xml=yes", "--xml-fd=2"]);
+    valgrind.args([
+        "--leak-check=full",
+        "--num-callers=40",
+        "--read-inline-info=no",
+        "--xml=yes",
+        "--xml-fd=2",
+    ]);
     valgrind.arg(installed("pocl/bin/clinfo")?).envs(variables.iter().copied());
     let (layer, tools) = (library(layer), installed("")?);
     let (ran, log) = logged(&mut valgrind, &[&layer]);

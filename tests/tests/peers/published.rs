@@ -109,7 +109,6 @@ impl Project {
     pub fn cargo(&self) -> Command {
         let mut cargo = clbind_testkit::cargo(&self.folder);
         cargo.env("CARGO_TARGET_DIR", root().join("target/peers/target")).env("RUSTFLAGS", "");
-        cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_PROFILE_TEST_DEBUG", "false");
         cargo.envs(installed("lib").map(|folder| ("LIBRARY_PATH", folder)));
         cargo
     }

@@ -8,6 +8,7 @@ fn an_option_of_another_task_is_refused() {
     for arguments in [
         "test --check",
         "bench --check",
+        "bench --quick",
         "example usm --check",
         "update v9 --check",
         "regen --commit 1234",
