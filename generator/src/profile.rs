@@ -20,7 +20,7 @@ const BUILTIN: [(&str, &str); 2] = [
 pub struct Profile {
     pub(crate) file: Arc<File>,
     pub(crate) source: Source,
-    /// What `--profile` takes to give it.
+    /// The value of `--profile` that selects this profile.
     pub(crate) argument: String,
     pub(crate) is_builtin: bool,
 }
@@ -121,7 +121,7 @@ pub struct Package {
     pub links: Option<String>,
     #[serde(default)]
     pub default_features: Vec<Name>,
-    /// If there are any, the crate itself is re-exported too.
+    /// The names to re-export from libc. If there are any, the crate `libc` is re-exported too.
     #[serde(default)]
     pub from_libc: Vec<Name>,
 }
@@ -169,9 +169,9 @@ pub enum Abi {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reexports {
-    /// Each of these whole.
+    /// The modules whose every item is re-exported.
     pub modules: Vec<Name>,
-    /// What any other module has for these.
+    /// The C names whose items are re-exported, from whichever module has them.
     pub names: Pick,
 }
 
@@ -189,7 +189,7 @@ pub struct PointerTypes {
 }
 
 impl File {
-    /// The names that it makes up, and last the patterns for them.
+    /// The Rust names that the profile invents, and after them its patterns for names.
     fn given_names(&self) -> impl Iterator<Item = &Name> {
         let of_structs = self.structs.values().flat_map(|stated| {
             let with =
@@ -256,7 +256,7 @@ pub struct Word {
 #[serde(default, deny_unknown_fields)]
 pub struct Extra {
     pub aliases: Table<C>,
-    /// By their type.
+    /// Grouped by the name of their type.
     pub constants: Table<Table<i64>>,
     pub structs: Table<Members>,
 }

@@ -1,4 +1,4 @@
-//! What the planners have to say about the overlay.
+//! Collects the planners' warnings about the overlay, or turns them into errors.
 
 use crate::Input;
 use clbind_registry::{

@@ -4,7 +4,7 @@ use crate::{Selection, names};
 use clbind_registry::{Diagnostic, Interface, Model, Result, Version, suggestion};
 use std::collections::HashMap;
 
-/// Real extensions depend on others three deep.
+/// The longest chain of dependencies. Among real extensions it is three.
 const MAX_DEPTH: usize = 64;
 
 /// Returns at least one interface, in the order of the registry.

@@ -37,7 +37,7 @@ pub const ALWAYS: [Support; 5] = [
     support!("properties"),
     support!("query"),
 ];
-/// What the checked constructors are made of. The output has all of these or none.
+/// The files behind `for_platform` and `for_device`. The output has all of these or none.
 pub const CONSTRUCTORS: [Support; 5] = [EXTENSION, LIBRARY, LISTED, OWNER, PLATFORM];
 pub const IMAGE_QUERY: &str = "clGetImageInfo";
 
@@ -174,7 +174,7 @@ pub const LAYER_METHODS: [[&str; 2]; 6] = [
     ["clGetExtensionFunctionAddressForPlatform", "get_extension_function_address_for_platform"],
 ];
 
-/// What a stand-in crate finds its functions with.
+/// The files with which a stand-in crate finds its functions.
 #[rustfmt::skip]
 pub const STAND_IN: [Support; 5] = [
     EXPORTED,

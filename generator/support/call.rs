@@ -7,7 +7,7 @@ use core::ffi::c_void;
 #[derive(Clone, Copy)]
 pub struct Call(pub &'static str);
 
-/// Keeps the paths that build an error out of the way of those that do not.
+/// Cold, so that the compiler keeps the error's code out of the path of a successful call.
 #[cold]
 #[inline]
 fn fail<T>(error: Error) -> Result<T> {

@@ -23,7 +23,7 @@ use core::{
 type Destroyed<H> = unsafe extern "system" fn(H, *mut c_void);
 type SetDestructor<H> = unsafe extern "system" fn(H, Option<Destroyed<H>>, *mut c_void) -> i32;
 
-/// Whether the driver has seen the user data of a call that failed so.
+/// Whether a call that failed with `error` has given the user data to the driver.
 fn has_reached_driver(error: Error) -> bool {
     !matches!(error, Error::InvalidArgument { .. } | Error::Missing { .. })
 }
@@ -49,7 +49,7 @@ impl<F, Kept> Once<F, Kept> {
         &self.0.kept
     }
 
-    /// Gives the closure to `run`, unless it is gone, and ends the user data.
+    /// Gives the closure to `run`, unless it was dropped already, and frees the user data.
     pub unsafe fn call(user_data: *mut c_void, run: impl FnOnce(F, &Kept)) {
         let once = Self(unsafe { Arc::from_raw(user_data.cast()) });
         if let Some(closure) = once.take() {

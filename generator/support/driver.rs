@@ -22,7 +22,7 @@ pub struct Driver {
     subject: Subject,
 }
 
-/// What it was built for.
+/// Whether it describes a whole platform or some devices.
 #[derive(Clone, Copy, Debug)]
 enum Subject {
     /// It has what the platform or any device has.

@@ -17,7 +17,7 @@ pub unsafe fn exported_address(linked: *const c_void, name: &CStr) -> *mut c_voi
     // SAFETY: the names are C strings, and the file is loaded already.
     unsafe {
         dladdr(linked, &mut info);
-        // Where the address lies in the program itself, that opens under no name.
+        // If the function is linked into the program itself, a null name opens that.
         let mut handles =
             [info[0], core::ptr::null()].into_iter().map(|file| dlopen(file, RTLD_LAZY));
         handles

@@ -45,7 +45,8 @@ fn meant<E: Exported>(platform: sys::cl_platform_id) -> Option<sys::cl_platform_
     if platform.is_null() { Table::<E>::next().default_platform() } else { Some(platform) }
 }
 
-/// `keys` are those of the two lists.
+/// Answers a query, with the layer's changes if it is for one of `keys`: the extensions, or those with
+/// revisions.
 unsafe fn info<E: Exported>(
     platform: impl FnOnce() -> Option<sys::cl_platform_id>,
     keys: [u32; 2],
@@ -160,7 +161,8 @@ unsafe fn intercepted<E: Exported>(
         None => table.with(&|name| unsafe { table.get_extension_function_address(name) }),
     });
     match place {
-        // Any other address is the layer's own answer.
+        // If `found` is not the next one's function, the layer has overridden the lookup, and its answer
+        // stands.
         Some((place, next)) if is_added || found == next.addresses[at] => {
             loaded::function::<E>(place, at)
         }

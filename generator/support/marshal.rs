@@ -25,7 +25,7 @@ mod sealed {
     impl<T: bytemuck::NoUninit> Data for [T] {}
 }
 
-/// An empty slice dangles, and drivers want null with a count of zero.
+/// An empty slice becomes null: its own pointer dangles, and drivers want null with a count of zero.
 #[inline]
 pub fn slice<T>(values: &[T]) -> *const T {
     if values.is_empty() { ptr::null() } else { values.as_ptr() }

@@ -1,4 +1,5 @@
-//! Keeps an ICD loader in memory. One of `cl_loader_layers` 1.0.0 does not tell its layers when it is unloaded, and
+//! Keeps an ICD loader in memory. Under `cl_loader_layers` 1.0.0 it does not tell its layers of being unloaded,
+//! and
 //! they would go on calling it. A program that closes it and opens it again then gets the same one, with its layers.
 
 use core::ffi::c_void;

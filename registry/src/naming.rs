@@ -55,7 +55,7 @@ impl<'a> Naming<'a> {
         &property.constructors
     }
 
-    /// The list that an extension's bindings call their own, where it has to do with several.
+    /// The kind of property list that counts as an extension's own, if it uses several.
     pub fn main_list(self, extension: &str) -> Option<&'a str> {
         self.0.overlay.extension(extension)?.value.list.as_deref()
     }

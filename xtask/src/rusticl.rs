@@ -1,4 +1,4 @@
-//! Unpacks Debian's package of Mesa's rusticl into `.tools/rusticl`. conda-forge's drivers all let a callback use
+//! Unpacks Debian's package of Mesa's rusticl into `.tools/rusticl`. The other drivers let a callback query
 //! its event, and this one does not.
 
 use crate::{

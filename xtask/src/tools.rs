@@ -83,7 +83,7 @@ impl Tool {
             .arg(&prefix)
             .args(self.1);
         if let Err(error) = output(create.args(project.search.offline.then_some("--offline"))) {
-            // Half an environment would be taken for a whole one.
+            // Remove it, or the next run would take the half-installed environment for a whole one.
             _ = fs::remove_dir_all(&prefix);
             return Err(error);
         }

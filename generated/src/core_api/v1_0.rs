@@ -135,6 +135,8 @@ impl Functions {
     /// ```
     ///
     /// - A null `platform` is passed on, and leaves the choice to the driver.
+    /// - If the platform has no such device, it fails with `CL_DEVICE_NOT_FOUND` and gives no
+    ///   empty list.
     ///
     /// From OpenCL 1.0.
     ///

@@ -164,7 +164,8 @@ impl Write for String {
     }
 }
 
-/// The caller supplies a pointer for each, or null to skip it, with the room that another key has told.
+/// The caller supplies a pointer to a buffer for each, or null to skip it. Another query has told it their
+/// sizes.
 impl Write for Vec<Vec<u8>> {
     fn write(self, room: &mut Room) -> i32 {
         let fits = |sizes: &Vec<usize>| {

@@ -53,13 +53,13 @@ unsafe fn platform_name(raw: &Raw, event: sys::cl_event) -> Option<String> {
     }
 }
 
-/// The place for a command's event, unless the table could not release one.
+/// A variable for the command's event. It is an error if the table lacks the function to release that.
 #[inline]
 pub fn unwritten(raw: &Raw) -> Result<sys::cl_event> {
     Call("clReleaseEvent").function(raw.clReleaseEvent).map(|_| sys::cl_event::NULL)
 }
 
-/// Settles the closure of an enqueued command, which may still fail without running. The command's `event` tells
+/// Sees that the closure of an enqueued command is dropped even if the command never runs. Its `event` tells
 /// of that, and then goes to the caller or is released.
 pub unsafe fn settle<F, Kept>(
     raw: &Raw,

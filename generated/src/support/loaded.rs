@@ -118,7 +118,7 @@ impl<L: Layer> State<L> {
     }
 }
 
-/// Only a running layer gives out functions of such a site.
+/// The `Site` of one place. Its functions are given out only while the layer runs, so its cells are filled.
 pub struct At<E, const PLACE: usize>(PhantomData<E>);
 
 impl<E: Exported, const PLACE: usize> Site for At<E, PLACE> {

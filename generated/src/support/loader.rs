@@ -72,7 +72,8 @@ impl Library {
             let path = path.as_ref();
             let cause = match unsafe { libloading::Library::new(path) } {
                 Ok(library) => {
-                    // Tables keep its pointers, and drivers do not survive unloading.
+                    // The library is never closed: tables keep its pointers, and drivers crash when they are
+                    // unloaded.
                     let library = unsafe { Self::of(Box::leak(Box::new(library))) };
                     if !library.symbol(c"clGetPlatformIDs").is_null() {
                         return Ok(library);
@@ -86,7 +87,8 @@ impl Library {
         Err(OpenError { attempts })
     }
 
-    /// Google's Pixel phones hand their functions out through one, after another has switched OpenCL on.
+    /// The library of Google's Pixel phones has one function that switches OpenCL on, and one that then looks
+    /// up the others.
     #[inline]
     unsafe fn of(library: &'static libloading::Library) -> Self {
         let exported = |name: &CStr| unsafe {

@@ -23,7 +23,7 @@ use core::{
 /// extensions of that platform.
 #[derive(Clone)]
 pub struct Next {
-    /// None is null, so that a call needs no test.
+    /// A missing command has a function that refuses it, so that a call needs no test for null.
     pub(crate) addresses: [*mut c_void; COUNT],
     pub(crate) is_served: [bool; COUNT],
 }
@@ -84,7 +84,7 @@ impl Next {
     /// The platform that the loader takes when a program passes null. ocl-icd lets the user choose it, and the
     /// loader of Khronos has none.
     pub fn default_platform(&self) -> Option<sys::cl_platform_id> {
-        // No query names it, but it answers as null does.
+        // No query gives the default platform, so look for the one that has the same first device as null.
         let first_device = |platform| {
             let (mut device, all) = (sys::cl_device_id::NULL, sys::CL_DEVICE_TYPE_ALL);
             (unsafe { self.get_device_ids(platform, all, 1, &mut device, ptr::null_mut()) }, device)

@@ -27,7 +27,8 @@ impl<'a> Platform<'a> {
         unsafe {
             match marshal::function::<sys::clGetExtensionFunctionAddressForPlatform_fn>(address) {
                 Some(find) if self.version >= [1, 2] => find(self.id, name.as_ptr()),
-                // A newer loader has that function too, and would jump through the driver's empty slot.
+                // A newer loader exports the lookup of OpenCL 1.2 too, but would crash in an older driver's
+                // empty slot.
                 _ => self.library.own_symbol(name),
             }
         }

@@ -578,7 +578,7 @@ pub const RETAINING_FLAGS: u64 = 0xB0000008;
 pub const BUFFER_KEYS: &[(u32, u32)] = &[(0x1166, 0x1165)];
 
 /// The platforms that give `CL_COMPLETE` to the callback of a failed command.
-pub const HIDING_FAILURES: &[&str] = &["Portable Computing Language"];
+pub const HIDING_FAILURES: &[&str] = &["NVIDIA CUDA", "Portable Computing Language"];
 
 /// The address of a function that every OpenCL library exports.
 #[cfg(feature = "link")]

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use std::{iter, panic::resume_unwind, sync::Mutex, thread};
 
-/// With more, the few large files would set the time anyway.
+/// More threads would not help, since the few large files then take longest.
 const MAX_THREADS: usize = 8;
 
 /// A Rust file. Its tokens are made by the thread that formats them, since tokens cannot change threads.

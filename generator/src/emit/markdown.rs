@@ -2,7 +2,7 @@
 
 use crate::plan::about::About;
 
-/// Prose from an overlay as one line of Markdown, in which only `code` in backticks is markup.
+/// Prose from an overlay as one line of Markdown. Everything is escaped but `code` in backticks.
 pub fn plain(text: &str) -> String {
     let is_direction_mark =
         |c: char| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');

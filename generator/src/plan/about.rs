@@ -2,7 +2,7 @@
 
 use clbind_registry::{Model, Version, c::is_identifier};
 
-/// No real item has more than a few, and each of them repeats the sentence.
+/// The most extensions that an item's docs name. No real item is in more.
 const MAX_OWNERS: usize = 16;
 
 /// That a feature is on, or that it is off.

@@ -53,7 +53,7 @@ pub enum Equality {
     ByText,
 }
 
-/// A struct's plan, but that no member is read as text and nothing is compared.
+/// Plans a union like a struct, except that no member is read as text and it cannot be compared.
 pub fn of_union<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
     let mut planned = of_struct(types, owner, members);
     planned.fields.iter_mut().for_each(|field| field.is_text = false);

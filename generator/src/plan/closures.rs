@@ -22,7 +22,7 @@ pub struct Closure<'a> {
     pub life: Life<'a>,
     /// The traits that the closure must have.
     pub bound: Bound,
-    /// The callback, and its parameter that has the carrier.
+    /// The callback's signature, and the parameter through which the closure reaches it.
     pub function: Function,
     pub user_data: String,
     pub arguments: Vec<Argument>,

@@ -1,4 +1,4 @@
-//! What the caller of a wrapper must ensure. A wrapper is safe only if that is nothing.
+//! What the caller of a wrapper must ensure. A wrapper is safe only if there is no such duty.
 
 use super::wrapper::{Duty, Form, Outcome, Pass, Purpose};
 use clbind_registry::{
@@ -59,9 +59,10 @@ fn of_parameter<'a>(parameter: &Parameter<'a>) -> Option<Duty<'a>> {
         (Implied::LateCallback, Role::Callback { user_data, .. }) => {
             Duty::Callback { function: id, user_data: *user_data }
         }
-        // A form with a slice blocks or copies, and the purpose of any other has the duty.
+        // A form with a slice blocks or copies, so it has no duty. The other forms get theirs from their
+        // `Purpose`.
         (Implied::KeptUntilComplete | Implied::KeptByObject, _) => return None,
-        // So a duty that this version does not know still makes the wrapper unsafe.
+        // A duty that a newer registry crate has added must still make the wrapper unsafe.
         _ => Duty::StatedElsewhere,
     })
 }

@@ -112,7 +112,8 @@ fn items<'a: 'l, 'l>(
     exports
 }
 
-/// Among several kinds the overlay chooses. One that does not gets the first, as released overlays did.
+/// If a module has several kinds of list, the overlay says which is `Properties`. Overlays of format 1 may not
+/// say, and get the first.
 fn main_list<'a>(
     model: &'a Model,
     module: &Module<'a>,

@@ -83,7 +83,7 @@ impl<'a> Subject<'a, '_> {
         })
     }
 
-    /// The outcome, if the parameter is memory whose contents are the result.
+    /// What the wrapper returns, if the driver fills this parameter with the result.
     fn filled(&self, call: &Call<'a>, parameter: &Parameter<'a>) -> Option<Outcome<'a>> {
         let filled = |room, used| Filled { room, memory: parameter.id, used };
         Some(match parameter.role {

@@ -29,7 +29,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<Named<'a>> {
         };
         let is_status =
             |name: &&str| model.constant(name).is_some_and(|constant| constant.is_status);
-        // Statuses are what their type is mostly used for.
+        // The function for statuses is plain `cl_int`, since that is the type's commonest use.
         let function = if group.members.iter().all(is_status) {
             group.type_name.to_owned()
         } else {

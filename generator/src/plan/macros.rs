@@ -7,7 +7,7 @@ use clbind_registry::{
     c::{Expr, Primitive, Value},
 };
 
-/// It bounds the recursion of the formatter.
+/// A deeper expression could overflow the formatter's stack.
 const MAX_DEPTH: u32 = 32;
 
 /// Whether the item is no macro, or one that has an integer type and integer operations only.

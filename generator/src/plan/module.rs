@@ -29,7 +29,7 @@ pub struct Module<'a> {
     pub differences: &'a [String],
     pub constructors: Constructors<'a>,
     pub commands: Vec<Command<'a>>,
-    /// The commands that a table loses for a driver before each version of OpenCL.
+    /// For each version of OpenCL, the commands that are left out of the table of an older driver.
     pub cuts: BTreeMap<Version, Vec<&'a str>>,
     pub keys: Vec<QueryKey<'a>>,
     /// The items of `sys` that it re-exports.
@@ -66,7 +66,7 @@ pub struct Command<'a> {
 pub struct Uses<'a> {
     /// The types of the numbers that callers give.
     pub value_types: Vec<&'a str>,
-    /// What only the overlay, and not the signature, refers to.
+    /// The items that the wrappers need because the overlay names them, although the C signature does not.
     pub items: Vec<String>,
 }
 

@@ -82,7 +82,7 @@ impl Origin {
     }
 }
 
-/// The flags for the further registries and overlays, but for the first few of each.
+/// The flags for the further registries and overlays, without the first few, which a selection file names.
 pub fn further_files(selection: &Selection, skipped: [usize; 2]) -> Vec<String> {
     let kinds =
         [("--extra-registry", &selection.extra_registries), ("--overlay", &selection.overlays)];
@@ -92,7 +92,7 @@ pub fn further_files(selection: &Selection, skipped: [usize; 2]) -> Vec<String> 
     files.collect()
 }
 
-/// A word for a POSIX shell.
+/// Quotes a word for a POSIX shell.
 fn quoted(word: String) -> String {
     match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,".contains(c)) {
         true => word,

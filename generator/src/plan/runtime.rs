@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 /// The newest core version that every library exports; Apple's stops there.
 const LINKED_VERSION: Version = Version { major: 1, minor: 2, patch: None };
 
-/// The features of which one must be on. None means always.
+/// The file is compiled if any of these features is on, or always if there is no list.
 pub type Gate = Vec<String>;
 
 /// These cover the whole registry: drivers use all of it, whatever is selected.

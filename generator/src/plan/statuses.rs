@@ -15,7 +15,8 @@ pub struct Row<'a> {
     pub statuses: [i128; 3],
 }
 
-/// Every build has the table, so an argument has one row for what is commonest, after its exceptions.
+/// The table is compiled into every build, so it is kept short: a parameter's name has rows for the commands
+/// that are exceptions, and then one row for all others.
 pub fn rows(model: &Model) -> Vec<Row<'_>> {
     let mut arguments: BTreeMap<&str, BTreeMap<[i128; 3], Vec<&str>>> = BTreeMap::new();
     for (command, parameter) in model.parameters() {

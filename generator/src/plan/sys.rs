@@ -58,7 +58,7 @@ pub enum Kind<'a> {
     Handle,
     Opaque,
     Aggregate(Aggregate<'a>),
-    /// Two C names can be one Rust type, which gets its traits with the first.
+    /// Two C names can stand for one Rust type, so only the first name implements its traits.
     Vector {
         /// The type of a lane in C, and in Rust.
         element: &'a str,

@@ -16,7 +16,7 @@ use clbind_registry::{
 };
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-/// Where Khronos has a page for each core, KHR and EXT name.
+/// The address of the reference pages, which Khronos has for each core, KHR and EXT name.
 const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html";
 /// Modules can share their commands, so the size of the input does not bound that of the output.
 const MAX_COMMANDS: usize = 8192;

@@ -145,8 +145,8 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// Whether a driver can be given zeroed room for a value, and what it leaves there be believed.
-    /// Inside a struct that holds for any member.
+    /// Whether a driver may fill a value of this type: zeros are valid, and so is whatever C can write.
+    /// Every type counts as fillable when it is a member of a struct.
     pub fn is_fillable(self, ty: &Type) -> bool {
         let ty = self.model.innermost(ty);
         !self.model.is_callback(ty) && self.model.registry().native(ty) != Some(Native::Bool)

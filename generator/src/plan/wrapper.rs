@@ -37,7 +37,7 @@ pub struct Param<'a> {
 #[derive(Clone)]
 pub struct Element {
     pub ty: Rust,
-    /// Whether the C parameter points to `void` in its place.
+    /// Whether the C parameter is a `void *`, and so needs a cast.
     pub is_cast: bool,
 }
 
@@ -45,7 +45,7 @@ pub struct Element {
 #[derive(Clone)]
 pub enum Duty<'a> {
     LiveHandles(Vec<Id<'a>>),
-    /// The driver has this core version, unless the table was cut to its own.
+    /// The driver must have this core version, unless the table comes from a constructor that checks versions.
     Version(Version),
     DeviceHasExtension,
     /// The pointers and handles inside a value, in these members if it has any.
@@ -71,10 +71,10 @@ pub enum Duty<'a> {
     },
     /// The sizes of those buffers do not change.
     StableSizes(&'a Query),
-    /// A raw pointer, of which only a [`Self::Stated`] duty can speak.
+    /// A raw pointer. What it must point to is in a [`Self::Stated`] duty.
     StatedElsewhere,
     Stated(&'a str),
-    /// They hold only where one of these keys or flags is used.
+    /// Duties that hold only where one of these keys or flags is used.
     With {
         constants: Vec<&'a str>,
         texts: Vec<&'a str>,
@@ -142,7 +142,7 @@ pub enum Pass<'a> {
         element: Element,
         optional: bool,
     },
-    /// The caller lends the place, if it wants the value.
+    /// An optional output, which the wrapper takes as an `Option<&mut T>`.
     OptionalOut {
         element: Rust,
         is_event: bool,

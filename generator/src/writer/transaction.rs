@@ -32,13 +32,13 @@ fn run(changes: &Changes<'_>) -> Result<()> {
     let mut transaction =
         Transaction { changes, stage, created_folders: Vec::new(), renames: Vec::new() };
     let outcome = transaction.lock().and_then(|_lock| transaction.commit_or_undo());
-    // Removing a folder fails unless it is empty, which is the test that is wanted.
+    // Only an empty folder is to go, and removing any other fails.
     transaction.created_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
     outcome
 }
 
 impl Transaction<'_> {
-    /// The system gives up the lock of a killed run, so its stage is in nobody's way.
+    /// The system releases the lock of a killed run, so the staging folder that it leaves blocks no later run.
     fn lock(&mut self) -> Result<File> {
         let (folder, path) = (&self.changes.folder, self.changes.locate(&format!("{STAGE}/lock"))?);
         let lock = self.create_folder(&self.stage.clone()).and_then(|()| File::create(path));
@@ -47,7 +47,7 @@ impl Transaction<'_> {
             Err(TryLockError::WouldBlock) => {
                 Err(Diagnostic::new(format!("another run is writing to {}", folder.display())))
             }
-            // Not every file system has locks, and most runs are alone.
+            // Go on without a lock: some file systems have none, and two runs at once are rare.
             Ok(()) | Err(TryLockError::Error(_)) => Ok(lock),
         }
     }
@@ -62,11 +62,11 @@ impl Transaction<'_> {
                 parent.and_then(|()| fs::rename(to, from)).is_ok() && all
             });
             if !is_restored {
-                // The stage holds the only copy of some old file.
+                // The staging folder must stay, since it holds the only copy of some old file.
                 return outcome;
             }
             _ = match old_list {
-                // It may be all that still names the files of a killed run.
+                // The old list may be the only record of the files that a killed run has written.
                 _ if self.changes.has_stage => Ok(()),
                 Some(bytes) => self.replace_list(&bytes),
                 None => fs::remove_file(list),

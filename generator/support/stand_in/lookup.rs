@@ -16,12 +16,12 @@ use core::{
     sync::atomic::{AtomicPtr, Ordering},
 };
 
-/// What tells which driver a call is for. The number is the status if it tells of none.
+/// The argument that decides which driver a call is for, with the status to fail with if it belongs to none.
 #[derive(Clone, Copy)]
 pub enum Origin {
-    /// Nothing does: the library itself has the function.
+    /// There is no such argument: the library itself has the function.
     Library,
-    /// An object of the core API, with the way to its platform.
+    /// An object of the core API, with the queries that lead to its platform.
     Object(Handle, &'static [Step], i32),
     /// An object that only its own extension can query. Its handle may be a mere number.
     Private(Handle, i32),
@@ -91,7 +91,8 @@ impl Entry {
         Ok(address)
     }
 
-    /// Notes the platform of a new private object, if several could have made it. It follows a `find` with
+    /// Notes the platform of a new object of an extension, if several could have made it. Call it after `find`
+    /// with
     /// `origin`.
     #[inline]
     pub unsafe fn note(&self, object: Handle, origin: Origin) {
@@ -132,7 +133,7 @@ unsafe fn choose(servers: &[Server], origin: Origin) -> Result<&Server, i32> {
     }
 }
 
-/// A platform that has the function, if no other has another.
+/// A platform that has the function, if all that have it give the same address.
 #[inline]
 fn only_server(servers: &[Server]) -> Option<&Server> {
     let mut serving = servers.iter().filter(|server| !server.address.is_null());

@@ -1,4 +1,5 @@
-//! The platform of each private object. A stand-in does not see an object end, so its entry stays until a new
+//! The platform of each object of an extension. A stand-in does not see an object end, so its entry stays until
+//! a new
 //! object has the same handle.
 
 extern crate alloc;

@@ -50,7 +50,7 @@ enum Owner {
 /// What a platform says of the extensions that bring a command.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Offer {
-    /// The driver may still serve them.
+    /// It lists none of them, although the driver may serve them all the same.
     Unlisted,
     OtherRevision,
     Fitting,
@@ -138,7 +138,7 @@ unsafe fn offer(platform: Handle, &(name, ranges): &Extension) -> Offer {
 }
 
 impl Owner {
-    /// The reply to the key that fits it, which is empty if the driver gives none.
+    /// Queries a platform with the first key, or a device with the second. A failure gives no bytes.
     #[inline]
     unsafe fn ask(self, platform_key: u32, device_key: u32) -> Vec<u8> {
         let ask = |room, reply: *mut u8, size| match self {

@@ -14,7 +14,8 @@ pub struct Event {
     handle: cl_event,
 }
 
-/// A user event. One that is dropped unopened fails, so that nothing waits for it for ever.
+/// A gate is a user event that holds a wait up. One that is dropped unopened fails, so that nothing waits for
+/// ever.
 pub struct Gate {
     event: Event,
     status: cl_int,

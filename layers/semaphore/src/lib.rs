@@ -70,7 +70,7 @@ impl Layer for Emulation {
         &[ADDED]
     }
 
-    /// It needs a command of OpenCL 1.2.
+    /// The emulation needs `clEnqueueFillBuffer`, which is from OpenCL 1.2.
     unsafe fn applies(&self, next: &Next, platform: cl_platform_id, change: Change) -> bool {
         let cl = unsafe { core_api::Functions::for_platform(&next.library(), platform) };
         cl.is_ok_and(|cl| cl.raw().clEnqueueFillBuffer.is_some())
@@ -270,7 +270,7 @@ impl Layer for Emulation {
     }
 
     unsafe fn release_event(&self, next: &Next, event: cl_event) -> cl_int {
-        // First, because the driver may use the address again at once.
+        // Forget it before the release, since the driver may then use the address again at once.
         self.kinds.release(event);
         unsafe { next.release_event(event) }
     }

@@ -26,7 +26,7 @@ pub struct Opener {
 
 #[derive(Default)]
 struct Work {
-    /// By a number that is not used again.
+    /// The signals that have not ended, each with its gate and under a number that is never reused.
     pending: HashMap<u64, (Arc<Event>, Gate)>,
     next_number: u64,
     /// The numbers that have ended, each with the status that it was reported with.

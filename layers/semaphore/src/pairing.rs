@@ -11,12 +11,12 @@ use std::{
 #[derive(Default)]
 pub struct Pairing(Mutex<Commands>);
 
-/// At least one of the first two is empty.
+/// A signal and a wait are paired as soon as both are there, so `signals` or `waits` is always empty.
 #[derive(Default)]
 struct Commands {
     signals: VecDeque<Arc<Event>>,
     waits: VecDeque<(Arc<Event>, Gate)>,
-    /// They stay at least until the wait has ended.
+    /// A pair is kept at least until its wait has ended, for the query of the payload.
     pairs: VecDeque<Pair>,
 }
 

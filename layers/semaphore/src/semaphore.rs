@@ -12,7 +12,7 @@ use std::{
 
 pub struct Semaphore {
     cl: Driver,
-    /// It is retained.
+    /// The semaphore holds a reference to it.
     pub context: cl_context,
     pub device: cl_device_id,
     pub properties: Vec<cl_semaphore_properties_khr>,
@@ -57,7 +57,7 @@ impl Semaphores {
         let (_, references) = live.get_mut(&handle).ok_or(CL_INVALID_SEMAPHORE_KHR)?;
         *references = references.saturating_add_signed(change);
         let ended = (*references == 0).then(|| live.remove(&handle));
-        // Its end calls the driver, which may call the program.
+        // Drop it outside the lock: that calls the driver, which may call back into the program.
         drop(live);
         drop(ended);
         Ok(())

@@ -153,7 +153,8 @@ impl Model {
             draft.is_bits = bits.unwrap_or(draft.is_bits);
             draft.members.extend(matching(members));
         }
-        // What is included is taken before any including, so the order of the entries does not matter.
+        // `includes` sees each group as it was before any was included, so the order of the entries does not
+        // matter.
         let included = entries().map(|(name, group)| {
             let others = group.includes.iter().filter_map(|other| drafts.get(other.as_str()));
             (name, others.flat_map(|other| &other.members).copied().collect())

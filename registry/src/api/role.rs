@@ -208,7 +208,8 @@ pub enum Role<'a> {
         /// Its size in bytes.
         #[serde(skip)]
         count: ParameterId<'a>,
-        /// The flag without which the driver keeps it after the call. With none, it never does.
+        /// The flag that makes the call block; if it is false, the driver keeps the memory. Without such a flag
+        /// it never does.
         blocking: Option<ParameterId<'a>>,
     },
     /// Host memory of which a rectangular part is transferred.

@@ -2,7 +2,7 @@
 
 use crate::{Diagnostic, overlay::Entry, suggestion};
 
-/// Looking for a near name is slow, and an older release lacks hundreds of the built-in names.
+/// Only this many mistakes get a suggestion: finding one is slow, and an older release lacks hundreds of names.
 pub(crate) const MAX_SUGGESTIONS: usize = 16;
 
 #[derive(Clone, Debug, Default)]

@@ -1,4 +1,5 @@
-//! The keys of queries and of property lists. The hidden fields are released, and so stay.
+//! The keys of queries and of property lists. The fields that the docs hide stay only because they were
+//! released.
 
 use crate::{Location, c::Type};
 

@@ -33,7 +33,7 @@ pub fn of(tree: &Tree) -> BTreeSet<String> {
             }
         }
     }
-    // Each round may mention further private definitions.
+    // Describing a definition may mention private ones, which are described in the next round.
     let mut described = None;
     while described.as_ref() != Some(&*names.hidden.borrow()) {
         let hidden = names.hidden.borrow().clone();
@@ -136,7 +136,7 @@ impl<'a> Listing<'a> {
         self.add(path, &fact, gates);
     }
 
-    /// A value that is built from private fields is none of its users' business.
+    /// Users cannot depend on a value that is built from private fields, so it is not listed.
     fn constant(&self, speller: &Speller<'_>, ty: &Type, value: &Expr) -> String {
         let has_private_fields = |path: &Path| {
             let id = self.defined(speller.module, path);

@@ -10,7 +10,7 @@ use std::{
 };
 use syn::{Item, Type};
 
-/// Before these words and symbols, and after them, there is a space.
+/// The words and symbols that are written with a space before and after them.
 const SPACED: [&str; 8] = ["->", "=", "+", "|", "for", "where", "as", "{"];
 
 /// The names that definitions have in a listing.

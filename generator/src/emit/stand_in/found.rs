@@ -67,7 +67,7 @@ fn command(found: &Found<'_>) -> TokenStream {
     }
 }
 
-/// What makes a raw pointer of a handle.
+/// The method call that turns a handle into a raw pointer, unless handles are raw pointers already.
 fn as_raw(found: &Found<'_>) -> Option<TokenStream> {
     (!found.has_raw_handles).then(|| quote!(.as_raw()))
 }
@@ -94,7 +94,7 @@ fn origin(
     }
 }
 
-/// The call, after which the platform of each new private object is noted.
+/// The call, and the code that notes the platform of each new object of an extension.
 fn call(found: &Found<'_>) -> TokenStream {
     let (arguments, as_raw) = (passed(&found.function), as_raw(found));
     let call = quote!(function(#(#arguments),*));

@@ -45,7 +45,7 @@ pub fn files(plan: &StandIn<'_>) -> BTreeMap<String, String> {
     sources.chain(package::files(package)).chain(manifest::licences()).collect()
 }
 
-/// What stands in the crate's root is in a module too.
+/// The items of the crate's root are in the file of a private module.
 fn file_name(module: &str) -> &str {
     if module.is_empty() { "root" } else { module }
 }
@@ -146,14 +146,14 @@ fn api(lookup: &Lookup<'_>) -> TokenStream {
         #(#routes)*
         #linked
 
-        /// The devices of a context that a reply has room for. A driver refuses to give only the first.
+        /// The most devices that a context may have. We need only the first, but a driver wants room for all.
         pub const MANY: usize = 256;
 
-        /// A query whose reply is nearer to the platform than the object that is asked.
+        /// A query that leads from an object towards its platform, such as from a queue to its device.
         pub struct Step {
             pub query: unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32,
             pub key: u32,
-            /// The handles that the reply may have.
+            /// How many handles the reply may have.
             pub room: usize,
         }
     }

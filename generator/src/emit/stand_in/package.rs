@@ -29,8 +29,8 @@ Give its folder in the `Cargo.toml` at the root of your workspace:
 {name} = {{ path = \"FOLDER\" }}
 ```
 
-The functions of OpenCL 1.0 are linked. Every other one goes to the driver of its first handle, and
-reports `CL_INVALID_OPERATION` if that driver lacks it.
+The program links the OpenCL library, as with the original. A function that is newer than OpenCL 1.0, or from an
+extension, goes to the driver of its first handle, and reports `CL_INVALID_OPERATION` if that driver lacks it.
 "
     );
     let links = package.links.map(|name| format!("links = {}\n", quoted(name))).unwrap_or_default();
@@ -96,7 +96,7 @@ doctest = false
     )
 }
 
-/// Cargo wants one wherever `links` is given.
+/// The build script. Cargo insists on one in a crate that has `links`, even if it has nothing to do.
 pub fn build_script(package: &Package<'_>) -> Vec<(String, String)> {
     match (&package.sdk_crate, package.links) {
         (Some(_), _) => vec![

@@ -127,7 +127,8 @@ fn argument_value(argument: &Argument) -> TokenStream {
     }
 }
 
-/// What leaves the user data in `carried`, and what sees to the closure once there is a `result`.
+/// The statement that turns the closure into user data in `carried`, and the one that keeps or drops the
+/// closure once the call has a `result`.
 fn around(planned: &Closure<'_>) -> (TokenStream, Option<TokenStream>) {
     let (base, function) = (&planned.base, &planned.base[planned.callback]);
     match planned.life {

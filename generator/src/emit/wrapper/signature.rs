@@ -7,7 +7,7 @@ use crate::{
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-/// What stands between a method's name and its result.
+/// A method's generic parameters and its parameter list.
 #[derive(Default)]
 pub struct Signature {
     generics: Vec<TokenStream>,

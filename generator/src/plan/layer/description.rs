@@ -152,7 +152,7 @@ impl<'a> Describer<'a> {
         }
     }
 
-    /// How a pointer that a watcher may follow is used, and the type of its elements.
+    /// How the driver uses a pointer, and the type of its elements, if a layer may safely read through it.
     fn pointed(&mut self, own: &Parameter<'a>, all: &[Parameter<'a>]) -> Option<(Usage<'a>, Type)> {
         let (pointee, _) = self.model.registry().underlying(own.ty).pointee()?;
         let count = own.role.count().map(|count| count.position);

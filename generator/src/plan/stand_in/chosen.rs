@@ -13,14 +13,14 @@ use crate::plan::{
 use crate::profile::Handles;
 use clbind_registry::{Definition, Item, Result, api::Closure};
 
-/// What a profile's lists come to.
+/// The registry's items that a profile's lists select.
 pub struct Chosen<'a> {
     /// The types, constants and macros that are asked for.
     pub picked: Picked<'a>,
     /// Those, and the structs without which they or a signature cannot be written.
     pub items: Vec<&'a Item>,
     pub functions: Picked<'a>,
-    /// For each rule.
+    /// The commands of each `pointer_types` rule.
     pub pointer_types: Vec<Picked<'a>>,
     pub style: Style,
 }

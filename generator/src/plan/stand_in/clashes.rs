@@ -69,7 +69,7 @@ fn repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
 }
 
 fn names<'a>(module: &'a Module<'_>) -> impl Iterator<Item = &'a str> {
-    // Of two types under opposite conditions, one is counted.
+    // Two types under opposite conditions may share a name, so only one of them is counted.
     let items = module.items.iter().filter(|item| item.when.iter().all(|when| when.is_on));
     let linked = module.linked.iter().map(|linked| linked.name);
     let found = module.found.iter().map(|found| found.name);
@@ -86,7 +86,7 @@ fn unions<'a>(item: &'a SysItem<'_>) -> impl Iterator<Item = &'a str> {
     })
 }
 
-/// Those of the functions that have a body.
+/// The parameter names of the functions that have a body.
 fn parameters<'a>(module: &'a Module<'_>) -> impl Iterator<Item = &'a str> {
     let of_macros = module.items.iter().flat_map(|item| match &item.kind {
         Kind::Macro(function) => &function.params[..],

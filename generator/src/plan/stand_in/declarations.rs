@@ -178,7 +178,8 @@ fn check_lengths(picker: &Picker<'_>, at: &Name, ty: &Type) -> Result<()> {
     }
 }
 
-/// The bits stay what they are, so a value must fit the type or have its width.
+/// Gives a constant another type without changing its bits: the value must fit, or the type have the same
+/// width.
 fn constant_of_type<'a>(
     picker: &Picker<'a>,
     types: Types<'_>,

@@ -14,7 +14,7 @@ use clbind_registry::{
 use std::ops::RangeInclusive;
 
 const PLATFORM: &str = "cl_platform_id";
-/// The longest real way, from a kernel, has three.
+/// The most queries from an object to its platform. A kernel needs three, and no real object needs more.
 const MAX_STEPS: usize = 8;
 
 pub struct Found<'a> {
@@ -24,7 +24,7 @@ pub struct Found<'a> {
     pub function: Function,
     /// The first version of OpenCL that can have it.
     pub version: [u16; 2],
-    /// Under the names that drivers list, each with the revisions that fit unless all do.
+    /// Its extensions, by the names that drivers list. Each has the revisions that fit, or none if all do.
     pub extensions: Vec<(&'a str, Vec<RangeInclusive<Version>>)>,
     pub has_slot: bool,
     /// Whether the library's symbol is referred to by name, and not looked up.
@@ -50,7 +50,7 @@ pub struct Origin<'a> {
     pub place: Place,
     /// The type of the handle, if core queries lead from it to the platform.
     pub route: Option<&'a str>,
-    /// The status if it tells of no driver.
+    /// The status of a call whose handle belongs to no driver.
     pub status: i128,
 }
 

@@ -12,7 +12,8 @@ pub struct Package<'a> {
     pub features: Vec<&'a str>,
     pub default_features: Vec<&'a str>,
     pub from_libc: Vec<String>,
-    /// Where libc is re-exported, all else is a crate of this name, which cargo builds meanwhile.
+    /// If libc is re-exported, the declarations go into an inner crate of this name, which cargo builds while
+    /// it builds libc.
     pub inner_crate: Option<String>,
     /// The crate, built for Windows only, that finds OpenCL.lib, unless this one has a build script anyway.
     pub sdk_crate: Option<String>,

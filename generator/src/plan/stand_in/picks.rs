@@ -60,7 +60,8 @@ impl<'a> Picker<'a> {
                 }
                 (None, None) => self.known.get(name).into_iter().copied().collect(),
             };
-            // What Khronos lacks comes only under its own name, or its extension's.
+            // A vendor's name from our supplement is picked only by itself or by its extension, never by a
+            // prefix.
             let is_named = self.model.is_from_vendor(name) || entry.get_ref().starts_with('!');
             let is_wanted = |name: &&str| {
                 is_named || !self.model.is_from_vendor(name) || self.profile.file.extra.has(name)

@@ -16,7 +16,7 @@ pub fn pointer(style: &Pointer) -> String {
     format!("{}extern \"{abi}\" fn", if style.is_unsafe { "unsafe " } else { "" })
 }
 
-/// Has `style` write each of `items` that the crate lacks as what it stands for.
+/// For each of `items` that the crate leaves out, makes `style` write its underlying type or its value.
 pub fn replace_absent(model: &Model, style: &mut Style, items: &[&Item], present: &Picked<'_>) {
     items.iter().for_each(|item| replace(model, style, &item.name, present));
 }
