@@ -37,7 +37,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -47,6 +47,13 @@ pub struct Raw {
     pub clEnqueueWriteSignalAMD: Option<sys::clEnqueueWriteSignalAMD_fn>,
     /// `clEnqueueMakeBuffersResidentAMD`
     pub clEnqueueMakeBuffersResidentAMD: Option<sys::clEnqueueMakeBuffersResidentAMD_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -60,7 +67,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -73,12 +80,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -141,9 +148,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSignalAMD");
-        let function = call.function(self.raw.clEnqueueWaitSignalAMD)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("mem_object", mem_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWaitSignalAMD,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("mem_object", mem_object.as_raw()),
+                ],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -191,9 +203,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteSignalAMD");
-        let function = call.function(self.raw.clEnqueueWriteSignalAMD)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("mem_object", mem_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteSignalAMD,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("mem_object", mem_object.as_raw()),
+                ],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -246,8 +263,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMakeBuffersResidentAMD");
-        let function = call.function(self.raw.clEnqueueMakeBuffersResidentAMD)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMakeBuffersResidentAMD,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_mem_objs = call.nonzero_count("mem_objects", mem_objects.len())?;
         call.same_length(
             "bus_addresses",

@@ -41,7 +41,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -49,6 +49,13 @@ pub struct Raw {
     pub clCreateCommandQueueWithPropertiesAPPLE: Option<
         sys::clCreateCommandQueueWithPropertiesAPPLE_fn,
     >,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -62,7 +69,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -75,12 +82,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -135,9 +142,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::QueueApple> + ?Sized),
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueueWithPropertiesAPPLE");
-        let function = call.function(self.raw.clCreateCommandQueueWithPropertiesAPPLE)?;
-        call.non_null("context", context.as_raw())?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateCommandQueueWithPropertiesAPPLE,
+                &[("context", context.as_raw()), ("device", device.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };

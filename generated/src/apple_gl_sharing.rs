@@ -41,12 +41,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// `clGetGLContextInfoAPPLE`
     pub clGetGLContextInfoAPPLE: Option<sys::clGetGLContextInfoAPPLE_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -60,7 +67,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -73,12 +80,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -131,8 +138,11 @@ impl Functions {
         key: Key<query::GlPlatformInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLContextInfoAPPLE");
-        let function = call.function(self.raw.clGetGLContextInfoAPPLE)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetGLContextInfoAPPLE,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("platform_gl_ctx", platform_gl_ctx)?;
         call.query(
             key,
@@ -179,8 +189,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLContextInfoAPPLE");
-        let function = call.function(self.raw.clGetGLContextInfoAPPLE)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetGLContextInfoAPPLE,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("platform_gl_ctx", platform_gl_ctx)?;
         call.reply(
             param_value,

@@ -42,7 +42,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -66,6 +66,13 @@ pub struct Raw {
     pub clSetKernelExecInfoARM: Option<sys::clSetKernelExecInfoARM_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -77,7 +84,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -90,12 +97,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -166,8 +173,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocARM");
-        let function = call.function(self.raw.clSVMAllocARM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSVMAllocARM, &[("context", context.as_raw())])?;
         let result = unsafe { function(context, flags, size, alignment) };
         call.created(result)?;
         Ok(result)
@@ -196,8 +203,8 @@ impl Functions {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeARM");
-        let function = call.function(self.raw.clSVMFreeARM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSVMFreeARM, &[("context", context.as_raw())])?;
         unsafe { function(context, svm_pointer) };
         Ok(())
     }
@@ -249,8 +256,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMFreeARM");
-        let function = call.function(self.raw.clEnqueueSVMFreeARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMFreeARM,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_svm_pointers = call.count("svm_pointers", svm_pointers.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -368,8 +378,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemcpyARM");
-        let function = call.function(self.raw.clEnqueueSVMMemcpyARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMemcpyARM,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
         let num_events_in_wait_list = call
@@ -426,8 +439,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemFillARM");
-        let function = call.function(self.raw.clEnqueueSVMMemFillARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMemFillARM,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
         let num_events_in_wait_list = call
@@ -487,8 +503,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMapARM");
-        let function = call.function(self.raw.clEnqueueSVMMapARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMapARM,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -538,8 +557,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMUnmapARM");
-        let function = call.function(self.raw.clEnqueueSVMUnmapARM)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMUnmapARM,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -583,8 +605,11 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgSVMPointerARM");
-        let function = call.function(self.raw.clSetKernelArgSVMPointerARM)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelArgSVMPointerARM,
+                &[("kernel", kernel.as_raw())],
+            )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -616,8 +641,11 @@ impl Functions {
         param_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelExecInfoARM");
-        let function = call.function(self.raw.clSetKernelExecInfoARM)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelExecInfoARM,
+                &[("kernel", kernel.as_raw())],
+            )?;
         let param_value_size = size_of_val(param_value);
         let status = unsafe {
             function(kernel, param_name, param_value_size, marshal::data(param_value))

@@ -317,234 +317,372 @@ impl Capabilities {
             core_api: crate::core_api::Functions::new(library).up_to(driver.version),
             #[cfg(feature = "altera_live_object_tracking")]
             altera_live_object_tracking: driver
-                .supports(crate::altera_live_object_tracking::EXTENSION)
-                .then(|| crate::altera_live_object_tracking::Functions::of(&platform)),
+                .table(
+                    crate::altera_live_object_tracking::EXTENSION,
+                    &platform,
+                    crate::altera_live_object_tracking::Functions::of,
+                ),
             #[cfg(feature = "amd_bus_addressable_memory")]
             amd_bus_addressable_memory: driver
-                .supports(crate::amd_bus_addressable_memory::EXTENSION)
-                .then(|| crate::amd_bus_addressable_memory::Functions::of(&platform)),
+                .table(
+                    crate::amd_bus_addressable_memory::EXTENSION,
+                    &platform,
+                    crate::amd_bus_addressable_memory::Functions::of,
+                ),
             #[cfg(feature = "apple_command_queue_priority")]
             apple_command_queue_priority: driver
-                .supports(crate::apple_command_queue_priority::EXTENSION)
-                .then(|| crate::apple_command_queue_priority::Functions::of(&platform)),
+                .table(
+                    crate::apple_command_queue_priority::EXTENSION,
+                    &platform,
+                    crate::apple_command_queue_priority::Functions::of,
+                ),
             #[cfg(feature = "apple_command_queue_select_compute_units")]
             apple_command_queue_select_compute_units: driver
-                .supports(crate::apple_command_queue_select_compute_units::EXTENSION)
-                .then(|| crate::apple_command_queue_select_compute_units::Functions::of(
+                .table(
+                    crate::apple_command_queue_select_compute_units::EXTENSION,
                     &platform,
-                )),
+                    crate::apple_command_queue_select_compute_units::Functions::of,
+                ),
             #[cfg(feature = "apple_contextloggingfunctions")]
             apple_contextloggingfunctions: driver
-                .supports(crate::apple_contextloggingfunctions::EXTENSION)
-                .then(|| crate::apple_contextloggingfunctions::Functions::of(&platform)),
+                .table(
+                    crate::apple_contextloggingfunctions::EXTENSION,
+                    &platform,
+                    crate::apple_contextloggingfunctions::Functions::of,
+                ),
             #[cfg(feature = "apple_gl_sharing")]
             apple_gl_sharing: driver
-                .supports(crate::apple_gl_sharing::EXTENSION)
-                .then(|| crate::apple_gl_sharing::Functions::of(&platform)),
+                .table(
+                    crate::apple_gl_sharing::EXTENSION,
+                    &platform,
+                    crate::apple_gl_sharing::Functions::of,
+                ),
             #[cfg(feature = "apple_setmemobjectdestructor")]
             apple_setmemobjectdestructor: driver
-                .supports(crate::apple_setmemobjectdestructor::EXTENSION)
-                .then(|| crate::apple_setmemobjectdestructor::Functions::of(&platform)),
+                .table(
+                    crate::apple_setmemobjectdestructor::EXTENSION,
+                    &platform,
+                    crate::apple_setmemobjectdestructor::Functions::of,
+                ),
             #[cfg(feature = "arm_import_memory")]
             arm_import_memory: driver
-                .supports(crate::arm_import_memory::EXTENSION)
-                .then(|| crate::arm_import_memory::Functions::of(&platform)),
+                .table(
+                    crate::arm_import_memory::EXTENSION,
+                    &platform,
+                    crate::arm_import_memory::Functions::of,
+                ),
             #[cfg(feature = "arm_shared_virtual_memory")]
             arm_shared_virtual_memory: driver
-                .supports(crate::arm_shared_virtual_memory::EXTENSION)
-                .then(|| crate::arm_shared_virtual_memory::Functions::of(&platform)),
+                .table(
+                    crate::arm_shared_virtual_memory::EXTENSION,
+                    &platform,
+                    crate::arm_shared_virtual_memory::Functions::of,
+                ),
             #[cfg(feature = "ext_buffer_device_address")]
             ext_buffer_device_address: driver
-                .supports(crate::ext_buffer_device_address::EXTENSION)
-                .then(|| crate::ext_buffer_device_address::Functions::of(&platform)),
+                .table(
+                    crate::ext_buffer_device_address::EXTENSION,
+                    &platform,
+                    crate::ext_buffer_device_address::Functions::of,
+                ),
             #[cfg(feature = "ext_device_fission")]
             ext_device_fission: driver
-                .supports(crate::ext_device_fission::EXTENSION)
-                .then(|| crate::ext_device_fission::Functions::of(&platform)),
+                .table(
+                    crate::ext_device_fission::EXTENSION,
+                    &platform,
+                    crate::ext_device_fission::Functions::of,
+                ),
             #[cfg(feature = "ext_image_requirements_info")]
             ext_image_requirements_info: driver
-                .supports(crate::ext_image_requirements_info::EXTENSION)
-                .then(|| crate::ext_image_requirements_info::Functions::of(&platform)),
+                .table(
+                    crate::ext_image_requirements_info::EXTENSION,
+                    &platform,
+                    crate::ext_image_requirements_info::Functions::of,
+                ),
             #[cfg(feature = "ext_migrate_memobject")]
             ext_migrate_memobject: driver
-                .supports(crate::ext_migrate_memobject::EXTENSION)
-                .then(|| crate::ext_migrate_memobject::Functions::of(&platform)),
+                .table(
+                    crate::ext_migrate_memobject::EXTENSION,
+                    &platform,
+                    crate::ext_migrate_memobject::Functions::of,
+                ),
             #[cfg(feature = "img_cancel_command")]
             img_cancel_command: driver
-                .supports(crate::img_cancel_command::EXTENSION)
-                .then(|| crate::img_cancel_command::Functions::of(&platform)),
+                .table(
+                    crate::img_cancel_command::EXTENSION,
+                    &platform,
+                    crate::img_cancel_command::Functions::of,
+                ),
             #[cfg(feature = "img_generate_mipmap")]
             img_generate_mipmap: driver
-                .supports(crate::img_generate_mipmap::EXTENSION)
-                .then(|| crate::img_generate_mipmap::Functions::of(&platform)),
+                .table(
+                    crate::img_generate_mipmap::EXTENSION,
+                    &platform,
+                    crate::img_generate_mipmap::Functions::of,
+                ),
             #[cfg(feature = "img_use_gralloc_ptr")]
             img_use_gralloc_ptr: driver
-                .supports(crate::img_use_gralloc_ptr::EXTENSION)
-                .then(|| crate::img_use_gralloc_ptr::Functions::of(&platform)),
+                .table(
+                    crate::img_use_gralloc_ptr::EXTENSION,
+                    &platform,
+                    crate::img_use_gralloc_ptr::Functions::of,
+                ),
             #[cfg(feature = "intel_accelerator")]
             intel_accelerator: driver
-                .supports(crate::intel_accelerator::EXTENSION)
-                .then(|| crate::intel_accelerator::Functions::of(&platform)),
+                .table(
+                    crate::intel_accelerator::EXTENSION,
+                    &platform,
+                    crate::intel_accelerator::Functions::of,
+                ),
             #[cfg(feature = "intel_create_buffer_with_properties")]
             intel_create_buffer_with_properties: driver
-                .supports(crate::intel_create_buffer_with_properties::EXTENSION)
-                .then(|| crate::intel_create_buffer_with_properties::Functions::of(
+                .table(
+                    crate::intel_create_buffer_with_properties::EXTENSION,
                     &platform,
-                )),
+                    crate::intel_create_buffer_with_properties::Functions::of,
+                ),
             #[cfg(feature = "intel_dx9_media_sharing")]
             intel_dx9_media_sharing: driver
-                .supports(crate::intel_dx9_media_sharing::EXTENSION)
-                .then(|| crate::intel_dx9_media_sharing::Functions::of(&platform)),
+                .table(
+                    crate::intel_dx9_media_sharing::EXTENSION,
+                    &platform,
+                    crate::intel_dx9_media_sharing::Functions::of,
+                ),
             #[cfg(feature = "intel_program_scope_host_pipe")]
             intel_program_scope_host_pipe: driver
-                .supports(crate::intel_program_scope_host_pipe::EXTENSION)
-                .then(|| crate::intel_program_scope_host_pipe::Functions::of(&platform)),
+                .table(
+                    crate::intel_program_scope_host_pipe::EXTENSION,
+                    &platform,
+                    crate::intel_program_scope_host_pipe::Functions::of,
+                ),
             #[cfg(feature = "intel_sharing_format_query_d3d10")]
             intel_sharing_format_query_d3d10: driver
-                .supports(crate::intel_sharing_format_query_d3d10::EXTENSION)
-                .then(|| crate::intel_sharing_format_query_d3d10::Functions::of(
+                .table(
+                    crate::intel_sharing_format_query_d3d10::EXTENSION,
                     &platform,
-                )),
+                    crate::intel_sharing_format_query_d3d10::Functions::of,
+                ),
             #[cfg(feature = "intel_sharing_format_query_d3d11")]
             intel_sharing_format_query_d3d11: driver
-                .supports(crate::intel_sharing_format_query_d3d11::EXTENSION)
-                .then(|| crate::intel_sharing_format_query_d3d11::Functions::of(
+                .table(
+                    crate::intel_sharing_format_query_d3d11::EXTENSION,
                     &platform,
-                )),
+                    crate::intel_sharing_format_query_d3d11::Functions::of,
+                ),
             #[cfg(feature = "intel_sharing_format_query_dx9")]
             intel_sharing_format_query_dx9: driver
-                .supports(crate::intel_sharing_format_query_dx9::EXTENSION)
-                .then(|| crate::intel_sharing_format_query_dx9::Functions::of(
+                .table(
+                    crate::intel_sharing_format_query_dx9::EXTENSION,
                     &platform,
-                )),
+                    crate::intel_sharing_format_query_dx9::Functions::of,
+                ),
             #[cfg(feature = "intel_sharing_format_query_gl")]
             intel_sharing_format_query_gl: driver
-                .supports(crate::intel_sharing_format_query_gl::EXTENSION)
-                .then(|| crate::intel_sharing_format_query_gl::Functions::of(&platform)),
+                .table(
+                    crate::intel_sharing_format_query_gl::EXTENSION,
+                    &platform,
+                    crate::intel_sharing_format_query_gl::Functions::of,
+                ),
             #[cfg(feature = "intel_sharing_format_query_va_api")]
             intel_sharing_format_query_va_api: driver
-                .supports(crate::intel_sharing_format_query_va_api::EXTENSION)
-                .then(|| crate::intel_sharing_format_query_va_api::Functions::of(
+                .table(
+                    crate::intel_sharing_format_query_va_api::EXTENSION,
                     &platform,
-                )),
+                    crate::intel_sharing_format_query_va_api::Functions::of,
+                ),
             #[cfg(feature = "intel_unified_shared_memory")]
             intel_unified_shared_memory: driver
-                .supports(crate::intel_unified_shared_memory::EXTENSION)
-                .then(|| crate::intel_unified_shared_memory::Functions::of(&platform)),
+                .table(
+                    crate::intel_unified_shared_memory::EXTENSION,
+                    &platform,
+                    crate::intel_unified_shared_memory::Functions::of,
+                ),
             #[cfg(feature = "intel_va_api_media_sharing")]
             intel_va_api_media_sharing: driver
-                .supports(crate::intel_va_api_media_sharing::EXTENSION)
-                .then(|| crate::intel_va_api_media_sharing::Functions::of(&platform)),
+                .table(
+                    crate::intel_va_api_media_sharing::EXTENSION,
+                    &platform,
+                    crate::intel_va_api_media_sharing::Functions::of,
+                ),
             #[cfg(feature = "khr_command_buffer")]
             khr_command_buffer: driver
-                .supports(crate::khr_command_buffer::EXTENSION)
-                .then(|| crate::khr_command_buffer::Functions::of(&platform)),
+                .table(
+                    crate::khr_command_buffer::EXTENSION,
+                    &platform,
+                    crate::khr_command_buffer::Functions::of,
+                ),
             #[cfg(feature = "khr_command_buffer_multi_device")]
             khr_command_buffer_multi_device: driver
-                .supports(crate::khr_command_buffer_multi_device::EXTENSION)
-                .then(|| crate::khr_command_buffer_multi_device::Functions::of(
+                .table(
+                    crate::khr_command_buffer_multi_device::EXTENSION,
                     &platform,
-                )),
+                    crate::khr_command_buffer_multi_device::Functions::of,
+                ),
             #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
             khr_command_buffer_mutable_dispatch: driver
-                .supports(crate::khr_command_buffer_mutable_dispatch::EXTENSION)
-                .then(|| crate::khr_command_buffer_mutable_dispatch::Functions::of(
+                .table(
+                    crate::khr_command_buffer_mutable_dispatch::EXTENSION,
                     &platform,
-                )),
+                    crate::khr_command_buffer_mutable_dispatch::Functions::of,
+                ),
             #[cfg(feature = "khr_create_command_queue")]
             khr_create_command_queue: driver
-                .supports(crate::khr_create_command_queue::EXTENSION)
-                .then(|| crate::khr_create_command_queue::Functions::of(&platform)),
+                .table(
+                    crate::khr_create_command_queue::EXTENSION,
+                    &platform,
+                    crate::khr_create_command_queue::Functions::of,
+                ),
             #[cfg(feature = "khr_d3d10_sharing")]
             khr_d3d10_sharing: driver
-                .supports(crate::khr_d3d10_sharing::EXTENSION)
-                .then(|| crate::khr_d3d10_sharing::Functions::of(&platform)),
+                .table(
+                    crate::khr_d3d10_sharing::EXTENSION,
+                    &platform,
+                    crate::khr_d3d10_sharing::Functions::of,
+                ),
             #[cfg(feature = "khr_d3d11_sharing")]
             khr_d3d11_sharing: driver
-                .supports(crate::khr_d3d11_sharing::EXTENSION)
-                .then(|| crate::khr_d3d11_sharing::Functions::of(&platform)),
+                .table(
+                    crate::khr_d3d11_sharing::EXTENSION,
+                    &platform,
+                    crate::khr_d3d11_sharing::Functions::of,
+                ),
             #[cfg(feature = "khr_dx9_media_sharing")]
             khr_dx9_media_sharing: driver
-                .supports(crate::khr_dx9_media_sharing::EXTENSION)
-                .then(|| crate::khr_dx9_media_sharing::Functions::of(&platform)),
+                .table(
+                    crate::khr_dx9_media_sharing::EXTENSION,
+                    &platform,
+                    crate::khr_dx9_media_sharing::Functions::of,
+                ),
             #[cfg(feature = "khr_egl_event")]
             khr_egl_event: driver
-                .supports(crate::khr_egl_event::EXTENSION)
-                .then(|| crate::khr_egl_event::Functions::of(&platform)),
+                .table(
+                    crate::khr_egl_event::EXTENSION,
+                    &platform,
+                    crate::khr_egl_event::Functions::of,
+                ),
             #[cfg(feature = "khr_egl_image")]
             khr_egl_image: driver
-                .supports(crate::khr_egl_image::EXTENSION)
-                .then(|| crate::khr_egl_image::Functions::of(&platform)),
+                .table(
+                    crate::khr_egl_image::EXTENSION,
+                    &platform,
+                    crate::khr_egl_image::Functions::of,
+                ),
             #[cfg(feature = "khr_external_memory")]
             khr_external_memory: driver
-                .supports(crate::khr_external_memory::EXTENSION)
-                .then(|| crate::khr_external_memory::Functions::of(&platform)),
+                .table(
+                    crate::khr_external_memory::EXTENSION,
+                    &platform,
+                    crate::khr_external_memory::Functions::of,
+                ),
             #[cfg(feature = "khr_external_semaphore")]
             khr_external_semaphore: driver
-                .supports(crate::khr_external_semaphore::EXTENSION)
-                .then(|| crate::khr_external_semaphore::Functions::of(&platform)),
+                .table(
+                    crate::khr_external_semaphore::EXTENSION,
+                    &platform,
+                    crate::khr_external_semaphore::Functions::of,
+                ),
             #[cfg(feature = "khr_external_semaphore_sync_fd")]
             khr_external_semaphore_sync_fd: driver
-                .supports(crate::khr_external_semaphore_sync_fd::EXTENSION)
-                .then(|| crate::khr_external_semaphore_sync_fd::Functions::of(
+                .table(
+                    crate::khr_external_semaphore_sync_fd::EXTENSION,
                     &platform,
-                )),
+                    crate::khr_external_semaphore_sync_fd::Functions::of,
+                ),
             #[cfg(feature = "khr_gl_event")]
             khr_gl_event: driver
-                .supports(crate::khr_gl_event::EXTENSION)
-                .then(|| crate::khr_gl_event::Functions::of(&platform)),
+                .table(
+                    crate::khr_gl_event::EXTENSION,
+                    &platform,
+                    crate::khr_gl_event::Functions::of,
+                ),
             #[cfg(feature = "khr_gl_sharing")]
             khr_gl_sharing: driver
-                .supports(crate::khr_gl_sharing::EXTENSION)
-                .then(|| crate::khr_gl_sharing::Functions::of(&platform)),
+                .table(
+                    crate::khr_gl_sharing::EXTENSION,
+                    &platform,
+                    crate::khr_gl_sharing::Functions::of,
+                ),
             #[cfg(feature = "khr_icd")]
             khr_icd: driver
-                .supports(crate::khr_icd::EXTENSION)
-                .then(|| crate::khr_icd::Functions::of(&platform)),
+                .table(
+                    crate::khr_icd::EXTENSION,
+                    &platform,
+                    crate::khr_icd::Functions::of,
+                ),
             #[cfg(feature = "khr_il_program")]
             khr_il_program: driver
-                .supports(crate::khr_il_program::EXTENSION)
-                .then(|| crate::khr_il_program::Functions::of(&platform)),
+                .table(
+                    crate::khr_il_program::EXTENSION,
+                    &platform,
+                    crate::khr_il_program::Functions::of,
+                ),
             #[cfg(feature = "khr_semaphore")]
             khr_semaphore: driver
-                .supports(crate::khr_semaphore::EXTENSION)
-                .then(|| crate::khr_semaphore::Functions::of(&platform)),
+                .table(
+                    crate::khr_semaphore::EXTENSION,
+                    &platform,
+                    crate::khr_semaphore::Functions::of,
+                ),
             #[cfg(feature = "khr_subgroups")]
             khr_subgroups: driver
-                .supports(crate::khr_subgroups::EXTENSION)
-                .then(|| crate::khr_subgroups::Functions::of(&platform)),
+                .table(
+                    crate::khr_subgroups::EXTENSION,
+                    &platform,
+                    crate::khr_subgroups::Functions::of,
+                ),
             #[cfg(feature = "khr_suggested_local_work_size")]
             khr_suggested_local_work_size: driver
-                .supports(crate::khr_suggested_local_work_size::EXTENSION)
-                .then(|| crate::khr_suggested_local_work_size::Functions::of(&platform)),
+                .table(
+                    crate::khr_suggested_local_work_size::EXTENSION,
+                    &platform,
+                    crate::khr_suggested_local_work_size::Functions::of,
+                ),
             #[cfg(feature = "khr_terminate_context")]
             khr_terminate_context: driver
-                .supports(crate::khr_terminate_context::EXTENSION)
-                .then(|| crate::khr_terminate_context::Functions::of(&platform)),
+                .table(
+                    crate::khr_terminate_context::EXTENSION,
+                    &platform,
+                    crate::khr_terminate_context::Functions::of,
+                ),
             #[cfg(feature = "khr_unified_svm")]
             khr_unified_svm: driver
-                .supports(crate::khr_unified_svm::EXTENSION)
-                .then(|| crate::khr_unified_svm::Functions::of(&platform)),
+                .table(
+                    crate::khr_unified_svm::EXTENSION,
+                    &platform,
+                    crate::khr_unified_svm::Functions::of,
+                ),
             #[cfg(feature = "loader_info")]
             loader_info: crate::loader_info::Functions::for_library(library).ok(),
             #[cfg(feature = "loader_layers")]
             loader_layers: crate::loader_layers::Functions::for_library(library).ok(),
             #[cfg(feature = "nv_create_buffer")]
             nv_create_buffer: driver
-                .supports(crate::nv_create_buffer::EXTENSION)
-                .then(|| crate::nv_create_buffer::Functions::of(&platform)),
+                .table(
+                    crate::nv_create_buffer::EXTENSION,
+                    &platform,
+                    crate::nv_create_buffer::Functions::of,
+                ),
             #[cfg(feature = "pocl_content_size")]
             pocl_content_size: driver
-                .supports(crate::pocl_content_size::EXTENSION)
-                .then(|| crate::pocl_content_size::Functions::of(&platform)),
+                .table(
+                    crate::pocl_content_size::EXTENSION,
+                    &platform,
+                    crate::pocl_content_size::Functions::of,
+                ),
             #[cfg(feature = "qcom_ext_host_ptr")]
             qcom_ext_host_ptr: driver
-                .supports(crate::qcom_ext_host_ptr::EXTENSION)
-                .then(|| crate::qcom_ext_host_ptr::Functions::of(&platform)),
+                .table(
+                    crate::qcom_ext_host_ptr::EXTENSION,
+                    &platform,
+                    crate::qcom_ext_host_ptr::Functions::of,
+                ),
             #[cfg(feature = "qcom_perf_hint")]
             qcom_perf_hint: driver
-                .supports(crate::qcom_perf_hint::EXTENSION)
-                .then(|| crate::qcom_perf_hint::Functions::of(&platform)),
+                .table(
+                    crate::qcom_perf_hint::EXTENSION,
+                    &platform,
+                    crate::qcom_perf_hint::Functions::of,
+                ),
             driver,
         }
     }

@@ -47,7 +47,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -57,6 +57,13 @@ pub struct Raw {
     pub clRetainDeviceEXT: Option<sys::clRetainDeviceEXT_fn>,
     /// [`clCreateSubDevicesEXT`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
     pub clCreateSubDevicesEXT: Option<sys::clCreateSubDevicesEXT_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -70,7 +77,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -83,12 +90,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -135,8 +142,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clReleaseDeviceEXT");
-        let function = call.function(self.raw.clReleaseDeviceEXT)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseDeviceEXT, &[("device", device.as_raw())])?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -156,8 +163,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clRetainDeviceEXT");
-        let function = call.function(self.raw.clRetainDeviceEXT)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainDeviceEXT, &[("device", device.as_raw())])?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -192,8 +199,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::PartitionExt> + ?Sized),
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clCreateSubDevicesEXT");
-        let function = call.function(self.raw.clCreateSubDevicesEXT)?;
-        call.non_null("in_device", in_device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateSubDevicesEXT,
+                &[("in_device", in_device.as_raw())],
+            )?;
         let properties = call.nonempty_properties("properties", properties)?;
         call.list(|num_entries, out_devices, num_devices| unsafe {
             function(in_device, properties, num_entries, out_devices, num_devices)

@@ -47,12 +47,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetImageRequirementsInfoEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageRequirementsInfoEXT.html)
     pub clGetImageRequirementsInfoEXT: Option<sys::clGetImageRequirementsInfoEXT_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -66,7 +73,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -79,12 +86,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -184,8 +191,11 @@ impl Functions {
         key: Key<query::ImageRequirementsInfoExt, R>,
     ) -> Result<R> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call.function(self.raw.clGetImageRequirementsInfoEXT)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetImageRequirementsInfoEXT,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.query(
             key,
@@ -281,8 +291,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageRequirementsInfoEXT");
-        let function = call.function(self.raw.clGetImageRequirementsInfoEXT)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetImageRequirementsInfoEXT,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.reply(
             param_value,

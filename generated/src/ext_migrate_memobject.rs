@@ -35,12 +35,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueMigrateMemObjectEXT`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
     pub clEnqueueMigrateMemObjectEXT: Option<sys::clEnqueueMigrateMemObjectEXT_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -54,7 +61,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -67,12 +74,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -133,8 +140,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemObjectEXT");
-        let function = call.function(self.raw.clEnqueueMigrateMemObjectEXT)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMigrateMemObjectEXT,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_mem_objects = call.nonzero_count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

@@ -35,12 +35,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clEnqueueGenerateMipmapIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
     pub clEnqueueGenerateMipmapIMG: Option<sys::clEnqueueGenerateMipmapIMG_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -54,7 +61,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -67,12 +74,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -140,10 +147,15 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueGenerateMipmapIMG");
-        let function = call.function(self.raw.clEnqueueGenerateMipmapIMG)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("src_image", src_image.as_raw())?;
-        call.non_null("dst_image", dst_image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueGenerateMipmapIMG,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("src_image", src_image.as_raw()),
+                    ("dst_image", dst_image.as_raw()),
+                ],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {

@@ -36,7 +36,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -50,6 +50,13 @@ pub struct Raw {
     >,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -61,7 +68,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -74,12 +81,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -145,8 +152,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireGrallocObjectsIMG");
-        let function = call.function(self.raw.clEnqueueAcquireGrallocObjectsIMG)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireGrallocObjectsIMG,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -197,8 +207,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseGrallocObjectsIMG");
-        let function = call.function(self.raw.clEnqueueReleaseGrallocObjectsIMG)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseGrallocObjectsIMG,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

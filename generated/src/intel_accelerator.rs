@@ -38,7 +38,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -52,6 +52,13 @@ pub struct Raw {
     pub clReleaseAcceleratorINTEL: Option<sys::clReleaseAcceleratorINTEL_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -63,7 +70,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -76,12 +83,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -142,8 +149,11 @@ impl Functions {
         descriptor: &T,
     ) -> Result<sys::cl_accelerator_intel> {
         let call = Call("clCreateAcceleratorINTEL");
-        let function = call.function(self.raw.clCreateAcceleratorINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateAcceleratorINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let descriptor_size = size_of_val(descriptor);
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -183,8 +193,11 @@ impl Functions {
         key: Key<query::AcceleratorInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call.function(self.raw.clGetAcceleratorInfoINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetAcceleratorInfoINTEL,
+                &[("accelerator", accelerator.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -228,8 +241,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetAcceleratorInfoINTEL");
-        let function = call.function(self.raw.clGetAcceleratorInfoINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetAcceleratorInfoINTEL,
+                &[("accelerator", accelerator.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -262,8 +278,11 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clRetainAcceleratorINTEL");
-        let function = call.function(self.raw.clRetainAcceleratorINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainAcceleratorINTEL,
+                &[("accelerator", accelerator.as_raw())],
+            )?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }
@@ -289,8 +308,11 @@ impl Functions {
         accelerator: sys::cl_accelerator_intel,
     ) -> Result<()> {
         let call = Call("clReleaseAcceleratorINTEL");
-        let function = call.function(self.raw.clReleaseAcceleratorINTEL)?;
-        call.non_null("accelerator", accelerator.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseAcceleratorINTEL,
+                &[("accelerator", accelerator.as_raw())],
+            )?;
         let status = unsafe { function(accelerator) };
         call.status(status)
     }

@@ -45,7 +45,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -53,6 +53,13 @@ pub struct Raw {
     pub clCreateBufferWithPropertiesINTEL: Option<
         sys::clCreateBufferWithPropertiesINTEL_fn,
     >,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -66,7 +73,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -79,12 +86,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -148,9 +155,12 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithPropertiesINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -208,9 +218,12 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithPropertiesINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
@@ -302,9 +315,12 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithPropertiesINTEL");
-        let function = call.function(self.raw.clCreateBufferWithPropertiesINTEL)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithPropertiesINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::MemIntel>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;

@@ -48,7 +48,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -64,6 +64,13 @@ pub struct Raw {
     pub clEnqueueReleaseDX9ObjectsINTEL: Option<sys::clEnqueueReleaseDX9ObjectsINTEL_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -75,7 +82,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -88,12 +95,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -160,8 +167,11 @@ impl Functions {
         dx9_device_set: sys::cl_dx9_device_set_intel,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9INTEL");
-        let function = call.function(self.raw.clGetDeviceIDsFromDX9INTEL)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceIDsFromDX9INTEL,
+                &[("platform", platform.as_raw())],
+            )?;
         call.non_null("dx9_object", dx9_object)?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(
@@ -207,8 +217,11 @@ impl Functions {
         plane: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceINTEL");
-        let function = call.function(self.raw.clCreateFromDX9MediaSurfaceINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromDX9MediaSurfaceINTEL,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -249,8 +262,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9ObjectsINTEL");
-        let function = call.function(self.raw.clEnqueueAcquireDX9ObjectsINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireDX9ObjectsINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -297,8 +313,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9ObjectsINTEL");
-        let function = call.function(self.raw.clEnqueueReleaseDX9ObjectsINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseDX9ObjectsINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

@@ -35,7 +35,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -43,6 +43,13 @@ pub struct Raw {
     pub clEnqueueReadHostPipeINTEL: Option<sys::clEnqueueReadHostPipeINTEL_fn>,
     /// [`clEnqueueWriteHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
     pub clEnqueueWriteHostPipeINTEL: Option<sys::clEnqueueWriteHostPipeINTEL_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -56,7 +63,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -69,12 +76,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -142,9 +149,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueReadHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadHostPipeINTEL,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("program", program.as_raw()),
+                ],
+            )?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -204,9 +216,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueReadHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadHostPipeINTEL,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("program", program.as_raw()),
+                ],
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -264,9 +281,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueWriteHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteHostPipeINTEL,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("program", program.as_raw()),
+                ],
+            )?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -327,9 +349,14 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteHostPipeINTEL");
-        let function = call.function(self.raw.clEnqueueWriteHostPipeINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteHostPipeINTEL,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("program", program.as_raw()),
+                ],
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

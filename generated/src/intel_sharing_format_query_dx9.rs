@@ -40,7 +40,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -48,6 +48,13 @@ pub struct Raw {
     pub clGetSupportedDX9MediaSurfaceFormatsINTEL: Option<
         sys::clGetSupportedDX9MediaSurfaceFormatsINTEL_fn,
     >,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -61,7 +68,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -74,12 +81,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -136,8 +143,10 @@ impl Functions {
     ) -> Result<Vec<sys::D3DFORMAT>> {
         let call = Call("clGetSupportedDX9MediaSurfaceFormatsINTEL");
         let function = call
-            .function(self.raw.clGetSupportedDX9MediaSurfaceFormatsINTEL)?;
-        call.non_null("context", context.as_raw())?;
+            .function_for(
+                self.raw.clGetSupportedDX9MediaSurfaceFormatsINTEL,
+                &[("context", context.as_raw())],
+            )?;
         call.list(|num_entries, dx9_formats, num_surface_formats| unsafe {
             function(
                 context,

@@ -60,7 +60,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -90,6 +90,13 @@ pub struct Raw {
     pub clEnqueueMemsetINTEL: Option<sys::clEnqueueMemsetINTEL_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -101,7 +108,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -114,14 +121,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe {
-            Self::load(|name| platform.listed_function(name)).up_to(platform.version)
-        }
+        unsafe { Self::load(platform.resolver()).up_to(platform.version) }
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -218,8 +223,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clHostMemAllocINTEL");
-        let function = call.function(self.raw.clHostMemAllocINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clHostMemAllocINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -267,9 +275,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clDeviceMemAllocINTEL");
-        let function = call.function(self.raw.clDeviceMemAllocINTEL)?;
-        call.non_null("context", context.as_raw())?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clDeviceMemAllocINTEL,
+                &[("context", context.as_raw()), ("device", device.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -315,8 +325,11 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSharedMemAllocINTEL");
-        let function = call.function(self.raw.clSharedMemAllocINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSharedMemAllocINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -356,8 +369,8 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemFreeINTEL");
-        let function = call.function(self.raw.clMemFreeINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clMemFreeINTEL, &[("context", context.as_raw())])?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -383,8 +396,11 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clMemBlockingFreeINTEL");
-        let function = call.function(self.raw.clMemBlockingFreeINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clMemBlockingFreeINTEL,
+                &[("context", context.as_raw())],
+            )?;
         let status = unsafe { function(context, ptr) };
         call.status(status)
     }
@@ -417,8 +433,11 @@ impl Functions {
         key: Key<query::MemInfoIntel, R>,
     ) -> Result<R> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call.function(self.raw.clGetMemAllocInfoINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetMemAllocInfoINTEL,
+                &[("context", context.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -466,8 +485,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemAllocInfoINTEL");
-        let function = call.function(self.raw.clGetMemAllocInfoINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetMemAllocInfoINTEL,
+                &[("context", context.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -511,8 +533,11 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgMemPointerINTEL");
-        let function = call.function(self.raw.clSetKernelArgMemPointerINTEL)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelArgMemPointerINTEL,
+                &[("kernel", kernel.as_raw())],
+            )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -555,8 +580,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemFillINTEL");
-        let function = call.function(self.raw.clEnqueueMemFillINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemFillINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         let pattern_size = size_of_val(pattern);
         let num_events_in_wait_list = call
@@ -615,8 +643,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemcpyINTEL");
-        let function = call.function(self.raw.clEnqueueMemcpyINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemcpyINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
         let num_events_in_wait_list = call
@@ -670,8 +701,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemAdviseINTEL");
-        let function = call.function(self.raw.clEnqueueMemAdviseINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemAdviseINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -725,8 +759,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemINTEL");
-        let function = call.function(self.raw.clEnqueueMigrateMemINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMigrateMemINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -783,8 +820,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMemsetINTEL");
-        let function = call.function(self.raw.clEnqueueMemsetINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMemsetINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

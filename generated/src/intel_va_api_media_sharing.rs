@@ -48,7 +48,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -70,6 +70,13 @@ pub struct Raw {
     >,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -81,7 +88,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -94,12 +101,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -166,8 +173,10 @@ impl Functions {
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromVA_APIMediaAdapterINTEL");
         let function = call
-            .function(self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL)?;
-        call.non_null("platform", platform.as_raw())?;
+            .function_for(
+                self.raw.clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
+                &[("platform", platform.as_raw())],
+            )?;
         call.non_null("media_adapter", media_adapter)?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(
@@ -211,8 +220,11 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromVA_APIMediaSurfaceINTEL");
-        let function = call.function(self.raw.clCreateFromVA_APIMediaSurfaceINTEL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromVA_APIMediaSurfaceINTEL,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("surface", surface)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -255,8 +267,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireVA_APIMediaSurfacesINTEL");
-        let function = call.function(self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireVA_APIMediaSurfacesINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -305,8 +320,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseVA_APIMediaSurfacesINTEL");
-        let function = call.function(self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseVA_APIMediaSurfacesINTEL,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

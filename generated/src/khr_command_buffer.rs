@@ -78,7 +78,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -118,6 +118,13 @@ pub struct Raw {
     pub clCommandSVMMemFillKHR: Option<sys::clCommandSVMMemFillKHR_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -129,7 +136,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -142,14 +149,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe {
-            Self::load(|name| platform.listed_function(name)).up_to(platform.version)
-        }
+        unsafe { Self::load(platform.resolver()).up_to(platform.version) }
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -298,8 +303,11 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clFinalizeCommandBufferKHR");
-        let function = call.function(self.raw.clFinalizeCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clFinalizeCommandBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -322,8 +330,11 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clRetainCommandBufferKHR");
-        let function = call.function(self.raw.clRetainCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainCommandBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -349,8 +360,11 @@ impl Functions {
         command_buffer: sys::cl_command_buffer_khr,
     ) -> Result<()> {
         let call = Call("clReleaseCommandBufferKHR");
-        let function = call.function(self.raw.clReleaseCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseCommandBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let status = unsafe { function(command_buffer) };
         call.status(status)
     }
@@ -451,8 +465,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandBarrierWithWaitListKHR");
-        let function = call.function(self.raw.clCommandBarrierWithWaitListKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandBarrierWithWaitListKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let num_sync_points_in_wait_list = call
             .count("sync_point_wait_list", sync_point_wait_list.len())?;
@@ -530,8 +547,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferKHR");
-        let function = call.function(self.raw.clCommandCopyBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
@@ -624,8 +644,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferRectKHR");
-        let function = call.function(self.raw.clCommandCopyBufferRectKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyBufferRectKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
@@ -715,8 +738,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyBufferToImageKHR");
-        let function = call.function(self.raw.clCommandCopyBufferToImageKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyBufferToImageKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_buffer", src_buffer.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
@@ -804,8 +830,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageKHR");
-        let function = call.function(self.raw.clCommandCopyImageKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyImageKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_image", dst_image.as_raw())?;
@@ -893,8 +922,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandCopyImageToBufferKHR");
-        let function = call.function(self.raw.clCommandCopyImageToBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandCopyImageToBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("src_image", src_image.as_raw())?;
         call.non_null("dst_buffer", dst_buffer.as_raw())?;
@@ -977,8 +1009,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillBufferKHR");
-        let function = call.function(self.raw.clCommandFillBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandFillBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("buffer", buffer.as_raw())?;
         let pattern_size = size_of_val(pattern);
@@ -1062,8 +1097,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandFillImageKHR");
-        let function = call.function(self.raw.clCommandFillImageKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandFillImageKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("image", image.as_raw())?;
         let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
@@ -1155,8 +1193,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandNDRangeKernelKHR");
-        let function = call.function(self.raw.clCommandNDRangeKernelKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandNDRangeKernelKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("kernel", kernel.as_raw())?;
         let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
@@ -1218,8 +1259,11 @@ impl Functions {
         key: Key<query::CommandBufferInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call.function(self.raw.clGetCommandBufferInfoKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandBufferInfoKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1263,8 +1307,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandBufferInfoKHR");
-        let function = call.function(self.raw.clGetCommandBufferInfoKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandBufferInfoKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1334,8 +1381,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemcpyKHR");
-        let function = call.function(self.raw.clCommandSVMMemcpyKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandSVMMemcpyKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
@@ -1413,8 +1463,11 @@ impl Functions {
         mutable_handle: Option<&mut sys::cl_mutable_command_khr>,
     ) -> Result<()> {
         let call = Call("clCommandSVMMemFillKHR");
-        let function = call.function(self.raw.clCommandSVMMemFillKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCommandSVMMemFillKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);

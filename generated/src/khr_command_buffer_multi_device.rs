@@ -60,12 +60,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clRemapCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRemapCommandBufferKHR.html)
     pub clRemapCommandBufferKHR: Option<sys::clRemapCommandBufferKHR_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -79,7 +86,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -92,12 +99,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -161,8 +168,11 @@ impl Functions {
         handles_ret: &mut [sys::cl_mutable_command_khr],
     ) -> Result<sys::cl_command_buffer_khr> {
         let call = Call("clRemapCommandBufferKHR");
-        let function = call.function(self.raw.clRemapCommandBufferKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRemapCommandBufferKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let num_queues = call.nonzero_count("queues", queues.len())?;
         let num_handles = call.count("handles", handles.len())?;
         call.same_length(

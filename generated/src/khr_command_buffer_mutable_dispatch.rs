@@ -77,7 +77,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -85,6 +85,13 @@ pub struct Raw {
     pub clUpdateMutableCommandsKHR: Option<sys::clUpdateMutableCommandsKHR_fn>,
     /// [`clGetMutableCommandInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html)
     pub clGetMutableCommandInfoKHR: Option<sys::clGetMutableCommandInfoKHR_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -98,7 +105,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -111,12 +118,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -188,8 +195,11 @@ impl Functions {
         configs: &[*const c_void],
     ) -> Result<()> {
         let call = Call("clUpdateMutableCommandsKHR");
-        let function = call.function(self.raw.clUpdateMutableCommandsKHR)?;
-        call.non_null("command_buffer", command_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clUpdateMutableCommandsKHR,
+                &[("command_buffer", command_buffer.as_raw())],
+            )?;
         let num_configs = call.count("config_types", config_types.len())?;
         call.same_length(
             "configs",
@@ -233,8 +243,11 @@ impl Functions {
         key: Key<query::MutableCommandInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call.function(self.raw.clGetMutableCommandInfoKHR)?;
-        call.non_null("command", command.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetMutableCommandInfoKHR,
+                &[("command", command.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -278,8 +291,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMutableCommandInfoKHR");
-        let function = call.function(self.raw.clGetMutableCommandInfoKHR)?;
-        call.non_null("command", command.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetMutableCommandInfoKHR,
+                &[("command", command.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {

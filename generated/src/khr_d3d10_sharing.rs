@@ -48,7 +48,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -66,6 +66,13 @@ pub struct Raw {
     pub clEnqueueReleaseD3D10ObjectsKHR: Option<sys::clEnqueueReleaseD3D10ObjectsKHR_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -77,7 +84,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -90,12 +97,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -168,8 +175,11 @@ impl Functions {
         d3d_device_set: sys::cl_d3d10_device_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromD3D10KHR");
-        let function = call.function(self.raw.clGetDeviceIDsFromD3D10KHR)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceIDsFromD3D10KHR,
+                &[("platform", platform.as_raw())],
+            )?;
         call.non_null("d3d_object", d3d_object)?;
         call.list(|num_entries, devices, num_devices| unsafe {
             function(
@@ -212,8 +222,11 @@ impl Functions {
         resource: *mut sys::ID3D10Buffer,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D10BufferKHR");
-        let function = call.function(self.raw.clCreateFromD3D10BufferKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromD3D10BufferKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, resource, &mut errcode_ret) };
@@ -250,8 +263,11 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D10Texture2DKHR");
-        let function = call.function(self.raw.clCreateFromD3D10Texture2DKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromD3D10Texture2DKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -290,8 +306,11 @@ impl Functions {
         subresource: sys::UINT,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromD3D10Texture3DKHR");
-        let function = call.function(self.raw.clCreateFromD3D10Texture3DKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromD3D10Texture3DKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("resource", resource)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -334,8 +353,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireD3D10ObjectsKHR");
-        let function = call.function(self.raw.clEnqueueAcquireD3D10ObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireD3D10ObjectsKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -386,8 +408,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseD3D10ObjectsKHR");
-        let function = call.function(self.raw.clEnqueueReleaseD3D10ObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseD3D10ObjectsKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

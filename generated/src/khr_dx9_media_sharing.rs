@@ -50,7 +50,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -70,6 +70,13 @@ pub struct Raw {
     >,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -81,7 +88,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -94,12 +101,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -170,8 +177,11 @@ impl Functions {
         media_adapter_set: sys::cl_dx9_media_adapter_set_khr,
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clGetDeviceIDsFromDX9MediaAdapterKHR");
-        let function = call.function(self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceIDsFromDX9MediaAdapterKHR,
+                &[("platform", platform.as_raw())],
+            )?;
         let num_media_adapters = call
             .nonzero_count("media_adapter_type", media_adapter_type.len())?;
         call.same_length(
@@ -225,8 +235,11 @@ impl Functions {
         plane: sys::cl_uint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromDX9MediaSurfaceKHR");
-        let function = call.function(self.raw.clCreateFromDX9MediaSurfaceKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromDX9MediaSurfaceKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("surface_info", surface_info)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -269,8 +282,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireDX9MediaSurfacesKHR");
-        let function = call.function(self.raw.clEnqueueAcquireDX9MediaSurfacesKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireDX9MediaSurfacesKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -319,8 +335,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseDX9MediaSurfacesKHR");
-        let function = call.function(self.raw.clEnqueueReleaseDX9MediaSurfacesKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseDX9MediaSurfacesKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

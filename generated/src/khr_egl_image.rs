@@ -44,7 +44,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -54,6 +54,13 @@ pub struct Raw {
     pub clEnqueueAcquireEGLObjectsKHR: Option<sys::clEnqueueAcquireEGLObjectsKHR_fn>,
     /// [`clEnqueueReleaseEGLObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseEGLObjectsKHR.html)
     pub clEnqueueReleaseEGLObjectsKHR: Option<sys::clEnqueueReleaseEGLObjectsKHR_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -67,7 +74,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -80,12 +87,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -154,8 +161,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::EglImage> + ?Sized),
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromEGLImageKHR");
-        let function = call.function(self.raw.clCreateFromEGLImageKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromEGLImageKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.non_null("eglimage", eglimage)?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
@@ -199,8 +209,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireEGLObjectsKHR");
-        let function = call.function(self.raw.clEnqueueAcquireEGLObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireEGLObjectsKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -251,8 +264,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseEGLObjectsKHR");
-        let function = call.function(self.raw.clEnqueueReleaseEGLObjectsKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseEGLObjectsKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

@@ -49,12 +49,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clReImportSemaphoreSyncFdKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReImportSemaphoreSyncFdKHR.html)
     pub clReImportSemaphoreSyncFdKHR: Option<sys::clReImportSemaphoreSyncFdKHR_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -68,7 +75,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -81,12 +88,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -143,8 +150,11 @@ impl Functions {
         fd: i32,
     ) -> Result<()> {
         let call = Call("clReImportSemaphoreSyncFdKHR");
-        let function = call.function(self.raw.clReImportSemaphoreSyncFdKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReImportSemaphoreSyncFdKHR,
+                &[("sema_object", sema_object.as_raw())],
+            )?;
         let reimport_props = call.properties("reimport_props", reimport_props)?;
         let status = unsafe { function(sema_object, reimport_props.cast_mut(), fd) };
         call.status(status)

@@ -49,7 +49,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -75,6 +75,13 @@ pub struct Raw {
     pub clCreateFromGLTexture3D: Option<sys::clCreateFromGLTexture3D_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -86,7 +93,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -99,14 +106,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe {
-            Self::load(|name| platform.listed_function(name)).up_to(platform.version)
-        }
+        unsafe { Self::load(platform.resolver()).up_to(platform.version) }
     }
 
     /// Leaves out what `version` lacks. A loader exports it all the same.
@@ -326,8 +331,11 @@ impl Functions {
         bufobj: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLBuffer");
-        let function = call.function(self.raw.clCreateFromGLBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLBuffer,
+                &[("context", context.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, bufobj, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -365,8 +373,11 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture");
-        let function = call.function(self.raw.clCreateFromGLTexture)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLTexture,
+                &[("context", context.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -402,8 +413,11 @@ impl Functions {
         renderbuffer: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLRenderbuffer");
-        let function = call.function(self.raw.clCreateFromGLRenderbuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLRenderbuffer,
+                &[("context", context.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, flags, renderbuffer, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -432,8 +446,8 @@ impl Functions {
         memobj: sys::cl_mem,
     ) -> Result<(sys::cl_gl_object_type, sys::cl_GLuint)> {
         let call = Call("clGetGLObjectInfo");
-        let function = call.function(self.raw.clGetGLObjectInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetGLObjectInfo, &[("memobj", memobj.as_raw())])?;
         let mut gl_object_type = zeroed();
         let mut gl_object_name = zeroed();
         let status = unsafe {
@@ -468,8 +482,8 @@ impl Functions {
         key: Key<query::GlTextureInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetGLTextureInfo");
-        let function = call.function(self.raw.clGetGLTextureInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetGLTextureInfo, &[("memobj", memobj.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -513,8 +527,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetGLTextureInfo");
-        let function = call.function(self.raw.clGetGLTextureInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetGLTextureInfo, &[("memobj", memobj.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -564,8 +578,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueAcquireGLObjects");
-        let function = call.function(self.raw.clEnqueueAcquireGLObjects)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueAcquireGLObjects,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -616,8 +633,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReleaseGLObjects");
-        let function = call.function(self.raw.clEnqueueReleaseGLObjects)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReleaseGLObjects,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_objects = call.count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -668,8 +688,11 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture2D");
-        let function = call.function(self.raw.clCreateFromGLTexture2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLTexture2D,
+                &[("context", context.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)
@@ -711,8 +734,11 @@ impl Functions {
         texture: sys::cl_GLuint,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateFromGLTexture3D");
-        let function = call.function(self.raw.clCreateFromGLTexture3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateFromGLTexture3D,
+                &[("context", context.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(context, flags, target, miplevel, texture, &mut errcode_ret)

@@ -55,7 +55,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -75,6 +75,13 @@ pub struct Raw {
     pub clRetainSemaphoreKHR: Option<sys::clRetainSemaphoreKHR_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -86,7 +93,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -99,12 +106,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -186,8 +193,11 @@ impl Functions {
         sema_props: &(impl PropertyList<properties::Semaphore> + ?Sized),
     ) -> Result<sys::cl_semaphore_khr> {
         let call = Call("clCreateSemaphoreWithPropertiesKHR");
-        let function = call.function(self.raw.clCreateSemaphoreWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateSemaphoreWithPropertiesKHR,
+                &[("context", context.as_raw())],
+            )?;
         let sema_props = call.nonempty_properties("sema_props", sema_props)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, sema_props, &mut errcode_ret) };
@@ -231,8 +241,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWaitSemaphoresKHR");
-        let function = call.function(self.raw.clEnqueueWaitSemaphoresKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWaitSemaphoresKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_sema_objects = call.nonzero_count("sema_objects", sema_objects.len())?;
         call.same_length(
             "sema_payload_list",
@@ -294,8 +307,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSignalSemaphoresKHR");
-        let function = call.function(self.raw.clEnqueueSignalSemaphoresKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSignalSemaphoresKHR,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_sema_objects = call.nonzero_count("sema_objects", sema_objects.len())?;
         call.same_length(
             "sema_payload_list",
@@ -344,8 +360,11 @@ impl Functions {
         key: Key<query::SemaphoreInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call.function(self.raw.clGetSemaphoreInfoKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSemaphoreInfoKHR,
+                &[("sema_object", sema_object.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -389,8 +408,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSemaphoreInfoKHR");
-        let function = call.function(self.raw.clGetSemaphoreInfoKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSemaphoreInfoKHR,
+                &[("sema_object", sema_object.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -426,8 +448,11 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clReleaseSemaphoreKHR");
-        let function = call.function(self.raw.clReleaseSemaphoreKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseSemaphoreKHR,
+                &[("sema_object", sema_object.as_raw())],
+            )?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }
@@ -450,8 +475,11 @@ impl Functions {
         sema_object: sys::cl_semaphore_khr,
     ) -> Result<()> {
         let call = Call("clRetainSemaphoreKHR");
-        let function = call.function(self.raw.clRetainSemaphoreKHR)?;
-        call.non_null("sema_object", sema_object.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainSemaphoreKHR,
+                &[("sema_object", sema_object.as_raw())],
+            )?;
         let status = unsafe { function(sema_object) };
         call.status(status)
     }

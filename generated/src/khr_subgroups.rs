@@ -39,12 +39,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetKernelSubGroupInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html)
     pub clGetKernelSubGroupInfoKHR: Option<sys::clGetKernelSubGroupInfoKHR_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -58,7 +65,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -71,12 +78,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -135,8 +142,11 @@ impl Functions {
         input_value: &I,
     ) -> Result<R> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call.function(self.raw.clGetKernelSubGroupInfoKHR)?;
-        call.non_null("in_kernel", in_kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSubGroupInfoKHR,
+                &[("in_kernel", in_kernel.as_raw())],
+            )?;
         let input_value_size = size_of_val(input_value.words());
         call.query(
             key,
@@ -189,8 +199,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelSubGroupInfoKHR");
-        let function = call.function(self.raw.clGetKernelSubGroupInfoKHR)?;
-        call.non_null("in_kernel", in_kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSubGroupInfoKHR,
+                &[("in_kernel", in_kernel.as_raw())],
+            )?;
         let input_value_size = size_of_val(input_value);
         call.reply(
             param_value,

@@ -31,7 +31,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -39,6 +39,13 @@ pub struct Raw {
     pub clGetKernelSuggestedLocalWorkSizeKHR: Option<
         sys::clGetKernelSuggestedLocalWorkSizeKHR_fn,
     >,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -52,7 +59,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -65,12 +72,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -132,9 +139,11 @@ impl Functions {
         suggested_local_work_size: &mut [usize],
     ) -> Result<()> {
         let call = Call("clGetKernelSuggestedLocalWorkSizeKHR");
-        let function = call.function(self.raw.clGetKernelSuggestedLocalWorkSizeKHR)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSuggestedLocalWorkSizeKHR,
+                &[("command_queue", command_queue.as_raw()), ("kernel", kernel.as_raw())],
+            )?;
         let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
         call.same_length(
             "suggested_local_work_size",

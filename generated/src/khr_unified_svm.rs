@@ -70,7 +70,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -84,6 +84,13 @@ pub struct Raw {
     pub clGetSVMSuggestedTypeIndexKHR: Option<sys::clGetSVMSuggestedTypeIndexKHR_fn>,
 }
 
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl Functions {
     /// Fills the table for the platform of `device`, after [`Extension::check_device`].
     ///
@@ -95,7 +102,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -108,12 +115,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -192,8 +199,11 @@ impl Functions {
         size: usize,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAllocWithPropertiesKHR");
-        let function = call.function(self.raw.clSVMAllocWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSVMAllocWithPropertiesKHR,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -237,8 +247,11 @@ impl Functions {
         ptr: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFreeWithPropertiesKHR");
-        let function = call.function(self.raw.clSVMFreeWithPropertiesKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSVMFreeWithPropertiesKHR,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let status = unsafe { function(context, properties, flags, ptr) };
         call.status(status)
@@ -274,8 +287,11 @@ impl Functions {
         key: Key<query::SvmPointerInfoKhr, R>,
     ) -> Result<R> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call.function(self.raw.clGetSVMPointerInfoKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSVMPointerInfoKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -326,8 +342,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSVMPointerInfoKHR");
-        let function = call.function(self.raw.clGetSVMPointerInfoKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSVMPointerInfoKHR,
+                &[("context", context.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -388,8 +407,11 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_uint> {
         let call = Call("clGetSVMSuggestedTypeIndexKHR");
-        let function = call.function(self.raw.clGetSVMSuggestedTypeIndexKHR)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSVMSuggestedTypeIndexKHR,
+                &[("context", context.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut suggested_svm_type_index = zeroed();
         let status = unsafe {

@@ -28,12 +28,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetICDLoaderInfoOCLICD`](https://registry.khronos.org/OpenCL/extensions/loader/cl_loader_info.html)
     pub clGetICDLoaderInfoOCLICD: Option<sys::clGetICDLoaderInfoOCLICD_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {

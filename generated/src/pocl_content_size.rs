@@ -29,12 +29,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clSetContentSizeBufferPoCL`](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
     pub clSetContentSizeBufferPoCL: Option<sys::clSetContentSizeBufferPoCL_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -48,7 +55,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -61,12 +68,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -117,9 +124,14 @@ impl Functions {
         content_size_buffer: sys::cl_mem,
     ) -> Result<()> {
         let call = Call("clSetContentSizeBufferPoCL");
-        let function = call.function(self.raw.clSetContentSizeBufferPoCL)?;
-        call.non_null("buffer", buffer.as_raw())?;
-        call.non_null("content_size_buffer", content_size_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetContentSizeBufferPoCL,
+                &[
+                    ("buffer", buffer.as_raw()),
+                    ("content_size_buffer", content_size_buffer.as_raw()),
+                ],
+            )?;
         let status = unsafe { function(buffer, content_size_buffer) };
         call.status(status)
     }

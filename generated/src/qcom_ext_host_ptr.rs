@@ -37,12 +37,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clGetDeviceImageInfoQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
     pub clGetDeviceImageInfoQCOM: Option<sys::clGetDeviceImageInfoQCOM_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -56,7 +63,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -69,12 +76,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -132,8 +139,11 @@ impl Functions {
         key: Key<query::ImagePitchInfoQcom, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call.function(self.raw.clGetDeviceImageInfoQCOM)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceImageInfoQCOM,
+                &[("device", device.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -186,8 +196,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceImageInfoQCOM");
-        let function = call.function(self.raw.clGetDeviceImageInfoQCOM)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceImageInfoQCOM,
+                &[("device", device.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {

@@ -38,12 +38,19 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
     /// [`clSetPerfHintQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
     pub clSetPerfHintQCOM: Option<sys::clSetPerfHintQCOM_fn>,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {
@@ -57,7 +64,7 @@ impl Functions {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+        unsafe { EXTENSION.device_table(library, device, Self::of) }
     }
 
     /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -70,12 +77,12 @@ impl Functions {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Self> {
-        Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+        unsafe { EXTENSION.platform_table(library, platform, Self::of) }
     }
 
     #[inline]
     pub(crate) fn of(platform: &Platform<'_>) -> Self {
-        unsafe { Self::load(|name| platform.listed_function(name)) }
+        unsafe { Self::load(platform.resolver()) }
     }
 
     /// Fills the table from `resolve`, which returns a function's address or null. It does not
@@ -121,8 +128,8 @@ impl Functions {
         perf_hint: sys::cl_perf_hint_qcom,
     ) -> Result<()> {
         let call = Call("clSetPerfHintQCOM");
-        let function = call.function(self.raw.clSetPerfHintQCOM)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetPerfHintQCOM, &[("context", context.as_raw())])?;
         let status = unsafe { function(context, perf_hint) };
         call.status(status)
     }

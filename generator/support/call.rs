@@ -33,6 +33,20 @@ impl Call {
         }
     }
 
+    /// The same, if none of the named `handles` is null.
+    #[inline]
+    pub fn function_for<F>(
+        self,
+        function: Option<F>,
+        handles: &[(&'static str, *mut c_void)],
+    ) -> Result<F> {
+        let function = self.function(function)?;
+        for (argument, handle) in handles {
+            self.non_null(argument, *handle)?;
+        }
+        Ok(function)
+    }
+
     #[inline]
     pub fn non_null<T>(self, argument: &'static str, pointer: *const T) -> Result<()> {
         if pointer.is_null() { self.refuse(argument, Problem::Null) } else { Ok(()) }

@@ -32,12 +32,14 @@ impl<'a> Platform<'a> {
         }
     }
 
-    /// A function of an extension that the platform lists. Only then is it safe to fall back on the
+    /// Finds the functions of an extension that the platform lists. Only then is it safe to fall back on the
     /// loader's export, which would otherwise jump through a driver's empty slot.
     #[inline]
-    pub fn listed_function(&self, name: &CStr) -> *mut c_void {
-        let address = self.symbol(name);
-        if address.is_null() { self.library.symbol(name) } else { address }
+    pub fn resolver(&self) -> impl Fn(&CStr) -> *mut c_void + '_ {
+        |name| match self.symbol(name) {
+            address if address.is_null() => self.library.symbol(name),
+            address => address,
+        }
     }
 }
 

@@ -267,7 +267,7 @@ pub struct Functions {
 }
 
 /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
@@ -513,6 +513,13 @@ pub struct Raw {
     pub clGetKernelSuggestedLocalWorkSize: Option<
         sys::clGetKernelSuggestedLocalWorkSize_fn,
     >,
+}
+
+impl Clone for Raw {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
 }
 
 impl Functions {

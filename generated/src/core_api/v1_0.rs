@@ -185,8 +185,8 @@ impl Functions {
         key: Key<query::DeviceInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetDeviceInfo");
-        let function = call.function(self.raw.clGetDeviceInfo)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetDeviceInfo, &[("device", device.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -232,8 +232,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetDeviceInfo");
-        let function = call.function(self.raw.clGetDeviceInfo)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetDeviceInfo, &[("device", device.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -641,8 +641,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clRetainContext");
-        let function = call.function(self.raw.clRetainContext)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainContext, &[("context", context.as_raw())])?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -667,8 +667,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_context(&self, context: sys::cl_context) -> Result<()> {
         let call = Call("clReleaseContext");
-        let function = call.function(self.raw.clReleaseContext)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseContext, &[("context", context.as_raw())])?;
         let status = unsafe { function(context) };
         call.status(status)
     }
@@ -700,8 +700,8 @@ impl Functions {
         key: Key<query::ContextInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetContextInfo");
-        let function = call.function(self.raw.clGetContextInfo)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetContextInfo, &[("context", context.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -747,8 +747,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetContextInfo");
-        let function = call.function(self.raw.clGetContextInfo)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetContextInfo, &[("context", context.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -783,8 +783,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clRetainCommandQueue");
-        let function = call.function(self.raw.clRetainCommandQueue)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clRetainCommandQueue,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -812,8 +815,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clReleaseCommandQueue");
-        let function = call.function(self.raw.clReleaseCommandQueue)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clReleaseCommandQueue,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -845,8 +851,11 @@ impl Functions {
         key: Key<query::CommandQueueInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call.function(self.raw.clGetCommandQueueInfo)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandQueueInfo,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -892,8 +901,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetCommandQueueInfo");
-        let function = call.function(self.raw.clGetCommandQueueInfo)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetCommandQueueInfo,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -940,8 +952,8 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function(self.raw.clCreateBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateBuffer, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -987,8 +999,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function(self.raw.clCreateBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateBuffer, &[("context", context.as_raw())])?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -1067,8 +1079,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBuffer");
-        let function = call.function(self.raw.clCreateBuffer)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateBuffer, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -1094,8 +1106,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clRetainMemObject");
-        let function = call.function(self.raw.clRetainMemObject)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainMemObject, &[("memobj", memobj.as_raw())])?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1123,8 +1135,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_mem_object(&self, memobj: sys::cl_mem) -> Result<()> {
         let call = Call("clReleaseMemObject");
-        let function = call.function(self.raw.clReleaseMemObject)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseMemObject, &[("memobj", memobj.as_raw())])?;
         let status = unsafe { function(memobj) };
         call.status(status)
     }
@@ -1158,8 +1170,11 @@ impl Functions {
         image_type: sys::cl_mem_object_type,
     ) -> Result<Vec<sys::cl_image_format>> {
         let call = Call("clGetSupportedImageFormats");
-        let function = call.function(self.raw.clGetSupportedImageFormats)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetSupportedImageFormats,
+                &[("context", context.as_raw())],
+            )?;
         call.list(|num_entries, image_formats, num_image_formats| unsafe {
             function(
                 context,
@@ -1199,8 +1214,8 @@ impl Functions {
         key: Key<query::MemInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetMemObjectInfo");
-        let function = call.function(self.raw.clGetMemObjectInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetMemObjectInfo, &[("memobj", memobj.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1246,8 +1261,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetMemObjectInfo");
-        let function = call.function(self.raw.clGetMemObjectInfo)?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetMemObjectInfo, &[("memobj", memobj.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1289,8 +1304,8 @@ impl Functions {
         key: Key<query::ImageInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetImageInfo");
-        let function = call.function(self.raw.clGetImageInfo)?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetImageInfo, &[("image", image.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1336,8 +1351,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetImageInfo");
-        let function = call.function(self.raw.clGetImageInfo)?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetImageInfo, &[("image", image.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1369,8 +1384,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clRetainSampler");
-        let function = call.function(self.raw.clRetainSampler)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainSampler, &[("sampler", sampler.as_raw())])?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1395,8 +1410,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_sampler(&self, sampler: sys::cl_sampler) -> Result<()> {
         let call = Call("clReleaseSampler");
-        let function = call.function(self.raw.clReleaseSampler)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseSampler, &[("sampler", sampler.as_raw())])?;
         let status = unsafe { function(sampler) };
         call.status(status)
     }
@@ -1428,8 +1443,8 @@ impl Functions {
         key: Key<query::SamplerInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetSamplerInfo");
-        let function = call.function(self.raw.clGetSamplerInfo)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetSamplerInfo, &[("sampler", sampler.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1475,8 +1490,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetSamplerInfo");
-        let function = call.function(self.raw.clGetSamplerInfo)?;
-        call.non_null("sampler", sampler.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetSamplerInfo, &[("sampler", sampler.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1519,8 +1534,11 @@ impl Functions {
         strings: &[impl AsRef<[u8]>],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithSource");
-        let function = call.function(self.raw.clCreateProgramWithSource)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateProgramWithSource,
+                &[("context", context.as_raw())],
+            )?;
         let count = call.nonzero_count("strings", strings.len())?;
         let (mut strings, lengths) = pointers::buffers(strings);
         let mut errcode_ret = 0;
@@ -1573,8 +1591,11 @@ impl Functions {
         binary_status: Option<&mut [sys::cl_int]>,
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithBinary");
-        let function = call.function(self.raw.clCreateProgramWithBinary)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateProgramWithBinary,
+                &[("context", context.as_raw())],
+            )?;
         let num_devices = call.nonzero_count("device_list", device_list.len())?;
         call.same_length(
             "binaries",
@@ -1621,8 +1642,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clRetainProgram");
-        let function = call.function(self.raw.clRetainProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainProgram, &[("program", program.as_raw())])?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1647,8 +1668,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_program(&self, program: sys::cl_program) -> Result<()> {
         let call = Call("clReleaseProgram");
-        let function = call.function(self.raw.clReleaseProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseProgram, &[("program", program.as_raw())])?;
         let status = unsafe { function(program) };
         call.status(status)
     }
@@ -1687,8 +1708,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clBuildProgram");
-        let function = call.function(self.raw.clBuildProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clBuildProgram, &[("program", program.as_raw())])?;
         let num_devices = call.count("device_list", device_list.len())?;
         let status = unsafe {
             function(
@@ -1774,8 +1795,8 @@ impl Functions {
         key: Key<query::ProgramInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramInfo");
-        let function = call.function(self.raw.clGetProgramInfo)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetProgramInfo, &[("program", program.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1828,8 +1849,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramInfo");
-        let function = call.function(self.raw.clGetProgramInfo)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetProgramInfo, &[("program", program.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1873,9 +1894,11 @@ impl Functions {
         key: Key<query::ProgramBuildInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call.function(self.raw.clGetProgramBuildInfo)?;
-        call.non_null("program", program.as_raw())?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetProgramBuildInfo,
+                &[("program", program.as_raw()), ("device", device.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1924,9 +1947,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetProgramBuildInfo");
-        let function = call.function(self.raw.clGetProgramBuildInfo)?;
-        call.non_null("program", program.as_raw())?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetProgramBuildInfo,
+                &[("program", program.as_raw()), ("device", device.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -1966,8 +1991,8 @@ impl Functions {
         kernel_name: &CStr,
     ) -> Result<sys::cl_kernel> {
         let call = Call("clCreateKernel");
-        let function = call.function(self.raw.clCreateKernel)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateKernel, &[("program", program.as_raw())])?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(program, kernel_name.as_ptr(), &mut errcode_ret)
@@ -2000,8 +2025,11 @@ impl Functions {
         program: sys::cl_program,
     ) -> Result<Vec<sys::cl_kernel>> {
         let call = Call("clCreateKernelsInProgram");
-        let function = call.function(self.raw.clCreateKernelsInProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateKernelsInProgram,
+                &[("program", program.as_raw())],
+            )?;
         call.list(|num_kernels, kernels, num_kernels_ret| unsafe {
             function(program, num_kernels, kernels, num_kernels_ret)
         })
@@ -2024,8 +2052,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clRetainKernel");
-        let function = call.function(self.raw.clRetainKernel)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainKernel, &[("kernel", kernel.as_raw())])?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -2050,8 +2078,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_kernel(&self, kernel: sys::cl_kernel) -> Result<()> {
         let call = Call("clReleaseKernel");
-        let function = call.function(self.raw.clReleaseKernel)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseKernel, &[("kernel", kernel.as_raw())])?;
         let status = unsafe { function(kernel) };
         call.status(status)
     }
@@ -2087,8 +2115,8 @@ impl Functions {
         arg_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call.function(self.raw.clSetKernelArg)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetKernelArg, &[("kernel", kernel.as_raw())])?;
         let arg_size = size_of_val(arg_value);
         let status = unsafe {
             function(kernel, arg_index, arg_size, marshal::data(arg_value))
@@ -2128,8 +2156,8 @@ impl Functions {
         arg_size: usize,
     ) -> Result<()> {
         let call = Call("clSetKernelArg");
-        let function = call.function(self.raw.clSetKernelArg)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetKernelArg, &[("kernel", kernel.as_raw())])?;
         let status = unsafe { function(kernel, arg_index, arg_size, ptr::null()) };
         call.status(status)
     }
@@ -2161,8 +2189,8 @@ impl Functions {
         key: Key<query::KernelInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelInfo");
-        let function = call.function(self.raw.clGetKernelInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelInfo, &[("kernel", kernel.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2208,8 +2236,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelInfo");
-        let function = call.function(self.raw.clGetKernelInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelInfo, &[("kernel", kernel.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2253,8 +2281,11 @@ impl Functions {
         key: Key<query::KernelWorkGroupInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call.function(self.raw.clGetKernelWorkGroupInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelWorkGroupInfo,
+                &[("kernel", kernel.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2303,8 +2334,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelWorkGroupInfo");
-        let function = call.function(self.raw.clGetKernelWorkGroupInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelWorkGroupInfo,
+                &[("kernel", kernel.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2378,8 +2412,8 @@ impl Functions {
         key: Key<query::EventInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventInfo");
-        let function = call.function(self.raw.clGetEventInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetEventInfo, &[("event", event.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2431,8 +2465,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventInfo");
-        let function = call.function(self.raw.clGetEventInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetEventInfo, &[("event", event.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2464,8 +2498,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clRetainEvent");
-        let function = call.function(self.raw.clRetainEvent)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainEvent, &[("event", event.as_raw())])?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2491,8 +2525,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_event(&self, event: sys::cl_event) -> Result<()> {
         let call = Call("clReleaseEvent");
-        let function = call.function(self.raw.clReleaseEvent)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseEvent, &[("event", event.as_raw())])?;
         let status = unsafe { function(event) };
         call.status(status)
     }
@@ -2524,8 +2558,11 @@ impl Functions {
         key: Key<query::ProfilingInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call.function(self.raw.clGetEventProfilingInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetEventProfilingInfo,
+                &[("event", event.as_raw())],
+            )?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2571,8 +2608,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetEventProfilingInfo");
-        let function = call.function(self.raw.clGetEventProfilingInfo)?;
-        call.non_null("event", event.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetEventProfilingInfo,
+                &[("event", event.as_raw())],
+            )?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -2604,8 +2644,11 @@ impl Functions {
     #[inline]
     pub unsafe fn flush(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFlush");
-        let function = call.function(self.raw.clFlush)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clFlush,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2627,8 +2670,11 @@ impl Functions {
     #[inline]
     pub unsafe fn finish(&self, command_queue: sys::cl_command_queue) -> Result<()> {
         let call = Call("clFinish");
-        let function = call.function(self.raw.clFinish)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clFinish,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -2676,9 +2722,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call.function(self.raw.clEnqueueReadBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadBuffer,
+                &[("command_queue", command_queue.as_raw()), ("buffer", buffer.as_raw())],
+            )?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -2743,9 +2791,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadBuffer");
-        let function = call.function(self.raw.clEnqueueReadBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadBuffer,
+                &[("command_queue", command_queue.as_raw()), ("buffer", buffer.as_raw())],
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -2808,9 +2858,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call.function(self.raw.clEnqueueWriteBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteBuffer,
+                &[("command_queue", command_queue.as_raw()), ("buffer", buffer.as_raw())],
+            )?;
         let size = size_of_val(ptr);
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -2876,9 +2928,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteBuffer");
-        let function = call.function(self.raw.clEnqueueWriteBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteBuffer,
+                &[("command_queue", command_queue.as_raw()), ("buffer", buffer.as_raw())],
+            )?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -2942,10 +2996,15 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBuffer");
-        let function = call.function(self.raw.clEnqueueCopyBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("src_buffer", src_buffer.as_raw())?;
-        call.non_null("dst_buffer", dst_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyBuffer,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("src_buffer", src_buffer.as_raw()),
+                    ("dst_buffer", dst_buffer.as_raw()),
+                ],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -3021,9 +3080,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call.function(self.raw.clEnqueueReadImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadImage,
+                &[("command_queue", command_queue.as_raw()), ("image", image.as_raw())],
+            )?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let extent = Extent {
             region: *region,
@@ -3111,9 +3172,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueReadImage");
-        let function = call.function(self.raw.clEnqueueReadImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueReadImage,
+                &[("command_queue", command_queue.as_raw()), ("image", image.as_raw())],
+            )?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -3193,9 +3256,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call.function(self.raw.clEnqueueWriteImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteImage,
+                &[("command_queue", command_queue.as_raw()), ("image", image.as_raw())],
+            )?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let extent = Extent {
             region: *region,
@@ -3283,9 +3348,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueWriteImage");
-        let function = call.function(self.raw.clEnqueueWriteImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWriteImage,
+                &[("command_queue", command_queue.as_raw()), ("image", image.as_raw())],
+            )?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         call.non_null("ptr", ptr)?;
         let num_events_in_wait_list = call
@@ -3354,10 +3421,15 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImage");
-        let function = call.function(self.raw.clEnqueueCopyImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("src_image", src_image.as_raw())?;
-        call.non_null("dst_image", dst_image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyImage,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("src_image", src_image.as_raw()),
+                    ("dst_image", dst_image.as_raw()),
+                ],
+            )?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
         let num_events_in_wait_list = call
@@ -3423,10 +3495,15 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyImageToBuffer");
-        let function = call.function(self.raw.clEnqueueCopyImageToBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("src_image", src_image.as_raw())?;
-        call.non_null("dst_buffer", dst_buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyImageToBuffer,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("src_image", src_image.as_raw()),
+                    ("dst_buffer", dst_buffer.as_raw()),
+                ],
+            )?;
         let src_origin: [_; 4] = call.padded("src_origin", src_origin, 3)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -3491,10 +3568,15 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueCopyBufferToImage");
-        let function = call.function(self.raw.clEnqueueCopyBufferToImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("src_buffer", src_buffer.as_raw())?;
-        call.non_null("dst_image", dst_image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueCopyBufferToImage,
+                &[
+                    ("command_queue", command_queue.as_raw()),
+                    ("src_buffer", src_buffer.as_raw()),
+                    ("dst_image", dst_image.as_raw()),
+                ],
+            )?;
         let dst_origin: [_; 4] = call.padded("dst_origin", dst_origin, 3)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -3559,9 +3641,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<*mut c_void> {
         let call = Call("clEnqueueMapBuffer");
-        let function = call.function(self.raw.clEnqueueMapBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMapBuffer,
+                &[("command_queue", command_queue.as_raw()), ("buffer", buffer.as_raw())],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let mut errcode_ret = 0;
@@ -3632,9 +3716,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<(*mut c_void, usize, usize)> {
         let call = Call("clEnqueueMapImage");
-        let function = call.function(self.raw.clEnqueueMapImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMapImage,
+                &[("command_queue", command_queue.as_raw()), ("image", image.as_raw())],
+            )?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let mut image_row_pitch = zeroed();
         let mut image_slice_pitch = zeroed();
@@ -3694,9 +3780,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueUnmapMemObject");
-        let function = call.function(self.raw.clEnqueueUnmapMemObject)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("memobj", memobj.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueUnmapMemObject,
+                &[("command_queue", command_queue.as_raw()), ("memobj", memobj.as_raw())],
+            )?;
         call.non_null("mapped_ptr", mapped_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -3761,9 +3849,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNDRangeKernel");
-        let function = call.function(self.raw.clEnqueueNDRangeKernel)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueNDRangeKernel,
+                &[("command_queue", command_queue.as_raw()), ("kernel", kernel.as_raw())],
+            )?;
         let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
         call.same_length(
             "global_work_offset",
@@ -3842,8 +3932,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueNativeKernel");
-        let function = call.function(self.raw.clEnqueueNativeKernel)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueNativeKernel,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let cb_args = size_of_val(args);
         let num_mem_objects = call.count("mem_list", mem_list.len())?;
         call.same_length(
@@ -3958,8 +4051,11 @@ impl Functions {
         enable: bool,
     ) -> Result<sys::cl_command_queue_properties> {
         let call = Call("clSetCommandQueueProperty");
-        let function = call.function(self.raw.clSetCommandQueueProperty)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetCommandQueueProperty,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let mut old_properties = zeroed();
         let status = unsafe {
             function(command_queue, properties, enable.into(), &mut old_properties)
@@ -4010,8 +4106,8 @@ impl Functions {
         image_row_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function(self.raw.clCreateImage2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage2D, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4077,8 +4173,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function(self.raw.clCreateImage2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage2D, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4176,8 +4272,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage2D");
-        let function = call.function(self.raw.clCreateImage2D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage2D, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4239,8 +4335,8 @@ impl Functions {
         image_slice_pitch: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function(self.raw.clCreateImage3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage3D, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4310,8 +4406,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function(self.raw.clCreateImage3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage3D, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -4419,8 +4515,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage3D");
-        let function = call.function(self.raw.clCreateImage3D)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage3D, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -4462,8 +4558,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<sys::cl_event> {
         let call = Call("clEnqueueMarker");
-        let function = call.function(self.raw.clEnqueueMarker)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMarker,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let mut event = zeroed();
         let status = unsafe { function(command_queue, &mut event) };
         call.status(status)?;
@@ -4496,8 +4595,11 @@ impl Functions {
         event_list: &[sys::cl_event],
     ) -> Result<()> {
         let call = Call("clEnqueueWaitForEvents");
-        let function = call.function(self.raw.clEnqueueWaitForEvents)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueWaitForEvents,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_events = call.nonzero_count("event_list", event_list.len())?;
         let status = unsafe { function(command_queue, num_events, event_list.as_ptr()) };
         call.status(status)
@@ -4523,8 +4625,11 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clEnqueueBarrier");
-        let function = call.function(self.raw.clEnqueueBarrier)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueBarrier,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let status = unsafe { function(command_queue) };
         call.status(status)
     }
@@ -4596,9 +4701,11 @@ impl Functions {
         properties: sys::cl_command_queue_properties,
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueue");
-        let function = call.function(self.raw.clCreateCommandQueue)?;
-        call.non_null("context", context.as_raw())?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateCommandQueue,
+                &[("context", context.as_raw()), ("device", device.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -4632,8 +4739,8 @@ impl Functions {
         filter_mode: sys::cl_filter_mode,
     ) -> Result<sys::cl_sampler> {
         let call = Call("clCreateSampler");
-        let function = call.function(self.raw.clCreateSampler)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateSampler, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let result = unsafe {
             function(
@@ -4685,9 +4792,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueTask");
-        let function = call.function(self.raw.clEnqueueTask)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueTask,
+                &[("command_queue", command_queue.as_raw()), ("kernel", kernel.as_raw())],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {

@@ -39,8 +39,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::Partition> + ?Sized),
     ) -> Result<Vec<sys::cl_device_id>> {
         let call = Call("clCreateSubDevices");
-        let function = call.function(self.raw.clCreateSubDevices)?;
-        call.non_null("in_device", in_device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateSubDevices,
+                &[("in_device", in_device.as_raw())],
+            )?;
         let properties = call.nonempty_properties("properties", properties)?;
         call.list(|num_devices, out_devices, num_devices_ret| unsafe {
             function(in_device, properties, num_devices, out_devices, num_devices_ret)
@@ -66,8 +69,8 @@ impl Functions {
     #[inline]
     pub unsafe fn retain_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clRetainDevice");
-        let function = call.function(self.raw.clRetainDevice)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clRetainDevice, &[("device", device.as_raw())])?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -94,8 +97,8 @@ impl Functions {
     #[inline]
     pub unsafe fn release_device(&self, device: sys::cl_device_id) -> Result<()> {
         let call = Call("clReleaseDevice");
-        let function = call.function(self.raw.clReleaseDevice)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clReleaseDevice, &[("device", device.as_raw())])?;
         let status = unsafe { function(device) };
         call.status(status)
     }
@@ -145,8 +148,8 @@ impl Functions {
         image_desc: &sys::cl_image_desc,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage");
-        let function = call.function(self.raw.clCreateImage)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -213,8 +216,8 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage");
-        let function = call.function(self.raw.clCreateImage)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         let forms = HostForms {
             flags: "flags",
@@ -313,8 +316,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage");
-        let function = call.function(self.raw.clCreateImage)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -401,8 +404,8 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImage");
-        let function = call.function(self.raw.clCreateImage)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreateImage, &[("context", context.as_raw())])?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags)?;
         let result = unsafe {
@@ -449,8 +452,11 @@ impl Functions {
         kernel_names: &CStr,
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithBuiltInKernels");
-        let function = call.function(self.raw.clCreateProgramWithBuiltInKernels)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateProgramWithBuiltInKernels,
+                &[("context", context.as_raw())],
+            )?;
         let num_devices = call.nonzero_count("device_list", device_list.len())?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -508,8 +514,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clCompileProgram");
-        let function = call.function(self.raw.clCompileProgram)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCompileProgram, &[("program", program.as_raw())])?;
         let num_devices = call.count("device_list", device_list.len())?;
         let num_input_headers = call.count("input_headers", input_headers.len())?;
         call.same_length(
@@ -621,8 +627,8 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<sys::cl_program, Failure<sys::cl_program>> {
         let call = Call("clLinkProgram");
-        let function = call.function(self.raw.clLinkProgram)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clLinkProgram, &[("context", context.as_raw())])?;
         let num_devices = call.count("device_list", device_list.len())?;
         let num_input_programs = call
             .nonzero_count("input_programs", input_programs.len())?;
@@ -706,8 +712,11 @@ impl Functions {
         platform: sys::cl_platform_id,
     ) -> Result<()> {
         let call = Call("clUnloadPlatformCompiler");
-        let function = call.function(self.raw.clUnloadPlatformCompiler)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clUnloadPlatformCompiler,
+                &[("platform", platform.as_raw())],
+            )?;
         let status = unsafe { function(platform) };
         call.status(status)
     }
@@ -743,8 +752,8 @@ impl Functions {
         key: Key<query::KernelArgInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetKernelArgInfo");
-        let function = call.function(self.raw.clGetKernelArgInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelArgInfo, &[("kernel", kernel.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -795,8 +804,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelArgInfo");
-        let function = call.function(self.raw.clGetKernelArgInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetKernelArgInfo, &[("kernel", kernel.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -855,9 +864,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueFillBuffer");
-        let function = call.function(self.raw.clEnqueueFillBuffer)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("buffer", buffer.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueFillBuffer,
+                &[("command_queue", command_queue.as_raw()), ("buffer", buffer.as_raw())],
+            )?;
         let pattern_size = size_of_val(pattern);
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -922,9 +933,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueFillImage");
-        let function = call.function(self.raw.clEnqueueFillImage)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("image", image.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueFillImage,
+                &[("command_queue", command_queue.as_raw()), ("image", image.as_raw())],
+            )?;
         let fill_color = call.padded_value::<16>("fill_color", fill_color, &[4])?;
         let origin: [_; 4] = call.padded("origin", origin, 3)?;
         let num_events_in_wait_list = call
@@ -981,8 +994,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMigrateMemObjects");
-        let function = call.function(self.raw.clEnqueueMigrateMemObjects)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMigrateMemObjects,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_mem_objects = call.nonzero_count("mem_objects", mem_objects.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -1030,8 +1046,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueMarkerWithWaitList");
-        let function = call.function(self.raw.clEnqueueMarkerWithWaitList)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueMarkerWithWaitList,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -1075,8 +1094,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueBarrierWithWaitList");
-        let function = call.function(self.raw.clEnqueueBarrierWithWaitList)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueBarrierWithWaitList,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
         let status = unsafe {
@@ -1118,8 +1140,11 @@ impl Functions {
         func_name: &CStr,
     ) -> Result<*mut c_void> {
         let call = Call("clGetExtensionFunctionAddressForPlatform");
-        let function = call.function(self.raw.clGetExtensionFunctionAddressForPlatform)?;
-        call.non_null("platform", platform.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetExtensionFunctionAddressForPlatform,
+                &[("platform", platform.as_raw())],
+            )?;
         let result = unsafe { function(platform, func_name.as_ptr()) };
         Ok(result)
     }

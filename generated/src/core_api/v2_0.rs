@@ -38,9 +38,11 @@ impl Functions {
         properties: &(impl PropertyList<properties::Queue> + ?Sized),
     ) -> Result<sys::cl_command_queue> {
         let call = Call("clCreateCommandQueueWithProperties");
-        let function = call.function(self.raw.clCreateCommandQueueWithProperties)?;
-        call.non_null("context", context.as_raw())?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateCommandQueueWithProperties,
+                &[("context", context.as_raw()), ("device", device.as_raw())],
+            )?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe { function(context, device, properties, &mut errcode_ret) };
@@ -84,8 +86,8 @@ impl Functions {
         properties: &(impl PropertyList<properties::Pipe> + ?Sized),
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreatePipe");
-        let function = call.function(self.raw.clCreatePipe)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clCreatePipe, &[("context", context.as_raw())])?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -130,8 +132,8 @@ impl Functions {
         key: Key<query::PipeInfo, R>,
     ) -> Result<R> {
         let call = Call("clGetPipeInfo");
-        let function = call.function(self.raw.clGetPipeInfo)?;
-        call.non_null("pipe", pipe.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetPipeInfo, &[("pipe", pipe.as_raw())])?;
         call.query(
             key,
             |param_name, param_value_size, param_value, param_value_size_ret| unsafe {
@@ -179,8 +181,8 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetPipeInfo");
-        let function = call.function(self.raw.clGetPipeInfo)?;
-        call.non_null("pipe", pipe.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetPipeInfo, &[("pipe", pipe.as_raw())])?;
         call.reply(
             param_value,
             |param_value_size, param_value, param_value_size_ret| unsafe {
@@ -227,8 +229,8 @@ impl Functions {
         alignment: sys::cl_uint,
     ) -> Result<*mut c_void> {
         let call = Call("clSVMAlloc");
-        let function = call.function(self.raw.clSVMAlloc)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSVMAlloc, &[("context", context.as_raw())])?;
         let result = unsafe { function(context, flags, size, alignment) };
         call.created(result)?;
         Ok(result)
@@ -261,8 +263,8 @@ impl Functions {
         svm_pointer: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSVMFree");
-        let function = call.function(self.raw.clSVMFree)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSVMFree, &[("context", context.as_raw())])?;
         unsafe { function(context, svm_pointer) };
         Ok(())
     }
@@ -298,8 +300,11 @@ impl Functions {
         sampler_properties: &(impl PropertyList<properties::Sampler> + ?Sized),
     ) -> Result<sys::cl_sampler> {
         let call = Call("clCreateSamplerWithProperties");
-        let function = call.function(self.raw.clCreateSamplerWithProperties)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateSamplerWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let sampler_properties = call
             .properties("sampler_properties", sampler_properties)?;
         let mut errcode_ret = 0;
@@ -339,8 +344,11 @@ impl Functions {
         arg_value: *const c_void,
     ) -> Result<()> {
         let call = Call("clSetKernelArgSVMPointer");
-        let function = call.function(self.raw.clSetKernelArgSVMPointer)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetKernelArgSVMPointer,
+                &[("kernel", kernel.as_raw())],
+            )?;
         let status = unsafe { function(kernel, arg_index, arg_value) };
         call.status(status)
     }
@@ -376,8 +384,8 @@ impl Functions {
         param_value: &T,
     ) -> Result<()> {
         let call = Call("clSetKernelExecInfo");
-        let function = call.function(self.raw.clSetKernelExecInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(self.raw.clSetKernelExecInfo, &[("kernel", kernel.as_raw())])?;
         let param_value_size = size_of_val(param_value);
         let status = unsafe {
             function(kernel, param_name, param_value_size, marshal::data(param_value))
@@ -437,8 +445,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMFree");
-        let function = call.function(self.raw.clEnqueueSVMFree)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMFree,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_svm_pointers = call.count("svm_pointers", svm_pointers.len())?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -562,8 +573,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemcpy");
-        let function = call.function(self.raw.clEnqueueSVMMemcpy)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMemcpy,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("dst_ptr", dst_ptr)?;
         call.non_null("src_ptr", src_ptr)?;
         let num_events_in_wait_list = call
@@ -624,8 +638,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMemFill");
-        let function = call.function(self.raw.clEnqueueSVMMemFill)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMemFill,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let pattern_size = size_of_val(pattern);
         let num_events_in_wait_list = call
@@ -689,8 +706,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMap");
-        let function = call.function(self.raw.clEnqueueSVMMap)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMap,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;
@@ -744,8 +764,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMUnmap");
-        let function = call.function(self.raw.clEnqueueSVMUnmap)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMUnmap,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         call.non_null("svm_ptr", svm_ptr)?;
         let num_events_in_wait_list = call
             .count("event_wait_list", event_wait_list.len())?;

@@ -32,10 +32,15 @@ impl Functions {
         command_queue: sys::cl_command_queue,
     ) -> Result<()> {
         let call = Call("clSetDefaultDeviceCommandQueue");
-        let function = call.function(self.raw.clSetDefaultDeviceCommandQueue)?;
-        call.non_null("context", context.as_raw())?;
-        call.non_null("device", device.as_raw())?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetDefaultDeviceCommandQueue,
+                &[
+                    ("context", context.as_raw()),
+                    ("device", device.as_raw()),
+                    ("command_queue", command_queue.as_raw()),
+                ],
+            )?;
         let status = unsafe { function(context, device, command_queue) };
         call.status(status)
     }
@@ -67,8 +72,11 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<(sys::cl_ulong, sys::cl_ulong)> {
         let call = Call("clGetDeviceAndHostTimer");
-        let function = call.function(self.raw.clGetDeviceAndHostTimer)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetDeviceAndHostTimer,
+                &[("device", device.as_raw())],
+            )?;
         let mut device_timestamp = zeroed();
         let mut host_timestamp = zeroed();
         let status = unsafe {
@@ -102,8 +110,8 @@ impl Functions {
         device: sys::cl_device_id,
     ) -> Result<sys::cl_ulong> {
         let call = Call("clGetHostTimer");
-        let function = call.function(self.raw.clGetHostTimer)?;
-        call.non_null("device", device.as_raw())?;
+        let function = call
+            .function_for(self.raw.clGetHostTimer, &[("device", device.as_raw())])?;
         let mut host_timestamp = zeroed();
         let status = unsafe { function(device, &mut host_timestamp) };
         call.status(status)?;
@@ -138,8 +146,11 @@ impl Functions {
         il: &[T],
     ) -> Result<sys::cl_program> {
         let call = Call("clCreateProgramWithIL");
-        let function = call.function(self.raw.clCreateProgramWithIL)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCreateProgramWithIL,
+                &[("context", context.as_raw())],
+            )?;
         let length = size_of_val(il);
         let mut errcode_ret = 0;
         let result = unsafe {
@@ -173,8 +184,11 @@ impl Functions {
         source_kernel: sys::cl_kernel,
     ) -> Result<sys::cl_kernel> {
         let call = Call("clCloneKernel");
-        let function = call.function(self.raw.clCloneKernel)?;
-        call.non_null("source_kernel", source_kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clCloneKernel,
+                &[("source_kernel", source_kernel.as_raw())],
+            )?;
         let mut errcode_ret = 0;
         let result = unsafe { function(source_kernel, &mut errcode_ret) };
         call.object(errcode_ret, result, result.as_raw())
@@ -216,8 +230,11 @@ impl Functions {
         input_value: &I,
     ) -> Result<R> {
         let call = Call("clGetKernelSubGroupInfo");
-        let function = call.function(self.raw.clGetKernelSubGroupInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSubGroupInfo,
+                &[("kernel", kernel.as_raw())],
+            )?;
         let input_value_size = size_of_val(input_value.words());
         call.query(
             key,
@@ -274,8 +291,11 @@ impl Functions {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Call("clGetKernelSubGroupInfo");
-        let function = call.function(self.raw.clGetKernelSubGroupInfo)?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSubGroupInfo,
+                &[("kernel", kernel.as_raw())],
+            )?;
         let input_value_size = size_of_val(input_value);
         call.reply(
             param_value,
@@ -336,8 +356,11 @@ impl Functions {
         event: Option<&mut sys::cl_event>,
     ) -> Result<()> {
         let call = Call("clEnqueueSVMMigrateMem");
-        let function = call.function(self.raw.clEnqueueSVMMigrateMem)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clEnqueueSVMMigrateMem,
+                &[("command_queue", command_queue.as_raw())],
+            )?;
         let num_svm_pointers = call.nonzero_count("svm_pointers", svm_pointers.len())?;
         call.same_length(
             "sizes",

@@ -33,8 +33,11 @@ impl Functions {
         spec_value: &T,
     ) -> Result<()> {
         let call = Call("clSetProgramSpecializationConstant");
-        let function = call.function(self.raw.clSetProgramSpecializationConstant)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetProgramSpecializationConstant,
+                &[("program", program.as_raw())],
+            )?;
         let spec_size = size_of_val(spec_value);
         let status = unsafe {
             function(program, spec_id, spec_size, marshal::data(spec_value))
@@ -76,8 +79,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetProgramReleaseCallback");
-        let function = call.function(self.raw.clSetProgramReleaseCallback)?;
-        call.non_null("program", program.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetProgramReleaseCallback,
+                &[("program", program.as_raw())],
+            )?;
         let status = unsafe { function(program, Some(pfn_notify), user_data) };
         call.status(status)
     }

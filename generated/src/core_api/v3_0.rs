@@ -39,8 +39,11 @@ impl Functions {
         user_data: *mut c_void,
     ) -> Result<()> {
         let call = Call("clSetContextDestructorCallback");
-        let function = call.function(self.raw.clSetContextDestructorCallback)?;
-        call.non_null("context", context.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clSetContextDestructorCallback,
+                &[("context", context.as_raw())],
+            )?;
         let status = unsafe { function(context, Some(pfn_notify), user_data) };
         call.status(status)
     }
@@ -149,9 +152,12 @@ impl Functions {
         size: usize,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -246,9 +252,12 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let size = size_of_val(host_ptr);
         let mut errcode_ret = 0;
@@ -373,9 +382,12 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateBufferWithProperties");
-        let function = call.function(self.raw.clCreateBufferWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateBufferWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
@@ -470,9 +482,12 @@ impl Functions {
         image_desc: &sys::cl_image_desc,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -587,9 +602,12 @@ impl Functions {
         host_ptr: &[T],
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         let forms = HostForms {
@@ -732,9 +750,12 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;
@@ -859,9 +880,12 @@ impl Functions {
         host_ptr: *mut c_void,
     ) -> Result<sys::cl_mem> {
         let call = Call("clCreateImageWithProperties");
-        let function = call.function(self.raw.clCreateImageWithProperties)?;
+        let function = call
+            .function_for(
+                self.raw.clCreateImageWithProperties,
+                &[("context", context.as_raw())],
+            )?;
         let listed = listed_flags::<properties::Mem>(properties);
-        call.non_null("context", context.as_raw())?;
         let properties = call.properties("properties", properties)?;
         let mut errcode_ret = 0;
         call.host_pointer("host_ptr", host_ptr, flags | listed)?;

@@ -46,9 +46,11 @@ impl Functions {
         suggested_local_work_size: &mut [usize],
     ) -> Result<()> {
         let call = Call("clGetKernelSuggestedLocalWorkSize");
-        let function = call.function(self.raw.clGetKernelSuggestedLocalWorkSize)?;
-        call.non_null("command_queue", command_queue.as_raw())?;
-        call.non_null("kernel", kernel.as_raw())?;
+        let function = call
+            .function_for(
+                self.raw.clGetKernelSuggestedLocalWorkSize,
+                &[("command_queue", command_queue.as_raw()), ("kernel", kernel.as_raw())],
+            )?;
         let work_dim = call.nonzero_count("global_work_size", global_work_size.len())?;
         call.same_length(
             "suggested_local_work_size",

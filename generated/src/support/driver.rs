@@ -10,6 +10,7 @@ use super::{
     library::Library,
     listed::{self, Accepted, Entry, Revision},
     owner::{Owner, ask, devices, platform_of},
+    platform::Platform,
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
@@ -119,9 +120,14 @@ impl Driver {
         self.fits(name, Accepted::ALL)
     }
 
-    #[inline]
-    pub fn supports(&self, extension: Extension) -> bool {
-        self.fits(extension.name, extension.accepted())
+    /// The table that `fill` makes, if the driver has `extension` at a revision that fits.
+    pub fn table<T>(
+        &self,
+        extension: Extension,
+        platform: &Platform<'_>,
+        fill: fn(&Platform<'_>) -> T,
+    ) -> Option<T> {
+        self.fits(extension.name, extension.accepted()).then(|| fill(platform))
     }
 
     #[inline]

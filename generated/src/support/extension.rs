@@ -121,13 +121,14 @@ impl Extension {
         }
     }
 
-    #[inline]
-    pub(crate) unsafe fn of_device<'a>(
+    /// The table that `fill` makes of the device's platform, if the device passes the check.
+    pub(crate) unsafe fn device_table<T>(
         &self,
-        library: &'a Library,
+        library: &Library,
         device: sys::cl_device_id,
-    ) -> Result<Platform<'a>> {
-        Ok(unsafe { Platform::new(library, self.checked_platform_of(library, device)?) })
+        fill: fn(&Platform<'_>) -> T,
+    ) -> Result<T> {
+        Ok(fill(&unsafe { Platform::new(library, self.checked_platform_of(library, device)?) }))
     }
 
     #[inline]
@@ -143,14 +144,14 @@ impl Extension {
         Ok(platform)
     }
 
-    #[inline]
-    pub(crate) unsafe fn of_platform<'a>(
+    pub(crate) unsafe fn platform_table<T>(
         &self,
-        library: &'a Library,
+        library: &Library,
         platform: sys::cl_platform_id,
-    ) -> Result<Platform<'a>> {
+        fill: fn(&Platform<'_>) -> T,
+    ) -> Result<T> {
         unsafe { self.check_platform(library, platform) }?;
-        Ok(unsafe { Platform::new(library, platform) })
+        Ok(fill(&unsafe { Platform::new(library, platform) }))
     }
 
     #[inline]

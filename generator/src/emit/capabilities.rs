@@ -93,7 +93,7 @@ fn table(module: &Module<'_>) -> TokenStream {
         }
         Constructors::InLibrary => quote!(crate::#name::Functions::for_library(library).ok()),
         Constructors::Listed { .. } => quote! {
-            driver.supports(crate::#name::EXTENSION).then(|| crate::#name::Functions::of(&platform))
+            driver.table(crate::#name::EXTENSION, &platform, crate::#name::Functions::of)
         },
     }
 }

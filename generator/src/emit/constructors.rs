@@ -92,7 +92,7 @@ fn for_extension(module: &Module<'_>) -> TokenStream {
         /// `device` must be a live device of `library`.
         #[inline]
         pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
-            Ok(Self::of(&unsafe { EXTENSION.of_device(library, device) }?))
+            unsafe { EXTENSION.device_table(library, device, Self::of) }
         }
 
         /// Fills the table for `platform`, after [`Extension::check_platform`].
@@ -102,12 +102,12 @@ fn for_extension(module: &Module<'_>) -> TokenStream {
         /// `platform` must be a platform of `library`.
         #[inline]
         pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-            Ok(Self::of(&unsafe { EXTENSION.of_platform(library, platform) }?))
+            unsafe { EXTENSION.platform_table(library, platform, Self::of) }
         }
 
         #[inline]
         pub(crate) fn of(platform: &Platform<'_>) -> Self {
-            unsafe { Self::load(|name| platform.listed_function(name)) #cut }
+            unsafe { Self::load(platform.resolver()) #cut }
         }
     }
 }

@@ -46,10 +46,16 @@ pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Opti
         pub struct Functions { pub(crate) raw: Raw }
 
         /// The pointers of a [`Functions`] table. `None` is a function that the driver lacks.
-        #[derive(Clone, Debug)]
+        #[derive(Debug)]
         #[allow(non_snake_case)]
         #[non_exhaustive]
         pub struct Raw { #(#fields),* }
+
+        // A derived `Clone` would have a call for each field, which slows every build.
+        impl Clone for Raw {
+            #[inline]
+            fn clone(&self) -> Self { Self { ..*self } }
+        }
 
         impl Functions {
             #constructors

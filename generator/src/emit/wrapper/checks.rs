@@ -10,7 +10,7 @@ use clbind_registry::api::ImageShape;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn statements(form: &Form<'_>) -> TokenStream {
+pub fn statements(command: &str, form: &Form<'_>) -> TokenStream {
     let (creation, host) = match &form.purpose {
         Purpose::HostPointer(creation) => (Some(creation), Some(host_pointer(form, creation))),
         Purpose::Host { creation, memory, from_slice, from_ptr } => {
@@ -25,8 +25,22 @@ pub fn statements(form: &Form<'_>) -> TokenStream {
         let (list, kind) = (&form[list], ident(kind));
         quote!(let listed = listed_flags::<properties::#kind>(#list);)
     });
-    let preparations = form.params.iter().map(|param| preparation(form, param));
-    quote!(#listed #(#preparations)* #host)
+    let is_handle = |param: &&Param<'_>| matches!(param.pass, Pass::Handle(Handle::Required));
+    let (handles, others) = form.params.split_at(form.params.iter().take_while(is_handle).count());
+    let (function, preparations) =
+        (function(command, handles), others.iter().map(|param| preparation(form, param)));
+    quote!(#function #listed #(#preparations)* #host)
+}
+
+/// Takes the C function from the table, and checks the `handles` that its parameters start with.
+fn function(command: &str, handles: &[Param<'_>]) -> TokenStream {
+    let (field, labels) = (ident(command), handles.iter().map(|handle| &handle.name));
+    if handles.is_empty() {
+        return quote!(let function = call.function(self.raw.#field)?;);
+    }
+    quote! {
+        let function = call.function_for(self.raw.#field, &[#((#labels, #handles.as_raw())),*])?;
+    }
 }
 
 /// The match has no wildcard, so that a new `Pass` cannot go unchecked by oversight.

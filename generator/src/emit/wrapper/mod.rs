@@ -24,14 +24,13 @@ fn method(command: &Command<'_>, form: &Form<'_>) -> TokenStream {
     let (name, alias) = (ident(&form.name), alias(c_name, &form.name));
     let unsafety = form.is_unsafe().then(|| quote!(unsafe));
     let signature: Signature = form.params.iter().collect();
-    let (field, checks) = (ident(c_name), checks::statements(form));
+    let checks = checks::statements(c_name, form);
     let Ending { result, statements } = call::ending(form, &command.result);
     quote! {
         #docs #alias #dropped
         #[inline]
         pub #unsafety fn #name #signature -> #result {
             let call = Call(#c_name);
-            let function = call.function(self.raw.#field)?;
             #checks
             #statements
         }
