@@ -53,9 +53,9 @@ impl Report {
                 return Ok(Err("The overlay has no entry for it.".to_owned()));
             }
         };
-        if let (Err(cause), Some(entry)) = (&outcome, model.overlay().command(name)) {
+        if let (Err(cause), Some(location)) = (&outcome, model.stated_at(name)) {
             self.misfit(
-                &entry.location,
+                location,
                 &format!("the overlay does not fit `{name}`: {cause}"),
                 "it stays raw",
             )?;

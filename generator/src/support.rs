@@ -3,6 +3,7 @@
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Support {
+    /// Its module in the output, where all stand in one folder.
     pub name: &'static str,
     pub text: &'static str,
     pub needs: &'static [Need],
@@ -25,27 +26,31 @@ pub enum Need {
 use Need::{Alias, Command, Constants, Handle, Struct};
 
 macro_rules! support {
-    ($name:literal $(, $need:expr)* $(,)?) => {
-        Support { name: $name, text: include_str!(concat!("../support/", $name, ".rs")), needs: &[$($need),*] }
+    ($folder:ident::$name:ident $(, $need:expr)* $(,)?) => {
+        Support {
+            name: stringify!($name),
+            text: include_str!(concat!("../support/", stringify!($folder), "/", stringify!($name), ".rs")),
+            needs: &[$($need),*],
+        }
     };
 }
 
 pub const ALWAYS: [Support; 5] = [
-    support!("call"),
-    support!("error"),
-    support!("marshal"),
-    support!("properties"),
-    support!("query"),
+    support!(wrappers::call),
+    support!(wrappers::error),
+    support!(wrappers::marshal),
+    support!(wrappers::properties),
+    support!(wrappers::query),
 ];
 /// The files behind `for_platform` and `for_device`. The output has all of these or none.
 pub const CONSTRUCTORS: [Support; 5] = [EXTENSION, LIBRARY, LISTED, OWNER, PLATFORM];
 pub const IMAGE_QUERY: &str = "clGetImageInfo";
 
-pub const CLOSURE: Support = support!("closure");
-pub const DESCRIPTORS: Support = support!("fd");
+pub const CLOSURE: Support = support!(wrappers::closure);
+pub const DESCRIPTORS: Support = support!(wrappers::fd);
 #[rustfmt::skip]
 pub const DRIVER: Support = support!(
-    "driver",
+    tables::driver,
     Handle("cl_context"),
     Handle("cl_command_queue"),
     Command("clGetContextInfo", "int32_t (*)(cl_context, uint32_t, size_t, void *, size_t *)"),
@@ -54,7 +59,7 @@ pub const DRIVER: Support = support!(
 );
 #[rustfmt::skip]
 pub const EVENTS: Support = support!(
-    "events",
+    wrappers::events,
     Handle("cl_event"),
     Command("clSetEventCallback", "int32_t (*)(cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)"),
     Command("clReleaseEvent", "int32_t (*)(cl_event)"),
@@ -68,25 +73,25 @@ pub const EVENTS: Support = support!(
     ]),
     Constants("int32_t", &["CL_COMPLETE"]),
 );
-pub const EXPORTED: Support = support!("exported");
+pub const EXPORTED: Support = support!(tables::exported);
 pub const EXTENSION: Support = support!(
-    "extension",
+    tables::extension,
     Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]),
     Constants("uint32_t", &["CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_EXTENSIONS_WITH_VERSION"]),
     Constants("uint32_t", &["CL_DEVICE_EXTENSIONS", "CL_DEVICE_EXTENSIONS_WITH_VERSION"]),
     Constants("int32_t", &["CL_INVALID_VALUE"]),
     Struct("cl_name_version", &["uint32_t version", "char name[64]"]),
 );
-pub const EXTENT: Support = support!("extent");
+pub const EXTENT: Support = support!(wrappers::extent);
 pub const HOST: Support = support!(
-    "host",
+    wrappers::host,
     Alias("cl_mem_flags", "uint64_t"),
     Constants("uint64_t", &["CL_MEM_COPY_HOST_PTR"]),
     Constants("uint32_t", &["CL_MEM_FLAGS"]),
 );
 #[rustfmt::skip]
 pub const IMAGE: Support = support!(
-    "image",
+    wrappers::image,
     Handle("cl_mem"),
     Command(IMAGE_QUERY, "int32_t (*)(cl_mem, uint32_t, size_t, void *, size_t *)"),
     Constants("uint32_t", &["CL_IMAGE_ELEMENT_SIZE", "CL_IMAGE_HEIGHT"]),
@@ -112,15 +117,15 @@ pub const IMAGE: Support = support!(
     ]),
 );
 pub const LIBRARY: Support =
-    support!("library", Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"));
+    support!(tables::library, Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"));
 const PLATFORM_IDS: Need =
     Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)");
-pub const LINK: Support = support!("link", PLATFORM_IDS);
-pub const LISTED: Support = support!("listed");
-pub const LOADER: Support = support!("loader");
-pub const NAMES: Support = support!("names");
+pub const LINK: Support = support!(tables::link, PLATFORM_IDS);
+pub const LISTED: Support = support!(tables::listed);
+pub const LOADER: Support = support!(tables::loader);
+pub const NAMES: Support = support!(wrappers::names);
 pub const OWNER: Support = support!(
-    "owner",
+    tables::owner,
     Handle("cl_platform_id"),
     Handle("cl_device_id"),
     Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
@@ -133,36 +138,36 @@ pub const OWNER: Support = support!(
     Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
     Constants("int32_t", &["CL_DEVICE_NOT_FOUND"]),
 );
-pub const PADDING: Support = support!("padding");
-pub const POINTERS: Support = support!("pointers");
+pub const PADDING: Support = support!(wrappers::padding);
+pub const POINTERS: Support = support!(wrappers::pointers);
 pub const PLATFORM: Support = support!(
-    "platform",
+    tables::platform,
     Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
 );
 
 /// What helps to write a driver or a double.
-pub const IMPLEMENT: [Support; 2] = [ANSWER, support!("entries")];
+pub const IMPLEMENT: [Support; 2] = [ANSWER, support!(layers::entries)];
 pub const ANSWER: Support = support!(
-    "answer",
+    layers::answer,
     Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_VALUE", "CL_INVALID_OPERATION"]),
 );
-pub const NEXT: Support = support!("next", PLATFORM_IDS);
+pub const NEXT: Support = support!(layers::next, PLATFORM_IDS);
 /// What a layer is made of, beside those and the constructors.
 #[rustfmt::skip]
 pub const LAYER: [Support; 9] = [
-    support!("changes"),
-    support!("description"),
+    support!(layers::changes),
+    support!(layers::description),
     support!(
-        "entry_points",
+        layers::entry_points,
         Constants("uint32_t", &["CL_LAYER_API_VERSION", "CL_LAYER_NAME", "CL_LAYER_API_VERSION_100"]),
         Constants("int32_t", &["CL_INVALID_PROPERTY"]),
     ),
-    support!("listing"),
-    support!("loaded"),
+    support!(layers::listing),
+    support!(layers::loaded),
     NEXT,
-    support!("pinning"),
-    support!("site", Constants("int32_t", &["CL_OUT_OF_RESOURCES"])),
-    support!("words"),
+    support!(layers::pinning),
+    support!(layers::site, Constants("int32_t", &["CL_OUT_OF_RESOURCES"])),
+    support!(layers::words),
 ];
 /// The commands whose slots the support code names, each with the name of its method there.
 pub const LAYER_METHODS: [[&str; 2]; 6] = [
@@ -179,10 +184,10 @@ pub const LAYER_METHODS: [[&str; 2]; 6] = [
 pub const STAND_IN: [Support; 5] = [
     EXPORTED,
     LISTED,
-    support!("stand_in/lookup", Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),
-    support!("stand_in/remembered"),
+    support!(stand_in::lookup, Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),
+    support!(stand_in::remembered),
     support!(
-        "stand_in/servers",
+        stand_in::servers,
         Handle("cl_platform_id"),
         Handle("cl_device_id"),
         PLATFORM_IDS,
@@ -200,11 +205,6 @@ pub const STAND_IN: [Support; 5] = [
 ];
 
 impl Support {
-    /// Its name in the output, where all stand in one folder.
-    pub fn module(self) -> &'static str {
-        self.name.rsplit_once('/').map_or(self.name, |(_, name)| name)
-    }
-
     /// The commands that the file calls.
     pub fn commands(self) -> impl Iterator<Item = &'static str> {
         self.needs

@@ -55,6 +55,11 @@ impl<'a> Naming<'a> {
         &property.constructors
     }
 
+    /// What a constant was called in older releases.
+    pub fn former_name(self, constant: &str) -> Option<&'a str> {
+        self.0.overlay.former_name(constant)
+    }
+
     /// The kind of property list that counts as an extension's own, if it uses several.
     pub fn main_list(self, extension: &str) -> Option<&'a str> {
         self.0.overlay.extension(extension)?.value.list.as_deref()

@@ -16,7 +16,7 @@ use quote::quote;
 
 /// The path and the text of a hand-written file.
 pub fn copy(file: Support) -> (String, String) {
-    (format!("support/{}.rs", file.module()), file.text.replace("\r\n", "\n"))
+    (format!("support/{}.rs", file.name), file.text.replace("\r\n", "\n"))
 }
 
 pub fn files<'a>(plan: &'a Plan<'_>) -> [Source<'a>; 2] {
@@ -36,7 +36,7 @@ fn condition(gate: &Gate) -> Option<TokenStream> {
 
 fn index(plan: &Plan<'_>) -> TokenStream {
     let modules = plan.support.iter().map(|(file, gate)| {
-        let (gate, name) = (condition(gate), ident(file.module()));
+        let (gate, name) = (condition(gate), ident(file.name));
         quote!(#gate pub mod #name;)
     });
     let optional = [

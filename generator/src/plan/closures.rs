@@ -13,7 +13,7 @@ use clbind_registry::{
     c::Parsed,
 };
 
-pub struct Closure<'a> {
+pub struct ClosureForm<'a> {
     pub name: String,
     /// The wrapper that it calls.
     pub base: Form<'a>,
@@ -21,7 +21,7 @@ pub struct Closure<'a> {
     pub carrier: Carrier<'a>,
     pub life: Life<'a>,
     /// The traits that the closure must have.
-    pub bound: Bound,
+    pub bound: ClosureTrait,
     /// The callback's signature, and the parameter through which the closure reaches it.
     pub function: Function,
     pub user_data: String,
@@ -51,7 +51,7 @@ pub enum Life<'a> {
     BeforeReturn,
 }
 
-pub enum Bound {
+pub enum ClosureTrait {
     /// `FnOnce`, for any thread and any time.
     SentOnce,
     /// `Fn`, for several threads at once and any time.
@@ -90,7 +90,7 @@ pub enum Argument {
     Buffers,
 }
 
-impl Closure<'_> {
+impl ClosureForm<'_> {
     pub fn watches_events(&self) -> bool {
         matches!(self.life, Life::IfRun(Some(_))) || matches!(self.kept, Some(Kept::Asker(_)))
     }
@@ -101,7 +101,7 @@ pub fn plan<'a>(
     call: &Call<'a>,
     callback: &Callback<'a>,
     base: &Form<'a>,
-) -> Parsed<Closure<'a>> {
+) -> Parsed<ClosureForm<'a>> {
     let (model, signature) = (subject.model, callback.signature);
     let life = life(subject, callback, base)?;
     let is_once = matches!(life, Life::Once | Life::IfRun(_));
@@ -131,15 +131,15 @@ pub fn plan<'a>(
         _ => Vec::new(),
     };
     let first_version = |name| model.requirements(name).filter_map(|(owner, _)| owner.core).min();
-    Ok(Closure {
+    Ok(ClosureForm {
         name: format!("{}_closure", base.name),
         base: base.clone(),
         callback: callback.parameter,
         carrier,
         bound: match life {
-            Life::Once | Life::IfRun(_) => Bound::SentOnce,
-            Life::UntilDestroyed(_) => Bound::Shared,
-            Life::BeforeReturn => Bound::Local,
+            Life::Once | Life::IfRun(_) => ClosureTrait::SentOnce,
+            Life::UntilDestroyed(_) => ClosureTrait::Shared,
+            Life::BeforeReturn => ClosureTrait::Local,
         },
         life,
         user_data: names[user_data.expect("a callback has user data")].clone(),

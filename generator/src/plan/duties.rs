@@ -1,6 +1,6 @@
 //! What the caller of a wrapper must ensure. A wrapper is safe only if there is no such duty.
 
-use super::wrapper::{Duty, Form, Outcome, Pass, Purpose};
+use super::wrapper::{Duty, Form, Pass, Purpose, Returned};
 use clbind_registry::{
     Interface, Model, Query,
     api::{Call, Implied, Parameter, Role},
@@ -82,10 +82,10 @@ fn of_purpose<'a>(purpose: &Purpose<'a>) -> Option<Duty<'a>> {
 /// The driver writes through pointers in the reply's memory, as much as it last announced.
 fn of_buffers<'a>(model: &Model, form: &Form<'a>, query: &'a Query) -> Vec<Duty<'a>> {
     let room = match form.outcome {
-        Outcome::Reply(reply) => Some(Duty::ReplyBuffers { room: reply.memory, query }),
+        Returned::Reply(reply) => Some(Duty::ReplyBuffers { room: reply.memory, query }),
         _ => None,
     };
-    let is_stated = model.overlay().constant_duties(&query.key).next().is_some();
+    let is_stated = model.constant_duties(&query.key).next().is_some();
     room.into_iter().chain((!is_stated).then_some(Duty::StableSizes(query))).collect()
 }
 
@@ -107,9 +107,8 @@ fn constants<'a>(model: &'a Model, form: &Form<'a>) -> Vec<&'a str> {
 
 /// Each duty of these constants once, with all that bring it.
 fn conditional<'a>(model: &'a Model, constants: impl Iterator<Item = &'a str>) -> Vec<Duty<'a>> {
-    let brought = constants.flat_map(|constant| {
-        model.overlay().constant_duties(constant).map(move |text| (text, constant))
-    });
+    let brought = constants
+        .flat_map(|constant| model.constant_duties(constant).map(move |text| (text, constant)));
     let by_constants =
         grouped(grouped(brought).into_iter().map(|(text, constants)| (constants, text)));
     by_constants.into_iter().map(|(constants, texts)| Duty::With { constants, texts }).collect()

@@ -124,10 +124,10 @@ fn main_list<'a>(
     match (model.naming().main_list(&extension.name), kinds) {
         (Some(stated), _) if kinds.contains(&stated) => return Ok(Some(stated)),
         (Some(stated), _) => {
-            let entry = model.overlay().extension(&extension.name).expect("it states the list");
+            let location = model.stated_at(&extension.name).expect("it states the list");
             let hint = suggestion(stated, kinds.iter().copied());
             let cause = format!("`{}` neither takes nor adds to a list `{stated}`{hint}", extension.name);
-            report.misfit(&entry.location, &cause, "the entry's `list` is ignored")?;
+            report.misfit(location, &cause, "the entry's `list` is ignored")?;
         }
         (None, [first, _, ..]) => report.warnings.push(extension.location.error(format!(
             "`{}` has several property lists and its overlay entry no `list`, so `Properties` is `{first}`",

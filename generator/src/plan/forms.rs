@@ -3,7 +3,7 @@
 use super::{
     duties, needs, passes,
     types::Types,
-    wrapper::{Bound, Creation, Filled, Form, HostMemory, Id, Outcome, Pass, Purpose, Unit},
+    wrapper::{Covered, Creation, Filled, Form, HostMemory, Id, Pass, Purpose, Returned, Unit},
 };
 use crate::{names, support};
 use clbind_registry::{
@@ -43,7 +43,7 @@ impl<'a> Subject<'a, '_> {
             (Some(_), Some(_)) => {
                 return Err("two parameters each need wrappers of their own".into());
             }
-            (Some(_), _) if matches!(base.outcome, Outcome::Reply(_) | Outcome::List { .. }) => {
+            (Some(_), _) if matches!(base.outcome, Returned::Reply(_) | Returned::List { .. }) => {
                 return Err(ALONE.into());
             }
             (split, _) => split.unwrap_or_else(|| vec![base.clone()]),
@@ -55,7 +55,7 @@ impl<'a> Subject<'a, '_> {
         Ok(forms)
     }
 
-    fn outcome(&self, call: &Call<'a>) -> Parsed<Outcome<'a>> {
+    fn outcome(&self, call: &Call<'a>) -> Parsed<Returned<'a>> {
         let mut filled =
             call.parameters.iter().filter_map(|parameter| self.filled(call, parameter));
         let returns_more = call
@@ -70,33 +70,34 @@ impl<'a> Subject<'a, '_> {
                 return Err("`also_on_failure` does not go with `out`".into());
             }
             (.., api::Outcome::Created { status, also_on_failure: true, .. }) => {
-                Outcome::AlsoOnFailure { status }
+                Returned::AlsoOnFailure { status }
             }
-            (.., api::Outcome::Created { status, .. }) => {
-                Outcome::Created { status, is_handle: self.model.is_handle(&self.signature.result) }
-            }
-            (.., api::Outcome::Status) => Outcome::Status,
-            (.., api::Outcome::Nothing) => Outcome::Nothing,
-            (.., api::Outcome::Allocation) => Outcome::Allocation,
-            (.., api::Outcome::Address) => Outcome::Address,
+            (.., api::Outcome::Created { status, .. }) => Returned::Created {
+                status,
+                is_handle: self.model.is_handle(&self.signature.result),
+            },
+            (.., api::Outcome::Status) => Returned::Status,
+            (.., api::Outcome::Nothing) => Returned::Nothing,
+            (.., api::Outcome::Allocation) => Returned::Allocation,
+            (.., api::Outcome::Address) => Returned::Address,
             _ => return Err("this version of the generator does not know its result".into()),
         })
     }
 
     /// What the wrapper returns, if the driver fills this parameter with the result.
-    fn filled(&self, call: &Call<'a>, parameter: &Parameter<'a>) -> Option<Outcome<'a>> {
+    fn filled(&self, call: &Call<'a>, parameter: &Parameter<'a>) -> Option<Returned<'a>> {
         let filled = |room, used| Filled { room, memory: parameter.id, used };
         Some(match parameter.role {
-            Role::List { count, count_ret, .. } => Outcome::List {
+            Role::List { count, count_ret, .. } => Returned::List {
                 element: Types::outside_sys(self.model).of(parameter.element.as_ref()?),
                 items: filled(count, count_ret),
             },
-            Role::Reply { count, count_ret, key: Some(key), .. } => Outcome::Query {
+            Role::Reply { count, count_ret, key: Some(key), .. } => Returned::Query {
                 key_type: call[key].ty.name()?,
                 key,
                 reply: filled(count, count_ret),
             },
-            Role::Reply { count, count_ret, .. } => Outcome::Reply(filled(count, count_ret)),
+            Role::Reply { count, count_ret, .. } => Returned::Reply(filled(count, count_ret)),
             _ => return None,
         })
     }
@@ -151,7 +152,7 @@ impl<'a> Subject<'a, '_> {
                 vec![changed(base, "", Purpose::HostPointer(creation(flags)), [])]
             }
             Role::Key { .. } => {
-                let Outcome::Query { key, reply, .. } = base.outcome else { return None };
+                let Returned::Query { key, reply, .. } = base.outcome else { return None };
                 let input = base
                     .params
                     .iter()
@@ -165,7 +166,7 @@ impl<'a> Subject<'a, '_> {
                 vec![
                     base.clone(),
                     Form {
-                        outcome: Outcome::Reply(reply),
+                        outcome: Returned::Reply(reply),
                         ..changed(base, "_into", Purpose::Only, changes)
                     },
                 ]
@@ -177,12 +178,12 @@ impl<'a> Subject<'a, '_> {
     /// Refuses a form that would not compile.
     fn check(&self, form: &Form<'_>) -> Parsed<()> {
         let inputs = form.params.iter().filter(|param| matches!(param.pass, Pass::Input)).count();
-        if inputs > usize::from(matches!(form.outcome, Outcome::Query { .. })) {
+        if inputs > usize::from(matches!(form.outcome, Returned::Query { .. })) {
             return Err("`input` goes with a query, once".into());
         }
         for param in &form.params {
             if let Pass::Bytes {
-                bound: Some(Bound { unit: Unit::Pixels { query, .. }, .. }), ..
+                bound: Some(Covered { unit: Unit::Pixels { query, .. }, .. }), ..
             } = param.pass
                 && !(self.table.contains(query) && query == support::IMAGE_QUERY)
             {

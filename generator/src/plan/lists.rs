@@ -174,7 +174,7 @@ fn setter<'a>(
         return Err(format!("the name `{name}` is taken or is none"));
     }
     let (about, duties) =
-        (About::of(model, &property.key), model.overlay().constant_duties(&property.key).collect());
+        (About::of(model, &property.key), model.constant_duties(&property.key).collect());
     Ok(Setter {
         name,
         property,

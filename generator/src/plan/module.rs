@@ -2,9 +2,9 @@
 
 use super::{
     about::{About, Dropped},
-    closures::Closure,
+    closures::ClosureForm,
     types::Rust,
-    wrapper::{Form, Outcome},
+    wrapper::{Form, Returned},
 };
 use crate::support::{self, Support};
 use clbind_registry::{Interface, Query, Requirement, Version, c::Signature};
@@ -57,7 +57,7 @@ pub struct Command<'a> {
     pub reference: Option<String>,
     /// Its wrappers, or why it has none.
     pub forms: Result<Vec<Form<'a>>, String>,
-    pub closures: Vec<Closure<'a>>,
+    pub closures: Vec<ClosureForm<'a>>,
     /// The items that its wrappers name.
     pub uses: Uses<'a>,
 }
@@ -104,7 +104,7 @@ impl<'a> Module<'a> {
         let closures = || self.commands.iter().flat_map(|command| &command.closures);
         let for_closures = [
             closures().next().map(|_| support::CLOSURE),
-            closures().any(Closure::watches_events).then_some(support::EVENTS),
+            closures().any(ClosureForm::watches_events).then_some(support::EVENTS),
         ];
         self.forms().flat_map(Form::support).chain(for_closures.into_iter().flatten())
     }
@@ -112,7 +112,7 @@ impl<'a> Module<'a> {
     /// The C types of the query keys that it has or takes.
     pub fn key_types(&self) -> impl Iterator<Item = &'a str> {
         let taken = self.forms().filter_map(|form| match form.outcome {
-            Outcome::Query { key_type, .. } => Some(key_type),
+            Returned::Query { key_type, .. } => Some(key_type),
             _ => None,
         });
         taken.chain(self.keys.iter().map(|key| key.query.key_type.as_str()))

@@ -2,7 +2,7 @@
 
 use super::{
     types::Types,
-    wrapper::{Bound, Count, Element, Handle, Param, Pass, Unit},
+    wrapper::{Count, Covered, Element, Handle, Param, Pass, Unit},
 };
 use crate::names;
 use clbind_registry::{
@@ -106,10 +106,10 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::FixedData { ref sizes, .. } => Pass::PaddedData { lengths: sizes.clone() },
         Role::Bytes { blocking: Some(_), .. } => transfer(None),
         Role::Rectangle { origin, layout, .. } => {
-            transfer(Some(Bound { layout, unit: Unit::Bytes { origin } }))
+            transfer(Some(Covered { layout, unit: Unit::Bytes { origin } }))
         }
         Role::Pixels { image, query, layout, .. } => {
-            transfer(Some(Bound { layout, unit: Unit::Pixels { image, query } }))
+            transfer(Some(Covered { layout, unit: Unit::Pixels { image, query } }))
         }
         Role::Bytes { .. } | Role::HostBuffer { .. } | Role::HostImage { .. } => {
             Pass::Bytes { written, is_transfer: false, bound: None }

@@ -64,7 +64,7 @@ fn key<'a>(
         name,
         query,
         about: About::of(model, &query.key),
-        duties: model.overlay().constant_duties(&query.key).collect(),
+        duties: model.constant_duties(&query.key).collect(),
         object,
         value: value(model, query)?,
         input: argument(query)?,

@@ -138,7 +138,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
             (Definition::Alias(ty), _) if is_vector(model, ty) => &mut sys.vectors,
             (_, Kind::Constant { .. }) => {
                 let former = model
-                    .overlay()
+                    .naming()
                     .former_name(&name)
                     .filter(|former| *former != name && is_identifier(former));
                 sys.former_names.extend(former.map(|former| [item.name.as_str(), former]));

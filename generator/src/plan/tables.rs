@@ -2,7 +2,7 @@
 
 use super::{
     about::Dropped,
-    closures::{self, Closure},
+    closures::{self, ClosureForm},
     forms::Subject,
     module::{Command, Constructors, Module, Uses},
     types::Types,
@@ -98,11 +98,10 @@ fn module<'a>(
     report: &mut Report,
 ) -> Result<Module<'a>> {
     let first = interfaces[0];
-    let facts = model.overlay().extension(&first.name).map(|entry| &entry.value);
-    let constructors = match facts {
-        _ if first.core.is_some() => Constructors::Core,
-        Some(facts) if facts.in_library => Constructors::InLibrary,
-        _ => Constructors::Listed { name: model.advertised_name(first) },
+    let constructors = match first.core {
+        Some(_) => Constructors::Core,
+        None if model.is_in_library(&first.name) => Constructors::InLibrary,
+        None => Constructors::Listed { name: model.advertised_name(first) },
     };
     let commands = table(model, &interfaces, report)?;
     let mut cuts: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -124,7 +123,7 @@ fn module<'a>(
         is_from_vendor: model.is_from_vendor(&first.name),
         vendor_source: model.vendor_source(first),
         revisions: model.compatible_revisions(first),
-        differences: facts.map_or(&[], |facts| &facts.differences),
+        differences: model.differences(&first.name),
         constructors,
         interfaces,
         commands,
@@ -142,8 +141,7 @@ fn reference(model: &Model, owner: &Interface, page: &str) -> Option<String> {
         || owner.ratified
         || owner.name.starts_with("cl_khr_")
         || owner.name.starts_with("cl_ext_");
-    let own = model.overlay().command(page).and_then(|entry| entry.value.reference.clone());
-    let stated = own.or_else(|| model.overlay().extension(&owner.name)?.value.reference.clone());
+    let stated = model.reference(page).or(model.reference(&owner.name)).map(str::to_owned);
     stated.or_else(|| {
         (has_pages && !model.is_from_vendor(page)).then(|| format!("{REFERENCE_PAGES}/{page}.html"))
     })
@@ -191,7 +189,7 @@ fn wrappers<'a>(
     subject: &Subject<'a, '_>,
     calls: &[Call<'a>],
     methods: &mut HashSet<String>,
-) -> Parsed<(Vec<Form<'a>>, Vec<Closure<'a>>)> {
+) -> Parsed<(Vec<Form<'a>>, Vec<ClosureForm<'a>>)> {
     let (mut forms, mut closures) = (Vec::new(), Vec::new());
     for call in calls {
         let place = |cause| {

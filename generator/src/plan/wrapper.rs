@@ -15,7 +15,7 @@ pub type Id<'a> = ParameterId<'a>;
 pub struct Form<'a> {
     pub name: String,
     pub params: Vec<Param<'a>>,
-    pub outcome: Outcome<'a>,
+    pub outcome: Returned<'a>,
     pub purpose: Purpose<'a>,
     /// What the overlay tells its callers.
     pub notes: Vec<&'a str>,
@@ -192,7 +192,7 @@ pub enum Pass<'a> {
     Bytes {
         written: bool,
         is_transfer: bool,
-        bound: Option<Bound<'a>>,
+        bound: Option<Covered<'a>>,
     },
     SizeOf(Id<'a>),
     Properties {
@@ -214,9 +214,19 @@ pub enum Pass<'a> {
     },
     /// The memory that a reply is written to.
     Room,
-    /// Supplied by the code that [`Outcome`] names.
+    /// Supplied by the code that [`Returned`] names.
     Supplied,
     Status,
+}
+
+#[derive(Clone, Copy)]
+pub enum Demand {
+    /// One value or a slice, which the driver copies.
+    Data,
+    /// Elements that the driver reads, so that none of their bytes may be uninitialised.
+    NoPadding,
+    /// Elements that the driver writes, so that any bytes must be a valid one.
+    AnyBytes,
 }
 
 /// The length of the first of some parameters, which the others must have too.
@@ -237,7 +247,7 @@ pub enum Handle {
 
 /// The part of a slice that a transfer covers.
 #[derive(Clone)]
-pub struct Bound<'a> {
+pub struct Covered<'a> {
     pub layout: Layout<'a>,
     pub unit: Unit<'a>,
 }
@@ -257,7 +267,7 @@ pub struct Filled<'a> {
 }
 
 #[derive(Clone)]
-pub enum Outcome<'a> {
+pub enum Returned<'a> {
     Status,
     Nothing,
     /// A result whose status comes through `errcode_ret`.
@@ -296,7 +306,25 @@ impl IndexMut<Id<'_>> for Form<'_> {
     }
 }
 
+impl Pass<'_> {
+    /// What the wrapper demands of the type that its caller chooses, if the caller chooses one.
+    pub fn demand(&self) -> Option<Demand> {
+        match self {
+            Self::Data { .. } | Self::PaddedData { .. } => Some(Demand::Data),
+            Self::Bytes { written: false, .. } => Some(Demand::NoPadding),
+            Self::Bytes { written: true, .. } | Self::Room => Some(Demand::AnyBytes),
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Form<'a> {
+    /// The required handles that it starts with, which one call checks together with the function; and the rest.
+    pub fn split_at_handles(&self) -> (&[Param<'a>], &[Param<'a>]) {
+        let is_handle = |param: &&Param<'_>| matches!(param.pass, Pass::Handle(Handle::Required));
+        self.params.split_at(self.params.iter().take_while(is_handle).count())
+    }
+
     pub fn is_unsafe(&self) -> bool {
         !self.duties.is_empty()
     }
@@ -312,7 +340,7 @@ impl<'a> Form<'a> {
     /// The support files that it needs beyond those that are always there.
     pub fn support(&self) -> Vec<Support> {
         let for_parameters = self.params.iter().map(|param| match &param.pass {
-            Pass::Bytes { bound: Some(Bound { unit: Unit::Pixels { .. }, .. }), .. } => {
+            Pass::Bytes { bound: Some(Covered { unit: Unit::Pixels { .. }, .. }), .. } => {
                 &[support::IMAGE, support::EXTENT][..]
             }
             Pass::Bytes { bound: Some(_), .. } => &[support::EXTENT],

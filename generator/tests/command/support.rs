@@ -39,7 +39,7 @@ fn each_support_file_compiles_with_what_it_declares() {
     compiled.extend(scratch.files("least/src/support").into_keys());
     let mut written: BTreeSet<String> = snapshot(&root().join("generator/support"))
         .into_keys()
-        .map(|path| path.replace("stand_in/", ""))
+        .map(|path| path.split_once('/').unwrap().1.to_owned())
         .collect();
     written.extend(["api.rs", "mod.rs", "tables.rs"].map(String::from));
     assert_eq!(compiled, written);

@@ -1,4 +1,4 @@
-//! What ICD loaders know of the commands, and how a call finds its driver.
+//! What ICD loaders know of the commands.
 
 use crate::{Definition, Model, Query, overlay::ExportedBy};
 

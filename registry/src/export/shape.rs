@@ -13,14 +13,14 @@ pub struct Typed {
     /// As C writes it.
     #[serde(rename = "type")]
     text: String,
-    shape: Shape,
+    shape: TypeTree,
 }
 
 /// A C type, taken apart.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Shape"))]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Shape {
+pub enum TypeTree {
     /// An entry of `types` or of `structs`.
     Named {
         name: String,
@@ -46,29 +46,29 @@ pub enum Shape {
         bits: u32,
     },
     Pointer {
-        to: Box<Shape>,
+        to: Box<TypeTree>,
         /// Whether what it points to is `const`.
         read_only: bool,
     },
     Array {
-        of: Box<Shape>,
+        of: Box<TypeTree>,
         /// Null in a query whose reply has any number of elements.
         length: Option<usize>,
     },
     /// It has the system's calling convention.
     Function {
-        result: Box<Shape>,
-        parameters: Vec<Shape>,
+        result: Box<TypeTree>,
+        parameters: Vec<TypeTree>,
     },
 }
 
 impl Typed {
     pub fn new(model: &Model, ty: &Type) -> Self {
-        Self { text: ty.to_string(), shape: Shape::new(model, ty) }
+        Self { text: ty.to_string(), shape: TypeTree::new(model, ty) }
     }
 }
 
-impl Shape {
+impl TypeTree {
     fn new(model: &Model, ty: &Type) -> Self {
         let of = |ty| Box::new(Self::new(model, ty));
         match ty {

@@ -148,3 +148,39 @@ fn emitters_cannot_ask_the_model() {
     assert_eq!(sources_of_facts("crate::emit"), BTreeSet::new());
     assert!(sources_of_facts("crate::plan").contains("clbind_registry::Model"));
 }
+
+/// The words of `source` that reach the overlay or name a command, outside comments.
+fn beyond_the_plan(source: TokenStream) -> Vec<String> {
+    let is_command = |word: &&str| {
+        word.strip_prefix("cl").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    };
+    let found = source.into_iter().flat_map(|token| match token {
+        TokenTree::Group(group) if group.stream().to_string().starts_with("doc =") => Vec::new(),
+        TokenTree::Group(group) => beyond_the_plan(group.stream()),
+        TokenTree::Ident(name) if name == "overlay" || name == "Overlay" => vec![name.to_string()],
+        other => {
+            let text = other.to_string();
+            text.split(|c: char| !c.is_alphanumeric())
+                .filter(is_command)
+                .map(String::from)
+                .collect()
+        }
+    });
+    found.collect()
+}
+
+#[test]
+fn plans_and_emitters_cannot_reach_the_overlay_and_name_no_command() {
+    let planted = r#"/// As `clFlush`.
+        fn f() { model.overlay().command("clFinish"); }"#;
+    assert_eq!(beyond_the_plan(planted.parse().unwrap()), ["overlay", "clFinish"]);
+    let generator = clbind_testkit::snapshot(&clbind_testkit::root().join("generator/src"));
+    let walled = generator.iter().filter(|(path, _)| {
+        ["plan/", "emit/", "report.rs", "names.rs"].iter().any(|start| path.starts_with(start))
+    });
+    assert!(walled.clone().count() > 50);
+    for (path, bytes) in walled {
+        let found = beyond_the_plan(str::from_utf8(bytes).unwrap().parse().unwrap());
+        assert_eq!(found, [""; 0], "in {path}");
+    }
+}

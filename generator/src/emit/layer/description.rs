@@ -6,8 +6,8 @@ use crate::{
         failure::Failure,
         layer::{
             Layer, Served,
-            description::{Described, Key, Length, Usage},
-            shapes::{Kind, Shape},
+            description::{Described, Key, Length, Reading},
+            shapes::{Kind, TypeLayout},
         },
     },
 };
@@ -104,50 +104,50 @@ fn length(length: &Length) -> TokenStream {
     }
 }
 
-fn role(usage: &Usage<'_>) -> TokenStream {
+fn role(usage: &Reading<'_>) -> TokenStream {
     match usage {
-        Usage::Value => quote!(Value),
-        Usage::Status => quote!(Status),
-        Usage::Text => quote!(Text),
-        Usage::Input(elements) => {
+        Reading::Value => quote!(Value),
+        Reading::Status => quote!(Status),
+        Reading::Text => quote!(Text),
+        Reading::Input(elements) => {
             let length = length(elements);
             quote!(Input(#length))
         }
-        Usage::Output(elements) => {
+        Reading::Output(elements) => {
             let length = length(elements);
             quote!(Output(#length))
         }
-        Usage::Data(size) => {
+        Reading::Data(size) => {
             let size = decimal(size);
             quote!(Data(#size))
         }
-        Usage::Texts { count, lengths } => {
+        Reading::Texts { count, lengths } => {
             let (count, lengths) = (decimal(count), option(lengths.map(decimal)));
             quote!(Texts { count: #count, lengths: #lengths })
         }
-        Usage::Properties(list) => {
+        Reading::Properties(list) => {
             let keys = format_ident!("keys_{list}");
             quote!(Properties(#keys))
         }
-        Usage::List { room, count_ret } => {
+        Reading::List { room, count_ret } => {
             let [room, count_ret] = [room, count_ret].map(decimal);
             quote!(List { room: #room, count_ret: #count_ret })
         }
-        Usage::Reply { room, size_ret, key } => {
+        Reading::Reply { room, size_ret, key } => {
             let [room, size_ret] = [room, size_ret].map(decimal);
             let answers = key.map(|(_, key_type)| format_ident!("answers_{key_type}"));
             let answers = answers.map_or_else(|| quote!(&[]), |name| quote!(#name));
             let key = option(key.map(|(position, _)| decimal(position)));
             quote!(Reply { room: #room, size_ret: #size_ret, key: #key, answers: #answers })
         }
-        Usage::QueryInput { size, key, keys } => {
+        Reading::QueryInput { size, key, keys } => {
             let ([size, key], keys) = ([size, key].map(decimal), keys.iter().map(hexadecimal));
             quote!(QueryInput { size: #size, key: #key, keys: &[#(#keys),*] })
         }
     }
 }
 
-fn shape(Shape { name, ty, kind }: &Shape) -> TokenStream {
+fn shape(TypeLayout { name, ty, kind }: &TypeLayout) -> TokenStream {
     let kind = match kind {
         Kind::Struct(members) => {
             let members = members.iter().map(|[in_c, field, shape]| {

@@ -14,11 +14,12 @@ use super::{
 };
 use crate::{
     plan::{
-        stand_in::{StandIn, found::Step, lookup::Lookup, modules::Module},
+        stand_in::{StandIn, lookup::Lookup, modules::Module},
         sys::Flavor,
     },
     support::STAND_IN,
 };
+use clbind_registry::api::Step;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::collections::BTreeMap;
@@ -122,7 +123,7 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
 }
 
 fn support_index() -> TokenStream {
-    let modules = STAND_IN.map(|file| ident(file.module()));
+    let modules = STAND_IN.map(|file| ident(file.name));
     quote! {
         //! How a function finds its driver.
         #![allow(dead_code)]
@@ -159,7 +160,7 @@ fn api(lookup: &Lookup<'_>) -> TokenStream {
     }
 }
 
-fn step(Step { command, key, is_array }: &Step<'_>) -> TokenStream {
+fn step(Step { command, key, is_array, .. }: &Step<'_>) -> TokenStream {
     let (command, key) = (ident(command), ident(key));
     let room = if *is_array { quote!(MANY) } else { quote!(1) };
     quote!(Step { query: #command, key: #key, room: #room })

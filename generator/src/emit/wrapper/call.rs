@@ -2,7 +2,7 @@
 
 use crate::plan::{
     types::Rust,
-    wrapper::{Element, Filled, Form, Handle, Outcome, Param, Pass},
+    wrapper::{Element, Filled, Form, Handle, Param, Pass, Returned},
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -24,45 +24,45 @@ pub fn ending(form: &Form<'_>, returned: &Rust) -> Ending {
     };
     let has_outputs = form.outputs().next().is_some();
     let (result, statements) = match &form.outcome {
-        Outcome::Query { key, reply, .. } => {
+        Returned::Query { key, reply, .. } => {
             let (key, filling) = (&form[*key], filling(reply));
             (quote!(Result<R>), quote!(call.query(key, |#key, #filling| #invoke)))
         }
-        Outcome::Reply(reply) => {
+        Returned::Reply(reply) => {
             let (room, filling) = (&form[reply.memory], filling(reply));
             (quote!(Result<usize>), quote!(call.reply(#room, |#filling| #invoke)))
         }
-        Outcome::List { element, items } => {
+        Returned::List { element, items } => {
             let filling = filling(items);
             (quote!(Result<Vec<#element>>), quote!(call.list(|#filling| #invoke)))
         }
-        Outcome::AlsoOnFailure { status } => {
+        Returned::AlsoOnFailure { status } => {
             let status = &form[*status];
             let salvage =
                 quote!(let result = #invoke; call.salvage(#status, result, result.as_raw()));
             (quote!(Result<#returned, Failure<#returned>>), salvage)
         }
-        Outcome::Created { status, is_handle: true } if !has_outputs => {
+        Returned::Created { status, is_handle: true } if !has_outputs => {
             let status = &form[*status];
             let object =
                 quote!(let result = #invoke; call.object(#status, result, result.as_raw()));
             (quote!(Result<#returned>), object)
         }
-        Outcome::Created { status, is_handle } => {
+        Returned::Created { status, is_handle } => {
             let status = &form[*status];
             let not_null = is_handle.then(|| quote!(call.created(result.as_raw())?;));
             let checked = quote!(let result = #invoke; call.status(#status)?; #not_null);
             with_outputs(form, Some(returned), checked)
         }
-        Outcome::Status if !has_outputs => {
+        Returned::Status if !has_outputs => {
             (quote!(Result<()>), quote!(let status = #invoke; call.status(status)))
         }
-        Outcome::Status => {
+        Returned::Status => {
             with_outputs(form, None, quote!(let status = #invoke; call.status(status)?;))
         }
-        Outcome::Nothing => with_outputs(form, None, quote!(#invoke;)),
-        Outcome::Address => with_outputs(form, Some(returned), quote!(let result = #invoke;)),
-        Outcome::Allocation => {
+        Returned::Nothing => with_outputs(form, None, quote!(#invoke;)),
+        Returned::Address => with_outputs(form, Some(returned), quote!(let result = #invoke;)),
+        Returned::Allocation => {
             with_outputs(form, Some(returned), quote!(let result = #invoke; call.created(result)?;))
         }
     };

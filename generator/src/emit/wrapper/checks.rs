@@ -3,7 +3,7 @@
 use crate::{
     emit::tokens::{decimal, ident},
     plan::wrapper::{
-        Bound, Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
+        Count, Covered, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
     },
 };
 use clbind_registry::api::ImageShape;
@@ -25,8 +25,7 @@ pub fn statements(command: &str, form: &Form<'_>) -> TokenStream {
         let (list, kind) = (&form[list], ident(kind));
         quote!(let listed = listed_flags::<properties::#kind>(#list);)
     });
-    let is_handle = |param: &&Param<'_>| matches!(param.pass, Pass::Handle(Handle::Required));
-    let (handles, others) = form.params.split_at(form.params.iter().take_while(is_handle).count());
+    let (handles, others) = form.split_at_handles();
     let (function, preparations) =
         (function(command, handles), others.iter().map(|param| preparation(form, param)));
     quote!(#function #listed #(#preparations)* #host)
@@ -133,7 +132,11 @@ fn counted(form: &Form<'_>, param: &Param<'_>, Count { of, nonzero }: &Count<'_>
     quote!(let #param = call.#method(#first_label, #first.len())?; #(#others)*)
 }
 
-fn covers(form: &Form<'_>, memory: &Param<'_>, Bound { layout, unit }: &Bound<'_>) -> TokenStream {
+fn covers(
+    form: &Form<'_>,
+    memory: &Param<'_>,
+    Covered { layout, unit }: &Covered<'_>,
+) -> TokenStream {
     let field = |field: &str, id: Id<'_>| match (ident(field), &form[id]) {
         (field, value) if field == value.name => quote!(#field),
         (field, value) => quote!(#field: #value),

@@ -11,7 +11,7 @@ use crate::{
         tokens::{declared, ident},
     },
     plan::{
-        closures::{Argument, Bound, Carrier, Closure, Kept, Life},
+        closures::{Argument, Carrier, ClosureForm, ClosureTrait, Kept, Life},
         module::Command,
         wrapper::Pass,
     },
@@ -19,12 +19,12 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-pub fn method(command: &Command<'_>, planned: &Closure<'_>) -> TokenStream {
+pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
     let types = planned.arguments.iter().map(argument_type);
     let bound = match planned.bound {
-        Bound::SentOnce => quote!(FnOnce(#(#types),*) + Send + 'static),
-        Bound::Shared => quote!(Fn(#(#types),*) + Send + Sync + 'static),
-        Bound::Local => quote!(FnMut(#(#types),*)),
+        ClosureTrait::SentOnce => quote!(FnOnce(#(#types),*) + Send + 'static),
+        ClosureTrait::Shared => quote!(Fn(#(#types),*) + Send + Sync + 'static),
+        ClosureTrait::Local => quote!(FnMut(#(#types),*)),
     };
     let (params, invocation) = (declared(&planned.function), invocation(planned));
     let (signature, passed) = parameters(planned, &bound);
@@ -51,7 +51,7 @@ pub fn method(command: &Command<'_>, planned: &Closure<'_>) -> TokenStream {
 }
 
 /// What the callback does.
-fn invocation(planned: &Closure<'_>) -> TokenStream {
+fn invocation(planned: &ClosureForm<'_>) -> TokenStream {
     let (user_data, values) =
         (ident(&planned.user_data), planned.arguments.iter().map(argument_value));
     let call = quote!(function(#(#values),*));
@@ -72,7 +72,7 @@ fn invocation(planned: &Closure<'_>) -> TokenStream {
 }
 
 /// What the method takes, and what it passes to the wrapper with the callback.
-fn parameters(planned: &Closure<'_>, bound: &TokenStream) -> (Signature, Vec<TokenStream>) {
+fn parameters(planned: &ClosureForm<'_>, bound: &TokenStream) -> (Signature, Vec<TokenStream>) {
     let (mut signature, mut passed) = (Signature::default(), Vec::new());
     for param in &planned.base.params {
         passed.push(match (&planned.carrier, &planned.life) {
@@ -129,7 +129,7 @@ fn argument_value(argument: &Argument) -> TokenStream {
 
 /// The statement that turns the closure into user data in `carried`, and the one that keeps or drops the
 /// closure once the call has a `result`.
-fn around(planned: &Closure<'_>) -> (TokenStream, Option<TokenStream>) {
+fn around(planned: &ClosureForm<'_>) -> (TokenStream, Option<TokenStream>) {
     let (base, function) = (&planned.base, &planned.base[planned.callback]);
     match planned.life {
         Life::Once | Life::IfRun(None) => (once(planned), Some(quote!(#function.settle(&result)))),
@@ -154,7 +154,7 @@ fn around(planned: &Closure<'_>) -> (TokenStream, Option<TokenStream>) {
     }
 }
 
-fn once(Closure { base, callback, carrier, kept, .. }: &Closure<'_>) -> TokenStream {
+fn once(ClosureForm { base, callback, carrier, kept, .. }: &ClosureForm<'_>) -> TokenStream {
     let kept = match *kept {
         Some(Kept::Array { param, .. }) => {
             let array = &base[param];
@@ -179,7 +179,7 @@ fn once(Closure { base, callback, carrier, kept, .. }: &Closure<'_>) -> TokenStr
     quote!(let (#function, carried) = closure::Once::new(#function, #kept); #pack)
 }
 
-fn describe(planned: &Closure<'_>) -> Docs {
+fn describe(planned: &ClosureForm<'_>) -> Docs {
     let base = format!("[`{0}`](Self::{0})", planned.base.name);
     let mut docs =
         Docs::new(format!("Calls {base} with a closure. A panic in it ends the process."));

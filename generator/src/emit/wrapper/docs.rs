@@ -9,7 +9,8 @@ use crate::plan::{
     about::About,
     module::Command,
     wrapper::{
-        Bound, Count, Creation, Form, Handle, HostMemory, Id, Outcome, Param, Pass, Purpose, Unit,
+        Count, Covered, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Returned,
+        Unit,
     },
 };
 
@@ -51,9 +52,9 @@ fn summary(form: &Form<'_>) -> String {
         (Purpose::Host { memory: HostMemory::None, .. }, _) => " without host memory".into(),
         (Purpose::HostPointer(_), _) => " with host memory that the driver may keep".into(),
         (Purpose::Host { .. }, _) => " with a slice that the driver copies".into(),
-        (_, Outcome::Query { .. }) => " with a typed key from an `info` module".into(),
-        (_, Outcome::Reply(reply)) => format!(" to fill {}", code(form, reply.memory)),
-        (_, Outcome::List { .. }) => " and returns all that it lists".into(),
+        (_, Returned::Query { .. }) => " with a typed key from an `info` module".into(),
+        (_, Returned::Reply(reply)) => format!(" to fill {}", code(form, reply.memory)),
+        (_, Returned::List { .. }) => " and returns all that it lists".into(),
         _ => String::new(),
     }
 }
@@ -96,7 +97,7 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
             let lengths: Vec<String> = lengths.iter().map(usize::to_string).collect();
             format!("`{name}` must have {} bytes, and is padded with zeros.", lengths.join(" or "))
         }
-        Pass::Bytes { bound: Some(Bound { layout, unit }), .. } => {
+        Pass::Bytes { bound: Some(Covered { layout, unit }), .. } => {
             let units = match unit {
                 Unit::Bytes { .. } => {
                     "Pitches, and the first number of each origin and of the region, count bytes"
@@ -150,16 +151,16 @@ fn purpose(form: &Form<'_>) -> Option<String> {
 fn result(form: &Form<'_>) -> Option<String> {
     let outputs: Vec<String> = form.outputs().map(|(param, _)| code(form, param.id)).collect();
     match form.outcome {
-        Outcome::Reply(reply) => Some(format!(
+        Returned::Reply(reply) => Some(format!(
             "Returns the size of the reply in bytes. With an empty {} it only asks for that size.",
             code(form, reply.memory)
         )),
-        Outcome::AlsoOnFailure { .. } => Some(
+        Returned::AlsoOnFailure { .. } => Some(
             "A [`Failure`] may hold an object all the same, which the caller must release.".into(),
         ),
-        Outcome::Address => Some("Returns null if there is no such address.".into()),
+        Returned::Address => Some("Returns null if there is no such address.".into()),
         _ if outputs.is_empty() => None,
-        Outcome::Status | Outcome::Nothing => Some(format!("Returns {}.", enumerate(&outputs))),
+        Returned::Status | Returned::Nothing => Some(format!("Returns {}.", enumerate(&outputs))),
         _ => Some(format!("Returns the C function's result, then {}.", enumerate(&outputs))),
     }
 }

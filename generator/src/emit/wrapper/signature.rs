@@ -2,7 +2,7 @@
 
 use crate::{
     emit::tokens::{decimal, ident},
-    plan::wrapper::{Handle, Param, Pass},
+    plan::wrapper::{Demand, Handle, Param, Pass},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -29,7 +29,12 @@ impl Signature {
         self.params.push(quote!(#param: F));
     }
 
-    fn generic(&mut self, bound: TokenStream) -> Ident {
+    fn generic(&mut self, demand: Demand) -> Ident {
+        let bound = match demand {
+            Demand::Data => quote!(Data + ?Sized),
+            Demand::NoPadding => quote!(NoUninit),
+            Demand::AnyBytes => quote!(Pod),
+        };
         let name = match self.generics.len() {
             0 => ident("T"),
             before => format_ident!("T{}", before + 1),
@@ -39,6 +44,7 @@ impl Signature {
     }
 
     fn type_of(&mut self, param: &Param<'_>) -> Option<TokenStream> {
+        let chosen = param.pass.demand().map(|demand| self.generic(demand));
         let ty = match &param.pass {
             Pass::Callback { required: Some(ty) } => quote!(#ty),
             Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } | Pass::Handle(_) => {
@@ -63,18 +69,9 @@ impl Signature {
             Pass::Strings => quote!(&[&CStr]),
             Pass::Buffers { .. } => quote!(&[impl AsRef<[u8]>]),
             Pass::Offsets { .. } | Pass::InputWords => quote!(&[usize]),
-            Pass::Data { .. } | Pass::PaddedData { .. } => {
-                let data = self.generic(quote!(Data + ?Sized));
-                quote!(&#data)
-            }
-            Pass::Bytes { written: false, .. } => {
-                let element = self.generic(quote!(NoUninit));
-                quote!(&[#element])
-            }
-            Pass::Bytes { written: true, .. } | Pass::Room => {
-                let element = self.generic(quote!(Pod));
-                quote!(&mut [#element])
-            }
+            Pass::Data { .. } | Pass::PaddedData { .. } => quote!(&#chosen),
+            Pass::Bytes { written: false, .. } => quote!(&[#chosen]),
+            Pass::Bytes { written: true, .. } | Pass::Room => quote!(&mut [#chosen]),
             Pass::Properties { list, .. } => {
                 let list = ident(list);
                 quote!(&(impl PropertyList<properties::#list> + ?Sized))

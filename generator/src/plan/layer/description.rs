@@ -1,4 +1,4 @@
-//! What each command takes and gives, in the terms of `support/description.rs`.
+//! What each command takes and gives, in the terms of `support/layers/description.rs`.
 
 use super::shapes::Shapes;
 use crate::plan::{failure::Failure, groups::Named};
@@ -18,7 +18,7 @@ pub struct Description<'a> {
 
 pub struct Described<'a> {
     pub name: &'a str,
-    pub usage: Usage<'a>,
+    pub usage: Reading<'a>,
     pub shape: String,
     pub read_on_failure: Vec<i128>,
     pub only_if: Option<(usize, u64)>,
@@ -26,7 +26,7 @@ pub struct Described<'a> {
 }
 
 /// A number is the position of a parameter.
-pub enum Usage<'a> {
+pub enum Reading<'a> {
     Value,
     Status,
     Input(Length),
@@ -126,10 +126,10 @@ impl<'a> Describer<'a> {
         let pointed = own
             .filter(|_| !model.is_maybe_ignored(command, declared))
             .and_then(|own| self.pointed(own, all));
-        let (usage, ty) = pointed.unwrap_or((Usage::Value, declared.ty.clone()));
+        let (usage, ty) = pointed.unwrap_or((Reading::Value, declared.ty.clone()));
         // What a `void *` points to depends on the parameter for which the wrapper passes a constant.
         let is_untyped = declared.ty.pointee().is_some_and(|(to, _)| to.is_void())
-            && matches!(usage, Usage::Input(_));
+            && matches!(usage, Reading::Input(_));
         let only_if = all.iter().filter(|_| is_untyped).find_map(|other| match other.role {
             Role::Constant { constant, .. } => {
                 Some((other.id.position, self.value(constant)? as u64))
@@ -153,7 +153,11 @@ impl<'a> Describer<'a> {
     }
 
     /// How the driver uses a pointer, and the type of its elements, if a layer may safely read through it.
-    fn pointed(&mut self, own: &Parameter<'a>, all: &[Parameter<'a>]) -> Option<(Usage<'a>, Type)> {
+    fn pointed(
+        &mut self,
+        own: &Parameter<'a>,
+        all: &[Parameter<'a>],
+    ) -> Option<(Reading<'a>, Type)> {
         let (pointee, _) = self.model.registry().underlying(own.ty).pointee()?;
         let count = own.role.count().map(|count| count.position);
         let (named, element) =
@@ -163,11 +167,11 @@ impl<'a> Describer<'a> {
             _ => None,
         });
         let usage = match own.role {
-            Role::Data { .. } => return Some((Usage::Data(count?), named("uint8_t"))),
+            Role::Data { .. } => return Some((Reading::Data(count?), named("uint8_t"))),
             Role::Reply { count_ret, .. } => {
                 key.into_iter().for_each(|(_, key_type)| self.add_answers(key_type));
                 return Some((
-                    Usage::Reply { room: count?, size_ret: count_ret.position, key },
+                    Reading::Reply { room: count?, size_ret: count_ret.position, key },
                     named("uint8_t"),
                 ));
             }
@@ -176,27 +180,27 @@ impl<'a> Describer<'a> {
                 let takers = self.queries(key_type).filter(|query| query.input.is_some());
                 let keys =
                     takers.filter_map(|query| Some(self.value(&query.key)? as u64)).collect();
-                return Some((Usage::QueryInput { size: count?, key, keys }, named("size_t")));
+                return Some((Reading::QueryInput { size: count?, key, keys }, named("size_t")));
             }
             _ if element.is_void() || !self.has(element) => return None,
-            Role::Status => Usage::Status,
-            Role::Reference { .. } => Usage::Input(Length::One),
-            Role::Out { .. } | Role::CountRet { .. } => Usage::Output(Length::One),
-            Role::Array { length, .. } => Usage::Input(Length::Fixed(length)),
-            Role::Slice { written: true, .. } => Usage::Output(Length::Counted(count?)),
-            Role::String { .. } => Usage::Text,
-            Role::Strings { .. } => Usage::Texts { count: count?, lengths: None },
+            Role::Status => Reading::Status,
+            Role::Reference { .. } => Reading::Input(Length::One),
+            Role::Out { .. } | Role::CountRet { .. } => Reading::Output(Length::One),
+            Role::Array { length, .. } => Reading::Input(Length::Fixed(length)),
+            Role::Slice { written: true, .. } => Reading::Output(Length::Counted(count?)),
+            Role::String { .. } => Reading::Text,
+            Role::Strings { .. } => Reading::Texts { count: count?, lengths: None },
             Role::Buffers { lengths, .. } if element.pointee()?.0.name() == Some("char") => {
-                Usage::Texts { count: count?, lengths: Some(lengths.position) }
+                Reading::Texts { count: count?, lengths: Some(lengths.position) }
             }
             Role::Slice { .. }
             | Role::Buffers { .. }
             | Role::Lengths { .. }
-            | Role::Offsets { .. } => Usage::Input(Length::Counted(count?)),
+            | Role::Offsets { .. } => Reading::Input(Length::Counted(count?)),
             Role::List { count_ret, .. } => {
-                Usage::List { room: count?, count_ret: count_ret.position }
+                Reading::List { room: count?, count_ret: count_ret.position }
             }
-            Role::Properties { list, .. } => Usage::Properties(self.add_list(list)?),
+            Role::Properties { list, .. } => Reading::Properties(self.add_list(list)?),
             _ => return None,
         };
         Some((usage, element.clone()))

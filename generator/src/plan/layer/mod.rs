@@ -43,7 +43,7 @@ const OWN_METHODS: [&str; 15] = [
 pub struct Layer<'a> {
     pub slots: Vec<Slot<'a>>,
     pub commands: Vec<Served<'a>>,
-    pub shapes: Vec<shapes::Shape>,
+    pub shapes: Vec<shapes::TypeLayout>,
     pub tables: description::Tables<'a>,
 }
 

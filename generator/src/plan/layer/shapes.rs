@@ -14,7 +14,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 /// What is nested deeper is left as bytes.
 const MAX_DEPTH: usize = 8;
 
-pub struct Shape {
+pub struct TypeLayout {
     pub name: String,
     pub ty: Rust,
     pub kind: Kind,
@@ -45,7 +45,7 @@ pub struct Shapes<'a> {
     /// From a Rust type and a function of `names` to its shape.
     known: HashMap<(String, Option<String>), String>,
     names: HashSet<String>,
-    pub planned: Vec<Shape>,
+    pub planned: Vec<TypeLayout>,
 }
 
 impl<'a> Shapes<'a> {
@@ -95,7 +95,7 @@ impl<'a> Shapes<'a> {
             Some(function) => Kind::Named(function),
             None => self.kind(ty, depth),
         };
-        self.planned.push(Shape { name: name.clone(), ty: rust, kind });
+        self.planned.push(TypeLayout { name: name.clone(), ty: rust, kind });
         name
     }
 

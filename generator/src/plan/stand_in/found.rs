@@ -8,14 +8,10 @@ use crate::plan::{
 };
 use clbind_registry::{
     Model, Version,
-    api::{Mistake, Parameter, Role, Usage},
-    c::{Declaration, Primitive, Signature, Type},
+    api::{self, Parameter, Role, Routing, Usage},
+    c::{Signature, Type},
 };
 use std::ops::RangeInclusive;
-
-const PLATFORM: &str = "cl_platform_id";
-/// The most queries from an object to its platform. A kernel needs three, and no real object needs more.
-const MAX_STEPS: usize = 8;
 
 pub struct Found<'a> {
     pub name: &'a str,
@@ -62,27 +58,6 @@ pub enum Place {
     Listed(i128),
 }
 
-pub struct Step<'a> {
-    pub command: &'a str,
-    pub key: &'a str,
-    pub is_array: bool,
-}
-
-/// The queries that lead from an object of this type to its platform.
-pub fn route<'a>(model: &'a Model, mut handle: &'a str) -> Option<Vec<Step<'a>>> {
-    let mut steps = Vec::new();
-    while handle != PLATFORM {
-        let (command, query) = model.parent_query(handle).filter(|_| steps.len() < MAX_STEPS)?;
-        let (element, is_array) = match &query.result {
-            Type::Array(element, _) => (&**element, true),
-            ty => (ty, false),
-        };
-        handle = element.name().filter(|_| model.is_handle(element))?;
-        steps.push(Step { command, key: &query.key, is_array });
-    }
-    Some(steps)
-}
-
 impl<'a> Found<'a> {
     pub fn new(
         model: &'a Model,
@@ -100,7 +75,7 @@ impl<'a> Found<'a> {
             count: parameter.role.count().map(|count| arguments[count.position].clone()),
         };
         let is_private = |ty: &'a Type| {
-            model.is_handle(ty) && ty.name().and_then(|ty| route(model, ty)).is_none()
+            model.is_handle(ty) && ty.name().and_then(|ty| model.route(ty)).is_none()
         };
         let failure = Failure::of(model, signature, &parameters, &arguments);
         let is_written = |parameter: &&Parameter<'a>| {
@@ -108,8 +83,6 @@ impl<'a> Found<'a> {
                 && (matches!(failure, Failure::Status) || model.is_handle(&signature.result))
                 && parameter.ty.pointee().is_some_and(|(to, _)| is_private(to))
         };
-        let facts =
-            |extension: &str| model.overlay().extension(extension).map(|entry| &entry.value);
         let owners = || model.requirements(name);
         let version = owners()
             .map(|(owner, requirement)| owner.core.or(requirement.needs_core))
@@ -118,8 +91,6 @@ impl<'a> Found<'a> {
         let extensions = owners()
             .filter(|_| !model.is_core(name))
             .map(|(owner, _)| (model.advertised_name(owner), model.compatible_revisions(owner)));
-        let is_in_library =
-            owners().any(|(owner, _)| facts(&owner.name).is_some_and(|facts| facts.in_library));
         Self {
             name,
             about: About::of(model, name),
@@ -129,8 +100,7 @@ impl<'a> Found<'a> {
             extensions: extensions.collect(),
             has_slot: model.dispatch().iter().any(|slot| slot == name),
             is_linked: false,
-            origin: origin(model, name, signature, &parameters, &arguments)
-                .filter(|_| !is_in_library),
+            origin: origin(model, name, &arguments),
             returns_private: is_private(&signature.result),
             writes_private: parameters.iter().filter(is_written).map(written).collect(),
             failure,
@@ -139,45 +109,16 @@ impl<'a> Found<'a> {
     }
 }
 
-/// The first handle; else the first in an array; else a platform in a property list.
-fn origin<'a>(
-    model: &'a Model,
-    command: &str,
-    signature: &'a Signature,
-    parameters: &[Parameter<'a>],
-    names: &[String],
-) -> Option<Origin<'a>> {
-    let mut handles =
-        signature.params.iter().enumerate().filter(|(_, param)| model.is_handle(&param.ty));
-    let itself = handles.next().map(|(position, param)| (position, &param.ty, Place::Itself));
-    let in_array = parameters.iter().find_map(|parameter| {
-        match (&parameter.role, parameter.ty.pointee()?.0) {
-            (Role::Slice { count, written: false, .. }, ty) if model.is_handle(ty) => {
-                Some((parameter.id.position, ty, Place::First(names[count.position].clone())))
-            }
-            _ => None,
-        }
-    });
-    let in_list = parameters.iter().find_map(|parameter| {
-        let Role::Properties { list, .. } = parameter.role else { return None };
-        let keys = &model.property_list_of(list)?.keys;
-        let property = keys.iter().find(|property| property.value.name() == Some(PLATFORM))?;
-        let is_of_addresses =
-            matches!(model.registry().primitive(list), Some(Primitive::Size { .. }));
-        let key = model.constant(&property.key)?.value.integer().filter(|_| is_of_addresses)?;
-        Some((parameter.id.position, &property.value, Place::Listed(key)))
-    });
-    let (position, ty, place) = itself.or(in_array).or(in_list)?;
-    let declaration = match place {
-        Place::Listed(_) => &Declaration { name: String::new(), ty: ty.clone() },
-        _ => &signature.params[position],
-    };
-    let status =
-        model.status_for(command, declaration, Mistake::Invalid).unwrap_or("CL_INVALID_VALUE");
+fn origin<'a>(model: &'a Model, command: &str, names: &[String]) -> Option<Origin<'a>> {
+    let Routing { parameter, place, handle, status, .. } = model.routing(command)?;
     Some(Origin {
-        parameter: names[position].clone(),
-        place,
-        route: ty.name().filter(|ty| route(model, ty).is_some()),
-        status: model.constant(status)?.value.integer()?,
+        parameter: names[parameter.position].clone(),
+        place: match place {
+            api::Place::Itself => Place::Itself,
+            api::Place::First { count } => Place::First(names[count.position].clone()),
+            api::Place::Listed { key } => Place::Listed(model.integer(key)?),
+        },
+        route: model.route(handle).map(|_| handle),
+        status: model.integer(status)?,
     })
 }

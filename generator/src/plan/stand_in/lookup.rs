@@ -1,11 +1,7 @@
 //! What a stand-in crate's support code takes from the registry. It is written without the crate's own
 //! types, so that it is the same under every profile.
 
-use super::{
-    found::{self, Found, Step},
-    picks::Picked,
-    signatures, spelling,
-};
+use super::{found::Found, picks::Picked, signatures, spelling};
 use crate::{
     plan::{
         about::{About, Condition},
@@ -15,6 +11,7 @@ use crate::{
     },
     support,
 };
+use clbind_registry::api::Step;
 use clbind_registry::{Definition, Diagnostic, Model, Result, api::Closure};
 use std::collections::BTreeMap;
 
@@ -39,7 +36,7 @@ where
 pub fn plan<'a>(model: &'a Model, functions: &[&Found<'a>]) -> Result<Lookup<'a>> {
     let handles = functions.iter().filter_map(|function| function.origin.as_ref()?.route);
     let routes: BTreeMap<_, _> =
-        handles.filter_map(|handle| Some((handle, found::route(model, handle)?))).collect();
+        handles.filter_map(|handle| Some((handle, model.route(handle)?))).collect();
     let mut always: Picked<'a> =
         routes.values().flatten().flat_map(|step| [step.command, step.key]).collect();
     for file in support::STAND_IN {

@@ -1,0 +1,36 @@
+//! What the overlay states in words, and where it states it.
+
+use crate::{Location, Model, overlay::Extension};
+
+impl Model {
+    /// What whoever uses a property key, a query key or a memory flag must ensure.
+    pub fn constant_duties(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.overlay.constant_duties(name)
+    }
+
+    /// Whether the loader or a layer serves `extension`, so that no platform lists it.
+    pub fn is_in_library(&self, extension: &str) -> bool {
+        self.extension_entry(extension).is_some_and(|entry| entry.in_library)
+    }
+
+    /// What a caller meets in other revisions of `extension`, a sentence each.
+    pub fn differences(&self, extension: &str) -> &[String] {
+        self.extension_entry(extension).map_or(&[], |entry| &entry.differences)
+    }
+
+    /// The address of the specification of a command or an extension, if the overlay gives it one of its own.
+    pub fn reference(&self, name: &str) -> Option<&str> {
+        let of_command = self.overlay.command(name).map(|entry| &entry.value.reference);
+        of_command.or(self.extension_entry(name).map(|entry| &entry.reference))?.as_deref()
+    }
+
+    /// Where the overlay describes a command or an extension.
+    pub fn stated_at(&self, name: &str) -> Option<&Location> {
+        let of_command = self.overlay.command(name).map(|entry| &entry.location);
+        of_command.or(self.overlay.extension(name).map(|entry| &entry.location))
+    }
+
+    fn extension_entry(&self, name: &str) -> Option<&Extension> {
+        self.overlay.extension(name).map(|entry| &entry.value)
+    }
+}
