@@ -35,12 +35,13 @@ macro_rules! support {
     };
 }
 
-pub const ALWAYS: [Support; 5] = [
+pub const ALWAYS: [Support; 6] = [
     support!(wrappers::call),
     support!(wrappers::error),
     support!(wrappers::marshal),
     support!(wrappers::properties),
     support!(wrappers::query),
+    WALK,
 ];
 /// The files behind `for_platform` and `for_device`. The output has all of these or none.
 pub const CONSTRUCTORS: [Support; 5] = [EXTENSION, LIBRARY, LISTED, OWNER, PLATFORM];
@@ -138,6 +139,7 @@ pub const OWNER: Support = support!(
     Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
     Constants("int32_t", &["CL_DEVICE_NOT_FOUND"]),
 );
+pub const WALK: Support = support!(wrappers::walk);
 pub const PADDING: Support = support!(wrappers::padding);
 pub const POINTERS: Support = support!(wrappers::pointers);
 pub const PLATFORM: Support = support!(
@@ -154,7 +156,10 @@ pub const ANSWER: Support = support!(
 pub const NEXT: Support = support!(layers::next, PLATFORM_IDS);
 /// What a layer is made of, beside those and the constructors.
 #[rustfmt::skip]
-pub const LAYER: [Support; 9] = [
+pub const LAYER: [Support; 12] = [
+    support!(layers::calls),
+    support!(layers::effects),
+    support!(layers::exit),
     support!(layers::changes),
     support!(layers::description),
     support!(
@@ -181,9 +186,10 @@ pub const LAYER_METHODS: [[&str; 2]; 6] = [
 
 /// The files with which a stand-in crate finds its functions.
 #[rustfmt::skip]
-pub const STAND_IN: [Support; 5] = [
+pub const STAND_IN: [Support; 6] = [
     EXPORTED,
     LISTED,
+    WALK,
     support!(stand_in::lookup, Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),
     support!(stand_in::remembered),
     support!(

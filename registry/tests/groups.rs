@@ -1,18 +1,11 @@
 //! The groups of constants.
 
-use clbind_registry::{Model, Overlay, Registry, Source};
-use clbind_testkit::{Need, assert_mentions, installed, need, pinned_registry};
-use std::collections::{BTreeMap, BTreeSet};
+mod common;
 
-fn model(xml: &str, toml: &str) -> Need<Model> {
-    let added = Source::new("acme.xml", format!("<registry>{xml}</registry>"));
-    let mut overlay = Overlay::builtin().unwrap();
-    overlay.extend(&Source::new("acme.toml", toml)).unwrap();
-    Ok(Model::resolve(
-        Registry::parse(&[Source::read(pinned_registry()?).unwrap(), added]).unwrap(),
-        overlay,
-    ))
-}
+use clbind_registry::Model;
+use clbind_testkit::{assert_mentions, installed, need};
+use common::model;
+use std::collections::{BTreeMap, BTreeSet};
 
 fn groups(model: &Model) -> BTreeMap<&str, (bool, Vec<&str>)> {
     model.groups().into_iter().map(|group| (group.name, (group.is_bits, group.members))).collect()

@@ -18,7 +18,7 @@ MODEL: Json = json.loads(Path(sys.argv[1]).read_bytes())
 LIBRARY = c.CDLL(ctypes.util.find_library("OpenCL"))
 SIMPLE = {"void": None, "char": c.c_char, "bool": c.c_bool}
 # The roles of the parameters whose values follow from those of others.
-DERIVED = {"count", "size", "capacity", "count_ret", "reply", "list", "status", "lengths"}
+DERIVED = {"count", "size", "capacity", "count_ret", "reply", "list", "status", "lengths", "out"}
 
 
 def constant(value: Any) -> Any:
@@ -86,7 +86,7 @@ def derive(parameter: Json, given: Json, passed: Json) -> Any:
             return c.sizeof(passed[parameter["of"]])
         case "lengths":
             return (c.c_size_t * len(given[parameter["of"]]))(*map(len, given[parameter["of"]]))
-        case "status" | "count_ret":
+        case "status" | "count_ret" | "out":
             return (ctype(parameter["element"]) * 1)()
         case role:
             return 0 if role == "capacity" else None
@@ -101,21 +101,45 @@ def decode(query: Json, reply: Any) -> Any:
     return bool(values[0]) if query["answer"] == "boolean" else values[0] if is_one else values
 
 
-def call(name: str, address: int, *positional: Any, **keywords: Any) -> Any:
-    """Takes the parameters that nothing else gives, in C's order. Those left out are null."""
+class Owned(int):
+    """A handle with a reference, which it gives up when Python drops it."""
+
+    release: Callable[[int], Any]
+
+    def __del__(self) -> None:
+        self.release(int(self))
+
+
+def own(cl: "Functions", gift: Json, handle: int | None) -> int | None:
+    """Ties a handle to its release, if the caller has a reference to it."""
+    if not handle or not gift["is_owned"]:
+        return handle
+    owned = Owned(handle)
+    owned.release = getattr(cl, MODEL["handles"][gift["handle"]]["release"])
+    return owned
+
+
+def call(cl: "Functions", name: str, address: int, *positional: Any, **keywords: Any) -> Any:
+    """Takes the parameters that nothing else gives, in C's order. Those left out are null.
+
+    A command that enqueues returns its event.
+    """
     command = MODEL["commands"][name]
+    gifts = {gift["output"]: gift for gift in command["effects"]["gives"]}
     parameters = {parameter["name"]: parameter for parameter in command["parameters"]}
     by_role = {parameter["role"]: parameter for parameter in parameters.values()}
-    own = [key for key, parameter in parameters.items() if parameter["role"] not in DERIVED]
-    given = dict(zip(own, positional, strict=False)) | keywords
-    passed = {key: marshal(parameters[key], given.get(key)) for key in own}
-    for key in parameters.keys() - own:
+    taken = [key for key, parameter in parameters.items() if parameter["role"] not in DERIVED]
+    given = dict(zip(taken, positional, strict=False)) | keywords
+    passed = {key: marshal(parameters[key], given.get(key)) for key in taken}
+    for key in parameters.keys() - taken:
         passed[key] = given[key] if key in given else derive(parameters[key], given, passed)
     function = c.CFUNCTYPE(ctype(command["result"]), *map(ctype, parameters.values()))(address)
 
     def invoke() -> Any:
         result, outcome = function(*(passed[key] for key in parameters)), command["outcome"]
         status = passed[outcome["status"]][0] if outcome["kind"] == "created" else result
+        # Before the check, since a program that has failed to link must be released too.
+        result = own(cl, gifts[None], result) if None in gifts else result
         if outcome["kind"] in ("status", "created") and status != 0:
             names = MODEL["groups"]["cl_int.status"]["members"]
             raise OSError(name, *(known for known in names if constant(known) == status))
@@ -123,13 +147,15 @@ def call(name: str, address: int, *positional: Any, **keywords: Any) -> Any:
 
     result, filled = invoke(), by_role.get("reply") or by_role.get("list")
     if not filled:
-        return result
+        outputs = [own(cl, gift, passed[key][0]) for key, gift in gifts.items() if key]
+        return outputs[0] if outputs and command["outcome"]["kind"] == "status" else result
     passed[filled["count"]] = size = passed[filled["count_ret"]][0]
     element = ctype(filled["element"]) if filled["role"] == "list" else c.c_char
     passed[filled["name"]] = reply = (element * size)()
     invoke()
     if filled["role"] == "list":
-        return list(reply)
+        gift = gifts.get(filled["name"])
+        return [own(cl, gift, item) if gift else item for item in reply]
     return decode(MODEL["queries"][by_role["key"]["key_type"]][given[filled["key"]]], reply)
 
 
@@ -146,7 +172,7 @@ class Functions:
             address = self.clGetExtensionFunctionAddressForPlatform(self.platform, name)
         if not address:
             raise AttributeError(f"the platform has no {name}")
-        return partial(call, name, address)
+        return partial(call, self, name, address)
 
 
 def flags(group: str, value: int) -> list[str]:
@@ -176,10 +202,10 @@ def main() -> None:
     source = [b"kernel void square(global int *v) {", b"v[get_global_id(0)] *= get_global_id(0); }"]
     program = cl.clCreateProgramWithSource(context, source)
     cl.clBuildProgram(program, [device])
-    kernel = cl.clCreateKernel(program, "square")
+    [kernel] = cl.clCreateKernelsInProgram(program)
     cl.clSetKernelArg(kernel, 0, c.c_void_p(buffer))
-    cl.clEnqueueNDRangeKernel(queue, kernel, global_work_size=[len(values)])
-    cl.clEnqueueReadBuffer(queue, buffer, True, 0, values)
+    squared = cl.clEnqueueNDRangeKernel(queue, kernel, global_work_size=[len(values)])
+    cl.clEnqueueReadBuffer(queue, buffer, True, 0, values, [squared])
     print(sum(value == index**2 for index, value in enumerate(values)), "squares are right")
     try:
         cl.clCreateKernel(program, "cube")

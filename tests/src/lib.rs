@@ -1,9 +1,11 @@
 //! What tests put in the place of a driver: one that follows a script, one that takes each freedom of the
 //! specification, and one that passes calls on to a real driver and notes them.
 
+pub mod audit;
 pub mod callers;
 pub mod double;
 pub mod exit;
+pub mod observed;
 pub mod probe;
 pub mod recording;
 pub mod spy;

@@ -1,6 +1,6 @@
 //! Notes which wrappers succeed on a real driver, for the current thread.
 
-use crate::callers;
+use crate::{audit::Audit, callers};
 use clbind::{
     Library,
     layer::{
@@ -13,7 +13,7 @@ use std::{
     collections::BTreeSet,
     ffi::{CStr, c_void},
     ops::Deref,
-    sync::Mutex,
+    sync::{Arc, Mutex},
 };
 
 /// Each command, with the wrapper that has called it.
@@ -21,6 +21,9 @@ pub type Calls = BTreeSet<(String, String)>;
 
 /// The function that was last found for each command. Scenarios take turns, so it is their platform's.
 static REAL: Mutex<Next> = Mutex::new(Next::EMPTY);
+
+/// If there is one, every call of every thread goes through it.
+pub static AUDIT: Mutex<Option<Arc<Audit>>> = Mutex::new(None);
 
 thread_local! {
     static SUCCEEDED: RefCell<Option<Calls>> = RefCell::default();
@@ -31,11 +34,15 @@ struct Spy;
 impl Layer for Spy {
     unsafe fn around(
         &self,
-        command: &Command,
+        command: &'static Command,
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
-        let result = pass_on(arguments);
+        let audit = AUDIT.lock().unwrap().clone();
+        let result = match audit {
+            Some(audit) => unsafe { audit.call(&Self::next(), command, arguments, &pass_on) },
+            None => pass_on(arguments),
+        };
         if matches!(
             (command.result, result),
             (Outcome::Nothing, _) | (Outcome::Status, 0) | (Outcome::Value(_), 1..)

@@ -22,7 +22,8 @@ const OLDER_RELEASES: [[&str; 3]; 2] = [
 ];
 
 /// The test programs of a quick run.
-const QUICK: [&str; 6] = ["allocations", "command", "drivers", "everyday", "groups", "recorded"];
+const QUICK: [&str; 7] =
+    ["allocations", "command", "drivers", "everyday", "groups", "objects", "recorded"];
 /// The tests in them that take long, or need more than the drivers.
 const NOT_QUICK: [&str; 13] = [
     "ctypes",

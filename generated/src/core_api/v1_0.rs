@@ -4182,7 +4182,7 @@ impl Functions {
             from_ptr: "create_image_2d_from_ptr",
         };
         let flags = call.copying(flags, forms)?;
-        let shape = Shape::flat(image_width, image_height, image_row_pitch);
+        let shape = ImageSize::flat(image_width, image_height, image_row_pitch);
         call.fills_image(
             "host_ptr",
             size_of_val(host_ptr),
@@ -4415,7 +4415,7 @@ impl Functions {
             from_ptr: "create_image_3d_from_ptr",
         };
         let flags = call.copying(flags, forms)?;
-        let shape = Shape::solid(
+        let shape = ImageSize::solid(
             image_width,
             image_height,
             image_depth,

@@ -225,7 +225,7 @@ impl Functions {
             from_ptr: "create_image_from_ptr",
         };
         let flags = call.copying(flags, forms)?;
-        let shape = Shape::described(image_desc);
+        let shape = ImageSize::described(image_desc);
         call.fills_image(
             "host_ptr",
             size_of_val(host_ptr),

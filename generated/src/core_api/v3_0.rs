@@ -623,7 +623,7 @@ impl Functions {
             },
         )?;
         let flags = call.copying(flags, forms)?;
-        let shape = Shape::described(image_desc);
+        let shape = ImageSize::described(image_desc);
         call.fills_image(
             "host_ptr",
             size_of_val(host_ptr),

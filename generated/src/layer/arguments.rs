@@ -2,12 +2,29 @@
 
 //! Turns the arguments of a command into words, and back.
 
-#![allow(unused)]
+#![allow(unused, clippy::unused_unit)]
 
-use crate::support::words::{Arguments, from_word, to_word};
+use crate::support::{next::Next, words::{Arguments, from_word, to_word}};
 use core::{ffi::c_void, mem::transmute};
 
 impl Arguments for () {
+    type Method<L, R> = unsafe fn(&L, &Next) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe { () }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe { [] }
@@ -23,6 +40,23 @@ impl Arguments for () {
 }
 
 impl<T0> Arguments for (T0,) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe { (from_word(words[0]),) }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next, self.0) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe { [to_word(self.0)] }
@@ -38,6 +72,23 @@ impl<T0> Arguments for (T0,) {
 }
 
 impl<T0, T1> Arguments for (T0, T1) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe { (from_word(words[0]), from_word(words[1])) }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next, self.0, self.1) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe { [to_word(self.0), to_word(self.1)] }
@@ -53,6 +104,23 @@ impl<T0, T1> Arguments for (T0, T1) {
 }
 
 impl<T0, T1, T2> Arguments for (T0, T1, T2) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe { (from_word(words[0]), from_word(words[1]), from_word(words[2])) }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next, self.0, self.1, self.2) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe { [to_word(self.0), to_word(self.1), to_word(self.2)] }
@@ -70,6 +138,30 @@ impl<T0, T1, T2> Arguments for (T0, T1, T2) {
 }
 
 impl<T0, T1, T2, T3> Arguments for (T0, T1, T2, T3) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2, T3) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next, self.0, self.1, self.2, self.3) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe { [to_word(self.0), to_word(self.1), to_word(self.2), to_word(self.3)] }
@@ -92,6 +184,31 @@ impl<T0, T1, T2, T3> Arguments for (T0, T1, T2, T3) {
 }
 
 impl<T0, T1, T2, T3, T4> Arguments for (T0, T1, T2, T3, T4) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2, T3, T4) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next, self.0, self.1, self.2, self.3, self.4) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -123,6 +240,32 @@ impl<T0, T1, T2, T3, T4> Arguments for (T0, T1, T2, T3, T4) {
 }
 
 impl<T0, T1, T2, T3, T4, T5> Arguments for (T0, T1, T2, T3, T4, T5) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2, T3, T4, T5) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe { method(layer, next, self.0, self.1, self.2, self.3, self.4, self.5) }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -156,6 +299,35 @@ impl<T0, T1, T2, T3, T4, T5> Arguments for (T0, T1, T2, T3, T4, T5) {
 }
 
 impl<T0, T1, T2, T3, T4, T5, T6> Arguments for (T0, T1, T2, T3, T4, T5, T6) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2, T3, T4, T5, T6) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(layer, next, self.0, self.1, self.2, self.3, self.4, self.5, self.6)
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -191,6 +363,47 @@ impl<T0, T1, T2, T3, T4, T5, T6> Arguments for (T0, T1, T2, T3, T4, T5, T6) {
 }
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7> Arguments for (T0, T1, T2, T3, T4, T5, T6, T7) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2, T3, T4, T5, T6, T7) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -236,6 +449,49 @@ impl<T0, T1, T2, T3, T4, T5, T6, T7> Arguments for (T0, T1, T2, T3, T4, T5, T6, 
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8) {
+    type Method<L, R> = unsafe fn(&L, &Next, T0, T1, T2, T3, T4, T5, T6, T7, T8) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -284,6 +540,64 @@ for (T0, T1, T2, T3, T4, T5, T6, T7, T8) {
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9) {
+    type Method<L, R> = unsafe fn(
+        &L,
+        &Next,
+        T0,
+        T1,
+        T2,
+        T3,
+        T4,
+        T5,
+        T6,
+        T7,
+        T8,
+        T9,
+    ) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+                from_word(words[9]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+                self.9,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -335,6 +649,67 @@ for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9) {
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10) {
+    type Method<L, R> = unsafe fn(
+        &L,
+        &Next,
+        T0,
+        T1,
+        T2,
+        T3,
+        T4,
+        T5,
+        T6,
+        T7,
+        T8,
+        T9,
+        T10,
+    ) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+                from_word(words[9]),
+                from_word(words[10]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+                self.9,
+                self.10,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -389,6 +764,70 @@ for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10) {
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11) {
+    type Method<L, R> = unsafe fn(
+        &L,
+        &Next,
+        T0,
+        T1,
+        T2,
+        T3,
+        T4,
+        T5,
+        T6,
+        T7,
+        T8,
+        T9,
+        T10,
+        T11,
+    ) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+                from_word(words[9]),
+                from_word(words[10]),
+                from_word(words[11]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+                self.9,
+                self.10,
+                self.11,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -446,6 +885,73 @@ for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11) {
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12) {
+    type Method<L, R> = unsafe fn(
+        &L,
+        &Next,
+        T0,
+        T1,
+        T2,
+        T3,
+        T4,
+        T5,
+        T6,
+        T7,
+        T8,
+        T9,
+        T10,
+        T11,
+        T12,
+    ) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+                from_word(words[9]),
+                from_word(words[10]),
+                from_word(words[11]),
+                from_word(words[12]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+                self.9,
+                self.10,
+                self.11,
+                self.12,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -506,6 +1012,76 @@ for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12) {
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12, T13> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12, T13) {
+    type Method<L, R> = unsafe fn(
+        &L,
+        &Next,
+        T0,
+        T1,
+        T2,
+        T3,
+        T4,
+        T5,
+        T6,
+        T7,
+        T8,
+        T9,
+        T10,
+        T11,
+        T12,
+        T13,
+    ) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+                from_word(words[9]),
+                from_word(words[10]),
+                from_word(words[11]),
+                from_word(words[12]),
+                from_word(words[13]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+                self.9,
+                self.10,
+                self.11,
+                self.12,
+                self.13,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {
@@ -569,6 +1145,82 @@ for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12, T13) {
 
 impl<T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12, T13, T14, T15> Arguments
 for (T0, T1, T2, T3, T4, T5, T6, T7, T8, T9, T10, T11, T12, T13, T14, T15) {
+    type Method<L, R> = unsafe fn(
+        &L,
+        &Next,
+        T0,
+        T1,
+        T2,
+        T3,
+        T4,
+        T5,
+        T6,
+        T7,
+        T8,
+        T9,
+        T10,
+        T11,
+        T12,
+        T13,
+        T14,
+        T15,
+    ) -> R;
+
+    #[inline(always)]
+    unsafe fn from_words(words: &[u64]) -> Self {
+        unsafe {
+            (
+                from_word(words[0]),
+                from_word(words[1]),
+                from_word(words[2]),
+                from_word(words[3]),
+                from_word(words[4]),
+                from_word(words[5]),
+                from_word(words[6]),
+                from_word(words[7]),
+                from_word(words[8]),
+                from_word(words[9]),
+                from_word(words[10]),
+                from_word(words[11]),
+                from_word(words[12]),
+                from_word(words[13]),
+                from_word(words[14]),
+                from_word(words[15]),
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn apply<L, R>(
+        self,
+        method: Self::Method<L, R>,
+        layer: &L,
+        next: &Next,
+    ) -> R {
+        unsafe {
+            method(
+                layer,
+                next,
+                self.0,
+                self.1,
+                self.2,
+                self.3,
+                self.4,
+                self.5,
+                self.6,
+                self.7,
+                self.8,
+                self.9,
+                self.10,
+                self.11,
+                self.12,
+                self.13,
+                self.14,
+                self.15,
+            )
+        }
+    }
+
     #[inline(always)]
     unsafe fn to_words(self) -> impl AsMut<[u64]> {
         unsafe {

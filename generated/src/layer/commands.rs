@@ -5,6 +5,7 @@
 #![allow(non_upper_case_globals, unused_imports)]
 
 use crate::support::description::{Role::*, *};
+use super::facts;
 use shapes::*;
 pub const COUNT: usize = 260;
 pub static COMMANDS: [Command; COUNT] = [
@@ -22,6 +23,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceIDsFromD3D10KHR,
+        effects: &facts::effects_clGetDeviceIDsFromD3D10KHR,
     },
     Command {
         name: "clCreateFromD3D10BufferKHR",
@@ -34,6 +37,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromD3D10BufferKHR,
+        effects: &facts::effects_clCreateFromD3D10BufferKHR,
     },
     Command {
         name: "clCreateFromD3D10Texture2DKHR",
@@ -47,6 +52,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromD3D10Texture2DKHR,
+        effects: &facts::effects_clCreateFromD3D10Texture2DKHR,
     },
     Command {
         name: "clCreateFromD3D10Texture3DKHR",
@@ -60,6 +67,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromD3D10Texture3DKHR,
+        effects: &facts::effects_clCreateFromD3D10Texture3DKHR,
     },
     Command {
         name: "clEnqueueAcquireD3D10ObjectsKHR",
@@ -80,6 +89,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireD3D10ObjectsKHR,
+        effects: &facts::effects_clEnqueueAcquireD3D10ObjectsKHR,
     },
     Command {
         name: "clEnqueueReleaseD3D10ObjectsKHR",
@@ -100,6 +111,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseD3D10ObjectsKHR,
+        effects: &facts::effects_clEnqueueReleaseD3D10ObjectsKHR,
     },
     Command {
         name: "clGetDeviceIDsFromD3D11KHR",
@@ -115,6 +128,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceIDsFromD3D11KHR,
+        effects: &facts::effects_clGetDeviceIDsFromD3D11KHR,
     },
     Command {
         name: "clCreateFromD3D11BufferKHR",
@@ -127,6 +142,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromD3D11BufferKHR,
+        effects: &facts::effects_clCreateFromD3D11BufferKHR,
     },
     Command {
         name: "clCreateFromD3D11Texture2DKHR",
@@ -140,6 +157,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromD3D11Texture2DKHR,
+        effects: &facts::effects_clCreateFromD3D11Texture2DKHR,
     },
     Command {
         name: "clCreateFromD3D11Texture3DKHR",
@@ -153,6 +172,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromD3D11Texture3DKHR,
+        effects: &facts::effects_clCreateFromD3D11Texture3DKHR,
     },
     Command {
         name: "clEnqueueAcquireD3D11ObjectsKHR",
@@ -173,6 +194,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireD3D11ObjectsKHR,
+        effects: &facts::effects_clEnqueueAcquireD3D11ObjectsKHR,
     },
     Command {
         name: "clEnqueueReleaseD3D11ObjectsKHR",
@@ -193,6 +216,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseD3D11ObjectsKHR,
+        effects: &facts::effects_clEnqueueReleaseD3D11ObjectsKHR,
     },
     Command {
         name: "clGetDeviceIDsFromDX9MediaAdapterKHR",
@@ -213,6 +238,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceIDsFromDX9MediaAdapterKHR,
+        effects: &facts::effects_clGetDeviceIDsFromDX9MediaAdapterKHR,
     },
     Command {
         name: "clCreateFromDX9MediaSurfaceKHR",
@@ -227,6 +254,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromDX9MediaSurfaceKHR,
+        effects: &facts::effects_clCreateFromDX9MediaSurfaceKHR,
     },
     Command {
         name: "clEnqueueAcquireDX9MediaSurfacesKHR",
@@ -247,6 +276,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireDX9MediaSurfacesKHR,
+        effects: &facts::effects_clEnqueueAcquireDX9MediaSurfacesKHR,
     },
     Command {
         name: "clEnqueueReleaseDX9MediaSurfacesKHR",
@@ -267,6 +298,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseDX9MediaSurfacesKHR,
+        effects: &facts::effects_clEnqueueReleaseDX9MediaSurfacesKHR,
     },
     Command {
         name: "clGetDeviceIDsFromDX9INTEL",
@@ -282,6 +315,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceIDsFromDX9INTEL,
+        effects: &facts::effects_clGetDeviceIDsFromDX9INTEL,
     },
     Command {
         name: "clCreateFromDX9MediaSurfaceINTEL",
@@ -296,6 +331,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromDX9MediaSurfaceINTEL,
+        effects: &facts::effects_clCreateFromDX9MediaSurfaceINTEL,
     },
     Command {
         name: "clEnqueueAcquireDX9ObjectsINTEL",
@@ -316,6 +353,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireDX9ObjectsINTEL,
+        effects: &facts::effects_clEnqueueAcquireDX9ObjectsINTEL,
     },
     Command {
         name: "clEnqueueReleaseDX9ObjectsINTEL",
@@ -336,6 +375,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseDX9ObjectsINTEL,
+        effects: &facts::effects_clEnqueueReleaseDX9ObjectsINTEL,
     },
     Command {
         name: "clCreateEventFromEGLSyncKHR",
@@ -348,6 +389,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_EVENT),
+        calls: facts::calls_clCreateEventFromEGLSyncKHR,
+        effects: &facts::effects_clCreateEventFromEGLSyncKHR,
     },
     Command {
         name: "clCreateFromEGLImageKHR",
@@ -369,6 +412,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromEGLImageKHR,
+        effects: &facts::effects_clCreateFromEGLImageKHR,
     },
     Command {
         name: "clEnqueueAcquireEGLObjectsKHR",
@@ -389,6 +434,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireEGLObjectsKHR,
+        effects: &facts::effects_clEnqueueAcquireEGLObjectsKHR,
     },
     Command {
         name: "clEnqueueReleaseEGLObjectsKHR",
@@ -409,6 +456,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseEGLObjectsKHR,
+        effects: &facts::effects_clEnqueueReleaseEGLObjectsKHR,
     },
     Command {
         name: "clLogMessagesToSystemLogAPPLE",
@@ -421,6 +470,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
+        calls: facts::calls_clLogMessagesToSystemLogAPPLE,
+        effects: &facts::effects_clLogMessagesToSystemLogAPPLE,
     },
     Command {
         name: "clLogMessagesToStdoutAPPLE",
@@ -433,6 +484,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
+        calls: facts::calls_clLogMessagesToStdoutAPPLE,
+        effects: &facts::effects_clLogMessagesToStdoutAPPLE,
     },
     Command {
         name: "clLogMessagesToStderrAPPLE",
@@ -445,6 +498,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
+        calls: facts::calls_clLogMessagesToStderrAPPLE,
+        effects: &facts::effects_clLogMessagesToStderrAPPLE,
     },
     Command {
         name: "clIcdGetPlatformIDsKHR",
@@ -456,6 +511,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_platforms", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clIcdGetPlatformIDsKHR,
+        effects: &facts::effects_clIcdGetPlatformIDsKHR,
     },
     Command {
         name: "clIcdGetFunctionAddressForPlatformKHR",
@@ -466,6 +523,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("func_name", Text, &CHAR),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clIcdGetFunctionAddressForPlatformKHR,
+        effects: &facts::effects_clIcdGetFunctionAddressForPlatformKHR,
     },
     Command {
         name: "clIcdSetPlatformDispatchDataKHR",
@@ -476,6 +535,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("dispatch_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clIcdSetPlatformDispatchDataKHR,
+        effects: &facts::effects_clIcdSetPlatformDispatchDataKHR,
     },
     Command {
         name: "clCreateProgramWithILKHR",
@@ -488,6 +549,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_PROGRAM),
+        calls: facts::calls_clCreateProgramWithILKHR,
+        effects: &facts::effects_clCreateProgramWithILKHR,
     },
     Command {
         name: "clTerminateContextKHR",
@@ -495,6 +558,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &["cl_khr_terminate_context"],
         parameters: &[parameter("context", Value, &CL_CONTEXT)],
         result: Outcome::Status,
+        calls: facts::calls_clTerminateContextKHR,
+        effects: &facts::effects_clTerminateContextKHR,
     },
     Command {
         name: "clCreateCommandQueueWithPropertiesKHR",
@@ -514,6 +579,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_COMMAND_QUEUE),
+        calls: facts::calls_clCreateCommandQueueWithPropertiesKHR,
+        effects: &facts::effects_clCreateCommandQueueWithPropertiesKHR,
     },
     Command {
         name: "clReleaseDeviceEXT",
@@ -526,6 +593,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseDeviceEXT,
+        effects: &facts::effects_clReleaseDeviceEXT,
     },
     Command {
         name: "clRetainDeviceEXT",
@@ -538,6 +607,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainDeviceEXT,
+        effects: &facts::effects_clRetainDeviceEXT,
     },
     Command {
         name: "clCreateSubDevicesEXT",
@@ -561,6 +632,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCreateSubDevicesEXT,
+        effects: &facts::effects_clCreateSubDevicesEXT,
     },
     Command {
         name: "clEnqueueMigrateMemObjectEXT",
@@ -582,6 +655,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMigrateMemObjectEXT,
+        effects: &facts::effects_clEnqueueMigrateMemObjectEXT,
     },
     Command {
         name: "clGetDeviceImageInfoQCOM",
@@ -610,6 +685,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceImageInfoQCOM,
+        effects: &facts::effects_clGetDeviceImageInfoQCOM,
     },
     Command {
         name: "clEnqueueAcquireGrallocObjectsIMG",
@@ -630,6 +707,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireGrallocObjectsIMG,
+        effects: &facts::effects_clEnqueueAcquireGrallocObjectsIMG,
     },
     Command {
         name: "clEnqueueGenerateMipmapIMG",
@@ -653,6 +732,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueGenerateMipmapIMG,
+        effects: &facts::effects_clEnqueueGenerateMipmapIMG,
     },
     Command {
         name: "clEnqueueReleaseGrallocObjectsIMG",
@@ -673,6 +754,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseGrallocObjectsIMG,
+        effects: &facts::effects_clEnqueueReleaseGrallocObjectsIMG,
     },
     Command {
         name: "clGetKernelSubGroupInfoKHR",
@@ -706,6 +789,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelSubGroupInfoKHR,
+        effects: &facts::effects_clGetKernelSubGroupInfoKHR,
     },
     Command {
         name: "clGetKernelSuggestedLocalWorkSizeKHR",
@@ -726,6 +811,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("suggested_local_work_size", Output(Length::Counted(2)), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelSuggestedLocalWorkSizeKHR,
+        effects: &facts::effects_clGetKernelSuggestedLocalWorkSizeKHR,
     },
     Command {
         name: "clCreateSemaphoreWithPropertiesKHR",
@@ -744,6 +831,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_SEMAPHORE_KHR),
+        calls: facts::calls_clCreateSemaphoreWithPropertiesKHR,
+        effects: &facts::effects_clCreateSemaphoreWithPropertiesKHR,
     },
     Command {
         name: "clEnqueueWaitSemaphoresKHR",
@@ -765,6 +854,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWaitSemaphoresKHR,
+        effects: &facts::effects_clEnqueueWaitSemaphoresKHR,
     },
     Command {
         name: "clEnqueueSignalSemaphoresKHR",
@@ -786,6 +877,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSignalSemaphoresKHR,
+        effects: &facts::effects_clEnqueueSignalSemaphoresKHR,
     },
     Command {
         name: "clGetSemaphoreInfoKHR",
@@ -808,6 +901,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSemaphoreInfoKHR,
+        effects: &facts::effects_clGetSemaphoreInfoKHR,
     },
     Command {
         name: "clReleaseSemaphoreKHR",
@@ -820,6 +915,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseSemaphoreKHR,
+        effects: &facts::effects_clReleaseSemaphoreKHR,
     },
     Command {
         name: "clRetainSemaphoreKHR",
@@ -832,6 +929,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainSemaphoreKHR,
+        effects: &facts::effects_clRetainSemaphoreKHR,
     },
     Command {
         name: "clGetSemaphoreHandleForTypeKHR",
@@ -855,6 +954,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("handle_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSemaphoreHandleForTypeKHR,
+        effects: &facts::effects_clGetSemaphoreHandleForTypeKHR,
     },
     Command {
         name: "clReImportSemaphoreSyncFdKHR",
@@ -870,6 +971,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("fd", Value, &INT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReImportSemaphoreSyncFdKHR,
+        effects: &facts::effects_clReImportSemaphoreSyncFdKHR,
     },
     Command {
         name: "clEnqueueAcquireExternalMemObjectsKHR",
@@ -890,6 +993,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireExternalMemObjectsKHR,
+        effects: &facts::effects_clEnqueueAcquireExternalMemObjectsKHR,
     },
     Command {
         name: "clEnqueueReleaseExternalMemObjectsKHR",
@@ -910,6 +1015,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseExternalMemObjectsKHR,
+        effects: &facts::effects_clEnqueueReleaseExternalMemObjectsKHR,
     },
     Command {
         name: "clImportMemoryARM",
@@ -931,6 +1038,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clImportMemoryARM,
+        effects: &facts::effects_clImportMemoryARM,
     },
     Command {
         name: "clSVMAllocARM",
@@ -943,6 +1052,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("alignment", Value, &CL_UINT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clSVMAllocARM,
+        effects: &facts::effects_clSVMAllocARM,
     },
     Command {
         name: "clSVMFreeARM",
@@ -953,6 +1064,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("svm_pointer", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
+        calls: facts::calls_clSVMFreeARM,
+        effects: &facts::effects_clSVMFreeARM,
     },
     Command {
         name: "clEnqueueSVMFreeARM",
@@ -975,6 +1088,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMFreeARM,
+        effects: &facts::effects_clEnqueueSVMFreeARM,
     },
     Command {
         name: "clEnqueueSVMMemcpyARM",
@@ -997,6 +1112,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMemcpyARM,
+        effects: &facts::effects_clEnqueueSVMMemcpyARM,
     },
     Command {
         name: "clEnqueueSVMMemFillARM",
@@ -1019,6 +1136,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMemFillARM,
+        effects: &facts::effects_clEnqueueSVMMemFillARM,
     },
     Command {
         name: "clEnqueueSVMMapARM",
@@ -1041,6 +1160,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMapARM,
+        effects: &facts::effects_clEnqueueSVMMapARM,
     },
     Command {
         name: "clEnqueueSVMUnmapARM",
@@ -1060,6 +1181,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMUnmapARM,
+        effects: &facts::effects_clEnqueueSVMUnmapARM,
     },
     Command {
         name: "clSetKernelArgSVMPointerARM",
@@ -1071,6 +1194,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("arg_value", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelArgSVMPointerARM,
+        effects: &facts::effects_clSetKernelArgSVMPointerARM,
     },
     Command {
         name: "clSetKernelExecInfoARM",
@@ -1083,6 +1208,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelExecInfoARM,
+        effects: &facts::effects_clSetKernelExecInfoARM,
     },
     Command {
         name: "clCreateAcceleratorINTEL",
@@ -1096,6 +1223,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_ACCELERATOR_INTEL),
+        calls: facts::calls_clCreateAcceleratorINTEL,
+        effects: &facts::effects_clCreateAcceleratorINTEL,
     },
     Command {
         name: "clGetAcceleratorInfoINTEL",
@@ -1118,6 +1247,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetAcceleratorInfoINTEL,
+        effects: &facts::effects_clGetAcceleratorInfoINTEL,
     },
     Command {
         name: "clRetainAcceleratorINTEL",
@@ -1130,6 +1261,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainAcceleratorINTEL,
+        effects: &facts::effects_clRetainAcceleratorINTEL,
     },
     Command {
         name: "clReleaseAcceleratorINTEL",
@@ -1142,6 +1275,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseAcceleratorINTEL,
+        effects: &facts::effects_clReleaseAcceleratorINTEL,
     },
     Command {
         name: "clCreateEventFromGLsyncKHR",
@@ -1153,6 +1288,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_EVENT),
+        calls: facts::calls_clCreateEventFromGLsyncKHR,
+        effects: &facts::effects_clCreateEventFromGLsyncKHR,
     },
     Command {
         name: "clGetGLContextInfoKHR",
@@ -1182,6 +1319,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetGLContextInfoKHR,
+        effects: &facts::effects_clGetGLContextInfoKHR,
     },
     Command {
         name: "clCreateFromGLBuffer",
@@ -1194,6 +1333,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromGLBuffer,
+        effects: &facts::effects_clCreateFromGLBuffer,
     },
     Command {
         name: "clCreateFromGLTexture",
@@ -1208,6 +1349,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromGLTexture,
+        effects: &facts::effects_clCreateFromGLTexture,
     },
     Command {
         name: "clCreateFromGLRenderbuffer",
@@ -1220,6 +1363,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromGLRenderbuffer,
+        effects: &facts::effects_clCreateFromGLRenderbuffer,
     },
     Command {
         name: "clGetGLObjectInfo",
@@ -1231,6 +1376,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("gl_object_name", Output(Length::One), &CL_GLUINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetGLObjectInfo,
+        effects: &facts::effects_clGetGLObjectInfo,
     },
     Command {
         name: "clGetGLTextureInfo",
@@ -1253,6 +1400,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetGLTextureInfo,
+        effects: &facts::effects_clGetGLTextureInfo,
     },
     Command {
         name: "clEnqueueAcquireGLObjects",
@@ -1273,6 +1422,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireGLObjects,
+        effects: &facts::effects_clEnqueueAcquireGLObjects,
     },
     Command {
         name: "clEnqueueReleaseGLObjects",
@@ -1293,6 +1444,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseGLObjects,
+        effects: &facts::effects_clEnqueueReleaseGLObjects,
     },
     Command {
         name: "clCreateFromGLTexture2D",
@@ -1307,6 +1460,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromGLTexture2D,
+        effects: &facts::effects_clCreateFromGLTexture2D,
     },
     Command {
         name: "clCreateFromGLTexture3D",
@@ -1321,6 +1476,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromGLTexture3D,
+        effects: &facts::effects_clCreateFromGLTexture3D,
     },
     Command {
         name: "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
@@ -1336,6 +1493,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
+        effects: &facts::effects_clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
     },
     Command {
         name: "clCreateFromVA_APIMediaSurfaceINTEL",
@@ -1349,6 +1508,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateFromVA_APIMediaSurfaceINTEL,
+        effects: &facts::effects_clCreateFromVA_APIMediaSurfaceINTEL,
     },
     Command {
         name: "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
@@ -1369,6 +1530,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueAcquireVA_APIMediaSurfacesINTEL,
+        effects: &facts::effects_clEnqueueAcquireVA_APIMediaSurfacesINTEL,
     },
     Command {
         name: "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
@@ -1389,6 +1552,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReleaseVA_APIMediaSurfacesINTEL,
+        effects: &facts::effects_clEnqueueReleaseVA_APIMediaSurfacesINTEL,
     },
     Command {
         name: "clHostMemAllocINTEL",
@@ -1409,6 +1574,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clHostMemAllocINTEL,
+        effects: &facts::effects_clHostMemAllocINTEL,
     },
     Command {
         name: "clDeviceMemAllocINTEL",
@@ -1430,6 +1597,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clDeviceMemAllocINTEL,
+        effects: &facts::effects_clDeviceMemAllocINTEL,
     },
     Command {
         name: "clSharedMemAllocINTEL",
@@ -1451,6 +1620,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clSharedMemAllocINTEL,
+        effects: &facts::effects_clSharedMemAllocINTEL,
     },
     Command {
         name: "clMemFreeINTEL",
@@ -1461,6 +1632,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("ptr", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clMemFreeINTEL,
+        effects: &facts::effects_clMemFreeINTEL,
     },
     Command {
         name: "clMemBlockingFreeINTEL",
@@ -1471,6 +1644,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("ptr", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clMemBlockingFreeINTEL,
+        effects: &facts::effects_clMemBlockingFreeINTEL,
     },
     Command {
         name: "clGetMemAllocInfoINTEL",
@@ -1494,6 +1669,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetMemAllocInfoINTEL,
+        effects: &facts::effects_clGetMemAllocInfoINTEL,
     },
     Command {
         name: "clSetKernelArgMemPointerINTEL",
@@ -1505,6 +1682,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("arg_value", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelArgMemPointerINTEL,
+        effects: &facts::effects_clSetKernelArgMemPointerINTEL,
     },
     Command {
         name: "clEnqueueMemsetINTEL",
@@ -1526,6 +1705,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMemsetINTEL,
+        effects: &facts::effects_clEnqueueMemsetINTEL,
     },
     Command {
         name: "clEnqueueMemFillINTEL",
@@ -1548,6 +1729,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMemFillINTEL,
+        effects: &facts::effects_clEnqueueMemFillINTEL,
     },
     Command {
         name: "clEnqueueMemcpyINTEL",
@@ -1570,6 +1753,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMemcpyINTEL,
+        effects: &facts::effects_clEnqueueMemcpyINTEL,
     },
     Command {
         name: "clEnqueueMigrateMemINTEL",
@@ -1591,6 +1776,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMigrateMemINTEL,
+        effects: &facts::effects_clEnqueueMigrateMemINTEL,
     },
     Command {
         name: "clEnqueueMemAdviseINTEL",
@@ -1612,6 +1799,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMemAdviseINTEL,
+        effects: &facts::effects_clEnqueueMemAdviseINTEL,
     },
     Command {
         name: "clCreateBufferWithPropertiesINTEL",
@@ -1633,6 +1822,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateBufferWithPropertiesINTEL,
+        effects: &facts::effects_clCreateBufferWithPropertiesINTEL,
     },
     Command {
         name: "clCreateCommandBufferKHR",
@@ -1652,6 +1843,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_COMMAND_BUFFER_KHR),
+        calls: facts::calls_clCreateCommandBufferKHR,
+        effects: &facts::effects_clCreateCommandBufferKHR,
     },
     Command {
         name: "clFinalizeCommandBufferKHR",
@@ -1659,6 +1852,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &["cl_khr_command_buffer"],
         parameters: &[parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR)],
         result: Outcome::Status,
+        calls: facts::calls_clFinalizeCommandBufferKHR,
+        effects: &facts::effects_clFinalizeCommandBufferKHR,
     },
     Command {
         name: "clRetainCommandBufferKHR",
@@ -1671,6 +1866,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainCommandBufferKHR,
+        effects: &facts::effects_clRetainCommandBufferKHR,
     },
     Command {
         name: "clReleaseCommandBufferKHR",
@@ -1683,6 +1880,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseCommandBufferKHR,
+        effects: &facts::effects_clReleaseCommandBufferKHR,
     },
     Command {
         name: "clEnqueueCommandBufferKHR",
@@ -1703,6 +1902,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueCommandBufferKHR,
+        effects: &facts::effects_clEnqueueCommandBufferKHR,
     },
     Command {
         name: "clCommandBarrierWithWaitListKHR",
@@ -1729,6 +1930,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandBarrierWithWaitListKHR,
+        effects: &facts::effects_clCommandBarrierWithWaitListKHR,
     },
     Command {
         name: "clCommandCopyBufferKHR",
@@ -1760,6 +1963,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandCopyBufferKHR,
+        effects: &facts::effects_clCommandCopyBufferKHR,
     },
     Command {
         name: "clCommandCopyBufferRectKHR",
@@ -1795,6 +2000,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandCopyBufferRectKHR,
+        effects: &facts::effects_clCommandCopyBufferRectKHR,
     },
     Command {
         name: "clCommandCopyBufferToImageKHR",
@@ -1826,6 +2033,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandCopyBufferToImageKHR,
+        effects: &facts::effects_clCommandCopyBufferToImageKHR,
     },
     Command {
         name: "clCommandCopyImageKHR",
@@ -1857,6 +2066,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandCopyImageKHR,
+        effects: &facts::effects_clCommandCopyImageKHR,
     },
     Command {
         name: "clCommandCopyImageToBufferKHR",
@@ -1888,6 +2099,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandCopyImageToBufferKHR,
+        effects: &facts::effects_clCommandCopyImageToBufferKHR,
     },
     Command {
         name: "clCommandFillBufferKHR",
@@ -1919,6 +2132,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandFillBufferKHR,
+        effects: &facts::effects_clCommandFillBufferKHR,
     },
     Command {
         name: "clCommandFillImageKHR",
@@ -1949,6 +2164,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandFillImageKHR,
+        effects: &facts::effects_clCommandFillImageKHR,
     },
     Command {
         name: "clCommandNDRangeKernelKHR",
@@ -1989,6 +2206,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandNDRangeKernelKHR,
+        effects: &facts::effects_clCommandNDRangeKernelKHR,
     },
     Command {
         name: "clCommandSVMMemcpyKHR",
@@ -2018,6 +2237,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandSVMMemcpyKHR,
+        effects: &facts::effects_clCommandSVMMemcpyKHR,
     },
     Command {
         name: "clCommandSVMMemFillKHR",
@@ -2048,6 +2269,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("mutable_handle", Output(Length::One), &CL_MUTABLE_COMMAND_KHR),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCommandSVMMemFillKHR,
+        effects: &facts::effects_clCommandSVMMemFillKHR,
     },
     Command {
         name: "clGetCommandBufferInfoKHR",
@@ -2070,6 +2293,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetCommandBufferInfoKHR,
+        effects: &facts::effects_clGetCommandBufferInfoKHR,
     },
     Command {
         name: "clUpdateMutableCommandsKHR",
@@ -2086,6 +2311,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("configs", Input(Length::Counted(1)), &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clUpdateMutableCommandsKHR,
+        effects: &facts::effects_clUpdateMutableCommandsKHR,
     },
     Command {
         name: "clGetMutableCommandInfoKHR",
@@ -2108,6 +2335,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetMutableCommandInfoKHR,
+        effects: &facts::effects_clGetMutableCommandInfoKHR,
     },
     Command {
         name: "clRemapCommandBufferKHR",
@@ -2128,6 +2357,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_COMMAND_BUFFER_KHR),
+        calls: facts::calls_clRemapCommandBufferKHR,
+        effects: &facts::effects_clRemapCommandBufferKHR,
     },
     Command {
         name: "clSetContentSizeBufferPoCL",
@@ -2138,6 +2369,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("content_size_buffer", Value, &CL_MEM),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetContentSizeBufferPoCL,
+        effects: &facts::effects_clSetContentSizeBufferPoCL,
     },
     Command {
         name: "clSVMAllocWithPropertiesKHR",
@@ -2158,6 +2391,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clSVMAllocWithPropertiesKHR,
+        effects: &facts::effects_clSVMAllocWithPropertiesKHR,
     },
     Command {
         name: "clSVMFreeWithPropertiesKHR",
@@ -2177,6 +2412,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("ptr", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSVMFreeWithPropertiesKHR,
+        effects: &facts::effects_clSVMFreeWithPropertiesKHR,
     },
     Command {
         name: "clGetSVMPointerInfoKHR",
@@ -2201,6 +2438,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSVMPointerInfoKHR,
+        effects: &facts::effects_clGetSVMPointerInfoKHR,
     },
     Command {
         name: "clGetSVMSuggestedTypeIndexKHR",
@@ -2222,6 +2461,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("suggested_svm_type_index", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSVMSuggestedTypeIndexKHR,
+        effects: &facts::effects_clGetSVMSuggestedTypeIndexKHR,
     },
     Command {
         name: "clGetPlatformIDs",
@@ -2233,6 +2474,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_platforms", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetPlatformIDs,
+        effects: &facts::effects_clGetPlatformIDs,
     },
     Command {
         name: "clGetPlatformInfo",
@@ -2255,6 +2498,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetPlatformInfo,
+        effects: &facts::effects_clGetPlatformInfo,
     },
     Command {
         name: "clGetDeviceIDs",
@@ -2268,6 +2513,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceIDs,
+        effects: &facts::effects_clGetDeviceIDs,
     },
     Command {
         name: "clGetDeviceInfo",
@@ -2290,6 +2537,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceInfo,
+        effects: &facts::effects_clGetDeviceInfo,
     },
     Command {
         name: "clCreateSubDevices",
@@ -2313,6 +2562,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_devices_ret", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCreateSubDevices,
+        effects: &facts::effects_clCreateSubDevices,
     },
     Command {
         name: "clRetainDevice",
@@ -2325,6 +2576,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainDevice,
+        effects: &facts::effects_clRetainDevice,
     },
     Command {
         name: "clReleaseDevice",
@@ -2337,6 +2590,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseDevice,
+        effects: &facts::effects_clReleaseDevice,
     },
     Command {
         name: "clSetDefaultDeviceCommandQueue",
@@ -2348,6 +2603,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("command_queue", Value, &CL_COMMAND_QUEUE),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetDefaultDeviceCommandQueue,
+        effects: &facts::effects_clSetDefaultDeviceCommandQueue,
     },
     Command {
         name: "clGetDeviceAndHostTimer",
@@ -2359,6 +2616,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("host_timestamp", Output(Length::One), &CL_ULONG),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetDeviceAndHostTimer,
+        effects: &facts::effects_clGetDeviceAndHostTimer,
     },
     Command {
         name: "clGetHostTimer",
@@ -2369,6 +2628,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("host_timestamp", Output(Length::One), &CL_ULONG),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetHostTimer,
+        effects: &facts::effects_clGetHostTimer,
     },
     Command {
         name: "clCreateContext",
@@ -2390,6 +2651,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_CONTEXT),
+        calls: facts::calls_clCreateContext,
+        effects: &facts::effects_clCreateContext,
     },
     Command {
         name: "clCreateContextFromType",
@@ -2410,6 +2673,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_CONTEXT),
+        calls: facts::calls_clCreateContextFromType,
+        effects: &facts::effects_clCreateContextFromType,
     },
     Command {
         name: "clRetainContext",
@@ -2422,6 +2687,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainContext,
+        effects: &facts::effects_clRetainContext,
     },
     Command {
         name: "clReleaseContext",
@@ -2434,6 +2701,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseContext,
+        effects: &facts::effects_clReleaseContext,
     },
     Command {
         name: "clGetContextInfo",
@@ -2456,6 +2725,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetContextInfo,
+        effects: &facts::effects_clGetContextInfo,
     },
     Command {
         name: "clSetContextDestructorCallback",
@@ -2467,6 +2738,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetContextDestructorCallback,
+        effects: &facts::effects_clSetContextDestructorCallback,
     },
     Command {
         name: "clCreateCommandQueueWithProperties",
@@ -2482,6 +2755,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_COMMAND_QUEUE),
+        calls: facts::calls_clCreateCommandQueueWithProperties,
+        effects: &facts::effects_clCreateCommandQueueWithProperties,
     },
     Command {
         name: "clRetainCommandQueue",
@@ -2494,6 +2769,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainCommandQueue,
+        effects: &facts::effects_clRetainCommandQueue,
     },
     Command {
         name: "clReleaseCommandQueue",
@@ -2506,6 +2783,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseCommandQueue,
+        effects: &facts::effects_clReleaseCommandQueue,
     },
     Command {
         name: "clGetCommandQueueInfo",
@@ -2528,6 +2807,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetCommandQueueInfo,
+        effects: &facts::effects_clGetCommandQueueInfo,
     },
     Command {
         name: "clCreateBuffer",
@@ -2541,6 +2822,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateBuffer,
+        effects: &facts::effects_clCreateBuffer,
     },
     Command {
         name: "clCreateBufferWithProperties",
@@ -2558,6 +2841,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateBufferWithProperties,
+        effects: &facts::effects_clCreateBufferWithProperties,
     },
     Command {
         name: "clCreateSubBuffer",
@@ -2575,6 +2860,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateSubBuffer,
+        effects: &facts::effects_clCreateSubBuffer,
     },
     Command {
         name: "clCreateImage",
@@ -2595,6 +2882,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateImage,
+        effects: &facts::effects_clCreateImage,
     },
     Command {
         name: "clCreateImageWithProperties",
@@ -2619,6 +2908,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateImageWithProperties,
+        effects: &facts::effects_clCreateImageWithProperties,
     },
     Command {
         name: "clCreatePipe",
@@ -2636,6 +2927,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreatePipe,
+        effects: &facts::effects_clCreatePipe,
     },
     Command {
         name: "clRetainMemObject",
@@ -2648,6 +2941,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainMemObject,
+        effects: &facts::effects_clRetainMemObject,
     },
     Command {
         name: "clReleaseMemObject",
@@ -2660,6 +2955,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseMemObject,
+        effects: &facts::effects_clReleaseMemObject,
     },
     Command {
         name: "clGetSupportedImageFormats",
@@ -2674,6 +2971,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_image_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSupportedImageFormats,
+        effects: &facts::effects_clGetSupportedImageFormats,
     },
     Command {
         name: "clGetMemObjectInfo",
@@ -2696,6 +2995,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetMemObjectInfo,
+        effects: &facts::effects_clGetMemObjectInfo,
     },
     Command {
         name: "clGetImageInfo",
@@ -2718,6 +3019,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetImageInfo,
+        effects: &facts::effects_clGetImageInfo,
     },
     Command {
         name: "clGetPipeInfo",
@@ -2740,6 +3043,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetPipeInfo,
+        effects: &facts::effects_clGetPipeInfo,
     },
     Command {
         name: "clSetMemObjectDestructorCallback",
@@ -2751,6 +3056,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetMemObjectDestructorCallback,
+        effects: &facts::effects_clSetMemObjectDestructorCallback,
     },
     Command {
         name: "clSetMemObjectDestructorAPPLE",
@@ -2762,6 +3069,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetMemObjectDestructorAPPLE,
+        effects: &facts::effects_clSetMemObjectDestructorAPPLE,
     },
     Command {
         name: "clSVMAlloc",
@@ -2774,6 +3083,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("alignment", Value, &CL_UINT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clSVMAlloc,
+        effects: &facts::effects_clSVMAlloc,
     },
     Command {
         name: "clSVMFree",
@@ -2784,6 +3095,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("svm_pointer", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
+        calls: facts::calls_clSVMFree,
+        effects: &facts::effects_clSVMFree,
     },
     Command {
         name: "clCreateSamplerWithProperties",
@@ -2799,6 +3112,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_SAMPLER),
+        calls: facts::calls_clCreateSamplerWithProperties,
+        effects: &facts::effects_clCreateSamplerWithProperties,
     },
     Command {
         name: "clRetainSampler",
@@ -2811,6 +3126,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainSampler,
+        effects: &facts::effects_clRetainSampler,
     },
     Command {
         name: "clReleaseSampler",
@@ -2823,6 +3140,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseSampler,
+        effects: &facts::effects_clReleaseSampler,
     },
     Command {
         name: "clGetSamplerInfo",
@@ -2845,6 +3164,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSamplerInfo,
+        effects: &facts::effects_clGetSamplerInfo,
     },
     Command {
         name: "clCreateProgramWithSource",
@@ -2865,6 +3186,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_PROGRAM),
+        calls: facts::calls_clCreateProgramWithSource,
+        effects: &facts::effects_clCreateProgramWithSource,
     },
     Command {
         name: "clCreateProgramWithBinary",
@@ -2883,6 +3206,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_PROGRAM),
+        calls: facts::calls_clCreateProgramWithBinary,
+        effects: &facts::effects_clCreateProgramWithBinary,
     },
     Command {
         name: "clCreateProgramWithBuiltInKernels",
@@ -2899,6 +3224,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_PROGRAM),
+        calls: facts::calls_clCreateProgramWithBuiltInKernels,
+        effects: &facts::effects_clCreateProgramWithBuiltInKernels,
     },
     Command {
         name: "clCreateProgramWithIL",
@@ -2911,6 +3238,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_PROGRAM),
+        calls: facts::calls_clCreateProgramWithIL,
+        effects: &facts::effects_clCreateProgramWithIL,
     },
     Command {
         name: "clRetainProgram",
@@ -2923,6 +3252,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainProgram,
+        effects: &facts::effects_clRetainProgram,
     },
     Command {
         name: "clReleaseProgram",
@@ -2935,6 +3266,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseProgram,
+        effects: &facts::effects_clReleaseProgram,
     },
     Command {
         name: "clBuildProgram",
@@ -2955,6 +3288,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clBuildProgram,
+        effects: &facts::effects_clBuildProgram,
     },
     Command {
         name: "clCompileProgram",
@@ -2982,6 +3317,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCompileProgram,
+        effects: &facts::effects_clCompileProgram,
     },
     Command {
         name: "clLinkProgram",
@@ -3008,6 +3345,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_PROGRAM),
+        calls: facts::calls_clLinkProgram,
+        effects: &facts::effects_clLinkProgram,
     },
     Command {
         name: "clSetProgramReleaseCallback",
@@ -3019,6 +3358,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetProgramReleaseCallback,
+        effects: &facts::effects_clSetProgramReleaseCallback,
     },
     Command {
         name: "clSetProgramSpecializationConstant",
@@ -3031,6 +3372,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("spec_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetProgramSpecializationConstant,
+        effects: &facts::effects_clSetProgramSpecializationConstant,
     },
     Command {
         name: "clUnloadPlatformCompiler",
@@ -3038,6 +3381,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &[],
         parameters: &[parameter("platform", Value, &CL_PLATFORM_ID)],
         result: Outcome::Status,
+        calls: facts::calls_clUnloadPlatformCompiler,
+        effects: &facts::effects_clUnloadPlatformCompiler,
     },
     Command {
         name: "clGetProgramInfo",
@@ -3060,6 +3405,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetProgramInfo,
+        effects: &facts::effects_clGetProgramInfo,
     },
     Command {
         name: "clGetProgramBuildInfo",
@@ -3083,6 +3430,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetProgramBuildInfo,
+        effects: &facts::effects_clGetProgramBuildInfo,
     },
     Command {
         name: "clCreateKernel",
@@ -3097,6 +3446,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_KERNEL),
+        calls: facts::calls_clCreateKernel,
+        effects: &facts::effects_clCreateKernel,
     },
     Command {
         name: "clCreateKernelsInProgram",
@@ -3112,6 +3463,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_kernels_ret", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCreateKernelsInProgram,
+        effects: &facts::effects_clCreateKernelsInProgram,
     },
     Command {
         name: "clCloneKernel",
@@ -3122,6 +3475,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_KERNEL),
+        calls: facts::calls_clCloneKernel,
+        effects: &facts::effects_clCloneKernel,
     },
     Command {
         name: "clRetainKernel",
@@ -3134,6 +3489,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainKernel,
+        effects: &facts::effects_clRetainKernel,
     },
     Command {
         name: "clReleaseKernel",
@@ -3146,6 +3503,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseKernel,
+        effects: &facts::effects_clReleaseKernel,
     },
     Command {
         name: "clSetKernelArg",
@@ -3158,6 +3517,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("arg_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelArg,
+        effects: &facts::effects_clSetKernelArg,
     },
     Command {
         name: "clSetKernelArgSVMPointer",
@@ -3169,6 +3530,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("arg_value", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelArgSVMPointer,
+        effects: &facts::effects_clSetKernelArgSVMPointer,
     },
     Command {
         name: "clSetKernelArgDevicePointerEXT",
@@ -3180,6 +3543,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("arg_value", Value, &CL_MEM_DEVICE_ADDRESS_EXT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelArgDevicePointerEXT,
+        effects: &facts::effects_clSetKernelArgDevicePointerEXT,
     },
     Command {
         name: "clSetKernelExecInfo",
@@ -3192,6 +3557,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value", Data(2), &UINT8_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetKernelExecInfo,
+        effects: &facts::effects_clSetKernelExecInfo,
     },
     Command {
         name: "clGetKernelInfo",
@@ -3214,6 +3581,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelInfo,
+        effects: &facts::effects_clGetKernelInfo,
     },
     Command {
         name: "clGetKernelArgInfo",
@@ -3237,6 +3606,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelArgInfo,
+        effects: &facts::effects_clGetKernelArgInfo,
     },
     Command {
         name: "clGetKernelWorkGroupInfo",
@@ -3260,6 +3631,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelWorkGroupInfo,
+        effects: &facts::effects_clGetKernelWorkGroupInfo,
     },
     Command {
         name: "clGetKernelSubGroupInfo",
@@ -3293,6 +3666,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelSubGroupInfo,
+        effects: &facts::effects_clGetKernelSubGroupInfo,
     },
     Command {
         name: "clGetKernelSuggestedLocalWorkSize",
@@ -3313,6 +3688,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("suggested_local_work_size", Output(Length::Counted(2)), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetKernelSuggestedLocalWorkSize,
+        effects: &facts::effects_clGetKernelSuggestedLocalWorkSize,
     },
     Command {
         name: "clWaitForEvents",
@@ -3326,6 +3703,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clWaitForEvents,
+        effects: &facts::effects_clWaitForEvents,
     },
     Command {
         name: "clGetEventInfo",
@@ -3348,6 +3727,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetEventInfo,
+        effects: &facts::effects_clGetEventInfo,
     },
     Command {
         name: "clCreateUserEvent",
@@ -3358,6 +3739,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_EVENT),
+        calls: facts::calls_clCreateUserEvent,
+        effects: &facts::effects_clCreateUserEvent,
     },
     Command {
         name: "clRetainEvent",
@@ -3370,6 +3753,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clRetainEvent,
+        effects: &facts::effects_clRetainEvent,
     },
     Command {
         name: "clReleaseEvent",
@@ -3382,6 +3767,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clReleaseEvent,
+        effects: &facts::effects_clReleaseEvent,
     },
     Command {
         name: "clSetUserEventStatus",
@@ -3392,6 +3779,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("execution_status", Value, &NAMED_CL_INT_EXECUTION_STATUS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetUserEventStatus,
+        effects: &facts::effects_clSetUserEventStatus,
     },
     Command {
         name: "clSetEventCallback",
@@ -3408,6 +3797,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetEventCallback,
+        effects: &facts::effects_clSetEventCallback,
     },
     Command {
         name: "clGetEventProfilingInfo",
@@ -3430,6 +3821,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetEventProfilingInfo,
+        effects: &facts::effects_clGetEventProfilingInfo,
     },
     Command {
         name: "clFlush",
@@ -3437,6 +3830,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &[],
         parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
+        calls: facts::calls_clFlush,
+        effects: &facts::effects_clFlush,
     },
     Command {
         name: "clFinish",
@@ -3444,6 +3839,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &[],
         parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
+        calls: facts::calls_clFinish,
+        effects: &facts::effects_clFinish,
     },
     Command {
         name: "clEnqueueReadBuffer",
@@ -3467,6 +3864,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReadBuffer,
+        effects: &facts::effects_clEnqueueReadBuffer,
     },
     Command {
         name: "clEnqueueReadBufferRect",
@@ -3495,6 +3894,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReadBufferRect,
+        effects: &facts::effects_clEnqueueReadBufferRect,
     },
     Command {
         name: "clEnqueueWriteBuffer",
@@ -3518,6 +3919,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWriteBuffer,
+        effects: &facts::effects_clEnqueueWriteBuffer,
     },
     Command {
         name: "clEnqueueWriteBufferRect",
@@ -3546,6 +3949,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWriteBufferRect,
+        effects: &facts::effects_clEnqueueWriteBufferRect,
     },
     Command {
         name: "clEnqueueFillBuffer",
@@ -3569,6 +3974,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueFillBuffer,
+        effects: &facts::effects_clEnqueueFillBuffer,
     },
     Command {
         name: "clEnqueueCopyBuffer",
@@ -3592,6 +3999,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueCopyBuffer,
+        effects: &facts::effects_clEnqueueCopyBuffer,
     },
     Command {
         name: "clEnqueueCopyBufferRect",
@@ -3619,6 +4028,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueCopyBufferRect,
+        effects: &facts::effects_clEnqueueCopyBufferRect,
     },
     Command {
         name: "clEnqueueReadImage",
@@ -3644,6 +4055,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReadImage,
+        effects: &facts::effects_clEnqueueReadImage,
     },
     Command {
         name: "clEnqueueWriteImage",
@@ -3669,6 +4082,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWriteImage,
+        effects: &facts::effects_clEnqueueWriteImage,
     },
     Command {
         name: "clEnqueueFillImage",
@@ -3691,6 +4106,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueFillImage,
+        effects: &facts::effects_clEnqueueFillImage,
     },
     Command {
         name: "clEnqueueCopyImage",
@@ -3714,6 +4131,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueCopyImage,
+        effects: &facts::effects_clEnqueueCopyImage,
     },
     Command {
         name: "clEnqueueCopyImageToBuffer",
@@ -3737,6 +4156,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueCopyImageToBuffer,
+        effects: &facts::effects_clEnqueueCopyImageToBuffer,
     },
     Command {
         name: "clEnqueueCopyBufferToImage",
@@ -3760,6 +4181,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueCopyBufferToImage,
+        effects: &facts::effects_clEnqueueCopyBufferToImage,
     },
     Command {
         name: "clEnqueueMapBuffer",
@@ -3784,6 +4207,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clEnqueueMapBuffer,
+        effects: &facts::effects_clEnqueueMapBuffer,
     },
     Command {
         name: "clEnqueueMapImage",
@@ -3810,6 +4235,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clEnqueueMapImage,
+        effects: &facts::effects_clEnqueueMapImage,
     },
     Command {
         name: "clEnqueueUnmapMemObject",
@@ -3830,6 +4257,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueUnmapMemObject,
+        effects: &facts::effects_clEnqueueUnmapMemObject,
     },
     Command {
         name: "clEnqueueMigrateMemObjects",
@@ -3851,6 +4280,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMigrateMemObjects,
+        effects: &facts::effects_clEnqueueMigrateMemObjects,
     },
     Command {
         name: "clEnqueueNDRangeKernel",
@@ -3883,6 +4314,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueNDRangeKernel,
+        effects: &facts::effects_clEnqueueNDRangeKernel,
     },
     Command {
         name: "clEnqueueNativeKernel",
@@ -3907,6 +4340,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueNativeKernel,
+        effects: &facts::effects_clEnqueueNativeKernel,
     },
     Command {
         name: "clEnqueueMarkerWithWaitList",
@@ -3925,6 +4360,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMarkerWithWaitList,
+        effects: &facts::effects_clEnqueueMarkerWithWaitList,
     },
     Command {
         name: "clEnqueueBarrierWithWaitList",
@@ -3943,6 +4380,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueBarrierWithWaitList,
+        effects: &facts::effects_clEnqueueBarrierWithWaitList,
     },
     Command {
         name: "clEnqueueSVMFree",
@@ -3965,6 +4404,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMFree,
+        effects: &facts::effects_clEnqueueSVMFree,
     },
     Command {
         name: "clEnqueueSVMMemcpy",
@@ -3987,6 +4428,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMemcpy,
+        effects: &facts::effects_clEnqueueSVMMemcpy,
     },
     Command {
         name: "clEnqueueSVMMemFill",
@@ -4009,6 +4452,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMemFill,
+        effects: &facts::effects_clEnqueueSVMMemFill,
     },
     Command {
         name: "clEnqueueSVMMap",
@@ -4031,6 +4476,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMap,
+        effects: &facts::effects_clEnqueueSVMMap,
     },
     Command {
         name: "clEnqueueSVMUnmap",
@@ -4050,6 +4497,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMUnmap,
+        effects: &facts::effects_clEnqueueSVMUnmap,
     },
     Command {
         name: "clEnqueueSVMMigrateMem",
@@ -4072,6 +4521,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueSVMMigrateMem,
+        effects: &facts::effects_clEnqueueSVMMigrateMem,
     },
     Command {
         name: "clGetExtensionFunctionAddressForPlatform",
@@ -4082,6 +4533,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("func_name", Text, &CHAR),
         ],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clGetExtensionFunctionAddressForPlatform,
+        effects: &facts::effects_clGetExtensionFunctionAddressForPlatform,
     },
     Command {
         name: "clSetCommandQueueProperty",
@@ -4101,6 +4554,8 @@ pub static COMMANDS: [Command; COUNT] = [
             ),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetCommandQueueProperty,
+        effects: &facts::effects_clSetCommandQueueProperty,
     },
     Command {
         name: "clCreateImage2D",
@@ -4120,6 +4575,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateImage2D,
+        effects: &facts::effects_clCreateImage2D,
     },
     Command {
         name: "clCreateImage3D",
@@ -4141,6 +4598,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateImage3D,
+        effects: &facts::effects_clCreateImage3D,
     },
     Command {
         name: "clEnqueueMarker",
@@ -4154,6 +4613,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMarker,
+        effects: &facts::effects_clEnqueueMarker,
     },
     Command {
         name: "clEnqueueWaitForEvents",
@@ -4168,6 +4629,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWaitForEvents,
+        effects: &facts::effects_clEnqueueWaitForEvents,
     },
     Command {
         name: "clEnqueueBarrier",
@@ -4175,6 +4638,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &[],
         parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueBarrier,
+        effects: &facts::effects_clEnqueueBarrier,
     },
     Command {
         name: "clUnloadCompiler",
@@ -4182,6 +4647,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &[],
         parameters: &[],
         result: Outcome::Status,
+        calls: facts::calls_clUnloadCompiler,
+        effects: &facts::effects_clUnloadCompiler,
     },
     Command {
         name: "clGetExtensionFunctionAddress",
@@ -4189,6 +4656,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &[],
         parameters: &[parameter("func_name", Text, &CHAR)],
         result: Outcome::Value(&ADDRESS),
+        calls: facts::calls_clGetExtensionFunctionAddress,
+        effects: &facts::effects_clGetExtensionFunctionAddress,
     },
     Command {
         name: "clCreateCommandQueue",
@@ -4204,6 +4673,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_COMMAND_QUEUE),
+        calls: facts::calls_clCreateCommandQueue,
+        effects: &facts::effects_clCreateCommandQueue,
     },
     Command {
         name: "clCreateSampler",
@@ -4217,6 +4688,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_SAMPLER),
+        calls: facts::calls_clCreateSampler,
+        effects: &facts::effects_clCreateSampler,
     },
     Command {
         name: "clEnqueueTask",
@@ -4236,6 +4709,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueTask,
+        effects: &facts::effects_clEnqueueTask,
     },
     Command {
         name: "clGetLayerInfo",
@@ -4257,6 +4732,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetLayerInfo,
+        effects: &facts::effects_clGetLayerInfo,
     },
     Command {
         name: "clInitLayer",
@@ -4269,6 +4746,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("layer_dispatch_ret", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clInitLayer,
+        effects: &facts::effects_clInitLayer,
     },
     Command {
         name: "clInitLayerWithProperties",
@@ -4285,6 +4764,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clInitLayerWithProperties,
+        effects: &facts::effects_clInitLayerWithProperties,
     },
     Command {
         name: "clDeinitLayer",
@@ -4292,6 +4773,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &["cl_loader_layers"],
         parameters: &[],
         result: Outcome::Status,
+        calls: facts::calls_clDeinitLayer,
+        effects: &facts::effects_clDeinitLayer,
     },
     Command {
         name: "clGetICDLoaderInfoOCLICD",
@@ -4313,6 +4796,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetICDLoaderInfoOCLICD,
+        effects: &facts::effects_clGetICDLoaderInfoOCLICD,
     },
     Command {
         name: "clGetSupportedGLTextureFormatsINTEL",
@@ -4327,6 +4812,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_texture_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSupportedGLTextureFormatsINTEL,
+        effects: &facts::effects_clGetSupportedGLTextureFormatsINTEL,
     },
     Command {
         name: "clGetSupportedDX9MediaSurfaceFormatsINTEL",
@@ -4342,6 +4829,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_surface_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSupportedDX9MediaSurfaceFormatsINTEL,
+        effects: &facts::effects_clGetSupportedDX9MediaSurfaceFormatsINTEL,
     },
     Command {
         name: "clGetSupportedD3D10TextureFormatsINTEL",
@@ -4356,6 +4845,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_texture_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSupportedD3D10TextureFormatsINTEL,
+        effects: &facts::effects_clGetSupportedD3D10TextureFormatsINTEL,
     },
     Command {
         name: "clGetSupportedD3D11TextureFormatsINTEL",
@@ -4371,6 +4862,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_texture_formats", Output(Length::One), &CL_UINT),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSupportedD3D11TextureFormatsINTEL,
+        effects: &facts::effects_clGetSupportedD3D11TextureFormatsINTEL,
     },
     Command {
         name: "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
@@ -4386,6 +4879,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_surface_formats", Value, &ADDRESS),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetSupportedVA_APIMediaSurfaceFormatsINTEL,
+        effects: &facts::effects_clGetSupportedVA_APIMediaSurfaceFormatsINTEL,
     },
     Command {
         name: "clEnqueueReadHostPipeINTEL",
@@ -4409,6 +4904,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueReadHostPipeINTEL,
+        effects: &facts::effects_clEnqueueReadHostPipeINTEL,
     },
     Command {
         name: "clEnqueueWriteHostPipeINTEL",
@@ -4432,6 +4929,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWriteHostPipeINTEL,
+        effects: &facts::effects_clEnqueueWriteHostPipeINTEL,
     },
     Command {
         name: "clGetImageRequirementsInfoEXT",
@@ -4467,6 +4966,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetImageRequirementsInfoEXT,
+        effects: &facts::effects_clGetImageRequirementsInfoEXT,
     },
     Command {
         name: "clCancelCommandsIMG",
@@ -4480,6 +4981,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("num_events_in_list", Value, &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clCancelCommandsIMG,
+        effects: &facts::effects_clCancelCommandsIMG,
     },
     Command {
         name: "clSetPerfHintQCOM",
@@ -4490,6 +4993,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("perf_hint", Value, &CL_PERF_HINT_QCOM),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clSetPerfHintQCOM,
+        effects: &facts::effects_clSetPerfHintQCOM,
     },
     Command {
         name: "clTrackLiveObjectsAltera",
@@ -4497,6 +5002,8 @@ pub static COMMANDS: [Command; COUNT] = [
         extensions: &["cl_altera_live_object_tracking"],
         parameters: &[parameter("platform", Value, &CL_PLATFORM_ID)],
         result: Outcome::Nothing,
+        calls: facts::calls_clTrackLiveObjectsAltera,
+        effects: &facts::effects_clTrackLiveObjectsAltera,
     },
     Command {
         name: "clReportLiveObjectsAltera",
@@ -4508,6 +5015,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("user_data", Value, &ADDRESS),
         ],
         result: Outcome::Nothing,
+        calls: facts::calls_clReportLiveObjectsAltera,
+        effects: &facts::effects_clReportLiveObjectsAltera,
     },
     Command {
         name: "clEnqueueWaitSignalAMD",
@@ -4528,6 +5037,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWaitSignalAMD,
+        effects: &facts::effects_clEnqueueWaitSignalAMD,
     },
     Command {
         name: "clEnqueueWriteSignalAMD",
@@ -4549,6 +5060,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueWriteSignalAMD,
+        effects: &facts::effects_clEnqueueWriteSignalAMD,
     },
     Command {
         name: "clEnqueueMakeBuffersResidentAMD",
@@ -4571,6 +5084,8 @@ pub static COMMANDS: [Command; COUNT] = [
             },
         ],
         result: Outcome::Status,
+        calls: facts::calls_clEnqueueMakeBuffersResidentAMD,
+        effects: &facts::effects_clEnqueueMakeBuffersResidentAMD,
     },
     Command {
         name: "clCreateCommandQueueWithPropertiesAPPLE",
@@ -4593,6 +5108,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_COMMAND_QUEUE),
+        calls: facts::calls_clCreateCommandQueueWithPropertiesAPPLE,
+        effects: &facts::effects_clCreateCommandQueueWithPropertiesAPPLE,
     },
     Command {
         name: "clGetGLContextInfoAPPLE",
@@ -4616,6 +5133,8 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("param_value_size_ret", Output(Length::One), &SIZE_T),
         ],
         result: Outcome::Status,
+        calls: facts::calls_clGetGLContextInfoAPPLE,
+        effects: &facts::effects_clGetGLContextInfoAPPLE,
     },
     Command {
         name: "clCreateBufferNV",
@@ -4630,2264 +5149,841 @@ pub static COMMANDS: [Command; COUNT] = [
             parameter("errcode_ret", Status, &CL_INT),
         ],
         result: Outcome::Value(&CL_MEM),
+        calls: facts::calls_clCreateBufferNV,
+        effects: &facts::effects_clCreateBufferNV,
     },
 ];
 
 static answers_cl_accelerator_info_intel: &[Answer] = &[
     Answer {
-        key: 0x4090,
-        shape: &CL_UCHAR,
         is_array: true,
+        ..answer(0x4090, &CL_UCHAR)
     },
-    Answer {
-        key: 0x4091,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4092,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4093,
-        shape: &CL_ACCELERATOR_TYPE_INTEL,
-        is_array: false,
-    },
+    answer(0x4091, &CL_UINT),
+    answer(0x4092, &CL_CONTEXT),
+    answer(0x4093, &CL_ACCELERATOR_TYPE_INTEL),
 ];
 
 static answers_cl_command_buffer_info_khr: &[Answer] = &[
     Answer {
-        key: 0x1294,
-        shape: &CL_COMMAND_QUEUE,
         is_array: true,
+        ..answer(0x1294, &CL_COMMAND_QUEUE)
     },
+    answer(0x1295, &CL_UINT),
+    answer(0x1296, &CL_UINT),
+    answer(0x1297, &CL_COMMAND_BUFFER_STATE_KHR),
     Answer {
-        key: 0x1295,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1296,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1297,
-        shape: &CL_COMMAND_BUFFER_STATE_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1298,
-        shape: &CL_COMMAND_BUFFER_PROPERTIES_KHR,
         is_array: true,
+        properties: Some(keys_CommandBuffer),
+        ..answer(0x1298, &CL_COMMAND_BUFFER_PROPERTIES_KHR)
     },
-    Answer {
-        key: 0x1299,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
+    answer(0x1299, &CL_CONTEXT),
 ];
 
 static answers_cl_command_queue_info: &[Answer] = &[
+    answer(0x1090, &CL_CONTEXT),
+    answer(0x1091, &CL_DEVICE_ID),
+    answer(0x1092, &CL_UINT),
+    answer(0x1093, &CL_COMMAND_QUEUE_PROPERTIES),
+    answer(0x1094, &CL_UINT),
+    answer(0x1095, &CL_COMMAND_QUEUE),
     Answer {
-        key: 0x1090,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1091,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1092,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1093,
-        shape: &CL_COMMAND_QUEUE_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1094,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1095,
-        shape: &CL_COMMAND_QUEUE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1098,
-        shape: &CL_QUEUE_PROPERTIES,
         is_array: true,
+        properties: Some(keys_Queue),
+        ..answer(0x1098, &CL_QUEUE_PROPERTIES)
     },
-    Answer {
-        key: 0x418C,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x418D,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x418C, &CL_UINT),
+    answer(0x418D, &CL_UINT),
 ];
 
 static answers_cl_context_info: &[Answer] = &[
+    answer(0x1080, &CL_UINT),
     Answer {
-        key: 0x1080,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1081,
-        shape: &CL_DEVICE_ID,
         is_array: true,
+        ..answer(0x1081, &CL_DEVICE_ID)
     },
     Answer {
-        key: 0x1082,
-        shape: &CL_CONTEXT_PROPERTIES,
         is_array: true,
+        properties: Some(keys_Context),
+        ..answer(0x1082, &CL_CONTEXT_PROPERTIES)
     },
-    Answer {
-        key: 0x1083,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x402C,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x402D,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
+    answer(0x1083, &CL_UINT),
+    answer(0x402C, &CL_BOOL),
+    answer(0x402D, &CL_BOOL),
 ];
 
 static answers_cl_device_info: &[Answer] = &[
+    answer(0x1000, &CL_DEVICE_TYPE),
+    answer(0x1001, &CL_UINT),
+    answer(0x1002, &CL_UINT),
+    answer(0x1003, &CL_UINT),
+    answer(0x1004, &SIZE_T),
     Answer {
-        key: 0x1000,
-        shape: &CL_DEVICE_TYPE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1001,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1002,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1003,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1004,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1005,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x1005, &SIZE_T)
     },
     Answer {
-        key: 0x1005,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x1005, &SIZE_T)
     },
+    answer(0x1006, &CL_UINT),
+    answer(0x1007, &CL_UINT),
+    answer(0x1008, &CL_UINT),
+    answer(0x1009, &CL_UINT),
+    answer(0x100A, &CL_UINT),
+    answer(0x100B, &CL_UINT),
+    answer(0x100C, &CL_UINT),
+    answer(0x100D, &CL_UINT),
+    answer(0x100E, &CL_UINT),
+    answer(0x100F, &CL_UINT),
+    answer(0x1010, &CL_ULONG),
+    answer(0x1011, &SIZE_T),
+    answer(0x1012, &SIZE_T),
+    answer(0x1013, &SIZE_T),
+    answer(0x1014, &SIZE_T),
+    answer(0x1015, &SIZE_T),
+    answer(0x1016, &CL_BOOL),
+    answer(0x1017, &SIZE_T),
+    answer(0x1018, &CL_UINT),
+    answer(0x1019, &CL_UINT),
+    answer(0x101A, &CL_UINT),
+    answer(0x101B, &CL_DEVICE_FP_CONFIG),
+    answer(0x101C, &CL_DEVICE_MEM_CACHE_TYPE),
+    answer(0x101D, &CL_UINT),
+    answer(0x101E, &CL_ULONG),
+    answer(0x101F, &CL_ULONG),
+    answer(0x1020, &CL_ULONG),
+    answer(0x1021, &CL_UINT),
+    answer(0x1022, &CL_DEVICE_LOCAL_MEM_TYPE),
+    answer(0x1023, &CL_ULONG),
+    answer(0x1024, &CL_BOOL),
+    answer(0x1025, &SIZE_T),
+    answer(0x1026, &CL_BOOL),
+    answer(0x1027, &CL_BOOL),
+    answer(0x1028, &CL_BOOL),
+    answer(0x1029, &CL_DEVICE_EXEC_CAPABILITIES),
+    answer(0x102A, &CL_COMMAND_QUEUE_PROPERTIES),
+    answer(0x102A, &CL_COMMAND_QUEUE_PROPERTIES),
     Answer {
-        key: 0x1006,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1007,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1008,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1009,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x100A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x100B,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x100C,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x100D,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x100E,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x100F,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1010,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1011,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1012,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1013,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1014,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1015,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1016,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1017,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1018,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1019,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x101A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x101B,
-        shape: &CL_DEVICE_FP_CONFIG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x101C,
-        shape: &CL_DEVICE_MEM_CACHE_TYPE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x101D,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x101E,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x101F,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1020,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1021,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1022,
-        shape: &CL_DEVICE_LOCAL_MEM_TYPE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1023,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1024,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1025,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1026,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1027,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1028,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1029,
-        shape: &CL_DEVICE_EXEC_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x102A,
-        shape: &CL_COMMAND_QUEUE_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x102A,
-        shape: &CL_COMMAND_QUEUE_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x102B,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x102B, &CHAR)
     },
     Answer {
-        key: 0x102C,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x102C, &CHAR)
     },
     Answer {
-        key: 0x102D,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x102D, &CHAR)
     },
     Answer {
-        key: 0x102E,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x102E, &CHAR)
     },
     Answer {
-        key: 0x102F,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x102F, &CHAR)
     },
     Answer {
-        key: 0x1030,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1030, &CHAR)
     },
+    answer(0x1031, &CL_PLATFORM_ID),
+    answer(0x1032, &CL_DEVICE_FP_CONFIG),
+    answer(0x1033, &CL_DEVICE_FP_CONFIG),
+    answer(0x1034, &CL_UINT),
+    answer(0x1035, &CL_BOOL),
+    answer(0x1036, &CL_UINT),
+    answer(0x1037, &CL_UINT),
+    answer(0x1038, &CL_UINT),
+    answer(0x1039, &CL_UINT),
+    answer(0x103A, &CL_UINT),
+    answer(0x103B, &CL_UINT),
+    answer(0x103C, &CL_UINT),
     Answer {
-        key: 0x1031,
-        shape: &CL_PLATFORM_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1032,
-        shape: &CL_DEVICE_FP_CONFIG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1033,
-        shape: &CL_DEVICE_FP_CONFIG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1034,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1035,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1036,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1037,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1038,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1039,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x103A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x103B,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x103C,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x103D,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x103D, &CHAR)
     },
+    answer(0x103E, &CL_BOOL),
     Answer {
-        key: 0x103E,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x103F,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x103F, &CHAR)
     },
+    answer(0x1040, &SIZE_T),
+    answer(0x1041, &SIZE_T),
+    answer(0x1042, &CL_DEVICE_ID),
+    answer(0x1043, &CL_UINT),
     Answer {
-        key: 0x1040,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1041,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1042,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1043,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1044,
-        shape: &CL_DEVICE_PARTITION_PROPERTY,
         is_array: true,
+        ..answer(0x1044, &CL_DEVICE_PARTITION_PROPERTY)
     },
+    answer(0x1045, &CL_DEVICE_AFFINITY_DOMAIN),
     Answer {
-        key: 0x1045,
-        shape: &CL_DEVICE_AFFINITY_DOMAIN,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1046,
-        shape: &CL_DEVICE_PARTITION_PROPERTY,
         is_array: true,
+        properties: Some(keys_Partition),
+        ..answer(0x1046, &CL_DEVICE_PARTITION_PROPERTY)
     },
+    answer(0x1047, &CL_UINT),
+    answer(0x1048, &CL_BOOL),
+    answer(0x1049, &SIZE_T),
+    answer(0x104A, &CL_UINT),
+    answer(0x104A, &CL_UINT),
+    answer(0x104B, &CL_UINT),
+    answer(0x104B, &CL_UINT),
+    answer(0x104C, &CL_UINT),
+    answer(0x104D, &SIZE_T),
+    answer(0x104E, &CL_COMMAND_QUEUE_PROPERTIES),
+    answer(0x104F, &CL_UINT),
+    answer(0x1050, &CL_UINT),
+    answer(0x1051, &CL_UINT),
+    answer(0x1052, &CL_UINT),
+    answer(0x1053, &CL_DEVICE_SVM_CAPABILITIES),
+    answer(0x1054, &SIZE_T),
+    answer(0x1055, &CL_UINT),
+    answer(0x1056, &CL_UINT),
+    answer(0x1057, &CL_UINT),
+    answer(0x1058, &CL_UINT),
+    answer(0x1059, &CL_UINT),
+    answer(0x105A, &CL_UINT),
     Answer {
-        key: 0x1047,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1048,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1049,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104B,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104B,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104C,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104D,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104E,
-        shape: &CL_COMMAND_QUEUE_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x104F,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1050,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1051,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1052,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1053,
-        shape: &CL_DEVICE_SVM_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1054,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1055,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1056,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1057,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1058,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1059,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x105A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x105B,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x105B, &CHAR)
     },
     Answer {
-        key: 0x105B,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x105B, &CHAR)
     },
+    answer(0x105C, &CL_UINT),
+    answer(0x105D, &CL_BOOL),
+    answer(0x105E, &CL_VERSION_KHR),
+    answer(0x105E, &CL_VERSION),
+    answer(0x105F, &CL_VERSION_KHR),
     Answer {
-        key: 0x105C,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x105D,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x105E,
-        shape: &CL_VERSION_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x105E,
-        shape: &CL_VERSION,
-        is_array: false,
-    },
-    Answer {
-        key: 0x105F,
-        shape: &CL_VERSION_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1060,
-        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
+        ..answer(0x1060, &CL_NAME_VERSION_KHR)
     },
     Answer {
-        key: 0x1060,
-        shape: &CL_NAME_VERSION,
         is_array: true,
+        ..answer(0x1060, &CL_NAME_VERSION)
     },
     Answer {
-        key: 0x1061,
-        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
+        ..answer(0x1061, &CL_NAME_VERSION_KHR)
     },
     Answer {
-        key: 0x1061,
-        shape: &CL_NAME_VERSION,
         is_array: true,
+        ..answer(0x1061, &CL_NAME_VERSION)
     },
     Answer {
-        key: 0x1062,
-        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
+        ..answer(0x1062, &CL_NAME_VERSION_KHR)
     },
     Answer {
-        key: 0x1062,
-        shape: &CL_NAME_VERSION,
         is_array: true,
+        ..answer(0x1062, &CL_NAME_VERSION)
     },
+    answer(0x1063, &CL_DEVICE_ATOMIC_CAPABILITIES),
+    answer(0x1064, &CL_DEVICE_ATOMIC_CAPABILITIES),
+    answer(0x1065, &CL_BOOL),
     Answer {
-        key: 0x1063,
-        shape: &CL_DEVICE_ATOMIC_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1064,
-        shape: &CL_DEVICE_ATOMIC_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1065,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1066,
-        shape: &CL_NAME_VERSION,
         is_array: true,
+        ..answer(0x1066, &CL_NAME_VERSION)
     },
+    answer(0x1067, &SIZE_T),
+    answer(0x1068, &CL_BOOL),
+    answer(0x1069, &CL_BOOL),
+    answer(0x106A, &CL_UCHAR_CL_UUID_SIZE_KHR),
+    answer(0x106A, &CL_UCHAR_CL_UUID_SIZE),
+    answer(0x106B, &CL_UCHAR_CL_UUID_SIZE_KHR),
+    answer(0x106B, &CL_UCHAR_CL_UUID_SIZE),
+    answer(0x106C, &CL_BOOL),
+    answer(0x106C, &CL_BOOL),
+    answer(0x106D, &CL_UCHAR_CL_LUID_SIZE_KHR),
+    answer(0x106D, &CL_UCHAR_CL_LUID_SIZE),
+    answer(0x106E, &CL_UINT),
+    answer(0x106E, &CL_UINT),
     Answer {
-        key: 0x1067,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1068,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1069,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106A,
-        shape: &CL_UCHAR_CL_UUID_SIZE_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106A,
-        shape: &CL_UCHAR_CL_UUID_SIZE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106B,
-        shape: &CL_UCHAR_CL_UUID_SIZE_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106B,
-        shape: &CL_UCHAR_CL_UUID_SIZE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106C,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106C,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106D,
-        shape: &CL_UCHAR_CL_LUID_SIZE_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106D,
-        shape: &CL_UCHAR_CL_LUID_SIZE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106E,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106E,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x106F,
-        shape: &CL_NAME_VERSION,
         is_array: true,
+        ..answer(0x106F, &CL_NAME_VERSION)
     },
+    answer(0x1070, &CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    answer(0x1071, &CL_BOOL),
     Answer {
-        key: 0x1070,
-        shape: &CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1071,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1072,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1072, &CHAR)
     },
+    answer(0x1073, &CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR),
+    answer(0x1073, &CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES),
+    answer(0x1074, &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR),
+    answer(0x1074, &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES),
+    answer(0x1075, &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR),
+    answer(0x1075, &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES),
+    answer(0x1076, &CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR),
     Answer {
-        key: 0x1073,
-        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1073,
-        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1074,
-        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1074,
-        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1075,
-        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1075,
-        shape: &CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1076,
-        shape: &CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1077,
-        shape: &CL_SVM_CAPABILITIES_KHR,
         is_array: true,
+        ..answer(0x1077, &CL_SVM_CAPABILITIES_KHR)
     },
+    answer(0x129A, &CL_COMMAND_QUEUE_PROPERTIES),
+    answer(0x12A9, &CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR),
+    answer(0x12AA, &CL_COMMAND_QUEUE_PROPERTIES),
+    answer(0x12AB, &CL_UINT),
     Answer {
-        key: 0x129A,
-        shape: &CL_COMMAND_QUEUE_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12A9,
-        shape: &CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12AA,
-        shape: &CL_COMMAND_QUEUE_PROPERTIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12AB,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12AC,
-        shape: &CL_DEVICE_ID,
         is_array: true,
+        ..answer(0x12AC, &CL_DEVICE_ID)
     },
+    answer(0x12B0, &CL_MUTABLE_DISPATCH_FIELDS_KHR),
     Answer {
-        key: 0x12B0,
-        shape: &CL_MUTABLE_DISPATCH_FIELDS_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12B9,
-        shape: &ADDRESS,
         is_array: true,
+        ..answer(0x12B9, &ADDRESS)
     },
     Answer {
-        key: 0x12B9,
-        shape: &ADDRESS,
         is_array: true,
+        ..answer(0x12B9, &ADDRESS)
     },
     Answer {
-        key: 0x12BA,
-        shape: &ADDRESS,
         is_array: true,
+        ..answer(0x12BA, &ADDRESS)
     },
     Answer {
-        key: 0x12BA,
-        shape: &ADDRESS,
         is_array: true,
+        ..answer(0x12BA, &ADDRESS)
     },
     Answer {
-        key: 0x12BB,
-        shape: &CL_UINT,
         is_array: true,
+        ..answer(0x12BB, &CL_UINT)
     },
     Answer {
-        key: 0x12BB,
-        shape: &CL_UINT,
         is_array: true,
+        ..answer(0x12BB, &CL_UINT)
     },
+    answer(0x2031, &CL_DEVICE_TERMINATE_CAPABILITY_KHR),
+    answer(0x2035, &CL_UINT),
     Answer {
-        key: 0x2031,
-        shape: &CL_DEVICE_TERMINATE_CAPABILITY_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2035,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x204C,
-        shape: &CL_SEMAPHORE_TYPE_KHR,
         is_array: true,
+        ..answer(0x204C, &CL_SEMAPHORE_TYPE_KHR)
     },
     Answer {
-        key: 0x204D,
-        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x204D, &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR)
     },
     Answer {
-        key: 0x204E,
-        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x204E, &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR)
     },
     Answer {
-        key: 0x204F,
-        shape: &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x204F, &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR)
     },
     Answer {
-        key: 0x2052,
-        shape: &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x2052, &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR)
     },
+    answer(0x4000, &CL_UINT),
+    answer(0x4001, &CL_UINT),
+    answer(0x4002, &CL_UINT),
+    answer(0x4003, &CL_UINT),
+    answer(0x4004, &CL_BOOL),
+    answer(0x4005, &CL_BOOL),
+    answer(0x4006, &CL_BOOL),
+    answer(0x4036, &CL_ULONG),
+    answer(0x4037, &CL_DEVICE_TOPOLOGY_AMD),
     Answer {
-        key: 0x4000,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4001,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4002,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4003,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4004,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4005,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4006,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4036,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4037,
-        shape: &CL_DEVICE_TOPOLOGY_AMD,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4038,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x4038, &CHAR)
     },
     Answer {
-        key: 0x4039,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x4039, &SIZE_T)
     },
+    answer(0x4040, &CL_UINT),
+    answer(0x4041, &CL_UINT),
+    answer(0x4042, &CL_UINT),
+    answer(0x4043, &CL_UINT),
+    answer(0x4044, &CL_UINT),
+    answer(0x4045, &CL_UINT),
+    answer(0x4046, &CL_UINT),
+    answer(0x4047, &CL_UINT),
+    answer(0x4048, &CL_UINT),
+    answer(0x4054, &CL_DEVICE_ID),
     Answer {
-        key: 0x4040,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4041,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4042,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4043,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4044,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4045,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4046,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4047,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4048,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4054,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4055,
-        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         is_array: true,
+        ..answer(0x4055, &CL_DEVICE_PARTITION_PROPERTY_EXT)
     },
     Answer {
-        key: 0x4056,
-        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         is_array: true,
+        ..answer(0x4056, &CL_DEVICE_PARTITION_PROPERTY_EXT)
     },
+    answer(0x4057, &CL_UINT),
     Answer {
-        key: 0x4057,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4058,
-        shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
         is_array: true,
+        properties: Some(keys_PartitionExt),
+        ..answer(0x4058, &CL_DEVICE_PARTITION_PROPERTY_EXT)
     },
+    answer(0x407E, &CL_UINT),
+    answer(0x40A0, &SIZE_T),
+    answer(0x40A1, &SIZE_T),
+    answer(0x40B6, &CL_DEVICE_SVM_CAPABILITIES_ARM),
+    answer(0x40BF, &CL_ULONG),
+    answer(0x40D8, &CL_MEM_ALLOC_FLAGS_IMG),
+    answer(0x40DA, &CL_DEVICE_SVM_CAPABILITIES),
+    answer(0x40DB, &CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    answer(0x40DC, &CL_ULONG),
     Answer {
-        key: 0x407E,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40A0,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40A1,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40B6,
-        shape: &CL_DEVICE_SVM_CAPABILITIES_ARM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40BF,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40D8,
-        shape: &CL_MEM_ALLOC_FLAGS_IMG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40DA,
-        shape: &CL_DEVICE_SVM_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40DB,
-        shape: &CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40DC,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40E0,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x40E0, &CHAR)
     },
     Answer {
-        key: 0x4104,
-        shape: &CL_UINT,
         is_array: true,
+        ..answer(0x4104, &CL_UINT)
     },
+    answer(0x4105, &CL_UINT),
     Answer {
-        key: 0x4105,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4108,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x4108, &SIZE_T)
     },
+    answer(0x410B, &CL_UINT),
+    answer(0x410C, &CL_BOOL),
+    answer(0x410D, &CL_BOOL),
+    answer(0x410F, &CL_DEVICE_PCI_BUS_INFO_KHR),
+    answer(0x417E, &SIZE_T),
+    answer(0x417F, &SIZE_T),
     Answer {
-        key: 0x410B,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x410C,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x410D,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x410F,
-        shape: &CL_DEVICE_PCI_BUS_INFO_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x417E,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x417F,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x418B,
-        shape: &CL_QUEUE_FAMILY_PROPERTIES_INTEL,
         is_array: true,
+        ..answer(0x418B, &CL_QUEUE_FAMILY_PROPERTIES_INTEL)
     },
+    answer(0x4190, &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL),
+    answer(0x4191, &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL),
+    answer(0x4192, &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL),
+    answer(0x4193, &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL),
+    answer(0x4194, &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL),
+    answer(0x41E0, &CL_UINT),
+    answer(0x41E4, &CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM),
+    answer(0x41EA, &CL_UINT),
     Answer {
-        key: 0x4190,
-        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4191,
-        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4192,
-        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4193,
-        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4194,
-        shape: &CL_DEVICE_UNIFIED_SHARED_MEMORY_CAPABILITIES_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x41E0,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x41E4,
-        shape: &CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x41EA,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x41EB,
-        shape: &CL_INT,
         is_array: true,
+        ..answer(0x41EB, &CL_INT)
     },
-    Answer {
-        key: 0x41EE,
-        shape: &CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4222,
-        shape: &CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4230,
-        shape: &CL_VERSION,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4231,
-        shape: &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4232,
-        shape: &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4233,
-        shape: &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4250,
-        shape: &CL_VERSION,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4251,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4252,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4253,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4254,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4255,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4256,
-        shape: &CL_DEVICE_FEATURE_CAPABILITIES_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40F3,
-        shape: &CL_INT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4032,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4007,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4008,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4009,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x400A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x41EE, &CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM),
+    answer(0x4222, &CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG),
+    answer(0x4230, &CL_VERSION),
+    answer(0x4231, &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT),
+    answer(0x4232, &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT),
+    answer(0x4233, &CL_DEVICE_FP_ATOMIC_CAPABILITIES_EXT),
+    answer(0x4250, &CL_VERSION),
+    answer(0x4251, &CL_UINT),
+    answer(0x4252, &CL_UINT),
+    answer(0x4253, &CL_UINT),
+    answer(0x4254, &CL_UINT),
+    answer(0x4255, &CL_UINT),
+    answer(0x4256, &CL_DEVICE_FEATURE_CAPABILITIES_INTEL),
+    answer(0x40F3, &CL_INT),
+    answer(0x4032, &CL_UINT),
+    answer(0x4007, &CL_UINT),
+    answer(0x4008, &CL_UINT),
+    answer(0x4009, &CL_UINT),
+    answer(0x400A, &CL_UINT),
 ];
 
 static answers_cl_event_info: &[Answer] = &[
-    Answer {
-        key: 0x11D0,
-        shape: &CL_COMMAND_QUEUE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11D1,
-        shape: &CL_COMMAND_TYPE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11D2,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11D3,
-        shape: &NAMED_CL_INT_EXECUTION_STATUS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11D4,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x41ED,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x11D0, &CL_COMMAND_QUEUE),
+    answer(0x11D1, &CL_COMMAND_TYPE),
+    answer(0x11D2, &CL_UINT),
+    answer(0x11D3, &NAMED_CL_INT_EXECUTION_STATUS),
+    answer(0x11D4, &CL_CONTEXT),
+    answer(0x41ED, &CL_UINT),
 ];
 
 static answers_cl_gl_context_info: &[Answer] = &[
+    answer(0x2006, &CL_DEVICE_ID),
     Answer {
-        key: 0x2006,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2007,
-        shape: &CL_DEVICE_ID,
         is_array: true,
+        ..answer(0x2007, &CL_DEVICE_ID)
     },
 ];
 
 static answers_cl_gl_platform_info: &[Answer] = &[
+    answer(0x10000002, &CL_DEVICE_ID),
     Answer {
-        key: 0x10000002,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x10000003,
-        shape: &CL_DEVICE_ID,
         is_array: true,
+        ..answer(0x10000003, &CL_DEVICE_ID)
     },
 ];
 
 static answers_cl_gl_texture_info: &[Answer] = &[
-    Answer {
-        key: 0x2004,
-        shape: &CL_GLENUM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2005,
-        shape: &CL_GLINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2012,
-        shape: &CL_GLINT,
-        is_array: false,
-    },
+    answer(0x2004, &CL_GLENUM),
+    answer(0x2005, &CL_GLINT),
+    answer(0x2012, &CL_GLINT),
 ];
 
 static answers_cl_icdl_info: &[Answer] = &[
     Answer {
-        key: 0x1,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1, &CHAR)
     },
     Answer {
-        key: 0x2,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x2, &CHAR)
     },
     Answer {
-        key: 0x3,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x3, &CHAR)
     },
     Answer {
-        key: 0x4,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x4, &CHAR)
     },
 ];
 
 static answers_cl_image_info: &[Answer] = &[
-    Answer {
-        key: 0x1110,
-        shape: &CL_IMAGE_FORMAT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1111,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1112,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1113,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1114,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1115,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1116,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1117,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1118,
-        shape: &CL_MEM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1119,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x111A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x202A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4016,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x401F,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4075,
-        shape: &UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4099,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4107,
-        shape: &CL_INT,
-        is_array: false,
-    },
+    answer(0x1110, &CL_IMAGE_FORMAT),
+    answer(0x1111, &SIZE_T),
+    answer(0x1112, &SIZE_T),
+    answer(0x1113, &SIZE_T),
+    answer(0x1114, &SIZE_T),
+    answer(0x1115, &SIZE_T),
+    answer(0x1116, &SIZE_T),
+    answer(0x1117, &SIZE_T),
+    answer(0x1118, &CL_MEM),
+    answer(0x1119, &CL_UINT),
+    answer(0x111A, &CL_UINT),
+    answer(0x202A, &CL_UINT),
+    answer(0x4016, &CL_UINT),
+    answer(0x401F, &CL_UINT),
+    answer(0x4075, &UINT),
+    answer(0x4099, &CL_UINT),
+    answer(0x4107, &CL_INT),
 ];
 
 static answers_cl_image_pitch_info_qcom: &[Answer] = &[
-    Answer {
-        key: 0x1112,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1113,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40A2,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40A3,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x1112, &CL_UINT),
+    answer(0x1113, &CL_UINT),
+    answer(0x40A2, &CL_UINT),
+    answer(0x40A3, &CL_UINT),
 ];
 
 static answers_cl_image_requirements_info_ext: &[Answer] = &[
-    Answer {
-        key: 0x1290,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1291,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1292,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12B2,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12B3,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12B4,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12B5,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12B6,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x1290, &SIZE_T),
+    answer(0x1291, &SIZE_T),
+    answer(0x1292, &SIZE_T),
+    answer(0x12B2, &SIZE_T),
+    answer(0x12B3, &CL_UINT),
+    answer(0x12B4, &CL_UINT),
+    answer(0x12B5, &CL_UINT),
+    answer(0x12B6, &CL_UINT),
 ];
 
 static answers_cl_kernel_arg_info: &[Answer] = &[
+    answer(0x1196, &CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+    answer(0x1197, &CL_KERNEL_ARG_ACCESS_QUALIFIER),
     Answer {
-        key: 0x1196,
-        shape: &CL_KERNEL_ARG_ADDRESS_QUALIFIER,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1197,
-        shape: &CL_KERNEL_ARG_ACCESS_QUALIFIER,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1198,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1198, &CHAR)
     },
+    answer(0x1199, &CL_KERNEL_ARG_TYPE_QUALIFIER),
     Answer {
-        key: 0x1199,
-        shape: &CL_KERNEL_ARG_TYPE_QUALIFIER,
-        is_array: false,
-    },
-    Answer {
-        key: 0x119A,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x119A, &CHAR)
     },
 ];
 
 static answers_cl_kernel_info: &[Answer] = &[
     Answer {
-        key: 0x1190,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1190, &CHAR)
     },
+    answer(0x1191, &CL_UINT),
+    answer(0x1192, &CL_UINT),
+    answer(0x1193, &CL_CONTEXT),
+    answer(0x1194, &CL_PROGRAM),
     Answer {
-        key: 0x1191,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1192,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1193,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1194,
-        shape: &CL_PROGRAM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1195,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1195, &CHAR)
     },
-    Answer {
-        key: 0x41E9,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x41E9, &CL_UINT),
 ];
 
 static answers_cl_kernel_sub_group_info: &[Answer] = &[
-    Answer {
-        key: 0x11B8,
-        shape: &SIZE_T_3,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11B9,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11BA,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2033,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2033,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2034,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2034,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x410A,
-        shape: &SIZE_T,
-        is_array: false,
-    },
+    answer(0x11B8, &SIZE_T_3),
+    answer(0x11B9, &SIZE_T),
+    answer(0x11BA, &SIZE_T),
+    answer(0x2033, &SIZE_T),
+    answer(0x2033, &SIZE_T),
+    answer(0x2034, &SIZE_T),
+    answer(0x2034, &SIZE_T),
+    answer(0x410A, &SIZE_T),
 ];
 
 static answers_cl_kernel_work_group_info: &[Answer] = &[
+    answer(0x11B0, &SIZE_T),
+    answer(0x11B1, &SIZE_T_3),
+    answer(0x11B2, &CL_ULONG),
+    answer(0x11B3, &SIZE_T),
+    answer(0x11B4, &CL_ULONG),
+    answer(0x11B5, &SIZE_T_3),
+    answer(0x4109, &CL_ULONG),
     Answer {
-        key: 0x11B0,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11B1,
-        shape: &SIZE_T_3,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11B2,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11B3,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11B4,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x11B5,
-        shape: &SIZE_T_3,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4109,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x425A,
-        shape: &CL_KERNEL_ALLOCATION_INFO_INTEL,
         is_array: true,
+        ..answer(0x425A, &CL_KERNEL_ALLOCATION_INFO_INTEL)
     },
 ];
 
 static answers_cl_layer_info: &[Answer] = &[
+    answer(0x4240, &CL_LAYER_API_VERSION),
     Answer {
-        key: 0x4240,
-        shape: &CL_LAYER_API_VERSION,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4241,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x4241, &CHAR)
     },
 ];
 
 static answers_cl_mem_info: &[Answer] = &[
+    answer(0x1100, &CL_MEM_OBJECT_TYPE),
+    answer(0x1101, &CL_MEM_FLAGS),
+    answer(0x1102, &SIZE_T),
+    answer(0x1103, &ADDRESS),
+    answer(0x1104, &CL_UINT),
+    answer(0x1105, &CL_UINT),
+    answer(0x1106, &CL_CONTEXT),
+    answer(0x1107, &CL_MEM),
+    answer(0x1108, &SIZE_T),
+    answer(0x1109, &CL_BOOL),
     Answer {
-        key: 0x1100,
-        shape: &CL_MEM_OBJECT_TYPE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1101,
-        shape: &CL_MEM_FLAGS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1102,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1103,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1104,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1105,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1106,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1107,
-        shape: &CL_MEM,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1108,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1109,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x110A,
-        shape: &CL_MEM_PROPERTIES,
         is_array: true,
+        properties: Some(keys_Mem),
+        ..answer(0x110A, &CL_MEM_PROPERTIES)
     },
+    answer(0x2028, &CL_DX9_MEDIA_ADAPTER_TYPE_KHR),
+    answer(0x2029, &CL_DX9_SURFACE_INFO_KHR),
+    answer(0x4015, &ADDRESS),
+    answer(0x401E, &ADDRESS),
+    answer(0x4027, &ADDRESS),
+    answer(0x4074, &ADDRESS),
+    answer(0x4098, &ADDRESS),
+    answer(0x40B7, &CL_BOOL),
     Answer {
-        key: 0x2028,
-        shape: &CL_DX9_MEDIA_ADAPTER_TYPE_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2029,
-        shape: &CL_DX9_SURFACE_INFO_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4015,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x401E,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4027,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4074,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4098,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x40B7,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x5001,
-        shape: &CL_MEM_DEVICE_ADDRESS_EXT,
         is_array: true,
+        ..answer(0x5001, &CL_MEM_DEVICE_ADDRESS_EXT)
     },
 ];
 
 static answers_cl_mem_info_intel: &[Answer] = &[
-    Answer {
-        key: 0x4195,
-        shape: &CL_MEM_ALLOC_FLAGS_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419A,
-        shape: &CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419B,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419C,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419D,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419E,
-        shape: &CL_UINT,
-        is_array: false,
-    },
+    answer(0x4195, &CL_MEM_ALLOC_FLAGS_INTEL),
+    answer(0x419A, &CL_UNIFIED_SHARED_MEMORY_TYPE_INTEL),
+    answer(0x419B, &ADDRESS),
+    answer(0x419C, &SIZE_T),
+    answer(0x419D, &CL_DEVICE_ID),
+    answer(0x419E, &CL_UINT),
 ];
 
 static answers_cl_mutable_command_info_khr: &[Answer] = &[
+    answer(0x12A0, &CL_COMMAND_QUEUE),
+    answer(0x12A1, &CL_COMMAND_BUFFER_KHR),
     Answer {
-        key: 0x12A0,
-        shape: &CL_COMMAND_QUEUE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12A1,
-        shape: &CL_COMMAND_BUFFER_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12A2,
-        shape: &CL_COMMAND_PROPERTIES_KHR,
         is_array: true,
+        properties: Some(keys_Command),
+        ..answer(0x12A2, &CL_COMMAND_PROPERTIES_KHR)
     },
+    answer(0x12A3, &CL_KERNEL),
+    answer(0x12A4, &CL_UINT),
     Answer {
-        key: 0x12A3,
-        shape: &CL_KERNEL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12A4,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x12A5,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x12A5, &SIZE_T)
     },
     Answer {
-        key: 0x12A6,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x12A6, &SIZE_T)
     },
     Answer {
-        key: 0x12A7,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x12A7, &SIZE_T)
     },
-    Answer {
-        key: 0x12AD,
-        shape: &CL_COMMAND_TYPE,
-        is_array: false,
-    },
+    answer(0x12AD, &CL_COMMAND_TYPE),
 ];
 
 static answers_cl_pipe_info: &[Answer] = &[
+    answer(0x1120, &CL_UINT),
+    answer(0x1121, &CL_UINT),
     Answer {
-        key: 0x1120,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1121,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1122,
-        shape: &CL_PIPE_PROPERTIES,
         is_array: true,
+        properties: Some(keys_Pipe),
+        ..answer(0x1122, &CL_PIPE_PROPERTIES)
     },
 ];
 
 static answers_cl_platform_info: &[Answer] = &[
     Answer {
-        key: 0x900,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x900, &CHAR)
     },
     Answer {
-        key: 0x901,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x901, &CHAR)
     },
     Answer {
-        key: 0x902,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x902, &CHAR)
     },
     Answer {
-        key: 0x903,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x903, &CHAR)
     },
     Answer {
-        key: 0x904,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x904, &CHAR)
     },
+    answer(0x905, &CL_ULONG),
+    answer(0x906, &CL_VERSION_KHR),
+    answer(0x906, &CL_VERSION),
     Answer {
-        key: 0x905,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x906,
-        shape: &CL_VERSION_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x906,
-        shape: &CL_VERSION,
-        is_array: false,
-    },
-    Answer {
-        key: 0x907,
-        shape: &CL_NAME_VERSION_KHR,
         is_array: true,
+        ..answer(0x907, &CL_NAME_VERSION_KHR)
     },
     Answer {
-        key: 0x907,
-        shape: &CL_NAME_VERSION,
         is_array: true,
+        ..answer(0x907, &CL_NAME_VERSION)
     },
+    answer(0x908, &CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR),
     Answer {
-        key: 0x908,
-        shape: &CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x909,
-        shape: &CL_SVM_CAPABILITIES_KHR,
         is_array: true,
+        ..answer(0x909, &CL_SVM_CAPABILITIES_KHR)
     },
     Answer {
-        key: 0x920,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x920, &CHAR)
     },
+    answer(0x921, &CL_BOOL),
     Answer {
-        key: 0x921,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2036,
-        shape: &CL_SEMAPHORE_TYPE_KHR,
         is_array: true,
+        ..answer(0x2036, &CL_SEMAPHORE_TYPE_KHR)
     },
     Answer {
-        key: 0x2037,
-        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x2037, &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR)
     },
     Answer {
-        key: 0x2038,
-        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x2038, &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR)
     },
     Answer {
-        key: 0x2044,
-        shape: &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x2044, &CL_EXTERNAL_MEMORY_HANDLE_TYPE_KHR)
     },
 ];
 
 static answers_cl_profiling_info: &[Answer] = &[
-    Answer {
-        key: 0x1280,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1281,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1282,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1283,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1284,
-        shape: &CL_ULONG,
-        is_array: false,
-    },
+    answer(0x1280, &CL_ULONG),
+    answer(0x1281, &CL_ULONG),
+    answer(0x1282, &CL_ULONG),
+    answer(0x1283, &CL_ULONG),
+    answer(0x1284, &CL_ULONG),
 ];
 
 static answers_cl_program_build_info: &[Answer] = &[
+    answer(0x1181, &CL_BUILD_STATUS),
     Answer {
-        key: 0x1181,
-        shape: &CL_BUILD_STATUS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1182,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1182, &CHAR)
     },
     Answer {
-        key: 0x1183,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1183, &CHAR)
     },
-    Answer {
-        key: 0x1184,
-        shape: &CL_PROGRAM_BINARY_TYPE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1185,
-        shape: &SIZE_T,
-        is_array: false,
-    },
+    answer(0x1184, &CL_PROGRAM_BINARY_TYPE),
+    answer(0x1185, &SIZE_T),
 ];
 
 static answers_cl_program_info: &[Answer] = &[
+    answer(0x1160, &CL_UINT),
+    answer(0x1161, &CL_CONTEXT),
+    answer(0x1162, &CL_UINT),
     Answer {
-        key: 0x1160,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1161,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1162,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1163,
-        shape: &CL_DEVICE_ID,
         is_array: true,
+        ..answer(0x1163, &CL_DEVICE_ID)
     },
     Answer {
-        key: 0x1164,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1164, &CHAR)
     },
     Answer {
-        key: 0x1165,
-        shape: &SIZE_T,
         is_array: true,
+        ..answer(0x1165, &SIZE_T)
     },
     Answer {
-        key: 0x1166,
-        shape: &ADDRESS,
         is_array: true,
+        ..answer(0x1166, &ADDRESS)
     },
+    answer(0x1167, &SIZE_T),
     Answer {
-        key: 0x1167,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1168,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x1168, &CHAR)
     },
     Answer {
-        key: 0x1169,
-        shape: &CL_UCHAR,
         is_array: true,
+        ..answer(0x1169, &CL_UCHAR)
     },
     Answer {
-        key: 0x1169,
-        shape: &CL_UCHAR,
         is_array: true,
+        ..answer(0x1169, &CL_UCHAR)
     },
+    answer(0x116A, &CL_BOOL),
+    answer(0x116B, &CL_BOOL),
+    answer(0x4216, &SIZE_T),
     Answer {
-        key: 0x116A,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x116B,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4216,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x4217,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x4217, &CHAR)
     },
+    answer(0x10000004, &CL_UINT),
     Answer {
-        key: 0x10000004,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x10000005,
-        shape: &CHAR,
         is_array: true,
+        ..answer(0x10000005, &CHAR)
     },
 ];
 
 static answers_cl_sampler_info: &[Answer] = &[
+    answer(0x1150, &CL_UINT),
+    answer(0x1151, &CL_CONTEXT),
+    answer(0x1152, &CL_BOOL),
+    answer(0x1153, &CL_ADDRESSING_MODE),
+    answer(0x1154, &CL_FILTER_MODE),
     Answer {
-        key: 0x1150,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1151,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1152,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1153,
-        shape: &CL_ADDRESSING_MODE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1154,
-        shape: &CL_FILTER_MODE,
-        is_array: false,
-    },
-    Answer {
-        key: 0x1158,
-        shape: &CL_SAMPLER_PROPERTIES,
         is_array: true,
+        properties: Some(keys_Sampler),
+        ..answer(0x1158, &CL_SAMPLER_PROPERTIES)
     },
 ];
 
 static answers_cl_semaphore_info_khr: &[Answer] = &[
+    answer(0x2039, &CL_CONTEXT),
+    answer(0x203A, &CL_UINT),
     Answer {
-        key: 0x2039,
-        shape: &CL_CONTEXT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x203A,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x203B,
-        shape: &CL_SEMAPHORE_PROPERTIES_KHR,
         is_array: true,
+        properties: Some(keys_Semaphore),
+        ..answer(0x203B, &CL_SEMAPHORE_PROPERTIES_KHR)
     },
+    answer(0x203C, &CL_SEMAPHORE_PAYLOAD_KHR),
+    answer(0x203D, &CL_SEMAPHORE_TYPE_KHR),
     Answer {
-        key: 0x203C,
-        shape: &CL_SEMAPHORE_PAYLOAD_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x203D,
-        shape: &CL_SEMAPHORE_TYPE_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x203F,
-        shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
         is_array: true,
+        ..answer(0x203F, &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR)
     },
     Answer {
-        key: 0x2053,
-        shape: &CL_DEVICE_ID,
         is_array: true,
+        ..answer(0x2053, &CL_DEVICE_ID)
     },
-    Answer {
-        key: 0x2054,
-        shape: &CL_BOOL,
-        is_array: false,
-    },
+    answer(0x2054, &CL_BOOL),
 ];
 
 static answers_cl_svm_pointer_info_khr: &[Answer] = &[
+    answer(0x2088, &CL_UINT),
+    answer(0x2089, &CL_SVM_CAPABILITIES_KHR),
     Answer {
-        key: 0x2088,
-        shape: &CL_UINT,
-        is_array: false,
-    },
-    Answer {
-        key: 0x2089,
-        shape: &CL_SVM_CAPABILITIES_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x208A,
-        shape: &CL_SVM_ALLOC_PROPERTIES_KHR,
         is_array: true,
+        properties: Some(keys_SvmAlloc),
+        ..answer(0x208A, &CL_SVM_ALLOC_PROPERTIES_KHR)
     },
-    Answer {
-        key: 0x208B,
-        shape: &CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419B,
-        shape: &ADDRESS,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419C,
-        shape: &SIZE_T,
-        is_array: false,
-    },
-    Answer {
-        key: 0x419D,
-        shape: &CL_DEVICE_ID,
-        is_array: false,
-    },
+    answer(0x208B, &CL_SVM_ALLOC_ACCESS_FLAGS_KHR),
+    answer(0x419B, &ADDRESS),
+    answer(0x419C, &SIZE_T),
+    answer(0x419D, &CL_DEVICE_ID),
 ];
 
 static keys_Command: &[Property] = &[

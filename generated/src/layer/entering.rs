@@ -333,9 +333,13 @@ unsafe extern "system" fn clGetDeviceIDsFromD3D10KHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_ids_from_d3d10_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                0,
+                (
                     platform,
                     d3d_device_source,
                     d3d_object,
@@ -343,7 +347,9 @@ unsafe extern "system" fn clGetDeviceIDsFromD3D10KHR<S: Site>(
                     num_entries,
                     devices,
                     num_devices,
-                )
+                ),
+                S::Layer::get_device_ids_from_d3d10_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -357,14 +363,15 @@ unsafe extern "system" fn clCreateFromD3D10BufferKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_d3d10_buffer_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                1,
+                (context, flags, resource, errcode_ret),
+                S::Layer::create_from_d3d10_buffer_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -383,15 +390,15 @@ unsafe extern "system" fn clCreateFromD3D10Texture2DKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_d3d10_texture_2d_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    subresource,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                2,
+                (context, flags, resource, subresource, errcode_ret),
+                S::Layer::create_from_d3d10_texture_2d_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -410,15 +417,15 @@ unsafe extern "system" fn clCreateFromD3D10Texture3DKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_d3d10_texture_3d_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    subresource,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                3,
+                (context, flags, resource, subresource, errcode_ret),
+                S::Layer::create_from_d3d10_texture_3d_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -438,16 +445,22 @@ unsafe extern "system" fn clEnqueueAcquireD3D10ObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_d3d10_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                4,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_d3d10_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -463,16 +476,22 @@ unsafe extern "system" fn clEnqueueReleaseD3D10ObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_d3d10_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                5,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_d3d10_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -489,9 +508,13 @@ unsafe extern "system" fn clGetDeviceIDsFromD3D11KHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_ids_from_d3d11_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                6,
+                (
                     platform,
                     d3d_device_source,
                     d3d_object,
@@ -499,7 +522,9 @@ unsafe extern "system" fn clGetDeviceIDsFromD3D11KHR<S: Site>(
                     num_entries,
                     devices,
                     num_devices,
-                )
+                ),
+                S::Layer::get_device_ids_from_d3d11_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -513,14 +538,15 @@ unsafe extern "system" fn clCreateFromD3D11BufferKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_d3d11_buffer_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                7,
+                (context, flags, resource, errcode_ret),
+                S::Layer::create_from_d3d11_buffer_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -539,15 +565,15 @@ unsafe extern "system" fn clCreateFromD3D11Texture2DKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_d3d11_texture_2d_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    subresource,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                8,
+                (context, flags, resource, subresource, errcode_ret),
+                S::Layer::create_from_d3d11_texture_2d_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -566,15 +592,15 @@ unsafe extern "system" fn clCreateFromD3D11Texture3DKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_d3d11_texture_3d_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    subresource,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                9,
+                (context, flags, resource, subresource, errcode_ret),
+                S::Layer::create_from_d3d11_texture_3d_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -594,16 +620,22 @@ unsafe extern "system" fn clEnqueueAcquireD3D11ObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_d3d11_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                10,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_d3d11_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -619,16 +651,22 @@ unsafe extern "system" fn clEnqueueReleaseD3D11ObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_d3d11_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                11,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_d3d11_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -646,9 +684,13 @@ unsafe extern "system" fn clGetDeviceIDsFromDX9MediaAdapterKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_ids_from_dx9_media_adapter_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                12,
+                (
                     platform,
                     num_media_adapters,
                     media_adapter_type,
@@ -657,7 +699,9 @@ unsafe extern "system" fn clGetDeviceIDsFromDX9MediaAdapterKHR<S: Site>(
                     num_entries,
                     devices,
                     num_devices,
-                )
+                ),
+                S::Layer::get_device_ids_from_dx9_media_adapter_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -673,16 +717,15 @@ unsafe extern "system" fn clCreateFromDX9MediaSurfaceKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_dx9_media_surface_khr(
-                    &S::next(),
-                    context,
-                    flags,
-                    adapter_type,
-                    surface_info,
-                    plane,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                13,
+                (context, flags, adapter_type, surface_info, plane, errcode_ret),
+                S::Layer::create_from_dx9_media_surface_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -702,16 +745,22 @@ unsafe extern "system" fn clEnqueueAcquireDX9MediaSurfacesKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_dx9_media_surfaces_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                14,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_dx9_media_surfaces_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -727,16 +776,22 @@ unsafe extern "system" fn clEnqueueReleaseDX9MediaSurfacesKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_dx9_media_surfaces_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                15,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_dx9_media_surfaces_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -753,9 +808,13 @@ unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_ids_from_dx9_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                16,
+                (
                     platform,
                     dx9_device_source,
                     dx9_object,
@@ -763,7 +822,9 @@ unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL<S: Site>(
                     num_entries,
                     devices,
                     num_devices,
-                )
+                ),
+                S::Layer::get_device_ids_from_dx9_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -779,16 +840,15 @@ unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_dx9_media_surface_intel(
-                    &S::next(),
-                    context,
-                    flags,
-                    resource,
-                    shared_handle,
-                    plane,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                17,
+                (context, flags, resource, shared_handle, plane, errcode_ret),
+                S::Layer::create_from_dx9_media_surface_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -808,16 +868,22 @@ unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_dx9_objects_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                18,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_dx9_objects_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -833,16 +899,22 @@ unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_dx9_objects_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                19,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_dx9_objects_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -856,14 +928,15 @@ unsafe extern "system" fn clCreateEventFromEGLSyncKHR<S: Site>(
 ) -> sys::cl_event {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_event_from_egl_sync_khr(
-                    &S::next(),
-                    context,
-                    sync,
-                    display,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                20,
+                (context, sync, display, errcode_ret),
+                S::Layer::create_event_from_egl_sync_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -883,16 +956,15 @@ unsafe extern "system" fn clCreateFromEGLImageKHR<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_egl_image_khr(
-                    &S::next(),
-                    context,
-                    egldisplay,
-                    eglimage,
-                    flags,
-                    properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                21,
+                (context, egldisplay, eglimage, flags, properties, errcode_ret),
+                S::Layer::create_from_egl_image_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -912,16 +984,22 @@ unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_egl_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                22,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_egl_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -937,16 +1015,22 @@ unsafe extern "system" fn clEnqueueReleaseEGLObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_egl_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                23,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_egl_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -960,14 +1044,15 @@ unsafe extern "system" fn clLogMessagesToSystemLogAPPLE<S: Site>(
 ) {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .log_messages_to_system_log_apple(
-                    &S::next(),
-                    errstr,
-                    private_info,
-                    cb,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                24,
+                (errstr, private_info, cb, user_data),
+                S::Layer::log_messages_to_system_log_apple,
+            )
         },
     );
 }
@@ -980,14 +1065,15 @@ unsafe extern "system" fn clLogMessagesToStdoutAPPLE<S: Site>(
 ) {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .log_messages_to_stdout_apple(
-                    &S::next(),
-                    errstr,
-                    private_info,
-                    cb,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                25,
+                (errstr, private_info, cb, user_data),
+                S::Layer::log_messages_to_stdout_apple,
+            )
         },
     );
 }
@@ -1000,14 +1086,15 @@ unsafe extern "system" fn clLogMessagesToStderrAPPLE<S: Site>(
 ) {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .log_messages_to_stderr_apple(
-                    &S::next(),
-                    errstr,
-                    private_info,
-                    cb,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                26,
+                (errstr, private_info, cb, user_data),
+                S::Layer::log_messages_to_stderr_apple,
+            )
         },
     );
 }
@@ -1019,13 +1106,15 @@ unsafe extern "system" fn clIcdGetPlatformIDsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .icd_get_platform_ids_khr(
-                    &S::next(),
-                    num_entries,
-                    platforms,
-                    num_platforms,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                27,
+                (num_entries, platforms, num_platforms),
+                S::Layer::icd_get_platform_ids_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1037,12 +1126,15 @@ unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .icd_get_function_address_for_platform_khr(
-                    &S::next(),
-                    platform,
-                    func_name,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                28,
+                (platform, func_name),
+                S::Layer::icd_get_function_address_for_platform_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -1058,8 +1150,15 @@ unsafe extern "system" fn clIcdSetPlatformDispatchDataKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .icd_set_platform_dispatch_data_khr(&S::next(), platform, dispatch_data)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                29,
+                (platform, dispatch_data),
+                S::Layer::icd_set_platform_dispatch_data_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1073,8 +1172,15 @@ unsafe extern "system" fn clCreateProgramWithILKHR<S: Site>(
 ) -> sys::cl_program {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_program_with_il_khr(&S::next(), context, il, length, errcode_ret)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                30,
+                (context, il, length, errcode_ret),
+                S::Layer::create_program_with_il_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -1088,7 +1194,9 @@ unsafe extern "system" fn clTerminateContextKHR<S: Site>(
     context: sys::cl_context,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().terminate_context_khr(&S::next(), context) },
+        &|| unsafe {
+            site::enter::<S, _, _>(31, (context,), S::Layer::terminate_context_khr)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1101,14 +1209,15 @@ unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR<S: Site>(
 ) -> sys::cl_command_queue {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_command_queue_with_properties_khr(
-                    &S::next(),
-                    context,
-                    device,
-                    properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                32,
+                (context, device, properties, errcode_ret),
+                S::Layer::create_command_queue_with_properties_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -1122,7 +1231,9 @@ unsafe extern "system" fn clReleaseDeviceEXT<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_device_ext(&S::next(), device) },
+        &|| unsafe {
+            site::enter::<S, _, _>(33, (device,), S::Layer::release_device_ext)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1131,7 +1242,7 @@ unsafe extern "system" fn clRetainDeviceEXT<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_device_ext(&S::next(), device) },
+        &|| unsafe { site::enter::<S, _, _>(34, (device,), S::Layer::retain_device_ext) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1145,15 +1256,15 @@ unsafe extern "system" fn clCreateSubDevicesEXT<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_sub_devices_ext(
-                    &S::next(),
-                    in_device,
-                    properties,
-                    num_entries,
-                    out_devices,
-                    num_devices,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                35,
+                (in_device, properties, num_entries, out_devices, num_devices),
+                S::Layer::create_sub_devices_ext,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1170,9 +1281,13 @@ unsafe extern "system" fn clEnqueueMigrateMemObjectEXT<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_migrate_mem_object_ext(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                36,
+                (
                     command_queue,
                     num_mem_objects,
                     mem_objects,
@@ -1180,7 +1295,9 @@ unsafe extern "system" fn clEnqueueMigrateMemObjectEXT<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_migrate_mem_object_ext,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1198,9 +1315,13 @@ unsafe extern "system" fn clGetDeviceImageInfoQCOM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_image_info_qcom(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                37,
+                (
                     device,
                     image_width,
                     image_height,
@@ -1209,7 +1330,9 @@ unsafe extern "system" fn clGetDeviceImageInfoQCOM<S: Site>(
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_device_image_info_qcom,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1225,16 +1348,22 @@ unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_gralloc_objects_img(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                38,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_gralloc_objects_img,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1253,9 +1382,13 @@ unsafe extern "system" fn clEnqueueGenerateMipmapIMG<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_generate_mipmap_img(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                39,
+                (
                     command_queue,
                     src_image,
                     dst_image,
@@ -1265,7 +1398,9 @@ unsafe extern "system" fn clEnqueueGenerateMipmapIMG<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_generate_mipmap_img,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1281,16 +1416,22 @@ unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_gralloc_objects_img(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                40,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_gralloc_objects_img,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1308,9 +1449,13 @@ unsafe extern "system" fn clGetKernelSubGroupInfoKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_sub_group_info_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                41,
+                (
                     in_kernel,
                     in_device,
                     param_name,
@@ -1319,7 +1464,9 @@ unsafe extern "system" fn clGetKernelSubGroupInfoKHR<S: Site>(
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_kernel_sub_group_info_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1335,16 +1482,22 @@ unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_suggested_local_work_size_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                42,
+                (
                     command_queue,
                     kernel,
                     work_dim,
                     global_work_offset,
                     global_work_size,
                     suggested_local_work_size,
-                )
+                ),
+                S::Layer::get_kernel_suggested_local_work_size_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1357,13 +1510,15 @@ unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR<S: Site>(
 ) -> sys::cl_semaphore_khr {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_semaphore_with_properties_khr(
-                    &S::next(),
-                    context,
-                    sema_props,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                43,
+                (context, sema_props, errcode_ret),
+                S::Layer::create_semaphore_with_properties_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -1384,9 +1539,13 @@ unsafe extern "system" fn clEnqueueWaitSemaphoresKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_wait_semaphores_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                44,
+                (
                     command_queue,
                     num_sema_objects,
                     sema_objects,
@@ -1394,7 +1553,9 @@ unsafe extern "system" fn clEnqueueWaitSemaphoresKHR<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_wait_semaphores_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1411,9 +1572,13 @@ unsafe extern "system" fn clEnqueueSignalSemaphoresKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_signal_semaphores_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                45,
+                (
                     command_queue,
                     num_sema_objects,
                     sema_objects,
@@ -1421,7 +1586,9 @@ unsafe extern "system" fn clEnqueueSignalSemaphoresKHR<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_signal_semaphores_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1436,15 +1603,21 @@ unsafe extern "system" fn clGetSemaphoreInfoKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_semaphore_info_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                46,
+                (
                     sema_object,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_semaphore_info_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1454,7 +1627,9 @@ unsafe extern "system" fn clReleaseSemaphoreKHR<S: Site>(
     sema_object: sys::cl_semaphore_khr,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_semaphore_khr(&S::next(), sema_object) },
+        &|| unsafe {
+            site::enter::<S, _, _>(47, (sema_object,), S::Layer::release_semaphore_khr)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1463,7 +1638,9 @@ unsafe extern "system" fn clRetainSemaphoreKHR<S: Site>(
     sema_object: sys::cl_semaphore_khr,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_semaphore_khr(&S::next(), sema_object) },
+        &|| unsafe {
+            site::enter::<S, _, _>(48, (sema_object,), S::Layer::retain_semaphore_khr)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1478,16 +1655,22 @@ unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_semaphore_handle_for_type_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                49,
+                (
                     sema_object,
                     device,
                     handle_type,
                     handle_size,
                     handle_ptr,
                     handle_size_ret,
-                )
+                ),
+                S::Layer::get_semaphore_handle_for_type_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1500,13 +1683,15 @@ unsafe extern "system" fn clReImportSemaphoreSyncFdKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .reimport_semaphore_sync_fd_khr(
-                    &S::next(),
-                    sema_object,
-                    reimport_props,
-                    fd,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                50,
+                (sema_object, reimport_props, fd),
+                S::Layer::reimport_semaphore_sync_fd_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1522,16 +1707,22 @@ unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_external_mem_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                51,
+                (
                     command_queue,
                     num_mem_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_external_mem_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1547,16 +1738,22 @@ unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_external_mem_objects_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                52,
+                (
                     command_queue,
                     num_mem_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_external_mem_objects_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1572,16 +1769,15 @@ unsafe extern "system" fn clImportMemoryARM<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .import_memory_arm(
-                    &S::next(),
-                    context,
-                    flags,
-                    properties,
-                    memory,
-                    size,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                53,
+                (context, flags, properties, memory, size, errcode_ret),
+                S::Layer::import_memory_arm,
+            )
         },
     );
     if let Some(result) = result {
@@ -1599,7 +1795,11 @@ unsafe extern "system" fn clSVMAllocARM<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer().svm_alloc_arm(&S::next(), context, flags, size, alignment)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(54, (context, flags, size, alignment), S::Layer::svm_alloc_arm)
         },
     );
     if let Some(result) = result {
@@ -1614,7 +1814,9 @@ unsafe extern "system" fn clSVMFreeARM<S: Site>(
     svm_pointer: *mut c_void,
 ) {
     let result = site::guard(
-        &|| unsafe { S::layer().svm_free_arm(&S::next(), context, svm_pointer) },
+        &|| unsafe {
+            site::enter::<S, _, _>(55, (context, svm_pointer), S::Layer::svm_free_arm)
+        },
     );
 }
 
@@ -1637,9 +1839,13 @@ unsafe extern "system" fn clEnqueueSVMFreeARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_free_arm(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                56,
+                (
                     command_queue,
                     num_svm_pointers,
                     svm_pointers,
@@ -1648,7 +1854,9 @@ unsafe extern "system" fn clEnqueueSVMFreeARM<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_free_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1666,9 +1874,13 @@ unsafe extern "system" fn clEnqueueSVMMemcpyARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_memcpy_arm(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                57,
+                (
                     command_queue,
                     blocking_copy,
                     dst_ptr,
@@ -1677,7 +1889,9 @@ unsafe extern "system" fn clEnqueueSVMMemcpyARM<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_memcpy_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1695,9 +1909,13 @@ unsafe extern "system" fn clEnqueueSVMMemFillARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_mem_fill_arm(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                58,
+                (
                     command_queue,
                     svm_ptr,
                     pattern,
@@ -1706,7 +1924,9 @@ unsafe extern "system" fn clEnqueueSVMMemFillARM<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_mem_fill_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1724,9 +1944,13 @@ unsafe extern "system" fn clEnqueueSVMMapARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_map_arm(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                59,
+                (
                     command_queue,
                     blocking_map,
                     flags,
@@ -1735,7 +1959,9 @@ unsafe extern "system" fn clEnqueueSVMMapARM<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_map_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1750,15 +1976,21 @@ unsafe extern "system" fn clEnqueueSVMUnmapARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_unmap_arm(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                60,
+                (
                     command_queue,
                     svm_ptr,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_unmap_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1771,8 +2003,15 @@ unsafe extern "system" fn clSetKernelArgSVMPointerARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_kernel_arg_svm_pointer_arm(&S::next(), kernel, arg_index, arg_value)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                61,
+                (kernel, arg_index, arg_value),
+                S::Layer::set_kernel_arg_svm_pointer_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1786,14 +2025,15 @@ unsafe extern "system" fn clSetKernelExecInfoARM<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_kernel_exec_info_arm(
-                    &S::next(),
-                    kernel,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                62,
+                (kernel, param_name, param_value_size, param_value),
+                S::Layer::set_kernel_exec_info_arm,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1808,15 +2048,15 @@ unsafe extern "system" fn clCreateAcceleratorINTEL<S: Site>(
 ) -> sys::cl_accelerator_intel {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_accelerator_intel(
-                    &S::next(),
-                    context,
-                    accelerator_type,
-                    descriptor_size,
-                    descriptor,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                63,
+                (context, accelerator_type, descriptor_size, descriptor, errcode_ret),
+                S::Layer::create_accelerator_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -1835,15 +2075,21 @@ unsafe extern "system" fn clGetAcceleratorInfoINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_accelerator_info_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                64,
+                (
                     accelerator,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_accelerator_info_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1853,7 +2099,13 @@ unsafe extern "system" fn clRetainAcceleratorINTEL<S: Site>(
     accelerator: sys::cl_accelerator_intel,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_accelerator_intel(&S::next(), accelerator) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(65, (accelerator,), S::Layer::retain_accelerator_intel)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1862,7 +2114,13 @@ unsafe extern "system" fn clReleaseAcceleratorINTEL<S: Site>(
     accelerator: sys::cl_accelerator_intel,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_accelerator_intel(&S::next(), accelerator) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(66, (accelerator,), S::Layer::release_accelerator_intel)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -1874,8 +2132,11 @@ unsafe extern "system" fn clCreateEventFromGLsyncKHR<S: Site>(
 ) -> sys::cl_event {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_event_from_gl_sync_khr(&S::next(), context, sync, errcode_ret)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(67, (context, sync, errcode_ret), S::Layer::create_event_from_gl_sync_khr)
         },
     );
     if let Some(result) = result {
@@ -1894,15 +2155,21 @@ unsafe extern "system" fn clGetGLContextInfoKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_gl_context_info_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                68,
+                (
                     properties,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_gl_context_info_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -1916,8 +2183,11 @@ unsafe extern "system" fn clCreateFromGLBuffer<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_gl_buffer(&S::next(), context, flags, bufobj, errcode_ret)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(69, (context, flags, bufobj, errcode_ret), S::Layer::create_from_gl_buffer)
         },
     );
     if let Some(result) = result {
@@ -1937,16 +2207,15 @@ unsafe extern "system" fn clCreateFromGLTexture<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_gl_texture(
-                    &S::next(),
-                    context,
-                    flags,
-                    target,
-                    miplevel,
-                    texture,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                70,
+                (context, flags, target, miplevel, texture, errcode_ret),
+                S::Layer::create_from_gl_texture,
+            )
         },
     );
     if let Some(result) = result {
@@ -1964,14 +2233,15 @@ unsafe extern "system" fn clCreateFromGLRenderbuffer<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_gl_renderbuffer(
-                    &S::next(),
-                    context,
-                    flags,
-                    renderbuffer,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                71,
+                (context, flags, renderbuffer, errcode_ret),
+                S::Layer::create_from_gl_renderbuffer,
+            )
         },
     );
     if let Some(result) = result {
@@ -1988,8 +2258,11 @@ unsafe extern "system" fn clGetGLObjectInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_gl_object_info(&S::next(), memobj, gl_object_type, gl_object_name)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(72, (memobj, gl_object_type, gl_object_name), S::Layer::get_gl_object_info)
         },
     );
     result.unwrap_or(PANICKED)
@@ -2004,15 +2277,21 @@ unsafe extern "system" fn clGetGLTextureInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_gl_texture_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                73,
+                (
                     memobj,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_gl_texture_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2028,16 +2307,22 @@ unsafe extern "system" fn clEnqueueAcquireGLObjects<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_gl_objects(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                74,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_gl_objects,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2053,16 +2338,22 @@ unsafe extern "system" fn clEnqueueReleaseGLObjects<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_gl_objects(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                75,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_gl_objects,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2078,16 +2369,15 @@ unsafe extern "system" fn clCreateFromGLTexture2D<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_gl_texture_2d(
-                    &S::next(),
-                    context,
-                    flags,
-                    target,
-                    miplevel,
-                    texture,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                76,
+                (context, flags, target, miplevel, texture, errcode_ret),
+                S::Layer::create_from_gl_texture_2d,
+            )
         },
     );
     if let Some(result) = result {
@@ -2107,16 +2397,15 @@ unsafe extern "system" fn clCreateFromGLTexture3D<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_gl_texture_3d(
-                    &S::next(),
-                    context,
-                    flags,
-                    target,
-                    miplevel,
-                    texture,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                77,
+                (context, flags, target, miplevel, texture, errcode_ret),
+                S::Layer::create_from_gl_texture_3d,
+            )
         },
     );
     if let Some(result) = result {
@@ -2137,9 +2426,13 @@ unsafe extern "system" fn clGetDeviceIDsFromVA_APIMediaAdapterINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_ids_from_va_api_media_adapter_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                78,
+                (
                     platform,
                     media_adapter_type,
                     media_adapter,
@@ -2147,7 +2440,9 @@ unsafe extern "system" fn clGetDeviceIDsFromVA_APIMediaAdapterINTEL<S: Site>(
                     num_entries,
                     devices,
                     num_devices,
-                )
+                ),
+                S::Layer::get_device_ids_from_va_api_media_adapter_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2162,15 +2457,15 @@ unsafe extern "system" fn clCreateFromVA_APIMediaSurfaceINTEL<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_from_va_api_media_surface_intel(
-                    &S::next(),
-                    context,
-                    flags,
-                    surface,
-                    plane,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                79,
+                (context, flags, surface, plane, errcode_ret),
+                S::Layer::create_from_va_api_media_surface_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -2190,16 +2485,22 @@ unsafe extern "system" fn clEnqueueAcquireVA_APIMediaSurfacesINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_acquire_va_api_media_surfaces_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                80,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_acquire_va_api_media_surfaces_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2215,16 +2516,22 @@ unsafe extern "system" fn clEnqueueReleaseVA_APIMediaSurfacesINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_release_va_api_media_surfaces_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                81,
+                (
                     command_queue,
                     num_objects,
                     mem_objects,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_release_va_api_media_surfaces_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2239,15 +2546,15 @@ unsafe extern "system" fn clHostMemAllocINTEL<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .host_mem_alloc_intel(
-                    &S::next(),
-                    context,
-                    properties,
-                    size,
-                    alignment,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                82,
+                (context, properties, size, alignment, errcode_ret),
+                S::Layer::host_mem_alloc_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -2267,16 +2574,15 @@ unsafe extern "system" fn clDeviceMemAllocINTEL<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .device_mem_alloc_intel(
-                    &S::next(),
-                    context,
-                    device,
-                    properties,
-                    size,
-                    alignment,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                83,
+                (context, device, properties, size, alignment, errcode_ret),
+                S::Layer::device_mem_alloc_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -2296,16 +2602,15 @@ unsafe extern "system" fn clSharedMemAllocINTEL<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .shared_mem_alloc_intel(
-                    &S::next(),
-                    context,
-                    device,
-                    properties,
-                    size,
-                    alignment,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                84,
+                (context, device, properties, size, alignment, errcode_ret),
+                S::Layer::shared_mem_alloc_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -2320,7 +2625,9 @@ unsafe extern "system" fn clMemFreeINTEL<S: Site>(
     ptr: *mut c_void,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().mem_free_intel(&S::next(), context, ptr) },
+        &|| unsafe {
+            site::enter::<S, _, _>(85, (context, ptr), S::Layer::mem_free_intel)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -2330,7 +2637,9 @@ unsafe extern "system" fn clMemBlockingFreeINTEL<S: Site>(
     ptr: *mut c_void,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().mem_blocking_free_intel(&S::next(), context, ptr) },
+        &|| unsafe {
+            site::enter::<S, _, _>(86, (context, ptr), S::Layer::mem_blocking_free_intel)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -2345,16 +2654,22 @@ unsafe extern "system" fn clGetMemAllocInfoINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_mem_alloc_info_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                87,
+                (
                     context,
                     ptr,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_mem_alloc_info_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2367,13 +2682,15 @@ unsafe extern "system" fn clSetKernelArgMemPointerINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_kernel_arg_mem_pointer_intel(
-                    &S::next(),
-                    kernel,
-                    arg_index,
-                    arg_value,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                88,
+                (kernel, arg_index, arg_value),
+                S::Layer::set_kernel_arg_mem_pointer_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2390,9 +2707,13 @@ unsafe extern "system" fn clEnqueueMemsetINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_memset_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                89,
+                (
                     command_queue,
                     dst_ptr,
                     value,
@@ -2400,7 +2721,9 @@ unsafe extern "system" fn clEnqueueMemsetINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_memset_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2418,9 +2741,13 @@ unsafe extern "system" fn clEnqueueMemFillINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_mem_fill_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                90,
+                (
                     command_queue,
                     dst_ptr,
                     pattern,
@@ -2429,7 +2756,9 @@ unsafe extern "system" fn clEnqueueMemFillINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_mem_fill_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2447,9 +2776,13 @@ unsafe extern "system" fn clEnqueueMemcpyINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_memcpy_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                91,
+                (
                     command_queue,
                     blocking,
                     dst_ptr,
@@ -2458,7 +2791,9 @@ unsafe extern "system" fn clEnqueueMemcpyINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_memcpy_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2475,9 +2810,13 @@ unsafe extern "system" fn clEnqueueMigrateMemINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_migrate_mem_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                92,
+                (
                     command_queue,
                     ptr,
                     size,
@@ -2485,7 +2824,9 @@ unsafe extern "system" fn clEnqueueMigrateMemINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_migrate_mem_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2502,9 +2843,13 @@ unsafe extern "system" fn clEnqueueMemAdviseINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_mem_advise_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                93,
+                (
                     command_queue,
                     ptr,
                     size,
@@ -2512,7 +2857,9 @@ unsafe extern "system" fn clEnqueueMemAdviseINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_mem_advise_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2528,16 +2875,15 @@ unsafe extern "system" fn clCreateBufferWithPropertiesINTEL<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_buffer_with_properties_intel(
-                    &S::next(),
-                    context,
-                    properties,
-                    flags,
-                    size,
-                    host_ptr,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                94,
+                (context, properties, flags, size, host_ptr, errcode_ret),
+                S::Layer::create_buffer_with_properties_intel,
+            )
         },
     );
     if let Some(result) = result {
@@ -2555,14 +2901,15 @@ unsafe extern "system" fn clCreateCommandBufferKHR<S: Site>(
 ) -> sys::cl_command_buffer_khr {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_command_buffer_khr(
-                    &S::next(),
-                    num_queues,
-                    queues,
-                    properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                95,
+                (num_queues, queues, properties, errcode_ret),
+                S::Layer::create_command_buffer_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -2576,7 +2923,13 @@ unsafe extern "system" fn clFinalizeCommandBufferKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().finalize_command_buffer_khr(&S::next(), command_buffer) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(96, (command_buffer,), S::Layer::finalize_command_buffer_khr)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -2585,7 +2938,13 @@ unsafe extern "system" fn clRetainCommandBufferKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_command_buffer_khr(&S::next(), command_buffer) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(97, (command_buffer,), S::Layer::retain_command_buffer_khr)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -2594,7 +2953,13 @@ unsafe extern "system" fn clReleaseCommandBufferKHR<S: Site>(
     command_buffer: sys::cl_command_buffer_khr,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_command_buffer_khr(&S::next(), command_buffer) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(98, (command_buffer,), S::Layer::release_command_buffer_khr)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -2609,16 +2974,22 @@ unsafe extern "system" fn clEnqueueCommandBufferKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_command_buffer_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                99,
+                (
                     num_queues,
                     queues,
                     command_buffer,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_command_buffer_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2635,9 +3006,13 @@ unsafe extern "system" fn clCommandBarrierWithWaitListKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_barrier_with_wait_list_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                100,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2645,7 +3020,9 @@ unsafe extern "system" fn clCommandBarrierWithWaitListKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_barrier_with_wait_list_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2667,9 +3044,13 @@ unsafe extern "system" fn clCommandCopyBufferKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_copy_buffer_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                101,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2682,7 +3063,9 @@ unsafe extern "system" fn clCommandCopyBufferKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_copy_buffer_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2708,9 +3091,13 @@ unsafe extern "system" fn clCommandCopyBufferRectKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_copy_buffer_rect_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                102,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2727,7 +3114,9 @@ unsafe extern "system" fn clCommandCopyBufferRectKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_copy_buffer_rect_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2749,9 +3138,13 @@ unsafe extern "system" fn clCommandCopyBufferToImageKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_copy_buffer_to_image_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                103,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2764,7 +3157,9 @@ unsafe extern "system" fn clCommandCopyBufferToImageKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_copy_buffer_to_image_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2786,9 +3181,13 @@ unsafe extern "system" fn clCommandCopyImageKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_copy_image_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                104,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2801,7 +3200,9 @@ unsafe extern "system" fn clCommandCopyImageKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_copy_image_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2823,9 +3224,13 @@ unsafe extern "system" fn clCommandCopyImageToBufferKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_copy_image_to_buffer_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                105,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2838,7 +3243,9 @@ unsafe extern "system" fn clCommandCopyImageToBufferKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_copy_image_to_buffer_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2860,9 +3267,13 @@ unsafe extern "system" fn clCommandFillBufferKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_fill_buffer_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                106,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2875,7 +3286,9 @@ unsafe extern "system" fn clCommandFillBufferKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_fill_buffer_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2896,9 +3309,13 @@ unsafe extern "system" fn clCommandFillImageKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_fill_image_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                107,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2910,7 +3327,9 @@ unsafe extern "system" fn clCommandFillImageKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_fill_image_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2932,9 +3351,13 @@ unsafe extern "system" fn clCommandNDRangeKernelKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_nd_range_kernel_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                108,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2947,7 +3370,9 @@ unsafe extern "system" fn clCommandNDRangeKernelKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_nd_range_kernel_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -2967,9 +3392,13 @@ unsafe extern "system" fn clCommandSVMMemcpyKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_svm_memcpy_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                109,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -2980,7 +3409,9 @@ unsafe extern "system" fn clCommandSVMMemcpyKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_svm_memcpy_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3001,9 +3432,13 @@ unsafe extern "system" fn clCommandSVMMemFillKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .command_svm_mem_fill_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                110,
+                (
                     command_buffer,
                     command_queue,
                     properties,
@@ -3015,7 +3450,9 @@ unsafe extern "system" fn clCommandSVMMemFillKHR<S: Site>(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                )
+                ),
+                S::Layer::command_svm_mem_fill_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3030,15 +3467,21 @@ unsafe extern "system" fn clGetCommandBufferInfoKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_command_buffer_info_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                111,
+                (
                     command_buffer,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_command_buffer_info_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3052,14 +3495,15 @@ unsafe extern "system" fn clUpdateMutableCommandsKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .update_mutable_commands_khr(
-                    &S::next(),
-                    command_buffer,
-                    num_configs,
-                    config_types,
-                    configs,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                112,
+                (command_buffer, num_configs, config_types, configs),
+                S::Layer::update_mutable_commands_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3074,15 +3518,21 @@ unsafe extern "system" fn clGetMutableCommandInfoKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_mutable_command_info_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                113,
+                (
                     command,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_mutable_command_info_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3100,9 +3550,13 @@ unsafe extern "system" fn clRemapCommandBufferKHR<S: Site>(
 ) -> sys::cl_command_buffer_khr {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .remap_command_buffer_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                114,
+                (
                     command_buffer,
                     automatic,
                     num_queues,
@@ -3111,7 +3565,9 @@ unsafe extern "system" fn clRemapCommandBufferKHR<S: Site>(
                     handles,
                     handles_ret,
                     errcode_ret,
-                )
+                ),
+                S::Layer::remap_command_buffer_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -3127,8 +3583,11 @@ unsafe extern "system" fn clSetContentSizeBufferPoCL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_content_size_buffer_pocl(&S::next(), buffer, content_size_buffer)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(115, (buffer, content_size_buffer), S::Layer::set_content_size_buffer_pocl)
         },
     );
     result.unwrap_or(PANICKED)
@@ -3143,15 +3602,15 @@ unsafe extern "system" fn clSVMAllocWithPropertiesKHR<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .svm_alloc_with_properties_khr(
-                    &S::next(),
-                    context,
-                    properties,
-                    svm_type_index,
-                    size,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                116,
+                (context, properties, svm_type_index, size, errcode_ret),
+                S::Layer::svm_alloc_with_properties_khr,
+            )
         },
     );
     if let Some(result) = result {
@@ -3169,14 +3628,15 @@ unsafe extern "system" fn clSVMFreeWithPropertiesKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .svm_free_with_properties_khr(
-                    &S::next(),
-                    context,
-                    properties,
-                    flags,
-                    ptr,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                117,
+                (context, properties, flags, ptr),
+                S::Layer::svm_free_with_properties_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3193,9 +3653,13 @@ unsafe extern "system" fn clGetSVMPointerInfoKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_svm_pointer_info_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                118,
+                (
                     context,
                     device,
                     ptr,
@@ -3203,7 +3667,9 @@ unsafe extern "system" fn clGetSVMPointerInfoKHR<S: Site>(
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_svm_pointer_info_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3219,16 +3685,22 @@ unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_svm_suggested_type_index_khr(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                119,
+                (
                     context,
                     required_capabilities,
                     desired_capabilities,
                     properties,
                     size,
                     suggested_svm_type_index,
-                )
+                ),
+                S::Layer::get_svm_suggested_type_index_khr,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3241,8 +3713,11 @@ unsafe extern "system" fn clGetPlatformIDs<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_platform_ids(&S::next(), num_entries, platforms, num_platforms)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(120, (num_entries, platforms, num_platforms), S::Layer::get_platform_ids)
         },
     );
     result.unwrap_or(PANICKED)
@@ -3257,15 +3732,21 @@ unsafe extern "system" fn clGetPlatformInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_platform_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                121,
+                (
                     platform,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_platform_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3280,15 +3761,15 @@ unsafe extern "system" fn clGetDeviceIDs<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_ids(
-                    &S::next(),
-                    platform,
-                    device_type,
-                    num_entries,
-                    devices,
-                    num_devices,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                122,
+                (platform, device_type, num_entries, devices, num_devices),
+                S::Layer::get_device_ids,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3303,15 +3784,21 @@ unsafe extern "system" fn clGetDeviceInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                123,
+                (
                     device,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_device_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3326,15 +3813,15 @@ unsafe extern "system" fn clCreateSubDevices<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_sub_devices(
-                    &S::next(),
-                    in_device,
-                    properties,
-                    num_devices,
-                    out_devices,
-                    num_devices_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                124,
+                (in_device, properties, num_devices, out_devices, num_devices_ret),
+                S::Layer::create_sub_devices,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3344,7 +3831,7 @@ unsafe extern "system" fn clRetainDevice<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_device(&S::next(), device) },
+        &|| unsafe { site::enter::<S, _, _>(125, (device,), S::Layer::retain_device) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3353,7 +3840,7 @@ unsafe extern "system" fn clReleaseDevice<S: Site>(
     device: sys::cl_device_id,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_device(&S::next(), device) },
+        &|| unsafe { site::enter::<S, _, _>(126, (device,), S::Layer::release_device) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3365,13 +3852,15 @@ unsafe extern "system" fn clSetDefaultDeviceCommandQueue<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_default_device_command_queue(
-                    &S::next(),
-                    context,
-                    device,
-                    command_queue,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                127,
+                (context, device, command_queue),
+                S::Layer::set_default_device_command_queue,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3384,13 +3873,15 @@ unsafe extern "system" fn clGetDeviceAndHostTimer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_device_and_host_timer(
-                    &S::next(),
-                    device,
-                    device_timestamp,
-                    host_timestamp,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                128,
+                (device, device_timestamp, host_timestamp),
+                S::Layer::get_device_and_host_timer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3401,7 +3892,13 @@ unsafe extern "system" fn clGetHostTimer<S: Site>(
     host_timestamp: *mut sys::cl_ulong,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().get_host_timer(&S::next(), device, host_timestamp) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(129, (device, host_timestamp), S::Layer::get_host_timer)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3423,16 +3920,15 @@ unsafe extern "system" fn clCreateContext<S: Site>(
 ) -> sys::cl_context {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_context(
-                    &S::next(),
-                    properties,
-                    num_devices,
-                    devices,
-                    pfn_notify,
-                    user_data,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                130,
+                (properties, num_devices, devices, pfn_notify, user_data, errcode_ret),
+                S::Layer::create_context,
+            )
         },
     );
     if let Some(result) = result {
@@ -3458,15 +3954,15 @@ unsafe extern "system" fn clCreateContextFromType<S: Site>(
 ) -> sys::cl_context {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_context_from_type(
-                    &S::next(),
-                    properties,
-                    device_type,
-                    pfn_notify,
-                    user_data,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                131,
+                (properties, device_type, pfn_notify, user_data, errcode_ret),
+                S::Layer::create_context_from_type,
+            )
         },
     );
     if let Some(result) = result {
@@ -3480,7 +3976,7 @@ unsafe extern "system" fn clRetainContext<S: Site>(
     context: sys::cl_context,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_context(&S::next(), context) },
+        &|| unsafe { site::enter::<S, _, _>(132, (context,), S::Layer::retain_context) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3489,7 +3985,7 @@ unsafe extern "system" fn clReleaseContext<S: Site>(
     context: sys::cl_context,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_context(&S::next(), context) },
+        &|| unsafe { site::enter::<S, _, _>(133, (context,), S::Layer::release_context) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3503,15 +3999,21 @@ unsafe extern "system" fn clGetContextInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_context_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                134,
+                (
                     context,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_context_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3526,13 +4028,15 @@ unsafe extern "system" fn clSetContextDestructorCallback<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_context_destructor_callback(
-                    &S::next(),
-                    context,
-                    pfn_notify,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                135,
+                (context, pfn_notify, user_data),
+                S::Layer::set_context_destructor_callback,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3546,14 +4050,15 @@ unsafe extern "system" fn clCreateCommandQueueWithProperties<S: Site>(
 ) -> sys::cl_command_queue {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_command_queue_with_properties(
-                    &S::next(),
-                    context,
-                    device,
-                    properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                136,
+                (context, device, properties, errcode_ret),
+                S::Layer::create_command_queue_with_properties,
+            )
         },
     );
     if let Some(result) = result {
@@ -3567,7 +4072,9 @@ unsafe extern "system" fn clRetainCommandQueue<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_command_queue(&S::next(), command_queue) },
+        &|| unsafe {
+            site::enter::<S, _, _>(137, (command_queue,), S::Layer::retain_command_queue)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3576,7 +4083,13 @@ unsafe extern "system" fn clReleaseCommandQueue<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_command_queue(&S::next(), command_queue) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(138, (command_queue,), S::Layer::release_command_queue)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3590,15 +4103,21 @@ unsafe extern "system" fn clGetCommandQueueInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_command_queue_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                139,
+                (
                     command_queue,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_command_queue_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3613,8 +4132,15 @@ unsafe extern "system" fn clCreateBuffer<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_buffer(&S::next(), context, flags, size, host_ptr, errcode_ret)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                140,
+                (context, flags, size, host_ptr, errcode_ret),
+                S::Layer::create_buffer,
+            )
         },
     );
     if let Some(result) = result {
@@ -3634,16 +4160,15 @@ unsafe extern "system" fn clCreateBufferWithProperties<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_buffer_with_properties(
-                    &S::next(),
-                    context,
-                    properties,
-                    flags,
-                    size,
-                    host_ptr,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                141,
+                (context, properties, flags, size, host_ptr, errcode_ret),
+                S::Layer::create_buffer_with_properties,
+            )
         },
     );
     if let Some(result) = result {
@@ -3662,15 +4187,15 @@ unsafe extern "system" fn clCreateSubBuffer<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_sub_buffer(
-                    &S::next(),
-                    buffer,
-                    flags,
-                    buffer_create_type,
-                    buffer_create_info,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                142,
+                (buffer, flags, buffer_create_type, buffer_create_info, errcode_ret),
+                S::Layer::create_sub_buffer,
+            )
         },
     );
     if let Some(result) = result {
@@ -3690,16 +4215,15 @@ unsafe extern "system" fn clCreateImage<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_image(
-                    &S::next(),
-                    context,
-                    flags,
-                    image_format,
-                    image_desc,
-                    host_ptr,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                143,
+                (context, flags, image_format, image_desc, host_ptr, errcode_ret),
+                S::Layer::create_image,
+            )
         },
     );
     if let Some(result) = result {
@@ -3720,9 +4244,13 @@ unsafe extern "system" fn clCreateImageWithProperties<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_image_with_properties(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                144,
+                (
                     context,
                     properties,
                     flags,
@@ -3730,7 +4258,9 @@ unsafe extern "system" fn clCreateImageWithProperties<S: Site>(
                     image_desc,
                     host_ptr,
                     errcode_ret,
-                )
+                ),
+                S::Layer::create_image_with_properties,
+            )
         },
     );
     if let Some(result) = result {
@@ -3750,16 +4280,22 @@ unsafe extern "system" fn clCreatePipe<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_pipe(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                145,
+                (
                     context,
                     flags,
                     pipe_packet_size,
                     pipe_max_packets,
                     properties,
                     errcode_ret,
-                )
+                ),
+                S::Layer::create_pipe,
+            )
         },
     );
     if let Some(result) = result {
@@ -3773,7 +4309,9 @@ unsafe extern "system" fn clRetainMemObject<S: Site>(
     memobj: sys::cl_mem,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_mem_object(&S::next(), memobj) },
+        &|| unsafe {
+            site::enter::<S, _, _>(146, (memobj,), S::Layer::retain_mem_object)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3782,7 +4320,9 @@ unsafe extern "system" fn clReleaseMemObject<S: Site>(
     memobj: sys::cl_mem,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_mem_object(&S::next(), memobj) },
+        &|| unsafe {
+            site::enter::<S, _, _>(147, (memobj,), S::Layer::release_mem_object)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3797,16 +4337,22 @@ unsafe extern "system" fn clGetSupportedImageFormats<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_supported_image_formats(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                148,
+                (
                     context,
                     flags,
                     image_type,
                     num_entries,
                     image_formats,
                     num_image_formats,
-                )
+                ),
+                S::Layer::get_supported_image_formats,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3821,15 +4367,21 @@ unsafe extern "system" fn clGetMemObjectInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_mem_object_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                149,
+                (
                     memobj,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_mem_object_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3844,15 +4396,15 @@ unsafe extern "system" fn clGetImageInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_image_info(
-                    &S::next(),
-                    image,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                150,
+                (image, param_name, param_value_size, param_value, param_value_size_ret),
+                S::Layer::get_image_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3867,15 +4419,15 @@ unsafe extern "system" fn clGetPipeInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_pipe_info(
-                    &S::next(),
-                    pipe,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                151,
+                (pipe, param_name, param_value_size, param_value, param_value_size_ret),
+                S::Layer::get_pipe_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3890,13 +4442,15 @@ unsafe extern "system" fn clSetMemObjectDestructorCallback<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_mem_object_destructor_callback(
-                    &S::next(),
-                    memobj,
-                    pfn_notify,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                152,
+                (memobj, pfn_notify, user_data),
+                S::Layer::set_mem_object_destructor_callback,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3911,13 +4465,15 @@ unsafe extern "system" fn clSetMemObjectDestructorAPPLE<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_mem_object_destructor_apple(
-                    &S::next(),
-                    memobj,
-                    pfn_notify,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                153,
+                (memobj, pfn_notify, user_data),
+                S::Layer::set_mem_object_destructor_apple,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -3930,7 +4486,13 @@ unsafe extern "system" fn clSVMAlloc<S: Site>(
     alignment: sys::cl_uint,
 ) -> *mut c_void {
     let result = site::guard(
-        &|| unsafe { S::layer().svm_alloc(&S::next(), context, flags, size, alignment) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(154, (context, flags, size, alignment), S::Layer::svm_alloc)
+        },
     );
     if let Some(result) = result {
         result
@@ -3944,7 +4506,9 @@ unsafe extern "system" fn clSVMFree<S: Site>(
     svm_pointer: *mut c_void,
 ) {
     let result = site::guard(
-        &|| unsafe { S::layer().svm_free(&S::next(), context, svm_pointer) },
+        &|| unsafe {
+            site::enter::<S, _, _>(155, (context, svm_pointer), S::Layer::svm_free)
+        },
     );
 }
 
@@ -3955,13 +4519,15 @@ unsafe extern "system" fn clCreateSamplerWithProperties<S: Site>(
 ) -> sys::cl_sampler {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_sampler_with_properties(
-                    &S::next(),
-                    context,
-                    sampler_properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                156,
+                (context, sampler_properties, errcode_ret),
+                S::Layer::create_sampler_with_properties,
+            )
         },
     );
     if let Some(result) = result {
@@ -3975,7 +4541,7 @@ unsafe extern "system" fn clRetainSampler<S: Site>(
     sampler: sys::cl_sampler,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_sampler(&S::next(), sampler) },
+        &|| unsafe { site::enter::<S, _, _>(157, (sampler,), S::Layer::retain_sampler) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3984,7 +4550,7 @@ unsafe extern "system" fn clReleaseSampler<S: Site>(
     sampler: sys::cl_sampler,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_sampler(&S::next(), sampler) },
+        &|| unsafe { site::enter::<S, _, _>(158, (sampler,), S::Layer::release_sampler) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -3998,15 +4564,21 @@ unsafe extern "system" fn clGetSamplerInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_sampler_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                159,
+                (
                     sampler,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_sampler_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4021,15 +4593,15 @@ unsafe extern "system" fn clCreateProgramWithSource<S: Site>(
 ) -> sys::cl_program {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_program_with_source(
-                    &S::next(),
-                    context,
-                    count,
-                    strings,
-                    lengths,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                160,
+                (context, count, strings, lengths, errcode_ret),
+                S::Layer::create_program_with_source,
+            )
         },
     );
     if let Some(result) = result {
@@ -4050,9 +4622,13 @@ unsafe extern "system" fn clCreateProgramWithBinary<S: Site>(
 ) -> sys::cl_program {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_program_with_binary(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                161,
+                (
                     context,
                     num_devices,
                     device_list,
@@ -4060,7 +4636,9 @@ unsafe extern "system" fn clCreateProgramWithBinary<S: Site>(
                     binaries,
                     binary_status,
                     errcode_ret,
-                )
+                ),
+                S::Layer::create_program_with_binary,
+            )
         },
     );
     if let Some(result) = result {
@@ -4079,15 +4657,15 @@ unsafe extern "system" fn clCreateProgramWithBuiltInKernels<S: Site>(
 ) -> sys::cl_program {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_program_with_built_in_kernels(
-                    &S::next(),
-                    context,
-                    num_devices,
-                    device_list,
-                    kernel_names,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                162,
+                (context, num_devices, device_list, kernel_names, errcode_ret),
+                S::Layer::create_program_with_built_in_kernels,
+            )
         },
     );
     if let Some(result) = result {
@@ -4105,8 +4683,11 @@ unsafe extern "system" fn clCreateProgramWithIL<S: Site>(
 ) -> sys::cl_program {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_program_with_il(&S::next(), context, il, length, errcode_ret)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(163, (context, il, length, errcode_ret), S::Layer::create_program_with_il)
         },
     );
     if let Some(result) = result {
@@ -4120,7 +4701,7 @@ unsafe extern "system" fn clRetainProgram<S: Site>(
     program: sys::cl_program,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_program(&S::next(), program) },
+        &|| unsafe { site::enter::<S, _, _>(164, (program,), S::Layer::retain_program) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4129,7 +4710,7 @@ unsafe extern "system" fn clReleaseProgram<S: Site>(
     program: sys::cl_program,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_program(&S::next(), program) },
+        &|| unsafe { site::enter::<S, _, _>(165, (program,), S::Layer::release_program) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4146,16 +4727,15 @@ unsafe extern "system" fn clBuildProgram<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .build_program(
-                    &S::next(),
-                    program,
-                    num_devices,
-                    device_list,
-                    options,
-                    pfn_notify,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                166,
+                (program, num_devices, device_list, options, pfn_notify, user_data),
+                S::Layer::build_program,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4176,9 +4756,13 @@ unsafe extern "system" fn clCompileProgram<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .compile_program(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                167,
+                (
                     program,
                     num_devices,
                     device_list,
@@ -4188,7 +4772,9 @@ unsafe extern "system" fn clCompileProgram<S: Site>(
                     header_include_names,
                     pfn_notify,
                     user_data,
-                )
+                ),
+                S::Layer::compile_program,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4209,9 +4795,13 @@ unsafe extern "system" fn clLinkProgram<S: Site>(
 ) -> sys::cl_program {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .link_program(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                168,
+                (
                     context,
                     num_devices,
                     device_list,
@@ -4221,7 +4811,9 @@ unsafe extern "system" fn clLinkProgram<S: Site>(
                     pfn_notify,
                     user_data,
                     errcode_ret,
-                )
+                ),
+                S::Layer::link_program,
+            )
         },
     );
     if let Some(result) = result {
@@ -4240,8 +4832,15 @@ unsafe extern "system" fn clSetProgramReleaseCallback<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_program_release_callback(&S::next(), program, pfn_notify, user_data)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                169,
+                (program, pfn_notify, user_data),
+                S::Layer::set_program_release_callback,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4255,14 +4854,15 @@ unsafe extern "system" fn clSetProgramSpecializationConstant<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_program_specialization_constant(
-                    &S::next(),
-                    program,
-                    spec_id,
-                    spec_size,
-                    spec_value,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                170,
+                (program, spec_id, spec_size, spec_value),
+                S::Layer::set_program_specialization_constant,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4272,7 +4872,9 @@ unsafe extern "system" fn clUnloadPlatformCompiler<S: Site>(
     platform: sys::cl_platform_id,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().unload_platform_compiler(&S::next(), platform) },
+        &|| unsafe {
+            site::enter::<S, _, _>(171, (platform,), S::Layer::unload_platform_compiler)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4286,15 +4888,21 @@ unsafe extern "system" fn clGetProgramInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_program_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                172,
+                (
                     program,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_program_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4310,16 +4918,22 @@ unsafe extern "system" fn clGetProgramBuildInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_program_build_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                173,
+                (
                     program,
                     device,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_program_build_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4332,7 +4946,11 @@ unsafe extern "system" fn clCreateKernel<S: Site>(
 ) -> sys::cl_kernel {
     let result = site::guard(
         &|| unsafe {
-            S::layer().create_kernel(&S::next(), program, kernel_name, errcode_ret)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(174, (program, kernel_name, errcode_ret), S::Layer::create_kernel)
         },
     );
     if let Some(result) = result {
@@ -4350,14 +4968,15 @@ unsafe extern "system" fn clCreateKernelsInProgram<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_kernels_in_program(
-                    &S::next(),
-                    program,
-                    num_kernels,
-                    kernels,
-                    num_kernels_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                175,
+                (program, num_kernels, kernels, num_kernels_ret),
+                S::Layer::create_kernels_in_program,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4368,7 +4987,13 @@ unsafe extern "system" fn clCloneKernel<S: Site>(
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_kernel {
     let result = site::guard(
-        &|| unsafe { S::layer().clone_kernel(&S::next(), source_kernel, errcode_ret) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(176, (source_kernel, errcode_ret), S::Layer::clone_kernel)
+        },
     );
     if let Some(result) = result {
         result
@@ -4381,7 +5006,7 @@ unsafe extern "system" fn clRetainKernel<S: Site>(
     kernel: sys::cl_kernel,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().retain_kernel(&S::next(), kernel) },
+        &|| unsafe { site::enter::<S, _, _>(177, (kernel,), S::Layer::retain_kernel) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4390,7 +5015,7 @@ unsafe extern "system" fn clReleaseKernel<S: Site>(
     kernel: sys::cl_kernel,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().release_kernel(&S::next(), kernel) },
+        &|| unsafe { site::enter::<S, _, _>(178, (kernel,), S::Layer::release_kernel) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4403,7 +5028,11 @@ unsafe extern "system" fn clSetKernelArg<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer().set_kernel_arg(&S::next(), kernel, arg_index, arg_size, arg_value)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(179, (kernel, arg_index, arg_size, arg_value), S::Layer::set_kernel_arg)
         },
     );
     result.unwrap_or(PANICKED)
@@ -4416,8 +5045,11 @@ unsafe extern "system" fn clSetKernelArgSVMPointer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_kernel_arg_svm_pointer(&S::next(), kernel, arg_index, arg_value)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(180, (kernel, arg_index, arg_value), S::Layer::set_kernel_arg_svm_pointer)
         },
     );
     result.unwrap_or(PANICKED)
@@ -4430,13 +5062,15 @@ unsafe extern "system" fn clSetKernelArgDevicePointerEXT<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_kernel_arg_device_pointer_ext(
-                    &S::next(),
-                    kernel,
-                    arg_index,
-                    arg_value,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                181,
+                (kernel, arg_index, arg_value),
+                S::Layer::set_kernel_arg_device_pointer_ext,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4450,14 +5084,15 @@ unsafe extern "system" fn clSetKernelExecInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_kernel_exec_info(
-                    &S::next(),
-                    kernel,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                182,
+                (kernel, param_name, param_value_size, param_value),
+                S::Layer::set_kernel_exec_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4472,15 +5107,21 @@ unsafe extern "system" fn clGetKernelInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                183,
+                (
                     kernel,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_kernel_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4496,16 +5137,22 @@ unsafe extern "system" fn clGetKernelArgInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_arg_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                184,
+                (
                     kernel,
                     arg_index,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_kernel_arg_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4521,16 +5168,22 @@ unsafe extern "system" fn clGetKernelWorkGroupInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_work_group_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                185,
+                (
                     kernel,
                     device,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_kernel_work_group_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4548,9 +5201,13 @@ unsafe extern "system" fn clGetKernelSubGroupInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_sub_group_info(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                186,
+                (
                     kernel,
                     device,
                     param_name,
@@ -4559,7 +5216,9 @@ unsafe extern "system" fn clGetKernelSubGroupInfo<S: Site>(
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_kernel_sub_group_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4575,16 +5234,22 @@ unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_kernel_suggested_local_work_size(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                187,
+                (
                     command_queue,
                     kernel,
                     work_dim,
                     global_work_offset,
                     global_work_size,
                     suggested_local_work_size,
-                )
+                ),
+                S::Layer::get_kernel_suggested_local_work_size,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4595,7 +5260,13 @@ unsafe extern "system" fn clWaitForEvents<S: Site>(
     event_list: *const sys::cl_event,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().wait_for_events(&S::next(), num_events, event_list) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(188, (num_events, event_list), S::Layer::wait_for_events)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4609,15 +5280,15 @@ unsafe extern "system" fn clGetEventInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_event_info(
-                    &S::next(),
-                    event,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                189,
+                (event, param_name, param_value_size, param_value, param_value_size_ret),
+                S::Layer::get_event_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4628,7 +5299,13 @@ unsafe extern "system" fn clCreateUserEvent<S: Site>(
     errcode_ret: *mut sys::cl_int,
 ) -> sys::cl_event {
     let result = site::guard(
-        &|| unsafe { S::layer().create_user_event(&S::next(), context, errcode_ret) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(190, (context, errcode_ret), S::Layer::create_user_event)
+        },
     );
     if let Some(result) = result {
         result
@@ -4638,12 +5315,16 @@ unsafe extern "system" fn clCreateUserEvent<S: Site>(
 }
 
 unsafe extern "system" fn clRetainEvent<S: Site>(event: sys::cl_event) -> sys::cl_int {
-    let result = site::guard(&|| unsafe { S::layer().retain_event(&S::next(), event) });
+    let result = site::guard(
+        &|| unsafe { site::enter::<S, _, _>(191, (event,), S::Layer::retain_event) },
+    );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clReleaseEvent<S: Site>(event: sys::cl_event) -> sys::cl_int {
-    let result = site::guard(&|| unsafe { S::layer().release_event(&S::next(), event) });
+    let result = site::guard(
+        &|| unsafe { site::enter::<S, _, _>(192, (event,), S::Layer::release_event) },
+    );
     result.unwrap_or(PANICKED)
 }
 
@@ -4653,7 +5334,11 @@ unsafe extern "system" fn clSetUserEventStatus<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer().set_user_event_status(&S::next(), event, execution_status)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(193, (event, execution_status), S::Layer::set_user_event_status)
         },
     );
     result.unwrap_or(PANICKED)
@@ -4673,14 +5358,15 @@ unsafe extern "system" fn clSetEventCallback<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_event_callback(
-                    &S::next(),
-                    event,
-                    command_exec_callback_type,
-                    pfn_notify,
-                    user_data,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                194,
+                (event, command_exec_callback_type, pfn_notify, user_data),
+                S::Layer::set_event_callback,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4695,15 +5381,15 @@ unsafe extern "system" fn clGetEventProfilingInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_event_profiling_info(
-                    &S::next(),
-                    event,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                195,
+                (event, param_name, param_value_size, param_value, param_value_size_ret),
+                S::Layer::get_event_profiling_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4712,7 +5398,9 @@ unsafe extern "system" fn clGetEventProfilingInfo<S: Site>(
 unsafe extern "system" fn clFlush<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
-    let result = site::guard(&|| unsafe { S::layer().flush(&S::next(), command_queue) });
+    let result = site::guard(
+        &|| unsafe { site::enter::<S, _, _>(196, (command_queue,), S::Layer::flush) },
+    );
     result.unwrap_or(PANICKED)
 }
 
@@ -4720,7 +5408,7 @@ unsafe extern "system" fn clFinish<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().finish(&S::next(), command_queue) },
+        &|| unsafe { site::enter::<S, _, _>(197, (command_queue,), S::Layer::finish) },
     );
     result.unwrap_or(PANICKED)
 }
@@ -4738,9 +5426,13 @@ unsafe extern "system" fn clEnqueueReadBuffer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_read_buffer(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                198,
+                (
                     command_queue,
                     buffer,
                     blocking_read,
@@ -4750,7 +5442,9 @@ unsafe extern "system" fn clEnqueueReadBuffer<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_read_buffer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4774,9 +5468,13 @@ unsafe extern "system" fn clEnqueueReadBufferRect<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_read_buffer_rect(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                199,
+                (
                     command_queue,
                     buffer,
                     blocking_read,
@@ -4791,7 +5489,9 @@ unsafe extern "system" fn clEnqueueReadBufferRect<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_read_buffer_rect,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4810,9 +5510,13 @@ unsafe extern "system" fn clEnqueueWriteBuffer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_write_buffer(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                200,
+                (
                     command_queue,
                     buffer,
                     blocking_write,
@@ -4822,7 +5526,9 @@ unsafe extern "system" fn clEnqueueWriteBuffer<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_write_buffer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4846,9 +5552,13 @@ unsafe extern "system" fn clEnqueueWriteBufferRect<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_write_buffer_rect(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                201,
+                (
                     command_queue,
                     buffer,
                     blocking_write,
@@ -4863,7 +5573,9 @@ unsafe extern "system" fn clEnqueueWriteBufferRect<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_write_buffer_rect,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4882,9 +5594,13 @@ unsafe extern "system" fn clEnqueueFillBuffer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_fill_buffer(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                202,
+                (
                     command_queue,
                     buffer,
                     pattern,
@@ -4894,7 +5610,9 @@ unsafe extern "system" fn clEnqueueFillBuffer<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_fill_buffer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4913,9 +5631,13 @@ unsafe extern "system" fn clEnqueueCopyBuffer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_copy_buffer(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                203,
+                (
                     command_queue,
                     src_buffer,
                     dst_buffer,
@@ -4925,7 +5647,9 @@ unsafe extern "system" fn clEnqueueCopyBuffer<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_copy_buffer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4948,9 +5672,13 @@ unsafe extern "system" fn clEnqueueCopyBufferRect<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_copy_buffer_rect(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                204,
+                (
                     command_queue,
                     src_buffer,
                     dst_buffer,
@@ -4964,7 +5692,9 @@ unsafe extern "system" fn clEnqueueCopyBufferRect<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_copy_buffer_rect,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -4985,9 +5715,13 @@ unsafe extern "system" fn clEnqueueReadImage<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_read_image(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                205,
+                (
                     command_queue,
                     image,
                     blocking_read,
@@ -4999,7 +5733,9 @@ unsafe extern "system" fn clEnqueueReadImage<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_read_image,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5020,9 +5756,13 @@ unsafe extern "system" fn clEnqueueWriteImage<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_write_image(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                206,
+                (
                     command_queue,
                     image,
                     blocking_write,
@@ -5034,7 +5774,9 @@ unsafe extern "system" fn clEnqueueWriteImage<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_write_image,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5052,9 +5794,13 @@ unsafe extern "system" fn clEnqueueFillImage<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_fill_image(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                207,
+                (
                     command_queue,
                     image,
                     fill_color,
@@ -5063,7 +5809,9 @@ unsafe extern "system" fn clEnqueueFillImage<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_fill_image,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5082,9 +5830,13 @@ unsafe extern "system" fn clEnqueueCopyImage<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_copy_image(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                208,
+                (
                     command_queue,
                     src_image,
                     dst_image,
@@ -5094,7 +5846,9 @@ unsafe extern "system" fn clEnqueueCopyImage<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_copy_image,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5113,9 +5867,13 @@ unsafe extern "system" fn clEnqueueCopyImageToBuffer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_copy_image_to_buffer(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                209,
+                (
                     command_queue,
                     src_image,
                     dst_buffer,
@@ -5125,7 +5883,9 @@ unsafe extern "system" fn clEnqueueCopyImageToBuffer<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_copy_image_to_buffer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5144,9 +5904,13 @@ unsafe extern "system" fn clEnqueueCopyBufferToImage<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_copy_buffer_to_image(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                210,
+                (
                     command_queue,
                     src_buffer,
                     dst_image,
@@ -5156,7 +5920,9 @@ unsafe extern "system" fn clEnqueueCopyBufferToImage<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_copy_buffer_to_image,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5176,9 +5942,13 @@ unsafe extern "system" fn clEnqueueMapBuffer<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_map_buffer(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                211,
+                (
                     command_queue,
                     buffer,
                     blocking_map,
@@ -5189,7 +5959,9 @@ unsafe extern "system" fn clEnqueueMapBuffer<S: Site>(
                     event_wait_list,
                     event,
                     errcode_ret,
-                )
+                ),
+                S::Layer::enqueue_map_buffer,
+            )
         },
     );
     if let Some(result) = result {
@@ -5215,9 +5987,13 @@ unsafe extern "system" fn clEnqueueMapImage<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_map_image(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                212,
+                (
                     command_queue,
                     image,
                     blocking_map,
@@ -5230,7 +6006,9 @@ unsafe extern "system" fn clEnqueueMapImage<S: Site>(
                     event_wait_list,
                     event,
                     errcode_ret,
-                )
+                ),
+                S::Layer::enqueue_map_image,
+            )
         },
     );
     if let Some(result) = result {
@@ -5250,16 +6028,22 @@ unsafe extern "system" fn clEnqueueUnmapMemObject<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_unmap_mem_object(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                213,
+                (
                     command_queue,
                     memobj,
                     mapped_ptr,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_unmap_mem_object,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5276,9 +6060,13 @@ unsafe extern "system" fn clEnqueueMigrateMemObjects<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_migrate_mem_objects(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                214,
+                (
                     command_queue,
                     num_mem_objects,
                     mem_objects,
@@ -5286,7 +6074,9 @@ unsafe extern "system" fn clEnqueueMigrateMemObjects<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_migrate_mem_objects,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5305,9 +6095,13 @@ unsafe extern "system" fn clEnqueueNDRangeKernel<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_nd_range_kernel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                215,
+                (
                     command_queue,
                     kernel,
                     work_dim,
@@ -5317,7 +6111,9 @@ unsafe extern "system" fn clEnqueueNDRangeKernel<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_nd_range_kernel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5337,9 +6133,13 @@ unsafe extern "system" fn clEnqueueNativeKernel<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_native_kernel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                216,
+                (
                     command_queue,
                     user_func,
                     args,
@@ -5350,7 +6150,9 @@ unsafe extern "system" fn clEnqueueNativeKernel<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_native_kernel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5364,14 +6166,15 @@ unsafe extern "system" fn clEnqueueMarkerWithWaitList<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_marker_with_wait_list(
-                    &S::next(),
-                    command_queue,
-                    num_events_in_wait_list,
-                    event_wait_list,
-                    event,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                217,
+                (command_queue, num_events_in_wait_list, event_wait_list, event),
+                S::Layer::enqueue_marker_with_wait_list,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5385,14 +6188,15 @@ unsafe extern "system" fn clEnqueueBarrierWithWaitList<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_barrier_with_wait_list(
-                    &S::next(),
-                    command_queue,
-                    num_events_in_wait_list,
-                    event_wait_list,
-                    event,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                218,
+                (command_queue, num_events_in_wait_list, event_wait_list, event),
+                S::Layer::enqueue_barrier_with_wait_list,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5417,9 +6221,13 @@ unsafe extern "system" fn clEnqueueSVMFree<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_free(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                219,
+                (
                     command_queue,
                     num_svm_pointers,
                     svm_pointers,
@@ -5428,7 +6236,9 @@ unsafe extern "system" fn clEnqueueSVMFree<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_free,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5446,9 +6256,13 @@ unsafe extern "system" fn clEnqueueSVMMemcpy<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_memcpy(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                220,
+                (
                     command_queue,
                     blocking_copy,
                     dst_ptr,
@@ -5457,7 +6271,9 @@ unsafe extern "system" fn clEnqueueSVMMemcpy<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_memcpy,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5475,9 +6291,13 @@ unsafe extern "system" fn clEnqueueSVMMemFill<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_mem_fill(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                221,
+                (
                     command_queue,
                     svm_ptr,
                     pattern,
@@ -5486,7 +6306,9 @@ unsafe extern "system" fn clEnqueueSVMMemFill<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_mem_fill,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5504,9 +6326,13 @@ unsafe extern "system" fn clEnqueueSVMMap<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_map(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                222,
+                (
                     command_queue,
                     blocking_map,
                     flags,
@@ -5515,7 +6341,9 @@ unsafe extern "system" fn clEnqueueSVMMap<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_map,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5530,15 +6358,21 @@ unsafe extern "system" fn clEnqueueSVMUnmap<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_unmap(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                223,
+                (
                     command_queue,
                     svm_ptr,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_unmap,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5556,9 +6390,13 @@ unsafe extern "system" fn clEnqueueSVMMigrateMem<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_svm_migrate_mem(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                224,
+                (
                     command_queue,
                     num_svm_pointers,
                     svm_pointers,
@@ -5567,7 +6405,9 @@ unsafe extern "system" fn clEnqueueSVMMigrateMem<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_svm_migrate_mem,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5579,12 +6419,15 @@ unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform<S: Site>(
 ) -> *mut c_void {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_extension_function_address_for_platform(
-                    &S::next(),
-                    platform,
-                    func_name,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                225,
+                (platform, func_name),
+                S::Layer::get_extension_function_address_for_platform,
+            )
         },
     );
     if let Some(result) = result {
@@ -5602,14 +6445,15 @@ unsafe extern "system" fn clSetCommandQueueProperty<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .set_command_queue_property(
-                    &S::next(),
-                    command_queue,
-                    properties,
-                    enable,
-                    old_properties,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                226,
+                (command_queue, properties, enable, old_properties),
+                S::Layer::set_command_queue_property,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5627,9 +6471,13 @@ unsafe extern "system" fn clCreateImage2D<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_image_2d(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                227,
+                (
                     context,
                     flags,
                     image_format,
@@ -5638,7 +6486,9 @@ unsafe extern "system" fn clCreateImage2D<S: Site>(
                     image_row_pitch,
                     host_ptr,
                     errcode_ret,
-                )
+                ),
+                S::Layer::create_image_2d,
+            )
         },
     );
     if let Some(result) = result {
@@ -5662,9 +6512,13 @@ unsafe extern "system" fn clCreateImage3D<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_image_3d(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                228,
+                (
                     context,
                     flags,
                     image_format,
@@ -5675,7 +6529,9 @@ unsafe extern "system" fn clCreateImage3D<S: Site>(
                     image_slice_pitch,
                     host_ptr,
                     errcode_ret,
-                )
+                ),
+                S::Layer::create_image_3d,
+            )
         },
     );
     if let Some(result) = result {
@@ -5690,7 +6546,9 @@ unsafe extern "system" fn clEnqueueMarker<S: Site>(
     event: *mut sys::cl_event,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().enqueue_marker(&S::next(), command_queue, event) },
+        &|| unsafe {
+            site::enter::<S, _, _>(229, (command_queue, event), S::Layer::enqueue_marker)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -5702,13 +6560,15 @@ unsafe extern "system" fn clEnqueueWaitForEvents<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_wait_for_events(
-                    &S::next(),
-                    command_queue,
-                    num_events,
-                    event_list,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                230,
+                (command_queue, num_events, event_list),
+                S::Layer::enqueue_wait_for_events,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5718,13 +6578,17 @@ unsafe extern "system" fn clEnqueueBarrier<S: Site>(
     command_queue: sys::cl_command_queue,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().enqueue_barrier(&S::next(), command_queue) },
+        &|| unsafe {
+            site::enter::<S, _, _>(231, (command_queue,), S::Layer::enqueue_barrier)
+        },
     );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clUnloadCompiler<S: Site>() -> sys::cl_int {
-    let result = site::guard(&|| unsafe { S::layer().unload_compiler(&S::next()) });
+    let result = site::guard(
+        &|| unsafe { site::enter::<S, _, _>(232, (), S::Layer::unload_compiler) },
+    );
     result.unwrap_or(PANICKED)
 }
 
@@ -5732,7 +6596,13 @@ unsafe extern "system" fn clGetExtensionFunctionAddress<S: Site>(
     func_name: *const c_char,
 ) -> *mut c_void {
     let result = site::guard(
-        &|| unsafe { S::layer().get_extension_function_address(&S::next(), func_name) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(233, (func_name,), S::Layer::get_extension_function_address)
+        },
     );
     if let Some(result) = result {
         result
@@ -5749,14 +6619,15 @@ unsafe extern "system" fn clCreateCommandQueue<S: Site>(
 ) -> sys::cl_command_queue {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_command_queue(
-                    &S::next(),
-                    context,
-                    device,
-                    properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                234,
+                (context, device, properties, errcode_ret),
+                S::Layer::create_command_queue,
+            )
         },
     );
     if let Some(result) = result {
@@ -5775,15 +6646,15 @@ unsafe extern "system" fn clCreateSampler<S: Site>(
 ) -> sys::cl_sampler {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_sampler(
-                    &S::next(),
-                    context,
-                    normalized_coords,
-                    addressing_mode,
-                    filter_mode,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                235,
+                (context, normalized_coords, addressing_mode, filter_mode, errcode_ret),
+                S::Layer::create_sampler,
+            )
         },
     );
     if let Some(result) = result {
@@ -5802,15 +6673,15 @@ unsafe extern "system" fn clEnqueueTask<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_task(
-                    &S::next(),
-                    command_queue,
-                    kernel,
-                    num_events_in_wait_list,
-                    event_wait_list,
-                    event,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                236,
+                (command_queue, kernel, num_events_in_wait_list, event_wait_list, event),
+                S::Layer::enqueue_task,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5824,14 +6695,15 @@ unsafe extern "system" fn clGetLayerInfo<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_layer_info(
-                    &S::next(),
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                237,
+                (param_name, param_value_size, param_value, param_value_size_ret),
+                S::Layer::get_layer_info,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5845,14 +6717,15 @@ unsafe extern "system" fn clInitLayer<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .init_layer(
-                    &S::next(),
-                    num_entries,
-                    target_dispatch,
-                    num_entries_ret,
-                    layer_dispatch_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                238,
+                (num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret),
+                S::Layer::init_layer,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5867,22 +6740,30 @@ unsafe extern "system" fn clInitLayerWithProperties<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .init_layer_with_properties(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                239,
+                (
                     num_entries,
                     target_dispatch,
                     num_entries_ret,
                     layer_dispatch_ret,
                     properties,
-                )
+                ),
+                S::Layer::init_layer_with_properties,
+            )
         },
     );
     result.unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn clDeinitLayer<S: Site>() -> sys::cl_int {
-    let result = site::guard(&|| unsafe { S::layer().deinit_layer(&S::next()) });
+    let result = site::guard(
+        &|| unsafe { site::enter::<S, _, _>(240, (), S::Layer::deinit_layer) },
+    );
     result.unwrap_or(PANICKED)
 }
 
@@ -5894,14 +6775,15 @@ unsafe extern "system" fn clGetICDLoaderInfoOCLICD<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_icd_loader_info_oclicd(
-                    &S::next(),
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                241,
+                (param_name, param_value_size, param_value, param_value_size_ret),
+                S::Layer::get_icd_loader_info_oclicd,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5917,16 +6799,22 @@ unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_supported_gl_texture_formats_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                242,
+                (
                     context,
                     flags,
                     image_type,
                     num_entries,
                     gl_formats,
                     num_texture_formats,
-                )
+                ),
+                S::Layer::get_supported_gl_texture_formats_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5943,9 +6831,13 @@ unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_supported_dx9_media_surface_formats_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                243,
+                (
                     context,
                     flags,
                     image_type,
@@ -5953,7 +6845,9 @@ unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL<S: Site>(
                     num_entries,
                     dx9_formats,
                     num_surface_formats,
-                )
+                ),
+                S::Layer::get_supported_dx9_media_surface_formats_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5969,16 +6863,22 @@ unsafe extern "system" fn clGetSupportedD3D10TextureFormatsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_supported_d3d10_texture_formats_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                244,
+                (
                     context,
                     flags,
                     image_type,
                     num_entries,
                     d3d10_formats,
                     num_texture_formats,
-                )
+                ),
+                S::Layer::get_supported_d3d10_texture_formats_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -5995,9 +6895,13 @@ unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_supported_d3d11_texture_formats_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                245,
+                (
                     context,
                     flags,
                     image_type,
@@ -6005,7 +6909,9 @@ unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL<S: Site>(
                     num_entries,
                     d3d11_formats,
                     num_texture_formats,
-                )
+                ),
+                S::Layer::get_supported_d3d11_texture_formats_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6022,9 +6928,13 @@ unsafe extern "system" fn clGetSupportedVA_APIMediaSurfaceFormatsINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_supported_va_api_media_surface_formats_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                246,
+                (
                     context,
                     flags,
                     image_type,
@@ -6032,7 +6942,9 @@ unsafe extern "system" fn clGetSupportedVA_APIMediaSurfaceFormatsINTEL<S: Site>(
                     num_entries,
                     va_api_formats,
                     num_surface_formats,
-                )
+                ),
+                S::Layer::get_supported_va_api_media_surface_formats_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6051,9 +6963,13 @@ unsafe extern "system" fn clEnqueueReadHostPipeINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_read_host_pipe_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                247,
+                (
                     command_queue,
                     program,
                     pipe_symbol,
@@ -6063,7 +6979,9 @@ unsafe extern "system" fn clEnqueueReadHostPipeINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_read_host_pipe_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6082,9 +7000,13 @@ unsafe extern "system" fn clEnqueueWriteHostPipeINTEL<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_write_host_pipe_intel(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                248,
+                (
                     command_queue,
                     program,
                     pipe_symbol,
@@ -6094,7 +7016,9 @@ unsafe extern "system" fn clEnqueueWriteHostPipeINTEL<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_write_host_pipe_intel,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6113,9 +7037,13 @@ unsafe extern "system" fn clGetImageRequirementsInfoEXT<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_image_requirements_info_ext(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                249,
+                (
                     context,
                     properties,
                     flags,
@@ -6125,7 +7053,9 @@ unsafe extern "system" fn clGetImageRequirementsInfoEXT<S: Site>(
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_image_requirements_info_ext,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6137,7 +7067,11 @@ unsafe extern "system" fn clCancelCommandsIMG<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer().cancel_commands_img(&S::next(), event_list, num_events_in_list)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(250, (event_list, num_events_in_list), S::Layer::cancel_commands_img)
         },
     );
     result.unwrap_or(PANICKED)
@@ -6148,7 +7082,13 @@ unsafe extern "system" fn clSetPerfHintQCOM<S: Site>(
     perf_hint: sys::cl_perf_hint_qcom,
 ) -> sys::cl_int {
     let result = site::guard(
-        &|| unsafe { S::layer().set_perf_hint_qcom(&S::next(), context, perf_hint) },
+        &|| unsafe {
+            site::enter::<
+                S,
+                _,
+                _,
+            >(251, (context, perf_hint), S::Layer::set_perf_hint_qcom)
+        },
     );
     result.unwrap_or(PANICKED)
 }
@@ -6157,7 +7097,9 @@ unsafe extern "system" fn clTrackLiveObjectsAltera<S: Site>(
     platform: sys::cl_platform_id,
 ) {
     let result = site::guard(
-        &|| unsafe { S::layer().track_live_objects_altera(&S::next(), platform) },
+        &|| unsafe {
+            site::enter::<S, _, _>(252, (platform,), S::Layer::track_live_objects_altera)
+        },
     );
 }
 
@@ -6175,8 +7117,15 @@ unsafe extern "system" fn clReportLiveObjectsAltera<S: Site>(
 ) {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .report_live_objects_altera(&S::next(), platform, report_fn, user_data)
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                253,
+                (platform, report_fn, user_data),
+                S::Layer::report_live_objects_altera,
+            )
         },
     );
 }
@@ -6191,16 +7140,22 @@ unsafe extern "system" fn clEnqueueWaitSignalAMD<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_wait_signal_amd(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                254,
+                (
                     command_queue,
                     mem_object,
                     value,
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_wait_signal_amd,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6217,9 +7172,13 @@ unsafe extern "system" fn clEnqueueWriteSignalAMD<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_write_signal_amd(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                255,
+                (
                     command_queue,
                     mem_object,
                     value,
@@ -6227,7 +7186,9 @@ unsafe extern "system" fn clEnqueueWriteSignalAMD<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_write_signal_amd,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6245,9 +7206,13 @@ unsafe extern "system" fn clEnqueueMakeBuffersResidentAMD<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .enqueue_make_buffers_resident_amd(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                256,
+                (
                     command_queue,
                     num_mem_objs,
                     mem_objects,
@@ -6256,7 +7221,9 @@ unsafe extern "system" fn clEnqueueMakeBuffersResidentAMD<S: Site>(
                     num_events_in_wait_list,
                     event_wait_list,
                     event,
-                )
+                ),
+                S::Layer::enqueue_make_buffers_resident_amd,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6270,14 +7237,15 @@ unsafe extern "system" fn clCreateCommandQueueWithPropertiesAPPLE<S: Site>(
 ) -> sys::cl_command_queue {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_command_queue_with_properties_apple(
-                    &S::next(),
-                    context,
-                    device,
-                    properties,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                257,
+                (context, device, properties, errcode_ret),
+                S::Layer::create_command_queue_with_properties_apple,
+            )
         },
     );
     if let Some(result) = result {
@@ -6297,16 +7265,22 @@ unsafe extern "system" fn clGetGLContextInfoAPPLE<S: Site>(
 ) -> sys::cl_int {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .get_gl_context_info_apple(
-                    &S::next(),
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                258,
+                (
                     context,
                     platform_gl_ctx,
                     param_name,
                     param_value_size,
                     param_value,
                     param_value_size_ret,
-                )
+                ),
+                S::Layer::get_gl_context_info_apple,
+            )
         },
     );
     result.unwrap_or(PANICKED)
@@ -6322,16 +7296,15 @@ unsafe extern "system" fn clCreateBufferNV<S: Site>(
 ) -> sys::cl_mem {
     let result = site::guard(
         &|| unsafe {
-            S::layer()
-                .create_buffer_nv(
-                    &S::next(),
-                    context,
-                    flags,
-                    flags_nv,
-                    size,
-                    host_ptr,
-                    errcode_ret,
-                )
+            site::enter::<
+                S,
+                _,
+                _,
+            >(
+                259,
+                (context, flags, flags_nv, size, host_ptr, errcode_ret),
+                S::Layer::create_buffer_nv,
+            )
         },
     );
     if let Some(result) = result {

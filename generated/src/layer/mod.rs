@@ -10,6 +10,7 @@
 mod arguments;
 pub(crate) mod commands;
 pub(crate) mod entering;
+mod facts;
 mod passing;
 pub use crate::support::{
     changes::Change, description, next::Next, site::{Site, function},
@@ -22,7 +23,7 @@ pub mod __export {
     extern crate alloc;
     pub use alloc::borrow::ToOwned;
     pub use crate::support::{
-        entry_points::{end, info, start},
+        entry_points::{end, exiting, info, start},
         loaded::{Exported, State},
     };
 }
@@ -37,6 +38,9 @@ pub mod __export {
 /// Each method gets the arguments as the program gave them, so its callers must keep to the
 /// command's specification.
 pub trait Layer: Sync + 'static {
+    /// Whether [`around`](Self::around) also runs around the methods that the layer overrides.
+    const AROUND_OVERRIDES: bool = false;
+
     /// The extensions that it adds and hides. They must be the same on every call.
     fn changes(&self) -> &[Change] {
         &[]
@@ -59,7 +63,12 @@ pub trait Layer: Sync + 'static {
         _ = next;
     }
 
-    /// Runs around each call that the layer does not override.
+    /// Runs once, after `end`. At exit under glibc it waits for the program's own exit handlers and
+    /// destructors, which may still release objects. It must not call OpenCL, which may be gone.
+    fn after_end(&self) {}
+
+    /// Runs around each call that the layer does not override or, with
+    /// [`AROUND_OVERRIDES`](Self::AROUND_OVERRIDES), around every call.
     ///
     /// Each argument and the result is a word: an address, or a number's bits with zeros above
     /// them. `pass_on` makes the call, and is as unsafe as the command.

@@ -5,7 +5,15 @@
 //! [`Layer::around`](crate::layer::Layer::around) gets a [`Command`] with each call. A number that refers to a
 //! parameter is its position.
 
-use super::names::Name;
+pub use super::{
+    calls::{Argument, Call, Callback, Called, Direction, Duty, Given, Implied, Null, Purpose},
+    effects::{
+        Allocation, Blocking, Effects, Extent, Fence, Freeing, Gift, Handle, Layout, Mapping,
+        Question, Range, Unmapping,
+    },
+};
+
+use super::{names::Name, walk};
 
 /// A function of OpenCL.
 #[derive(Debug)]
@@ -21,6 +29,10 @@ pub struct Command {
     pub parameters: &'static [Parameter],
     /// What it returns.
     pub result: Outcome,
+    /// The usual way to call it, and then any others. There is none if its parameters have no roles.
+    pub calls: &'static [Call],
+    /// What it does to objects, to memory and to the order of commands.
+    pub effects: &'static Effects,
 }
 
 /// The result of a command.
@@ -141,6 +153,19 @@ pub struct Property {
     pub end: Option<i64>,
 }
 
+impl Property {
+    /// Walks the `words` of a list that can have these `keys`, and gives each key with its value: one word, or a
+    /// nested list without its terminator. It takes any other key to have one word.
+    pub fn entries<'a>(
+        keys: &'a [Self],
+        words: &'a [u64],
+    ) -> impl Iterator<Item = (u64, &'a [u64])> {
+        let nested_end = |key| Some(keys.iter().find(|known| known.key == key)?.end? as u64);
+        walk::entries(|at| words.get(at).copied(), nested_end)
+            .map(|entry| (entry.key, &words[entry.values]))
+    }
+}
+
 /// A key of a query.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -151,6 +176,14 @@ pub struct Answer {
     pub shape: &'static Shape,
     /// Whether the reply has any number of elements.
     pub is_array: bool,
+    /// Whether the caller has a reference to each handle in the reply.
+    pub is_owned: bool,
+    /// If the reply is a property list, the keys that it can have.
+    pub properties: Option<&'static [Property]>,
+}
+
+pub(crate) const fn answer(key: u64, shape: &'static Shape) -> Answer {
+    Answer { key, shape, is_array: false, is_owned: false, properties: None }
 }
 
 /// A C type.

@@ -4,7 +4,7 @@
 
 use super::{
     error::Problem,
-    properties::{Kind, Word, check, entry_end, list_end},
+    properties::{Kind, check, entries, entries_by},
 };
 
 /// The entries of a list of the kind `K`, which has passed the check that the wrappers make.
@@ -23,16 +23,9 @@ impl<'a, K: Kind> Entries<'a, K> {
     pub unsafe fn from_ptr(list: *const K::Word) -> Result<Self, Problem> {
         let mut words: &[K::Word] = &[];
         if !list.is_null() {
-            let (word, mut key) = (|at| unsafe { *list.add(at) }, 0);
-            while word(key).bits() != 0 {
-                let end = list_end::<K>(word(key));
-                key += 1;
-                while end.is_some_and(|end| word(key) != end) {
-                    key += 1;
-                }
-                key += 1;
-            }
-            words = unsafe { core::slice::from_raw_parts(list, key + 1) };
+            let last = entries_by::<K>(|at| Some(unsafe { *list.add(at) })).last();
+            words =
+                unsafe { core::slice::from_raw_parts(list, last.map_or(0, |entry| entry.end) + 1) };
         }
         check::<K>(words).map(|()| Self { words })
     }
@@ -45,10 +38,6 @@ impl<'a, K: Kind> Entries<'a, K> {
     /// Each key with its value: one word, or a nested list without its terminator.
     pub fn iter(&self) -> impl Iterator<Item = (K::Word, &'a [K::Word])> + use<'a, K> {
         let words = self.words;
-        let entry_at = move |start| Some(start..entry_end::<K>(words, start)?);
-        core::iter::successors(entry_at(0), move |entry| entry_at(entry.end)).map(move |entry| {
-            let key = words[entry.start];
-            (key, &words[entry.start + 1..entry.end - usize::from(list_end::<K>(key).is_some())])
-        })
+        entries::<K>(words).map(|entry| (words[entry.values.start - 1], &words[entry.values]))
     }
 }

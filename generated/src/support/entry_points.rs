@@ -8,7 +8,7 @@ extern crate std;
 
 use super::{
     answer::Query,
-    listing,
+    exit, listing,
     loaded::{At, Exported},
     next::Next,
     pinning,
@@ -19,7 +19,7 @@ use crate::{
     layer::{Layer, commands::COMMANDS, entering},
     sys,
 };
-use core::ffi::{c_int, c_void};
+use core::{ffi::c_void, sync::atomic::Ordering};
 use std::{
     io::{self, Write},
     string::String,
@@ -60,6 +60,11 @@ macro_rules! export_layer {
                     &STATE
                 }
             }
+
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            #[unsafe(link_section = ".fini_array")]
+            #[used]
+            static __DESTRUCTOR: extern "C" fn() = __export::exiting::<__Library>;
 
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clGetLayerInfo(
@@ -130,11 +135,8 @@ pub unsafe fn start<E: Exported>(
     table_ret: *mut *const sys::cl_icd_dispatch,
     properties: Option<*const u64>,
 ) -> i32 {
-    unsafe extern "C" {
-        fn atexit(handler: extern "C" fn()) -> c_int;
-    }
     extern "C" fn at_exit<E: Exported>() {
-        end::<E>();
+        _ = if exit::CAN_WAIT { stop::<E>() } else { end::<E>() };
     }
     if length == 0 || target.is_null() || length_ret.is_null() || table_ret.is_null() {
         return sys::CL_INVALID_VALUE;
@@ -169,7 +171,10 @@ pub unsafe fn start<E: Exported>(
             (*length_ret, *table_ret) = (length.min(SLOTS), table);
             if properties.is_none() {
                 pinning::pin(&At::<E, 0>::next().addresses);
-                atexit(at_exit::<E>);
+                // `after_end` runs later than this library's destructors.
+                pinning::pin(&[at_exit::<E> as *mut c_void]);
+                E::state().is_pinned.store(true, Ordering::Relaxed);
+                exit::at_exit(at_exit::<E>);
             }
             sys::CL_SUCCESS
         },
@@ -178,8 +183,29 @@ pub unsafe fn start<E: Exported>(
 
 /// Ends the layer, if it is running.
 pub fn end<E: Exported>() -> i32 {
+    let status = stop::<E>();
+    after_end::<E>();
+    status
+}
+
+/// The destructor of the layer's library.
+pub extern "C" fn exiting<E: Exported>() {
+    if E::state().is_pinned.load(Ordering::Relaxed) {
+        // SAFETY: the destructors of a pinned library run only at exit.
+        unsafe { exit::after_destructors(after_end::<E>) };
+    }
+}
+
+extern "C" fn after_end<E: Exported>() {
+    if E::state().owes_after_end.swap(false, Ordering::AcqRel) {
+        guard(&|| At::<E, 0>::layer().after_end());
+    }
+}
+
+fn stop<E: Exported>() -> i32 {
     if !E::state().stop() {
         return sys::CL_INVALID_OPERATION;
     }
+    E::state().owes_after_end.store(true, Ordering::Release);
     guard(&|| At::<E, 0>::layer().end(&At::<E, 0>::next())).map_or(PANICKED, |()| sys::CL_SUCCESS)
 }

@@ -12,9 +12,9 @@ use crate::sys;
 
 /// The dimensions of a new image, whose region counts pixels, and the pitches of its host memory.
 #[derive(Clone, Copy)]
-pub struct Shape(Extent);
+pub struct ImageSize(Extent);
 
-impl Shape {
+impl ImageSize {
     #[inline]
     pub fn flat(width: usize, height: usize, row_pitch: usize) -> Option<Self> {
         Some(Self(Extent { region: [width, height, 1], row_pitch, slice_pitch: 0 }))
@@ -95,7 +95,7 @@ impl Call {
         argument: &'static str,
         size: usize,
         format: &sys::cl_image_format,
-        shape: Option<Shape>,
+        shape: Option<ImageSize>,
         from_ptr: &'static str,
     ) -> Result<()> {
         match shape.zip(pixel_size(format)) {

@@ -11,7 +11,8 @@ use super::{
     next::position,
     owner::platform_of,
     query::Fetch,
-    site::{PANICKED, Site, guard},
+    site::{PANICKED, Site, enter, guard},
+    words::Arguments,
 };
 use crate::{
     layer::{Layer, commands::COMMANDS},
@@ -32,6 +33,19 @@ pub fn install<E: Exported>(layer: &E::Layer, table: &mut sys::cl_icd_dispatch) 
     if !layer.changes().is_empty() {
         table.clGetPlatformInfo = Some(platform_info::<E>);
         table.clGetDeviceInfo = Some(device_info::<E>);
+    }
+}
+
+/// Runs the layer's `method` for the command `name`, as the function in its slot would.
+unsafe fn run<E: Exported, A: Arguments, R>(
+    name: &CStr,
+    arguments: A,
+    method: A::Method<E::Layer, R>,
+) -> R {
+    // Only `around` needs the command's position, which takes a search.
+    match E::Layer::AROUND_OVERRIDES.then(|| position(name)).flatten() {
+        Some(position) => unsafe { enter::<Table<E>, A, R>(position, arguments, method) },
+        None => unsafe { arguments.apply(method, Table::<E>::layer(), &Table::<E>::next()) },
     }
 }
 
@@ -78,13 +92,10 @@ unsafe extern "system" fn platform_info<E: Exported>(
 ) -> i32 {
     let keys = [sys::CL_PLATFORM_EXTENSIONS, sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION];
     let fetch = |key, size, value, size_ret| unsafe {
-        Table::<E>::layer().get_platform_info(
-            &Table::<E>::next(),
-            platform,
-            key,
-            size,
-            value,
-            size_ret,
+        run::<E, _, _>(
+            c"clGetPlatformInfo",
+            (platform, key, size, value, size_ret),
+            E::Layer::get_platform_info,
         )
     };
     guard(&|| unsafe {
@@ -103,15 +114,24 @@ unsafe extern "system" fn device_info<E: Exported>(
     let keys = [sys::CL_DEVICE_EXTENSIONS, sys::CL_DEVICE_EXTENSIONS_WITH_VERSION];
     let platform = || unsafe { platform_of(&Table::<E>::next().library(), device) }.ok();
     let fetch = |key, size, value, size_ret| unsafe {
-        Table::<E>::layer().get_device_info(&Table::<E>::next(), device, key, size, value, size_ret)
+        run::<E, _, _>(
+            c"clGetDeviceInfo",
+            (device, key, size, value, size_ret),
+            E::Layer::get_device_info,
+        )
     };
     guard(&|| unsafe { info::<E>(platform, keys, fetch, (key, size, value, size_ret)) })
         .unwrap_or(PANICKED)
 }
 
 unsafe extern "system" fn find<E: Exported>(name: *const c_char) -> *mut c_void {
-    let found =
-        || unsafe { Table::<E>::layer().get_extension_function_address(&Table::<E>::next(), name) };
+    let found = || unsafe {
+        run::<E, _, _>(
+            c"clGetExtensionFunctionAddress",
+            (name,),
+            E::Layer::get_extension_function_address,
+        )
+    };
     guard(&|| unsafe { intercepted::<E>(None, name, found()) }).unwrap_or(null_mut())
 }
 
@@ -120,11 +140,8 @@ unsafe extern "system" fn find_for_platform<E: Exported>(
     name: *const c_char,
 ) -> *mut c_void {
     let found = || unsafe {
-        Table::<E>::layer().get_extension_function_address_for_platform(
-            &Table::<E>::next(),
-            platform,
-            name,
-        )
+        let method = E::Layer::get_extension_function_address_for_platform;
+        run::<E, _, _>(c"clGetExtensionFunctionAddressForPlatform", (platform, name), method)
     };
     let answer = || match meant::<E>(platform) {
         Some(platform) => unsafe { intercepted::<E>(Some(platform), name, found()) },

@@ -9,6 +9,9 @@ pub mod answer;
 pub mod call;
 
 #[cfg(feature = "layer")]
+pub mod calls;
+
+#[cfg(feature = "layer")]
 pub mod changes;
 
 #[cfg(
@@ -27,6 +30,9 @@ pub mod description;
 #[cfg(feature = "core_api")]
 pub mod driver;
 
+#[cfg(feature = "layer")]
+pub mod effects;
+
 #[cfg(feature = "implement")]
 pub mod entries;
 
@@ -36,6 +42,9 @@ pub mod error;
 
 #[cfg(feature = "core_api")]
 pub mod events;
+
+#[cfg(feature = "layer")]
+pub mod exit;
 
 #[cfg(feature = "link")]
 pub mod exported;
@@ -95,6 +104,7 @@ pub mod query;
 
 #[cfg(feature = "layer")]
 pub mod site;
+pub mod walk;
 
 #[cfg(feature = "layer")]
 pub mod words;
@@ -140,7 +150,7 @@ pub mod prelude {
     pub use super::host::{HostForms, listed_flags};
 
     #[cfg(feature = "core_api")]
-    pub use super::image::Shape;
+    pub use super::image::ImageSize;
     pub use super::library::Library;
     pub use super::platform::Platform;
     pub use super::owner::{Owner, platform_of};

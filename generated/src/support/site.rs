@@ -4,9 +4,12 @@
 
 extern crate std;
 
-use super::next::{Next, position};
+use super::{
+    next::{Next, position},
+    words::{Arguments, from_word, to_word},
+};
 use crate::{
-    layer::{Layer, entering},
+    layer::{Layer, commands::COMMANDS, entering},
     sys,
 };
 use core::{
@@ -41,6 +44,24 @@ pub fn function<S: Site>(name: &CStr) -> *mut c_void {
         address if address.is_null() => entering::looked_up::<S>(at),
         address => address,
     })
+}
+
+/// Runs the layer's `method` for the command at `position`, inside `Layer::around` if the layer wants that.
+#[inline(always)]
+pub unsafe fn enter<S: Site, A: Arguments, R>(
+    position: usize,
+    arguments: A,
+    method: A::Method<S::Layer, R>,
+) -> R {
+    let (layer, next) = (S::layer(), S::next());
+    unsafe {
+        if S::Layer::AROUND_OVERRIDES {
+            let call = |words: &[u64]| to_word(A::from_words(words).apply(method, layer, &next));
+            from_word(layer.around(&COMMANDS[position], arguments.to_words().as_mut(), call))
+        } else {
+            arguments.apply(method, layer, &next)
+        }
+    }
 }
 
 /// Gives `None` for a panic. The call is `dyn` so that this is compiled only once for each type of result.

@@ -8,13 +8,20 @@ use core::{ffi::c_void, mem::transmute_copy, ptr};
 
 /// The arguments of a command, as a tuple.
 pub trait Arguments {
+    /// The method of a layer `L` that takes them.
+    type Method<L, R>: Copy;
+
+    unsafe fn from_words(words: &[u64]) -> Self;
+
+    unsafe fn apply<L, R>(self, method: Self::Method<L, R>, layer: &L, next: &Next) -> R;
+
     unsafe fn to_words(self) -> impl AsMut<[u64]>;
 
     /// `function` must take these arguments and return `R`.
     unsafe fn call<R>(function: *mut c_void, words: &[u64]) -> R;
 }
 
-/// Passes the command at `position` on to `next`, by way of `Layer::around`.
+/// Passes the command at `position` on to `next`, by way of `Layer::around` unless the call is inside that already.
 #[inline(always)]
 pub unsafe fn pass_on<L: Layer + ?Sized, A: Arguments, R>(
     layer: &L,
@@ -24,7 +31,12 @@ pub unsafe fn pass_on<L: Layer + ?Sized, A: Arguments, R>(
 ) -> R {
     unsafe {
         let call = |words: &[u64]| to_word(A::call::<R>(next.addresses[position], words));
-        from_word(layer.around(&COMMANDS[position], arguments.to_words().as_mut(), call))
+        let mut words = arguments.to_words();
+        from_word(if L::AROUND_OVERRIDES {
+            call(words.as_mut())
+        } else {
+            layer.around(&COMMANDS[position], words.as_mut(), call)
+        })
     }
 }
 

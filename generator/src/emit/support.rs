@@ -47,7 +47,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
         (support::POINTERS, quote!(pointers)),
         (support::EXTENT, quote!(extent::Extent)),
         (support::HOST, quote!(host::{HostForms, listed_flags})),
-        (support::IMAGE, quote!(image::Shape)),
+        (support::IMAGE, quote!(image::ImageSize)),
         (support::LIBRARY, quote!(library::Library)),
         (support::PLATFORM, quote!(platform::Platform)),
         (support::OWNER, quote!(owner::{Owner, platform_of})),

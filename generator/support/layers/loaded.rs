@@ -11,7 +11,10 @@ use core::{
     cell::UnsafeCell, ffi::c_void, fmt::Display, marker::PhantomData, mem::MaybeUninit, ops::Deref,
 };
 use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     vec::Vec,
 };
 
@@ -39,8 +42,14 @@ pub struct State<L> {
     layer: UnsafeCell<MaybeUninit<L>>,
     table: UnsafeCell<sys::cl_icd_dispatch>,
     next: [UnsafeCell<MaybeUninit<Next>>; PLACES],
-    /// The platform that has each place from 1 on. The whole list is `None` while the layer is not running.
-    platforms: Mutex<Option<Vec<Option<sys::cl_platform_id>>>>,
+    /// The platform that has each place from 1 on.
+    platforms: Mutex<Vec<Option<sys::cl_platform_id>>>,
+    /// Not behind that lock, which a forked child may find held for ever when it exits.
+    is_running: AtomicBool,
+    /// Whether the layer's library stays loaded until the process ends.
+    pub(crate) is_pinned: AtomicBool,
+    /// Whether `Layer::end` has been called, and `Layer::after_end` not yet.
+    pub(crate) owes_after_end: AtomicBool,
 }
 
 unsafe impl<L: Sync> Sync for State<L> {}
@@ -52,11 +61,14 @@ impl<L: Layer> State<L> {
             layer: UnsafeCell::new(MaybeUninit::uninit()),
             table: UnsafeCell::new(sys::cl_icd_dispatch::EMPTY),
             next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; PLACES],
-            platforms: Mutex::new(None),
+            platforms: Mutex::new(Vec::new()),
+            is_running: AtomicBool::new(false),
+            is_pinned: AtomicBool::new(false),
+            owes_after_end: AtomicBool::new(false),
         }
     }
 
-    fn platforms(&self) -> MutexGuard<'_, Option<Vec<Option<sys::cl_platform_id>>>> {
+    fn platforms(&self) -> MutexGuard<'_, Vec<Option<sys::cl_platform_id>>> {
         self.platforms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -67,7 +79,7 @@ impl<L: Layer> State<L> {
         new: impl FnOnce(&Next) -> (L, sys::cl_icd_dispatch),
     ) -> Option<*const sys::cl_icd_dispatch> {
         let mut platforms = self.platforms();
-        if platforms.is_some() {
+        if self.is_running.load(Ordering::Acquire) {
             return None;
         }
         let (layer, table) = new(&next);
@@ -77,13 +89,14 @@ impl<L: Layer> State<L> {
             (*self.next[0].get()).write(next);
             *self.table.get() = table;
         }
-        *platforms = Some(Vec::new());
+        platforms.clear();
+        self.is_running.store(true, Ordering::Release);
         Some(self.table.get())
     }
 
     /// Returns whether it was running. The layer is never dropped, since other threads may be inside it.
     pub(crate) fn stop(&self) -> bool {
-        self.platforms().take().is_some()
+        self.is_running.swap(false, Ordering::AcqRel)
     }
 
     /// The function that the layer has put in a slot of its table.
@@ -98,18 +111,20 @@ impl<L: Layer> State<L> {
         new: impl FnOnce() -> Next,
     ) -> Option<(usize, &Next)> {
         let find = |all: &Vec<_>| all.iter().position(|known| *known == platform);
-        let known = find(self.platforms().as_ref()?);
+        if !self.is_running.load(Ordering::Acquire) {
+            return None;
+        }
+        let known = find(&self.platforms());
         let place = 1 + match known {
             Some(position) => position,
             None => {
                 // This calls the driver, so it holds no lock.
                 let (next, mut platforms) = (new(), self.platforms());
-                let platforms = platforms.as_mut()?;
-                if find(platforms).is_none() {
+                if find(&platforms).is_none() {
                     unsafe { (*self.next.get(1 + platforms.len())?.get()).write(next) };
                     platforms.push(platform);
                 }
-                find(platforms)?
+                find(&platforms)?
             }
         };
         Some((place, unsafe { (*self.next[place].get()).assume_init_ref() }))

@@ -7,6 +7,7 @@ use super::{
     api::{CL_INVALID_OPERATION, CL_SUCCESS, MANY, Step},
     remembered,
     servers::{Command, Handle, Server, dispatch_table},
+    walk,
 };
 use alloc::{boxed::Box, vec::Vec};
 use core::{
@@ -175,14 +176,8 @@ pub unsafe fn first(handles: *const Handle, count: usize) -> Handle {
 
 /// The value of `key` in a list of pairs, or null.
 #[inline]
-pub unsafe fn listed(mut list: *const Handle, key: usize) -> Handle {
-    unsafe {
-        while !list.is_null() && !list.read().is_null() {
-            if list.read().addr() == key {
-                return list.add(1).read();
-            }
-            list = list.add(2);
-        }
-    }
-    null_mut()
+pub unsafe fn listed(list: *const Handle, key: usize) -> Handle {
+    let word = |at| (!list.is_null()).then(|| unsafe { list.add(at).read() }.addr() as u64);
+    let entry = walk::entries(word, |_| None).find(|entry| entry.key == key as u64);
+    entry.map_or(null_mut(), |entry| unsafe { list.add(entry.values.start).read() })
 }

@@ -6,6 +6,7 @@ use super::{
     call::Call,
     error::{Problem, Result},
     marshal,
+    walk::{self, Entry},
 };
 use alloc::vec::Vec;
 use core::{fmt, ops::Range};
@@ -109,26 +110,20 @@ pub fn list_end<K: Kind>(key: K::Word) -> Option<K::Word> {
     Some(Word::from_bits(K::NESTED.iter().find(|nested| nested.0 == key.bits())?.1 as u64))
 }
 
-/// Where the entry at `start` ends, unless the terminator is there or it is cut short.
-pub fn entry_end<K: Kind>(words: &[K::Word], start: usize) -> Option<usize> {
-    let [key, rest @ ..] = &words[start..] else { return None };
-    let values = match list_end::<K>(*key) {
-        _ if key.bits() == 0 || rest.is_empty() => return None,
-        Some(end) => rest.iter().position(|word| *word == end)? + 1,
-        None => 1,
-    };
-    Some(start + 1 + values)
+/// The entries of a list whose words `word` gives.
+pub fn entries_by<K: Kind>(word: impl Fn(usize) -> Option<K::Word>) -> impl Iterator<Item = Entry> {
+    let nested_end = |key| Some(list_end::<K>(Word::from_bits(key))?.bits());
+    walk::entries(move |at| Some(word(at)?.bits()), nested_end)
 }
 
+pub fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Entry> + use<'_, K> {
+    entries_by::<K>(|at| words.get(at).copied())
+}
+
+/// The positions of `key` and all that goes with it.
 fn find<K: Kind>(words: &[K::Word], key: u64) -> Option<Range<usize>> {
-    let mut start = 0;
-    while let Some(end) = entry_end::<K>(words, start) {
-        if words[start].bits() == key {
-            return Some(start..end);
-        }
-        start = end;
-    }
-    None
+    let entry = entries::<K>(words).find(|entry| entry.key == key)?;
+    Some(entry.values.start - 1..entry.end)
 }
 
 /// The value of a key that takes one word, or zero.
@@ -140,8 +135,7 @@ pub fn value_of<K: Kind>(list: &(impl PropertyList<K> + ?Sized), key: u64) -> u6
 
 pub fn check<K: Kind>(words: &[K::Word]) -> Result<(), Problem> {
     let mut end = 0;
-    while let Some(next) = entry_end::<K>(words, end) {
-        let key = words[end].bits();
+    for Entry { key, end: next, .. } in entries::<K>(words) {
         if find::<K>(&words[..end], key).is_some() {
             return Err(Problem::DuplicateKey(key));
         }
@@ -295,7 +289,8 @@ impl<K: Kind> fmt::Debug for Properties<K> {
             let mut name = None;
             if position == next_key {
                 name = K::NAMES.iter().find(|key| key.0 == bits);
-                next_key = entry_end::<K>(words, position).unwrap_or(0);
+                next_key =
+                    entries::<K>(&words[position..]).next().map_or(0, |entry| position + entry.end);
             }
             match name {
                 Some(key) => write!(f, "{comma}{}", key.1),

@@ -195,6 +195,64 @@ fn values_layouts_queries_lists_and_revisions() {
 }
 
 #[test]
+fn objects_memory_order_callbacks_and_refusals() {
+    let export = export(&need!(Scratch::new()), "");
+    let command = |name: &str| &export["commands"][name];
+    let sha256 = "95bcb00efb6cd95feb878ed2e85befe6edafb7f35342eacd6461dfad7cd4af81";
+    assert_eq!(export["registry"], json!({"release": "v3.1.1", "sha256": sha256}));
+    assert_eq!([&export["dispatch"][0], &export["dispatch"][47]], ["clGetPlatformIDs", "clFinish"]);
+    assert_has(
+        &export["handles"]["cl_mem"],
+        json!({"retain": "clRetainMemObject", "release": "clReleaseMemObject", "parent": "cl_context"}),
+    );
+    assert_has(&export["handles"]["cl_platform_id"], json!({"retain": null, "release": null}));
+    let gives = |name| &command(name)["effects"]["gives"];
+    assert_eq!(
+        *gives("clCreateKernelsInProgram"),
+        json!([{"output": "kernels", "handle": "cl_kernel", "is_owned": true}])
+    );
+    assert_eq!(gives("clGetDeviceIDs")[0]["is_owned"], false);
+    assert_eq!(export["queries"]["cl_mem_info"]["CL_MEM_CONTEXT"]["is_owned"], false);
+    assert_has(
+        &command("clEnqueueWriteBuffer")["effects"],
+        json!({
+            "enqueues": "command_queue",
+            "blocks": {"kind": "if", "flag": "blocking_write"},
+            "reads": [{"memory": "ptr", "extent": {"kind": "bytes", "offset": null, "size": "size"}}],
+            "writes": [{"memory": "buffer", "extent": {"kind": "bytes", "offset": "offset", "size": "size"}}],
+        }),
+    );
+    assert_eq!(
+        command("clSVMAlloc")["effects"]["allocates"]["freed_by"],
+        json!(["clSVMFree", "clEnqueueSVMFree"])
+    );
+    assert_eq!(
+        command("clEnqueueMapImage")["effects"]["maps"]["unmapped_by"],
+        "clEnqueueUnmapMemObject"
+    );
+    assert_has(
+        &export["structs"]["cl_mutable_dispatch_config_khr"]["members"][5],
+        json!({"name": "arg_list", "count": "num_args"}),
+    );
+    assert_has(
+        &command("clCreateContext")["callback"],
+        json!({"called": "until_destroyed", "destructor": "clSetContextDestructorCallback"}),
+    );
+    assert_eq!(
+        command("clCreateContextFromType")["routing"]["place"]["key"],
+        "CL_CONTEXT_PLATFORM"
+    );
+    assert_eq!(
+        parameter(command("clFinish"), "command_queue")["refusals"]["invalid"],
+        "CL_INVALID_COMMAND_QUEUE"
+    );
+    assert_eq!(
+        parameter(command("clCreateKernel"), "kernel_name")["read_on_failure"][0],
+        "CL_INVALID_KERNEL_NAME"
+    );
+}
+
+#[test]
 fn it_has_no_name_that_only_rust_has() {
     let scratch = need!(Scratch::new());
     let words = |text: &str| -> BTreeSet<String> {

@@ -28,7 +28,7 @@ fn has_own_keys(path: &[&str]) -> bool {
     match path {
         ["exported" | "statuses"] => false,
         [_] | ["queries" | "properties" | "statuses", _] => true,
-        _ => matches!(path, [.., "params" | "forms" | "counts" | "constructors"]),
+        _ => matches!(path, [.., "params" | "forms" | "counts" | "constructors"] | ["counts", _]),
     }
 }
 

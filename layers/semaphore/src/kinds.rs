@@ -1,17 +1,13 @@
 //! The command types of the waits and signals, which the driver does not know.
 
 use clbind::sys::{cl_command_type, cl_event};
-use std::{cell::Cell, collections::HashMap, sync::Mutex};
+use clbind_observe::References;
+use std::{cell::Cell, sync::Mutex};
 
 /// Each type is kept for as long as the program has a reference to its event. After that the driver may use the
 /// handle for another.
 #[derive(Default)]
-pub struct Kinds(Mutex<HashMap<cl_event, Known>>);
-
-struct Known {
-    kind: cl_command_type,
-    references: u32,
-}
+pub struct Kinds(Mutex<References<usize, cl_command_type>>);
 
 thread_local! {
     /// The event whose callback is running on this thread. The program may have released it, and still ask.
@@ -31,28 +27,25 @@ pub fn in_callback(event: cl_event, kind: cl_command_type, callback: impl FnOnce
 
 impl Kinds {
     pub fn add(&self, event: cl_event, kind: cl_command_type) {
-        self.0.lock().unwrap().insert(event, Known { kind, references: 1 });
+        self.0.lock().unwrap().add(event.as_raw().addr(), kind);
     }
 
     pub fn of(&self, event: cl_event) -> Option<cl_command_type> {
-        self.0.lock().unwrap().get(&event).map(|known| known.kind).or_else(|| of_callback(event))
+        self.0
+            .lock()
+            .unwrap()
+            .get(&event.as_raw().addr())
+            .map(|(kind, _)| *kind)
+            .or_else(|| of_callback(event))
     }
 
     pub fn retain(&self, event: cl_event) {
-        let mut all = self.0.lock().unwrap();
-        if let Some(known) = all.get_mut(&event) {
-            known.references += 1;
-        } else if let Some(kind) = of_callback(event) {
-            all.insert(event, Known { kind, references: 1 });
+        if let Some(kind) = self.of(event) {
+            self.add(event, kind);
         }
     }
 
     pub fn release(&self, event: cl_event) {
-        let mut all = self.0.lock().unwrap();
-        match all.get_mut(&event) {
-            Some(Known { references: 1, .. }) => _ = all.remove(&event),
-            Some(known) => known.references -= 1,
-            None => {}
-        }
+        self.0.lock().unwrap().release(event.as_raw().addr());
     }
 }

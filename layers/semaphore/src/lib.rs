@@ -184,11 +184,11 @@ impl Layer for Emulation {
     }
 
     unsafe fn retain_semaphore_khr(&self, _: &Next, semaphore: cl_semaphore_khr) -> cl_int {
-        status(self.semaphores.count(semaphore, 1))
+        self.semaphores.retain(semaphore)
     }
 
     unsafe fn release_semaphore_khr(&self, _: &Next, semaphore: cl_semaphore_khr) -> cl_int {
-        status(self.semaphores.count(semaphore, -1))
+        self.semaphores.release(semaphore)
     }
 
     unsafe fn get_semaphore_info_khr(

@@ -2,12 +2,10 @@
 
 use crate::{event::Driver, pairing::Pairing};
 use clbind::{Problem, implement::Entries, properties, sys::*};
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicUsize, Ordering},
-    },
+use clbind_observe::{References, Release};
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicUsize, Ordering},
 };
 
 pub struct Semaphore {
@@ -22,7 +20,7 @@ pub struct Semaphore {
 /// Each with its reference count. A handle is a number that is not used again, so a stale one is an error.
 #[derive(Default)]
 pub struct Semaphores {
-    live: Mutex<HashMap<cl_semaphore_khr, (Arc<Semaphore>, cl_uint)>>,
+    live: Mutex<References<usize, Arc<Semaphore>>>,
     made: AtomicUsize,
 }
 
@@ -43,24 +41,30 @@ impl Semaphores {
         let semaphore = Semaphore { cl, context, device, properties, pairing: Pairing::default() };
         let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
         let handle = cl_semaphore_khr::from_raw(std::ptr::without_provenance_mut(number));
-        self.live.lock().unwrap().insert(handle, (Arc::new(semaphore), 1));
+        self.live.lock().unwrap().add(number, Arc::new(semaphore));
         Ok(handle)
     }
 
     pub fn get(&self, handle: cl_semaphore_khr) -> Result<(Arc<Semaphore>, cl_uint), cl_int> {
-        self.live.lock().unwrap().get(&handle).cloned().ok_or(CL_INVALID_SEMAPHORE_KHR)
+        let live = self.live.lock().unwrap();
+        let (semaphore, references) =
+            live.get(&handle.as_raw().addr()).ok_or(CL_INVALID_SEMAPHORE_KHR)?;
+        Ok((semaphore.clone(), references))
+    }
+
+    pub fn retain(&self, handle: cl_semaphore_khr) -> cl_int {
+        if self.live.lock().unwrap().retain(&handle.as_raw().addr()) {
+            CL_SUCCESS
+        } else {
+            CL_INVALID_SEMAPHORE_KHR
+        }
     }
 
     /// Commands that are paired need nothing of the semaphore, so it can go with its last reference.
-    pub fn count(&self, handle: cl_semaphore_khr, change: i32) -> Result<(), cl_int> {
-        let mut live = self.live.lock().unwrap();
-        let (_, references) = live.get_mut(&handle).ok_or(CL_INVALID_SEMAPHORE_KHR)?;
-        *references = references.saturating_add_signed(change);
-        let ended = (*references == 0).then(|| live.remove(&handle));
-        // Drop it outside the lock: that calls the driver, which may call back into the program.
-        drop(live);
-        drop(ended);
-        Ok(())
+    pub fn release(&self, handle: cl_semaphore_khr) -> cl_int {
+        // It is dropped outside the lock: that calls the driver, which may call back into the program.
+        let released = self.live.lock().unwrap().release(handle.as_raw().addr());
+        if matches!(released, Release::Unknown) { CL_INVALID_SEMAPHORE_KHR } else { CL_SUCCESS }
     }
 }
 

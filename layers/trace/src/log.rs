@@ -1,76 +1,78 @@
 //! Where the lines go.
 
+use crate::system::{self, Identity};
 use std::{
     env,
     fs::File,
-    io::{self, Write},
+    io,
+    path::{self, PathBuf},
 };
 
+#[derive(Clone)]
 pub struct Log {
-    /// There is none after a failure.
-    sink: Option<Box<dyn Write + Send>>,
-    name: String,
+    /// There is none for standard error.
+    path: Option<PathBuf>,
+    /// What standard error was at the start. If it is something else later, that is the program's own file.
+    standard_error: Option<Identity>,
+    /// There is none after a failure. It is never closed, since the program may have closed its descriptor and
+    /// opened something else in its place.
+    file: Option<(&'static File, Option<Identity>)>,
 }
 
 impl Log {
-    /// It appends, since a program's children inherit the variable.
     pub fn open() -> Self {
-        let Some(path) = env::var_os("CLBIND_TRACE").filter(|path| !path.is_empty()) else {
-            return Self { sink: Some(Box::new(io::stderr())), name: "standard error".to_owned() };
-        };
-        let mut log = Self { sink: None, name: format!("{path:?}") };
-        match File::options().create(true).append(true).open(path) {
-            Ok(file) => log.sink = Some(Box::new(file)),
-            Err(error) => log.give_up(&error),
-        }
+        // The program may change its directory before the file is opened again.
+        let path = env::var_os("CLBIND_TRACE").and_then(|path| path::absolute(path).ok());
+        let standard_error = system::standard_error().ok().and_then(|file| system::identity(&file));
+        let mut log = Self { path, standard_error, file: None };
+        log.reopen();
         log
     }
 
     /// One write and no buffer: lines of several processes do not mix, and a crash loses none.
     pub fn write(&mut self, text: &str) {
-        if let Some(Err(error)) =
-            self.sink.as_mut().map(|sink| harmlessly(|| sink.write_all(text.as_bytes())))
-        {
+        if self.file.is_some_and(|(file, identity)| system::identity(file) != identity) {
+            self.reopen();
+        }
+        if let Some(Err(error)) = self.file.map(|(file, _)| system::write(file, text.as_bytes())) {
             self.give_up(&error);
         }
     }
 
+    fn reopen(&mut self) {
+        let opened = match &self.path {
+            // It appends, since a program's children inherit the variable. A clone never has the descriptor of
+            // a standard stream, which the program may have closed.
+            Some(path) => File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .and_then(|file| file.try_clone()),
+            None => self.original_standard_error(),
+        };
+        match opened {
+            Ok(file) => {
+                let identity = system::identity(&file);
+                self.file = Some((Box::leak(file.into()), identity));
+            }
+            Err(error) => self.give_up(&error),
+        }
+    }
+
+    fn original_standard_error(&self) -> io::Result<File> {
+        let file = system::standard_error()?;
+        let is_original = system::identity(&file) == self.standard_error;
+        is_original.then_some(file).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
     fn give_up(&mut self, error: &io::Error) {
-        self.sink = None;
+        self.file = None;
+        let name =
+            self.path.as_ref().map_or("standard error".to_owned(), |path| format!("{path:?}"));
         let message =
-            format!("clbind-trace: cannot write to {}, so the log ends here: {error}\n", self.name);
-        _ = harmlessly(|| io::stderr().write_all(message.as_bytes()));
+            format!("clbind-trace: cannot write to {name}, so the log ends here: {error}\n");
+        _ = self
+            .original_standard_error()
+            .and_then(|file| system::write(&file, message.as_bytes()));
     }
-}
-
-/// Writes without the signals of a closed pipe and of a file that is too large, which end most programs.
-#[cfg(unix)]
-fn harmlessly(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    use std::mem::zeroed;
-    let set_of = |signals: &[i32]| unsafe {
-        let mut set = zeroed();
-        libc::sigemptyset(&mut set);
-        signals.iter().for_each(|signal| _ = libc::sigaddset(&mut set, *signal));
-        set
-    };
-    let signals = [libc::SIGPIPE, libc::SIGXFSZ];
-    unsafe {
-        let (mut before, mut pending) = (zeroed(), set_of(&[]));
-        libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&signals), &mut before);
-        let outcome = write();
-        if outcome.is_err() {
-            libc::sigpending(&mut pending);
-        }
-        for signal in signals.into_iter().filter(|signal| libc::sigismember(&pending, *signal) == 1)
-        {
-            libc::sigwait(&set_of(&[signal]), &mut 0);
-        }
-        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
-        outcome
-    }
-}
-
-#[cfg(not(unix))]
-fn harmlessly(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    write()
 }

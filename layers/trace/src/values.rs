@@ -1,39 +1,18 @@
-//! Values in the program's memory as text, by their shapes.
+//! Values as text, by their shapes.
 
 use clbind::{
     Version,
-    layer::description::{Kind, Shape},
+    layer::description::{Kind, Property, Shape},
 };
+use clbind_observe::memory::{signed, word};
 use std::fmt::{self, Write};
 
-pub const MAX_ELEMENTS: u64 = 16;
-const MAX_CHARACTERS: u64 = 120;
-const MAX_BYTES: u64 = 32;
-
-pub fn pointer(address: u64) -> *mut u8 {
-    std::ptr::with_exposed_provenance_mut(address as usize)
-}
-
-/// A number of 1, 2, 4 or 8 bytes, which need not be aligned.
-pub unsafe fn read(address: u64, size: usize) -> u64 {
-    let at = pointer(address);
-    unsafe {
-        match size {
-            1 => at.read().into(),
-            2 => at.cast::<u16>().read_unaligned().into(),
-            4 => at.cast::<u32>().read_unaligned().into(),
-            _ => at.cast::<u64>().read_unaligned(),
-        }
-    }
-}
-
-pub fn signed(word: u64, size: usize) -> i64 {
-    let unused = 64 - 8 * size.clamp(1, 8);
-    (word << unused) as i64 >> unused
-}
+const MAX_ELEMENTS: usize = 16;
+const MAX_CHARACTERS: usize = 120;
+const MAX_BYTES: usize = 32;
 
 pub fn address(out: &mut String, word: u64) -> fmt::Result {
-    if word == 0 { out.write_str("NULL") } else { write!(out, "{word:#x}") }
+    if word == 0 { out.write_str("NULL") } else { write!(out, "{:#x}", word as usize) }
 }
 
 /// A value that fits a word.
@@ -49,83 +28,90 @@ pub fn scalar(out: &mut String, shape: &Shape, word: u64) -> fmt::Result {
     }
 }
 
-/// The value at `at`.
-pub unsafe fn stored(out: &mut String, shape: &Shape, at: u64) -> fmt::Result {
-    unsafe {
-        match shape.kind {
-            Kind::Array(element) => {
-                array(out, element, at, (shape.size / element.size.max(1)) as u64)
-            }
-            Kind::Struct(members) => {
-                out.push('{');
-                for (position, (name, offset, member)) in members.iter().enumerate() {
-                    write!(out, "{}{name}: ", if position == 0 { "" } else { ", " })?;
-                    stored(out, member, at + *offset as u64)?;
-                }
-                out.write_char('}')
-            }
-            Kind::Bytes => bytes(out, at, shape.size as u64),
-            _ => scalar(out, shape, read(at, shape.size)),
+/// The value that has these `bytes`.
+pub fn stored(out: &mut String, shape: &Shape, bytes: &[u8]) -> fmt::Result {
+    match shape.kind {
+        Kind::Array(element) => {
+            array(out, element, bytes, (shape.size / element.size.max(1)) as u64)
         }
+        Kind::Struct(members) => {
+            out.push('{');
+            for (position, (name, offset, member)) in members.iter().enumerate() {
+                write!(out, "{}{name}: ", if position == 0 { "" } else { ", " })?;
+                stored(out, member, &bytes[*offset..][..member.size])?;
+            }
+            out.write_char('}')
+        }
+        Kind::Bytes => untyped(out, bytes, shape.size as u64),
+        _ => scalar(out, shape, word(bytes)),
     }
 }
 
-pub unsafe fn array(out: &mut String, element: &Shape, at: u64, count: u64) -> fmt::Result {
-    match element.kind {
-        Kind::Character => unsafe { text(out, at, count) },
-        _ => sequence(out, count, |out, index| unsafe {
-            stored(out, element, at + index * element.size as u64)
-        }),
+/// `bytes` has the first of its `count` elements.
+pub fn array(out: &mut String, element: &Shape, bytes: &[u8], count: u64) -> fmt::Result {
+    if let Kind::Character = element.kind {
+        return quoted(out, bytes.split(|byte| *byte == 0).next().unwrap_or_default());
     }
+    let elements = bytes.chunks_exact(element.size.max(1));
+    sequence(out, elements, count, |out, bytes| stored(out, element, bytes))
 }
 
-/// The first few of `count` items, each of which `item` writes.
-pub fn sequence(
+/// The first few of `count` items, each of which `write` writes.
+pub fn sequence<T>(
     out: &mut String,
+    items: impl IntoIterator<Item = T>,
     count: u64,
-    mut item: impl FnMut(&mut String, u64) -> fmt::Result,
+    mut write: impl FnMut(&mut String, T) -> fmt::Result,
 ) -> fmt::Result {
     out.push('[');
-    for index in 0..count.min(MAX_ELEMENTS) {
-        out.push_str(if index == 0 { "" } else { ", " });
-        item(out, index)?;
+    let mut shown = 0;
+    for item in items.into_iter().take(MAX_ELEMENTS) {
+        out.push_str(if shown == 0 { "" } else { ", " });
+        write(out, item)?;
+        shown += 1;
     }
-    if count > MAX_ELEMENTS {
+    if count > shown {
         write!(out, ", .. {count} in all")?;
     }
     out.write_char(']')
 }
 
-/// Characters up to a NUL, or until there are `most`.
-pub unsafe fn text(out: &mut String, at: u64, most: u64) -> fmt::Result {
-    quoted(
-        out,
-        (0..most).map(|index| unsafe { pointer(at + index).read() }).take_while(|byte| *byte != 0),
-    )
-}
-
-/// `length` characters, among which a NUL is one like any other.
-pub unsafe fn counted_text(out: &mut String, at: u64, length: u64) -> fmt::Result {
-    quoted(out, (0..length).map(|index| unsafe { pointer(at + index).read() }))
-}
-
 /// In quotes and in ASCII.
-fn quoted(out: &mut String, mut characters: impl Iterator<Item = u8>) -> fmt::Result {
-    out.push('"');
-    for byte in characters.by_ref().take(MAX_CHARACTERS as usize) {
-        write!(out, "{}", byte.escape_ascii())?;
-    }
-    out.write_str(if characters.next().is_some() { "\".." } else { "\"" })
+pub fn quoted(out: &mut String, text: &[u8]) -> fmt::Result {
+    let (shown, rest) = text.split_at(text.len().min(MAX_CHARACTERS));
+    write!(out, "\"{}\"{}", shown.escape_ascii(), if rest.is_empty() { "" } else { ".." })
 }
 
-/// Memory of no known type: as one number if it has the size of one, or else byte by byte.
-pub unsafe fn bytes(out: &mut String, at: u64, size: u64) -> fmt::Result {
+/// The first of `size` bytes of no known type: as one number if they have the size of one, or else byte by byte.
+pub fn untyped(out: &mut String, bytes: &[u8], size: u64) -> fmt::Result {
     if matches!(size, 1 | 2 | 4 | 8) {
-        return write!(out, "<{:#x}>", unsafe { read(at, size as usize) });
+        return write!(out, "<{:#x}>", word(bytes));
     }
     out.push('<');
-    for index in 0..size.min(MAX_BYTES) {
-        write!(out, "{}{:02x}", if index == 0 { "" } else { " " }, unsafe { read(at + index, 1) })?;
+    for (index, byte) in bytes.iter().take(MAX_BYTES).enumerate() {
+        write!(out, "{}{byte:02x}", if index == 0 { "" } else { " " })?;
     }
-    out.write_str(if size > MAX_BYTES { " ..>" } else { ">" })
+    out.write_str(if size > MAX_BYTES as u64 { " ..>" } else { ">" })
+}
+
+/// A property list whose words have this `shape`. It stops at an unknown key, whose value may have any length.
+pub fn properties(out: &mut String, keys: &[Property], shape: &Shape, bytes: &[u8]) -> fmt::Result {
+    let widened = |bytes| signed(word(bytes), shape.size) as u64;
+    let words: Vec<u64> = bytes.chunks_exact(shape.size).map(widened).collect();
+    let mut next_key = 0;
+    out.push('[');
+    for (key, values) in Property::entries(keys, &words).take(MAX_ELEMENTS) {
+        let Some(property) = keys.iter().find(|property| property.key == key) else { break };
+        write!(out, "{}{}: ", if next_key == 0 { "" } else { ", " }, property.name)?;
+        let value = |out: &mut String, word: &u64| scalar(out, property.shape, *word);
+        match property.end {
+            None => value(out, &values[0])?,
+            Some(_) => sequence(out, values, values.len() as u64, value)?,
+        }
+        next_key += 1 + values.len() + usize::from(property.end.is_some());
+    }
+    if let Some(key) = words.get(next_key).filter(|key| **key != 0) {
+        write!(out, "{}{key:#x} ..", if next_key == 0 { "" } else { ", " })?;
+    }
+    out.write_char(']')
 }

@@ -75,6 +75,10 @@ impl<'a> Closure<'a> {
         defects.into_iter().map(|defect| defect.with_outcome("it is left out")).collect()
     }
 
+    pub(crate) fn size(&self) -> usize {
+        self.items.len()
+    }
+
     /// Whether it has the item.
     pub fn contains(&self, name: &str) -> bool {
         self.items.contains_key(name)

@@ -4,7 +4,7 @@ use super::{
     fitting::Fitting,
     role::{ImageShape, Layout, Null, ParameterId, Role},
 };
-use crate::{c::Parsed, suggestion};
+use crate::c::Parsed;
 
 type Id<'a> = Parsed<ParameterId<'a>>;
 
@@ -75,10 +75,7 @@ pub fn pixels<'a>(
     blocking: &str,
 ) -> Parsed<Role<'a>> {
     fitting.untyped(id)?;
-    if fitting.model.signature(query).is_none() {
-        let hint = suggestion(query, fitting.model.command_names());
-        return Err(format!("the registry has no command `{query}`{hint}"));
-    }
+    fitting.model.check_command(query)?;
     let is_required = |role: &Role<'_>| *role == Role::Handle { null: Null::Invalid };
     let image = fitting.rely_on(fitting.typed(image, "cl_mem")?, "a required handle", is_required);
     Ok(Role::Pixels {

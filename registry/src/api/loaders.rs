@@ -24,7 +24,16 @@ impl Model {
     pub fn parent_query(&self, handle: &str) -> Option<(&str, &Query)> {
         let key = &self.overlay.parents.get(handle)?.value;
         let query = self.queries().iter().find(|query| query.key == *key)?;
-        let is_command = |definition: &Definition| match definition {
+        Some((self.askers(handle, query).find(|command| self.is_core(command))?, query))
+    }
+
+    /// The commands that take an object of the type `handle` and the key of `query`, and nothing further.
+    pub(crate) fn askers<'a>(
+        &'a self,
+        handle: &str,
+        query: &Query,
+    ) -> impl Iterator<Item = &'a str> {
+        let takes_them = move |definition: &Definition| match definition {
             Definition::Command(signature) => match &signature.params[..] {
                 [object, key, _, _, _] => {
                     [object.ty.name(), key.ty.name()] == [Some(handle), Some(&query.key_type)]
@@ -33,12 +42,8 @@ impl Model {
             },
             _ => false,
         };
-        let item = self
-            .registry
-            .items
-            .values()
-            .find(|item| is_command(&item.definition) && self.is_core(&item.name))?;
-        Some((&item.name, query))
+        let items = self.registry.items.values();
+        items.filter(move |item| takes_them(&item.definition)).map(|item| item.name.as_str())
     }
 
     /// Which loaders export the command `name`.

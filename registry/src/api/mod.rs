@@ -1,33 +1,44 @@
 //! What OpenCL is, in terms that hold for any language: how each command is called, what each query
 //! answers, how each property is written, and which constants go together.
 //!
-//! [`Model::usage`](crate::Model::usage) is the place to start.
+//! [`Model::usage`](crate::Model::usage) is the place to start, and [`Model::effects`](crate::Model::effects) says what
+//! a command does to objects and memory.
 
 mod call;
 mod callback;
 mod closure;
 mod conventions;
+mod counts;
+mod effects;
 mod fit;
+mod fit_effects;
 mod fitting;
 mod groups;
+mod handles;
 mod host_memory;
 mod implied;
 mod loaders;
 pub(crate) mod mistakes;
 mod observing;
+mod ranges;
 mod revisions;
 mod role;
 mod routing;
 mod stated;
 mod types;
+mod unstated;
 mod usage;
 mod values;
 
-pub use crate::overlay::Called;
+pub use crate::overlay::{Called, Fence};
 pub use call::{Call, Callback, Direction, Duty, Given, Implied, Outcome, Parameter};
 pub use closure::Closure;
+pub use effects::{
+    Allocation, Blocking, Effects, Extent, Freeing, Gift, Mapping, Range, Unmapping,
+};
 pub use groups::Group;
 pub(crate) use groups::STATUSES;
+pub use handles::{Handle, Question};
 pub use loaders::Exporters;
 pub use mistakes::Mistake;
 pub use role::{ImageShape, Layout, Null, ParameterId, Role};

@@ -1,10 +1,7 @@
 //! What someone who watches a call can tell from it.
 
-use super::{call::Parameter, mistakes::keys, role::Role};
-use crate::{
-    Definition, Model,
-    c::{Declaration, Type},
-};
+use super::{call::Parameter, mistakes::keys};
+use crate::{Model, c::Declaration};
 use std::collections::BTreeSet;
 
 impl Model {
@@ -23,6 +20,13 @@ impl Model {
         keys(command, parameter).iter().any(|key| self.overlay.maybe_ignored.contains_key(key))
     }
 
+    /// The call ignores `parameter` if one of these commands has made the object in its first parameter.
+    pub fn ignored_if_made_by(&self, command: &str, parameter: &Declaration) -> &[String] {
+        let table = &self.overlay.ignored_if_made_by;
+        let entry = keys(command, parameter).iter().find_map(|key| table.get(key));
+        entry.map_or(&[], |entry| &entry.value)
+    }
+
     /// The group of a parameter or of the value of a key, by their name, where the type does not tell.
     pub fn group_used_by(&self, name: &str) -> Option<&str> {
         let mut groups = self.overlay.groups.iter();
@@ -32,26 +36,12 @@ impl Model {
 
     /// The types of handle whose references are counted: those that some command releases.
     pub fn counted_handles(&self) -> BTreeSet<&str> {
-        let releases =
-            self.registry.items.values().filter(|item| item.name.starts_with("clRelease"));
-        let released = releases.filter_map(|item| match &item.definition {
-            Definition::Command(signature) if signature.params.len() == 1 => {
-                Some(&signature.params[0].ty)
-            }
-            _ => None,
-        });
-        released.filter(|ty| self.is_handle(ty)).filter_map(Type::name).collect()
+        self.handle_names().filter(|handle| self.counting(handle).is_some()).collect()
     }
 
     /// The references that the caller of `command` gains to each object in `parameter`, if they are counted.
     /// A list that is only asked for, such as one of devices, gives none.
     pub fn references_gained(&self, command: &str, parameter: &Parameter<'_>) -> i8 {
-        match parameter.role {
-            Role::Handle { .. } if command.starts_with("clRetain") => 1,
-            Role::Handle { .. } if command.starts_with("clRelease") => -1,
-            Role::List { .. } => command.starts_with("clCreate").into(),
-            Role::Out { .. } => 1,
-            _ => 0,
-        }
+        self.effects(command).map_or(0, |effects| effects.references_gained(parameter.id))
     }
 }

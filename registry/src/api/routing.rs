@@ -3,7 +3,6 @@
 use super::{
     mistakes::Mistake,
     role::{ParameterId, Role},
-    usage::Usage,
 };
 use crate::{
     Model,
@@ -104,8 +103,8 @@ impl Model {
     }
 
     fn handle_inside(&self, command: &str) -> Option<(usize, &Type, Place<'_>)> {
-        let Usage::Calls(calls) = self.usage(command)? else { return None };
-        let parameters = || calls[0].parameters.iter();
+        let roles = self.roles(command);
+        let parameters = || roles.iter();
         let in_array =
             parameters().find_map(|parameter| match (&parameter.role, parameter.ty.pointee()?.0) {
                 (&Role::Slice { count, written: false, .. }, ty) if self.is_handle(ty) => {

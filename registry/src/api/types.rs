@@ -26,6 +26,12 @@ impl Model {
         self.registry.definition_of(ty) == Some(&Definition::Handle)
     }
 
+    /// The type of the handle that `command` takes, if it takes nothing else.
+    pub(crate) fn sole_handle(&self, command: &str) -> Option<&str> {
+        let [only] = &self.signature(command)?.params[..] else { return None };
+        self.handle_name(&only.ty)
+    }
+
     /// Whether it is a pointer to a function.
     pub fn is_callback(&self, ty: &Type) -> bool {
         let pointee = self.registry.underlying(ty).pointee();

@@ -28,6 +28,14 @@ pub enum Usage<'a> {
 }
 
 impl Model {
+    /// The parameters of the usual call of `command`, or none if it has no roles.
+    pub fn roles(&self, command: &str) -> Vec<Parameter<'_>> {
+        match self.usage(command) {
+            Some(Usage::Calls(mut calls)) => calls.swap_remove(0).parameters,
+            _ => Vec::new(),
+        }
+    }
+
     /// How the command `name` is called, or nothing if there is no usable one of that name.
     pub fn usage(&self, name: &str) -> Option<Usage<'_>> {
         let item = self

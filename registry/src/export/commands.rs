@@ -1,12 +1,14 @@
 //! Commands, with the roles of their parameters and the duties of their callers.
 
 use super::{
+    callbacks::Callback,
     interfaces::{Owner, owners},
+    reading::Reading,
     shape::Typed,
 };
 use crate::{
     Definition, Diagnostic, Item, Model, Result,
-    api::{self, Closure, Direction, Implied, Outcome, Role, Usage},
+    api::{self, Closure, Direction, Effects, Implied, Outcome, Place, Role, Routing, Usage},
     c::{Declaration, Signature},
 };
 use serde::Serialize;
@@ -27,6 +29,9 @@ pub struct Command<'a> {
     variants: BTreeMap<&'a str, Call<'a>>,
     /// Why it has no roles. Its duties are then not known either.
     undescribed: Option<String>,
+    effects: Effects<'a>,
+    /// Null if it takes no handle, or if the loader serves it.
+    routing: Option<Routing<'a>>,
 }
 
 /// One legal way to call a command.
@@ -38,6 +43,8 @@ struct Call<'a> {
     duties: Vec<Duty<'a>>,
     /// What a caller should know, and that is no duty.
     notes: Vec<&'a str>,
+    /// Null if it takes none, or if the overlay does not describe it.
+    callback: Option<Callback<'a>>,
 }
 
 #[derive(Serialize)]
@@ -57,6 +64,8 @@ struct Parameter<'a> {
     nullable: Option<bool>,
     /// What it points to, where that is one value or an array and has a size.
     element: Option<Typed>,
+    #[serde(flatten)]
+    reading: Reading<'a>,
 }
 
 #[derive(Serialize)]
@@ -110,30 +119,48 @@ pub fn all<'a>(
                 (Vec::new(), Some("The overlay has no entry for it.".to_owned()))
             }
         };
-        calls
-            .iter()
-            .flat_map(api::Call::references)
-            .try_for_each(|name| closure.require(name, location))?;
         let command = Command {
             owners: owners(model, name),
             result: Typed::new(model, &signature.result),
             outcome: calls.first().map(|usual| usual.outcome),
-            call: calls
-                .first()
-                .map_or_else(|| without_roles(model, signature), |usual| call(model, usual)),
+            call: calls.first().map_or_else(
+                || without_roles(model, name, signature),
+                |usual| call(model, name, usual),
+            ),
             variants: calls
                 .iter()
-                .filter_map(|other| Some((other.variant?, call(model, other))))
+                .filter_map(|other| Some((other.variant?, call(model, name, other))))
                 .collect(),
             undescribed,
+            effects: model.effects(name).unwrap_or_default(),
+            routing: model.routing(name),
         };
+        let hooks = calls.iter().filter_map(|call| call.callback.as_ref()?.destructor);
+        let further = hooks.chain(command.references()).filter(|name| model.is_usable(name));
+        for name in calls.iter().flat_map(api::Call::references).chain(further) {
+            closure.require(name, location)?;
+        }
         commands.insert(name.as_str(), command);
     }
     Ok(commands)
 }
 
-fn without_roles<'a>(model: &Model, signature: &'a Signature) -> Call<'a> {
-    let parameter = |Declaration { name, ty }: &'a Declaration| Parameter {
+impl<'a> Command<'a> {
+    /// The commands and the constants that its facts name, beyond its roles.
+    fn references(&self) -> impl Iterator<Item = &'a str> {
+        let frees = self.effects.allocates.into_iter().flat_map(|allocation| allocation.freed_by);
+        let unmap = self.effects.maps.map(|mapping| mapping.unmapped_by);
+        let routed = self.routing.into_iter().flat_map(|routing| match routing.place {
+            Place::Listed { key } => vec![routing.handle, routing.status, key],
+            Place::Itself | Place::First { .. } => vec![routing.status],
+        });
+        let read = self.call.parameters.iter().flat_map(|own| own.reading.references());
+        frees.map(String::as_str).chain(unmap).chain(routed).chain(read)
+    }
+}
+
+fn without_roles<'a>(model: &'a Model, command: &str, signature: &'a Signature) -> Call<'a> {
+    let parameter = |declared @ Declaration { name, ty }: &'a Declaration| Parameter {
         name,
         ty: Typed::new(model, ty),
         role: Purpose::Unknown { role: () },
@@ -141,15 +168,17 @@ fn without_roles<'a>(model: &Model, signature: &'a Signature) -> Call<'a> {
         direction: None,
         nullable: None,
         element: None,
+        reading: Reading::new(model, command, declared),
     };
     Call {
         parameters: signature.params.iter().map(parameter).collect(),
         duties: Vec::new(),
         notes: Vec::new(),
+        callback: None,
     }
 }
 
-fn call<'a>(model: &Model, call: &api::Call<'a>) -> Call<'a> {
+fn call<'a>(model: &'a Model, command: &str, call: &api::Call<'a>) -> Call<'a> {
     let parameters = call.parameters.iter().map(|parameter| Parameter {
         name: parameter.id.name,
         ty: Typed::new(model, parameter.ty),
@@ -161,6 +190,11 @@ fn call<'a>(model: &Model, call: &api::Call<'a>) -> Call<'a> {
         direction: Some(parameter.direction),
         nullable: Some(parameter.nullable),
         element: parameter.element.as_ref().map(|element| Typed::new(model, element)),
+        reading: Reading::new(
+            model,
+            command,
+            &Declaration { name: parameter.id.name.to_owned(), ty: parameter.ty.clone() },
+        ),
     });
     let stated = call.duties.iter().map(|duty| Duty {
         name: duty.name,
@@ -171,6 +205,7 @@ fn call<'a>(model: &Model, call: &api::Call<'a>) -> Call<'a> {
         parameters: parameters.collect(),
         duties: call.parameters.iter().filter_map(implied).chain(stated).collect(),
         notes: call.notes.clone(),
+        callback: call.callback.as_ref().map(|callback| Callback::new(model, callback)),
     }
 }
 

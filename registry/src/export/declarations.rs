@@ -44,6 +44,8 @@ struct Field<'a> {
     name: &'a str,
     #[serde(flatten)]
     ty: Typed,
+    /// The member that counts what it points to: elements or, behind a `void *`, bytes.
+    count: Option<&'a str>,
 }
 
 pub fn named_type<'a>(model: &Model, item: &'a Item) -> Option<NamedType<'a>> {
@@ -60,9 +62,12 @@ pub fn named_type<'a>(model: &Model, item: &'a Item) -> Option<NamedType<'a>> {
     }
 }
 
-pub fn aggregate<'a>(model: &Model, item: &'a Item) -> Option<Struct<'a>> {
-    let field =
-        |field: &'a c::Declaration| Field { name: &field.name, ty: Typed::new(model, &field.ty) };
+pub fn aggregate<'a>(model: &'a Model, item: &'a Item) -> Option<Struct<'a>> {
+    let field = |field: &'a c::Declaration| Field {
+        name: &field.name,
+        ty: Typed::new(model, &field.ty),
+        count: model.count_in(&item.name, &field.name),
+    };
     let members = item.definition.members()?.iter().map(|member| match member {
         c::Member::Field(only) => Member::Field(field(only)),
         c::Member::Union(fields) => Member::Union { union: fields.iter().map(field).collect() },

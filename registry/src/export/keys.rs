@@ -21,6 +21,10 @@ pub struct Query<'a> {
     sizes: Option<&'a str>,
     /// Whether the reply may have no bytes although its type has a size.
     may_be_empty: bool,
+    /// Whether the caller has a reference to each handle in the reply. Null if the reply has no handles.
+    is_owned: Option<bool>,
+    /// If the reply is a property list, its entry in `property_lists`.
+    property_list: Option<&'a str>,
 }
 
 /// What the bytes of a reply are.
@@ -100,7 +104,10 @@ pub fn queries<'a>(
                 continue;
             }
         };
-        let names = [&query.key, &query.key_type].into_iter().chain(&query.sizes);
+        let names = [&query.key, &query.key_type]
+            .into_iter()
+            .chain(&query.sizes)
+            .chain(&query.property_list);
         require(closure, query.input.iter().chain([&query.result]), names, &query.location)?;
         let (result, input) = (
             Typed::new(model, &query.result),
@@ -112,6 +119,10 @@ pub fn queries<'a>(
             input,
             sizes: query.sizes.as_deref(),
             may_be_empty: query.may_be_empty,
+            is_owned: model
+                .is_handle(model.innermost(&query.result))
+                .then(|| query.is_owned == Some(true)),
+            property_list: query.property_list.as_deref(),
         };
         queries.entry(&query.key_type).or_default().insert(query.key.as_str(), exported);
     }

@@ -1,14 +1,17 @@
 //! The model as a document for generators in other languages. The docs of its types become the
 //! descriptions in export.schema.json, so they are written for those generators' authors.
 
+mod callbacks;
 mod commands;
 mod constants;
 mod declarations;
+mod handles;
 mod interfaces;
 mod keys;
+mod reading;
 mod shape;
 
-use crate::{Definition, Diagnostic, Interface, Item, Model, Result, api::Closure};
+use crate::{Definition, Diagnostic, Interface, Item, Model, Release, Result, api::Closure};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -23,10 +26,16 @@ pub struct Export<'a> {
     /// A later export may add members and kinds. Any other change gets another number.
     #[cfg_attr(test, schemars(extend("const" = FORMAT)))]
     format: u32,
+    /// The cl.xml that it is made from. Null if that is not known.
+    registry: Option<Origin<'a>>,
     /// The core versions.
     versions: ByName<'a, interfaces::CoreVersion<'a>>,
     extensions: ByName<'a, interfaces::Extension<'a>>,
     commands: ByName<'a, commands::Command<'a>>,
+    /// The commands in the slots of `cl_icd_dispatch`, in order. Null stands for one that the export lacks.
+    dispatch: Vec<Option<&'a str>>,
+    /// By their C type.
+    handles: ByName<'a, handles::HandleType<'a>>,
     /// Every type that is no struct or union.
     types: ByName<'a, declarations::NamedType<'a>>,
     /// The structs and unions.
@@ -46,6 +55,15 @@ pub struct Export<'a> {
     misfits: Vec<Diagnostic>,
 }
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Origin<'a> {
+    /// The tag of the Khronos release, if it is a known one.
+    release: Option<&'a str>,
+    /// The SHA-256 of that release, or else of the file with Unix line ends and no byte-order mark.
+    sha256: &'a str,
+}
+
 impl<'a> Export<'a> {
     /// Exports `interfaces` and, with `everything`, also the declarations that none of them has.
     pub fn new(model: &'a Model, interfaces: &[&'a Interface], everything: bool) -> Result<Self> {
@@ -54,11 +72,19 @@ impl<'a> Export<'a> {
             closure.require(&requirement.name, &requirement.location)?;
         }
         closure.require_statuses();
-        let (warnings, mut misfits) =
-            (if everything { closure.require_the_rest() } else { Vec::new() }, Vec::new());
-        let commands = commands::all(model, &mut closure, &mut misfits)?;
-        let property_lists = keys::lists(model, &mut closure, &mut misfits)?;
-        let queries = keys::queries(model, &mut closure, &mut misfits)?;
+        let warnings = if everything { closure.require_the_rest() } else { Vec::new() };
+        // Each part may bring items for the others: a query brings a handle, and that its release.
+        let (commands, handles, property_lists, queries, misfits) = loop {
+            let (before, mut misfits) = (closure.size(), Vec::new());
+            let commands = commands::all(model, &mut closure, &mut misfits)?;
+            let handles = handles::all(model, &mut closure)?;
+            let lists = keys::lists(model, &mut closure, &mut misfits)?;
+            let queries = keys::queries(model, &mut closure, &mut misfits)?;
+            if closure.size() == before {
+                break (commands, handles, lists, queries, misfits);
+            }
+        };
+        let slots = model.dispatch().iter().map(String::as_str);
         let groups = constants::groups(model, &mut closure);
         let items = closure.items();
         Ok(Self {
@@ -71,7 +97,10 @@ impl<'a> Export<'a> {
                 .iter()
                 .filter_map(|interface| interfaces::extension(model, interface))
                 .collect(),
+            registry: None,
+            dispatch: slots.map(|name| commands.contains_key(name).then_some(name)).collect(),
             commands,
+            handles,
             types: by_name(&items, |item| declarations::named_type(model, item)),
             structs: by_name(&items, |item| declarations::aggregate(model, item)),
             constants: by_name(&items, |item| constants::constant(model, item)),
@@ -87,6 +116,13 @@ impl<'a> Export<'a> {
             warnings,
             misfits,
         })
+    }
+
+    /// Names the cl.xml that the model is made from.
+    #[must_use]
+    pub fn of_release(self, release: &'a Release) -> Self {
+        let origin = Origin { release: release.tag.as_deref(), sha256: &release.sha256 };
+        Self { registry: Some(origin), ..self }
     }
 
     /// The declarations that were left out because of a defect.

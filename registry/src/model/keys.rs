@@ -22,6 +22,10 @@ pub struct Query {
     pub sizes: Option<String>,
     /// Whether the answer may have no bytes although its type has a size.
     pub may_be_empty: bool,
+    /// Whether the caller owns a reference to each handle in the answer, if the overlay says.
+    pub is_owned: Option<bool>,
+    /// If the answer is a property list, the C type of the words of its kind of list.
+    pub property_list: Option<String>,
     /// Where the overlay describes it.
     pub location: Location,
 }

@@ -9,8 +9,10 @@ pub(crate) use findings::{Fault, Findings, MAX_SUGGESTIONS};
 pub use keys::{Property, PropertyList, Query};
 
 use crate::{
-    Definition, Diagnostic, Interface, Overlay, Registry, Requirement, c::Signature,
+    Definition, Diagnostic, Interface, Overlay, Registry, Requirement,
+    c::{Parsed, Signature},
     overlay::Deprecated,
+    suggestion,
 };
 use std::collections::{BTreeSet, HashMap};
 
@@ -77,6 +79,11 @@ impl Model {
         names.any(|name| self.is_from_vendor(name)).then_some(&entry.value)
     }
 
+    /// Whether the registry declares `name` without a defect.
+    pub(crate) fn is_usable(&self, name: &str) -> bool {
+        self.registry.items.contains_key(name) && !self.registry.defects.contains_key(name)
+    }
+
     pub(crate) fn item_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.registry.items.keys().map(String::as_str)
     }
@@ -99,6 +106,13 @@ impl Model {
             Definition::Command(signature) => Some(signature),
             _ => None,
         }
+    }
+
+    pub(crate) fn check_command(&self, name: &str) -> Parsed<&Signature> {
+        self.signature(name).ok_or_else(|| {
+            let hint = suggestion(name, self.command_names());
+            format!("the registry has no command `{name}`{hint}")
+        })
     }
 
     /// The value of a constant that is an integer.

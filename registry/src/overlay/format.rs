@@ -1,9 +1,13 @@
 //! The entries of an overlay file. docs/overlay.md is their manual.
 
-use super::role::Role;
+use super::{
+    objects::{EffectsEntry, HandleEntry},
+    role::Role,
+    short::Short,
+};
 use crate::Version;
-use serde::{Deserialize, Deserializer, de};
-use std::{collections::BTreeMap, fmt, marker::PhantomData};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use toml::Spanned;
 
 pub(super) type Table<T> = BTreeMap<Spanned<String>, T>;
@@ -37,7 +41,11 @@ pub(super) struct File {
     pub statuses: Statuses,
     pub read_on_failure: Table<Vec<String>>,
     pub maybe_ignored: Vec<Spanned<String>>,
+    pub ignored_if_made_by: Table<Vec<String>>,
     pub hides_failures: Vec<Spanned<String>>,
+    pub handles: Table<HandleEntry>,
+    pub effects: Table<EffectsEntry>,
+    pub counts: Table<BTreeMap<String, String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -154,7 +162,8 @@ pub struct Callback {
 }
 
 /// How often a driver calls a callback. After a call that fails, it may not at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Called {
@@ -213,6 +222,9 @@ pub(crate) struct Query {
     pub sizes: Option<String>,
     #[serde(default)]
     pub may_be_empty: bool,
+    pub owned: Option<bool>,
+    #[serde(default)]
+    pub property_list: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -243,33 +255,5 @@ impl From<&str> for Query {
 impl From<&str> for Property {
     fn from(value: &str) -> Self {
         Self { value: value.to_owned(), ..Self::default() }
-    }
-}
-
-/// A table that may be written as just its type. Unlike an untagged enum, it keeps serde's
-/// message about a mistyped field.
-pub(super) struct Short<T>(pub T);
-
-impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Deserialize<'de> for Short<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ShortVisitor(PhantomData))
-    }
-}
-
-struct ShortVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> de::Visitor<'de> for ShortVisitor<T> {
-    type Value = Short<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a C type or a table")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Short<T>, E> {
-        Ok(Short(text.into()))
-    }
-
-    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Short<T>, A::Error> {
-        T::deserialize(de::value::MapAccessDeserializer::new(map)).map(Short)
     }
 }

@@ -1,11 +1,16 @@
 //! The facts that cl.xml leaves out, read from TOML files.
 
 mod format;
+mod objects;
 mod role;
+mod short;
 
 pub use format::{Callback, Called, Command, Deprecated, Extension, Form, Returns};
 pub(crate) use format::{Group, List, Property, Query, Revisions};
+pub use objects::Fence;
+pub(crate) use objects::{EffectsEntry, HandleEntry, RangeEntry};
 pub use role::Role;
+pub(crate) use short::Short;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};
 use format::File;
@@ -78,6 +83,12 @@ pub struct Overlay {
     pub(crate) maybe_ignored: Entries<()>,
     /// By the names of platforms.
     pub(crate) hides_failures: Entries<()>,
+    /// From a parameter to the commands that make the objects for which it is ignored.
+    pub(crate) ignored_if_made_by: Entries<Vec<String>>,
+    pub(crate) handles: Entries<HandleEntry>,
+    pub(crate) effects: Entries<EffectsEntry>,
+    /// For each struct, from an array to the member that counts it.
+    pub(crate) counts: Entries<BTreeMap<String, String>>,
 }
 
 impl Overlay {
@@ -194,6 +205,10 @@ impl Overlay {
         reader.put(&mut self.read_on_failure, file.read_on_failure)?;
         reader.put_names(&mut self.maybe_ignored, file.maybe_ignored)?;
         reader.put_names(&mut self.hides_failures, file.hides_failures)?;
+        reader.put(&mut self.ignored_if_made_by, file.ignored_if_made_by)?;
+        reader.put(&mut self.handles, file.handles)?;
+        reader.put(&mut self.effects, file.effects)?;
+        reader.put(&mut self.counts, file.counts)?;
         reader.put_keys(&mut self.queries, file.queries)?;
         reader.put_keys(&mut self.properties, file.properties)
     }
@@ -226,7 +241,7 @@ impl Reader<'_> {
     fn put_keys<T>(
         &self,
         entries: &mut Entries<T, (String, String)>,
-        tables: format::Table<format::Table<format::Short<T>>>,
+        tables: format::Table<format::Table<Short<T>>>,
     ) -> Result<()> {
         for (group, table) in tables {
             for (name, value) in table {

@@ -57,16 +57,31 @@ impl Model {
             ));
         }
         let (facts, prefix) = (&entry.value, self.overlay.query_prefixes.get(key_type));
+        let result = self.value_type(&facts.result)?;
+        if facts.owned.is_some() && !self.is_handle(self.innermost(&result)) {
+            return Err("`owned` goes with a result that has handles".to_owned().into());
+        }
         Ok(Query {
+            is_owned: facts.owned,
+            property_list: facts.property_list.then(|| self.list_in(&result)).transpose()?,
             key: self.integer_constant(key)?,
             key_type: key_type.to_owned(),
             prefix: prefix.map(|prefix| prefix.value.clone()).unwrap_or_default(),
-            result: self.value_type(&facts.result)?,
+            result,
             input: facts.input.as_deref().map(|input| self.value_type(input)).transpose()?,
             sizes: facts.sizes.as_deref().map(|sizes| self.integer_constant(sizes)).transpose()?,
             may_be_empty: facts.may_be_empty,
             location: entry.location.clone(),
         })
+    }
+
+    fn list_in(&self, result: &Type) -> Parsed<String> {
+        let list = match result {
+            Type::Array(word, None) => word.name().and_then(|word| self.property_list_of(word)),
+            _ => None,
+        };
+        Ok(list.ok_or(format!("`{result}` is no array of a property list's words"))?.words[0]
+            .clone())
     }
 
     pub(crate) fn match_lists(&self, findings: &mut Findings) -> Vec<PropertyList> {

@@ -54,8 +54,8 @@ impl Model {
             model.choose_enumeration_bases();
             model.evaluate_all(&order);
         }
-        model.queries = model.match_queries(&mut findings);
         model.lists = model.match_lists(&mut findings);
+        model.queries = model.match_queries(&mut findings);
         model.match_names(&mut findings);
         model.unmatched = findings;
         model

@@ -57,6 +57,7 @@ impl Model {
             .collect();
         let parameters = Known::new("parameter", keys.iter().flatten().map(String::as_str));
         self.match_commands(findings);
+        self.match_objects(&parameters, findings);
         self.match_extensions(findings);
         self.match_statuses(&parameters, findings);
         self.match_constants(findings);
@@ -101,6 +102,32 @@ impl Model {
             let is_used = self.item_names().any(|name| name.contains(word));
             (!is_used).then(|| format!("the registry has no name with `{word}`").into())
         });
+    }
+
+    fn match_objects(&self, parameters: &Known<'_>, findings: &mut Findings) {
+        let (overlay, commands) = (&self.overlay, Known::new("command", self.command_names()));
+        findings.check(&overlay.handles, |name, entry| {
+            Some(self.check_handle(name, entry).err()?.into())
+        });
+        findings.check(&overlay.counts, |name, entry| {
+            Some(self.check_counts(name, entry).err()?.into())
+        });
+        findings.check(&overlay.ignored_if_made_by, |key, makers| {
+            parameters.lacks(key).or_else(|| commands.lacks_any(makers))
+        });
+        for (name, entry) in &overlay.effects {
+            // An added file may give a built-in command other roles, and is not to blame for the built-in effects.
+            let roles = if entry.is_added { self.roles(name) } else { Vec::new() };
+            let misfit = || {
+                let cause = self.fit_effects(name, &entry.value, &roles).err()?;
+                Some(format!("the effects do not fit `{name}`: {cause}").into())
+            };
+            commands
+                .lacks(name)
+                .or_else(misfit)
+                .into_iter()
+                .for_each(|fault| findings.add(entry, fault));
+        }
     }
 
     fn match_extensions(&self, findings: &mut Findings) {

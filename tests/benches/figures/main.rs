@@ -6,6 +6,7 @@ mod instructions;
 mod layers;
 mod live_objects;
 mod measure;
+mod observer;
 mod pocl;
 mod tenfold;
 
@@ -33,7 +34,10 @@ fn main() {
             instructions::report();
             pocl::report();
         }),
-        ("layers", layers::report),
+        ("layers", || {
+            layers::report();
+            observer::report();
+        }),
     ];
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {

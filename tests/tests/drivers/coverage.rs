@@ -12,6 +12,12 @@ use std::{
 /// A line for each command that succeeds on a pinned driver: its name, and then theirs.
 const EXPECTED: &str = include_str!("ran.txt");
 
+pub fn expected_on(driver: Driver) -> BTreeSet<&'static str> {
+    let lines =
+        EXPECTED.lines().filter(|line| line.split(' ').any(|word| word == format!("{driver:?}")));
+    lines.filter_map(|line| line.split(' ').next()).collect()
+}
+
 /// Each command with each of its wrappers.
 fn all_wrappers() -> spy::Calls {
     let (mut module, mut wrappers) = (String::new(), spy::Calls::new());
@@ -71,11 +77,7 @@ fn each_wrapper_runs_on_a_real_driver_or_the_recording_one() {
         let calls = &need!(
             real.remove(&driver).ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
         ) & &all;
-        let lines = EXPECTED
-            .lines()
-            .filter(|line| line.split(' ').any(|word| word == format!("{driver:?}")));
-        let (expected, ran): (BTreeSet<&str>, _) =
-            (lines.filter_map(|line| line.split(' ').next()).collect(), commands(&calls));
+        let (expected, ran) = (expected_on(driver), commands(&calls));
         assert!(
             ran == expected,
             "{driver:?} no longer ran {:?}, and ran.txt lacks {:?}",

@@ -69,6 +69,8 @@ fn ctypes_bindings() {
     // `-S` leaves it the standard library and nothing else.
     let mut example = Command::new(python);
     example.current_dir(&folder).arg("-S").arg(root().join("tests/examples/ctypes_bindings.py"));
+    let log = folder.path().join("calls.log");
+    example.env("OPENCL_LAYERS", built("libclbind_trace.so")).env("CLBIND_TRACE", &log);
     assert_mentions(
         &run(example.arg("opencl.json")).succeeded().stdout,
         &[
@@ -78,6 +80,12 @@ fn ctypes_bindings() {
             "refused: clCreateKernel CL_INVALID_KERNEL_NAME\n",
         ],
     );
+    let log = std::fs::read_to_string(log).unwrap();
+    assert_mentions(
+        &log,
+        &["\nclReleaseEvent(", "\nclReleaseKernel(", "Objects never released: 0\n"],
+    );
+    assert!(!log.contains("clReleaseDevice"));
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod images;
 mod old_driver;
 mod programs;
 mod queries;
+mod references;
 mod rig;
 mod shared_memory;
 mod sizes;

@@ -179,3 +179,49 @@ fn a_property_list_is_walked_by_the_rules_of_the_wrappers() {
         Ok(vec![(0x4052, vec![0, 1])])
     );
 }
+
+#[test]
+fn a_description_says_what_host_memory_is_and_what_the_command_does_with_it() {
+    use clbind::layer::{self, Layer, Next, Site, description::*};
+    struct Describing;
+    impl Layer for Describing {
+        unsafe fn around(&self, write: &Command, _: &mut [u64], _: impl Fn(&[u64]) -> u64) -> u64 {
+            let at = |name| write.parameters.iter().position(|own| own.name == name).unwrap();
+            let (arguments, effects) = (write.calls[0].arguments, write.effects);
+            let Purpose::Bytes { size, blocking, .. } = arguments[at("ptr")].purpose else {
+                panic!()
+            };
+            assert_eq!((size, blocking), (at("size"), Some(at("blocking_write"))));
+            assert_eq!([at("ptr"), at("event")].map(|at| arguments[at].is_nullable), [false, true]);
+            assert_eq!(effects.blocks, Blocking::If(at("blocking_write")));
+            assert_eq!(
+                [effects.reads, effects.writes].map(|own| own[0].memory),
+                [at("ptr"), at("buffer")]
+            );
+            assert_eq!(effects.gives[0].handle.release, Some("clReleaseEvent"));
+            0
+        }
+    }
+    impl Site for Describing {
+        type Layer = Self;
+        fn layer() -> &'static Self {
+            &Self
+        }
+        fn next() -> impl std::ops::Deref<Target = Next> {
+            &Next::EMPTY
+        }
+    }
+    unsafe {
+        let cl = core_api::Functions::new(&clbind::Library::from_fn(layer::function::<Describing>));
+        // A panic in the layer would be an error here.
+        cl.enqueue_write_buffer(
+            some(cl_command_queue::from_raw),
+            some(cl_mem::from_raw),
+            0,
+            &[1u8],
+            &[],
+            None,
+        )
+        .unwrap();
+    }
+}

@@ -4,7 +4,7 @@ use clbind::{
     Library, Version,
     core_api::{self, info},
     implement::{Query, list},
-    layer::{Change, Layer, Next},
+    layer::{Change, Layer, Next, description::Command},
     sys::*,
 };
 use std::{
@@ -21,7 +21,26 @@ struct Tested;
 
 static ENDS: AtomicU32 = AtomicU32::new(0);
 
+/// The commands that `around` has seen, and `after_end`.
+static SEEN: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+
 impl Layer for Tested {
+    const AROUND_OVERRIDES: bool = true;
+
+    unsafe fn around(
+        &self,
+        command: &'static Command,
+        arguments: &mut [u64],
+        pass_on: impl Fn(&[u64]) -> u64,
+    ) -> u64 {
+        SEEN.lock().unwrap().push(command.name);
+        pass_on(arguments)
+    }
+
+    fn after_end(&self) {
+        SEEN.lock().unwrap().push("after_end");
+    }
+
     fn changes(&self) -> &[Change] {
         &[
             Change::Add("cl_khr_semaphore", Version { major: 1, minor: 2, patch: 3 }),
@@ -223,6 +242,36 @@ fn empty_slots_and_those_past_a_short_table_are_errors() {
             );
         }
     }
+}
+
+#[test]
+fn around_can_see_each_call_once_whether_it_is_overridden_or_not() {
+    let _turn = turn();
+    SEEN.lock().unwrap().clear();
+    unsafe {
+        let (_, table) = start(150, null()).unwrap();
+        assert_eq!(table.clFinish.unwrap()(cl_command_queue::NULL), 3);
+        table.clGetPlatformInfo.unwrap()(platform(1), CL_PLATFORM_NAME, 0, null_mut(), &mut 0);
+        let address = table.clGetExtensionFunctionAddressForPlatform.unwrap()(
+            platform(1),
+            c"clSetPerfHintQCOM".as_ptr(),
+        );
+        assert_eq!(
+            transmute::<*mut c_void, clSetPerfHintQCOM_fn>(address)(cl_context::NULL, 0),
+            1001
+        );
+        clDeinitLayer();
+    }
+    assert_eq!(
+        *SEEN.lock().unwrap(),
+        [
+            "clFinish",
+            "clGetPlatformInfo",
+            "clGetExtensionFunctionAddressForPlatform",
+            "clSetPerfHintQCOM",
+            "after_end"
+        ]
+    );
 }
 
 #[test]

@@ -7,5 +7,7 @@ mod doubles;
 mod driver;
 mod loaders;
 mod loading;
+mod observer;
 mod semaphores;
 mod trace;
+mod trace_hazards;

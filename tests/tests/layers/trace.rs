@@ -20,7 +20,7 @@ fn traced_program() -> Need<(Command, TempDir)> {
 }
 
 /// The line without its time and its thread, and with `@` for each address.
-fn steady(line: &str) -> String {
+pub fn steady(line: &str) -> String {
     let mut pieces = line.rsplit_once(" [").map_or(line, |(call, _)| call).split("0x");
     let first = pieces.next().unwrap().to_owned();
     pieces.fold(first, |text, piece| {
@@ -32,14 +32,17 @@ fn steady(line: &str) -> String {
 }
 
 #[test]
-fn each_call_of_a_c_program_is_one_line() {
+fn each_call_of_a_c_program_has_its_lines() {
     let (mut program, _folder) = need!(traced_program());
     assert_eq!(run(&mut program).succeeded().stdout, PRINTED);
     let (ran, log) = logged(&mut program, &[&library(TRACE)]);
     assert_eq!(ran.succeeded().stdout, PRINTED);
     let (calls, summary) = log.split_once("     calls ").unwrap();
+    let (started, returned): (Vec<&str>, Vec<_>) =
+        calls.lines().partition(|line| line.starts_with("> "));
+    assert_eq!(started.len(), returned.len());
     let (of_main, of_others): (Vec<&str>, Vec<_>) =
-        calls.lines().partition(|line| line.ends_with(" us, thread 1]"));
+        returned.into_iter().partition(|line| line.contains(" us, thread 1] process "));
     let expected = include_str!("traced.txt").lines();
     assert_eq!(Vec::from_iter(of_main.into_iter().map(steady)), Vec::from_iter(expected));
     assert_eq!(of_others.len(), 2000);
@@ -48,7 +51,10 @@ fn each_call_of_a_c_program_is_one_line() {
         BTreeSet::from_iter(of_others.iter().map(|line| steady(line))),
         [asked.to_owned()].into()
     );
-    assert_eq!(BTreeSet::from_iter(of_others.iter().map(|line| line.rsplit(' ').next())).len(), 4);
+    assert_eq!(
+        BTreeSet::from_iter(of_others.iter().map(|line| line.rsplit("thread").next())).len(),
+        4
+    );
 
     let row = summary.lines().find(|line| line.ends_with(" clGetDeviceInfo")).unwrap();
     let [count, total] =
@@ -66,7 +72,7 @@ fn each_call_of_a_c_program_is_one_line() {
             "Objects never released: 3",
             "  cl_device_id @ from clCreateSubDevices, references: 1",
             "  cl_event @ from clEnqueueMarkerWithWaitList, references: 1",
-            "  cl_mem @ from clCreateBuffer, references: 2",
+            "  cl_mem @ from clCreateBuffer, references: 2, bytes: 8",
         ]
     );
 }
@@ -193,10 +199,12 @@ fn the_driver_tests_pass_and_all_their_commands_are_logged() {
     need!(platforms());
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(root()).args(["test", "--test", "drivers", "--"]);
-    let skipped = ["examples::", "coverage::", "valgrind"].map(|name| ["--skip", name]);
+    let skipped =
+        ["examples::", "coverage::", "references::", "valgrind"].map(|name| ["--skip", name]);
     let (ran, log) = logged(cargo.args(skipped.concat()), &[&library(TRACE)]);
     ran.succeeded();
-    let succeeded = log.lines().filter(|line| !line.contains(" CL_INVALID_"));
+    let succeeded =
+        log.lines().filter(|line| !line.contains(" CL_INVALID_") && !line.starts_with('>'));
     let logged = BTreeSet::from_iter(succeeded.filter_map(|line| Some(line.split_once('(')?.0)));
     let expected = fs::read_to_string(root().join("tests/tests/drivers/ran.txt")).unwrap();
     let expected = BTreeSet::from_iter(expected.lines().filter_map(|line| line.split(' ').next()));

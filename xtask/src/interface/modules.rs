@@ -171,7 +171,9 @@ impl Tree {
             }
             Item::ExternCrate(_) => {}
             // The definition of a private macro. A call of one could hide any item.
-            Item::Macro(item) if item.ident.is_some() && item.attrs.is_empty() => {}
+            Item::Macro(ref item)
+                if item.ident.is_some()
+                    && item.attrs.iter().all(|own| own.path().is_ident("doc")) => {}
             // An exported one is at the root, wherever it stands.
             Item::Macro(syn::ItemMacro { ident: Some(ref name), ref attrs, .. })
                 if attrs.iter().any(|attribute| attribute.path().is_ident("macro_export")) =>

@@ -29,6 +29,7 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
         //! What each command takes and gives.
         #![allow(non_upper_case_globals, unused_imports)]
         use crate::support::description::{Role::*, *};
+        use super::facts;
         use shapes::*;
 
         pub const COUNT: usize = #count;
@@ -44,9 +45,20 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-fn answer(Key { value, shape, is_array, .. }: &Key<'_>) -> TokenStream {
+fn answer(Key { value, shape, is_array, is_owned, list, .. }: &Key<'_>) -> TokenStream {
     let (key, shape) = (hexadecimal(value), ident(shape));
-    quote!(Answer { key: #key, shape: &#shape, is_array: #is_array })
+    let further = [
+        is_array.then(|| quote!(is_array: true)),
+        is_owned.then(|| quote!(is_owned: true)),
+        list.map(|list| format_ident!("keys_{list}")).map(|keys| quote!(properties: Some(#keys))),
+    ];
+    changed("Answer", further, quote!(answer(#key, &#shape)))
+}
+
+/// `plain`, but for the `fields` that are there.
+fn changed(ty: &str, fields: [Option<TokenStream>; 3], plain: TokenStream) -> TokenStream {
+    let (ty, fields): (_, Vec<_>) = (ident(ty), fields.into_iter().flatten().collect());
+    if fields.is_empty() { plain } else { quote!(#ty { #(#fields,)* ..#plain }) }
 }
 
 fn property(Key { name, value, shape, end, .. }: &Key<'_>) -> TokenStream {
@@ -62,6 +74,7 @@ fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> Toke
     };
     let (slot, extensions) = (option(slot.map(decimal)), &description.extensions);
     let parameters = description.parameters.iter().map(parameter);
+    let [calls, effects] = ["calls", "effects"].map(|part| format_ident!("{part}_{name}"));
     quote! {
         Command {
             name: #name,
@@ -69,6 +82,8 @@ fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> Toke
             extensions: &[#(#extensions),*],
             parameters: &[#(#parameters),*],
             result: Outcome::#result,
+            calls: facts::#calls,
+            effects: &facts::#effects,
         }
     }
 }
@@ -86,8 +101,7 @@ fn parameter(described: &Described<'_>) -> TokenStream {
         }),
         (*references != 0).then(|| decimal(references)).map(|gained| quote!(references: #gained)),
     ];
-    let further: Vec<TokenStream> = further.into_iter().flatten().collect();
-    if further.is_empty() { plain } else { quote!(Parameter { #(#further,)* ..#plain }) }
+    changed("Parameter", further, plain)
 }
 
 fn length(length: &Length) -> TokenStream {

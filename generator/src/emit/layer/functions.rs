@@ -55,7 +55,7 @@ pub fn entering(layer: &Layer<'_>) -> TokenStream {
     };
     let in_table = arms(|command| command.slot.is_some());
     let looked_up = arms(|command| command.is_looked_up);
-    let functions = layer.commands.iter().map(entry);
+    let functions = layer.commands.iter().enumerate().map(entry);
     quote! {
         //! A function for each command that calls a layer's method.
         #![allow(dead_code, non_snake_case, unused_imports, unused_variables)]
@@ -76,16 +76,21 @@ pub fn entering(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-fn entry(command: &Served<'_>) -> TokenStream {
+fn entry((position, command): (usize, &Served<'_>)) -> TokenStream {
     let (name, method, function) = (ident(command.name), ident(&command.method), &command.function);
-    let arguments = passed(function);
+    let (arguments, position) = (passed(function), decimal(position));
+    let call = if command.fits_words {
+        quote!(site::enter::<S, _, _>(#position, (#(#arguments,)*), S::Layer::#method))
+    } else {
+        quote!(S::layer().#method(&S::next(), #(#arguments),*))
+    };
     let result = failed(command, quote!(PANICKED)).map(|failed| match command.failure {
         Failure::Status => quote!(result.unwrap_or(#failed)),
         _ => quote!(if let Some(result) = result { result } else { #failed }),
     });
     quote! {
         unsafe extern "system" fn #name<S: Site> #function {
-            let result = site::guard(&|| unsafe { S::layer().#method(&S::next(), #(#arguments),*) });
+            let result = site::guard(&|| unsafe { #call });
             #result
         }
     }

@@ -22,6 +22,7 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
         mod arguments;
         pub(crate) mod commands;
         pub(crate) mod entering;
+        mod facts;
         mod passing;
 
         pub use crate::support::{changes::Change, description, next::Next, site::{Site, function}};
@@ -32,7 +33,7 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
         pub mod __export {
             extern crate alloc;
             pub use alloc::borrow::ToOwned;
-            pub use crate::support::{entry_points::{end, info, start}, loaded::{Exported, State}};
+            pub use crate::support::{entry_points::{end, exiting, info, start}, loaded::{Exported, State}};
         }
 
         /// What a layer does with each command. A method that it leaves alone passes the call on.
@@ -45,6 +46,9 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
         /// Each method gets the arguments as the program gave them, so its callers must keep to the
         /// command's specification.
         pub trait Layer: Sync + 'static {
+            /// Whether [`around`](Self::around) also runs around the methods that the layer overrides.
+            const AROUND_OVERRIDES: bool = false;
+
             /// The extensions that it adds and hides. They must be the same on every call.
             fn changes(&self) -> &[Change] { &[] }
 
@@ -58,7 +62,12 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
             /// still follow.
             fn end(&self, next: &Next) { _ = next; }
 
-            /// Runs around each call that the layer does not override.
+            /// Runs once, after `end`. At exit under glibc it waits for the program's own exit handlers and
+            /// destructors, which may still release objects. It must not call OpenCL, which may be gone.
+            fn after_end(&self) {}
+
+            /// Runs around each call that the layer does not override or, with
+            /// [`AROUND_OVERRIDES`](Self::AROUND_OVERRIDES), around every call.
             ///
             /// Each argument and the result is a word: an address, or a number's bits with zeros above
             /// them. `pass_on` makes the call, and is as unsafe as the command.
@@ -127,6 +136,16 @@ pub fn arguments(layer: &Layer<'_>) -> TokenStream {
         let places: Vec<_> = (0..count).map(decimal).collect();
         quote! {
             impl<#(#types),*> Arguments for (#(#types,)*) {
+                type Method<L, R> = unsafe fn(&L, &Next, #(#types),*) -> R;
+
+                #[inline(always)]
+                unsafe fn from_words(words: &[u64]) -> Self { unsafe { (#(from_word(words[#places]),)*) } }
+
+                #[inline(always)]
+                unsafe fn apply<L, R>(self, method: Self::Method<L, R>, layer: &L, next: &Next) -> R {
+                    unsafe { method(layer, next, #(self.#places),*) }
+                }
+
                 #[inline(always)]
                 unsafe fn to_words(self) -> impl AsMut<[u64]> { unsafe { [#(to_word(self.#places)),*] } }
 
@@ -142,8 +161,8 @@ pub fn arguments(layer: &Layer<'_>) -> TokenStream {
     });
     quote! {
         //! Turns the arguments of a command into words, and back.
-        #![allow(unused)]
-        use crate::support::words::{Arguments, from_word, to_word};
+        #![allow(unused, clippy::unused_unit)]
+        use crate::support::{next::Next, words::{Arguments, from_word, to_word}};
         use core::{ffi::c_void, mem::transmute};
 
         #(#tuples)*

@@ -1,6 +1,7 @@
 //! The modules `implement` and `layer`.
 
 mod description;
+mod facts;
 mod functions;
 mod methods;
 mod tables;
@@ -14,6 +15,7 @@ pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
     let Some(layer) = &plan.layer else { return Vec::new() };
     vec![
         Source::new("layer/commands.rs", || description::file(layer)),
+        Source::new("layer/facts.rs", || facts::file(layer)),
         Source::new("layer/mod.rs", || methods::module(layer)),
         Source::new("layer/entering.rs", || functions::entering(layer)),
         Source::new("layer/passing.rs", || methods::next(layer)),

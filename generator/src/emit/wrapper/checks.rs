@@ -213,5 +213,5 @@ fn image_shape(form: &Form<'_>, shape: ImageShape<'_>) -> TokenStream {
         }
     };
     let dimensions = ids.into_iter().map(|id| &form[id]);
-    quote!(Shape::#constructor(#(#dimensions),*))
+    quote!(ImageSize::#constructor(#(#dimensions),*))
 }

@@ -4,7 +4,7 @@ use super::shapes::Shapes;
 use crate::plan::{failure::Failure, groups::Named};
 use clbind_registry::{
     Item, Model, Query,
-    api::{Answer, Parameter, Role},
+    api::{Answer, Effects, Parameter, Role},
     c::{Declaration, Signature, Type},
 };
 use std::collections::{BTreeMap, HashSet};
@@ -76,6 +76,9 @@ pub struct Key<'a> {
     pub is_array: bool,
     /// The word that ends a nested list.
     pub end: Option<i64>,
+    pub is_owned: bool,
+    /// The place in [`Tables::lists`] of the property list that a reply is.
+    pub list: Option<&'a str>,
 }
 
 pub struct Describer<'a> {
@@ -97,6 +100,7 @@ impl<'a> Describer<'a> {
         name: &'a str,
         signature: &'a Signature,
         roles: &[Parameter<'a>],
+        effects: &Effects<'a>,
         failure: &Failure,
     ) -> Description<'a> {
         let model = self.model;
@@ -108,7 +112,7 @@ impl<'a> Describer<'a> {
         Description {
             extensions,
             parameters: parameters
-                .map(|(at, declared)| self.parameter(name, declared, roles.get(at), roles))
+                .map(|(at, declared)| self.parameter(name, declared, roles.get(at), roles, effects))
                 .collect(),
             result: matches!(failure, Failure::Zero(_))
                 .then(|| self.shapes.of(&signature.result, "")),
@@ -121,6 +125,7 @@ impl<'a> Describer<'a> {
         declared: &'a Declaration,
         own: Option<&Parameter<'a>>,
         all: &[Parameter<'a>],
+        effects: &Effects<'a>,
     ) -> Described<'a> {
         let model = self.model;
         let pointed = own
@@ -148,7 +153,7 @@ impl<'a> Describer<'a> {
             only_if,
             references: own
                 .filter(|_| self.shapes.is_counted(&ty))
-                .map_or(0, |own| model.references_gained(command, own)),
+                .map_or(0, |own| effects.references_gained(own.id)),
         }
     }
 
@@ -224,7 +229,15 @@ impl<'a> Describer<'a> {
     /// A key with one value.
     fn key(&mut self, name: &'a str, ty: &Type) -> Option<Key<'a>> {
         let value = self.value(name).filter(|_| self.has(ty))? as u64;
-        Some(Key { name, value, shape: self.shapes.of(ty, name), is_array: false, end: None })
+        Some(Key {
+            name,
+            value,
+            shape: self.shapes.of(ty, name),
+            is_array: false,
+            end: None,
+            is_owned: false,
+            list: None,
+        })
     }
 
     fn add_answers(&mut self, key_type: &'a str) {
@@ -232,13 +245,15 @@ impl<'a> Describer<'a> {
             return;
         }
         let keys = self.queries(key_type).filter_map(|query| {
-            match (self.model.answer(query).ok()?, &query.result) {
-                (Answer::Boolean | Answer::One(_), ty) => self.key(&query.key, ty),
+            let key = match (self.model.answer(query).ok()?, &query.result) {
+                (Answer::Boolean | Answer::One(_), ty) => self.key(&query.key, ty)?,
                 (_, Type::Array(element, _)) => {
-                    Some(Key { is_array: true, ..self.key(&query.key, element)? })
+                    Key { is_array: true, ..self.key(&query.key, element)? }
                 }
-                _ => None,
-            }
+                _ => return None,
+            };
+            let list = query.property_list.as_ref().and_then(|words| self.add_list(words));
+            Some(Key { is_owned: query.is_owned == Some(true), list, ..key })
         });
         let keys = keys.collect();
         self.tables.answers.insert(key_type, keys);

@@ -1,6 +1,9 @@
 //! The other side of the API: the dispatch table, and each command as a layer or a driver serves it.
 
+mod calls;
+pub mod datum;
 pub mod description;
+mod effects;
 pub mod shapes;
 
 use super::{
@@ -17,12 +20,14 @@ use clbind_registry::{
     api::{Closure, Usage},
     c::{Signature, Type, is_identifier},
 };
+use datum::Datum;
 use description::{Describer, Description};
 use std::collections::{HashMap, HashSet};
 
 pub const TABLE: &str = "cl_icd_dispatch";
 /// What `Layer` and `Next` have beside the commands.
-const OWN_METHODS: [&str; 15] = [
+const OWN_METHODS: [&str; 16] = [
+    "after_end",
     "applies",
     "around",
     "at",
@@ -45,6 +50,7 @@ pub struct Layer<'a> {
     pub commands: Vec<Served<'a>>,
     pub shapes: Vec<shapes::TypeLayout>,
     pub tables: description::Tables<'a>,
+    pub handles: Vec<(&'a str, Datum)>,
 }
 
 /// A place in the dispatch table.
@@ -65,6 +71,8 @@ pub struct Served<'a> {
     /// Whether its result and each argument fit a word, so that it can go through `Layer::around`.
     pub fits_words: bool,
     pub description: Description<'a>,
+    pub calls: Datum,
+    pub effects: Datum,
 }
 
 /// Whether the output has all this. If it is asked for and cannot be had, that is an error.
@@ -149,17 +157,21 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
                     .expect("numbers do not run out")
             }
         };
-        let parameters = match model.usage(name) {
-            Some(Usage::Calls(mut calls)) => calls.swap_remove(0).parameters,
+        let usages = match model.usage(name) {
+            Some(Usage::Calls(calls)) => calls,
             _ => Vec::new(),
         };
+        let parameters = usages.first().map_or(&[][..], |usual| &usual.parameters);
+        let effects = model.effects(name).unwrap_or_default();
         let arguments = names::distinct(
             signature.params.iter().map(|param| param.name.as_str()),
             names::layer_parameter,
         );
-        let failure = Failure::of(model, signature, &parameters, &arguments);
-        let (slot, description) =
-            (slots.get(name).copied(), describer.command(name, signature, &parameters, &failure));
+        let failure = Failure::of(model, signature, parameters, &arguments);
+        let (slot, description) = (
+            slots.get(name).copied(),
+            describer.command(name, signature, parameters, &effects, &failure),
+        );
         commands.push(Served {
             name,
             method,
@@ -168,6 +180,8 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
             is_looked_up: slot.is_none() || !description.extensions.is_empty(),
             fits_words: fits_words(model, signature),
             description,
+            calls: Datum::slice(usages.iter().map(|call| calls::of(model, name, signature, call))),
+            effects: effects::of(&effects),
             failure,
         });
     }
@@ -177,7 +191,12 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
         .iter()
         .map(|name| Slot { name, is_declared: served.contains(name.as_str()) })
         .collect();
-    Layer { slots, commands, shapes: describer.shapes.planned, tables: describer.tables }
+    let handles = model
+        .handles()
+        .iter()
+        .map(|handle| (handle.name, effects::handle(model, handle)))
+        .collect();
+    Layer { slots, commands, handles, shapes: describer.shapes.planned, tables: describer.tables }
 }
 
 fn fits_words(model: &Model, signature: &Signature) -> bool {

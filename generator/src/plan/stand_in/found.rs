@@ -8,7 +8,7 @@ use crate::plan::{
 };
 use clbind_registry::{
     Model, Version,
-    api::{self, Parameter, Role, Routing, Usage},
+    api::{self, Parameter, Role, Routing},
     c::{Signature, Type},
 };
 use std::ops::RangeInclusive;
@@ -66,10 +66,7 @@ impl<'a> Found<'a> {
         function: Function,
     ) -> Self {
         let arguments = signatures::parameter_names(signature);
-        let parameters = match model.usage(name) {
-            Some(Usage::Calls(mut calls)) => calls.swap_remove(0).parameters,
-            _ => Vec::new(),
-        };
+        let parameters = model.roles(name);
         let written = |parameter: &Parameter<'_>| Written {
             parameter: arguments[parameter.id.position].clone(),
             count: parameter.role.count().map(|count| arguments[count.position].clone()),

@@ -1,0 +1,134 @@
+//! One call, with its inputs as they were before it and its outputs as they are after it.
+
+use crate::{
+    contents::{self, Contents},
+    memory,
+};
+use clbind::layer::description::{Command, Outcome, Role};
+use std::time::{Duration, Instant};
+
+/// In every byte of a number that the driver has not written. No status or size looks like it.
+const UNWRITTEN: u8 = 0x7F;
+
+pub struct Call<'a> {
+    pub command: &'static Command,
+    /// Each argument, as the program gave it.
+    pub words: &'a [u64],
+    /// What each points to. An output is there only once the call has succeeded.
+    pub contents: Vec<Contents>,
+    pub returned: Option<Returned>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Returned {
+    pub result: u64,
+    pub status: Option<i32>,
+    pub has_succeeded: bool,
+    pub time: Duration,
+}
+
+/// Room of our own for a number that the program may not ask for, and the driver may not write.
+#[repr(C, align(8))]
+struct Spare {
+    bytes: [u8; 8],
+    position: usize,
+}
+
+impl Spare {
+    fn new(position: usize) -> Self {
+        Self { bytes: [UNWRITTEN; 8], position }
+    }
+
+    /// Gives the number to the program too, if it has asked.
+    unsafe fn collect(&self, call: &Call<'_>) -> Option<u64> {
+        let bytes = &self.bytes[..call.command.parameters[self.position].shape.size];
+        if bytes.iter().all(|byte| *byte == UNWRITTEN) {
+            return None;
+        }
+        if call.words[self.position] != 0 {
+            unsafe {
+                memory::pointer(call.words[self.position]).copy_from(bytes.as_ptr(), bytes.len())
+            };
+        }
+        Some(memory::word(bytes))
+    }
+}
+
+impl<'a> Call<'a> {
+    /// Takes the inputs now: a callback may free them before the call returns, and an output may overwrite one.
+    pub(crate) unsafe fn new(
+        command: &'static Command,
+        words: &'a [u64],
+        is_ignored: impl Fn(usize) -> bool,
+    ) -> Self {
+        let contents = command.parameters.iter().enumerate().map(|(position, parameter)| {
+            if is_ignored(position) {
+                Contents::Untaken
+            } else {
+                unsafe { contents::input(parameter, position, words) }
+            }
+        });
+        Self { command, words, contents: contents.collect(), returned: None }
+    }
+
+    /// Makes the call in such a way that its status and the sizes of its outputs are known, and takes the outputs.
+    pub(crate) unsafe fn make(&mut self, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
+        let (mut status, mut size) = self.spares();
+        let mut passed = self.words.to_vec();
+        for spare in status.iter_mut().chain(&mut size) {
+            passed[spare.position] = spare.bytes.as_mut_ptr().expose_provenance() as u64;
+        }
+        let start = Instant::now();
+        let result = pass_on(&passed);
+        let time = start.elapsed();
+        let [written, reported] =
+            [&status, &size].map(|spare| unsafe { spare.as_ref()?.collect(self) });
+        let code =
+            if matches!(self.command.result, Outcome::Status) { Some(result) } else { written };
+        let code = code.map(|word| word as i32);
+        // A command that should report a status and has not may have failed too.
+        let has_succeeded = code.map_or(result != 0 || status.is_none(), |code| code == 0);
+        if has_succeeded {
+            let unwritten = size.filter(|_| reported.is_none()).map(|spare| spare.position);
+            let parameters = self.command.parameters.iter().enumerate();
+            for (position, parameter) in
+                parameters.filter(|(position, _)| unwritten != Some(*position))
+            {
+                if let Some(output) = unsafe {
+                    contents::output(parameter, position, self.words, reported.unwrap_or(0))
+                } {
+                    self.contents[position] = output;
+                }
+            }
+        }
+        *self.returned.insert(Returned { result, status: code, has_succeeded, time })
+    }
+
+    /// For the status, and for the size of a list or a reply.
+    fn spares(&self) -> (Option<Spare>, Option<Spare>) {
+        let (mut status, mut size) = (None, None);
+        for (position, parameter) in self.command.parameters.iter().enumerate() {
+            match parameter.role {
+                Role::Status => status = Some(Spare::new(position)),
+                // To give neither of the two is an error, which must stay one.
+                Role::List { count_ret: at, .. } | Role::Reply { size_ret: at, .. }
+                    if self.words[position] != 0 || self.words[at] != 0 =>
+                {
+                    size = Some(Spare::new(at));
+                }
+                _ => {}
+            }
+        }
+        (status, size)
+    }
+
+    /// The handles or the addresses in a parameter, whether it is one or points to some. Nulls are left out.
+    pub fn handles(&self, position: usize) -> impl Iterator<Item = u64> {
+        let parameter = &self.command.parameters[position];
+        let itself = matches!(parameter.role, Role::Value).then_some(self.words[position]);
+        itself
+            .into_iter()
+            .chain(self.contents[position].words(parameter.shape))
+            .filter(|word| *word != 0)
+    }
+}

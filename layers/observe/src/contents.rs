@@ -1,0 +1,144 @@
+//! The walk through a call's arguments, which copies what they point to.
+
+use crate::memory::{self, readable, written};
+use clbind::layer::description::{Kind, Length, Parameter, Role, Shape};
+
+/// The most that is copied of an array, a reply or a property list.
+const MAX_BYTES: usize = 2048;
+/// The same for an array of handles or addresses. The table of objects needs all of them, so this only
+/// stops at a count that is nonsense.
+const MAX_HANDLE_BYTES: usize = 8 << 20;
+const MAX_CHARACTERS: usize = 1024;
+const MAX_TEXTS: u64 = 64;
+
+/// A copy of what a parameter points to.
+#[derive(Debug, Default)]
+pub enum Contents {
+    /// It is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
+    #[default]
+    Untaken,
+    /// The first of `count` elements. Plain data and replies count bytes.
+    Elements {
+        bytes: Vec<u8>,
+        count: u64,
+    },
+    Text(Text),
+    /// The first of `count` strings, each with its address.
+    Texts {
+        first: Vec<(u64, Option<Text>)>,
+        count: u64,
+    },
+}
+
+#[derive(Debug)]
+pub struct Text {
+    pub bytes: Vec<u8>,
+    /// Whether it goes on.
+    pub is_cut: bool,
+}
+
+impl Contents {
+    /// The elements of an array of numbers or handles.
+    pub fn words(&self, shape: &Shape) -> impl Iterator<Item = u64> + use<'_> {
+        let bytes = if let Self::Elements { bytes, .. } = self { &bytes[..] } else { &[] };
+        bytes.chunks_exact(shape.size.max(1)).map(memory::word)
+    }
+}
+
+/// How many of the `bytes` of an array are copied.
+fn limited(shape: &Shape, bytes: u64) -> usize {
+    let most = match shape.kind {
+        Kind::Counted(_) | Kind::Address => MAX_HANDLE_BYTES,
+        _ => MAX_BYTES.max(shape.size),
+    };
+    bytes.min(most as u64) as usize
+}
+
+fn count_of(length: Length, words: &[u64]) -> u64 {
+    match length {
+        Length::Fixed(count) => count as u64,
+        Length::Counted(position) => words[position],
+        _ => 1,
+    }
+}
+
+/// What the driver will read through `parameter`, which is at `position` among `words`.
+pub(crate) unsafe fn input(parameter: &Parameter, position: usize, words: &[u64]) -> Contents {
+    let (shape, address) = (parameter.shape, words[position]);
+    if address == 0 || parameter.only_if.is_some_and(|(other, value)| words[other] != value) {
+        return Contents::Untaken;
+    }
+    let elements = |count: u64| {
+        let size = limited(shape, count.saturating_mul(shape.size as u64));
+        let bytes = unsafe { readable(address, size) };
+        if bytes.len() < size { Contents::Untaken } else { Contents::Elements { bytes, count } }
+    };
+    match parameter.role {
+        Role::Input(length) => elements(count_of(length, words)),
+        Role::Data(size) => elements(words[size]),
+        Role::QueryInput { size, key, keys, .. } if keys.contains(&words[key]) => {
+            elements(words[size] / shape.size as u64)
+        }
+        Role::Text => unsafe { text(address, 0) }.map_or(Contents::Untaken, Contents::Text),
+        Role::Texts { count, lengths, .. } => unsafe {
+            texts(address, words[count], lengths.map_or(0, |lengths| words[lengths]))
+        },
+        // Only a walk finds its end, so this takes what follows it too.
+        Role::Properties(_) => match unsafe { readable(address, MAX_BYTES) } {
+            bytes if bytes.len() < shape.size => Contents::Untaken,
+            bytes => Contents::Elements { count: (bytes.len() / shape.size) as u64, bytes },
+        },
+        _ => Contents::Untaken,
+    }
+}
+
+/// What the driver has written through `parameter` in a call that succeeded. `reported` is the size that
+/// it has given for a list or a reply.
+pub(crate) unsafe fn output(
+    parameter: &Parameter,
+    position: usize,
+    words: &[u64],
+    reported: u64,
+) -> Option<Contents> {
+    let (mut shape, address) = (parameter.shape, words[position]);
+    let count = match parameter.role {
+        _ if address == 0 => return None,
+        Role::Output(length) => count_of(length, words),
+        Role::List { room, .. } | Role::Reply { room, .. } => reported.min(words[room]),
+        _ => return None,
+    };
+    let size = count.saturating_mul(shape.size as u64);
+    if let Role::Reply { key: Some(key), answers, .. } = parameter.role {
+        shape = answers
+            .iter()
+            .find(|answer| answer.key == words[key])
+            .map_or(shape, |answer| answer.shape);
+    }
+    Some(Contents::Elements { bytes: unsafe { written(address, limited(shape, size)) }, count })
+}
+
+/// A string of `length` characters or, if that is zero, one that ends at a NUL.
+unsafe fn text(address: u64, length: u64) -> Option<Text> {
+    let most =
+        if length == 0 { MAX_CHARACTERS } else { length.min(MAX_CHARACTERS as u64) as usize };
+    let mut bytes = Some(unsafe { readable(address, most) }).filter(|bytes| !bytes.is_empty())?;
+    let end = bytes.iter().position(|byte| *byte == 0).filter(|_| length == 0);
+    bytes.truncate(end.unwrap_or(most));
+    Some(Text { is_cut: end.is_none() && bytes.len() as u64 != length, bytes })
+}
+
+unsafe fn texts(address: u64, count: u64, lengths: u64) -> Contents {
+    let size = count.min(MAX_TEXTS) as usize * size_of::<usize>();
+    let [addresses, lengths] = [address, lengths]
+        .map(|array| unsafe { readable(array, if array == 0 { 0 } else { size }) });
+    if addresses.len() < size {
+        return Contents::Untaken;
+    }
+    let [addresses, mut lengths] = [&addresses, &lengths]
+        .map(|bytes| bytes.chunks_exact(size_of::<usize>()).map(memory::word));
+    let first = addresses.map(|address| {
+        let length = lengths.next().unwrap_or(0);
+        (address, (address != 0).then(|| unsafe { text(address, length) }).flatten())
+    });
+    Contents::Texts { first: first.collect(), count }
+}

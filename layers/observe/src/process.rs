@@ -1,0 +1,68 @@
+//! What keeps a layer out of the way of `fork` and of `pthread_cancel`.
+
+use std::{
+    marker::PhantomData,
+    process,
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicPtr, Ordering},
+    },
+};
+
+/// A locked value of which each process has its own. It is never dropped.
+///
+/// A forked child cannot use its parent's: another thread may have held the lock, with the value half changed.
+pub struct PerProcess<T> {
+    current: AtomicPtr<(u32, Mutex<T>)>,
+    shared_like: PhantomData<Mutex<T>>,
+}
+
+impl<T> Default for PerProcess<T> {
+    fn default() -> Self {
+        Self { current: AtomicPtr::default(), shared_like: PhantomData }
+    }
+}
+
+impl<T> PerProcess<T> {
+    /// `new` makes the value, if this process has none yet.
+    pub fn lock(&self, new: impl Fn() -> T) -> MutexGuard<'_, T> {
+        let id = process::id();
+        loop {
+            let current = self.current.load(Ordering::Acquire);
+            // SAFETY: it is null, or from a box that is never freed.
+            if let Some((_, value)) = unsafe { current.as_ref() }.filter(|(owner, _)| *owner == id)
+            {
+                return value.lock().unwrap_or_else(PoisonError::into_inner);
+            }
+            let own = Box::into_raw(Box::new((id, Mutex::new(new()))));
+            if self
+                .current
+                .compare_exchange(current, own, Ordering::AcqRel, Ordering::Acquire)
+                .is_err()
+            {
+                // SAFETY: another thread was first, so no other has seen this box.
+                drop(unsafe { Box::from_raw(own) });
+            }
+        }
+    }
+}
+
+/// Runs `work`, and puts off a cancellation of this thread until its next chance after that. A cancellation
+/// unwinds the stack in a way that ends the process if it meets Rust's code.
+#[cfg(all(unix, not(target_os = "android")))]
+pub fn uncancelled<R>(work: impl FnOnce() -> R) -> R {
+    unsafe extern "C" {
+        fn pthread_setcancelstate(state: i32, former: *mut i32) -> i32;
+    }
+    const DISABLE: i32 = if cfg!(target_vendor = "apple") { 0 } else { 1 };
+    let mut former = 0;
+    unsafe { pthread_setcancelstate(DISABLE, &mut former) };
+    let result = work();
+    unsafe { pthread_setcancelstate(former, &mut former) };
+    result
+}
+
+#[cfg(not(all(unix, not(target_os = "android"))))]
+pub fn uncancelled<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}

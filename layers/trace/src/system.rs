@@ -1,0 +1,106 @@
+//! Writes to a file in such a way that the program does not notice.
+
+pub use own::{Identity, identity, standard_error, write};
+
+#[cfg(unix)]
+mod own {
+    use std::{
+        fs::File,
+        io::{self, ErrorKind, Write},
+        os::{
+            fd::{AsFd, AsRawFd},
+            unix::fs::MetadataExt,
+        },
+        time::SystemTime,
+    };
+
+    /// The device, the inode and the time of creation, since a deleted file's inode is used again.
+    pub type Identity = (u64, u64, Option<SystemTime>);
+
+    /// What a descriptor stands for now, unless the program has closed it.
+    pub fn identity(file: &File) -> Option<Identity> {
+        file.metadata().ok().map(|facts| (facts.dev(), facts.ino(), facts.created().ok()))
+    }
+
+    pub fn standard_error() -> io::Result<File> {
+        io::stderr().as_fd().try_clone_to_owned().map(File::from)
+    }
+
+    /// It waits for a slow reader, even if the program has made the file non-blocking.
+    pub fn write(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
+        without_signals(|| {
+            while !bytes.is_empty() {
+                match file.write(bytes) {
+                    Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                    Ok(written) => bytes = &bytes[written..],
+                    Err(error)
+                        if matches!(
+                            error.kind(),
+                            ErrorKind::WouldBlock | ErrorKind::Interrupted
+                        ) =>
+                    {
+                        let mut wanted = libc::pollfd {
+                            fd: file.as_raw_fd(),
+                            events: libc::POLLOUT,
+                            revents: 0,
+                        };
+                        unsafe { libc::poll(&mut wanted, 1, -1) };
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Writes without the signals of a closed pipe and of a file that is too large, which end most programs.
+    fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        use std::mem::zeroed;
+        let set_of = |signals: &[i32]| unsafe {
+            let mut set = zeroed();
+            libc::sigemptyset(&mut set);
+            signals.iter().for_each(|signal| _ = libc::sigaddset(&mut set, *signal));
+            set
+        };
+        let signals = [libc::SIGPIPE, libc::SIGXFSZ];
+        unsafe {
+            let (mut before, mut pending) = (zeroed(), set_of(&[]));
+            libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&signals), &mut before);
+            let outcome = write();
+            if outcome.is_err() {
+                libc::sigpending(&mut pending);
+            }
+            for signal in
+                signals.into_iter().filter(|signal| libc::sigismember(&pending, *signal) == 1)
+            {
+                libc::sigwait(&set_of(&[signal]), &mut 0);
+            }
+            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+            outcome
+        }
+    }
+}
+
+/// A program there cannot close the handles that it does not know.
+#[cfg(windows)]
+mod own {
+    use std::{
+        fs::File,
+        io::{self, Write},
+        os::windows::io::AsHandle,
+    };
+
+    pub type Identity = ();
+
+    pub fn identity(_: &File) -> Option<Identity> {
+        Some(())
+    }
+
+    pub fn standard_error() -> io::Result<File> {
+        io::stderr().as_handle().try_clone_to_owned().map(File::from)
+    }
+
+    pub fn write(mut file: &File, bytes: &[u8]) -> io::Result<()> {
+        file.write_all(bytes)
+    }
+}

@@ -1,0 +1,43 @@
+//! The arrays inside structs.
+
+use crate::{
+    Model,
+    c::{Declaration, Member, Parsed, Primitive},
+    suggestion,
+};
+use std::collections::BTreeMap;
+
+impl Model {
+    /// The member of the struct `owner` that counts what its `member` points to: elements or, behind a `void *`, bytes.
+    pub fn count_in(&self, owner: &str, member: &str) -> Option<&str> {
+        let counts = &self.overlay.counts.get(owner)?.value;
+        counts.get(member).filter(|_| self.check_counts(owner, counts).is_ok()).map(String::as_str)
+    }
+
+    pub(crate) fn check_counts(
+        &self,
+        owner: &str,
+        counts: &BTreeMap<String, String>,
+    ) -> Parsed<()> {
+        let members_of = |name: &str| self.registry.items.get(name)?.definition.members();
+        let members = members_of(owner).ok_or_else(|| {
+            let structs = self.item_names().filter(|name| members_of(name).is_some());
+            format!("the registry has no struct `{owner}`{}", suggestion(owner, structs))
+        })?;
+        let fields = || members.iter().flat_map(Member::fields);
+        let find = |name: &str| -> Parsed<&Declaration> {
+            fields().find(|field| field.name == name).ok_or_else(|| {
+                let hint = suggestion(name, fields().map(|field| field.name.as_str()));
+                format!("`{owner}` has no member `{name}`{hint}")
+            })
+        };
+        counts.iter().try_for_each(|(array, count)| {
+            let (array, count) = (find(array)?, find(count)?);
+            let number = count.ty.name().and_then(|name| self.registry.primitive(name));
+            let is_pointer = self.registry.underlying(&array.ty).pointee().is_some();
+            (is_pointer && number.is_some_and(Primitive::is_integer))
+                .then_some(())
+                .ok_or_else(|| format!("`{array}` is no array that `{count}` can count"))
+        })
+    }
+}

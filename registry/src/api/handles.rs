@@ -1,0 +1,149 @@
+//! The types of handle: how their references are counted, and where their objects belong.
+
+use super::unstated;
+use crate::{
+    Definition, Model,
+    c::{Parsed, Type},
+    overlay::HandleEntry,
+    suggestion,
+};
+use serde::Serialize;
+
+// What the three queries must give.
+const COUNT: &str = "uint32_t";
+const SIZE: &str = "size_t";
+const NAME: &str = "char[]";
+
+/// A type of handle.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Handle<'a> {
+    /// Its C type.
+    #[serde(skip)]
+    pub name: &'a str,
+    /// The command that adds a reference to an object.
+    pub retain: Option<&'a str>,
+    /// The command that gives one up.
+    pub release: Option<&'a str>,
+    /// Why it has neither.
+    pub uncounted: Option<&'a str>,
+    /// The type of the object to which each of its objects belongs.
+    pub parent: Option<&'a str>,
+    /// Whether several threads may use an object at once in the ordinary way. The effects of a command say
+    /// whether it needs an object to itself.
+    pub thread_safe: bool,
+    /// What gives the driver's count of an object's references. That may include the driver's own.
+    pub count_query: Option<Question<'a>>,
+    /// What gives an object's size in bytes, as a `size_t`.
+    pub size_query: Option<Question<'a>>,
+    /// What gives an object's name, as text.
+    pub name_query: Option<Question<'a>>,
+    /// Whether the overlay describes it. If not, its retain and release are told by their names.
+    pub is_stated: bool,
+}
+
+/// A query that takes nothing but an object and a key.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Question<'a> {
+    /// The command to call.
+    pub command: &'a str,
+    /// The key to ask for.
+    pub key: &'a str,
+}
+
+impl Model {
+    /// Every type of handle, by name.
+    pub fn handles(&self) -> Vec<Handle<'_>> {
+        let handle = |name| {
+            let stated = self.overlay.handles.get(name).map(|entry| &entry.value);
+            // An older release may lack a query; that is reported, and the rest still holds.
+            let ask = |key: &'_ Option<String>, ty| self.question(name, key.as_deref()?, ty).ok();
+            let unstated = Handle {
+                name,
+                retain: None,
+                release: None,
+                uncounted: None,
+                parent: None,
+                thread_safe: false,
+                count_query: None,
+                size_query: None,
+                name_query: None,
+                is_stated: false,
+            };
+            let (retain, release) = self.counting(name).unzip();
+            let counted = Handle { retain: retain.flatten(), release, ..unstated };
+            let Some(entry) = stated else { return counted };
+            Handle {
+                uncounted: entry.uncounted.as_deref(),
+                parent: entry.parent.as_deref(),
+                thread_safe: entry.thread_safe.unwrap_or(true),
+                count_query: ask(&entry.count_query, COUNT),
+                size_query: ask(&entry.size_query, SIZE),
+                name_query: ask(&entry.name_query, NAME),
+                is_stated: true,
+                ..counted
+            }
+        };
+        self.handle_names().map(handle).collect()
+    }
+
+    pub(crate) fn handle_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let items = self.registry.items.values();
+        items.filter(|item| item.definition == Definition::Handle).map(|item| item.name.as_str())
+    }
+
+    /// The name of `ty`, aliases aside, if it is a handle.
+    pub fn handle_name<'a>(&'a self, ty: &'a Type) -> Option<&'a str> {
+        self.registry.underlying(ty).name().filter(|_| self.is_handle(ty))
+    }
+
+    /// The retain and the release of `handle`, if it has a release.
+    pub(crate) fn counting(&self, handle: &str) -> Option<(Option<&str>, &str)> {
+        let Some(entry) = self.overlay.handles.get(handle) else {
+            return unstated::counting(self, handle);
+        };
+        let [retain, release] = [&entry.value.retain, &entry.value.release]
+            .map(|name| name.as_deref().filter(|name| self.sole_handle(name) == Some(handle)));
+        Some((retain, release?))
+    }
+
+    /// Why the entry of `handle` does not fit, if it does not.
+    pub(crate) fn check_handle(&self, handle: &str, entry: &HandleEntry) -> Parsed<()> {
+        for name in entry.parent.as_deref().into_iter().chain([handle]) {
+            if !self.is_handle(&Type::Named(name.to_owned())) {
+                let hint = suggestion(name, self.handle_names());
+                return Err(format!("the registry has no handle `{name}`{hint}"));
+            }
+        }
+        let commands = match (&entry.retain, &entry.release, &entry.uncounted) {
+            (Some(retain), Some(release), None) if retain != release => vec![retain, release],
+            (None, Some(release), None) => vec![release],
+            (None, None, Some(_)) => vec![],
+            _ => return Err("a handle needs either a `release` of its own or `uncounted`".into()),
+        };
+        for command in commands {
+            self.check_command(command)?;
+            if self.sole_handle(command) != Some(handle) {
+                return Err(format!("`{command}` does not take just a `{handle}`"));
+            }
+        }
+        let queries =
+            [(&entry.count_query, COUNT), (&entry.size_query, SIZE), (&entry.name_query, NAME)];
+        let mut stated = queries.into_iter().filter_map(|(key, ty)| Some((key.as_deref()?, ty)));
+        stated.try_for_each(|(key, ty)| self.question(handle, key, ty).map(drop))
+    }
+
+    fn question(&self, handle: &str, key: &str, result: &str) -> Parsed<Question<'_>> {
+        let query = self.queries().iter().find(|query| query.key == key).ok_or_else(|| {
+            let hint = suggestion(key, self.queries().iter().map(|query| query.key.as_str()));
+            format!("the registry has no query key `{key}`{hint}")
+        })?;
+        let fits = self.is_same(&query.result, &self.value_type(result)?);
+        let command = self.askers(handle, query).next().filter(|_| fits);
+        let cause = || format!("`{key}` is no query of a `{handle}` that gives a `{result}`");
+        Ok(Question { command: command.ok_or_else(cause)?, key: &query.key })
+    }
+}

@@ -1,0 +1,112 @@
+//! The entries on objects, memory and order. docs/objects.md is their manual.
+
+use super::short::Short;
+use serde::{Deserialize, Serialize};
+
+/// How a command is ordered with the others of its queue, even if that runs them out of order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Fence {
+    /// If it is given nothing to wait for, it waits for all earlier commands.
+    Marker,
+    /// The same, and all later commands wait for it.
+    Barrier,
+}
+
+/// A type of handle.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct HandleEntry {
+    pub retain: Option<String>,
+    pub release: Option<String>,
+    /// Why it has neither.
+    pub uncounted: Option<String>,
+    pub parent: Option<String>,
+    pub thread_safe: Option<bool>,
+    pub count_query: Option<String>,
+    pub size_query: Option<String>,
+    pub name_query: Option<String>,
+}
+
+/// What a command does. Text fields name its parameters unless they say otherwise.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct EffectsEntry {
+    /// Why nothing else is stated.
+    pub none: Option<String>,
+    pub retains: Option<String>,
+    pub releases: Option<String>,
+    /// Outputs, or `result`.
+    pub owned: Vec<String>,
+    pub borrowed: Vec<String>,
+    pub origin: Option<String>,
+    pub copies: Option<String>,
+    pub keeps: Vec<String>,
+    pub exclusive: Option<String>,
+    pub allocates: Option<Allocates>,
+    pub frees: Option<Frees>,
+    pub maps: Option<Maps>,
+    pub unmaps: Option<Unmaps>,
+    pub enqueues: Option<String>,
+    pub records: Option<String>,
+    pub waits_for: Option<String>,
+    pub fence: Option<Fence>,
+    pub flushes: bool,
+    /// A flag, a callback, or `always`.
+    pub blocks: Option<String>,
+    pub reads: Vec<Short<RangeEntry>>,
+    pub writes: Vec<Short<RangeEntry>>,
+    pub uses: Vec<Short<RangeEntry>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Allocates {
+    pub size: String,
+    /// Commands.
+    pub freed_by: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Frees {
+    pub pointer: String,
+    pub unless: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Maps {
+    pub range: RangeEntry,
+    pub flags: String,
+    /// A command.
+    pub unmapped_by: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Unmaps {
+    pub pointer: String,
+    pub memory: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RangeEntry {
+    pub memory: String,
+    pub offset: Option<String>,
+    pub size: Option<String>,
+    pub sizes: Option<String>,
+    pub origin: Option<String>,
+    pub region: Option<String>,
+    pub pitches: Option<[String; 2]>,
+    pub pixels_of: Option<String>,
+}
+
+impl From<&str> for RangeEntry {
+    fn from(memory: &str) -> Self {
+        Self { memory: memory.to_owned(), ..Self::default() }
+    }
+}

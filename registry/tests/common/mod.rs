@@ -1,0 +1,13 @@
+use clbind_registry::{Model, Overlay, Registry, Source};
+use clbind_testkit::{Need, pinned_registry};
+
+/// The pinned registry and the built-in overlay, with a vendor's additions to each.
+pub fn model(xml: &str, toml: &str) -> Need<Model> {
+    let added = Source::new("acme.xml", format!("<registry>{xml}</registry>"));
+    let mut overlay = Overlay::builtin().unwrap();
+    overlay.extend(&Source::new("acme.toml", toml)).unwrap();
+    Ok(Model::resolve(
+        Registry::parse(&[Source::read(pinned_registry()?).unwrap(), added]).unwrap(),
+        overlay,
+    ))
+}

@@ -1,0 +1,38 @@
+//! Whether the table of objects grows, or slows down, over a million creations and releases.
+
+use crate::measure::Row;
+use clbind_tests::observed::{CONTEXT, functions};
+use std::{fs, time::Instant};
+
+const BATCHES: usize = 100;
+const BATCH: usize = 10_000;
+
+fn resident_megabytes() -> f64 {
+    let pages = fs::read_to_string("/proc/self/statm").unwrap();
+    let resident: f64 = pages.split(' ').nth(1).unwrap().parse().unwrap();
+    resident * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as f64 / 1e6
+}
+
+/// The driver never uses a handle again, which is the table's worst case.
+pub fn report() {
+    let cl = functions();
+    let batch = |_| {
+        let start = Instant::now();
+        for _ in 0..BATCH {
+            unsafe { cl.release_event(cl.create_user_event(CONTEXT).unwrap()) }.unwrap();
+        }
+        [start.elapsed().as_nanos() as f64 / BATCH as f64, resident_megabytes()]
+    };
+    let batches: Vec<[f64; 2]> = (0..BATCHES).map(batch).collect();
+    let median = |tenth: &[[f64; 2]], figure: usize| {
+        let mut values: Vec<f64> = tenth.iter().map(|batch| batch[figure]).collect();
+        values.sort_by(f64::total_cmp);
+        values[values.len() / 2]
+    };
+    let (first, last) = (&batches[..BATCHES / 10], &batches[BATCHES - BATCHES / 10..]);
+    for (figure, (name, unit)) in [("Time", "ns"), ("Memory", "MB")].into_iter().enumerate() {
+        let name = format!("{name}, the observer after a million creations and releases");
+        Row::ratio(&name, unit, median(last, figure), ("at the start", median(first, figure)))
+            .print();
+    }
+}

@@ -1,0 +1,150 @@
+//! `clbind-trace` on the programs of hazards.c.
+
+use crate::{built::*, trace::steady};
+use clbind_testkit::{Need, Ran, assert_mentions, installed, need, run};
+use std::{
+    fs,
+    io::{self, Read},
+    process::Command,
+    thread,
+    time::Duration,
+};
+use tempfile::TempDir;
+
+fn program(driver: &str, case: &str) -> Need<(Command, TempDir)> {
+    let (mut program, folder) = c_program("hazards.c")?;
+    program.arg(case).current_dir(&folder).env_remove("CLBIND_TRACE");
+    program.env("OCL_ICD_VENDORS", installed(&format!("{driver}/etc/OpenCL/vendors"))?);
+    under(&mut program, &[&library(TRACE)]);
+    Ok((program, folder))
+}
+
+fn traced(driver: &str, case: &str) -> Need<(Ran, String)> {
+    Ok(logged(&mut program(driver, case)?.0, &[&library(TRACE)]))
+}
+
+/// The lines that start in this way, without what varies.
+fn lines(log: &str, start: &str) -> Vec<String> {
+    log.lines().filter(|line| line.starts_with(start)).map(steady).collect()
+}
+
+#[test]
+fn inputs_that_are_freed_during_the_call_are_shown_as_they_were() {
+    let (ran, log) = need!(traced("pocl", "freed_inputs"));
+    let list = ran.succeeded().stdout;
+    assert_mentions(&lines(&log, "clBuildProgram")[0], &["options=\"-DGONE\""]);
+    assert_mentions(
+        log.lines().find(|line| line.starts_with("clEnqueueReadBuffer")).unwrap(),
+        &[&list],
+    );
+}
+
+#[test]
+fn headers_are_followed_only_for_a_program_from_source() {
+    let (ran, log) = need!(traced("pocl", "ignored_headers"));
+    ran.succeeded();
+    let started = lines(&log, "> clCompileProgram");
+    assert_mentions(&started[0], &["input_headers=[@], header_include_names=[\"used.h\"]"]);
+    assert_mentions(&started[1], &["input_headers=@, header_include_names=@"]);
+}
+
+#[test]
+fn a_call_that_never_returns_is_the_last_line() {
+    for (case, line) in [
+        ("killed_in_a_call", "> clWaitForEvents(num_events=1, event_list=[@])"),
+        (
+            "crash_in_a_call",
+            "> clCreateProgramWithSource(context=@, count=1, strings=[0x8], lengths=NULL)",
+        ),
+    ] {
+        assert_eq!(steady(need!(traced("pocl", case)).1.lines().last().unwrap()), line);
+    }
+}
+
+#[test]
+fn the_summary_comes_after_exit_handlers_and_destructors() {
+    for driver in ["pocl", "intel"] {
+        let (ran, log) = need!(traced(driver, "released_at_exit"));
+        ran.succeeded();
+        assert!(log.ends_with("\nObjects never released: 0\n"), "{log}");
+        assert_eq!(lines(&log, "clRelease").len(), 2);
+    }
+}
+
+#[test]
+fn memory_that_is_not_freed_is_a_leak() {
+    let (ran, log) = need!(traced("pocl", "allocations"));
+    ran.succeeded();
+    let mut leaks = lines(log.split_once("Objects never").unwrap().1, "  ");
+    leaks.sort();
+    assert_eq!(
+        leaks,
+        [
+            "  allocation @ from clHostMemAllocINTEL, references: 1, bytes: 16",
+            "  allocation @ from clSVMAlloc, references: 1, bytes: 11",
+            "  allocation @ from clSVMAlloc, references: 1, bytes: 15",
+            "  cl_kernel @ from clCreateKernelsInProgram, references: 1, name: \"idle\"",
+        ]
+    );
+}
+
+#[test]
+fn forked_children_exit_and_report_only_their_own_calls() {
+    let (ran, log) = need!(traced("pocl", "forks"));
+    let child = format!("process {}", ran.succeeded().stdout);
+    let of_child = log.lines().filter(|line| line.ends_with(&child));
+    let commands = Vec::from_iter(of_child.map(|line| line.split('(').next().unwrap().trim()));
+    let header = format!("calls       total us  command of {child}");
+    assert_eq!(commands, ["> clGetPlatformInfo", "clGetPlatformInfo", &header]);
+    assert_eq!(lines(&log, "Objects"), ["Objects never released: 0"]);
+}
+
+#[test]
+fn a_thread_can_be_cancelled() {
+    let (ran, log) = need!(traced("pocl", "cancellation"));
+    ran.succeeded();
+    assert_eq!(lines(&log, "> clGetDeviceInfo").len(), lines(&log, "clGetDeviceInfo").len());
+}
+
+#[test]
+fn no_line_lands_in_a_file_of_the_program() {
+    let (mut closing, folder) = need!(program("pocl", "closed_descriptors"));
+    assert_mentions(&run(&mut closing).succeeded().stderr, &["\nclFinish(", "Objects never"]);
+    run(closing.env("CLBIND_TRACE", "relative.log")).succeeded();
+    assert_mentions(
+        &fs::read_to_string(folder.path().join("relative.log")).unwrap(),
+        &["\nclFinish(", "Objects never"],
+    );
+    let (mut closing, _folder) = need!(program("pocl", "closed_standard_error"));
+    run(&mut closing).succeeded();
+}
+
+#[test]
+fn a_slow_reader_of_a_non_blocking_pipe_gets_every_line() {
+    let ((mut program, _folder), (mut reader, writer)) =
+        (need!(program("pocl", "non_blocking")), io::pipe().unwrap());
+    let mut child = program.stderr(writer).spawn().unwrap();
+    drop(program);
+    let (mut log, mut piece) = (Vec::new(), [0; 4096]);
+    while let size @ 1.. = reader.read(&mut piece).unwrap() {
+        log.extend(&piece[..size]);
+        thread::sleep(Duration::from_millis(3));
+    }
+    assert!(child.wait().unwrap().success());
+    assert_eq!(lines(str::from_utf8(&log).unwrap(), "clGetDeviceInfo(").len(), 2000);
+}
+
+#[test]
+fn a_reply_that_is_a_property_list_is_shown_as_one() {
+    let (mut program, _folder) = need!(program("pocl", "listed_replies"));
+    let (ran, log) = logged(&mut program, &[&library(SEMAPHORE), &library(TRACE)]);
+    ran.succeeded();
+    assert_mentions(
+        &lines(&log, "clGet").concat(),
+        &[
+            "CL_DEVICE_PARTITION_TYPE, param_value_size=256, param_value=[],",
+            "param_value=[CL_CONTEXT_PLATFORM: @],",
+            "param_value=[CL_SEMAPHORE_TYPE_KHR: CL_SEMAPHORE_TYPE_BINARY_KHR],",
+        ],
+    );
+}
