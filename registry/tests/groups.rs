@@ -2,7 +2,7 @@
 
 mod common;
 
-use clbind_registry::Model;
+use clbind_registry::{Model, Registry, Source};
 use clbind_testkit::{assert_mentions, installed, need};
 use common::model;
 use std::collections::{BTreeMap, BTreeSet};

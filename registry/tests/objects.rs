@@ -27,7 +27,7 @@ fn commands(model: &Model) -> impl Iterator<Item = (&str, Effects<'_>)> {
 }
 
 /// The names of the commands for which `holds`.
-fn those<'a>(model: &'a Model, holds: impl Fn(&str, &Effects<'_>) -> bool) -> Vec<&'a str> {
+fn those(model: &Model, holds: impl Fn(&str, &Effects<'_>) -> bool) -> Vec<&str> {
     commands(model).filter(|(name, effects)| holds(name, effects)).map(|(name, _)| name).collect()
 }
 

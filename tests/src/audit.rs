@@ -188,6 +188,21 @@ impl Audit {
             let handles =
                 gift.output.map_or(vec![result], |position| call.handles(position).collect());
             for handle in handles {
+                let object = self
+                    .observer
+                    .objects()
+                    .find((gift.handle.name, handle))
+                    .map(|found| found.0.clone());
+                if let Some((object, parent)) = object.zip(gift.handle.parent)
+                    && object.parent.is_some()
+                    && object.ancestor(parent).is_none()
+                {
+                    self.disagree(
+                        command,
+                        gift.output,
+                        "its origin does not lead to its type's parent",
+                    );
+                }
                 let Some(count) = (unsafe { count(next, gift.handle, handle) }) else { continue };
                 match self.standing(gift.handle, handle) {
                     // A command that is still running holds its event.
