@@ -201,40 +201,1601 @@ static handle_cl_semaphore_khr: Handle = Handle {
     size_query: None,
     name_query: None,
 };
+const ARGUMENT_PLATFORM: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_platform_id),
+    ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_D3D_DEVICE_SOURCE: Argument = argument(
+    "cl_d3d10_device_source_khr",
+    Plain,
+);
+const ARGUMENT_D3D_OBJECT: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("void *", Pointer)
+};
+const ARGUMENT_D3D_DEVICE_SET: Argument = argument("cl_d3d10_device_set_khr", Plain);
+const ARGUMENT_NUM_ENTRIES: Argument = argument("cl_uint", Capacity(5));
+const ARGUMENT_DEVICES: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_device_id),
+    ..argument("cl_device_id *", Plain)
+};
+const ARGUMENT_NUM_DEVICES: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_uint *", CountRet(5))
+};
+const DUTY_DIRECT3D_SOURCE: Duty = Duty {
+    name: Some("direct3d_source"),
+    text: "`d3d_object` must be a live Direct3D object of the kind that `d3d_device_source` names.",
+};
+const ARGUMENT_CONTEXT: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_context),
+    ..argument("cl_context", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_FLAGS: Argument = argument("cl_mem_flags", Plain);
+const ARGUMENT_RESOURCE: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("ID3D10Buffer *", Pointer)
+};
+const ARGUMENT_ERRCODE_RET: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_int *", Plain)
+};
+const DUTY_DIRECT3D_RESOURCE: Duty = Duty {
+    name: Some("direct3d_resource"),
+    text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
+};
+const DUTY_ACQUIRED_ONLY: Duty = Duty {
+    name: Some("acquired_only"),
+    text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
+};
+const ARGUMENT_RESOURCE_2: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("ID3D10Texture2D *", Pointer)
+};
+const ARGUMENT_SUBRESOURCE: Argument = argument("UINT", Plain);
+const ARGUMENT_RESOURCE_3: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("ID3D10Texture3D *", Pointer)
+};
+const ARGUMENT_COMMAND_QUEUE: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_command_queue),
+    ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_NUM_OBJECTS: Argument = argument(
+    "cl_uint",
+    Count { of: &[2], nonzero: false },
+);
+const ARGUMENT_MEM_OBJECTS: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mem),
+    ..argument("const cl_mem *", Plain)
+};
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST: Argument = argument(
+    "cl_uint",
+    Count { of: &[4], nonzero: false },
+);
+const ARGUMENT_EVENT_WAIT_LIST: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_event),
+    ..argument("const cl_event *", Plain)
+};
+const ARGUMENT_EVENT: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_event),
+    ..argument("cl_event *", OptionalOutput)
+};
+const DUTY_DIRECT3D_ACQUIRE_SYNC: Duty = Duty {
+    name: Some("direct3d_acquire_sync"),
+    text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier Direct3D work on its device must be complete before this call.",
+};
+const DUTY_NO_FOREIGN_ACCESS: Duty = Duty {
+    name: Some("no_foreign_access"),
+    text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
+};
+const DUTY_DIRECT3D_RELEASE_SYNC: Duty = Duty {
+    name: Some("direct3d_release_sync"),
+    text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later Direct3D work on its device must not start until this command completes.",
+};
+const ARGUMENT_D3D_DEVICE_SOURCE_2: Argument = argument(
+    "cl_d3d11_device_source_khr",
+    Plain,
+);
+const ARGUMENT_D3D_DEVICE_SET_2: Argument = argument("cl_d3d11_device_set_khr", Plain);
+const ARGUMENT_RESOURCE_4: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("ID3D11Buffer *", Pointer)
+};
+const ARGUMENT_RESOURCE_5: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("ID3D11Texture2D *", Pointer)
+};
+const ARGUMENT_RESOURCE_6: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("ID3D11Texture3D *", Pointer)
+};
+const ARGUMENT_NUM_MEDIA_ADAPTERS: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[2, 3],
+        nonzero: true,
+    },
+);
+const ARGUMENT_MEDIA_ADAPTER_TYPE: Argument = argument(
+    "cl_dx9_media_adapter_type_khr *",
+    Plain,
+);
+const ARGUMENT_MEDIA_ADAPTERS: Argument = Argument {
+    implied: Some(Stated),
+    ..argument("void *", Plain)
+};
+const ARGUMENT_MEDIA_ADAPTER_SET: Argument = argument(
+    "cl_dx9_media_adapter_set_khr",
+    Plain,
+);
+const ARGUMENT_NUM_ENTRIES_2: Argument = argument("cl_uint", Capacity(6));
+const ARGUMENT_NUM_DEVICES_2: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_uint *", CountRet(6))
+};
+const DUTY_MEDIA_ADAPTERS_LIVE: Duty = Duty {
+    name: Some("media_adapters_live"),
+    text: "Each of `media_adapters` must be a live adapter of the type that `media_adapter_type` gives for it.",
+};
+const ARGUMENT_ADAPTER_TYPE: Argument = argument("cl_dx9_media_adapter_type_khr", Plain);
+const ARGUMENT_PLANE: Argument = argument("cl_uint", Plain);
+const DUTY_MEDIA_SURFACE_INFO: Duty = Duty {
+    name: Some("media_surface_info"),
+    text: "`surface_info` must point to the struct that `adapter_type` needs, which is `cl_dx9_surface_info_khr` for the three Khronos types. Its surface must be live, and its shared handle null or that surface's.",
+};
+const ARGUMENT_DX9_DEVICE_SOURCE: Argument = argument(
+    "cl_dx9_device_source_intel",
+    Plain,
+);
+const ARGUMENT_DX9_DEVICE_SET: Argument = argument("cl_dx9_device_set_intel", Plain);
+const DUTY_DX9_SOURCE_OBJECT: Duty = Duty {
+    name: Some("dx9_source_object"),
+    text: "`dx9_object` must be a live DirectX 9 object of the kind that `dx9_device_source` names.",
+};
+const ARGUMENT_RESOURCE_7: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("IDirect3DSurface9 *", Pointer)
+};
+const ARGUMENT_SHAREDHANDLE: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(Stated),
+    ..argument("HANDLE", Pointer)
+};
+const DUTY_INTEL_DX9_SURFACE: Duty = Duty {
+    name: Some("intel_dx9_surface"),
+    text: "`resource` must be a live surface of its own, not part of a texture, and `shared_handle` null or its shared handle.",
+};
+const DUTY_MEDIA_SURFACE_LIVES: Duty = Duty {
+    name: Some("media_surface_lives"),
+    text: "The surface must not be destroyed while the memory object is in use.",
+};
+const ARGUMENT_MEM_OBJECTS_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mem),
+    ..argument("cl_mem *", Plain)
+};
+const ARGUMENT_SYNC: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("CLeglSyncKHR", Pointer)
+};
+const ARGUMENT_DISPLAY: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("CLeglDisplayKHR", Pointer)
+};
+const DUTY_EGL_FENCE: Duty = Duty {
+    name: Some("egl_fence"),
+    text: "`sync` must be a live fence of `display`.",
+};
+const ARGUMENT_EGLDISPLAY: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(Stated),
+    ..argument("CLeglDisplayKHR", Pointer)
+};
+const ARGUMENT_EGLIMAGE: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("CLeglImageKHR", Pointer)
+};
+const ARGUMENT_PROPERTIES: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_egl_image_properties_khr *", Plain)
+};
+const DUTY_EGL_IMAGE_LIVE: Duty = Duty {
+    name: Some("egl_image_live"),
+    text: "`eglimage` must be a live image of `egldisplay`.",
+};
+const DUTY_FOREIGN_WORK_FINISHED: Duty = Duty {
+    name: Some("foreign_work_finished"),
+    text: "The other API's work on the objects must finish before the acquire runs. Wait for it on the host, or order the two with a semaphore or a fence event.",
+};
+const DUTY_RELEASE_COMPLETES_FIRST: Duty = Duty {
+    name: Some("release_completes_first"),
+    text: "OpenCL's work on the objects, and then this release, must complete before another API uses them.",
+};
+const ARGUMENT_ERRSTR: Argument = argument("const char *", Plain);
+const ARGUMENT_PRIVATE_INFO: Argument = argument(
+    "const void *",
+    Bytes { size: 2, blocking: None },
+);
+const ARGUMENT_CB: Argument = argument("size_t", Size(1));
+const ARGUMENT_USER_DATA: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(Stated),
+    ..argument("void *", Pointer)
+};
+const DUTY_LOGGER_USER_DATA: Duty = Duty {
+    name: Some("logger_user_data"),
+    text: "`user_data` must be null or what the context was created with.",
+};
+const ARGUMENT_NUM_ENTRIES_3: Argument = argument("cl_uint", Capacity(1));
+const ARGUMENT_PLATFORMS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_platform_id),
+    ..argument("cl_platform_id *", Plain)
+};
+const ARGUMENT_NUM_PLATFORMS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_uint *", CountRet(1))
+};
+const DUTY_VALID_IL: Duty = Duty {
+    name: Some("valid_il"),
+    text: "`il` must be a whole, valid module. Drivers do not check it fully.",
+};
+const DUTY_TERMINATED_CONTENTS: Duty = Duty {
+    name: Some("terminated_contents"),
+    text: "Afterwards the contents of the context's memory objects are undefined, and must not be read through a mapping or a host pointer.",
+};
+const ARGUMENT_DEVICE: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_device_id),
+    ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_PROPERTIES_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_queue_properties_khr *", Plain)
+};
+const DUTY_OWNED_REFERENCE: Duty = Duty {
+    name: Some("owned_reference"),
+    text: "The caller must own the reference that it gives up.",
+};
+const DUTY_USER_EVENTS_SET: Duty = Duty {
+    name: Some("user_events_set"),
+    text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
+};
+const ARGUMENT_PROPERTIES_3: Argument = Argument {
+    implied: Some(ValidProperties),
+    ..argument("const cl_device_partition_property_ext *", Plain)
+};
+const ARGUMENT_NUM_ENTRIES_4: Argument = argument("cl_uint", Capacity(3));
+const ARGUMENT_NUM_DEVICES_3: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_uint *", CountRet(3))
+};
+const ARGUMENT_NUM_MEM_OBJECTS: Argument = argument(
+    "cl_uint",
+    Count { of: &[2], nonzero: true },
+);
+const ARGUMENT_MEM_OBJECTS_3: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mem),
+    ..argument("const cl_mem *", Plain)
+};
+const ARGUMENT_FLAGS_2: Argument = argument("cl_mem_migration_flags_ext", Plain);
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2: Argument = argument(
+    "cl_uint",
+    Count { of: &[5], nonzero: false },
+);
+const DUTY_MIGRATION_ORDERED: Duty = Duty {
+    name: Some("migration_ordered"),
+    text: "No other command may use the memory while it migrates.",
+};
+const ARGUMENT_IMAGE_WIDTH: Argument = argument("size_t", Plain);
+const ARGUMENT_IMAGE_FORMAT: Argument = argument("const cl_image_format *", Plain);
+const ARGUMENT_PARAM_NAME: Argument = argument("cl_image_pitch_info_qcom", Key);
+const ARGUMENT_PARAM_VALUE_SIZE: Argument = argument("size_t", Capacity(6));
+const ARGUMENT_PARAM_VALUE: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("void *", Plain)
+};
+const ARGUMENT_PARAM_VALUE_SIZE_RET: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", CountRet(6))
+};
+const ARGUMENT_SRC_IMAGE: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mem),
+    ..argument("cl_mem", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_MIPMAP_FILTER_MODE: Argument = argument(
+    "cl_mipmap_filter_mode_img",
+    Plain,
+);
+const ARGUMENT_ARRAY_REGION: Argument = Argument {
+    is_nullable: true,
+    ..argument("const size_t *", Plain)
+};
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3: Argument = argument(
+    "cl_uint",
+    Count { of: &[7], nonzero: false },
+);
+const DUTY_MIPMAP_SHAPE: Duty = Duty {
+    name: Some("mipmap_shape"),
+    text: "The images' sizes must be powers of two, and `mip_region` must end below the number of levels in `dst_image`.",
+};
+const DUTY_UNSHARED_ACCESS: Duty = Duty {
+    name: Some("unshared_access"),
+    text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
+};
+const ARGUMENT_IN_KERNEL: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_kernel),
+    ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_IN_DEVICE: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_device_id),
+    ..argument("cl_device_id", Purpose::Handle(Null::Absent))
+};
+const ARGUMENT_PARAM_NAME_2: Argument = argument("cl_kernel_sub_group_info", Key);
+const ARGUMENT_INPUT_VALUE_SIZE: Argument = argument("size_t", Size(4));
+const ARGUMENT_INPUT_VALUE: Argument = Argument {
+    is_nullable: true,
+    ..argument("const void *", Plain)
+};
+const ARGUMENT_WORK_DIM: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[4, 5, 3],
+        nonzero: true,
+    },
+);
+const ARGUMENT_GLOBAL_WORK_OFFSET: Argument = Argument {
+    is_nullable: true,
+    ..argument("const size_t *", OptionalArray)
+};
+const ARGUMENT_GLOBAL_WORK_SIZE: Argument = argument("const size_t *", Plain);
+const ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("size_t *", Plain)
+};
+const DUTY_SET_ARGUMENTS_LIVE: Duty = Duty {
+    name: Some("set_arguments_live"),
+    text: "Each object or allocation that is set as an argument of the kernel must still be alive.",
+};
+const ARGUMENT_SEMA_PROPS: Argument = Argument {
+    implied: Some(ValidProperties),
+    ..argument("const cl_semaphore_properties_khr *", Plain)
+};
+const ARGUMENT_SEMA_OBJECTS: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_semaphore_khr),
+    ..argument("const cl_semaphore_khr *", Plain)
+};
+const ARGUMENT_SEMA_PAYLOAD_LIST: Argument = Argument {
+    is_nullable: true,
+    ..argument("const cl_semaphore_payload_khr *", OptionalArray)
+};
+const DUTY_SEMAPHORE_ALTERNATES: Duty = Duty {
+    name: Some("semaphore_alternates"),
+    text: "A binary semaphore must not get two waits without a signal between them, nor two signals without a wait. Those of other APIs that share it count too.",
+};
+const ARGUMENT_SEMA_OBJECT: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_semaphore_khr),
+    ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_PARAM_NAME_3: Argument = argument("cl_semaphore_info_khr", Key);
+const ARGUMENT_PARAM_VALUE_SIZE_2: Argument = argument("size_t", Capacity(3));
+const ARGUMENT_PARAM_VALUE_SIZE_RET_2: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", CountRet(3))
+};
+const ARGUMENT_HANDLE_TYPE: Argument = argument(
+    "cl_external_semaphore_handle_type_khr",
+    Plain,
+);
+const ARGUMENT_HANDLE_SIZE: Argument = argument("size_t", Capacity(4));
+const ARGUMENT_HANDLE_SIZE_RET: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", CountRet(4))
+};
+const DUTY_EXPORTED_HANDLE: Duty = Duty {
+    name: Some("exported_handle"),
+    text: "An exported descriptor or NT handle is the caller's to close, once. A KMT handle and the descriptor -1 must not be closed.",
+};
+const DUTY_EXPORT_IS_A_WAIT: Duty = Duty {
+    name: Some("export_is_a_wait"),
+    text: "Exporting a sync file descriptor counts as a wait on the semaphore, so a signal must come between it and any other wait.",
+};
+const ARGUMENT_REIMPORT_PROPS: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("cl_semaphore_reimport_properties_khr *", Plain)
+};
+const ARGUMENT_FD: Argument = argument("int", Plain);
+const DUTY_IMPORTED_SYNC_DESCRIPTOR: Duty = Duty {
+    name: Some("imported_sync_descriptor"),
+    text: "A descriptor to import must be -1, or open and the caller's own. A successful import gives it to the driver, so it must not be used, closed or imported again.",
+};
+const DUTY_ACQUIRE_RELEASE_ALTERNATE: Duty = Duty {
+    name: Some("acquire_release_alternate"),
+    text: "Acquires and releases of an object must alternate, beginning with an acquire.",
+};
+const ARGUMENT_PROPERTIES_4: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_import_properties_arm *", Plain)
+};
+const DUTY_ARM_IMPORT_SOURCE: Duty = Duty {
+    name: Some("arm_import_source"),
+    text: "`memory` must be what the import type asks for: `size` bytes of host memory (the default), the address of a dma-buf's file descriptor, or a live `AHardwareBuffer`.",
+};
+const DUTY_ARM_IMPORT_HOST: Duty = Duty {
+    name: Some("arm_import_host"),
+    text: "Imported host memory must outlive the memory object, and must not be a mapping of a dma-buf. It must be aligned for its elements, and to a cache line where the hardware does not keep the caches coherent.",
+};
+const DUTY_ARM_IMPORT_EXCLUSIVE: Duty = Duty {
+    name: Some("arm_import_exclusive"),
+    text: "While the host or a device writes any part of the imported memory, no other may read or write any part of it, even a different one.",
+};
+const DUTY_ARM_IMPORT_COHERENT: Duty = Duty {
+    name: Some("arm_import_coherent"),
+    text: "Writes by other hardware must be visible before a command uses the memory. For a dma-buf the caller also keeps the host's view consistent, unless `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM` is set.",
+};
+const ARGUMENT_FLAGS_3: Argument = argument("cl_svm_mem_flags_arm", Plain);
+const DUTY_SVM_HOST_ACCESS: Duty = Duty {
+    name: Some("svm_host_access"),
+    text: "Unless the allocation is fine-grained, the host may use it only while it is mapped. Without SVM atomics, the host and a device must not use the same bytes at once if either writes.",
+};
+const DUTY_FREE_UNUSED: Duty = Duty {
+    name: Some("free_unused"),
+    text: "The pointer must be null or a live allocation of `context` that no command still uses, and must not be used afterwards.",
+};
+const DUTY_SVM_BUFFERS_RELEASED: Duty = Duty {
+    name: Some("svm_buffers_released"),
+    text: "Any buffer that was made from an allocation must be released before the allocation is freed.",
+};
+const ARGUMENT_SVM_POINTERS: Argument = Argument {
+    is_nullable: true,
+    implied: Some(Stated),
+    ..argument("void **", Plain)
+};
+const ARGUMENT_PFN_FREE_FUNC: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_command_queue queue, cl_uint num_svm_pointers, void **svm_pointers, void *user_data)",
+        Purpose::Callback(Some(4)),
+    )
+};
+const ARGUMENT_USER_DATA_2: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", UserData(3))
+};
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4: Argument = argument(
+    "cl_uint",
+    Count { of: &[6], nonzero: false },
+);
+const DUTY_SVM_POINTERS_FREED: Duty = Duty {
+    name: Some("svm_pointers_freed"),
+    text: "Each of `svm_pointers` must be the start of a live allocation that nothing uses once the command runs. Without `pfn_free_func`, each must be an SVM allocation of the queue's context.",
+};
+const ARGUMENT_BLOCKING_COPY: Argument = argument("cl_bool", Boolean);
+const ARGUMENT_SRC_PTR: Argument = Argument {
+    implied: Some(Stated),
+    ..argument("const void *", Pointer)
+};
+const DUTY_COPY_POINTERS: Duty = Duty {
+    name: Some("copy_pointers"),
+    text: "`dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without overlap, until the command completes.",
+};
+const DUTY_ALLOCATION_OF_QUEUE_CONTEXT: Duty = Duty {
+    name: Some("allocation_of_queue_context"),
+    text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
+};
+const ARGUMENT_PATTERN: Argument = argument("const void *", Plain);
+const ARGUMENT_PATTERN_SIZE: Argument = argument("size_t", Size(2));
+const DUTY_SVM_FILL_POINTER: Duty = Duty {
+    name: Some("svm_fill_pointer"),
+    text: "`svm_ptr` must be valid for writes of `size` bytes until the command completes.",
+};
+const ARGUMENT_FLAGS_4: Argument = argument("cl_map_flags", Plain);
+const DUTY_SVM_MAPPED_ACCESS: Duty = Duty {
+    name: Some("svm_mapped_access"),
+    text: "`svm_ptr` must point to `size` bytes of a live allocation. If that is coarse-grained, the host may use them only as `flags` allows, from the command's completion until they are unmapped.",
+};
+const DUTY_SVM_MAPPED_EXCLUDES_COMMANDS: Duty = Duty {
+    name: Some("svm_mapped_excludes_commands"),
+    text: "While a coarse-grained allocation is mapped, no command may write any part of it or a buffer made from it. If it is mapped for writing, none may read them either.",
+};
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_5: Argument = argument(
+    "cl_uint",
+    Count { of: &[3], nonzero: false },
+);
+const DUTY_SVM_MAPPING_FINISHED: Duty = Duty {
+    name: Some("svm_mapping_finished"),
+    text: "`svm_ptr` must be the start of a mapped region. If it is coarse-grained, the host must not use it afterwards.",
+};
+const ARGUMENT_ARG_VALUE: Argument = Argument {
+    is_nullable: true,
+    implied: Some(Stated),
+    ..argument("const void *", Pointer)
+};
+const DUTY_EXCLUSIVE_KERNEL: Duty = Duty {
+    name: Some("exclusive_kernel"),
+    text: "No other thread may use `kernel` during the call.",
+};
+const DUTY_POINTER_ARGUMENT: Duty = Duty {
+    name: Some("pointer_argument"),
+    text: "If the kernel follows `arg_value`, it must point to memory that the device can reach while the kernel runs, aligned for the argument's type.",
+};
+const DUTY_KERNEL_ARGUMENTS_LIVE: Duty = Duty {
+    name: Some("kernel_arguments_live"),
+    text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
+};
+const ARGUMENT_PARAM_NAME_4: Argument = argument("cl_kernel_exec_info_arm", Plain);
+const ARGUMENT_PARAM_VALUE_SIZE_3: Argument = argument("size_t", Size(3));
+const DUTY_EXEC_INFO_ADDRESSES: Duty = Duty {
+    name: Some("exec_info_addresses"),
+    text: "Addresses in `param_value` must lie in allocations or buffers that stay alive until each command that runs the kernel with them completes.",
+};
+const ARGUMENT_ACCELERATOR_TYPE: Argument = argument("cl_accelerator_type_intel", Plain);
+const ARGUMENT_ACCELERATOR: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_accelerator_intel),
+    ..argument("cl_accelerator_intel", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_PARAM_NAME_5: Argument = argument("cl_accelerator_info_intel", Key);
+const ARGUMENT_SYNC_2: Argument = Argument {
+    implied: Some(Stated),
+    handle: Some(&handle_cl_GLsync),
+    ..argument("cl_GLsync", ForeignHandle)
+};
+const DUTY_GL_FENCE: Duty = Duty {
+    name: Some("gl_fence"),
+    text: "`sync` must be a live OpenGL fence in the share group of `context`.",
+};
+const ARGUMENT_PROPERTIES_5: Argument = Argument {
+    implied: Some(ValidProperties),
+    ..argument("const cl_context_properties *", Plain)
+};
+const ARGUMENT_PARAM_NAME_6: Argument = argument("cl_gl_context_info", Key);
+const ARGUMENT_BUFOBJ: Argument = argument("cl_GLuint", Plain);
+const DUTY_GL_OBJECT_UNCHANGED: Duty = Duty {
+    name: Some("gl_object_unchanged"),
+    text: "The memory object must not be used once OpenGL has deleted the object behind it, or changed its storage, size, format or range of mipmap levels.",
+};
+const ARGUMENT_TARGET: Argument = argument("cl_GLenum", Plain);
+const ARGUMENT_MIPLEVEL: Argument = argument("cl_GLint", Plain);
+const ARGUMENT_GL_OBJECT_TYPE: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("cl_gl_object_type *", Plain)
+};
+const ARGUMENT_GL_OBJECT_NAME: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("cl_GLuint *", Plain)
+};
+const ARGUMENT_PARAM_NAME_7: Argument = argument("cl_gl_texture_info", Key);
+const DUTY_GL_ACQUIRE_SYNC: Duty = Duty {
+    name: Some("gl_acquire_sync"),
+    text: "OpenGL's pending work on the objects must be complete, as after `glFinish` in each context that has some. With `cl_khr_gl_event`, a fence event in the wait list also does, and this thread's current context needs neither.",
+};
+const DUTY_GL_RELEASE_SYNC: Duty = Duty {
+    name: Some("gl_release_sync"),
+    text: "OpenCL's work on the objects, and then this release, must complete before OpenGL uses them. With `cl_khr_gl_event`, this thread's current context need not wait.",
+};
+const ARGUMENT_MEDIA_ADAPTER_TYPE_2: Argument = argument(
+    "cl_va_api_device_source_intel",
+    Plain,
+);
+const ARGUMENT_MEDIA_ADAPTER_SET_2: Argument = argument(
+    "cl_va_api_device_set_intel",
+    Plain,
+);
+const DUTY_VA_MEDIA_ADAPTER: Duty = Duty {
+    name: Some("va_media_adapter"),
+    text: "`media_adapter` must be a live `VADisplay`.",
+};
+const ARGUMENT_SURFACE: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    ..argument("VASurfaceID *", Pointer)
+};
+const DUTY_VA_SURFACE_ID: Duty = Duty {
+    name: Some("va_surface_id"),
+    text: "`surface` must point to the ID of a live surface for as long as the memory object lives.",
+};
+const DUTY_VA_SYNC_BEFORE: Duty = Duty {
+    name: Some("va_sync_before"),
+    text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier VA-API work on its display must be complete before the call.",
+};
+const DUTY_VA_SYNC_AFTER: Duty = Duty {
+    name: Some("va_sync_after"),
+    text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later VA-API work on its display must not start before the command completes.",
+};
+const ARGUMENT_PROPERTIES_6: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_mem_properties_intel *", Plain)
+};
+const DUTY_USM_CAPABILITIES: Duty = Duty {
+    name: Some("usm_capabilities"),
+    text: "A device may use the allocation only as its capabilities for that kind of memory allow, which also decide on atomics and on use at the same time as the host or another device.",
+};
+const DUTY_USM_DEVICE_ONLY: Duty = Duty {
+    name: Some("usm_device_only"),
+    text: "The host must not dereference the result, and another device may only if it can reach the allocation.",
+};
+const DUTY_USM_INDIRECT_USE: Duty = Duty {
+    name: Some("usm_indirect_use"),
+    text: "A pending kernel with indirect access to this kind of memory counts as using the allocation.",
+};
+const DUTY_FREE_BLOCKING: Duty = Duty {
+    name: Some("free_blocking"),
+    text: "`ptr` must be null or a live allocation of `context`, and must not be used afterwards.",
+};
+const ARGUMENT_PARAM_NAME_8: Argument = argument("cl_mem_info_intel", Key);
+const DUTY_ALLOCATION_NOT_FREED: Duty = Duty {
+    name: Some("allocation_not_freed"),
+    text: "No other thread may free the allocation that `ptr` points into during the call.",
+};
+const ARGUMENT_VALUE: Argument = argument("cl_int", Plain);
+const DUTY_FILL_POINTER: Duty = Duty {
+    name: Some("fill_pointer"),
+    text: "`dst_ptr` must be valid for writes of `size` bytes by the queue's device until the command completes.",
+};
+const ARGUMENT_FLAGS_5: Argument = argument("cl_mem_migration_flags", Plain);
+const DUTY_USM_HINT_RANGE: Duty = Duty {
+    name: Some("usm_hint_range"),
+    text: "`ptr` must point to `size` bytes of an allocation that stays alive until the command completes.",
+};
+const DUTY_USM_MIGRATE_DISCARDS: Duty = Duty {
+    name: Some("usm_migrate_discards"),
+    text: "With `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`, the range must be written before it is read again. The driver may widen it, for example to whole pages.",
+};
+const ARGUMENT_ADVICE: Argument = argument("cl_mem_advice_intel", Plain);
+const ARGUMENT_FLAGS_6: Argument = argument("cl_mem_flags", MemoryFlags);
+const ARGUMENT_HOST_PTR: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument("void *", HostBuffer { flags: 2, size: 3 })
+};
+const ARGUMENT_NUM_QUEUES: Argument = argument(
+    "cl_uint",
+    Count { of: &[1], nonzero: true },
+);
+const ARGUMENT_QUEUES: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_command_queue),
+    ..argument("const cl_command_queue *", Plain)
+};
+const ARGUMENT_PROPERTIES_7: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_command_buffer_properties_khr *", Plain)
+};
+const ARGUMENT_COMMAND_BUFFER: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_command_buffer_khr),
+    ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
+};
+const DUTY_EXCLUSIVE_COMMAND_BUFFER: Duty = Duty {
+    name: Some("exclusive_command_buffer"),
+    text: "No other thread may use `command_buffer` during the call.",
+};
+const ARGUMENT_NUM_QUEUES_2: Argument = argument(
+    "cl_uint",
+    Count { of: &[1], nonzero: false },
+);
+const ARGUMENT_QUEUES_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_command_queue),
+    ..argument("cl_command_queue *", Plain)
+};
+const DUTY_RECORDED_DUTIES_HOLD: Duty = Duty {
+    name: Some("recorded_duties_hold"),
+    text: "The duties of each recorded command must hold on every run, and all memory that it uses must live until the run completes.",
+};
+const DUTY_NO_SIMULTANEOUS_USE: Duty = Duty {
+    name: Some("no_simultaneous_use"),
+    text: "Unless `command_buffer` was created with `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`, this run must depend on every earlier run that is not complete, through an in-order queue, an event or a barrier.",
+};
+const ARGUMENT_COMMAND_QUEUE_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_command_queue),
+    ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
+};
+const ARGUMENT_PROPERTIES_8: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_command_properties_khr *", Plain)
+};
+const ARGUMENT_SYNC_POINT_WAIT_LIST: Argument = Argument {
+    is_nullable: true,
+    ..argument("const cl_sync_point_khr *", Plain)
+};
+const ARGUMENT_SYNC_POINT: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_sync_point_khr *", OptionalOutput)
+};
+const ARGUMENT_MUTABLE_HANDLE: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_mutable_command_khr),
+    ..argument("cl_mutable_command_khr *", OptionalOutput)
+};
+const ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST: Argument = argument(
+    "cl_uint",
+    Count { of: &[9], nonzero: false },
+);
+const DUTY_COPY_DISJOINT: Duty = Duty {
+    name: Some("copy_disjoint"),
+    text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
+};
+const DUTY_BYTE_RANGE: Duty = Duty {
+    name: Some("byte_range"),
+    text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
+};
+const ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_2: Argument = argument(
+    "cl_uint",
+    Count { of: &[13], nonzero: false },
+);
+const DUTY_RANGE_DOES_NOT_WRAP: Duty = Duty {
+    name: Some("range_does_not_wrap"),
+    text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
+};
+const ARGUMENT_DST_ORIGIN: Argument = argument("const size_t *", PaddedArray(4));
+const ARGUMENT_FILL_COLOR: Argument = argument("const void *", FixedData(&[4, 16]));
+const ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_3: Argument = argument(
+    "cl_uint",
+    Count { of: &[8], nonzero: false },
+);
+const ARGUMENT_WORK_DIM_2: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[6, 5, 7],
+        nonzero: true,
+    },
+);
+const DUTY_KERNEL_IN_BOUNDS: Duty = Duty {
+    name: Some("kernel_in_bounds"),
+    text: "The kernel must stay within the memory that its arguments and execution information give it, and be free of data races and other undefined behaviour.",
+};
+const DUTY_RECORDED_ARGUMENTS_LIVE: Duty = Duty {
+    name: Some("recorded_arguments_live"),
+    text: "A command buffer does not retain kernel arguments. Each must stay alive until the command buffer is released or an update replaces it, and until the runs that use it complete.",
+};
+const DUTY_KERNEL_ACCESS_FLAGS: Duty = Duty {
+    name: Some("kernel_access_flags"),
+    text: "The kernel must not write memory that was created read-only or immutable, nor read memory that was created write-only.",
+};
+const DUTY_KERNEL_IMAGES: Duty = Duty {
+    name: Some("kernel_images"),
+    text: "An image argument's format must be supported for its access qualifier, and no image may be passed under two different qualifiers.",
+};
+const DUTY_RECORDED_COPY_POINTERS: Duty = Duty {
+    name: Some("recorded_copy_pointers"),
+    text: "`dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without overlap, whenever the command buffer runs.",
+};
+const DUTY_RECORDED_SVM_MEMORY: Duty = Duty {
+    name: Some("recorded_svm_memory"),
+    text: "The memory must be an SVM allocation of the command buffer's context. Other host memory is allowed only on a device with system SVM.",
+};
+const DUTY_RECORDED_FILL_POINTER: Duty = Duty {
+    name: Some("recorded_fill_pointer"),
+    text: "`svm_ptr` must be valid for writes of `size` bytes whenever the command buffer runs.",
+};
+const ARGUMENT_PARAM_NAME_9: Argument = argument("cl_command_buffer_info_khr", Key);
+const ARGUMENT_NUM_CONFIGS: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[2, 3],
+        nonzero: false,
+    },
+);
+const ARGUMENT_CONFIG_TYPES: Argument = Argument {
+    is_nullable: true,
+    ..argument("const cl_command_buffer_update_type_khr *", Plain)
+};
+const ARGUMENT_CONFIGS: Argument = Argument {
+    is_nullable: true,
+    implied: Some(Stated),
+    ..argument("const void **", Plain)
+};
+const DUTY_UPDATE_WHEN_IDLE: Duty = Duty {
+    name: Some("update_when_idle"),
+    text: "Every run of `command_buffer` must be complete, unless it was created with `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`.",
+};
+const DUTY_UPDATE_CONFIG_TYPES: Duty = Duty {
+    name: Some("update_config_types"),
+    text: "Each of `configs` must point to a struct of the type that `config_types` gives for it.",
+};
+const DUTY_UPDATE_CONFIG_ARRAYS: Duty = Duty {
+    name: Some("update_config_arrays"),
+    text: "In each struct, `command` must be live and each list must hold as many items as its count says. Offsets and sizes must be null or have one element for each dimension, which is the recorded number if `work_dim` is 0.",
+};
+const DUTY_UPDATE_CONFIG_VALUES: Duty = Duty {
+    name: Some("update_config_values"),
+    text: "Each new argument or execution setting must meet the duties of `clSetKernelArg`, `clSetKernelArgSVMPointer` or `clSetKernelExecInfo`. Its pointer must be valid for the size beside it, except in `arg_svm_list`, where it is the SVM pointer itself.",
+};
+const DUTY_NO_MORE_WORK_GROUPS: Duty = Duty {
+    name: Some("no_more_work_groups"),
+    text: "Where `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give a kernel more work-groups than it was recorded with.",
+};
+const ARGUMENT_COMMAND: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mutable_command_khr),
+    ..argument("cl_mutable_command_khr", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_PARAM_NAME_10: Argument = argument("cl_mutable_command_info_khr", Key);
+const ARGUMENT_NUM_QUEUES_3: Argument = argument(
+    "cl_uint",
+    Count { of: &[3], nonzero: true },
+);
+const ARGUMENT_NUM_HANDLES: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[5, 6],
+        nonzero: false,
+    },
+);
+const ARGUMENT_HANDLES: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mutable_command_khr),
+    ..argument("const cl_mutable_command_khr *", Plain)
+};
+const ARGUMENT_HANDLES_RET: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_mutable_command_khr),
+    ..argument("cl_mutable_command_khr *", Plain)
+};
+const DUTY_REMAPPED_DUTIES_HOLD: Duty = Duty {
+    name: Some("remapped_duties_hold"),
+    text: "The duties of the recorded commands hold for the copy too, on its devices, so their kernel arguments and SVM memory must also outlive it.",
+};
+const DUTY_CONTENT_SIZE_TRUE: Duty = Duty {
+    name: Some("content_size_true"),
+    text: "Whenever a command uses `buffer`, `content_size_buffer` must start with the number of meaningful bytes in it, as a little-endian `cl_ulong` no greater than its size. Bytes past that count may be lost.",
+};
+const DUTY_CONTENT_SIZE_ONCE: Duty = Duty {
+    name: Some("content_size_once"),
+    text: "Neither buffer may already be paired with another, and no other thread may use them during the call.",
+};
+const ARGUMENT_PROPERTIES_9: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_svm_alloc_properties_khr *", Plain)
+};
+const DUTY_SVM_TYPE_ACCESS: Duty = Duty {
+    name: Some("svm_type_access"),
+    text: "The host and each device may access the allocation only in the ways that the capabilities of its SVM type allow.",
+};
+const ARGUMENT_PROPERTIES_10: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_svm_free_properties_khr *", Plain)
+};
+const ARGUMENT_FLAGS_7: Argument = argument("cl_svm_free_flags_khr", Plain);
+const ARGUMENT_PARAM_NAME_11: Argument = argument("cl_svm_pointer_info_khr", Key);
+const ARGUMENT_PARAM_VALUE_SIZE_4: Argument = argument("size_t", Capacity(5));
+const ARGUMENT_PARAM_VALUE_SIZE_RET_3: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", CountRet(5))
+};
+const ARGUMENT_REQUIRED_CAPABILITIES: Argument = argument(
+    "cl_svm_capabilities_khr",
+    Plain,
+);
+const ARGUMENT_SUGGESTED_SVM_TYPE_INDEX: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("cl_uint *", Plain)
+};
+const ARGUMENT_PLATFORM_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_platform_id),
+    ..argument("cl_platform_id", Purpose::Handle(Null::DriversChoice))
+};
+const ARGUMENT_PARAM_NAME_12: Argument = argument("cl_platform_info", Key);
+const ARGUMENT_DEVICE_TYPE: Argument = argument("cl_device_type", Plain);
+const ARGUMENT_PARAM_NAME_13: Argument = argument("cl_device_info", Key);
+const ARGUMENT_PROPERTIES_11: Argument = Argument {
+    implied: Some(ValidProperties),
+    ..argument("const cl_device_partition_property *", Plain)
+};
+const ARGUMENT_DEVICE_TIMESTAMP: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("cl_ulong *", Plain)
+};
+const ARGUMENT_PROPERTIES_12: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_context_properties *", Plain)
+};
+const ARGUMENT_DEVICES_2: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_device_id),
+    ..argument("const cl_device_id *", Plain)
+};
+const ARGUMENT_PFN_NOTIFY: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(const char *errinfo, const void *private_info, size_t cb, void *user_data)",
+        Purpose::Callback(Some(4)),
+    )
+};
+const ARGUMENT_NUM_DEVICES_4: Argument = argument("cl_uint", Zero);
+const ARGUMENT_DEVICES_3: Argument = Argument {
+    is_nullable: true,
+    ..argument("const cl_device_id *", Zero)
+};
+const DUTY_SHARE_GROUP: Duty = Duty {
+    name: Some("share_group"),
+    text: "`properties` must name a live share group that outlives the context.",
+};
+const ARGUMENT_PFN_NOTIFY_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(const char *errinfo, const void *private_info, size_t cb, void *user_data)",
+        Purpose::Callback(Some(3)),
+    )
+};
+const ARGUMENT_USER_DATA_3: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", UserData(2))
+};
+const ARGUMENT_PARAM_NAME_14: Argument = argument("cl_context_info", Key);
+const ARGUMENT_PFN_NOTIFY_3: Argument = Argument {
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_context context, void *user_data)",
+        Purpose::Callback(Some(2)),
+    )
+};
+const ARGUMENT_USER_DATA_4: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", UserData(1))
+};
+const DUTY_CALLBACK_DEAD_HANDLE: Duty = Duty {
+    name: Some("callback_dead_handle"),
+    text: "`pfn_notify` must not pass the handle that it receives to OpenCL, because the object is already invalid.",
+};
+const ARGUMENT_PROPERTIES_13: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_queue_properties *", Plain)
+};
+const ARGUMENT_PARAM_NAME_15: Argument = argument("cl_command_queue_info", Key);
+const ARGUMENT_HOST_PTR_2: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument("void *", HostBuffer { flags: 1, size: 2 })
+};
+const ARGUMENT_PROPERTIES_14: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_mem_properties *", Plain)
+};
+const ARGUMENT_BUFFER_CREATE_TYPE: Argument = argument(
+    "cl_buffer_create_type",
+    Constant("CL_BUFFER_CREATE_TYPE_REGION"),
+);
+const DUTY_SUB_BUFFER_ALIASES: Duty = Duty {
+    name: Some("sub_buffer_aliases"),
+    text: "The sub-buffer must not be in use at the same time as `buffer` or an overlapping sub-buffer, unless every use is a read.",
+};
+const ARGUMENT_IMAGE_DESC: Argument = Argument {
+    implied: Some(ValidContents(&["buffer", "mem_object"])),
+    ..argument("const cl_image_desc *", Plain)
+};
+const ARGUMENT_HOST_PTR_3: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument(
+        "void *",
+        HostImage {
+            flags: 1,
+            format: 2,
+            dimensions: &[3],
+        },
+    )
+};
+const DUTY_PIXELS_ALIGNED: Duty = Duty {
+    name: Some("pixels_aligned"),
+    text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
+};
+const DUTY_IMAGE_FITS_PARENT: Duty = Duty {
+    name: Some("image_fits_parent"),
+    text: "An image that is made from another memory object must fit in it, pitches included. The two must not be in use at the same time, or in one kernel, unless every use is a read.",
+};
+const DUTY_YUV_IMAGES: Duty = Duty {
+    name: Some("yuv_images"),
+    text: "A packed YUV image needs even widths and origins. A planar one has its chroma planes in the host memory too, and must not be in use together with an image of one of them.",
+};
+const ARGUMENT_IMAGE_FORMAT_2: Argument = Argument {
+    is_nullable: true,
+    ..argument("const cl_image_format *", Plain)
+};
+const ARGUMENT_IMAGE_DESC_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidContents(&["buffer", "mem_object"])),
+    ..argument("const cl_image_desc *", Plain)
+};
+const ARGUMENT_HOST_PTR_4: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument("void *", HostPointer { flags: 1 })
+};
+const ARGUMENT_HOST_PTR_5: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument(
+        "void *",
+        HostImage {
+            flags: 2,
+            format: 3,
+            dimensions: &[4],
+        },
+    )
+};
+const ARGUMENT_HOST_PTR_6: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument("void *", HostPointer { flags: 2 })
+};
+const ARGUMENT_PROPERTIES_15: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_pipe_properties *", Plain)
+};
+const ARGUMENT_IMAGE_TYPE: Argument = argument("cl_mem_object_type", Plain);
+const ARGUMENT_NUM_ENTRIES_5: Argument = argument("cl_uint", Capacity(4));
+const ARGUMENT_IMAGE_FORMATS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_image_format *", Plain)
+};
+const ARGUMENT_NUM_IMAGE_FORMATS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_uint *", CountRet(4))
+};
+const ARGUMENT_PARAM_NAME_16: Argument = argument("cl_mem_info", Key);
+const ARGUMENT_PARAM_NAME_17: Argument = argument("cl_image_info", Key);
+const ARGUMENT_PARAM_NAME_18: Argument = argument("cl_pipe_info", Key);
+const ARGUMENT_PFN_NOTIFY_4: Argument = Argument {
+    implied: Some(LateCallback),
+    ..argument("void (*)(cl_mem memobj, void *user_data)", Purpose::Callback(Some(2)))
+};
+const DUTY_CALLBACK_BRIEF: Duty = Duty {
+    name: Some("callback_brief"),
+    text: "`pfn_notify` must not create a context or a command queue, nor call expensive system routines.",
+};
+const ARGUMENT_FLAGS_8: Argument = argument("cl_svm_mem_flags", Plain);
+const ARGUMENT_SAMPLER_PROPERTIES: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_sampler_properties *", Plain)
+};
+const ARGUMENT_SAMPLER: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_sampler),
+    ..argument("cl_sampler", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_PARAM_NAME_19: Argument = argument("cl_sampler_info", Key);
+const ARGUMENT_STRINGS: Argument = argument("const char **", Buffers(3));
+const ARGUMENT_LENGTHS: Argument = argument("const size_t *", Lengths(2));
+const ARGUMENT_NUM_DEVICES_5: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[2, 4, 5],
+        nonzero: true,
+    },
+);
+const ARGUMENT_LENGTHS_2: Argument = argument("const size_t *", Lengths(4));
+const ARGUMENT_BINARIES: Argument = argument("const unsigned char **", Buffers(3));
+const ARGUMENT_BINARY_STATUS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_int *", OptionalArray)
+};
+const DUTY_VALID_BINARY: Duty = Duty {
+    name: Some("valid_binary"),
+    text: "Each of `binaries` must be a whole, undamaged program binary. Drivers do not check them fully.",
+};
+const ARGUMENT_PROGRAM: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_program),
+    ..argument("cl_program", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_DEVICE_LIST: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_device_id),
+    ..argument("const cl_device_id *", Plain)
+};
+const ARGUMENT_OPTIONS: Argument = Argument {
+    is_nullable: true,
+    ..argument("const char *", Plain)
+};
+const ARGUMENT_PFN_NOTIFY_5: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_program program, void *user_data)",
+        Purpose::Callback(Some(5)),
+    )
+};
+const ARGUMENT_USER_DATA_5: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", UserData(4))
+};
+const ARGUMENT_INPUT_HEADERS: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_program),
+    ignored_if_made_by: &["clCreateProgramWithIL", "clCreateProgramWithILKHR"],
+    ..argument("const cl_program *", Plain)
+};
+const ARGUMENT_HEADER_INCLUDE_NAMES: Argument = Argument {
+    is_nullable: true,
+    ignored_if_made_by: &["clCreateProgramWithIL", "clCreateProgramWithILKHR"],
+    ..argument("const char **", Plain)
+};
+const ARGUMENT_PFN_NOTIFY_6: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_program program, void *user_data)",
+        Purpose::Callback(Some(8)),
+    )
+};
+const ARGUMENT_USER_DATA_6: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", UserData(7))
+};
+const ARGUMENT_NUM_INPUT_PROGRAMS: Argument = argument(
+    "cl_uint",
+    Count { of: &[5], nonzero: true },
+);
+const ARGUMENT_INPUT_PROGRAMS: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_program),
+    ..argument("const cl_program *", Plain)
+};
+const ARGUMENT_PFN_NOTIFY_7: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_program program, void *user_data)",
+        Purpose::Callback(Some(7)),
+    )
+};
+const ARGUMENT_USER_DATA_7: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", UserData(6))
+};
+const ARGUMENT_PFN_NOTIFY_8: Argument = Argument {
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_program program, void *user_data)",
+        Purpose::Callback(Some(2)),
+    )
+};
+const ARGUMENT_PARAM_NAME_20: Argument = argument("cl_program_info", Key);
+const ARGUMENT_PARAM_NAME_21: Argument = argument("cl_program_build_info", Key);
+const ARGUMENT_NUM_KERNELS: Argument = argument("cl_uint", Capacity(2));
+const ARGUMENT_KERNELS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_kernel),
+    ..argument("cl_kernel *", Plain)
+};
+const ARGUMENT_NUM_KERNELS_RET: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_uint *", CountRet(2))
+};
+const DUTY_EXCLUSIVE_SOURCE_KERNEL: Duty = Duty {
+    name: Some("exclusive_source_kernel"),
+    text: "No other thread may use `source_kernel` during the call.",
+};
+const DUTY_ARGUMENT_HANDLE: Duty = Duty {
+    name: Some("argument_handle"),
+    text: "For an argument that is an OpenCL object, such as an image or a sampler, the value must be a live handle. A buffer may also be null.",
+};
+const ARGUMENT_ARG_VALUE_2: Argument = argument("cl_mem_device_address_ext", Plain);
+const DUTY_DEVICE_ADDRESS: Duty = Duty {
+    name: Some("device_address"),
+    text: "If the kernel dereferences `arg_value`, it must be this device's address in a buffer that lives while the kernel runs, aligned for the argument's type.",
+};
+const ARGUMENT_PARAM_NAME_22: Argument = argument("cl_kernel_exec_info", Plain);
+const ARGUMENT_PARAM_NAME_23: Argument = argument("cl_kernel_info", Key);
+const ARGUMENT_PARAM_NAME_24: Argument = argument("cl_kernel_arg_info", Key);
+const ARGUMENT_PARAM_NAME_25: Argument = argument("cl_kernel_work_group_info", Key);
+const DUTY_DRIVER_HAS_FUNCTION: Duty = Duty {
+    name: Some("driver_has_function"),
+    text: "The driver must really have the function. Intel's CPU runtime 2026.2 reports OpenCL 3.1 without it, and has `cl_khr_suggested_local_work_size` instead.",
+};
+const ARGUMENT_EVENT_LIST: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_event),
+    ..argument("const cl_event *", Plain)
+};
+const ARGUMENT_EVENT_2: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_event),
+    ..argument("cl_event", Purpose::Handle(Null::Invalid))
+};
+const ARGUMENT_PARAM_NAME_26: Argument = argument("cl_event_info", Key);
+const ARGUMENT_PFN_NOTIFY_9: Argument = Argument {
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(cl_event event, cl_int event_command_status, void *user_data)",
+        Purpose::Callback(Some(3)),
+    )
+};
+const ARGUMENT_PARAM_NAME_27: Argument = argument("cl_profiling_info", Key);
+const ARGUMENT_SIZE: Argument = argument("size_t", Size(5));
+const ARGUMENT_PTR: Argument = Argument {
+    direction: Direction::Out,
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "void *",
+        Bytes {
+            size: 4,
+            blocking: Some(2),
+        },
+    )
+};
+const ARGUMENT_PTR_2: Argument = Argument {
+    direction: Direction::Out,
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "void *",
+        Rectangle {
+            origin: 4,
+            layout: Layout {
+                region: 5,
+                row_pitch: 8,
+                slice_pitch: 9,
+            },
+            blocking: 2,
+        },
+    )
+};
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_6: Argument = argument(
+    "cl_uint",
+    Count { of: &[12], nonzero: false },
+);
+const DUTY_HOST_PITCHES: Duty = Duty {
+    name: Some("host_pitches"),
+    text: "Each host pitch must be zero or at least what it spans. Some drivers do not check that, and then go past the region.",
+};
+const ARGUMENT_PTR_3: Argument = Argument {
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "const void *",
+        Bytes {
+            size: 4,
+            blocking: Some(2),
+        },
+    )
+};
+const ARGUMENT_PTR_4: Argument = Argument {
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "const void *",
+        Rectangle {
+            origin: 4,
+            layout: Layout {
+                region: 5,
+                row_pitch: 8,
+                slice_pitch: 9,
+            },
+            blocking: 2,
+        },
+    )
+};
+const ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_7: Argument = argument(
+    "cl_uint",
+    Count { of: &[11], nonzero: false },
+);
+const ARGUMENT_PTR_5: Argument = Argument {
+    direction: Direction::Out,
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "void *",
+        Pixels {
+            image: 1,
+            layout: Layout {
+                region: 4,
+                row_pitch: 5,
+                slice_pitch: 6,
+            },
+            blocking: 2,
+        },
+    )
+};
+const DUTY_PLANAR_PIXELS: Duty = Duty {
+    name: Some("planar_pixels"),
+    text: "For a planar YUV image the host memory must also hold the chroma planes, which the region does not count.",
+};
+const ARGUMENT_PTR_6: Argument = Argument {
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "const void *",
+        Pixels {
+            image: 1,
+            layout: Layout {
+                region: 4,
+                row_pitch: 5,
+                slice_pitch: 6,
+            },
+            blocking: 2,
+        },
+    )
+};
+const DUTY_MAPPED_ACCESS: Duty = Duty {
+    name: Some("mapped_access"),
+    text: "The host may use only the mapped region, as `map_flags` allows, from the command's completion until it is unmapped or the object is released.",
+};
+const DUTY_MAPPED_EXCLUDES_COMMANDS: Duty = Duty {
+    name: Some("mapped_excludes_commands"),
+    text: "While the mapping lasts, no command may write any part of the object, its parent or an object made from it. If it is mapped for writing, none may read them either.",
+};
+const DUTY_MAPPING_FINISHED: Duty = Duty {
+    name: Some("mapping_finished"),
+    text: "`mapped_ptr` must be a mapping of `memobj` that the host no longer uses.",
+};
+const ARGUMENT_WORK_DIM_3: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[4, 3, 5],
+        nonzero: true,
+    },
+);
+const ARGUMENT_USER_FUNC: Argument = Argument {
+    implied: Some(LateCallback),
+    ..argument("void (*)(void *)", Purpose::Callback(None))
+};
+const ARGUMENT_ARGS: Argument = argument("void *", Plain);
+const ARGUMENT_ARGS_MEM_LOC: Argument = Argument {
+    is_nullable: true,
+    ..argument("const void **", Offsets(2))
+};
+const DUTY_NATIVE_ARGUMENTS: Duty = Duty {
+    name: Some("native_arguments"),
+    text: "At each offset of `args_mem_loc`, `args` must hold the matching handle of `mem_list`.",
+};
+const DUTY_NATIVE_FUNCTION: Duty = Duty {
+    name: Some("native_function"),
+    text: "`user_func` gets a copy of `args`, perhaps unaligned, with pointers in place of those handles. It must stay within the copy and those buffers, and keep no pointer to them.",
+};
+const ARGUMENT_SVM_POINTERS_2: Argument = Argument {
+    implied: Some(Stated),
+    ..argument("const void **", Plain)
+};
+const DUTY_SVM_RANGES_LIVE: Duty = Duty {
+    name: Some("svm_ranges_live"),
+    text: "Each of `svm_pointers`, with its size, must lie in an allocation from `clSVMAlloc` that lives until the command completes.",
+};
+const ARGUMENT_PROPERTIES_16: Argument = argument("cl_command_queue_properties", Plain);
+const ARGUMENT_OLD_PROPERTIES: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("cl_command_queue_properties *", Plain)
+};
+const DUTY_EXCLUSIVE_QUEUE: Duty = Duty {
+    name: Some("exclusive_queue"),
+    text: "No other thread may use `command_queue` during the call.",
+};
+const ARGUMENT_HOST_PTR_7: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument(
+        "void *",
+        HostImage {
+            flags: 1,
+            format: 2,
+            dimensions: &[3, 4, 5],
+        },
+    )
+};
+const ARGUMENT_HOST_PTR_8: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument(
+        "void *",
+        HostImage {
+            flags: 1,
+            format: 2,
+            dimensions: &[3, 4, 5, 6, 7],
+        },
+    )
+};
+const ARGUMENT_EVENT_3: Argument = Argument {
+    direction: Direction::Out,
+    handle: Some(&handle_cl_event),
+    ..argument("cl_event *", Plain)
+};
+const ARGUMENT_ADDRESSING_MODE: Argument = argument("cl_addressing_mode", Plain);
+const ARGUMENT_FILTER_MODE: Argument = argument("cl_filter_mode", Plain);
+const ARGUMENT_PARAM_NAME_28: Argument = argument("cl_layer_info", Key);
+const ARGUMENT_PARAM_VALUE_SIZE_5: Argument = argument("size_t", Capacity(2));
+const ARGUMENT_PARAM_VALUE_SIZE_RET_4: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", CountRet(2))
+};
+const ARGUMENT_PARAM_NAME_29: Argument = argument("cl_icdl_info", Key);
+const ARGUMENT_GL_FORMATS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("cl_GLenum *", Plain)
+};
+const ARGUMENT_DX9_FORMATS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("D3DFORMAT *", Plain)
+};
+const ARGUMENT_D3D10_FORMATS: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("DXGI_FORMAT *", Plain)
+};
+const ARGUMENT_PTR_7: Argument = Argument {
+    direction: Direction::Out,
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "void *",
+        Bytes {
+            size: 5,
+            blocking: Some(3),
+        },
+    )
+};
+const ARGUMENT_PTR_8: Argument = Argument {
+    implied: Some(KeptUntilComplete),
+    ..argument(
+        "const void *",
+        Bytes {
+            size: 5,
+            blocking: Some(3),
+        },
+    )
+};
+const ARGUMENT_PARAM_NAME_30: Argument = argument("cl_image_requirements_info_ext", Key);
+const ARGUMENT_PARAM_VALUE_SIZE_6: Argument = argument("size_t", Capacity(7));
+const ARGUMENT_PARAM_VALUE_SIZE_RET_5: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", CountRet(7))
+};
+const ARGUMENT_NUM_EVENTS_IN_LIST: Argument = argument(
+    "size_t",
+    Count { of: &[0], nonzero: false },
+);
+const DUTY_CANCELLED_MAY_RUN: Duty = Duty {
+    name: Some("cancelled_may_run"),
+    text: "A command that was already submitted may run although its event says that it is cancelled, so its memory must stay valid until its queue has finished.",
+};
+const DUTY_CANCELLED_NO_EFFECTS: Duty = Duty {
+    name: Some("cancelled_no_effects"),
+    text: "Nothing may rely on the effects of a cancelled command or of one that waits for it, such as a mapping or memory that it would fill.",
+};
+const ARGUMENT_PERF_HINT: Argument = argument("cl_perf_hint_qcom", Plain);
+const ARGUMENT_REPORT_FN: Argument = Argument {
+    implied: Some(LateCallback),
+    ..argument(
+        "void (*)(void *user_data, void *object, const char *type_name, cl_uint references)",
+        Purpose::Callback(Some(2)),
+    )
+};
+const ARGUMENT_OFFSET: Argument = argument("cl_ulong", Plain);
+const ARGUMENT_NUM_MEM_OBJS: Argument = argument(
+    "cl_uint",
+    Count {
+        of: &[2, 4],
+        nonzero: true,
+    },
+);
+const ARGUMENT_MEM_OBJECTS_4: Argument = Argument {
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_mem),
+    ..argument("cl_mem *", Plain)
+};
+const ARGUMENT_BLOCKING_MAKE_RESIDENT: Argument = argument(
+    "cl_bool",
+    Constant("CL_TRUE"),
+);
+const ARGUMENT_BUS_ADDRESSES: Argument = Argument {
+    direction: Direction::Out,
+    ..argument("cl_bus_address_amd *", Plain)
+};
+const ARGUMENT_PROPERTIES_17: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    ..argument("const cl_queue_properties_APPLE *", Plain)
+};
+const ARGUMENT_PARAM_NAME_31: Argument = argument("cl_gl_platform_info", Key);
+const DUTY_CLGETGLCONTEXTINFOAPPLE: Duty = Duty {
+    name: None,
+    text: "`platform_gl_ctx` must be a live CGL context in the share group of `context`.",
+};
+const ARGUMENT_FLAGS_NV: Argument = argument("cl_mem_flags_NV", Plain);
+const ARGUMENT_HOST_PTR_9: Argument = Argument {
+    direction: Direction::InOut,
+    is_nullable: true,
+    implied: Some(KeptByObject),
+    ..argument("void *", HostBuffer { flags: 1, size: 3 })
+};
 pub static calls_clGetDeviceIDsFromD3D10KHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_d3d10_device_source_khr", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_d3d10_device_set_khr", Plain),
-            argument("cl_uint", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(5))
-            },
+            ARGUMENT_PLATFORM,
+            ARGUMENT_D3D_DEVICE_SOURCE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_D3D_DEVICE_SET,
+            ARGUMENT_NUM_ENTRIES,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_source"),
-                text: "`d3d_object` must be a live Direct3D object of the kind that `d3d_device_source` names.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_SOURCE],
         ..Call::PLAIN
     },
 ];
@@ -252,33 +1813,12 @@ pub static effects_clGetDeviceIDsFromD3D10KHR: Effects = Effects {
 pub static calls_clCreateFromD3D10BufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("ID3D10Buffer *", Pointer)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_resource"),
-                text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RESOURCE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -297,34 +1837,13 @@ pub static effects_clCreateFromD3D10BufferKHR: Effects = Effects {
 pub static calls_clCreateFromD3D10Texture2DKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("ID3D10Texture2D *", Pointer)
-            },
-            argument("UINT", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE_2,
+            ARGUMENT_SUBRESOURCE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_resource"),
-                text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RESOURCE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -343,34 +1862,13 @@ pub static effects_clCreateFromD3D10Texture2DKHR: Effects = Effects {
 pub static calls_clCreateFromD3D10Texture3DKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("ID3D10Texture3D *", Pointer)
-            },
-            argument("UINT", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE_3,
+            ARGUMENT_SUBRESOURCE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_resource"),
-                text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RESOURCE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -389,42 +1887,14 @@ pub static effects_clCreateFromD3D10Texture3DKHR: Effects = Effects {
 pub static calls_clEnqueueAcquireD3D10ObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_acquire_sync"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier Direct3D work on its device must be complete before this call.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_ACQUIRE_SYNC, DUTY_NO_FOREIGN_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -450,42 +1920,14 @@ pub static effects_clEnqueueAcquireD3D10ObjectsKHR: Effects = Effects {
 pub static calls_clEnqueueReleaseD3D10ObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_release_sync"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later Direct3D work on its device must not start until this command completes.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RELEASE_SYNC, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -511,37 +1953,15 @@ pub static effects_clEnqueueReleaseD3D10ObjectsKHR: Effects = Effects {
 pub static calls_clGetDeviceIDsFromD3D11KHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_d3d11_device_source_khr", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_d3d11_device_set_khr", Plain),
-            argument("cl_uint", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(5))
-            },
+            ARGUMENT_PLATFORM,
+            ARGUMENT_D3D_DEVICE_SOURCE_2,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_D3D_DEVICE_SET_2,
+            ARGUMENT_NUM_ENTRIES,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_source"),
-                text: "`d3d_object` must be a live Direct3D object of the kind that `d3d_device_source` names.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_SOURCE],
         ..Call::PLAIN
     },
 ];
@@ -559,33 +1979,12 @@ pub static effects_clGetDeviceIDsFromD3D11KHR: Effects = Effects {
 pub static calls_clCreateFromD3D11BufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("ID3D11Buffer *", Pointer)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE_4,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_resource"),
-                text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RESOURCE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -604,34 +2003,13 @@ pub static effects_clCreateFromD3D11BufferKHR: Effects = Effects {
 pub static calls_clCreateFromD3D11Texture2DKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("ID3D11Texture2D *", Pointer)
-            },
-            argument("UINT", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE_5,
+            ARGUMENT_SUBRESOURCE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_resource"),
-                text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RESOURCE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -650,34 +2028,13 @@ pub static effects_clCreateFromD3D11Texture2DKHR: Effects = Effects {
 pub static calls_clCreateFromD3D11Texture3DKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("ID3D11Texture3D *", Pointer)
-            },
-            argument("UINT", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE_6,
+            ARGUMENT_SUBRESOURCE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_resource"),
-                text: "`resource` must be a live Direct3D resource, and must not be destroyed while the memory object is in use.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RESOURCE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -696,42 +2053,14 @@ pub static effects_clCreateFromD3D11Texture3DKHR: Effects = Effects {
 pub static calls_clEnqueueAcquireD3D11ObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_acquire_sync"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier Direct3D work on its device must be complete before this call.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_ACQUIRE_SYNC, DUTY_NO_FOREIGN_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -757,42 +2086,14 @@ pub static effects_clEnqueueAcquireD3D11ObjectsKHR: Effects = Effects {
 pub static calls_clEnqueueReleaseD3D11ObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_release_sync"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later Direct3D work on its device must not start until this command completes.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RELEASE_SYNC, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -818,43 +2119,16 @@ pub static effects_clEnqueueReleaseD3D11ObjectsKHR: Effects = Effects {
 pub static calls_clGetDeviceIDsFromDX9MediaAdapterKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 3],
-                    nonzero: true,
-                },
-            ),
-            argument("cl_dx9_media_adapter_type_khr *", Plain),
-            Argument {
-                implied: Some(Stated),
-                ..argument("void *", Plain)
-            },
-            argument("cl_dx9_media_adapter_set_khr", Plain),
-            argument("cl_uint", Capacity(6)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(6))
-            },
+            ARGUMENT_PLATFORM,
+            ARGUMENT_NUM_MEDIA_ADAPTERS,
+            ARGUMENT_MEDIA_ADAPTER_TYPE,
+            ARGUMENT_MEDIA_ADAPTERS,
+            ARGUMENT_MEDIA_ADAPTER_SET,
+            ARGUMENT_NUM_ENTRIES_2,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES_2,
         ],
-        duties: &[
-            Duty {
-                name: Some("media_adapters_live"),
-                text: "Each of `media_adapters` must be a live adapter of the type that `media_adapter_type` gives for it.",
-            },
-        ],
+        duties: &[DUTY_MEDIA_ADAPTERS_LIVE],
         ..Call::PLAIN
     },
 ];
@@ -872,31 +2146,14 @@ pub static effects_clGetDeviceIDsFromDX9MediaAdapterKHR: Effects = Effects {
 pub static calls_clCreateFromDX9MediaSurfaceKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_dx9_media_adapter_type_khr", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_uint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_ADAPTER_TYPE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_PLANE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("media_surface_info"),
-                text: "`surface_info` must point to the struct that `adapter_type` needs, which is `cl_dx9_surface_info_khr` for the three Khronos types. Its surface must be live, and its shared handle null or that surface's.",
-            },
-        ],
+        duties: &[DUTY_MEDIA_SURFACE_INFO],
         ..Call::PLAIN
     },
 ];
@@ -915,42 +2172,14 @@ pub static effects_clCreateFromDX9MediaSurfaceKHR: Effects = Effects {
 pub static calls_clEnqueueAcquireDX9MediaSurfacesKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_acquire_sync"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier Direct3D work on its device must be complete before this call.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_ACQUIRE_SYNC, DUTY_NO_FOREIGN_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -976,38 +2205,14 @@ pub static effects_clEnqueueAcquireDX9MediaSurfacesKHR: Effects = Effects {
 pub static calls_clEnqueueReleaseDX9MediaSurfacesKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("direct3d_release_sync"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later Direct3D work on its device must not start until this command completes.",
-            },
-        ],
+        duties: &[DUTY_DIRECT3D_RELEASE_SYNC],
         ..Call::PLAIN
     },
 ];
@@ -1033,37 +2238,15 @@ pub static effects_clEnqueueReleaseDX9MediaSurfacesKHR: Effects = Effects {
 pub static calls_clGetDeviceIDsFromDX9INTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_dx9_device_source_intel", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_dx9_device_set_intel", Plain),
-            argument("cl_uint", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(5))
-            },
+            ARGUMENT_PLATFORM,
+            ARGUMENT_DX9_DEVICE_SOURCE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_DX9_DEVICE_SET,
+            ARGUMENT_NUM_ENTRIES,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES,
         ],
-        duties: &[
-            Duty {
-                name: Some("dx9_source_object"),
-                text: "`dx9_object` must be a live DirectX 9 object of the kind that `dx9_device_source` names.",
-            },
-        ],
+        duties: &[DUTY_DX9_SOURCE_OBJECT],
         ..Call::PLAIN
     },
 ];
@@ -1081,40 +2264,14 @@ pub static effects_clGetDeviceIDsFromDX9INTEL: Effects = Effects {
 pub static calls_clCreateFromDX9MediaSurfaceINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("IDirect3DSurface9 *", Pointer)
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("HANDLE", Pointer)
-            },
-            argument("UINT", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_RESOURCE_7,
+            ARGUMENT_SHAREDHANDLE,
+            ARGUMENT_SUBRESOURCE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("intel_dx9_surface"),
-                text: "`resource` must be a live surface of its own, not part of a texture, and `shared_handle` null or its shared handle.",
-            },
-            Duty {
-                name: Some("media_surface_lives"),
-                text: "The surface must not be destroyed while the memory object is in use.",
-            },
-        ],
+        duties: &[DUTY_INTEL_DX9_SURFACE, DUTY_MEDIA_SURFACE_LIVES],
         ..Call::PLAIN
     },
 ];
@@ -1133,38 +2290,14 @@ pub static effects_clCreateFromDX9MediaSurfaceINTEL: Effects = Effects {
 pub static calls_clEnqueueAcquireDX9ObjectsINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-        ],
+        duties: &[DUTY_NO_FOREIGN_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -1190,31 +2323,12 @@ pub static effects_clEnqueueAcquireDX9ObjectsINTEL: Effects = Effects {
 pub static calls_clEnqueueReleaseDX9ObjectsINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS_2,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -1241,33 +2355,12 @@ pub static effects_clEnqueueReleaseDX9ObjectsINTEL: Effects = Effects {
 pub static calls_clCreateEventFromEGLSyncKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("CLeglSyncKHR", Pointer)
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("CLeglDisplayKHR", Pointer)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_SYNC,
+            ARGUMENT_DISPLAY,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("egl_fence"),
-                text: "`sync` must be a live fence of `display`.",
-            },
-        ],
+        duties: &[DUTY_EGL_FENCE],
         notes: &[
             "Flush the commands before the fence, or the event may never complete. Only acquires and releases can wait for it.",
         ],
@@ -1289,44 +2382,14 @@ pub static effects_clCreateEventFromEGLSyncKHR: Effects = Effects {
 pub static calls_clCreateFromEGLImageKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("CLeglDisplayKHR", Pointer)
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("CLeglImageKHR", Pointer)
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_egl_image_properties_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_EGLDISPLAY,
+            ARGUMENT_EGLIMAGE,
+            ARGUMENT_FLAGS,
+            ARGUMENT_PROPERTIES,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("egl_image_live"),
-                text: "`eglimage` must be a live image of `egldisplay`.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_EGL_IMAGE_LIVE, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -1345,42 +2408,14 @@ pub static effects_clCreateFromEGLImageKHR: Effects = Effects {
 pub static calls_clEnqueueAcquireEGLObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("foreign_work_finished"),
-                text: "The other API's work on the objects must finish before the acquire runs. Wait for it on the host, or order the two with a semaphore or a fence event.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-        ],
+        duties: &[DUTY_FOREIGN_WORK_FINISHED, DUTY_NO_FOREIGN_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -1406,42 +2441,14 @@ pub static effects_clEnqueueAcquireEGLObjectsKHR: Effects = Effects {
 pub static calls_clEnqueueReleaseEGLObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("release_completes_first"),
-                text: "OpenCL's work on the objects, and then this release, must complete before another API uses them.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_RELEASE_COMPLETES_FIRST, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -1467,22 +2474,12 @@ pub static effects_clEnqueueReleaseEGLObjectsKHR: Effects = Effects {
 pub static calls_clLogMessagesToSystemLogAPPLE: &[Call] = &[
     Call {
         arguments: &[
-            argument("const char *", Plain),
-            argument("const void *", Bytes { size: 2, blocking: None }),
-            argument("size_t", Size(1)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
+            ARGUMENT_ERRSTR,
+            ARGUMENT_PRIVATE_INFO,
+            ARGUMENT_CB,
+            ARGUMENT_USER_DATA,
         ],
-        duties: &[
-            Duty {
-                name: Some("logger_user_data"),
-                text: "`user_data` must be null or what the context was created with.",
-            },
-        ],
+        duties: &[DUTY_LOGGER_USER_DATA],
         ..Call::PLAIN
     },
 ];
@@ -1490,22 +2487,12 @@ pub static effects_clLogMessagesToSystemLogAPPLE: Effects = Effects::NONE;
 pub static calls_clLogMessagesToStdoutAPPLE: &[Call] = &[
     Call {
         arguments: &[
-            argument("const char *", Plain),
-            argument("const void *", Bytes { size: 2, blocking: None }),
-            argument("size_t", Size(1)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
+            ARGUMENT_ERRSTR,
+            ARGUMENT_PRIVATE_INFO,
+            ARGUMENT_CB,
+            ARGUMENT_USER_DATA,
         ],
-        duties: &[
-            Duty {
-                name: Some("logger_user_data"),
-                text: "`user_data` must be null or what the context was created with.",
-            },
-        ],
+        duties: &[DUTY_LOGGER_USER_DATA],
         ..Call::PLAIN
     },
 ];
@@ -1513,42 +2500,19 @@ pub static effects_clLogMessagesToStdoutAPPLE: Effects = Effects::NONE;
 pub static calls_clLogMessagesToStderrAPPLE: &[Call] = &[
     Call {
         arguments: &[
-            argument("const char *", Plain),
-            argument("const void *", Bytes { size: 2, blocking: None }),
-            argument("size_t", Size(1)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
+            ARGUMENT_ERRSTR,
+            ARGUMENT_PRIVATE_INFO,
+            ARGUMENT_CB,
+            ARGUMENT_USER_DATA,
         ],
-        duties: &[
-            Duty {
-                name: Some("logger_user_data"),
-                text: "`user_data` must be null or what the context was created with.",
-            },
-        ],
+        duties: &[DUTY_LOGGER_USER_DATA],
         ..Call::PLAIN
     },
 ];
 pub static effects_clLogMessagesToStderrAPPLE: Effects = Effects::NONE;
 pub static calls_clIcdGetPlatformIDsKHR: &[Call] = &[
     Call {
-        arguments: &[
-            argument("cl_uint", Capacity(1)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(1))
-            },
-        ],
+        arguments: &[ARGUMENT_NUM_ENTRIES_3, ARGUMENT_PLATFORMS, ARGUMENT_NUM_PLATFORMS],
         ..Call::PLAIN
     },
 ];
@@ -1564,14 +2528,7 @@ pub static effects_clIcdGetPlatformIDsKHR: Effects = Effects {
 };
 pub static calls_clIcdGetFunctionAddressForPlatformKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("const char *", Plain),
-        ],
+        arguments: &[ARGUMENT_PLATFORM, ARGUMENT_ERRSTR],
         ..Call::PLAIN
     },
 ];
@@ -1581,25 +2538,12 @@ pub static effects_clIcdSetPlatformDispatchDataKHR: Effects = Effects::NONE;
 pub static calls_clCreateProgramWithILKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("const void *", Bytes { size: 2, blocking: None }),
-            argument("size_t", Size(1)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PRIVATE_INFO,
+            ARGUMENT_CB,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("valid_il"),
-                text: "`il` must be a whole, valid module. Drivers do not check it fully.",
-            },
-        ],
+        duties: &[DUTY_VALID_IL],
         ..Call::PLAIN
     },
 ];
@@ -1617,19 +2561,8 @@ pub static effects_clCreateProgramWithILKHR: Effects = Effects {
 };
 pub static calls_clTerminateContextKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("terminated_contents"),
-                text: "Afterwards the contents of the context's memory objects are undefined, and must not be read through a mapping or a host pointer.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT],
+        duties: &[DUTY_TERMINATED_CONTENTS],
         ..Call::PLAIN
     },
 ];
@@ -1637,26 +2570,10 @@ pub static effects_clTerminateContextKHR: Effects = Effects::NONE;
 pub static calls_clCreateCommandQueueWithPropertiesKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_queue_properties_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_2,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -1675,23 +2592,8 @@ pub static effects_clCreateCommandQueueWithPropertiesKHR: Effects = Effects {
 };
 pub static calls_clReleaseDeviceEXT: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_DEVICE],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -1701,13 +2603,7 @@ pub static effects_clReleaseDeviceEXT: Effects = Effects {
 };
 pub static calls_clRetainDeviceEXT: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_DEVICE],
         ..Call::PLAIN
     },
 ];
@@ -1718,27 +2614,11 @@ pub static effects_clRetainDeviceEXT: Effects = Effects {
 pub static calls_clCreateSubDevicesEXT: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(ValidProperties),
-                ..argument("const cl_device_partition_property_ext *", Plain)
-            },
-            argument("cl_uint", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(3))
-            },
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_3,
+            ARGUMENT_NUM_ENTRIES_4,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES_3,
         ],
         ..Call::PLAIN
     },
@@ -1758,38 +2638,15 @@ pub static effects_clCreateSubDevicesEXT: Effects = Effects {
 pub static calls_clEnqueueMigrateMemObjectEXT: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_mem_migration_flags_ext", Plain),
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS_3,
+            ARGUMENT_FLAGS_2,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("migration_ordered"),
-                text: "No other command may use the memory while it migrates.",
-            },
-        ],
+        duties: &[DUTY_MIGRATION_ORDERED],
         ..Call::PLAIN
     },
 ];
@@ -1815,26 +2672,14 @@ pub static effects_clEnqueueMigrateMemObjectEXT: Effects = Effects {
 pub static calls_clGetDeviceImageInfoQCOM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("const cl_image_format *", Plain),
-            argument("cl_image_pitch_info_qcom", Key),
-            argument("size_t", Capacity(6)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(6))
-            },
+            ARGUMENT_DEVICE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_FORMAT,
+            ARGUMENT_PARAM_NAME,
+            ARGUMENT_PARAM_VALUE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET,
         ],
         ..Call::PLAIN
     },
@@ -1843,45 +2688,17 @@ pub static effects_clGetDeviceImageInfoQCOM: Effects = Effects::NONE;
 pub static calls_clEnqueueAcquireGrallocObjectsIMG: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("foreign_work_finished"),
-                text: "The other API's work on the objects must finish before the acquire runs. Wait for it on the host, or order the two with a semaphore or a fence event.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
+            DUTY_FOREIGN_WORK_FINISHED,
+            DUTY_NO_FOREIGN_ACCESS,
+            DUTY_ACQUIRED_ONLY,
         ],
         ..Call::PLAIN
     },
@@ -1908,54 +2725,17 @@ pub static effects_clEnqueueAcquireGrallocObjectsIMG: Effects = Effects {
 pub static calls_clEnqueueGenerateMipmapIMG: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mipmap_filter_mode_img", Plain),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", Plain)
-            },
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_MIPMAP_FILTER_MODE,
+            ARGUMENT_ARRAY_REGION,
+            ARGUMENT_ARRAY_REGION,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("mipmap_shape"),
-                text: "The images' sizes must be powers of two, and `mip_region` must end below the number of levels in `dst_image`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-        ],
+        duties: &[DUTY_MIPMAP_SHAPE, DUTY_UNSHARED_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -1987,42 +2767,14 @@ pub static effects_clEnqueueGenerateMipmapIMG: Effects = Effects {
 pub static calls_clEnqueueReleaseGrallocObjectsIMG: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_NO_FOREIGN_ACCESS, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -2048,34 +2800,14 @@ pub static effects_clEnqueueReleaseGrallocObjectsIMG: Effects = Effects {
 pub static calls_clGetKernelSubGroupInfoKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Absent))
-            },
-            argument("cl_kernel_sub_group_info", Key),
-            argument("size_t", Size(4)),
-            Argument {
-                is_nullable: true,
-                ..argument("const void *", Plain)
-            },
-            argument("size_t", Capacity(6)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(6))
-            },
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_IN_DEVICE,
+            ARGUMENT_PARAM_NAME_2,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_INPUT_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET,
         ],
         ..Call::PLAIN
     },
@@ -2084,61 +2816,21 @@ pub static effects_clGetKernelSubGroupInfoKHR: Effects = Effects::NONE;
 pub static calls_clGetKernelSuggestedLocalWorkSizeKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[4, 5, 3],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("const size_t *", Plain),
-            Argument {
-                direction: Direction::Out,
-                ..argument("size_t *", Plain)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_WORK_DIM,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
         ],
-        duties: &[
-            Duty {
-                name: Some("set_arguments_live"),
-                text: "Each object or allocation that is set as an argument of the kernel must still be alive.",
-            },
-        ],
+        duties: &[DUTY_SET_ARGUMENTS_LIVE],
         ..Call::PLAIN
     },
 ];
 pub static effects_clGetKernelSuggestedLocalWorkSizeKHR: Effects = Effects::NONE;
 pub static calls_clCreateSemaphoreWithPropertiesKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(ValidProperties),
-                ..argument("const cl_semaphore_properties_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_SEMA_PROPS, ARGUMENT_ERRCODE_RET],
         ..Call::PLAIN
     },
 ];
@@ -2157,47 +2849,15 @@ pub static effects_clCreateSemaphoreWithPropertiesKHR: Effects = Effects {
 pub static calls_clEnqueueWaitSemaphoresKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 3],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("const cl_semaphore_khr *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_semaphore_payload_khr *", OptionalArray)
-            },
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEDIA_ADAPTERS,
+            ARGUMENT_SEMA_OBJECTS,
+            ARGUMENT_SEMA_PAYLOAD_LIST,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("semaphore_alternates"),
-                text: "A binary semaphore must not get two waits without a signal between them, nor two signals without a wait. Those of other APIs that share it count too.",
-            },
-        ],
+        duties: &[DUTY_SEMAPHORE_ALTERNATES],
         notes: &["The call may block until the semaphores can be signalled again."],
         ..Call::PLAIN
     },
@@ -2218,47 +2878,15 @@ pub static effects_clEnqueueWaitSemaphoresKHR: Effects = Effects {
 pub static calls_clEnqueueSignalSemaphoresKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 3],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("const cl_semaphore_khr *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_semaphore_payload_khr *", OptionalArray)
-            },
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEDIA_ADAPTERS,
+            ARGUMENT_SEMA_OBJECTS,
+            ARGUMENT_SEMA_PAYLOAD_LIST,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("semaphore_alternates"),
-                text: "A binary semaphore must not get two waits without a signal between them, nor two signals without a wait. Those of other APIs that share it count too.",
-            },
-        ],
+        duties: &[DUTY_SEMAPHORE_ALTERNATES],
         notes: &[
             "The call may block until the semaphores can be waited for again. In an out-of-order queue the signal does not wait for earlier commands.",
         ],
@@ -2281,23 +2909,11 @@ pub static effects_clEnqueueSignalSemaphoresKHR: Effects = Effects {
 pub static calls_clGetSemaphoreInfoKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_semaphore_info_khr", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_SEMA_OBJECT,
+            ARGUMENT_PARAM_NAME_3,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -2305,23 +2921,8 @@ pub static calls_clGetSemaphoreInfoKHR: &[Call] = &[
 pub static effects_clGetSemaphoreInfoKHR: Effects = Effects::NONE;
 pub static calls_clReleaseSemaphoreKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_SEMA_OBJECT],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -2331,13 +2932,7 @@ pub static effects_clReleaseSemaphoreKHR: Effects = Effects {
 };
 pub static calls_clRetainSemaphoreKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_SEMA_OBJECT],
         ..Call::PLAIN
     },
 ];
@@ -2348,64 +2943,22 @@ pub static effects_clRetainSemaphoreKHR: Effects = Effects {
 pub static calls_clGetSemaphoreHandleForTypeKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_external_semaphore_handle_type_khr", Plain),
-            argument("size_t", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(4))
-            },
+            ARGUMENT_SEMA_OBJECT,
+            ARGUMENT_DEVICE,
+            ARGUMENT_HANDLE_TYPE,
+            ARGUMENT_HANDLE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_HANDLE_SIZE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("exported_handle"),
-                text: "An exported descriptor or NT handle is the caller's to close, once. A KMT handle and the descriptor -1 must not be closed.",
-            },
-            Duty {
-                name: Some("export_is_a_wait"),
-                text: "Exporting a sync file descriptor counts as a wait on the semaphore, so a signal must come between it and any other wait.",
-            },
-        ],
+        duties: &[DUTY_EXPORTED_HANDLE, DUTY_EXPORT_IS_A_WAIT],
         ..Call::PLAIN
     },
 ];
 pub static effects_clGetSemaphoreHandleForTypeKHR: Effects = Effects::NONE;
 pub static calls_clReImportSemaphoreSyncFdKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_semaphore_khr),
-                ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("cl_semaphore_reimport_properties_khr *", Plain)
-            },
-            argument("int", Plain),
-        ],
-        duties: &[
-            Duty {
-                name: Some("imported_sync_descriptor"),
-                text: "A descriptor to import must be -1, or open and the caller's own. A successful import gives it to the driver, so it must not be used, closed or imported again.",
-            },
-        ],
+        arguments: &[ARGUMENT_SEMA_OBJECT, ARGUMENT_REIMPORT_PROPS, ARGUMENT_FD],
+        duties: &[DUTY_IMPORTED_SYNC_DESCRIPTOR],
         ..Call::PLAIN
     },
 ];
@@ -2413,45 +2966,17 @@ pub static effects_clReImportSemaphoreSyncFdKHR: Effects = Effects::NONE;
 pub static calls_clEnqueueAcquireExternalMemObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("foreign_work_finished"),
-                text: "The other API's work on the objects must finish before the acquire runs. Wait for it on the host, or order the two with a semaphore or a fence event.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-            Duty {
-                name: Some("acquire_release_alternate"),
-                text: "Acquires and releases of an object must alternate, beginning with an acquire.",
-            },
+            DUTY_FOREIGN_WORK_FINISHED,
+            DUTY_NO_FOREIGN_ACCESS,
+            DUTY_ACQUIRE_RELEASE_ALTERNATE,
         ],
         ..Call::PLAIN
     },
@@ -2478,45 +3003,17 @@ pub static effects_clEnqueueAcquireExternalMemObjectsKHR: Effects = Effects {
 pub static calls_clEnqueueReleaseExternalMemObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("release_completes_first"),
-                text: "OpenCL's work on the objects, and then this release, must complete before another API uses them.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-            Duty {
-                name: Some("acquire_release_alternate"),
-                text: "Acquires and releases of an object must alternate, beginning with an acquire.",
-            },
+            DUTY_RELEASE_COMPLETES_FIRST,
+            DUTY_ACQUIRED_ONLY,
+            DUTY_ACQUIRE_RELEASE_ALTERNATE,
         ],
         ..Call::PLAIN
     },
@@ -2543,46 +3040,18 @@ pub static effects_clEnqueueReleaseExternalMemObjectsKHR: Effects = Effects {
 pub static calls_clImportMemoryARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_import_properties_arm *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_PROPERTIES_4,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_ERRCODE_RET,
         ],
         duties: &[
-            Duty {
-                name: Some("arm_import_source"),
-                text: "`memory` must be what the import type asks for: `size` bytes of host memory (the default), the address of a dma-buf's file descriptor, or a live `AHardwareBuffer`.",
-            },
-            Duty {
-                name: Some("arm_import_host"),
-                text: "Imported host memory must outlive the memory object, and must not be a mapping of a dma-buf. It must be aligned for its elements, and to a cache line where the hardware does not keep the caches coherent.",
-            },
-            Duty {
-                name: Some("arm_import_exclusive"),
-                text: "While the host or a device writes any part of the imported memory, no other may read or write any part of it, even a different one.",
-            },
-            Duty {
-                name: Some("arm_import_coherent"),
-                text: "Writes by other hardware must be visible before a command uses the memory. For a dma-buf the caller also keeps the host's view consistent, unless `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM` is set.",
-            },
+            DUTY_ARM_IMPORT_SOURCE,
+            DUTY_ARM_IMPORT_HOST,
+            DUTY_ARM_IMPORT_EXCLUSIVE,
+            DUTY_ARM_IMPORT_COHERENT,
         ],
         ..Call::PLAIN
     },
@@ -2602,21 +3071,12 @@ pub static effects_clImportMemoryARM: Effects = Effects {
 pub static calls_clSVMAllocARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_svm_mem_flags_arm", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Plain),
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_3,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PLANE,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_host_access"),
-                text: "Unless the allocation is fine-grained, the host may use it only while it is mapped. Without SVM atomics, the host and a device must not use the same bytes at once if either writes.",
-            },
-        ],
+        duties: &[DUTY_SVM_HOST_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -2630,29 +3090,8 @@ pub static effects_clSVMAllocARM: Effects = Effects {
 };
 pub static calls_clSVMFreeARM: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("free_unused"),
-                text: "The pointer must be null or a live allocation of `context` that no command still uses, and must not be used afterwards.",
-            },
-            Duty {
-                name: Some("svm_buffers_released"),
-                text: "Any buffer that was made from an allocation must be released before the allocation is freed.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_USER_DATA],
+        duties: &[DUTY_FREE_UNUSED, DUTY_SVM_BUFFERS_RELEASED],
         ..Call::PLAIN
     },
 ];
@@ -2666,53 +3105,16 @@ pub static effects_clSVMFreeARM: Effects = Effects {
 pub static calls_clEnqueueSVMFreeARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void **", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_command_queue queue, cl_uint num_svm_pointers, void **svm_pointers, void *user_data)",
-                    Purpose::Callback(Some(4)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(3))
-            },
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_SVM_POINTERS,
+            ARGUMENT_PFN_FREE_FUNC,
+            ARGUMENT_USER_DATA_2,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_pointers_freed"),
-                text: "Each of `svm_pointers` must be the start of a live allocation that nothing uses once the command runs. Without `pfn_free_func`, each must be an SVM allocation of the queue's context.",
-            },
-            Duty {
-                name: Some("svm_buffers_released"),
-                text: "Any buffer that was made from an allocation must be released before the allocation is freed.",
-            },
-        ],
+        duties: &[DUTY_SVM_POINTERS_FREED, DUTY_SVM_BUFFERS_RELEASED],
         callback: Some(Callback {
             parameter: 3,
             given: &[Given::Value, Given::Count, Given::Array(1), Given::UserData],
@@ -2742,49 +3144,19 @@ pub static effects_clEnqueueSVMFreeARM: Effects = Effects {
 pub static calls_clEnqueueSVMMemcpyARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_SRC_PTR,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("copy_pointers"),
-                text: "`dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without overlap, until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_COPY_POINTERS,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -2824,46 +3196,19 @@ pub static effects_clEnqueueSVMMemcpyARM: Effects = Effects {
 pub static calls_clEnqueueSVMMemFillARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("const void *", Plain),
-            argument("size_t", Size(2)),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_PATTERN,
+            ARGUMENT_PATTERN_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("svm_fill_pointer"),
-                text: "`svm_ptr` must be valid for writes of `size` bytes until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_SVM_FILL_POINTER,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -2893,46 +3238,19 @@ pub static effects_clEnqueueSVMMemFillARM: Effects = Effects {
 pub static calls_clEnqueueSVMMapARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("cl_map_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_FLAGS_4,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("svm_mapped_access"),
-                text: "`svm_ptr` must point to `size` bytes of a live allocation. If that is coarse-grained, the host may use them only as `flags` allows, from the command's completion until they are unmapped.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("svm_mapped_excludes_commands"),
-                text: "While a coarse-grained allocation is mapped, no command may write any part of it or a buffer made from it. If it is mapped for writing, none may read them either.",
-            },
+            DUTY_SVM_MAPPED_ACCESS,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_SVM_MAPPED_EXCLUDES_COMMANDS,
         ],
         ..Call::PLAIN
     },
@@ -2965,40 +3283,13 @@ pub static effects_clEnqueueSVMMapARM: Effects = Effects {
 pub static calls_clEnqueueSVMUnmapARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_uint", Count { of: &[3], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_5,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_mapping_finished"),
-                text: "`svm_ptr` must be the start of a mapped region. If it is coarse-grained, the host must not use it afterwards.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-        ],
+        duties: &[DUTY_SVM_MAPPING_FINISHED, DUTY_ALLOCATION_OF_QUEUE_CONTEXT],
         ..Call::PLAIN
     },
 ];
@@ -3021,32 +3312,11 @@ pub static effects_clEnqueueSVMUnmapARM: Effects = Effects {
 };
 pub static calls_clSetKernelArgSVMPointerARM: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL, ARGUMENT_PLANE, ARGUMENT_ARG_VALUE],
         duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("pointer_argument"),
-                text: "If the kernel follows `arg_value`, it must point to memory that the device can reach while the kernel runs, aligned for the argument's type.",
-            },
-            Duty {
-                name: Some("kernel_arguments_live"),
-                text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
-            },
+            DUTY_EXCLUSIVE_KERNEL,
+            DUTY_POINTER_ARGUMENT,
+            DUTY_KERNEL_ARGUMENTS_LIVE,
         ],
         ..Call::PLAIN
     },
@@ -3058,25 +3328,12 @@ pub static effects_clSetKernelArgSVMPointerARM: Effects = Effects {
 pub static calls_clSetKernelExecInfoARM: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_kernel_exec_info_arm", Plain),
-            argument("size_t", Size(3)),
-            argument("const void *", Plain),
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_PARAM_NAME_4,
+            ARGUMENT_PARAM_VALUE_SIZE_3,
+            ARGUMENT_PATTERN,
         ],
-        duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("exec_info_addresses"),
-                text: "Addresses in `param_value` must lie in allocations or buffers that stay alive until each command that runs the kernel with them completes.",
-            },
-        ],
+        duties: &[DUTY_EXCLUSIVE_KERNEL, DUTY_EXEC_INFO_ADDRESSES],
         ..Call::PLAIN
     },
 ];
@@ -3087,19 +3344,11 @@ pub static effects_clSetKernelExecInfoARM: Effects = Effects {
 pub static calls_clCreateAcceleratorINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_accelerator_type_intel", Plain),
-            argument("size_t", Size(3)),
-            argument("const void *", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_ACCELERATOR_TYPE,
+            ARGUMENT_PARAM_VALUE_SIZE_3,
+            ARGUMENT_PATTERN,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -3119,23 +3368,11 @@ pub static effects_clCreateAcceleratorINTEL: Effects = Effects {
 pub static calls_clGetAcceleratorInfoINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_accelerator_intel),
-                ..argument("cl_accelerator_intel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_accelerator_info_intel", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_ACCELERATOR,
+            ARGUMENT_PARAM_NAME_5,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -3143,13 +3380,7 @@ pub static calls_clGetAcceleratorInfoINTEL: &[Call] = &[
 pub static effects_clGetAcceleratorInfoINTEL: Effects = Effects::NONE;
 pub static calls_clRetainAcceleratorINTEL: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_accelerator_intel),
-                ..argument("cl_accelerator_intel", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_ACCELERATOR],
         ..Call::PLAIN
     },
 ];
@@ -3159,23 +3390,8 @@ pub static effects_clRetainAcceleratorINTEL: Effects = Effects {
 };
 pub static calls_clReleaseAcceleratorINTEL: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_accelerator_intel),
-                ..argument("cl_accelerator_intel", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_ACCELERATOR],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -3185,29 +3401,8 @@ pub static effects_clReleaseAcceleratorINTEL: Effects = Effects {
 };
 pub static calls_clCreateEventFromGLsyncKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(Stated),
-                handle: Some(&handle_cl_GLsync),
-                ..argument("cl_GLsync", ForeignHandle)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("gl_fence"),
-                text: "`sync` must be a live OpenGL fence in the share group of `context`.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_SYNC_2, ARGUMENT_ERRCODE_RET],
+        duties: &[DUTY_GL_FENCE],
         ..Call::PLAIN
     },
 ];
@@ -3226,22 +3421,11 @@ pub static effects_clCreateEventFromGLsyncKHR: Effects = Effects {
 pub static calls_clGetGLContextInfoKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(ValidProperties),
-                ..argument("const cl_context_properties *", Plain)
-            },
-            argument("cl_gl_context_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_PROPERTIES_5,
+            ARGUMENT_PARAM_NAME_6,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -3250,29 +3434,12 @@ pub static effects_clGetGLContextInfoKHR: Effects = Effects::NONE;
 pub static calls_clCreateFromGLBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_GLuint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_BUFOBJ,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_object_unchanged"),
-                text: "The memory object must not be used once OpenGL has deleted the object behind it, or changed its storage, size, format or range of mipmap levels.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_GL_OBJECT_UNCHANGED, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -3291,31 +3458,14 @@ pub static effects_clCreateFromGLBuffer: Effects = Effects {
 pub static calls_clCreateFromGLTexture: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_GLenum", Plain),
-            argument("cl_GLint", Plain),
-            argument("cl_GLuint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_TARGET,
+            ARGUMENT_MIPLEVEL,
+            ARGUMENT_BUFOBJ,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_object_unchanged"),
-                text: "The memory object must not be used once OpenGL has deleted the object behind it, or changed its storage, size, format or range of mipmap levels.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_GL_OBJECT_UNCHANGED, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -3334,29 +3484,12 @@ pub static effects_clCreateFromGLTexture: Effects = Effects {
 pub static calls_clCreateFromGLRenderbuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_GLuint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_BUFOBJ,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_object_unchanged"),
-                text: "The memory object must not be used once OpenGL has deleted the object behind it, or changed its storage, size, format or range of mipmap levels.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_GL_OBJECT_UNCHANGED, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -3375,19 +3508,9 @@ pub static effects_clCreateFromGLRenderbuffer: Effects = Effects {
 pub static calls_clGetGLObjectInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_gl_object_type *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_GLuint *", Plain)
-            },
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_GL_OBJECT_TYPE,
+            ARGUMENT_GL_OBJECT_NAME,
         ],
         ..Call::PLAIN
     },
@@ -3396,23 +3519,11 @@ pub static effects_clGetGLObjectInfo: Effects = Effects::NONE;
 pub static calls_clGetGLTextureInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_gl_texture_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PARAM_NAME_7,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -3421,42 +3532,14 @@ pub static effects_clGetGLTextureInfo: Effects = Effects::NONE;
 pub static calls_clEnqueueAcquireGLObjects: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_acquire_sync"),
-                text: "OpenGL's pending work on the objects must be complete, as after `glFinish` in each context that has some. With `cl_khr_gl_event`, a fence event in the wait list also does, and this thread's current context needs neither.",
-            },
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-        ],
+        duties: &[DUTY_GL_ACQUIRE_SYNC, DUTY_NO_FOREIGN_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -3482,42 +3565,14 @@ pub static effects_clEnqueueAcquireGLObjects: Effects = Effects {
 pub static calls_clEnqueueReleaseGLObjects: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_release_sync"),
-                text: "OpenCL's work on the objects, and then this release, must complete before OpenGL uses them. With `cl_khr_gl_event`, this thread's current context need not wait.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_GL_RELEASE_SYNC, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -3543,31 +3598,14 @@ pub static effects_clEnqueueReleaseGLObjects: Effects = Effects {
 pub static calls_clCreateFromGLTexture2D: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_GLenum", Plain),
-            argument("cl_GLint", Plain),
-            argument("cl_GLuint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_TARGET,
+            ARGUMENT_MIPLEVEL,
+            ARGUMENT_BUFOBJ,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_object_unchanged"),
-                text: "The memory object must not be used once OpenGL has deleted the object behind it, or changed its storage, size, format or range of mipmap levels.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_GL_OBJECT_UNCHANGED, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -3586,31 +3624,14 @@ pub static effects_clCreateFromGLTexture2D: Effects = Effects {
 pub static calls_clCreateFromGLTexture3D: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_GLenum", Plain),
-            argument("cl_GLint", Plain),
-            argument("cl_GLuint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_TARGET,
+            ARGUMENT_MIPLEVEL,
+            ARGUMENT_BUFOBJ,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("gl_object_unchanged"),
-                text: "The memory object must not be used once OpenGL has deleted the object behind it, or changed its storage, size, format or range of mipmap levels.",
-            },
-            Duty {
-                name: Some("acquired_only"),
-                text: "OpenCL may use a shared or imported memory object only between its acquire and its release.",
-            },
-        ],
+        duties: &[DUTY_GL_OBJECT_UNCHANGED, DUTY_ACQUIRED_ONLY],
         ..Call::PLAIN
     },
 ];
@@ -3629,37 +3650,15 @@ pub static effects_clCreateFromGLTexture3D: Effects = Effects {
 pub static calls_clGetDeviceIDsFromVA_APIMediaAdapterINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_va_api_device_source_intel", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_va_api_device_set_intel", Plain),
-            argument("cl_uint", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(5))
-            },
+            ARGUMENT_PLATFORM,
+            ARGUMENT_MEDIA_ADAPTER_TYPE_2,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_MEDIA_ADAPTER_SET_2,
+            ARGUMENT_NUM_ENTRIES,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES,
         ],
-        duties: &[
-            Duty {
-                name: Some("va_media_adapter"),
-                text: "`media_adapter` must be a live `VADisplay`.",
-            },
-        ],
+        duties: &[DUTY_VA_MEDIA_ADAPTER],
         ..Call::PLAIN
     },
 ];
@@ -3677,34 +3676,13 @@ pub static effects_clGetDeviceIDsFromVA_APIMediaAdapterINTEL: Effects = Effects 
 pub static calls_clCreateFromVA_APIMediaSurfaceINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("VASurfaceID *", Pointer)
-            },
-            argument("cl_uint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_SURFACE,
+            ARGUMENT_PLANE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("va_surface_id"),
-                text: "`surface` must point to the ID of a live surface for as long as the memory object lives.",
-            },
-            Duty {
-                name: Some("media_surface_lives"),
-                text: "The surface must not be destroyed while the memory object is in use.",
-            },
-        ],
+        duties: &[DUTY_VA_SURFACE_ID, DUTY_MEDIA_SURFACE_LIVES],
         ..Call::PLAIN
     },
 ];
@@ -3723,42 +3701,14 @@ pub static effects_clCreateFromVA_APIMediaSurfaceINTEL: Effects = Effects {
 pub static calls_clEnqueueAcquireVA_APIMediaSurfacesINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("no_foreign_access"),
-                text: "From the acquire until the release, nothing outside OpenCL may touch the memory behind the objects.",
-            },
-            Duty {
-                name: Some("va_sync_before"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, earlier VA-API work on its display must be complete before the call.",
-            },
-        ],
+        duties: &[DUTY_NO_FOREIGN_ACCESS, DUTY_VA_SYNC_BEFORE],
         ..Call::PLAIN
     },
 ];
@@ -3784,38 +3734,14 @@ pub static effects_clEnqueueAcquireVA_APIMediaSurfacesINTEL: Effects = Effects {
 pub static calls_clEnqueueReleaseVA_APIMediaSurfacesINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("va_sync_after"),
-                text: "If the context has `CL_CONTEXT_INTEROP_USER_SYNC` set, later VA-API work on its display must not start before the command completes.",
-            },
-        ],
+        duties: &[DUTY_VA_SYNC_AFTER],
         ..Call::PLAIN
     },
 ];
@@ -3841,30 +3767,13 @@ pub static effects_clEnqueueReleaseVA_APIMediaSurfacesINTEL: Effects = Effects {
 pub static calls_clHostMemAllocINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties_intel *", Plain)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_6,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PLANE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("usm_capabilities"),
-                text: "A device may use the allocation only as its capabilities for that kind of memory allow, which also decide on atomics and on use at the same time as the host or another device.",
-            },
-        ],
+        duties: &[DUTY_USM_CAPABILITIES],
         ..Call::PLAIN
     },
 ];
@@ -3879,39 +3788,14 @@ pub static effects_clHostMemAllocINTEL: Effects = Effects {
 pub static calls_clDeviceMemAllocINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties_intel *", Plain)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_6,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PLANE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("usm_device_only"),
-                text: "The host must not dereference the result, and another device may only if it can reach the allocation.",
-            },
-            Duty {
-                name: Some("usm_capabilities"),
-                text: "A device may use the allocation only as its capabilities for that kind of memory allow, which also decide on atomics and on use at the same time as the host or another device.",
-            },
-        ],
+        duties: &[DUTY_USM_DEVICE_ONLY, DUTY_USM_CAPABILITIES],
         ..Call::PLAIN
     },
 ];
@@ -3926,36 +3810,14 @@ pub static effects_clDeviceMemAllocINTEL: Effects = Effects {
 pub static calls_clSharedMemAllocINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties_intel *", Plain)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_IN_DEVICE,
+            ARGUMENT_PROPERTIES_6,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PLANE,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("usm_capabilities"),
-                text: "A device may use the allocation only as its capabilities for that kind of memory allow, which also decide on atomics and on use at the same time as the host or another device.",
-            },
-        ],
+        duties: &[DUTY_USM_CAPABILITIES],
         ..Call::PLAIN
     },
 ];
@@ -3969,29 +3831,8 @@ pub static effects_clSharedMemAllocINTEL: Effects = Effects {
 };
 pub static calls_clMemFreeINTEL: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("free_unused"),
-                text: "The pointer must be null or a live allocation of `context` that no command still uses, and must not be used afterwards.",
-            },
-            Duty {
-                name: Some("usm_indirect_use"),
-                text: "A pending kernel with indirect access to this kind of memory counts as using the allocation.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_USER_DATA],
+        duties: &[DUTY_FREE_UNUSED, DUTY_USM_INDIRECT_USE],
         ..Call::PLAIN
     },
 ];
@@ -4004,25 +3845,8 @@ pub static effects_clMemFreeINTEL: Effects = Effects {
 };
 pub static calls_clMemBlockingFreeINTEL: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("free_blocking"),
-                text: "`ptr` must be null or a live allocation of `context`, and must not be used afterwards.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_USER_DATA],
+        duties: &[DUTY_FREE_BLOCKING],
         ..Call::PLAIN
     },
 ];
@@ -4037,67 +3861,25 @@ pub static effects_clMemBlockingFreeINTEL: Effects = Effects {
 pub static calls_clGetMemAllocInfoINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("cl_mem_info_intel", Key),
-            argument("size_t", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(4))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_ARG_VALUE,
+            ARGUMENT_PARAM_NAME_8,
+            ARGUMENT_HANDLE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_HANDLE_SIZE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("allocation_not_freed"),
-                text: "No other thread may free the allocation that `ptr` points into during the call.",
-            },
-        ],
+        duties: &[DUTY_ALLOCATION_NOT_FREED],
         ..Call::PLAIN
     },
 ];
 pub static effects_clGetMemAllocInfoINTEL: Effects = Effects::NONE;
 pub static calls_clSetKernelArgMemPointerINTEL: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL, ARGUMENT_PLANE, ARGUMENT_ARG_VALUE],
         duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("pointer_argument"),
-                text: "If the kernel follows `arg_value`, it must point to memory that the device can reach while the kernel runs, aligned for the argument's type.",
-            },
-            Duty {
-                name: Some("kernel_arguments_live"),
-                text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
-            },
+            DUTY_EXCLUSIVE_KERNEL,
+            DUTY_POINTER_ARGUMENT,
+            DUTY_KERNEL_ARGUMENTS_LIVE,
         ],
         ..Call::PLAIN
     },
@@ -4109,45 +3891,18 @@ pub static effects_clSetKernelArgMemPointerINTEL: Effects = Effects {
 pub static calls_clEnqueueMemsetINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_int", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_VALUE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("fill_pointer"),
-                text: "`dst_ptr` must be valid for writes of `size` bytes by the queue's device until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_FILL_POINTER,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         notes: &[
             "Deprecated for `clEnqueueMemFillINTEL`, and no longer specified. Every byte is set to the low byte of `value`.",
@@ -4180,46 +3935,19 @@ pub static effects_clEnqueueMemsetINTEL: Effects = Effects {
 pub static calls_clEnqueueMemFillINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("const void *", Plain),
-            argument("size_t", Size(2)),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_PATTERN,
+            ARGUMENT_PATTERN_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("fill_pointer"),
-                text: "`dst_ptr` must be valid for writes of `size` bytes by the queue's device until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_FILL_POINTER,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -4249,49 +3977,19 @@ pub static effects_clEnqueueMemFillINTEL: Effects = Effects {
 pub static calls_clEnqueueMemcpyINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_SRC_PTR,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("copy_pointers"),
-                text: "`dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without overlap, until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_COPY_POINTERS,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -4331,41 +4029,15 @@ pub static effects_clEnqueueMemcpyINTEL: Effects = Effects {
 pub static calls_clEnqueueMigrateMemINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_mem_migration_flags", Plain),
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_PTR,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_FLAGS_5,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("usm_hint_range"),
-                text: "`ptr` must point to `size` bytes of an allocation that stays alive until the command completes.",
-            },
-            Duty {
-                name: Some("usm_migrate_discards"),
-                text: "With `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`, the range must be written before it is read again. The driver may widen it, for example to whole pages.",
-            },
-        ],
+        duties: &[DUTY_USM_HINT_RANGE, DUTY_USM_MIGRATE_DISCARDS],
         ..Call::PLAIN
     },
 ];
@@ -4394,37 +4066,15 @@ pub static effects_clEnqueueMigrateMemINTEL: Effects = Effects {
 pub static calls_clEnqueueMemAdviseINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_mem_advice_intel", Plain),
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_PTR,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_ADVICE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("usm_hint_range"),
-                text: "`ptr` must point to `size` bytes of an allocation that stays alive until the command completes.",
-            },
-        ],
+        duties: &[DUTY_USM_HINT_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -4453,29 +4103,12 @@ pub static effects_clEnqueueMemAdviseINTEL: Effects = Effects {
 pub static calls_clCreateBufferWithPropertiesINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties_intel *", Plain)
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("size_t", Size(4)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument("void *", HostBuffer { flags: 2, size: 3 })
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_6,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_HOST_PTR,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -4495,22 +4128,10 @@ pub static effects_clCreateBufferWithPropertiesINTEL: Effects = Effects {
 pub static calls_clCreateCommandBufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            argument("cl_uint", Count { of: &[1], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("const cl_command_queue *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_buffer_properties_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_NUM_QUEUES,
+            ARGUMENT_QUEUES,
+            ARGUMENT_PROPERTIES_7,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -4529,19 +4150,8 @@ pub static effects_clCreateCommandBufferKHR: Effects = Effects {
 };
 pub static calls_clFinalizeCommandBufferKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("exclusive_command_buffer"),
-                text: "No other thread may use `command_buffer` during the call.",
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_BUFFER],
+        duties: &[DUTY_EXCLUSIVE_COMMAND_BUFFER],
         ..Call::PLAIN
     },
 ];
@@ -4551,13 +4161,7 @@ pub static effects_clFinalizeCommandBufferKHR: Effects = Effects {
 };
 pub static calls_clRetainCommandBufferKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_BUFFER],
         ..Call::PLAIN
     },
 ];
@@ -4567,23 +4171,8 @@ pub static effects_clRetainCommandBufferKHR: Effects = Effects {
 };
 pub static calls_clReleaseCommandBufferKHR: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_BUFFER],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -4594,42 +4183,14 @@ pub static effects_clReleaseCommandBufferKHR: Effects = Effects {
 pub static calls_clEnqueueCommandBufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            argument("cl_uint", Count { of: &[1], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_NUM_QUEUES_2,
+            ARGUMENT_QUEUES_2,
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("recorded_duties_hold"),
-                text: "The duties of each recorded command must hold on every run, and all memory that it uses must live until the run completes.",
-            },
-            Duty {
-                name: Some("no_simultaneous_use"),
-                text: "Unless `command_buffer` was created with `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`, this run must depend on every earlier run that is not complete, through an in-order queue, an event or a barrier.",
-            },
-        ],
+        duties: &[DUTY_RECORDED_DUTIES_HOLD, DUTY_NO_SIMULTANEOUS_USE],
         ..Call::PLAIN
     },
 ];
@@ -4661,38 +4222,13 @@ pub static effects_clEnqueueCommandBufferKHR: Effects = Effects {
 pub static calls_clCommandBarrierWithWaitListKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
         ..Call::PLAIN
     },
@@ -4715,66 +4251,20 @@ pub static effects_clCommandBarrierWithWaitListKHR: Effects = Effects {
 pub static calls_clCommandCopyBufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -4813,70 +4303,24 @@ pub static effects_clCommandCopyBufferKHR: Effects = Effects {
 pub static calls_clCommandCopyBufferRectKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[13], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_2,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -4923,66 +4367,20 @@ pub static effects_clCommandCopyBufferRectKHR: Effects = Effects {
 pub static calls_clCommandCopyBufferToImageKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("size_t", Plain),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -5022,66 +4420,20 @@ pub static effects_clCommandCopyBufferToImageKHR: Effects = Effects {
 pub static calls_clCommandCopyImageKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -5120,66 +4472,20 @@ pub static effects_clCommandCopyImageKHR: Effects = Effects {
 pub static calls_clCommandCopyImageToBufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -5219,58 +4525,20 @@ pub static effects_clCommandCopyImageToBufferKHR: Effects = Effects {
 pub static calls_clCommandFillBufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const void *", Plain),
-            argument("size_t", Size(4)),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PATTERN,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_UNSHARED_ACCESS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -5300,57 +4568,19 @@ pub static effects_clCommandFillBufferKHR: Effects = Effects {
 pub static calls_clCommandFillImageKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const void *", FixedData(&[4, 16])),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("cl_uint", Count { of: &[8], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_FILL_COLOR,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_3,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
-        duties: &[
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         notes: &[
             "A depth image takes one `cl_float` as its colour, and any other four numbers.",
         ],
@@ -5383,77 +4613,24 @@ pub static effects_clCommandFillImageKHR: Effects = Effects {
 pub static calls_clCommandNDRangeKernelKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[6, 5, 7],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("const size_t *", Plain),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_WORK_DIM_2,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
         duties: &[
-            Duty {
-                name: Some("kernel_in_bounds"),
-                text: "The kernel must stay within the memory that its arguments and execution information give it, and be free of data races and other undefined behaviour.",
-            },
-            Duty {
-                name: Some("recorded_arguments_live"),
-                text: "A command buffer does not retain kernel arguments. Each must stay alive until the command buffer is released or an update replaces it, and until the runs that use it complete.",
-            },
-            Duty {
-                name: Some("kernel_access_flags"),
-                text: "The kernel must not write memory that was created read-only or immutable, nor read memory that was created write-only.",
-            },
-            Duty {
-                name: Some("kernel_images"),
-                text: "An image argument's format must be supported for its access qualifier, and no image may be passed under two different qualifiers.",
-            },
+            DUTY_KERNEL_IN_BOUNDS,
+            DUTY_RECORDED_ARGUMENTS_LIVE,
+            DUTY_KERNEL_ACCESS_FLAGS,
+            DUTY_KERNEL_IMAGES,
         ],
         notes: &[
             "The kernel's arguments are captured by this call, so later changes to `kernel` do not reach the command. A mutable handle lives as long as its command buffer.",
@@ -5490,62 +4667,21 @@ pub static effects_clCommandNDRangeKernelKHR: Effects = Effects {
 pub static calls_clCommandSVMMemcpyKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_SRC_PTR,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
         duties: &[
-            Duty {
-                name: Some("recorded_copy_pointers"),
-                text: "`dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without overlap, whenever the command buffer runs.",
-            },
-            Duty {
-                name: Some("recorded_svm_memory"),
-                text: "The memory must be an SVM allocation of the command buffer's context. Other host memory is allowed only on a device with system SVM.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_RECORDED_COPY_POINTERS,
+            DUTY_RECORDED_SVM_MEMORY,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -5585,60 +4721,22 @@ pub static effects_clCommandSVMMemcpyKHR: Effects = Effects {
 pub static calls_clCommandSVMMemFillKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_command_properties_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("const void *", Plain),
-            argument("size_t", Size(4)),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[8], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_sync_point_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_sync_point_khr *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_COMMAND_QUEUE_2,
+            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_PATTERN,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_3,
+            ARGUMENT_SYNC_POINT_WAIT_LIST,
+            ARGUMENT_SYNC_POINT,
+            ARGUMENT_MUTABLE_HANDLE,
         ],
         duties: &[
-            Duty {
-                name: Some("recorded_fill_pointer"),
-                text: "`svm_ptr` must be valid for writes of `size` bytes whenever the command buffer runs.",
-            },
-            Duty {
-                name: Some("recorded_svm_memory"),
-                text: "The memory must be an SVM allocation of the command buffer's context. Other host memory is allowed only on a device with system SVM.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_RECORDED_FILL_POINTER,
+            DUTY_RECORDED_SVM_MEMORY,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -5669,23 +4767,11 @@ pub static effects_clCommandSVMMemFillKHR: Effects = Effects {
 pub static calls_clGetCommandBufferInfoKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_command_buffer_info_khr", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_PARAM_NAME_9,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -5694,57 +4780,19 @@ pub static effects_clGetCommandBufferInfoKHR: Effects = Effects::NONE;
 pub static calls_clUpdateMutableCommandsKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 3],
-                    nonzero: false,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_command_buffer_update_type_khr *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("const void **", Plain)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_NUM_CONFIGS,
+            ARGUMENT_CONFIG_TYPES,
+            ARGUMENT_CONFIGS,
         ],
         duties: &[
-            Duty {
-                name: Some("exclusive_command_buffer"),
-                text: "No other thread may use `command_buffer` during the call.",
-            },
-            Duty {
-                name: Some("update_when_idle"),
-                text: "Every run of `command_buffer` must be complete, unless it was created with `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`.",
-            },
-            Duty {
-                name: Some("update_config_types"),
-                text: "Each of `configs` must point to a struct of the type that `config_types` gives for it.",
-            },
-            Duty {
-                name: Some("update_config_arrays"),
-                text: "In each struct, `command` must be live and each list must hold as many items as its count says. Offsets and sizes must be null or have one element for each dimension, which is the recorded number if `work_dim` is 0.",
-            },
-            Duty {
-                name: Some("update_config_values"),
-                text: "Each new argument or execution setting must meet the duties of `clSetKernelArg`, `clSetKernelArgSVMPointer` or `clSetKernelExecInfo`. Its pointer must be valid for the size beside it, except in `arg_svm_list`, where it is the SVM pointer itself.",
-            },
-            Duty {
-                name: Some("recorded_arguments_live"),
-                text: "A command buffer does not retain kernel arguments. Each must stay alive until the command buffer is released or an update replaces it, and until the runs that use it complete.",
-            },
-            Duty {
-                name: Some("no_more_work_groups"),
-                text: "Where `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update may give a kernel more work-groups than it was recorded with.",
-            },
+            DUTY_EXCLUSIVE_COMMAND_BUFFER,
+            DUTY_UPDATE_WHEN_IDLE,
+            DUTY_UPDATE_CONFIG_TYPES,
+            DUTY_UPDATE_CONFIG_ARRAYS,
+            DUTY_UPDATE_CONFIG_VALUES,
+            DUTY_RECORDED_ARGUMENTS_LIVE,
+            DUTY_NO_MORE_WORK_GROUPS,
         ],
         ..Call::PLAIN
     },
@@ -5756,23 +4804,11 @@ pub static effects_clUpdateMutableCommandsKHR: Effects = Effects {
 pub static calls_clGetMutableCommandInfoKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mutable_command_info_khr", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_COMMAND,
+            ARGUMENT_PARAM_NAME_10,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -5781,49 +4817,16 @@ pub static effects_clGetMutableCommandInfoKHR: Effects = Effects::NONE;
 pub static calls_clRemapCommandBufferKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_buffer_khr),
-                ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("cl_uint", Count { of: &[3], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("const cl_command_queue *", Plain)
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[5, 6],
-                    nonzero: false,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("const cl_mutable_command_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_mutable_command_khr),
-                ..argument("cl_mutable_command_khr *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_COMMAND_BUFFER,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_NUM_QUEUES_3,
+            ARGUMENT_QUEUES,
+            ARGUMENT_NUM_HANDLES,
+            ARGUMENT_HANDLES,
+            ARGUMENT_HANDLES_RET,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("remapped_duties_hold"),
-                text: "The duties of the recorded commands hold for the copy too, on its devices, so their kernel arguments and SVM memory must also outlive it.",
-            },
-        ],
+        duties: &[DUTY_REMAPPED_DUTIES_HOLD],
         ..Call::PLAIN
     },
 ];
@@ -5846,28 +4849,8 @@ pub static effects_clRemapCommandBufferKHR: Effects = Effects {
 };
 pub static calls_clSetContentSizeBufferPoCL: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("content_size_true"),
-                text: "Whenever a command uses `buffer`, `content_size_buffer` must start with the number of meaningful bytes in it, as a little-endian `cl_ulong` no greater than its size. Bytes past that count may be lost.",
-            },
-            Duty {
-                name: Some("content_size_once"),
-                text: "Neither buffer may already be paired with another, and no other thread may use them during the call.",
-            },
-        ],
+        arguments: &[ARGUMENT_SRC_IMAGE, ARGUMENT_SRC_IMAGE],
+        duties: &[DUTY_CONTENT_SIZE_TRUE, DUTY_CONTENT_SIZE_ONCE],
         ..Call::PLAIN
     },
 ];
@@ -5875,30 +4858,13 @@ pub static effects_clSetContentSizeBufferPoCL: Effects = Effects::NONE;
 pub static calls_clSVMAllocWithPropertiesKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_svm_alloc_properties_khr *", Plain)
-            },
-            argument("cl_uint", Plain),
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_9,
+            ARGUMENT_PLANE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_type_access"),
-                text: "The host and each device may access the allocation only in the ways that the capabilities of its SVM type allow.",
-            },
-        ],
+        duties: &[DUTY_SVM_TYPE_ACCESS],
         notes: &["A `size` of 0 succeeds and gives a null pointer."],
         ..Call::PLAIN
     },
@@ -5914,34 +4880,12 @@ pub static effects_clSVMAllocWithPropertiesKHR: Effects = Effects {
 pub static calls_clSVMFreeWithPropertiesKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_svm_free_properties_khr *", Plain)
-            },
-            argument("cl_svm_free_flags_khr", Plain),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_10,
+            ARGUMENT_FLAGS_7,
+            ARGUMENT_USER_DATA,
         ],
-        duties: &[
-            Duty {
-                name: Some("free_unused"),
-                text: "The pointer must be null or a live allocation of `context` that no command still uses, and must not be used afterwards.",
-            },
-            Duty {
-                name: Some("svm_buffers_released"),
-                text: "Any buffer that was made from an allocation must be released before the allocation is freed.",
-            },
-        ],
+        duties: &[DUTY_FREE_UNUSED, DUTY_SVM_BUFFERS_RELEASED],
         ..Call::PLAIN
     },
 ];
@@ -5955,41 +4899,15 @@ pub static effects_clSVMFreeWithPropertiesKHR: Effects = Effects {
 pub static calls_clGetSVMPointerInfoKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Absent))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("cl_svm_pointer_info_khr", Key),
-            argument("size_t", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(5))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_IN_DEVICE,
+            ARGUMENT_ARG_VALUE,
+            ARGUMENT_PARAM_NAME_11,
+            ARGUMENT_PARAM_VALUE_SIZE_4,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_3,
         ],
-        duties: &[
-            Duty {
-                name: Some("allocation_not_freed"),
-                text: "No other thread may free the allocation that `ptr` points into during the call.",
-            },
-        ],
+        duties: &[DUTY_ALLOCATION_NOT_FREED],
         ..Call::PLAIN
     },
 ];
@@ -5997,23 +4915,12 @@ pub static effects_clGetSVMPointerInfoKHR: Effects = Effects::NONE;
 pub static calls_clGetSVMSuggestedTypeIndexKHR: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_svm_capabilities_khr", Plain),
-            argument("cl_svm_capabilities_khr", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_svm_alloc_properties_khr *", Plain)
-            },
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_uint *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_REQUIRED_CAPABILITIES,
+            ARGUMENT_REQUIRED_CAPABILITIES,
+            ARGUMENT_PROPERTIES_9,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_SUGGESTED_SVM_TYPE_INDEX,
         ],
         notes: &["If no type fits, the call succeeds and gives `CL_UINT_MAX`."],
         ..Call::PLAIN
@@ -6022,20 +4929,7 @@ pub static calls_clGetSVMSuggestedTypeIndexKHR: &[Call] = &[
 pub static effects_clGetSVMSuggestedTypeIndexKHR: Effects = Effects::NONE;
 pub static calls_clGetPlatformIDs: &[Call] = &[
     Call {
-        arguments: &[
-            argument("cl_uint", Capacity(1)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(1))
-            },
-        ],
+        arguments: &[ARGUMENT_NUM_ENTRIES_3, ARGUMENT_PLATFORMS, ARGUMENT_NUM_PLATFORMS],
         notes: &[
             "With no driver installed, a loader fails with `CL_PLATFORM_NOT_FOUND_KHR` (-1001) and gives no empty list.",
         ],
@@ -6055,24 +4949,11 @@ pub static effects_clGetPlatformIDs: Effects = Effects {
 pub static calls_clGetPlatformInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::DriversChoice))
-            },
-            argument("cl_platform_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_PLATFORM_2,
+            ARGUMENT_PARAM_NAME_12,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -6081,25 +4962,11 @@ pub static effects_clGetPlatformInfo: Effects = Effects::NONE;
 pub static calls_clGetDeviceIDs: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::DriversChoice))
-            },
-            argument("cl_device_type", Plain),
-            argument("cl_uint", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(3))
-            },
+            ARGUMENT_PLATFORM_2,
+            ARGUMENT_DEVICE_TYPE,
+            ARGUMENT_NUM_ENTRIES_4,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES_3,
         ],
         notes: &[
             "If the platform has no such device, it fails with `CL_DEVICE_NOT_FOUND` and gives no empty list.",
@@ -6121,23 +4988,11 @@ pub static effects_clGetDeviceIDs: Effects = Effects {
 pub static calls_clGetDeviceInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_device_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_DEVICE,
+            ARGUMENT_PARAM_NAME_13,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -6146,27 +5001,11 @@ pub static effects_clGetDeviceInfo: Effects = Effects::NONE;
 pub static calls_clCreateSubDevices: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(ValidProperties),
-                ..argument("const cl_device_partition_property *", Plain)
-            },
-            argument("cl_uint", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(3))
-            },
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_11,
+            ARGUMENT_NUM_ENTRIES_4,
+            ARGUMENT_DEVICES,
+            ARGUMENT_NUM_DEVICES_3,
         ],
         ..Call::PLAIN
     },
@@ -6185,13 +5024,7 @@ pub static effects_clCreateSubDevices: Effects = Effects {
 };
 pub static calls_clRetainDevice: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_DEVICE],
         ..Call::PLAIN
     },
 ];
@@ -6201,23 +5034,8 @@ pub static effects_clRetainDevice: Effects = Effects {
 };
 pub static calls_clReleaseDevice: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_DEVICE],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -6227,23 +5045,7 @@ pub static effects_clReleaseDevice: Effects = Effects {
 };
 pub static calls_clSetDefaultDeviceCommandQueue: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_DEVICE, ARGUMENT_COMMAND_QUEUE],
         ..Call::PLAIN
     },
 ];
@@ -6251,19 +5053,9 @@ pub static effects_clSetDefaultDeviceCommandQueue: Effects = Effects::NONE;
 pub static calls_clGetDeviceAndHostTimer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_ulong *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_ulong *", Plain)
-            },
+            ARGUMENT_DEVICE,
+            ARGUMENT_DEVICE_TIMESTAMP,
+            ARGUMENT_DEVICE_TIMESTAMP,
         ],
         ..Call::PLAIN
     },
@@ -6271,17 +5063,7 @@ pub static calls_clGetDeviceAndHostTimer: &[Call] = &[
 pub static effects_clGetDeviceAndHostTimer: Effects = Effects::NONE;
 pub static calls_clGetHostTimer: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_ulong *", Plain)
-            },
-        ],
+        arguments: &[ARGUMENT_DEVICE, ARGUMENT_DEVICE_TIMESTAMP],
         ..Call::PLAIN
     },
 ];
@@ -6289,34 +5071,12 @@ pub static effects_clGetHostTimer: Effects = Effects::NONE;
 pub static calls_clCreateContext: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_context_properties *", Plain)
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("const cl_device_id *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(const char *errinfo, const void *private_info, size_t cb, void *user_data)",
-                    Purpose::Callback(Some(4)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(3))
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_PROPERTIES_12,
+            ARGUMENT_NUM_MEM_OBJECTS,
+            ARGUMENT_DEVICES_2,
+            ARGUMENT_PFN_NOTIFY,
+            ARGUMENT_USER_DATA_2,
+            ARGUMENT_ERRCODE_RET,
         ],
         callback: Some(Callback {
             parameter: 3,
@@ -6329,39 +5089,14 @@ pub static calls_clCreateContext: &[Call] = &[
     Call {
         variant: Some("without_devices"),
         arguments: &[
-            Argument {
-                implied: Some(ValidProperties),
-                ..argument("const cl_context_properties *", Plain)
-            },
-            argument("cl_uint", Zero),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_device_id *", Zero)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(const char *errinfo, const void *private_info, size_t cb, void *user_data)",
-                    Purpose::Callback(Some(4)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(3))
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_PROPERTIES_5,
+            ARGUMENT_NUM_DEVICES_4,
+            ARGUMENT_DEVICES_3,
+            ARGUMENT_PFN_NOTIFY,
+            ARGUMENT_USER_DATA_2,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("share_group"),
-                text: "`properties` must name a live share group that outlives the context.",
-            },
-        ],
+        duties: &[DUTY_SHARE_GROUP],
         notes: &[
             "For Apple's OpenCL, which takes the devices from an OpenGL share group under the key 0x10000000.",
         ],
@@ -6389,29 +5124,11 @@ pub static effects_clCreateContext: Effects = Effects {
 pub static calls_clCreateContextFromType: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_context_properties *", Plain)
-            },
-            argument("cl_device_type", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(const char *errinfo, const void *private_info, size_t cb, void *user_data)",
-                    Purpose::Callback(Some(3)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(2))
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_PROPERTIES_12,
+            ARGUMENT_DEVICE_TYPE,
+            ARGUMENT_PFN_NOTIFY_2,
+            ARGUMENT_USER_DATA_3,
+            ARGUMENT_ERRCODE_RET,
         ],
         callback: Some(Callback {
             parameter: 2,
@@ -6434,13 +5151,7 @@ pub static effects_clCreateContextFromType: Effects = Effects {
 };
 pub static calls_clRetainContext: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT],
         ..Call::PLAIN
     },
 ];
@@ -6450,23 +5161,8 @@ pub static effects_clRetainContext: Effects = Effects {
 };
 pub static calls_clReleaseContext: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -6477,23 +5173,11 @@ pub static effects_clReleaseContext: Effects = Effects {
 pub static calls_clGetContextInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_context_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PARAM_NAME_14,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -6501,30 +5185,8 @@ pub static calls_clGetContextInfo: &[Call] = &[
 pub static effects_clGetContextInfo: Effects = Effects::NONE;
 pub static calls_clSetContextDestructorCallback: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_context context, void *user_data)",
-                    Purpose::Callback(Some(2)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(1))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("callback_dead_handle"),
-                text: "`pfn_notify` must not pass the handle that it receives to OpenCL, because the object is already invalid.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_PFN_NOTIFY_3, ARGUMENT_USER_DATA_4],
+        duties: &[DUTY_CALLBACK_DEAD_HANDLE],
         callback: Some(Callback {
             parameter: 1,
             given: &[Given::Value, Given::UserData],
@@ -6538,26 +5200,10 @@ pub static effects_clSetContextDestructorCallback: Effects = Effects::NONE;
 pub static calls_clCreateCommandQueueWithProperties: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_queue_properties *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_13,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -6576,13 +5222,7 @@ pub static effects_clCreateCommandQueueWithProperties: Effects = Effects {
 };
 pub static calls_clRetainCommandQueue: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_QUEUE],
         ..Call::PLAIN
     },
 ];
@@ -6592,23 +5232,8 @@ pub static effects_clRetainCommandQueue: Effects = Effects {
 };
 pub static calls_clReleaseCommandQueue: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_QUEUE],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -6620,23 +5245,11 @@ pub static effects_clReleaseCommandQueue: Effects = Effects {
 pub static calls_clGetCommandQueueInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_command_queue_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_PARAM_NAME_15,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -6645,24 +5258,11 @@ pub static effects_clGetCommandQueueInfo: Effects = Effects::NONE;
 pub static calls_clCreateBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("size_t", Size(3)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument("void *", HostBuffer { flags: 1, size: 2 })
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_PARAM_VALUE_SIZE_3,
+            ARGUMENT_HOST_PTR_2,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -6682,29 +5282,12 @@ pub static effects_clCreateBuffer: Effects = Effects {
 pub static calls_clCreateBufferWithProperties: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties *", Plain)
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("size_t", Size(4)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument("void *", HostBuffer { flags: 2, size: 3 })
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_HOST_PTR,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -6724,30 +5307,13 @@ pub static effects_clCreateBufferWithProperties: Effects = Effects {
 pub static calls_clCreateSubBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_buffer_create_type", Constant("CL_BUFFER_CREATE_TYPE_REGION")),
-            argument("const void *", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_FLAGS,
+            ARGUMENT_BUFFER_CREATE_TYPE,
+            ARGUMENT_PATTERN,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("sub_buffer_aliases"),
-                text: "The sub-buffer must not be in use at the same time as `buffer` or an overlapping sub-buffer, unless every use is a read.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_SUB_BUFFER_ALIASES, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -6766,96 +5332,27 @@ pub static effects_clCreateSubBuffer: Effects = Effects {
 pub static calls_clCreateImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("const cl_image_format *", Plain),
-            Argument {
-                implied: Some(ValidContents(&["buffer", "mem_object"])),
-                ..argument("const cl_image_desc *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument(
-                    "void *",
-                    HostImage {
-                        flags: 1,
-                        format: 2,
-                        dimensions: &[3],
-                    },
-                )
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_IMAGE_FORMAT,
+            ARGUMENT_IMAGE_DESC,
+            ARGUMENT_HOST_PTR_3,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("image_fits_parent"),
-                text: "An image that is made from another memory object must fit in it, pitches included. The two must not be in use at the same time, or in one kernel, unless every use is a read.",
-            },
-            Duty {
-                name: Some("yuv_images"),
-                text: "A packed YUV image needs even widths and origins. A planar one has its chroma planes in the host memory too, and must not be in use together with an image of one of them.",
-            },
-        ],
+        duties: &[DUTY_PIXELS_ALIGNED, DUTY_IMAGE_FITS_PARENT, DUTY_YUV_IMAGES],
         ..Call::PLAIN
     },
     Call {
         variant: Some("imported"),
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_image_format *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidContents(&["buffer", "mem_object"])),
-                ..argument("const cl_image_desc *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument("void *", HostPointer { flags: 1 })
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_IMAGE_FORMAT_2,
+            ARGUMENT_IMAGE_DESC_2,
+            ARGUMENT_HOST_PTR_4,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("image_fits_parent"),
-                text: "An image that is made from another memory object must fit in it, pitches included. The two must not be in use at the same time, or in one kernel, unless every use is a read.",
-            },
-            Duty {
-                name: Some("yuv_images"),
-                text: "A packed YUV image needs even widths and origins. A planar one has its chroma planes in the host memory too, and must not be in use together with an image of one of them.",
-            },
-        ],
+        duties: &[DUTY_PIXELS_ALIGNED, DUTY_IMAGE_FITS_PARENT, DUTY_YUV_IMAGES],
         notes: &[
             "For memory that brings its own description: a gralloc pointer takes no `image_desc`.",
         ],
@@ -6877,106 +5374,29 @@ pub static effects_clCreateImage: Effects = Effects {
 pub static calls_clCreateImageWithProperties: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties *", Plain)
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("const cl_image_format *", Plain),
-            Argument {
-                implied: Some(ValidContents(&["buffer", "mem_object"])),
-                ..argument("const cl_image_desc *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument(
-                    "void *",
-                    HostImage {
-                        flags: 2,
-                        format: 3,
-                        dimensions: &[4],
-                    },
-                )
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_IMAGE_FORMAT,
+            ARGUMENT_IMAGE_DESC,
+            ARGUMENT_HOST_PTR_5,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("image_fits_parent"),
-                text: "An image that is made from another memory object must fit in it, pitches included. The two must not be in use at the same time, or in one kernel, unless every use is a read.",
-            },
-            Duty {
-                name: Some("yuv_images"),
-                text: "A packed YUV image needs even widths and origins. A planar one has its chroma planes in the host memory too, and must not be in use together with an image of one of them.",
-            },
-        ],
+        duties: &[DUTY_PIXELS_ALIGNED, DUTY_IMAGE_FITS_PARENT, DUTY_YUV_IMAGES],
         ..Call::PLAIN
     },
     Call {
         variant: Some("imported"),
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties *", Plain)
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_image_format *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidContents(&["buffer", "mem_object"])),
-                ..argument("const cl_image_desc *", Plain)
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument("void *", HostPointer { flags: 2 })
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_IMAGE_FORMAT_2,
+            ARGUMENT_IMAGE_DESC_2,
+            ARGUMENT_HOST_PTR_6,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("image_fits_parent"),
-                text: "An image that is made from another memory object must fit in it, pitches included. The two must not be in use at the same time, or in one kernel, unless every use is a read.",
-            },
-            Duty {
-                name: Some("yuv_images"),
-                text: "A packed YUV image needs even widths and origins. A planar one has its chroma planes in the host memory too, and must not be in use together with an image of one of them.",
-            },
-        ],
+        duties: &[DUTY_PIXELS_ALIGNED, DUTY_IMAGE_FITS_PARENT, DUTY_YUV_IMAGES],
         notes: &[
             "For memory that brings its own description: an Android hardware buffer takes no `image_format` and no `image_desc`.",
         ],
@@ -6998,24 +5418,12 @@ pub static effects_clCreateImageWithProperties: Effects = Effects {
 pub static calls_clCreatePipe: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_uint", Plain),
-            argument("cl_uint", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_pipe_properties *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_PLANE,
+            ARGUMENT_PLANE,
+            ARGUMENT_PROPERTIES_15,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -7034,13 +5442,7 @@ pub static effects_clCreatePipe: Effects = Effects {
 };
 pub static calls_clRetainMemObject: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_SRC_IMAGE],
         ..Call::PLAIN
     },
 ];
@@ -7050,23 +5452,8 @@ pub static effects_clRetainMemObject: Effects = Effects {
 };
 pub static calls_clReleaseMemObject: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_SRC_IMAGE],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         notes: &[
             "The object outlives its last reference while commands or sub-buffers use it. A destructor callback tells when its host memory may be freed.",
         ],
@@ -7080,24 +5467,12 @@ pub static effects_clReleaseMemObject: Effects = Effects {
 pub static calls_clGetSupportedImageFormats: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_mem_object_type", Plain),
-            argument("cl_uint", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_image_format *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(4))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_IMAGE_TYPE,
+            ARGUMENT_NUM_ENTRIES_5,
+            ARGUMENT_IMAGE_FORMATS,
+            ARGUMENT_NUM_IMAGE_FORMATS,
         ],
         ..Call::PLAIN
     },
@@ -7106,23 +5481,11 @@ pub static effects_clGetSupportedImageFormats: Effects = Effects::NONE;
 pub static calls_clGetMemObjectInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PARAM_NAME_16,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -7131,23 +5494,11 @@ pub static effects_clGetMemObjectInfo: Effects = Effects::NONE;
 pub static calls_clGetImageInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_image_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PARAM_NAME_17,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -7156,23 +5507,11 @@ pub static effects_clGetImageInfo: Effects = Effects::NONE;
 pub static calls_clGetPipeInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_pipe_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PARAM_NAME_18,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -7180,34 +5519,8 @@ pub static calls_clGetPipeInfo: &[Call] = &[
 pub static effects_clGetPipeInfo: Effects = Effects::NONE;
 pub static calls_clSetMemObjectDestructorCallback: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_mem memobj, void *user_data)",
-                    Purpose::Callback(Some(2)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(1))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("callback_dead_handle"),
-                text: "`pfn_notify` must not pass the handle that it receives to OpenCL, because the object is already invalid.",
-            },
-            Duty {
-                name: Some("callback_brief"),
-                text: "`pfn_notify` must not create a context or a command queue, nor call expensive system routines.",
-            },
-        ],
+        arguments: &[ARGUMENT_SRC_IMAGE, ARGUMENT_PFN_NOTIFY_4, ARGUMENT_USER_DATA_4],
+        duties: &[DUTY_CALLBACK_DEAD_HANDLE, DUTY_CALLBACK_BRIEF],
         callback: Some(Callback {
             parameter: 1,
             given: &[Given::Value, Given::UserData],
@@ -7220,34 +5533,8 @@ pub static calls_clSetMemObjectDestructorCallback: &[Call] = &[
 pub static effects_clSetMemObjectDestructorCallback: Effects = Effects::NONE;
 pub static calls_clSetMemObjectDestructorAPPLE: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_mem memobj, void *user_data)",
-                    Purpose::Callback(Some(2)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(1))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("callback_dead_handle"),
-                text: "`pfn_notify` must not pass the handle that it receives to OpenCL, because the object is already invalid.",
-            },
-            Duty {
-                name: Some("callback_brief"),
-                text: "`pfn_notify` must not create a context or a command queue, nor call expensive system routines.",
-            },
-        ],
+        arguments: &[ARGUMENT_SRC_IMAGE, ARGUMENT_PFN_NOTIFY_4, ARGUMENT_USER_DATA_4],
+        duties: &[DUTY_CALLBACK_DEAD_HANDLE, DUTY_CALLBACK_BRIEF],
         callback: Some(Callback {
             parameter: 1,
             given: &[Given::Value, Given::UserData],
@@ -7261,21 +5548,12 @@ pub static effects_clSetMemObjectDestructorAPPLE: Effects = Effects::NONE;
 pub static calls_clSVMAlloc: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_svm_mem_flags", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Plain),
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_8,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PLANE,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_host_access"),
-                text: "Unless the allocation is fine-grained, the host may use it only while it is mapped. Without SVM atomics, the host and a device must not use the same bytes at once if either writes.",
-            },
-        ],
+        duties: &[DUTY_SVM_HOST_ACCESS],
         ..Call::PLAIN
     },
 ];
@@ -7289,29 +5567,8 @@ pub static effects_clSVMAlloc: Effects = Effects {
 };
 pub static calls_clSVMFree: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("free_unused"),
-                text: "The pointer must be null or a live allocation of `context` that no command still uses, and must not be used afterwards.",
-            },
-            Duty {
-                name: Some("svm_buffers_released"),
-                text: "Any buffer that was made from an allocation must be released before the allocation is freed.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_USER_DATA],
+        duties: &[DUTY_FREE_UNUSED, DUTY_SVM_BUFFERS_RELEASED],
         ..Call::PLAIN
     },
 ];
@@ -7325,21 +5582,9 @@ pub static effects_clSVMFree: Effects = Effects {
 pub static calls_clCreateSamplerWithProperties: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_sampler_properties *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_SAMPLER_PROPERTIES,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -7358,13 +5603,7 @@ pub static effects_clCreateSamplerWithProperties: Effects = Effects {
 };
 pub static calls_clRetainSampler: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_sampler),
-                ..argument("cl_sampler", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_SAMPLER],
         ..Call::PLAIN
     },
 ];
@@ -7374,23 +5613,8 @@ pub static effects_clRetainSampler: Effects = Effects {
 };
 pub static calls_clReleaseSampler: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_sampler),
-                ..argument("cl_sampler", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_SAMPLER],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -7401,23 +5625,11 @@ pub static effects_clReleaseSampler: Effects = Effects {
 pub static calls_clGetSamplerInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_sampler),
-                ..argument("cl_sampler", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_sampler_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_SAMPLER,
+            ARGUMENT_PARAM_NAME_19,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -7426,19 +5638,11 @@ pub static effects_clGetSamplerInfo: Effects = Effects::NONE;
 pub static calls_clCreateProgramWithSource: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: true }),
-            argument("const char **", Buffers(3)),
-            argument("const size_t *", Lengths(2)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_NUM_MEM_OBJECTS,
+            ARGUMENT_STRINGS,
+            ARGUMENT_LENGTHS,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -7458,42 +5662,15 @@ pub static effects_clCreateProgramWithSource: Effects = Effects {
 pub static calls_clCreateProgramWithBinary: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 4, 5],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("const cl_device_id *", Plain)
-            },
-            argument("const size_t *", Lengths(4)),
-            argument("const unsigned char **", Buffers(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", OptionalArray)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_NUM_DEVICES_5,
+            ARGUMENT_DEVICES_2,
+            ARGUMENT_LENGTHS_2,
+            ARGUMENT_BINARIES,
+            ARGUMENT_BINARY_STATUS,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("valid_binary"),
-                text: "Each of `binaries` must be a whole, undamaged program binary. Drivers do not check them fully.",
-            },
-        ],
+        duties: &[DUTY_VALID_BINARY],
         ..Call::PLAIN
     },
 ];
@@ -7512,23 +5689,11 @@ pub static effects_clCreateProgramWithBinary: Effects = Effects {
 pub static calls_clCreateProgramWithBuiltInKernels: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("const cl_device_id *", Plain)
-            },
-            argument("const char *", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_NUM_MEM_OBJECTS,
+            ARGUMENT_DEVICES_2,
+            ARGUMENT_ERRSTR,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -7548,25 +5713,12 @@ pub static effects_clCreateProgramWithBuiltInKernels: Effects = Effects {
 pub static calls_clCreateProgramWithIL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("const void *", Bytes { size: 2, blocking: None }),
-            argument("size_t", Size(1)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PRIVATE_INFO,
+            ARGUMENT_CB,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("valid_il"),
-                text: "`il` must be a whole, valid module. Drivers do not check it fully.",
-            },
-        ],
+        duties: &[DUTY_VALID_IL],
         ..Call::PLAIN
     },
 ];
@@ -7584,13 +5736,7 @@ pub static effects_clCreateProgramWithIL: Effects = Effects {
 };
 pub static calls_clRetainProgram: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_PROGRAM],
         ..Call::PLAIN
     },
 ];
@@ -7600,23 +5746,8 @@ pub static effects_clRetainProgram: Effects = Effects {
 };
 pub static calls_clReleaseProgram: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_PROGRAM],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -7627,34 +5758,12 @@ pub static effects_clReleaseProgram: Effects = Effects {
 pub static calls_clBuildProgram: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("const cl_device_id *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const char *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_program program, void *user_data)",
-                    Purpose::Callback(Some(5)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(4))
-            },
+            ARGUMENT_PROGRAM,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_DEVICE_LIST,
+            ARGUMENT_OPTIONS,
+            ARGUMENT_PFN_NOTIFY_5,
+            ARGUMENT_USER_DATA_5,
         ],
         callback: Some(Callback {
             parameter: 4,
@@ -7672,59 +5781,15 @@ pub static effects_clBuildProgram: Effects = Effects {
 pub static calls_clCompileProgram: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("const cl_device_id *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const char *", Plain)
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[5, 6],
-                    nonzero: false,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ignored_if_made_by: &[
-                    "clCreateProgramWithIL",
-                    "clCreateProgramWithILKHR",
-                ],
-                ..argument("const cl_program *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ignored_if_made_by: &[
-                    "clCreateProgramWithIL",
-                    "clCreateProgramWithILKHR",
-                ],
-                ..argument("const char **", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_program program, void *user_data)",
-                    Purpose::Callback(Some(8)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(7))
-            },
+            ARGUMENT_PROGRAM,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_DEVICE_LIST,
+            ARGUMENT_OPTIONS,
+            ARGUMENT_NUM_HANDLES,
+            ARGUMENT_INPUT_HEADERS,
+            ARGUMENT_HEADER_INCLUDE_NAMES,
+            ARGUMENT_PFN_NOTIFY_6,
+            ARGUMENT_USER_DATA_6,
         ],
         callback: Some(Callback {
             parameter: 7,
@@ -7742,45 +5807,15 @@ pub static effects_clCompileProgram: Effects = Effects {
 pub static calls_clLinkProgram: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("const cl_device_id *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const char *", Plain)
-            },
-            argument("cl_uint", Count { of: &[5], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("const cl_program *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_program program, void *user_data)",
-                    Purpose::Callback(Some(7)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(6))
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_DEVICE_LIST,
+            ARGUMENT_OPTIONS,
+            ARGUMENT_NUM_INPUT_PROGRAMS,
+            ARGUMENT_INPUT_PROGRAMS,
+            ARGUMENT_PFN_NOTIFY_7,
+            ARGUMENT_USER_DATA_7,
+            ARGUMENT_ERRCODE_RET,
         ],
         also_on_failure: true,
         callback: Some(Callback {
@@ -7807,30 +5842,8 @@ pub static effects_clLinkProgram: Effects = Effects {
 };
 pub static calls_clSetProgramReleaseCallback: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_program program, void *user_data)",
-                    Purpose::Callback(Some(2)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(1))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("callback_dead_handle"),
-                text: "`pfn_notify` must not pass the handle that it receives to OpenCL, because the object is already invalid.",
-            },
-        ],
+        arguments: &[ARGUMENT_PROGRAM, ARGUMENT_PFN_NOTIFY_8, ARGUMENT_USER_DATA_4],
+        duties: &[DUTY_CALLBACK_DEAD_HANDLE],
         callback: Some(Callback {
             parameter: 1,
             given: &[Given::Value, Given::UserData],
@@ -7844,14 +5857,10 @@ pub static effects_clSetProgramReleaseCallback: Effects = Effects::NONE;
 pub static calls_clSetProgramSpecializationConstant: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            argument("size_t", Size(3)),
-            argument("const void *", Plain),
+            ARGUMENT_PROGRAM,
+            ARGUMENT_PLANE,
+            ARGUMENT_PARAM_VALUE_SIZE_3,
+            ARGUMENT_PATTERN,
         ],
         ..Call::PLAIN
     },
@@ -7859,13 +5868,7 @@ pub static calls_clSetProgramSpecializationConstant: &[Call] = &[
 pub static effects_clSetProgramSpecializationConstant: Effects = Effects::NONE;
 pub static calls_clUnloadPlatformCompiler: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_PLATFORM],
         ..Call::PLAIN
     },
 ];
@@ -7873,23 +5876,11 @@ pub static effects_clUnloadPlatformCompiler: Effects = Effects::NONE;
 pub static calls_clGetProgramInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_program_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_PROGRAM,
+            ARGUMENT_PARAM_NAME_20,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -7898,28 +5889,12 @@ pub static effects_clGetProgramInfo: Effects = Effects::NONE;
 pub static calls_clGetProgramBuildInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_program_build_info", Key),
-            argument("size_t", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(4))
-            },
+            ARGUMENT_PROGRAM,
+            ARGUMENT_DEVICE,
+            ARGUMENT_PARAM_NAME_21,
+            ARGUMENT_HANDLE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_HANDLE_SIZE_RET,
         ],
         ..Call::PLAIN
     },
@@ -7927,19 +5902,7 @@ pub static calls_clGetProgramBuildInfo: &[Call] = &[
 pub static effects_clGetProgramBuildInfo: Effects = Effects::NONE;
 pub static calls_clCreateKernel: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("const char *", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
-        ],
+        arguments: &[ARGUMENT_PROGRAM, ARGUMENT_ERRSTR, ARGUMENT_ERRCODE_RET],
         ..Call::PLAIN
     },
 ];
@@ -7958,23 +5921,10 @@ pub static effects_clCreateKernel: Effects = Effects {
 pub static calls_clCreateKernelsInProgram: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Capacity(2)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(2))
-            },
+            ARGUMENT_PROGRAM,
+            ARGUMENT_NUM_KERNELS,
+            ARGUMENT_KERNELS,
+            ARGUMENT_NUM_KERNELS_RET,
         ],
         ..Call::PLAIN
     },
@@ -7993,28 +5943,8 @@ pub static effects_clCreateKernelsInProgram: Effects = Effects {
 };
 pub static calls_clCloneKernel: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("exclusive_source_kernel"),
-                text: "No other thread may use `source_kernel` during the call.",
-            },
-            Duty {
-                name: Some("set_arguments_live"),
-                text: "Each object or allocation that is set as an argument of the kernel must still be alive.",
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL, ARGUMENT_ERRCODE_RET],
+        duties: &[DUTY_EXCLUSIVE_SOURCE_KERNEL, DUTY_SET_ARGUMENTS_LIVE],
         ..Call::PLAIN
     },
 ];
@@ -8032,13 +5962,7 @@ pub static effects_clCloneKernel: Effects = Effects {
 };
 pub static calls_clRetainKernel: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL],
         ..Call::PLAIN
     },
 ];
@@ -8048,23 +5972,8 @@ pub static effects_clRetainKernel: Effects = Effects {
 };
 pub static calls_clReleaseKernel: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL],
+        duties: &[DUTY_OWNED_REFERENCE, DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -8075,31 +5984,15 @@ pub static effects_clReleaseKernel: Effects = Effects {
 pub static calls_clSetKernelArg: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            argument("size_t", Size(3)),
-            Argument {
-                is_nullable: true,
-                ..argument("const void *", Plain)
-            },
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_PLANE,
+            ARGUMENT_PARAM_VALUE_SIZE_3,
+            ARGUMENT_INPUT_VALUE,
         ],
         duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("argument_handle"),
-                text: "For an argument that is an OpenCL object, such as an image or a sampler, the value must be a live handle. A buffer may also be null.",
-            },
-            Duty {
-                name: Some("kernel_arguments_live"),
-                text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
-            },
+            DUTY_EXCLUSIVE_KERNEL,
+            DUTY_ARGUMENT_HANDLE,
+            DUTY_KERNEL_ARGUMENTS_LIVE,
         ],
         ..Call::PLAIN
     },
@@ -8110,32 +6003,11 @@ pub static effects_clSetKernelArg: Effects = Effects {
 };
 pub static calls_clSetKernelArgSVMPointer: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL, ARGUMENT_PLANE, ARGUMENT_ARG_VALUE],
         duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("pointer_argument"),
-                text: "If the kernel follows `arg_value`, it must point to memory that the device can reach while the kernel runs, aligned for the argument's type.",
-            },
-            Duty {
-                name: Some("kernel_arguments_live"),
-                text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
-            },
+            DUTY_EXCLUSIVE_KERNEL,
+            DUTY_POINTER_ARGUMENT,
+            DUTY_KERNEL_ARGUMENTS_LIVE,
         ],
         ..Call::PLAIN
     },
@@ -8146,25 +6018,8 @@ pub static effects_clSetKernelArgSVMPointer: Effects = Effects {
 };
 pub static calls_clSetKernelArgDevicePointerEXT: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            argument("cl_mem_device_address_ext", Plain),
-        ],
-        duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("device_address"),
-                text: "If the kernel dereferences `arg_value`, it must be this device's address in a buffer that lives while the kernel runs, aligned for the argument's type.",
-            },
-        ],
+        arguments: &[ARGUMENT_IN_KERNEL, ARGUMENT_PLANE, ARGUMENT_ARG_VALUE_2],
+        duties: &[DUTY_EXCLUSIVE_KERNEL, DUTY_DEVICE_ADDRESS],
         ..Call::PLAIN
     },
 ];
@@ -8175,25 +6030,12 @@ pub static effects_clSetKernelArgDevicePointerEXT: Effects = Effects {
 pub static calls_clSetKernelExecInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_kernel_exec_info", Plain),
-            argument("size_t", Size(3)),
-            argument("const void *", Plain),
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_PARAM_NAME_22,
+            ARGUMENT_PARAM_VALUE_SIZE_3,
+            ARGUMENT_PATTERN,
         ],
-        duties: &[
-            Duty {
-                name: Some("exclusive_kernel"),
-                text: "No other thread may use `kernel` during the call.",
-            },
-            Duty {
-                name: Some("exec_info_addresses"),
-                text: "Addresses in `param_value` must lie in allocations or buffers that stay alive until each command that runs the kernel with them completes.",
-            },
-        ],
+        duties: &[DUTY_EXCLUSIVE_KERNEL, DUTY_EXEC_INFO_ADDRESSES],
         ..Call::PLAIN
     },
 ];
@@ -8204,23 +6046,11 @@ pub static effects_clSetKernelExecInfo: Effects = Effects {
 pub static calls_clGetKernelInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_kernel_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_PARAM_NAME_23,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -8229,24 +6059,12 @@ pub static effects_clGetKernelInfo: Effects = Effects::NONE;
 pub static calls_clGetKernelArgInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            argument("cl_kernel_arg_info", Key),
-            argument("size_t", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(4))
-            },
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_PLANE,
+            ARGUMENT_PARAM_NAME_24,
+            ARGUMENT_HANDLE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_HANDLE_SIZE_RET,
         ],
         ..Call::PLAIN
     },
@@ -8255,29 +6073,12 @@ pub static effects_clGetKernelArgInfo: Effects = Effects::NONE;
 pub static calls_clGetKernelWorkGroupInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Absent))
-            },
-            argument("cl_kernel_work_group_info", Key),
-            argument("size_t", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(4))
-            },
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_IN_DEVICE,
+            ARGUMENT_PARAM_NAME_25,
+            ARGUMENT_HANDLE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_HANDLE_SIZE_RET,
         ],
         ..Call::PLAIN
     },
@@ -8286,34 +6087,14 @@ pub static effects_clGetKernelWorkGroupInfo: Effects = Effects::NONE;
 pub static calls_clGetKernelSubGroupInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Absent))
-            },
-            argument("cl_kernel_sub_group_info", Key),
-            argument("size_t", Size(4)),
-            Argument {
-                is_nullable: true,
-                ..argument("const void *", Plain)
-            },
-            argument("size_t", Capacity(6)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(6))
-            },
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_IN_DEVICE,
+            ARGUMENT_PARAM_NAME_2,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_INPUT_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET,
         ],
         ..Call::PLAIN
     },
@@ -8322,57 +6103,21 @@ pub static effects_clGetKernelSubGroupInfo: Effects = Effects::NONE;
 pub static calls_clGetKernelSuggestedLocalWorkSize: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[4, 5, 3],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("const size_t *", Plain),
-            Argument {
-                direction: Direction::Out,
-                ..argument("size_t *", Plain)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_WORK_DIM,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
         ],
-        duties: &[
-            Duty {
-                name: Some("set_arguments_live"),
-                text: "Each object or allocation that is set as an argument of the kernel must still be alive.",
-            },
-            Duty {
-                name: Some("driver_has_function"),
-                text: "The driver must really have the function. Intel's CPU runtime 2026.2 reports OpenCL 3.1 without it, and has `cl_khr_suggested_local_work_size` instead.",
-            },
-        ],
+        duties: &[DUTY_SET_ARGUMENTS_LIVE, DUTY_DRIVER_HAS_FUNCTION],
         ..Call::PLAIN
     },
 ];
 pub static effects_clGetKernelSuggestedLocalWorkSize: Effects = Effects::NONE;
 pub static calls_clWaitForEvents: &[Call] = &[
     Call {
-        arguments: &[
-            argument("cl_uint", Count { of: &[1], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-        ],
+        arguments: &[ARGUMENT_NUM_QUEUES, ARGUMENT_EVENT_LIST],
         ..Call::PLAIN
     },
 ];
@@ -8384,23 +6129,11 @@ pub static effects_clWaitForEvents: Effects = Effects {
 pub static calls_clGetEventInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_event_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_EVENT_2,
+            ARGUMENT_PARAM_NAME_26,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -8408,24 +6141,8 @@ pub static calls_clGetEventInfo: &[Call] = &[
 pub static effects_clGetEventInfo: Effects = Effects::NONE;
 pub static calls_clCreateUserEvent: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("user_events_set"),
-                text: "While an enqueued command waits for a user event whose status is unset, no OpenCL object but an event may be released.",
-            },
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_ERRCODE_RET],
+        duties: &[DUTY_USER_EVENTS_SET],
         ..Call::PLAIN
     },
 ];
@@ -8443,13 +6160,7 @@ pub static effects_clCreateUserEvent: Effects = Effects {
 };
 pub static calls_clRetainEvent: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_EVENT_2],
         ..Call::PLAIN
     },
 ];
@@ -8459,19 +6170,8 @@ pub static effects_clRetainEvent: Effects = Effects {
 };
 pub static calls_clReleaseEvent: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event", Purpose::Handle(Null::Invalid))
-            },
-        ],
-        duties: &[
-            Duty {
-                name: Some("owned_reference"),
-                text: "The caller must own the reference that it gives up.",
-            },
-        ],
+        arguments: &[ARGUMENT_EVENT_2],
+        duties: &[DUTY_OWNED_REFERENCE],
         notes: &[
             "If the last reference to a user event goes before its status is set, whatever waits for it waits forever.",
         ],
@@ -8484,14 +6184,7 @@ pub static effects_clReleaseEvent: Effects = Effects {
 };
 pub static calls_clSetUserEventStatus: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_int", Plain),
-        ],
+        arguments: &[ARGUMENT_EVENT_2, ARGUMENT_VALUE],
         ..Call::PLAIN
     },
 ];
@@ -8499,30 +6192,12 @@ pub static effects_clSetUserEventStatus: Effects = Effects::NONE;
 pub static calls_clSetEventCallback: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_int", Plain),
-            Argument {
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_event event, cl_int event_command_status, void *user_data)",
-                    Purpose::Callback(Some(3)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(2))
-            },
+            ARGUMENT_EVENT_2,
+            ARGUMENT_VALUE,
+            ARGUMENT_PFN_NOTIFY_9,
+            ARGUMENT_USER_DATA_3,
         ],
-        duties: &[
-            Duty {
-                name: Some("callback_brief"),
-                text: "`pfn_notify` must not create a context or a command queue, nor call expensive system routines.",
-            },
-        ],
+        duties: &[DUTY_CALLBACK_BRIEF],
         notes: &[
             "Only a call with the status `CL_COMPLETE` shows that the command's results are in memory.",
         ],
@@ -8539,23 +6214,11 @@ pub static effects_clSetEventCallback: Effects = Effects::NONE;
 pub static calls_clGetEventProfilingInfo: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_profiling_info", Key),
-            argument("size_t", Capacity(3)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(3))
-            },
+            ARGUMENT_EVENT_2,
+            ARGUMENT_PARAM_NAME_27,
+            ARGUMENT_PARAM_VALUE_SIZE_2,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_2,
         ],
         ..Call::PLAIN
     },
@@ -8563,13 +6226,7 @@ pub static calls_clGetEventProfilingInfo: &[Call] = &[
 pub static effects_clGetEventProfilingInfo: Effects = Effects::NONE;
 pub static calls_clFlush: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_QUEUE],
         ..Call::PLAIN
     },
 ];
@@ -8579,13 +6236,7 @@ pub static effects_clFlush: Effects = Effects {
 };
 pub static calls_clFinish: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_QUEUE],
         ..Call::PLAIN
     },
 ];
@@ -8597,54 +6248,17 @@ pub static effects_clFinish: Effects = Effects {
 pub static calls_clEnqueueReadBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("size_t", Plain),
-            argument("size_t", Size(5)),
-            Argument {
-                direction: Direction::Out,
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "void *",
-                    Bytes {
-                        size: 4,
-                        blocking: Some(2),
-                    },
-                )
-            },
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_SIZE,
+            ARGUMENT_PTR,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_UNSHARED_ACCESS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -8683,68 +6297,22 @@ pub static effects_clEnqueueReadBuffer: Effects = Effects {
 pub static calls_clEnqueueReadBufferRect: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::Out,
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "void *",
-                    Rectangle {
-                        origin: 4,
-                        layout: Layout {
-                            region: 5,
-                            row_pitch: 8,
-                            slice_pitch: 9,
-                        },
-                        blocking: 2,
-                    },
-                )
-            },
-            argument("cl_uint", Count { of: &[12], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PTR_2,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_6,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("host_pitches"),
-                text: "Each host pitch must be zero or at least what it spans. Some drivers do not check that, and then go past the region.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_HOST_PITCHES, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -8791,53 +6359,17 @@ pub static effects_clEnqueueReadBufferRect: Effects = Effects {
 pub static calls_clEnqueueWriteBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("size_t", Plain),
-            argument("size_t", Size(5)),
-            Argument {
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "const void *",
-                    Bytes {
-                        size: 4,
-                        blocking: Some(2),
-                    },
-                )
-            },
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_SIZE,
+            ARGUMENT_PTR_3,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_UNSHARED_ACCESS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -8876,67 +6408,22 @@ pub static effects_clEnqueueWriteBuffer: Effects = Effects {
 pub static calls_clEnqueueWriteBufferRect: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            Argument {
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "const void *",
-                    Rectangle {
-                        origin: 4,
-                        layout: Layout {
-                            region: 5,
-                            row_pitch: 8,
-                            slice_pitch: 9,
-                        },
-                        blocking: 2,
-                    },
-                )
-            },
-            argument("cl_uint", Count { of: &[12], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PTR_4,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_6,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("host_pitches"),
-                text: "Each host pitch must be zero or at least what it spans. Some drivers do not check that, and then go past the region.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_HOST_PITCHES, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -8983,44 +6470,17 @@ pub static effects_clEnqueueWriteBufferRect: Effects = Effects {
 pub static calls_clEnqueueFillBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const void *", Plain),
-            argument("size_t", Size(2)),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PATTERN,
+            ARGUMENT_PATTERN_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_UNSHARED_ACCESS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -9049,52 +6509,17 @@ pub static effects_clEnqueueFillBuffer: Effects = Effects {
 pub static calls_clEnqueueCopyBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -9132,56 +6557,21 @@ pub static effects_clEnqueueCopyBuffer: Effects = Effects {
 pub static calls_clEnqueueCopyBufferRect: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[11], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_7,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -9227,68 +6617,23 @@ pub static effects_clEnqueueCopyBufferRect: Effects = Effects {
 pub static calls_clEnqueueReadImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::Out,
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "void *",
-                    Pixels {
-                        image: 1,
-                        layout: Layout {
-                            region: 4,
-                            row_pitch: 5,
-                            slice_pitch: 6,
-                        },
-                        blocking: 2,
-                    },
-                )
-            },
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PTR_5,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-            Duty {
-                name: Some("planar_pixels"),
-                text: "For a planar YUV image the host memory must also hold the chroma planes, which the region does not count.",
-            },
+            DUTY_PIXELS_ALIGNED,
+            DUTY_UNSHARED_ACCESS,
+            DUTY_RANGE_DOES_NOT_WRAP,
+            DUTY_PLANAR_PIXELS,
         ],
         notes: &[
             "Drivers step through a 1D array by the row pitch or by the slice pitch, so give both the same value.",
@@ -9335,67 +6680,23 @@ pub static effects_clEnqueueReadImage: Effects = Effects {
 pub static calls_clEnqueueWriteImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            Argument {
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "const void *",
-                    Pixels {
-                        image: 1,
-                        layout: Layout {
-                            region: 4,
-                            row_pitch: 5,
-                            slice_pitch: 6,
-                        },
-                        blocking: 2,
-                    },
-                )
-            },
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_PTR_6,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-            Duty {
-                name: Some("planar_pixels"),
-                text: "For a planar YUV image the host memory must also hold the chroma planes, which the region does not count.",
-            },
+            DUTY_PIXELS_ALIGNED,
+            DUTY_UNSHARED_ACCESS,
+            DUTY_RANGE_DOES_NOT_WRAP,
+            DUTY_PLANAR_PIXELS,
         ],
         notes: &[
             "Drivers step through a 1D array by the row pitch or by the slice pitch, so give both the same value.",
@@ -9442,43 +6743,16 @@ pub static effects_clEnqueueWriteImage: Effects = Effects {
 pub static calls_clEnqueueFillImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const void *", FixedData(&[4, 16])),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_FILL_COLOR,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         notes: &[
             "A depth image takes one `cl_float` as its colour, and any other four numbers.",
         ],
@@ -9510,52 +6784,17 @@ pub static effects_clEnqueueFillImage: Effects = Effects {
 pub static calls_clEnqueueCopyImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -9593,52 +6832,17 @@ pub static effects_clEnqueueCopyImage: Effects = Effects {
 pub static calls_clEnqueueCopyImageToBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -9677,52 +6881,17 @@ pub static effects_clEnqueueCopyImageToBuffer: Effects = Effects {
 pub static calls_clEnqueueCopyBufferToImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("size_t", Plain),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("copy_disjoint"),
-                text: "Source and destination must not overlap through two objects that share memory, such as a buffer and its sub-buffer.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_COPY_DISJOINT, DUTY_UNSHARED_ACCESS, DUTY_RANGE_DOES_NOT_WRAP],
         ..Call::PLAIN
     },
 ];
@@ -9761,53 +6930,18 @@ pub static effects_clEnqueueCopyBufferToImage: Effects = Effects {
 pub static calls_clEnqueueMapBuffer: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("cl_map_flags", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_FLAGS_4,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("mapped_access"),
-                text: "The host may use only the mapped region, as `map_flags` allows, from the command's completion until it is unmapped or the object is released.",
-            },
-            Duty {
-                name: Some("mapped_excludes_commands"),
-                text: "While the mapping lasts, no command may write any part of the object, its parent or an object made from it. If it is mapped for writing, none may read them either.",
-            },
-            Duty {
-                name: Some("byte_range"),
-                text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
-            },
-        ],
+        duties: &[DUTY_MAPPED_ACCESS, DUTY_MAPPED_EXCLUDES_COMMANDS, DUTY_BYTE_RANGE],
         ..Call::PLAIN
     },
 ];
@@ -9839,60 +6973,23 @@ pub static effects_clEnqueueMapBuffer: Effects = Effects {
 pub static calls_clEnqueueMapImage: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("cl_map_flags", Plain),
-            argument("const size_t *", PaddedArray(4)),
-            argument("const size_t *", Plain),
-            Argument {
-                direction: Direction::Out,
-                ..argument("size_t *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                ..argument("size_t *", Plain)
-            },
-            argument("cl_uint", Count { of: &[9], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_FLAGS_4,
+            ARGUMENT_DST_ORIGIN,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
+            ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
+            ARGUMENT_ERRCODE_RET,
         ],
         duties: &[
-            Duty {
-                name: Some("mapped_access"),
-                text: "The host may use only the mapped region, as `map_flags` allows, from the command's completion until it is unmapped or the object is released.",
-            },
-            Duty {
-                name: Some("mapped_excludes_commands"),
-                text: "While the mapping lasts, no command may write any part of the object, its parent or an object made from it. If it is mapped for writing, none may read them either.",
-            },
-            Duty {
-                name: Some("range_does_not_wrap"),
-                text: "An offset or origin plus its size must not pass `SIZE_MAX`. Some drivers' own check of the range wraps around.",
-            },
+            DUTY_MAPPED_ACCESS,
+            DUTY_MAPPED_EXCLUDES_COMMANDS,
+            DUTY_RANGE_DOES_NOT_WRAP,
         ],
         ..Call::PLAIN
     },
@@ -9925,41 +7022,14 @@ pub static effects_clEnqueueMapImage: Effects = Effects {
 pub static calls_clEnqueueUnmapMemObject: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("mapping_finished"),
-                text: "`mapped_ptr` must be a mapping of `memobj` that the host no longer uses.",
-            },
-        ],
+        duties: &[DUTY_MAPPING_FINISHED],
         ..Call::PLAIN
     },
 ];
@@ -9983,38 +7053,15 @@ pub static effects_clEnqueueUnmapMemObject: Effects = Effects {
 pub static calls_clEnqueueMigrateMemObjects: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            argument("cl_mem_migration_flags", Plain),
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEM_OBJECTS,
+            ARGUMENT_MEM_OBJECTS_3,
+            ARGUMENT_FLAGS_5,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("migration_ordered"),
-                text: "No other command may use the memory while it migrates.",
-            },
-        ],
+        duties: &[DUTY_MIGRATION_ORDERED],
         ..Call::PLAIN
     },
 ];
@@ -10040,63 +7087,21 @@ pub static effects_clEnqueueMigrateMemObjects: Effects = Effects {
 pub static calls_clEnqueueNDRangeKernel: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[4, 3, 5],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("const size_t *", Plain),
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_WORK_DIM_3,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("kernel_in_bounds"),
-                text: "The kernel must stay within the memory that its arguments and execution information give it, and be free of data races and other undefined behaviour.",
-            },
-            Duty {
-                name: Some("kernel_arguments_live"),
-                text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
-            },
-            Duty {
-                name: Some("kernel_access_flags"),
-                text: "The kernel must not write memory that was created read-only or immutable, nor read memory that was created write-only.",
-            },
-            Duty {
-                name: Some("kernel_images"),
-                text: "An image argument's format must be supported for its access qualifier, and no image may be passed under two different qualifiers.",
-            },
+            DUTY_KERNEL_IN_BOUNDS,
+            DUTY_KERNEL_ARGUMENTS_LIVE,
+            DUTY_KERNEL_ACCESS_FLAGS,
+            DUTY_KERNEL_IMAGES,
         ],
         ..Call::PLAIN
     },
@@ -10129,62 +7134,18 @@ pub static effects_clEnqueueNDRangeKernel: Effects = Effects {
 pub static calls_clEnqueueNativeKernel: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LateCallback),
-                ..argument("void (*)(void *)", Purpose::Callback(None))
-            },
-            argument("void *", Plain),
-            argument("size_t", Size(2)),
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[5, 6],
-                    nonzero: false,
-                },
-            ),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("const cl_mem *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const void **", Offsets(2))
-            },
-            argument("cl_uint", Count { of: &[8], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_USER_FUNC,
+            ARGUMENT_ARGS,
+            ARGUMENT_PATTERN_SIZE,
+            ARGUMENT_NUM_HANDLES,
+            ARGUMENT_MEM_OBJECTS,
+            ARGUMENT_ARGS_MEM_LOC,
+            ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("native_arguments"),
-                text: "At each offset of `args_mem_loc`, `args` must hold the matching handle of `mem_list`.",
-            },
-            Duty {
-                name: Some("native_function"),
-                text: "`user_func` gets a copy of `args`, perhaps unaligned, with pointers in place of those handles. It must stay within the copy and those buffers, and keep no pointer to them.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
-        ],
+        duties: &[DUTY_NATIVE_ARGUMENTS, DUTY_NATIVE_FUNCTION, DUTY_UNSHARED_ACCESS],
         callback: Some(Callback {
             parameter: 1,
             given: &[Given::UserData],
@@ -10222,24 +7183,10 @@ pub static effects_clEnqueueNativeKernel: Effects = Effects {
 pub static calls_clEnqueueMarkerWithWaitList: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -10261,24 +7208,10 @@ pub static effects_clEnqueueMarkerWithWaitList: Effects = Effects {
 pub static calls_clEnqueueBarrierWithWaitList: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -10300,56 +7233,19 @@ pub static effects_clEnqueueBarrierWithWaitList: Effects = Effects {
 pub static calls_clEnqueueSVMFree: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(Stated),
-                ..argument("void **", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(cl_command_queue queue, cl_uint num_svm_pointers, void **svm_pointers, void *user_data)",
-                    Purpose::Callback(Some(4)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(3))
-            },
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_OBJECTS,
+            ARGUMENT_SVM_POINTERS,
+            ARGUMENT_PFN_FREE_FUNC,
+            ARGUMENT_USER_DATA_2,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("svm_pointers_freed"),
-                text: "Each of `svm_pointers` must be the start of a live allocation that nothing uses once the command runs. Without `pfn_free_func`, each must be an SVM allocation of the queue's context.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("svm_buffers_released"),
-                text: "Any buffer that was made from an allocation must be released before the allocation is freed.",
-            },
+            DUTY_SVM_POINTERS_FREED,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_SVM_BUFFERS_RELEASED,
         ],
         callback: Some(Callback {
             parameter: 3,
@@ -10380,49 +7276,19 @@ pub static effects_clEnqueueSVMFree: Effects = Effects {
 pub static calls_clEnqueueSVMMemcpy: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_SRC_PTR,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("copy_pointers"),
-                text: "`dst_ptr` must be valid for writes and `src_ptr` for reads of `size` bytes, without overlap, until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_COPY_POINTERS,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -10462,46 +7328,19 @@ pub static effects_clEnqueueSVMMemcpy: Effects = Effects {
 pub static calls_clEnqueueSVMMemFill: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("const void *", Plain),
-            argument("size_t", Size(2)),
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_PATTERN,
+            ARGUMENT_PATTERN_SIZE,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("svm_fill_pointer"),
-                text: "`svm_ptr` must be valid for writes of `size` bytes until the command completes.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("unshared_access"),
-                text: "While the command runs, nothing else may write the memory that it uses, nor read what it writes, also not through a mapping, a sub-buffer or an image.",
-            },
+            DUTY_SVM_FILL_POINTER,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_UNSHARED_ACCESS,
         ],
         ..Call::PLAIN
     },
@@ -10531,46 +7370,19 @@ pub static effects_clEnqueueSVMMemFill: Effects = Effects {
 pub static calls_clEnqueueSVMMap: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("cl_map_flags", Plain),
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("size_t", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_FLAGS_4,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("svm_mapped_access"),
-                text: "`svm_ptr` must point to `size` bytes of a live allocation. If that is coarse-grained, the host may use them only as `flags` allows, from the command's completion until they are unmapped.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-            Duty {
-                name: Some("svm_mapped_excludes_commands"),
-                text: "While a coarse-grained allocation is mapped, no command may write any part of it or a buffer made from it. If it is mapped for writing, none may read them either.",
-            },
+            DUTY_SVM_MAPPED_ACCESS,
+            DUTY_ALLOCATION_OF_QUEUE_CONTEXT,
+            DUTY_SVM_MAPPED_EXCLUDES_COMMANDS,
         ],
         ..Call::PLAIN
     },
@@ -10603,40 +7415,13 @@ pub static effects_clEnqueueSVMMap: Effects = Effects {
 pub static calls_clEnqueueSVMUnmap: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_uint", Count { of: &[3], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_5,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_mapping_finished"),
-                text: "`svm_ptr` must be the start of a mapped region. If it is coarse-grained, the host must not use it afterwards.",
-            },
-            Duty {
-                name: Some("allocation_of_queue_context"),
-                text: "Memory that OpenCL allocated must belong to the context of `command_queue`.",
-            },
-        ],
+        duties: &[DUTY_SVM_MAPPING_FINISHED, DUTY_ALLOCATION_OF_QUEUE_CONTEXT],
         ..Call::PLAIN
     },
 ];
@@ -10660,51 +7445,16 @@ pub static effects_clEnqueueSVMUnmap: Effects = Effects {
 pub static calls_clEnqueueSVMMigrateMem: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 3],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                implied: Some(Stated),
-                ..argument("const void **", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("const size_t *", OptionalArray)
-            },
-            argument("cl_mem_migration_flags", Plain),
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEDIA_ADAPTERS,
+            ARGUMENT_SVM_POINTERS_2,
+            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_FLAGS_5,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
-        duties: &[
-            Duty {
-                name: Some("svm_ranges_live"),
-                text: "Each of `svm_pointers`, with its size, must lie in an allocation from `clSVMAlloc` that lives until the command completes.",
-            },
-            Duty {
-                name: Some("migration_ordered"),
-                text: "No other command may use the memory while it migrates.",
-            },
-        ],
+        duties: &[DUTY_SVM_RANGES_LIVE, DUTY_MIGRATION_ORDERED],
         ..Call::PLAIN
     },
 ];
@@ -10729,14 +7479,7 @@ pub static effects_clEnqueueSVMMigrateMem: Effects = Effects {
 };
 pub static calls_clGetExtensionFunctionAddressForPlatform: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("const char *", Plain),
-        ],
+        arguments: &[ARGUMENT_PLATFORM, ARGUMENT_ERRSTR],
         notes: &[
             "An address does not prove support: some loaders return one for any platform.",
         ],
@@ -10747,24 +7490,12 @@ pub static effects_clGetExtensionFunctionAddressForPlatform: Effects = Effects::
 pub static calls_clSetCommandQueueProperty: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_command_queue_properties", Plain),
-            argument("cl_bool", Boolean),
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_command_queue_properties *", Plain)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_PROPERTIES_16,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_OLD_PROPERTIES,
         ],
-        duties: &[
-            Duty {
-                name: Some("exclusive_queue"),
-                text: "No other thread may use `command_queue` during the call.",
-            },
-        ],
+        duties: &[DUTY_EXCLUSIVE_QUEUE],
         ..Call::PLAIN
     },
 ];
@@ -10775,45 +7506,16 @@ pub static effects_clSetCommandQueueProperty: Effects = Effects {
 pub static calls_clCreateImage2D: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("const cl_image_format *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument(
-                    "void *",
-                    HostImage {
-                        flags: 1,
-                        format: 2,
-                        dimensions: &[3, 4, 5],
-                    },
-                )
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_IMAGE_FORMAT,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_HOST_PTR_7,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-            Duty {
-                name: Some("yuv_images"),
-                text: "A packed YUV image needs even widths and origins. A planar one has its chroma planes in the host memory too, and must not be in use together with an image of one of them.",
-            },
-        ],
+        duties: &[DUTY_PIXELS_ALIGNED, DUTY_YUV_IMAGES],
         ..Call::PLAIN
     },
 ];
@@ -10832,43 +7534,18 @@ pub static effects_clCreateImage2D: Effects = Effects {
 pub static calls_clCreateImage3D: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("const cl_image_format *", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            argument("size_t", Plain),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument(
-                    "void *",
-                    HostImage {
-                        flags: 1,
-                        format: 2,
-                        dimensions: &[3, 4, 5, 6, 7],
-                    },
-                )
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_IMAGE_FORMAT,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_IMAGE_WIDTH,
+            ARGUMENT_HOST_PTR_8,
+            ARGUMENT_ERRCODE_RET,
         ],
-        duties: &[
-            Duty {
-                name: Some("pixels_aligned"),
-                text: "Pixels in host memory must be aligned to the size of a pixel, or of a channel for `CL_RGB` and `CL_RGBx`.",
-            },
-        ],
+        duties: &[DUTY_PIXELS_ALIGNED],
         ..Call::PLAIN
     },
 ];
@@ -10886,18 +7563,7 @@ pub static effects_clCreateImage3D: Effects = Effects {
 };
 pub static calls_clEnqueueMarker: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::Out,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", Plain)
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_QUEUE, ARGUMENT_EVENT_3],
         ..Call::PLAIN
     },
 ];
@@ -10917,17 +7583,9 @@ pub static effects_clEnqueueMarker: Effects = Effects {
 pub static calls_clEnqueueWaitForEvents: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[2], nonzero: true }),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEM_OBJECTS,
+            ARGUMENT_EVENT_LIST,
         ],
         ..Call::PLAIN
     },
@@ -10940,13 +7598,7 @@ pub static effects_clEnqueueWaitForEvents: Effects = Effects {
 };
 pub static calls_clEnqueueBarrier: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_COMMAND_QUEUE],
         ..Call::PLAIN
     },
 ];
@@ -10959,7 +7611,7 @@ pub static calls_clUnloadCompiler: &[Call] = &[Call::PLAIN];
 pub static effects_clUnloadCompiler: Effects = Effects::NONE;
 pub static calls_clGetExtensionFunctionAddress: &[Call] = &[
     Call {
-        arguments: &[argument("const char *", Plain)],
+        arguments: &[ARGUMENT_ERRSTR],
         notes: &[
             "A loader picks the driver by the suffix of `func_name`. An address does not prove support.",
         ],
@@ -10970,22 +7622,10 @@ pub static effects_clGetExtensionFunctionAddress: Effects = Effects::NONE;
 pub static calls_clCreateCommandQueue: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_command_queue_properties", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_16,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -11005,19 +7645,11 @@ pub static effects_clCreateCommandQueue: Effects = Effects {
 pub static calls_clCreateSampler: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_bool", Boolean),
-            argument("cl_addressing_mode", Plain),
-            argument("cl_filter_mode", Plain),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_ADDRESSING_MODE,
+            ARGUMENT_FILTER_MODE,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -11037,47 +7669,17 @@ pub static effects_clCreateSampler: Effects = Effects {
 pub static calls_clEnqueueTask: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_kernel),
-                ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Count { of: &[3], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_IN_KERNEL,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_5,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         duties: &[
-            Duty {
-                name: Some("kernel_in_bounds"),
-                text: "The kernel must stay within the memory that its arguments and execution information give it, and be free of data races and other undefined behaviour.",
-            },
-            Duty {
-                name: Some("kernel_arguments_live"),
-                text: "A kernel does not retain its arguments. Each object must be live whenever the kernel is enqueued, and each allocation until that command completes.",
-            },
-            Duty {
-                name: Some("kernel_access_flags"),
-                text: "The kernel must not write memory that was created read-only or immutable, nor read memory that was created write-only.",
-            },
-            Duty {
-                name: Some("kernel_images"),
-                text: "An image argument's format must be supported for its access qualifier, and no image may be passed under two different qualifiers.",
-            },
+            DUTY_KERNEL_IN_BOUNDS,
+            DUTY_KERNEL_ARGUMENTS_LIVE,
+            DUTY_KERNEL_ACCESS_FLAGS,
+            DUTY_KERNEL_IMAGES,
         ],
         ..Call::PLAIN
     },
@@ -11110,18 +7712,10 @@ pub static effects_clEnqueueTask: Effects = Effects {
 pub static calls_clGetLayerInfo: &[Call] = &[
     Call {
         arguments: &[
-            argument("cl_layer_info", Key),
-            argument("size_t", Capacity(2)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(2))
-            },
+            ARGUMENT_PARAM_NAME_28,
+            ARGUMENT_PARAM_VALUE_SIZE_5,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_4,
         ],
         ..Call::PLAIN
     },
@@ -11136,18 +7730,10 @@ pub static effects_clDeinitLayer: Effects = Effects::NONE;
 pub static calls_clGetICDLoaderInfoOCLICD: &[Call] = &[
     Call {
         arguments: &[
-            argument("cl_icdl_info", Key),
-            argument("size_t", Capacity(2)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(2))
-            },
+            ARGUMENT_PARAM_NAME_29,
+            ARGUMENT_PARAM_VALUE_SIZE_5,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_4,
         ],
         ..Call::PLAIN
     },
@@ -11156,24 +7742,12 @@ pub static effects_clGetICDLoaderInfoOCLICD: Effects = Effects::NONE;
 pub static calls_clGetSupportedGLTextureFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_mem_object_type", Plain),
-            argument("cl_uint", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_GLenum *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(4))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_IMAGE_TYPE,
+            ARGUMENT_NUM_ENTRIES_5,
+            ARGUMENT_GL_FORMATS,
+            ARGUMENT_NUM_IMAGE_FORMATS,
         ],
         ..Call::PLAIN
     },
@@ -11182,25 +7756,13 @@ pub static effects_clGetSupportedGLTextureFormatsINTEL: Effects = Effects::NONE;
 pub static calls_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_mem_object_type", Plain),
-            argument("cl_uint", Plain),
-            argument("cl_uint", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("D3DFORMAT *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(5))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_IMAGE_TYPE,
+            ARGUMENT_PLANE,
+            ARGUMENT_NUM_ENTRIES,
+            ARGUMENT_DX9_FORMATS,
+            ARGUMENT_NUM_DEVICES,
         ],
         ..Call::PLAIN
     },
@@ -11209,24 +7771,12 @@ pub static effects_clGetSupportedDX9MediaSurfaceFormatsINTEL: Effects = Effects:
 pub static calls_clGetSupportedD3D10TextureFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_mem_object_type", Plain),
-            argument("cl_uint", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("DXGI_FORMAT *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(4))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_IMAGE_TYPE,
+            ARGUMENT_NUM_ENTRIES_5,
+            ARGUMENT_D3D10_FORMATS,
+            ARGUMENT_NUM_IMAGE_FORMATS,
         ],
         ..Call::PLAIN
     },
@@ -11235,25 +7785,13 @@ pub static effects_clGetSupportedD3D10TextureFormatsINTEL: Effects = Effects::NO
 pub static calls_clGetSupportedD3D11TextureFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", Plain),
-            argument("cl_mem_object_type", Plain),
-            argument("cl_uint", Plain),
-            argument("cl_uint", Capacity(5)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("DXGI_FORMAT *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_uint *", CountRet(5))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS,
+            ARGUMENT_IMAGE_TYPE,
+            ARGUMENT_PLANE,
+            ARGUMENT_NUM_ENTRIES,
+            ARGUMENT_D3D10_FORMATS,
+            ARGUMENT_NUM_DEVICES,
         ],
         ..Call::PLAIN
     },
@@ -11264,43 +7802,15 @@ pub static effects_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: Effects = Effec
 pub static calls_clEnqueueReadHostPipeINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("const char *", Plain),
-            argument("cl_bool", Boolean),
-            Argument {
-                direction: Direction::Out,
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "void *",
-                    Bytes {
-                        size: 5,
-                        blocking: Some(3),
-                    },
-                )
-            },
-            argument("size_t", Size(4)),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_PROGRAM,
+            ARGUMENT_ERRSTR,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_PTR_7,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -11331,42 +7841,15 @@ pub static effects_clEnqueueReadHostPipeINTEL: Effects = Effects {
 pub static calls_clEnqueueWriteHostPipeINTEL: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_program),
-                ..argument("cl_program", Purpose::Handle(Null::Invalid))
-            },
-            argument("const char *", Plain),
-            argument("cl_bool", Boolean),
-            Argument {
-                implied: Some(KeptUntilComplete),
-                ..argument(
-                    "const void *",
-                    Bytes {
-                        size: 5,
-                        blocking: Some(3),
-                    },
-                )
-            },
-            argument("size_t", Size(4)),
-            argument("cl_uint", Count { of: &[7], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_PROGRAM,
+            ARGUMENT_ERRSTR,
+            ARGUMENT_BLOCKING_COPY,
+            ARGUMENT_PTR_8,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -11397,38 +7880,15 @@ pub static effects_clEnqueueWriteHostPipeINTEL: Effects = Effects {
 pub static calls_clGetImageRequirementsInfoEXT: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_mem_properties *", Plain)
-            },
-            argument("cl_mem_flags", Plain),
-            Argument {
-                is_nullable: true,
-                ..argument("const cl_image_format *", Plain)
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidContents(&["buffer", "mem_object"])),
-                ..argument("const cl_image_desc *", Plain)
-            },
-            argument("cl_image_requirements_info_ext", Key),
-            argument("size_t", Capacity(7)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(7))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_FLAGS,
+            ARGUMENT_IMAGE_FORMAT_2,
+            ARGUMENT_IMAGE_DESC_2,
+            ARGUMENT_PARAM_NAME_30,
+            ARGUMENT_PARAM_VALUE_SIZE_6,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_PARAM_VALUE_SIZE_RET_5,
         ],
         ..Call::PLAIN
     },
@@ -11436,39 +7896,15 @@ pub static calls_clGetImageRequirementsInfoEXT: &[Call] = &[
 pub static effects_clGetImageRequirementsInfoEXT: Effects = Effects::NONE;
 pub static calls_clCancelCommandsIMG: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            argument("size_t", Count { of: &[0], nonzero: false }),
-        ],
-        duties: &[
-            Duty {
-                name: Some("cancelled_may_run"),
-                text: "A command that was already submitted may run although its event says that it is cancelled, so its memory must stay valid until its queue has finished.",
-            },
-            Duty {
-                name: Some("cancelled_no_effects"),
-                text: "Nothing may rely on the effects of a cancelled command or of one that waits for it, such as a mapping or memory that it would fill.",
-            },
-        ],
+        arguments: &[ARGUMENT_EVENT_WAIT_LIST, ARGUMENT_NUM_EVENTS_IN_LIST],
+        duties: &[DUTY_CANCELLED_MAY_RUN, DUTY_CANCELLED_NO_EFFECTS],
         ..Call::PLAIN
     },
 ];
 pub static effects_clCancelCommandsIMG: Effects = Effects::NONE;
 pub static calls_clSetPerfHintQCOM: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_perf_hint_qcom", Plain),
-        ],
+        arguments: &[ARGUMENT_CONTEXT, ARGUMENT_PERF_HINT],
         notes: &["Commands that are already enqueued may run at either level."],
         ..Call::PLAIN
     },
@@ -11476,37 +7912,14 @@ pub static calls_clSetPerfHintQCOM: &[Call] = &[
 pub static effects_clSetPerfHintQCOM: Effects = Effects::NONE;
 pub static calls_clTrackLiveObjectsAltera: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-        ],
+        arguments: &[ARGUMENT_PLATFORM],
         ..Call::PLAIN
     },
 ];
 pub static effects_clTrackLiveObjectsAltera: Effects = Effects::NONE;
 pub static calls_clReportLiveObjectsAltera: &[Call] = &[
     Call {
-        arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_platform_id),
-                ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LateCallback),
-                ..argument(
-                    "void (*)(void *user_data, void *object, const char *type_name, cl_uint references)",
-                    Purpose::Callback(Some(2)),
-                )
-            },
-            Argument {
-                is_nullable: true,
-                ..argument("void *", UserData(1))
-            },
-        ],
+        arguments: &[ARGUMENT_PLATFORM, ARGUMENT_REPORT_FN, ARGUMENT_USER_DATA_4],
         callback: Some(Callback {
             parameter: 1,
             given: &[Given::UserData, Given::Value, Given::Text, Given::Value],
@@ -11520,30 +7933,12 @@ pub static effects_clReportLiveObjectsAltera: Effects = Effects::NONE;
 pub static calls_clEnqueueWaitSignalAMD: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            argument("cl_uint", Count { of: &[4], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PLANE,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -11570,31 +7965,13 @@ pub static effects_clEnqueueWaitSignalAMD: Effects = Effects {
 pub static calls_clEnqueueWriteSignalAMD: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_uint", Plain),
-            argument("cl_ulong", Plain),
-            argument("cl_uint", Count { of: &[5], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_SRC_IMAGE,
+            ARGUMENT_PLANE,
+            ARGUMENT_OFFSET,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_2,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -11621,41 +7998,14 @@ pub static effects_clEnqueueWriteSignalAMD: Effects = Effects {
 pub static calls_clEnqueueMakeBuffersResidentAMD: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_command_queue),
-                ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
-            },
-            argument(
-                "cl_uint",
-                Count {
-                    of: &[2, 4],
-                    nonzero: true,
-                },
-            ),
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_mem),
-                ..argument("cl_mem *", Plain)
-            },
-            argument("cl_bool", Constant("CL_TRUE")),
-            Argument {
-                direction: Direction::Out,
-                ..argument("cl_bus_address_amd *", Plain)
-            },
-            argument("cl_uint", Count { of: &[6], nonzero: false }),
-            Argument {
-                is_nullable: true,
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_event),
-                ..argument("const cl_event *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                handle: Some(&handle_cl_event),
-                ..argument("cl_event *", OptionalOutput)
-            },
+            ARGUMENT_COMMAND_QUEUE,
+            ARGUMENT_NUM_MEM_OBJS,
+            ARGUMENT_MEM_OBJECTS_4,
+            ARGUMENT_BLOCKING_MAKE_RESIDENT,
+            ARGUMENT_BUS_ADDRESSES,
+            ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
+            ARGUMENT_EVENT_WAIT_LIST,
+            ARGUMENT_EVENT,
         ],
         ..Call::PLAIN
     },
@@ -11683,26 +8033,10 @@ pub static effects_clEnqueueMakeBuffersResidentAMD: Effects = Effects {
 pub static calls_clCreateCommandQueueWithPropertiesAPPLE: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_device_id),
-                ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                is_nullable: true,
-                implied: Some(ValidProperties),
-                ..argument("const cl_queue_properties_APPLE *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_DEVICE,
+            ARGUMENT_PROPERTIES_17,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },
@@ -11722,35 +8056,14 @@ pub static effects_clCreateCommandQueueWithPropertiesAPPLE: Effects = Effects {
 pub static calls_clGetGLContextInfoAPPLE: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            Argument {
-                direction: Direction::InOut,
-                implied: Some(Stated),
-                ..argument("void *", Pointer)
-            },
-            argument("cl_gl_platform_info", Key),
-            argument("size_t", Capacity(4)),
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("void *", Plain)
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("size_t *", CountRet(4))
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_PARAM_NAME_31,
+            ARGUMENT_HANDLE_SIZE,
+            ARGUMENT_PARAM_VALUE,
+            ARGUMENT_HANDLE_SIZE_RET,
         ],
-        duties: &[
-            Duty {
-                name: None,
-                text: "`platform_gl_ctx` must be a live CGL context in the share group of `context`.",
-            },
-        ],
+        duties: &[DUTY_CLGETGLCONTEXTINFOAPPLE],
         ..Call::PLAIN
     },
 ];
@@ -11758,25 +8071,12 @@ pub static effects_clGetGLContextInfoAPPLE: Effects = Effects::NONE;
 pub static calls_clCreateBufferNV: &[Call] = &[
     Call {
         arguments: &[
-            Argument {
-                implied: Some(LiveHandles),
-                handle: Some(&handle_cl_context),
-                ..argument("cl_context", Purpose::Handle(Null::Invalid))
-            },
-            argument("cl_mem_flags", MemoryFlags),
-            argument("cl_mem_flags_NV", Plain),
-            argument("size_t", Size(4)),
-            Argument {
-                direction: Direction::InOut,
-                is_nullable: true,
-                implied: Some(KeptByObject),
-                ..argument("void *", HostBuffer { flags: 1, size: 3 })
-            },
-            Argument {
-                direction: Direction::Out,
-                is_nullable: true,
-                ..argument("cl_int *", Plain)
-            },
+            ARGUMENT_CONTEXT,
+            ARGUMENT_FLAGS_6,
+            ARGUMENT_FLAGS_NV,
+            ARGUMENT_INPUT_VALUE_SIZE,
+            ARGUMENT_HOST_PTR_9,
+            ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
     },

@@ -49,12 +49,13 @@ impl Trace {
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
+        let ending = line::ending();
         let starting = |call: &_| {
-            let line = line::of(call);
+            let line = line::of(call, &ending);
             self.lock().0.write(&line);
         };
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
-        let line = line::of(&call);
+        let line = line::of(&call, &ending);
         let (log, tally) = &mut *self.lock();
         tally.add(command, returned.time);
         log.write(&line);

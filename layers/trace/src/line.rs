@@ -13,10 +13,15 @@ use std::{
 };
 
 /// The line of a call that has not returned yet starts with `>`.
-pub fn of(call: &Call<'_>) -> String {
+pub fn of(call: &Call<'_>, ending: &str) -> String {
     let mut line = String::with_capacity(256);
     write(&mut line, call).expect("a string takes all");
-    line
+    line + ending
+}
+
+/// How both lines of a call end.
+pub fn ending() -> String {
+    format!("thread {}] process {}\n", thread(), process::id())
 }
 
 /// Threads are numbered by their first calls.
@@ -27,20 +32,19 @@ fn thread() -> u64 {
 }
 
 fn write(out: &mut String, call: &Call<'_>) -> fmt::Result {
-    write!(out, "{}{}(", if call.returned.is_none() { "> " } else { "" }, call.command.name)?;
+    out.extend([if call.returned.is_none() { "> " } else { "" }, call.command.name, "("]);
     let parameters = call.command.parameters.iter().enumerate();
     for (position, parameter) in
         parameters.filter(|(_, parameter)| !matches!(parameter.role, Role::Status))
     {
-        write!(out, "{}{}=", if out.ends_with('(') { "" } else { ", " }, parameter.name)?;
+        out.extend([if out.ends_with('(') { "" } else { ", " }, parameter.name, "="]);
         argument(out, call, position)?;
     }
     out.push(')');
     match call.returned {
-        Some(returned) => outcome(out, call.command.result, returned)?,
-        None => out.push_str(" ["),
+        Some(returned) => outcome(out, call.command.result, returned),
+        None => out.write_str(" ["),
     }
-    writeln!(out, "thread {}] process {}", thread(), process::id())
 }
 
 fn outcome(out: &mut String, outcome: Outcome, returned: Returned) -> fmt::Result {
@@ -49,8 +53,8 @@ fn outcome(out: &mut String, outcome: Outcome, returned: Returned) -> fmt::Resul
         values::scalar(out, shape, returned.result)?;
     }
     if let Some(status) = returned.status {
-        let sign = if matches!(outcome, Outcome::Status) { " =" } else { "," };
-        write!(out, "{sign} {}", names::cl_int(status))?;
+        out.push_str(if matches!(outcome, Outcome::Status) { " = " } else { ", " });
+        values::named(out, names::cl_int(status))?;
     }
     let nanoseconds = returned.time.as_nanos();
     write!(out, " [{}.{:03} us, ", nanoseconds / 1000, nanoseconds % 1000)

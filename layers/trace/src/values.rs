@@ -3,6 +3,7 @@
 use clbind::{
     Version,
     layer::description::{Kind, Property, Shape},
+    names::Name,
 };
 use clbind_observe::memory::{signed, word};
 use std::fmt::{self, Write};
@@ -15,12 +16,20 @@ pub fn address(out: &mut String, word: u64) -> fmt::Result {
     if word == 0 { out.write_str("NULL") } else { write!(out, "{:#x}", word as usize) }
 }
 
+/// Most values have one name, which needs no formatting.
+pub fn named(out: &mut String, name: Name) -> fmt::Result {
+    match name.as_str() {
+        Some(name) => out.write_str(name),
+        None => write!(out, "{name}"),
+    }
+}
+
 /// A value that fits a word.
 pub fn scalar(out: &mut String, shape: &Shape, word: u64) -> fmt::Result {
     match shape.kind {
         Kind::Unsigned | Kind::Character => write!(out, "{word}"),
         Kind::Signed => write!(out, "{}", signed(word, shape.size)),
-        Kind::Named(name) => write!(out, "{}", name(word)),
+        Kind::Named(name) => named(out, name(word)),
         Kind::Version => write!(out, "{}", Version::from_packed(word as u32)),
         Kind::Real if shape.size == 4 => write!(out, "{:?}", f32::from_bits(word as u32)),
         Kind::Real => write!(out, "{:?}", f64::from_bits(word)),

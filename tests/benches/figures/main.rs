@@ -23,6 +23,9 @@ fn main() {
     {
         return layers::run_loop(name);
     }
+    if arguments == [observer::COMMAND] {
+        return observer::measure();
+    }
     let groups: [(&str, fn()); 5] = [
         ("builds", builds::report),
         ("stand-ins", || {

@@ -1,9 +1,11 @@
 //! Whether the table of objects grows, or slows down, over a million creations and releases.
 
 use crate::measure::Row;
+use clbind_testkit::run;
 use clbind_tests::observed::{CONTEXT, functions};
-use std::{fs, time::Instant};
+use std::{env, fs, process::Command, time::Instant};
 
+pub const COMMAND: &str = "create-and-release";
 const BATCHES: usize = 100;
 const BATCH: usize = 10_000;
 
@@ -13,8 +15,13 @@ fn resident_megabytes() -> f64 {
     resident * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as f64 / 1e6
 }
 
-/// The driver never uses a handle again, which is the table's worst case.
+/// In a new process, whose heap has no free memory in which the table could grow unseen.
 pub fn report() {
+    print!("{}", run(Command::new(env::current_exe().unwrap()).arg(COMMAND)).succeeded().stdout);
+}
+
+/// The driver never uses a handle again, which is the table's worst case.
+pub fn measure() {
     let cl = functions();
     let batch = |_| {
         let start = Instant::now();

@@ -1,7 +1,7 @@
 //! Each command's calls and effects, and the types of handle, as static data.
 
 use crate::{
-    emit::tokens::decimal,
+    emit::tokens::{decimal, ident},
     plan::{
         layer::{
             Layer,
@@ -18,6 +18,10 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
         let name = format_ident!("handle_{name}");
         quote!(static #name: Handle = #facts;)
     });
+    let constants = layer.constants.planned.iter().map(|(name, ty, value)| {
+        let (name, ty) = (ident(name), ident(ty));
+        quote!(const #name: #ty = #value;)
+    });
     let commands = layer.commands.iter().map(|command| {
         let (calls, effects) = (&command.calls, &command.effects);
         let [of_calls, of_effects] =
@@ -33,6 +37,7 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
         use crate::support::{calls::{Callback, Implied::*, Purpose::*, *}, effects::{Handle, *}};
 
         #(#handles)*
+        #(#constants)*
         #(#commands)*
     }
 }
@@ -42,7 +47,7 @@ impl ToTokens for Datum {
         let path = |path: &str| Rust(path.to_owned());
         let listed = |fields: &Fields| {
             let (names, values): (Vec<_>, Vec<_>) =
-                fields.iter().map(|(name, value)| (path(name), value)).unzip();
+                fields.iter().map(|(name, value)| (ident(name), value)).unzip();
             quote!(#(#names: #values,)*)
         };
         tokens.extend(match self {
@@ -63,6 +68,7 @@ impl ToTokens for Datum {
                 quote!(#name { #fields ..#base })
             }
             Self::Slice(items) => quote!(&[#(#items),*]),
+            Self::Constant(name) => ident(name).into_token_stream(),
             Self::Handle(name) => {
                 let name = format_ident!("handle_{name}");
                 quote!(&#name)

@@ -1,6 +1,7 @@
 //! The ways to call each command, in the terms of `support/layers/calls.rs`.
 
 use super::datum::{
+    Constants,
     Datum::{self, Path, Struct},
     fields,
 };
@@ -13,15 +14,25 @@ use clbind_registry::{
     c::{Declaration, Signature},
 };
 
-pub fn of(model: &Model, command: &str, signature: &Signature, call: &Call<'_>) -> Datum {
-    let arguments = call.parameters.iter().zip(&signature.params);
-    let duties =
-        call.duties.iter().map(|&Duty { name, text, .. }| Struct("Duty", fields![name, text]));
+pub fn of(
+    model: &Model,
+    command: &str,
+    signature: &Signature,
+    call: &Call<'_>,
+    constants: &mut Constants,
+) -> Datum {
+    let arguments =
+        Datum::slice(call.parameters.iter().zip(&signature.params).map(|(own, declared)| {
+            constants.of("Argument", own.id.name, argument(model, command, own, declared))
+        }));
+    let duties = Datum::slice(call.duties.iter().map(|&Duty { name, text, .. }| {
+        constants.of("Duty", name.unwrap_or(command), Struct("Duty", fields![name, text]))
+    }));
     let all = fields![
         variant: call.variant,
-        arguments: Datum::slice(arguments.map(|(own, declared)| argument(model, command, own, declared))),
+        arguments,
         also_on_failure: matches!(call.outcome, Outcome::Created { also_on_failure: true, .. }),
-        duties: Datum::slice(duties),
+        duties,
         notes: Datum::slice(call.notes.iter().copied()),
         callback: call.callback.as_ref().map(callback),
     ];

@@ -1,10 +1,11 @@
 //! A constant value of any of the types that describe a command.
 
 use clbind_registry::api::ParameterId;
+use std::collections::{HashMap, HashSet};
 
 pub type Fields = Vec<(&'static str, Datum)>;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Datum {
     Number(u64),
     Bool(bool),
@@ -19,6 +20,34 @@ pub enum Datum {
     Slice(Vec<Datum>),
     /// The description of this type of handle.
     Handle(String),
+    /// One of [`Constants`], by its name.
+    Constant(String),
+}
+
+/// Values that many commands have, each written once.
+#[derive(Default)]
+pub struct Constants {
+    by_value: HashMap<Datum, String>,
+    names: HashSet<String>,
+    /// Each with its name and its type.
+    pub planned: Vec<(String, &'static str, Datum)>,
+}
+
+impl Constants {
+    /// The constant for `value`. A new one is named after its type and `word`.
+    pub fn of(&mut self, ty: &'static str, word: &str, value: Datum) -> Datum {
+        let name = self.by_value.entry(value).or_insert_with_key(|value| {
+            let word = word.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let stem = format!("{ty}_{word}").to_uppercase();
+            let numbered = (2..).map(|number| format!("{stem}_{number}"));
+            let mut names = [stem.clone()].into_iter().chain(numbered);
+            let name =
+                names.find(|name| self.names.insert(name.clone())).expect("numbers do not run out");
+            self.planned.push((name.clone(), ty, value.clone()));
+            name
+        });
+        Datum::Constant(name.clone())
+    }
 }
 
 impl Datum {

@@ -20,7 +20,7 @@ use clbind_registry::{
     api::{Closure, Usage},
     c::{Signature, Type, is_identifier},
 };
-use datum::Datum;
+use datum::{Constants, Datum};
 use description::{Describer, Description};
 use std::collections::{HashMap, HashSet};
 
@@ -51,6 +51,7 @@ pub struct Layer<'a> {
     pub shapes: Vec<shapes::TypeLayout>,
     pub tables: description::Tables<'a>,
     pub handles: Vec<(&'a str, Datum)>,
+    pub constants: Constants,
 }
 
 /// A place in the dispatch table.
@@ -140,7 +141,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
     let fixed = support::LAYER_METHODS;
     let mut methods: HashSet<String> =
         OWN_METHODS.into_iter().chain(fixed.map(|[_, method]| method)).map(str::to_owned).collect();
-    let mut commands = Vec::new();
+    let (mut commands, mut constants) = (Vec::new(), Constants::default());
     for item in items {
         let (Definition::Command(signature), name) = (&item.definition, item.name.as_str()) else {
             continue;
@@ -180,7 +181,9 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
             is_looked_up: slot.is_none() || !description.extensions.is_empty(),
             fits_words: fits_words(model, signature),
             description,
-            calls: Datum::slice(usages.iter().map(|call| calls::of(model, name, signature, call))),
+            calls: Datum::slice(
+                usages.iter().map(|call| calls::of(model, name, signature, call, &mut constants)),
+            ),
             effects: effects::of(&effects),
             failure,
         });
@@ -196,7 +199,14 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
         .iter()
         .map(|handle| (handle.name, effects::handle(model, handle)))
         .collect();
-    Layer { slots, commands, handles, shapes: describer.shapes.planned, tables: describer.tables }
+    Layer {
+        slots,
+        commands,
+        constants,
+        handles,
+        shapes: describer.shapes.planned,
+        tables: describer.tables,
+    }
 }
 
 fn fits_words(model: &Model, signature: &Signature) -> bool {
