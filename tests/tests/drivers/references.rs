@@ -72,7 +72,7 @@ fn the_drivers_counts_agree_with_the_facts() {
 
 #[test]
 fn a_driver_that_counts_otherwise_is_noticed() {
-    let (real, platforms) = need!(platforms());
+    let (real, _) = need!(platforms());
     if !is_alone() {
         return;
     }
@@ -83,8 +83,8 @@ fn a_driver_that_counts_otherwise_is_noticed() {
     };
     let cl = core_api::Functions::new(&spy::library(unsafe { Library::from_fn(swapped) }));
     let audit = audited(|| unsafe {
-        let mut devices =
-            platforms.iter().flat_map(|at| cl.get_device_ids(*at, CL_DEVICE_TYPE_ALL));
+        let platforms = cl.get_platform_ids().unwrap().into_iter();
+        let mut devices = platforms.flat_map(|at| cl.get_device_ids(at, CL_DEVICE_TYPE_ALL));
         let device = devices.next().unwrap()[0];
         let context = cl.create_context(&[], &[device], None, null_mut()).unwrap();
         let queue = cl.create_command_queue(context, device, 0).unwrap();
