@@ -1,4 +1,4 @@
-//! The facts on objects, memory and order. The expected ones are the specification's.
+//! The facts on objects, memory and order: that they are complete, and fit the commands.
 
 mod common;
 
@@ -67,7 +67,7 @@ fn every_command_and_every_reply_with_handles_has_its_facts_or_a_reason() {
     }
 }
 
-/// Khronos's names and the C types are a second source, which the facts do not come from.
+/// Many entries were written from these same names and types, so this finds a slip or an omission, not a wrong rule.
 #[test]
 fn the_facts_agree_with_the_names_and_the_types() {
     let model = need!(model("", ""));
