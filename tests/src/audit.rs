@@ -2,27 +2,24 @@
 
 use clbind::layer::{
     Next,
-    description::{Command, Handle, Kind, Role},
+    description::{Command, Handle, Kind},
 };
-use clbind_observe::{Call, Observer, Standing};
+use clbind_observe::{Call, Observer, Standing, answer, ask, memory::word};
 use std::{
     cell::Cell,
     collections::{BTreeMap, BTreeSet},
-    ffi::{CString, c_void},
-    mem::transmute,
-    ptr::null_mut,
     sync::Mutex,
     thread::{self, ThreadId},
     time::Duration,
 };
 
-/// The first few calls of each command are compared, and all replies with handles. Each waits a moment first, so that the driver's threads can drop
-/// their references to what has completed.
+/// The first few calls of each command are compared, and all replies with handles. Each waits a moment first, so that
+/// the driver's threads can drop their references to what has completed.
 const CALLS: usize = 12;
 const PAUSE: Duration = Duration::from_millis(1);
 
 pub struct Audit {
-    pub observer: Observer,
+    observer: Observer,
     thread: ThreadId,
     pub report: Mutex<Report>,
 }
@@ -58,22 +55,12 @@ impl Default for Audit {
 }
 
 unsafe fn count(next: &Next, ty: &Handle, handle: u64) -> Option<i64> {
-    type Query = unsafe extern "system" fn(usize, u32, usize, *mut u32, *mut usize) -> i32;
-    let (question, mut count) = (ty.count_query?, 0);
-    let address = next.symbol(&CString::new(question.command).unwrap());
-    let query = unsafe { transmute::<*mut c_void, Option<Query>>(address) }?;
-    (unsafe { query(handle as usize, question.key, 4, &mut count, null_mut()) } == 0)
-        .then_some(count.into())
+    Some(word(&unsafe { ask(next, ty.count_query?, handle) }?) as i64)
 }
 
 fn has_handles_in_reply(command: &Command, words: &[u64]) -> bool {
-    let mut roles = command.parameters.iter().map(|parameter| parameter.role);
-    roles.any(|role| match role {
-        Role::Reply { key: Some(key), answers, .. } => answers.iter().any(|answer| {
-            answer.key == words[key] && matches!(answer.shape.kind, Kind::Counted(_))
-        }),
-        _ => false,
-    })
+    let mut answers = command.parameters.iter().filter_map(|parameter| answer(parameter, words));
+    answers.any(|answer| matches!(answer.shape.kind, Kind::Counted(_)))
 }
 
 impl Audit {
@@ -221,9 +208,7 @@ impl Audit {
             }
         }
         for (position, parameter) in command.parameters.iter().enumerate() {
-            let Role::Reply { key: Some(key), answers, .. } = parameter.role else { continue };
-            let answer =
-                answers.iter().find(|answer| answer.key == call.words[key] && !answer.is_owned);
+            let answer = answer(parameter, call.words).filter(|answer| !answer.is_owned);
             let Some((Kind::Counted(ty), shape)) =
                 answer.map(|answer| (answer.shape.kind, answer.shape))
             else {

@@ -1,7 +1,7 @@
 //! The walk through a call's arguments, which copies what they point to.
 
 use crate::memory::{self, readable, written};
-use clbind::layer::description::{Kind, Length, Parameter, Role, Shape};
+use clbind::layer::description::{Answer, Kind, Length, Parameter, Role, Shape};
 
 /// The most that is copied of an array, a reply or a property list.
 const MAX_BYTES: usize = 2048;
@@ -12,10 +12,9 @@ const MAX_CHARACTERS: usize = 1024;
 const MAX_TEXTS: u64 = 64;
 
 /// A copy of what a parameter points to.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub enum Contents {
     /// It is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
-    #[default]
     Untaken,
     /// The first of `count` elements. Plain data and replies count bytes.
     Elements {
@@ -43,6 +42,12 @@ impl Contents {
         let bytes = if let Self::Elements { bytes, .. } = self { &bytes[..] } else { &[] };
         bytes.chunks_exact(shape.size.max(1)).map(memory::word)
     }
+}
+
+/// What the key among `words` answers, if `parameter` is the reply to a query and the key is known.
+pub fn answer(parameter: &Parameter, words: &[u64]) -> Option<&'static Answer> {
+    let Role::Reply { key: Some(key), answers, .. } = parameter.role else { return None };
+    answers.iter().find(|answer| answer.key == words[key])
 }
 
 /// How many of the `bytes` of an array are copied.
@@ -100,7 +105,7 @@ pub(crate) unsafe fn output(
     words: &[u64],
     reported: u64,
 ) -> Option<Contents> {
-    let (mut shape, address) = (parameter.shape, words[position]);
+    let (shape, address) = (parameter.shape, words[position]);
     let count = match parameter.role {
         _ if address == 0 => return None,
         Role::Output(length) => count_of(length, words),
@@ -108,12 +113,7 @@ pub(crate) unsafe fn output(
         _ => return None,
     };
     let size = count.saturating_mul(shape.size as u64);
-    if let Role::Reply { key: Some(key), answers, .. } = parameter.role {
-        shape = answers
-            .iter()
-            .find(|answer| answer.key == words[key])
-            .map_or(shape, |answer| answer.shape);
-    }
+    let shape = answer(parameter, words).map_or(shape, |answer| answer.shape);
     Some(Contents::Elements { bytes: unsafe { written(address, limited(shape, size)) }, count })
 }
 

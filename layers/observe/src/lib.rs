@@ -14,7 +14,7 @@ pub mod process;
 mod references;
 
 pub use call::{Call, Returned};
-pub use contents::{Contents, Text};
+pub use contents::{Contents, Text, answer};
 pub use objects::{ALLOCATION, Key, Object, Objects, REMEMBERED, Standing};
-pub use observer::Observer;
+pub use observer::{Observer, ask};
 pub use references::{References, Release};

@@ -2,6 +2,7 @@
 
 use crate::{
     call::{Call, Returned},
+    contents::answer,
     memory,
     objects::{ALLOCATION, Key, Object, Objects},
     process::PerProcess,
@@ -147,26 +148,29 @@ impl Observer {
     }
 
     unsafe fn with_facts(&self, object: Object, ty: &Handle) -> Object {
-        let ask = |question: Option<Question>| unsafe { self.ask(question?, object.key.1) };
+        let reply =
+            |question: Option<Question>| unsafe { ask(&self.next, question?, object.key.1) };
         let text =
             |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned();
-        let (size, name) =
-            (ask(ty.size_query).map(|bytes| memory::word(&bytes)), ask(ty.name_query).map(text));
+        let (size, name) = (
+            reply(ty.size_query).map(|bytes| memory::word(&bytes)),
+            reply(ty.name_query).map(text),
+        );
         Object { size, name, ..object }
     }
+}
 
-    /// The driver's reply, if it gives one.
-    unsafe fn ask(&self, question: Question, handle: u64) -> Option<Vec<u8>> {
-        type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
-        let address = self.next.symbol(&CString::new(question.command).ok()?);
-        let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
-        let (object, mut size) = (memory::pointer(handle), 0);
-        (unsafe { query(object, question.key, 0, std::ptr::null_mut(), &mut size) } == 0)
-            .then_some(())?;
-        let mut reply = vec![0; size];
-        (unsafe { query(object, question.key, size, reply.as_mut_ptr(), &mut size) } == 0)
-            .then_some(reply)
-    }
+/// The driver's reply about an object, if it gives one.
+pub unsafe fn ask(next: &Next, question: Question, handle: u64) -> Option<Vec<u8>> {
+    type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
+    let address = next.symbol(&CString::new(question.command).ok()?);
+    let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
+    let (object, mut size) = (memory::pointer(handle), 0);
+    (unsafe { query(object, question.key, 0, std::ptr::null_mut(), &mut size) } == 0)
+        .then_some(())?;
+    let mut reply = vec![0; size];
+    (unsafe { query(object, question.key, size, reply.as_mut_ptr(), &mut size) } == 0)
+        .then_some(reply)
 }
 
 /// The type of the handles in a parameter.
@@ -186,9 +190,7 @@ fn retained(call: &Call<'_>) -> impl Iterator<Item = Key> {
         .and_then(|position| Some((type_in(command, position)?, call.words[position])));
     let replies =
         command.parameters.iter().zip(&call.contents).filter_map(|(parameter, contents)| {
-            let Role::Reply { key: Some(key), answers, .. } = parameter.role else { return None };
-            let answer =
-                answers.iter().find(|answer| answer.is_owned && answer.key == call.words[key])?;
+            let answer = answer(parameter, call.words).filter(|answer| answer.is_owned)?;
             let Kind::Counted(ty) = answer.shape.kind else { return None };
             Some(contents.words(answer.shape).map(move |handle| (ty, handle)))
         });

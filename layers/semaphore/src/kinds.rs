@@ -40,8 +40,11 @@ impl Kinds {
     }
 
     pub fn retain(&self, event: cl_event) {
-        if let Some(kind) = self.of(event) {
-            self.add(event, kind);
+        let (mut all, key) = (self.0.lock().unwrap(), event.as_raw().addr());
+        if !all.retain(&key)
+            && let Some(kind) = of_callback(event)
+        {
+            all.add(key, kind);
         }
     }
 

@@ -5,7 +5,7 @@ use clbind::{
     layer::description::{Answer, Length, Outcome, Parameter, Role},
     names,
 };
-use clbind_observe::{Call, Contents, Returned, Text};
+use clbind_observe::{Call, Contents, Returned, Text, answer};
 use std::{
     fmt::{self, Write},
     process,
@@ -87,11 +87,7 @@ fn argument(out: &mut String, call: &Call<'_>, position: usize) -> fmt::Result {
             }
             Role::Data(_) => values::untyped(out, bytes, *count),
             Role::Properties(keys) => values::properties(out, keys, shape, bytes),
-            Role::Reply { key, answers, .. } => {
-                let is_asked =
-                    |answer: &&Answer| key.is_some_and(|key| answer.key == call.words[key]);
-                reply(out, answers.iter().find(is_asked), bytes, *count)
-            }
+            Role::Reply { .. } => reply(out, answer(parameter, call.words), bytes, *count),
             _ => values::array(out, shape, bytes, *count),
         },
     }

@@ -22,35 +22,43 @@ impl Model {
     /// [the unmatched ones](Self::all_unmatched), and counts as none.
     pub fn effects(&self, name: &str) -> Option<Effects<'_>> {
         let (signature, roles) = (self.signature(name)?, self.roles(name));
-        let is_counting = self.counted_by(name).is_some();
         let is_query = roles.iter().any(|own| matches!(own.role, Role::Key { .. }));
+        let (retains, releases) = self.counted_by(name, signature);
         let stated = match self.overlay.effects.get(name) {
             Some(entry) => self.fit_effects(name, &entry.value, &roles).ok(),
-            None if is_counting || is_query => {
-                let mut effects = Effects { is_stated: true, ..Effects::default() };
-                effects.none = is_query.then_some("It only answers a query.");
-                Some(self.with_counting(name, effects))
+            None if retains.or(releases).is_some() || is_query => {
+                let none = is_query.then_some("It only answers a query.");
+                Some(Effects { is_stated: true, none, ..Effects::default() })
             }
             None => None,
         };
-        Some(stated.unwrap_or_else(|| unstated::effects(self, name, signature, &roles)))
+        let Some(own) = stated else {
+            return Some(unstated::effects(self, name, signature, &roles));
+        };
+        Some(Effects {
+            retains: retains.or(own.retains),
+            releases: releases.or(own.releases),
+            ..own
+        })
     }
 
-    /// Whether `command` is the retain of a type of handle, and whether it is its release, if it is either.
-    fn counted_by(&self, command: &str) -> Option<[bool; 2]> {
-        let entry = &self.overlay.handles.get(self.sole_handle(command)?)?.value;
-        let is = [&entry.retain, &entry.release].map(|name| name.as_deref() == Some(command));
-        is.contains(&true).then_some(is)
-    }
-
-    fn with_counting<'a>(&'a self, command: &str, mut effects: Effects<'a>) -> Effects<'a> {
-        if let Some(([retains, _], signature)) =
-            self.counted_by(command).zip(self.signature(command))
-        {
-            let object = Some(ParameterId { position: 0, name: &signature.params[0].name });
-            *(if retains { &mut effects.retains } else { &mut effects.releases }) = object;
+    /// The object that `command` retains and the one that it releases, by the entry of a type of handle.
+    fn counted_by<'a>(
+        &self,
+        command: &str,
+        signature: &'a Signature,
+    ) -> (Option<ParameterId<'a>>, Option<ParameterId<'a>>) {
+        let Some(entry) =
+            self.sole_handle(command).and_then(|handle| self.overlay.handles.get(handle))
+        else {
+            return (None, None);
+        };
+        let object = Some(ParameterId { position: 0, name: &signature.params[0].name });
+        if entry.value.retain.as_deref() == Some(command) {
+            (object, None)
+        } else {
+            (None, object.filter(|_| entry.value.release.as_deref() == Some(command)))
         }
-        effects
     }
 
     /// Without `roles` it checks the names and the C types, but not that each output is spoken of.
@@ -62,7 +70,7 @@ impl Model {
     ) -> Parsed<Effects<'a>> {
         let signature = self.check_command(command)?;
         let fitter = Fitter { fitting: Fitting::new(self, &signature.params), signature, roles };
-        Ok(self.with_counting(command, fitter.effects(entry)?))
+        fitter.effects(entry)
     }
 }
 

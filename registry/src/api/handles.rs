@@ -58,33 +58,21 @@ impl Model {
     /// Every type of handle, by name.
     pub fn handles(&self) -> Vec<Handle<'_>> {
         let handle = |name| {
-            let stated = self.overlay.handles.get(name).map(|entry| &entry.value);
+            let entry = self.overlay.handles.get(name).map(|entry| &entry.value);
             // An older release may lack a query; that is reported, and the rest still holds.
             let ask = |key: &'_ Option<String>, ty| self.question(name, key.as_deref()?, ty).ok();
-            let unstated = Handle {
-                name,
-                retain: None,
-                release: None,
-                uncounted: None,
-                parent: None,
-                thread_safe: false,
-                count_query: None,
-                size_query: None,
-                name_query: None,
-                is_stated: false,
-            };
             let (retain, release) = self.counting(name).unzip();
-            let counted = Handle { retain: retain.flatten(), release, ..unstated };
-            let Some(entry) = stated else { return counted };
             Handle {
-                uncounted: entry.uncounted.as_deref(),
-                parent: entry.parent.as_deref(),
-                thread_safe: entry.thread_safe.unwrap_or(true),
-                count_query: ask(&entry.count_query, COUNT),
-                size_query: ask(&entry.size_query, SIZE),
-                name_query: ask(&entry.name_query, NAME),
-                is_stated: true,
-                ..counted
+                name,
+                retain: retain.flatten(),
+                release,
+                uncounted: entry.and_then(|entry| entry.uncounted.as_deref()),
+                parent: entry.and_then(|entry| entry.parent.as_deref()),
+                thread_safe: entry.is_some_and(|entry| entry.thread_safe.unwrap_or(true)),
+                count_query: entry.and_then(|entry| ask(&entry.count_query, COUNT)),
+                size_query: entry.and_then(|entry| ask(&entry.size_query, SIZE)),
+                name_query: entry.and_then(|entry| ask(&entry.name_query, NAME)),
+                is_stated: entry.is_some(),
             }
         };
         self.handle_names().map(handle).collect()

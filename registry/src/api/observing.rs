@@ -1,18 +1,14 @@
 //! What someone who watches a call can tell from it.
 
 use super::{call::Parameter, mistakes::keys};
-use crate::{Model, c::Declaration};
+use crate::{Model, c::Declaration, overlay::Entries};
 use std::collections::BTreeSet;
 
 impl Model {
     /// The failures by which a driver shows that it has read what `parameter` points to. After any
     /// other, the pointer or its count may be wrong.
     pub fn read_on_failure(&self, command: &str, parameter: &Declaration) -> &[String] {
-        let table = &self.overlay.read_on_failure;
-        keys(command, parameter)
-            .iter()
-            .find_map(|key| table.get(key))
-            .map_or(&[], |entry| &entry.value)
+        listed_for(&self.overlay.read_on_failure, command, parameter)
     }
 
     /// Whether a call can succeed without reading what `parameter` points to.
@@ -22,9 +18,7 @@ impl Model {
 
     /// The call ignores `parameter` if one of these commands has made the object in its first parameter.
     pub fn ignored_if_made_by(&self, command: &str, parameter: &Declaration) -> &[String] {
-        let table = &self.overlay.ignored_if_made_by;
-        let entry = keys(command, parameter).iter().find_map(|key| table.get(key));
-        entry.map_or(&[], |entry| &entry.value)
+        listed_for(&self.overlay.ignored_if_made_by, command, parameter)
     }
 
     /// The group of a parameter or of the value of a key, by their name, where the type does not tell.
@@ -44,4 +38,14 @@ impl Model {
     pub fn references_gained(&self, command: &str, parameter: &Parameter<'_>) -> i8 {
         self.effects(command).map_or(0, |effects| effects.references_gained(parameter.id))
     }
+}
+
+/// The names in the narrowest entry of `table` that speaks of `parameter`.
+fn listed_for<'a>(
+    table: &'a Entries<Vec<String>>,
+    command: &str,
+    parameter: &Declaration,
+) -> &'a [String] {
+    let entry = keys(command, parameter).iter().find_map(|key| table.get(key));
+    entry.map_or(&[], |entry| &entry.value)
 }

@@ -104,15 +104,14 @@ impl Model {
 
     fn handle_inside(&self, command: &str) -> Option<(usize, &Type, Place<'_>)> {
         let roles = self.roles(command);
-        let parameters = || roles.iter();
         let in_array =
-            parameters().find_map(|parameter| match (&parameter.role, parameter.ty.pointee()?.0) {
+            roles.iter().find_map(|parameter| match (&parameter.role, parameter.ty.pointee()?.0) {
                 (&Role::Slice { count, written: false, .. }, ty) if self.is_handle(ty) => {
                     Some((parameter.id.position, ty, Place::First { count }))
                 }
                 _ => None,
             });
-        let in_list = parameters().find_map(|parameter| {
+        let in_list = roles.iter().find_map(|parameter| {
             let Role::Properties { list, .. } = parameter.role else { return None };
             let keys = &self.property_list_of(list)?.keys;
             let property = keys.iter().find(|property| property.value.name() == Some(PLATFORM))?;

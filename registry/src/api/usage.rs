@@ -8,7 +8,7 @@ use super::{
     role::Role,
 };
 use crate::{
-    Definition, Location, Model,
+    Location, Model,
     c::{Parsed, Primitive, Signature},
     overlay::{self, Returns},
 };
@@ -38,12 +38,7 @@ impl Model {
 
     /// How the command `name` is called, or nothing if there is no usable one of that name.
     pub fn usage(&self, name: &str) -> Option<Usage<'_>> {
-        let item = self
-            .registry()
-            .items
-            .get(name)
-            .filter(|_| !self.registry().defects.contains_key(name))?;
-        let Definition::Command(signature) = &item.definition else { return None };
+        let signature = self.signature(name).filter(|_| self.is_usable(name))?;
         let Some(entry) = self.overlay().command(name) else { return Some(Usage::Unknown) };
         if let Some(reason) = &entry.value.raw {
             return Some(Usage::Raw(reason));

@@ -125,11 +125,11 @@ pub fn all<'a>(
             outcome: calls.first().map(|usual| usual.outcome),
             call: calls.first().map_or_else(
                 || without_roles(model, name, signature),
-                |usual| call(model, name, usual),
+                |usual| call(model, name, signature, usual),
             ),
             variants: calls
                 .iter()
-                .filter_map(|other| Some((other.variant?, call(model, name, other))))
+                .filter_map(|other| Some((other.variant?, call(model, name, signature, other))))
                 .collect(),
             undescribed,
             effects: model.effects(name).unwrap_or_default(),
@@ -178,7 +178,12 @@ fn without_roles<'a>(model: &'a Model, command: &str, signature: &'a Signature) 
     }
 }
 
-fn call<'a>(model: &'a Model, command: &str, call: &api::Call<'a>) -> Call<'a> {
+fn call<'a>(
+    model: &'a Model,
+    command: &str,
+    signature: &Signature,
+    call: &api::Call<'a>,
+) -> Call<'a> {
     let parameters = call.parameters.iter().map(|parameter| Parameter {
         name: parameter.id.name,
         ty: Typed::new(model, parameter.ty),
@@ -190,11 +195,7 @@ fn call<'a>(model: &'a Model, command: &str, call: &api::Call<'a>) -> Call<'a> {
         direction: Some(parameter.direction),
         nullable: Some(parameter.nullable),
         element: parameter.element.as_ref().map(|element| Typed::new(model, element)),
-        reading: Reading::new(
-            model,
-            command,
-            &Declaration { name: parameter.id.name.to_owned(), ty: parameter.ty.clone() },
-        ),
+        reading: Reading::new(model, command, &signature.params[parameter.id.position]),
     });
     let stated = call.duties.iter().map(|duty| Duty {
         name: duty.name,

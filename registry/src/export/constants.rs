@@ -69,7 +69,7 @@ pub fn constant<'a>(model: &'a Model, item: &Item) -> Option<Constant<'a>> {
         value_32: (value_32 != value).then_some(value_32),
         value,
         owners: owners(model, &item.name),
-        duties: model.overlay().constant_duties(&item.name).collect(),
+        duties: model.constant_duties(&item.name).collect(),
         retains_host_pointer: model.overlay.retaining_flags.contains_key(&item.name),
     })
 }

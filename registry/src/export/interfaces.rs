@@ -80,21 +80,19 @@ pub fn extension<'a>(
     interface: &'a Interface,
 ) -> Option<(&'a str, Extension<'a>)> {
     let name = interface.core.is_none().then_some(interface.name.as_str())?;
-    let facts = model.overlay().extension(name).map(|entry| &entry.value);
     let runs = model.compatible_revisions(interface).into_iter();
-    let advertised_as = facts.and_then(|facts| facts.advertised_as.as_deref()).unwrap_or(name);
     let extension = Extension {
         revision: text(interface.revision),
         compatible_revisions: runs
             .map(|run| Revisions { from: run.start().to_string(), to: run.end().to_string() })
             .collect(),
-        differences: facts.map_or(&[], |facts| &facts.differences),
+        differences: model.differences(name),
         depends: &interface.depends,
         experimental: interface.experimental,
         ratified: interface.ratified,
         promoted_to: interface.promoted_to.as_deref(),
         obsoleted_by: interface.obsoleted_by.as_deref(),
-        advertised_as: facts.is_none_or(|facts| !facts.in_library).then_some(advertised_as),
+        advertised_as: (!model.is_in_library(name)).then(|| model.advertised_name(interface)),
         from_khronos: !model.is_from_vendor(name),
         from_vendor: requires(interface)
             .into_iter()

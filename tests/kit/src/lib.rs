@@ -211,6 +211,16 @@ pub fn built(path: &str) -> PathBuf {
     env::current_exe().unwrap().ancestors().nth(3).unwrap().join("debug").join(path)
 }
 
+/// In a test's own program, it says that the test is to do its work and not to start another.
+pub const CHILD: &str = "CLBIND_CHILD";
+
+/// This test again, in a process of its own.
+pub fn child() -> Command {
+    let mut child = Command::new(env::current_exe().unwrap());
+    child.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]).env(CHILD, "1");
+    child
+}
+
 /// Writes files below `folder`.
 pub fn write_files(folder: &Path, files: &[(&str, &str)]) {
     for (path, text) in files {

@@ -2,9 +2,9 @@
 
 use crate::{SCENARIOS, coverage::expected_on, rig::*};
 use clbind::{Library, core_api};
-use clbind_testkit::{INSTALL, need, run};
+use clbind_testkit::{CHILD, INSTALL, child, need, run};
 use clbind_tests::{audit::Audit, spy};
-use std::{collections::BTreeSet, env, process::Command, sync::Arc, thread};
+use std::{collections::BTreeSet, env, sync::Arc};
 
 /// PoCL counts references of its own in these, which the specification neither demands nor forbids: an allocation
 /// holds its context, and setting a user event's status adds a reference to it.
@@ -21,13 +21,11 @@ const POCLS_OWN: [&str; 8] = [
 
 /// An audit sees all threads, so it needs a process without other tests. Returns whether this is that process.
 fn is_alone() -> bool {
-    const ALONE: &str = "CLBIND_AUDIT";
-    if env::var_os(ALONE).is_none() {
-        let mut alone = Command::new(env::current_exe().unwrap());
-        alone.args(["--exact", "--nocapture", thread::current().name().unwrap()]);
-        run(alone.env(ALONE, "1")).succeeded();
+    let is_child = env::var_os(CHILD).is_some();
+    if !is_child {
+        run(&mut child()).succeeded();
     }
-    env::var_os(ALONE).is_some()
+    is_child
 }
 
 fn audited(body: impl FnOnce()) -> Arc<Audit> {

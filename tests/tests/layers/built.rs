@@ -1,13 +1,10 @@
 //! The libraries under test, and the programs that load them.
 
 use clbind::{Library, core_api};
-pub use clbind_testkit::built as library;
+pub use clbind_testkit::{CHILD, built as library, child};
 use clbind_testkit::{INSTALL, Need, Ran, installed, root, run, system};
 use std::{env, fs, path::Path, process::Command};
 use tempfile::TempDir;
-
-/// In a test's own program, it says that the test is to do its work and not to start another.
-pub const CHILD: &str = "CLBIND_CHILD";
 
 pub const TRACE: &str = "libclbind_trace.so";
 pub const SEMAPHORE: &str = "libclbind_semaphore_layer.so";
@@ -39,13 +36,6 @@ pub fn c_program(source: &str) -> Need<(Command, TempDir)> {
     let mut program = Command::new(folder.path().join("a.out"));
     program.env("LD_LIBRARY_PATH", installed("lib")?);
     Ok((program, folder))
-}
-
-/// This test again, in a process of its own.
-pub fn child() -> Command {
-    let mut child = Command::new(env::current_exe().unwrap());
-    child.args(["--exact", "--nocapture", std::thread::current().name().unwrap()]).env(CHILD, "1");
-    child
 }
 
 /// The last of `layers` is nearest to the program.

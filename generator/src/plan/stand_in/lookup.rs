@@ -11,8 +11,10 @@ use crate::{
     },
     support,
 };
-use clbind_registry::api::Step;
-use clbind_registry::{Definition, Diagnostic, Model, Result, api::Closure};
+use clbind_registry::{
+    Definition, Diagnostic, Model, Result,
+    api::{Closure, Step},
+};
 use std::collections::BTreeMap;
 
 pub struct Lookup<'a> {
