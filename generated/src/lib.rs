@@ -53,6 +53,10 @@ mod capabilities;
 #[cfg(feature = "core_api")]
 pub use self::capabilities::Capabilities;
 
+#[cfg(feature = "owned")]
+#[rustfmt::skip]
+pub mod owned;
+
 #[cfg(feature = "core_api")]
 #[rustfmt::skip]
 pub mod core_api;

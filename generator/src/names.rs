@@ -119,6 +119,7 @@ const TAKEN_BY_MODULES: &[&str] = &[
     "loader",
     "main",
     "names",
+    "owned",
     "properties",
     "query",
     "std",
@@ -220,7 +221,7 @@ pub fn distinct<'a>(
 }
 
 /// The name without the suffix of the vendor whose extension `owner` is.
-fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
+pub fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
     let vendor = owner.name.split('_').nth(1).filter(|_| owner.core.is_none()).unwrap_or_default();
     match name.split_at_checked(name.len().saturating_sub(vendor.len())) {
         Some((stem, suffix))
@@ -283,13 +284,13 @@ pub fn is_type(name: &str) -> bool {
         && !is_keyword(name)
 }
 
-fn camel_case(name: &str) -> String {
+pub fn camel_case(name: &str) -> String {
     let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..].to_lowercase();
     name.split('_').filter(|word| !word.is_empty()).map(capitalised).collect()
 }
 
 /// Splits an ASCII name at its capitals, keeping acronyms, `2D` and the given `words` whole.
-fn snake_case(name: &str, words: &[(&str, &str)]) -> String {
+pub fn snake_case(name: &str, words: &[(&str, &str)]) -> String {
     let known = |rest: &str| {
         words
             .iter()

@@ -1,6 +1,6 @@
 //! The core versions and extensions that a selection asks for, with those that they depend on.
 
-use crate::{Selection, names};
+use crate::{Selection, names, support};
 use clbind_registry::{Diagnostic, Interface, Model, Result, Version, suggestion};
 use std::collections::HashMap;
 
@@ -22,6 +22,9 @@ pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a
     };
     let newest =
         selection.core.as_deref().map(|text| core_version(model, selection, text)).transpose()?;
+    let least = selection.owned.then(|| core_version(model, selection, support::owned::LEAST_CORE));
+    // With `all` and no version, every version is wanted.
+    let newest = newest.max(least.transpose()?.filter(|_| newest.is_some() || !selection.all));
     let by_module: HashMap<String, &Interface> = registry
         .extensions()
         .map(|extension| (names::module(&extension.name), extension))

@@ -36,6 +36,9 @@ pub struct Selection {
     /// Whether a crate has the features `implement` and `layer`, by default. With `all` it has them anyway,
     /// but not by default.
     pub layer: bool,
+    /// Whether it has the module `owned`, and with that the core API up to at least 1.2, `Library::open`, `names` and
+    /// `fd`. A crate has the feature by default. With `all` a crate has it anyway, but not by default.
+    pub owned: bool,
     /// Further overlay files.
     pub overlays: Vec<PathBuf>,
     /// Further files in the registry's format, such as a vendor's extension.

@@ -1,9 +1,11 @@
 //! The hand-written files of `support/`, which are copied into the output, and what each needs of
 //! the registry in order to compile.
 
+pub mod owned;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Support {
-    /// Its module in the output, where all stand in one folder.
+    /// Its path in the output's folder `support`, without `.rs`.
     pub name: &'static str,
     pub text: &'static str,
     pub needs: &'static [Need],

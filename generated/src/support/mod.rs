@@ -108,6 +108,9 @@ pub mod walk;
 
 #[cfg(feature = "layer")]
 pub mod words;
+
+#[cfg(feature = "owned")]
+pub mod owned;
 mod tables;
 
 /// What generated modules name without a path.

@@ -47,6 +47,11 @@ impl<Object, Value, Input: ?Sized> Key<Object, Value, Input> {
         Self::of(raw)
     }
 
+    /// The same key with another type for the same reply.
+    pub(crate) const fn retyped<Other>(self) -> Key<Object, Other, Input> {
+        Key::with_sizes(self.raw, self.sizes)
+    }
+
     /// The C constant.
     pub const fn as_raw(self) -> u32 {
         self.raw

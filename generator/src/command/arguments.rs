@@ -84,7 +84,7 @@ pub struct OutputArgs {
     pub out: Option<PathBuf>,
     /// Write a stand-in for another -sys crate: `opencl-sys`, `cl-sys`, or a profile of your own
     #[arg(long, value_name = "NAME|FILE", conflicts_with_all = [
-        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link", "names", "std", "layer",
+        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link", "names", "std", "layer", "owned",
     ])]
     pub profile: Option<PathBuf>,
     /// The crate's name [default: the folder's]
@@ -114,6 +114,9 @@ pub struct OutputArgs {
     /// Include the modules `implement` and `layer`, for writing drivers and layers
     #[arg(long)]
     pub layer: bool,
+    /// Include the module `owned`, a safe binding whose types own their objects, and what it needs
+    #[arg(long)]
+    pub owned: bool,
     /// Write nothing, and fail if the folder is not up to date
     #[arg(long)]
     pub check: bool,

@@ -83,6 +83,7 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     selection.names |= args.names;
     selection.std |= args.std;
     selection.layer |= args.layer;
+    selection.owned |= args.owned;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
     let profile = args.profile.as_deref().map(Profile::find).transpose()?;
     let input =

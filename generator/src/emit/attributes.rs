@@ -1,6 +1,9 @@
 //! The attributes that many kinds of item have.
 
-use crate::plan::about::{Condition, Dropped};
+use crate::plan::{
+    Plan,
+    about::{Condition, Dropped},
+};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -31,4 +34,9 @@ impl ToTokens for Dropped<'_> {
         };
         tokens.extend(quote!(#[deprecated = #note]));
     }
+}
+
+/// Makes an item depend on all of `features`, where the output has features.
+pub fn gate_all(plan: &Plan<'_>, features: &[String]) -> TokenStream {
+    features.iter().filter_map(|name| gate(plan.feature(name))).collect()
 }

@@ -51,6 +51,10 @@ fn feature(feature: Feature) -> String {
         Feature::Std => ("Passes file descriptors as `OwnedFd`.", ""),
         Feature::Implement => ("The dispatch table, and help for drivers and tests' doubles.", ""),
         Feature::Layer => ("The trait `Layer`. It needs std.", r#""implement", "names""#),
+        Feature::Owned => (
+            "A safe binding, whose types own their objects. It needs std.",
+            r#""core_api", "loader", "names", "std""#,
+        ),
     };
     format!("# {comment}\n{} = [{enables}]\n", feature.name())
 }

@@ -15,6 +15,7 @@ mod markdown;
 mod module;
 mod names;
 mod origin;
+mod owned;
 mod properties;
 mod queries;
 mod root;
@@ -47,7 +48,7 @@ pub fn files(plan: &Plan<'_>) -> BTreeMap<String, String> {
         };
     }
     if plan.sys.flavor == Flavor::WithSupport {
-        files.insert("COVERAGE.md".to_owned(), coverage::page(plan));
+        files.insert("COVERAGE.md".to_owned(), coverage::page(plan) + &owned::coverage(plan));
     }
     files.extend(manifest::files(plan));
     files
@@ -57,6 +58,7 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     // The largest come first, as `format_all` wants them.
     let mut sources = layer::files(plan);
     sources.extend(sys::files(plan));
+    sources.extend(owned::files(plan));
     sources.extend(plan.modules.iter().flat_map(|module| module::files(plan, module)));
     sources.push(Source::new(ROOT, || root::file(plan)));
     if plan.sys.flavor == Flavor::WithSupport {
@@ -71,7 +73,8 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
         sources.push(Source::new("capabilities.rs", || capabilities::file(plan)));
     }
     let mut files = file::format_all(&sources);
-    files.extend(plan.support.keys().copied().map(support::copy));
+    let parts = plan.owned.iter().flat_map(|owned| &owned.parts).map(|(part, _)| part.file);
+    files.extend(plan.support.keys().copied().chain(parts).map(support::copy));
     files
 }
 

@@ -4,6 +4,7 @@ use super::{attributes::alias, docs::Docs, markdown, tokens::ident};
 use crate::plan::{
     Plan,
     module::{Argument, QueryKey},
+    types::Rust,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -28,7 +29,7 @@ pub fn markers(plan: &Plan<'_>) -> TokenStream {
 
 /// The contents of a module `info`.
 pub fn keys(keys: &[QueryKey<'_>]) -> TokenStream {
-    let keys = keys.iter().map(key);
+    let keys = keys.iter().map(|own| key(own, &own.name, &own.value));
     quote! {
         //! Typed keys for `clGet*Info` commands.
         #![allow(non_upper_case_globals)]
@@ -37,8 +38,9 @@ pub fn keys(keys: &[QueryKey<'_>]) -> TokenStream {
     }
 }
 
-fn key(key: &QueryKey<'_>) -> TokenStream {
-    let QueryKey { name, query, about, object, value, constant, .. } = key;
+/// The constant for `key`, under this name and with this type of answer.
+pub fn key(key: &QueryKey<'_>, name: &str, value: &Rust) -> TokenStream {
+    let QueryKey { query, about, object, constant, .. } = key;
     let (input, takes) = match key.input {
         None => (None, ""),
         Some(Argument::One) => (Some(quote!(usize)), " It takes a number."),

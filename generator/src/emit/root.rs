@@ -68,6 +68,10 @@ fn items(plan: &Plan<'_>) -> Vec<TokenStream> {
             items.push(quote!(#gate #item));
         }
     }
+    items.extend(plan.owned.as_ref().map(|_| {
+        let gate = gate(plan.feature("owned"));
+        quote!(#gate #[#skip] pub mod owned;)
+    }));
     items.extend(plan.modules.iter().map(|module| {
         let (gate, dropped) = (gate(plan.feature(&module.name)), module.dropped);
         let name = ident(&module.name);

@@ -56,11 +56,16 @@ fn index(plan: &Plan<'_>) -> TokenStream {
         let gate = condition(plan.support.get(&file)?);
         Some(quote!(#gate pub use super::#path;))
     });
+    let owned = plan.owned.as_ref().map(|_| {
+        let gate = gate(plan.feature("owned"));
+        quote!(#gate pub mod owned;)
+    });
     quote! {
         //! What the wrappers are made of. Which parts are used depends on the modules that are compiled.
         #![allow(dead_code, unused_imports)]
 
         #(#modules)*
+        #owned
         mod tables;
 
         /// What generated modules name without a path.

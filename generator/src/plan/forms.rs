@@ -31,6 +31,7 @@ impl<'a> Subject<'a, '_> {
             .map_or_else(|| names::wrapper(self.name, self.owner, naming), str::to_owned);
         let base = Form {
             name: call.variant.map_or(stem.clone(), |word| format!("{stem}_{word}")),
+            variant: call.variant,
             params: passes::params(self.model, call)?,
             outcome: self.outcome(call)?,
             purpose: Purpose::Only,

@@ -15,6 +15,7 @@ pub mod macros;
 pub mod module;
 mod needs;
 pub mod origin;
+pub mod owned;
 pub mod package;
 mod passes;
 mod queries;
@@ -49,6 +50,7 @@ pub struct Plan<'a> {
     pub lists: Vec<lists::List<'a>>,
     pub groups: Vec<groups::Named<'a>>,
     pub layer: Option<layer::Layer<'a>>,
+    pub owned: Option<owned::Owned<'a>>,
     /// The C types of the query keys in use, each with its marker.
     pub query_objects: BTreeMap<&'a str, String>,
     pub support: BTreeMap<Support, runtime::Gate>,
@@ -75,7 +77,7 @@ impl<'a> Plan<'a> {
             exports::add(model, &mut modules, &lists, &mut report)?;
             support = runtime::files(model, selection, &modules, &mut report);
             support.extend(runtime::of_layers().filter(|_| has_layer));
-        } else if selection.loader || selection.names || selection.std {
+        } else if selection.loader || selection.names || selection.std || selection.owned {
             return Err(Diagnostic::new(
                 "`sys` alone cannot have the loader, names or what needs std",
             ));
@@ -90,6 +92,10 @@ impl<'a> Plan<'a> {
         if has_layer {
             layer::require(model, &mut closure);
         }
+        let wants_owned = owned::is_wanted(selection);
+        for name in owned::needs(model).filter(|_| wants_owned) {
+            closure.require(name, &scope[0].location)?;
+        }
         if selection.all {
             report.warnings.extend(closure.require_the_rest());
         }
@@ -99,21 +105,34 @@ impl<'a> Plan<'a> {
         let flavor = if selection.sys_only { Flavor::Bare } else { Flavor::WithSupport };
         let mut sys = sys::Sys { flavor, ..sys::plan(model, &items) };
         sys.linked.retain(|_| can_link);
-        let features = [
-            support.contains_key(&support::LIBRARY).then_some(&[Feature::Loader][..]),
-            can_link.then_some(&[Feature::Link]),
-            (!selection.sys_only).then_some(&[Feature::Names, Feature::Half, Feature::Std]),
-            has_layer.then_some(&[Feature::Implement, Feature::Layer]),
-        ];
-        let features = features.into_iter().flatten().flatten().copied().collect();
-        if has_layer {
-            layer::gate_opaque_table(&mut sys);
-        }
         let groups = if support.contains_key(&support::NAMES) {
             groups::plan(model, &items)
         } else {
             Vec::new()
         };
+        let wrappers = owned::Wrappers {
+            modules: &modules,
+            lists: &lists,
+            groups: &groups,
+            support: &support,
+        };
+        let owned = match wants_owned.then(|| owned::plan(model, &wrappers)).transpose() {
+            Err(cause) if selection.owned => {
+                return Err(Diagnostic::new(format!("{cause}, which `owned` needs")));
+            }
+            planned => planned.unwrap_or_default(),
+        };
+        let features = [
+            support.contains_key(&support::LIBRARY).then_some(&[Feature::Loader][..]),
+            can_link.then_some(&[Feature::Link]),
+            (!selection.sys_only).then_some(&[Feature::Names, Feature::Half, Feature::Std]),
+            has_layer.then_some(&[Feature::Implement, Feature::Layer]),
+            owned.as_ref().map(|_| &[Feature::Owned][..]),
+        ];
+        let features = features.into_iter().flatten().flatten().copied().collect();
+        if has_layer {
+            layer::gate_opaque_table(&mut sys);
+        }
         Ok(Self {
             package: package::plan(selection, &modules, features)?,
             origin: origin::Origin::of_selection(input, selection),
@@ -124,6 +143,7 @@ impl<'a> Plan<'a> {
                 .map(|ty| (ty, names::query_object(ty)))
                 .collect(),
             layer: has_layer.then(|| layer::plan(model, &items, &groups)),
+            owned,
             groups,
             lookups: runtime::lookups(model, &sys),
             keeps_dropped_names: items.iter().any(|item| model.deprecated(&item.name).is_some())

@@ -73,6 +73,7 @@ impl Origin {
             ("--names", selection.names),
             ("--std", selection.std),
             ("--layer", selection.layer),
+            ("--owned", selection.owned),
         ];
         flags.extend(
             switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned()),

@@ -28,6 +28,7 @@ pub enum Feature {
     Std,
     Implement,
     Layer,
+    Owned,
 }
 
 impl Feature {
@@ -40,6 +41,7 @@ impl Feature {
             Self::Std => "std",
             Self::Implement => "implement",
             Self::Layer => "layer",
+            Self::Owned => "owned",
         }
     }
 
@@ -50,6 +52,7 @@ impl Feature {
             Self::Names => selection.names,
             Self::Std => selection.std,
             Self::Layer => selection.layer,
+            Self::Owned => selection.owned,
             Self::Half | Self::Implement => false,
         }
     }

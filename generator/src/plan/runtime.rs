@@ -50,7 +50,7 @@ pub fn files(
     for (file, feature, is_asked_for) in
         [(support::NAMES, "names", selection.names), (support::DESCRIPTORS, "std", selection.std)]
     {
-        if !selection.is_module() || is_asked_for {
+        if !selection.is_module() || is_asked_for || selection.owned {
             add(file, Some(feature));
         }
     }
@@ -65,7 +65,7 @@ pub fn files(
         Ok(()) => {
             support::CONSTRUCTORS.into_iter().for_each(|file| add(file, None));
             for (file, feature, is_asked_for) in [
-                (support::LOADER, "loader", selection.loader),
+                (support::LOADER, "loader", selection.loader || selection.owned),
                 (support::LINK, "link", selection.link),
                 (support::EXPORTED, "link", selection.link),
             ] {

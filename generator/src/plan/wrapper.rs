@@ -14,6 +14,8 @@ pub type Id<'a> = ParameterId<'a>;
 #[derive(Clone)]
 pub struct Form<'a> {
     pub name: String,
+    /// The word of the call that it is a form of, if that is not the usual one.
+    pub variant: Option<&'a str>,
     pub params: Vec<Param<'a>>,
     pub outcome: Returned<'a>,
     pub purpose: Purpose<'a>,

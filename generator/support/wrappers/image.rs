@@ -60,7 +60,7 @@ impl ImageSize {
 
 /// The bytes in a pixel of a core format.
 #[inline]
-fn pixel_size(format: &sys::cl_image_format) -> Option<usize> {
+pub fn pixel_size(format: &sys::cl_image_format) -> Option<usize> {
     let channels = match format.image_channel_order {
         sys::CL_R | sys::CL_A | sys::CL_DEPTH | sys::CL_LUMINANCE | sys::CL_INTENSITY => 1,
         sys::CL_RG | sys::CL_RA | sys::CL_Rx => 2,

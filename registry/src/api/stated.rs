@@ -13,6 +13,11 @@ impl Model {
         self.extension_entry(extension).is_some_and(|entry| entry.in_library)
     }
 
+    /// The names of the platforms whose addresses for the commands of `extension` work, although they do not list it.
+    pub fn unlisted_on(&self, extension: &str) -> &[String] {
+        self.extension_entry(extension).map_or(&[], |entry| &entry.unlisted_on)
+    }
+
     /// What a caller meets in other revisions of `extension`, a sentence each.
     pub fn differences(&self, extension: &str) -> &[String] {
         self.extension_entry(extension).map_or(&[], |entry| &entry.differences)

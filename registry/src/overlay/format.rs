@@ -95,6 +95,8 @@ pub struct Extension {
     /// What a caller meets in other revisions, a sentence each.
     pub differences: Vec<String>,
     pub(crate) list: Option<String>,
+    /// The names of the platforms that serve its commands without listing it.
+    pub(crate) unlisted_on: Vec<String>,
     /// The revisions that share their signatures, layouts and values.
     pub(crate) revisions: Vec<Revisions>,
 }

@@ -20,12 +20,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
-    let types = planned.arguments.iter().map(argument_type);
-    let bound = match planned.bound {
-        ClosureTrait::SentOnce => quote!(FnOnce(#(#types),*) + Send + 'static),
-        ClosureTrait::Shared => quote!(Fn(#(#types),*) + Send + Sync + 'static),
-        ClosureTrait::Local => quote!(FnMut(#(#types),*)),
-    };
+    let bound = bound(planned);
     let (params, invocation) = (declared(&planned.function), invocation(planned));
     let (signature, passed) = parameters(planned, &bound);
     let (before, after) = around(planned);
@@ -47,6 +42,16 @@ pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
             #before
             #call
         }
+    }
+}
+
+/// The traits that the closure must have.
+pub fn bound(planned: &ClosureForm<'_>) -> TokenStream {
+    let types = planned.arguments.iter().map(argument_type);
+    match planned.bound {
+        ClosureTrait::SentOnce => quote!(FnOnce(#(#types),*) + Send + 'static),
+        ClosureTrait::Shared => quote!(Fn(#(#types),*) + Send + Sync + 'static),
+        ClosureTrait::Local => quote!(FnMut(#(#types),*)),
     }
 }
 

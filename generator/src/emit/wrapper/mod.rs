@@ -2,10 +2,10 @@
 
 mod call;
 mod checks;
-mod closure;
+pub mod closure;
 mod docs;
-mod safety;
-mod signature;
+pub mod safety;
+pub mod signature;
 
 use super::{attributes::alias, tokens::ident};
 use crate::plan::{module::Command, wrapper::Form};

@@ -29,7 +29,7 @@ pub fn describe(docs: &mut Docs, command: &Command<'_>, form: &Form<'_>) {
     }
 }
 
-fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<String> {
+pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Option<String> {
     let code = |at: &Id<'_>| code(form, *at);
     Some(match duty {
         Duty::LiveHandles(handles) => {

@@ -10,6 +10,8 @@ use quote::{ToTokens, format_ident, quote};
 /// A method's generic parameters and its parameter list.
 #[derive(Default)]
 pub struct Signature {
+    /// How many type parameters its `impl` has.
+    pub outer: usize,
     generics: Vec<TokenStream>,
     params: Vec<TokenStream>,
 }
@@ -29,13 +31,27 @@ impl Signature {
         self.params.push(quote!(#param: F));
     }
 
+    pub fn add_param(&mut self, param: TokenStream) {
+        self.params.push(param);
+    }
+
+    pub fn add_generic(&mut self, generic: TokenStream) {
+        self.generics.push(generic);
+    }
+
+    /// With this in the place of `&self`, or with no receiver.
+    pub fn with_receiver(&self, receiver: Option<TokenStream>) -> TokenStream {
+        let (generics, params) = (&self.generics, receiver.iter().chain(&self.params));
+        quote!(<#(#generics),*>(#(#params),*))
+    }
+
     fn generic(&mut self, demand: Demand) -> Ident {
         let bound = match demand {
             Demand::Data => quote!(Data + ?Sized),
             Demand::NoPadding => quote!(NoUninit),
             Demand::AnyBytes => quote!(Pod),
         };
-        let name = match self.generics.len() {
+        let name = match self.outer + self.generics.len() {
             0 => ident("T"),
             before => format_ident!("T{}", before + 1),
         };
@@ -125,7 +141,6 @@ impl<'p, 'a: 'p> FromIterator<&'p Param<'a>> for Signature {
 
 impl ToTokens for Signature {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { generics, params } = self;
-        tokens.extend(quote!(<#(#generics),*>(&self, #(#params),*)));
+        tokens.extend(self.with_receiver(Some(quote!(&self))));
     }
 }

@@ -1,0 +1,142 @@
+//! A method from its call on.
+
+use super::{
+    outputs::{self, Taking},
+    site::Site,
+};
+use crate::{
+    emit::tokens::ident,
+    plan::{
+        owned::method::{Blocks, Check, Output, Take},
+        wrapper::{Param, Pass, Returned},
+    },
+};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+/// One value that the method returns.
+struct Value {
+    name: TokenStream,
+    ty: TokenStream,
+}
+
+/// The method's result type, and its statements. `passed` are the wrapper's arguments.
+pub fn ending(site: &Site<'_, '_>, passed: &[TokenStream]) -> (TokenStream, TokenStream) {
+    let method = site.method;
+    let taken = |wanted: Take| {
+        site.form.params.iter().zip(&method.takes).filter(move |(_, take)| **take == wanted)
+    };
+    let event = taken(Take::Event).map(|(param, _)| param).next();
+    let mut values = raw_values(site);
+    let names: Vec<_> = values.iter().map(|value| value.name.clone()).collect();
+    let binding = (!names.is_empty()).then(|| tuple(&names)).map(|names| quote!(let #names =));
+    let invocation = invocation(site, passed);
+    let mut statements = quote!(#binding #invocation?;);
+    if method.checks.iter().any(|check| matches!(check, Check::Hook { .. })) {
+        statements.extend(quote!(kept.succeeded();));
+    }
+    for (param, _) in taken(Take::Pixels { is_written: true }) {
+        statements.extend(quote!(#param.write_back();));
+    }
+    let made = method
+        .outputs
+        .iter()
+        .filter(|output| !matches!(output, Output::Same | Output::Number(_)))
+        .count();
+    let is_last = made == 1 && event.is_none() && !method.records;
+    let taking = if is_last { Taking::Last } else { Taking::OneOfSeveral };
+    statements.extend(event.map(|event| of_event(site, event, made == 0 && !method.records)));
+    for (value, output) in values.iter_mut().zip(&method.outputs) {
+        let (ty, conversion) =
+            outputs::converted(site, output, (&value.name, value.ty.clone()), taking);
+        let name = &value.name;
+        statements.extend(conversion.map(|conversion| quote!(let #name = #conversion;)));
+        value.ty = ty;
+    }
+    if method.records {
+        statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));
+    }
+    values.extend(taken(Take::Returned).filter_map(|(param, _)| match &param.pass {
+        Pass::OptionalOut { element, .. } => {
+            Some(Value { name: quote!(#param), ty: quote!(#element) })
+        }
+        _ => None,
+    }));
+    values.extend(event.map(|event| Value { name: quote!(#event), ty: quote!(Event) }));
+    let (names, types): (Vec<_>, Vec<_>) =
+        values.into_iter().map(|value| (value.name, value.ty)).unzip();
+    let (names, types) = (tuple(&names), tuple(&types));
+    (quote!(Result<#types>), quote!(#statements Ok(#names)))
+}
+
+fn tuple(parts: &[TokenStream]) -> TokenStream {
+    if let [only] = parts { only.clone() } else { quote!((#(#parts),*)) }
+}
+
+/// What the wrapper returns.
+fn raw_values(site: &Site<'_, '_>) -> Vec<Value> {
+    let result = match &site.form.outcome {
+        Returned::Status | Returned::Nothing => None,
+        Returned::Reply(_) => Some(quote!(usize)),
+        Returned::List { element, .. } => Some(quote!(Vec<#element>)),
+        _ => Some(site.command.result.to_token_stream()),
+    };
+    let written =
+        site.form.outputs().map(|(param, ty)| Value { name: quote!(#param), ty: quote!(#ty) });
+    result.map(|ty| Value { name: quote!(result), ty }).into_iter().chain(written).collect()
+}
+
+/// The call of the wrapper, as a `Result` whose error converts.
+fn invocation(site: &Site<'_, '_>, passed: &[TokenStream]) -> TokenStream {
+    let (method, wrapper) = (site.method, ident(site.wrapper_name()));
+    let call = quote!(table(call.source)?.#wrapper(#(#passed),*));
+    let call = if site.form.is_unsafe() { quote!(unsafe { #call }) } else { call };
+    match (&site.form.outcome, method.outputs.first()) {
+        (Returned::AlsoOnFailure { .. }, Some(Output::Object(given))) => {
+            let ty = &given.ty;
+            let error = match method.is_building {
+                true => quote!(program::with_log(object.as_ref(), failure.error)),
+                false => quote!(drop(object); failure.error),
+            };
+            quote!(#call.map_err(|failure| {
+                let object = failure.object.and_then(|raw| unsafe { call.own(#ty::KIND, raw.as_raw()) }.ok());
+                let object = object.map(|object| #ty(object.into()));
+                #error
+            }))
+        }
+        (Returned::AlsoOnFailure { .. }, _) => quote!(#call.map_err(|failure| failure.error)),
+        _ if method.is_building => {
+            quote!(#call.map_err(|error| program::with_log(Some(self), error)))
+        }
+        _ => call,
+    }
+}
+
+/// Takes the command's event over, and notes it with the memory that the command uses.
+fn of_event(site: &Site<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
+    let method = site.method;
+    let mut statements = match is_last {
+        true => quote!(let #event = Event(call.adopt(Event::KIND, #event.as_raw()).into());),
+        false => {
+            quote!(let #event = Event(unsafe { call.own(Event::KIND, #event.as_raw()) }?.into());)
+        }
+    };
+    let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
+    let noting = has_uses.then(|| quote!(watched.last_until(&#event);));
+    statements.extend(match method.blocks {
+        Blocks::Always => quote!(#event.check()?;),
+        Blocks::If(flag) => {
+            let (flag, otherwise) =
+                (site.variable(flag), noting.map(|noting| quote!(else { #noting })));
+            quote!(if #flag { #event.check()?; } #otherwise)
+        }
+        Blocks::Never => quote!(#noting),
+    });
+    for check in &method.checks {
+        if let Check::Runs(runner) = check {
+            let runner = site.variable(*runner);
+            statements.extend(quote!(usage::runs_until(&#runner.0, &#event);));
+        }
+    }
+    statements
+}

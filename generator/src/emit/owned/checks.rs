@@ -1,0 +1,170 @@
+//! A method's statements before its call.
+
+use super::site::Site;
+use crate::plan::{
+    owned::method::{Check, Keep, Source, Take},
+    wrapper::{Id, Param},
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn statements(site: &Site<'_, '_>) -> TokenStream {
+    let method = site.method;
+    let params = || site.form.params.iter().zip(&method.takes);
+    let admitted = params().filter_map(|(param, take)| admit(site, param, take));
+    let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
+    let uses = has_uses.then(|| quote!(let mut watched = Uses::default();));
+    let (checks, kept) = (
+        method.checks.iter().map(|own| check(site, own)),
+        method.kept.iter().map(|own| keep(site, own)),
+    );
+    let converted = params().filter_map(|(param, take)| convert(site, param, take));
+    let (mutable, start) =
+        ((!method.kept.is_empty() || takes_list(site)).then(|| quote!(mut)), start(site));
+    quote! {
+        let #mutable call = #start;
+        #(#admitted)*
+        #uses
+        #(#checks)*
+        #(#kept)*
+        #(#converted)*
+    }
+}
+
+fn takes_list(site: &Site<'_, '_>) -> bool {
+    site.method.takes.iter().any(|take| matches!(take, Take::List(_)))
+}
+
+fn start(site: &Site<'_, '_>) -> TokenStream {
+    let command = site.command.name;
+    let named = |id: Id<'_>| (site.label(id), site.variable(id));
+    match site.method.source {
+        Source::Receiver { .. } | Source::Parent => quote!(Checked::new(#command, &self.0)),
+        Source::Object(id) => {
+            let object = site.variable(id);
+            quote!(Checked::new(#command, &#object.0))
+        }
+        Source::FirstOf(id) => {
+            let (label, objects) = named(id);
+            quote!(Checked::of_first(#command, #label, #objects.first().map(|object| &*object.0))?)
+        }
+        Source::Listed(id) => {
+            let (label, list) = named(id);
+            quote!(Checked::of_first(#command, #label, #list.first())?)
+        }
+    }
+}
+
+/// Arrays of objects are admitted last, when they turn into handles, unless a check looks at them before.
+fn admit(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStream> {
+    let (id, label) = (param.id, &param.name);
+    let is_source = site.method.is_receiver(id) || site.method.source == Source::Object(id);
+    let is_hooked = site
+        .method
+        .checks
+        .iter()
+        .any(|check| matches!(check, Check::Hook { objects, .. } if *objects == id));
+    match take {
+        Take::Objects { .. } if !is_hooked => None,
+        Take::Object { .. } | Take::Objects { .. } if !is_source => {
+            Some(site.for_each(id, |object| quote!(call.admit(#label, &#object.0)?;)))
+        }
+        Take::List(_) => Some(quote!(call.admit_list(#label, #param)?;)),
+        _ => None,
+    }
+}
+
+fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
+    let named = |id: Id<'_>| (site.label(id), site.variable(id));
+    match *check {
+        Check::InBytes(id) => {
+            let (label, number) = named(id);
+            quote!(let #number = call.bytes::<T>(#label, #number)?;)
+        }
+        Check::RowInBytes(id) => {
+            let (label, numbers) = named(id);
+            quote!(let #numbers = &call.row_in_bytes::<T>(#label, #numbers)?;)
+        }
+        Check::Bytes { buffer, offset, size } => {
+            let ((label, buffer), size) = (named(buffer), site.bytes(size));
+            let end = match offset.map(|offset| site.variable(offset)) {
+                Some(offset) => quote!(#offset.checked_add(#size)),
+                None => quote!(Some(#size)),
+            };
+            quote!(call.within(#label, #buffer, #end)?;)
+        }
+        Check::Rectangle { buffer, origin, layout } => {
+            let [(label, buffer), (_, origin), (_, region), (row_label, row), (slice_label, slice)] =
+                [buffer, origin, layout.region, layout.row_pitch, layout.slice_pitch].map(named);
+            quote! {
+                let needed = call.end(#origin, #region, [(#row_label, #row), (#slice_label, #slice)])?;
+                call.within(#label, #buffer, needed)?;
+            }
+        }
+        Check::Pixels { image, origin, region } => {
+            let [(label, image), (_, origin), (_, region)] = [image, origin, region].map(named);
+            quote!(call.inside(#label, #image, #origin, #region)?;)
+        }
+        Check::PlainPixels(image) => {
+            let (label, image) = named(image);
+            quote!(call.plain_pixels(#label, #image)?;)
+        }
+        Check::Disjoint { source, target } => {
+            let [(_, source), (label, target)] = [source, target].map(named);
+            quote!(call.disjoint(#source, #label, #target)?;)
+        }
+        Check::Uses { memory, is_written } => {
+            let (label, access) =
+                (site.label(memory), if is_written { quote!(Write) } else { quote!(Read) });
+            site.for_each(
+                memory,
+                |object| quote!(watched.add(&call, #label, &#object.0, Access::#access)?;),
+            )
+        }
+        Check::Runs(runner) => {
+            let (label, runner) = named(runner);
+            quote!(call.unmapped(#label, &#runner.0)?;)
+        }
+        Check::Hook { ref function, objects: id } => {
+            let (label, objects) = named(id);
+            let objects = match site.method.take(id) {
+                Take::Object { is_optional: false, .. } => quote!([&*#objects.0].into_iter()),
+                _ => quote!(#objects.iter().map(|object| &*object.0)),
+            };
+            quote!(let kept = #function(&call, #label, #objects)?;)
+        }
+    }
+}
+
+fn keep(site: &Site<'_, '_>, keep: &Keep<'_>) -> TokenStream {
+    match *keep {
+        Keep::Objects(id) => site.for_each(id, |object| quote!(call.kept.push(&#object.0);)),
+        Keep::SameAs(id) => site.for_each(id, |object| quote!(call.kept.extend(&#object.0.kept);)),
+        Keep::OriginOf(id) => {
+            site.for_each(id, |object| quote!(#object.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));))
+        }
+    }
+}
+
+/// Gives a parameter's name to what the wrapper takes in its place.
+fn convert(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStream> {
+    let label = site.label(param.id);
+    Some(match take {
+        Take::Objects { is_wait_list: true, .. } => {
+            quote!(let #param = call.wait_list(#label, #param)?;)
+        }
+        Take::Objects { .. } => {
+            quote!(let #param = call.admit_all(#label, #param.iter().map(|object| &*object.0))?;)
+        }
+        Take::Text { is_optional: false } => quote!(let #param = call.text(#label, #param)?;),
+        Take::Text { .. } => {
+            quote!(let #param = #param.map(|text| call.text(#label, text)).transpose()?;)
+        }
+        Take::Texts => quote!(let #param = call.texts(#label, #param)?;),
+        Take::Pixels { is_written: true } => quote!(let mut #param = Aligned::of_mut(#param);),
+        Take::Pixels { .. } => quote!(let #param = Aligned::of(#param);),
+        Take::Event => quote!(let mut #param = sys::cl_event::NULL;),
+        Take::Returned => quote!(let mut #param = Default::default();),
+        _ => return None,
+    })
+}

@@ -1,0 +1,52 @@
+//! The part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
+
+use super::{docs, site::Site};
+use crate::plan::{
+    Plan,
+    module::{Command, Module},
+    owned::method::{Covered, Replacement},
+};
+
+const HEAD: &str = "
+# Objects that own
+
+These are the methods and constructors in the module `owned`. A method is `unsafe` exactly if a duty is listed beside it.
+The setter of a property key is `unsafe` if the key brings a duty, which the setter's page lists.
+";
+
+pub fn section(plan: &Plan<'_>) -> String {
+    let Some(owned) = &plan.owned else { return String::new() };
+    let mut section = HEAD.to_owned();
+    for (module, table) in
+        plan.modules.iter().zip(&owned.tables).filter(|(module, _)| !module.commands.is_empty())
+    {
+        section += &format!(
+            "\n## Methods on `{}`\n\n| Method | Command | Duties |\n|---|---|---|\n",
+            module.name
+        );
+        section.extend(
+            module
+                .commands
+                .iter()
+                .zip(&table.commands)
+                .map(|(command, covered)| rows(module, command, covered)),
+        );
+    }
+    section
+}
+
+fn rows(module: &Module<'_>, command: &Command<'_>, covered: &Covered<'_>) -> String {
+    let row =
+        |method: &str, duties: &str| format!("| {method} | `{}` | {duties} |\n", command.name);
+    match &covered.replacement {
+        Some(Replacement::Clone) => row("Replaced by `Clone`, `borrow_raw` and `into_raw`.", ""),
+        Some(Replacement::Drop) => row("Replaced by `Drop`.", ""),
+        Some(Replacement::Written(name)) => row(&format!("Replaced by `{name}`."), ""),
+        Some(Replacement::None(reason)) => row(&format!("None. {reason}"), ""),
+        None => String::from_iter(covered.methods.iter().map(|method| {
+            let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
+            let duties = docs::duties(&Site::new(module, command, method)).join(" ");
+            row(&format!("`{unsafety}{}::{}`", method.owner, method.name), &duties)
+        })),
+    }
+}

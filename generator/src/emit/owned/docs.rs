@@ -1,0 +1,90 @@
+//! A method's documentation.
+
+use super::site::Site;
+use crate::{
+    emit::{
+        docs::Docs,
+        markdown,
+        wrapper::safety::{self, code},
+    },
+    plan::{
+        owned::method::{Blocks, Check, Duty, Source, Take},
+        wrapper::Id,
+    },
+};
+
+pub fn describe(site: &Site<'_, '_>) -> Docs {
+    let (command, wrapper) = (site.command, site.wrapper_name());
+    let link = markdown::linked(command.name, command.reference.as_deref());
+    let path = format!("crate::{}::Functions::{wrapper}", site.module.name);
+    let mut docs =
+        Docs::new(format!("{link} on owning types. The wrapper [`{wrapper}`]({path}) tells more."));
+    docs.bullets(notes(site));
+    if !site.method.duties.is_empty() {
+        docs.paragraph("# Safety").bullets(duties(site));
+    }
+    docs
+}
+
+fn notes(site: &Site<'_, '_>) -> Vec<String> {
+    let (method, form) = (site.method, site.form);
+    let counting = method.checks.iter().filter_map(|check| match *check {
+        Check::InBytes(id) => Some(code(form, id)),
+        Check::RowInBytes(id) => Some(format!("`{}[0]`", site.label(id))),
+        _ => None,
+    });
+    let counting: Vec<String> = counting.collect();
+    let verb = if counting.len() == 1 { "counts" } else { "count" };
+    let source = match method.source {
+        Source::Receiver { id, .. } if !method.duties.is_empty() => {
+            Some(format!("`self` is {}.", code(form, id)))
+        }
+        Source::Listed(id) => Some(format!("{} must name a platform.", code(form, id))),
+        _ => None,
+    };
+    let notes = [
+        source,
+        (!counting.is_empty())
+            .then(|| format!("{} {verb} elements, not bytes.", markdown::enumerate(&counting))),
+        (method.blocks == Blocks::Always)
+            .then(|| "It blocks until the command has ended.".to_owned()),
+        method
+            .is_building
+            .then(|| "If the driver fails it, the error has the compiler's log.".to_owned()),
+        method
+            .takes
+            .contains(&Take::Returned)
+            .then(|| "It returns the command's synchronisation point.".to_owned()),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+/// A sentence for each.
+pub fn duties(site: &Site<'_, '_>) -> Vec<String> {
+    let code = |id: Id<'_>| code(site.form, id);
+    let sentence = |duty: &Duty<'_>| {
+        Some(match duty {
+            Duty::OfWrapper(duty) => return safety::sentence(site.command, site.form, duty),
+            Duty::RawHandles(ids) => format!(
+                "Each handle in {} must be live, and belong with the other objects of the call.",
+                markdown::enumerate(&ids.iter().copied().map(code).collect::<Vec<_>>())
+            ),
+            Duty::Elements { pointer, blocking } => {
+                let (access, others) = if site.form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
+                format!(
+                    "{} must be valid for {access} of all that is transferred, and nothing else may {others} that memory, until the command completes, which is after this call unless {} is set.",
+                    code(*pointer),
+                    code(*blocking)
+                )
+            }
+            Duty::Unwritten => "Unless it starts with defined contents, each part of the new object must be written before the host reads or maps it, or a copy of it.".to_owned(),
+            Duty::Unmapped(id) => format!(
+                "While the command may run, no guard may map memory that it writes through {}, and none may map for writing what it reads. It must write no bytes that are uninitialised, such as a struct's padding.",
+                code(*id)
+            ),
+            Duty::Closure => "The closure may be called on any thread, and the handles that it is given are only lent to it. It must not make an OpenCL call that blocks.".to_owned(),
+            Duty::Stated(text) => (*text).to_owned(),
+        })
+    };
+    site.method.duties.iter().filter_map(sentence).collect()
+}

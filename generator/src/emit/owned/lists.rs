@@ -1,0 +1,103 @@
+//! The builders of property lists.
+
+use crate::{
+    emit::{
+        attributes::{alias, gate_all},
+        docs::Docs,
+        markdown,
+        tokens::ident,
+    },
+    plan::{
+        Plan,
+        lists::{List, Setter},
+        owned::{
+            Owned,
+            lists::{Builder, Value},
+        },
+    },
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
+    let builders =
+        plan.lists.iter().zip(&owned.lists).filter_map(|(list, own)| builder(plan, list, own));
+    quote! {
+        //! Builders for property lists, whose setters take owning types.
+        #[allow(unused_imports)]
+        use crate::{owned::*, properties, support::owned::prelude::*, sys};
+        #(#builders)*
+    }
+}
+
+fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenStream> {
+    let (name, marker) = (ident(builder.name.as_ref()?), ident(&list.facts.name));
+    let docs = Docs::new(format!(
+        "Builds a list of {}.",
+        markdown::enumerate(&markdown::codes(&list.facts.words))
+    ));
+    let setters = list.setters.iter().zip(&builder.setters);
+    let setters: TokenStream =
+        setters.filter_map(|(own, value)| Some(setter(plan, own, value.as_ref()?))).collect();
+    let setters = (!setters.is_empty()).then(|| quote!(impl #name { #setters }));
+    Some(quote!(#docs pub type #name = Properties<properties::#marker>; #setters))
+}
+
+fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &Value) -> TokenStream {
+    let (name, key, is_nested) =
+        (ident(&setter.name), &setter.property.key, setter.property.end.is_some());
+    let variable = ident(if is_nested { "values" } else { "value" });
+    let converted = match is_nested {
+        true => quote!(&values.iter().map(|value| value.as_raw()).collect::<Vec<_>>()),
+        false => quote!(value.as_raw()),
+    };
+    let (ty, passed, holding, gate) = match value {
+        Value::Plain | Value::Address => {
+            let ty = &setter.ty;
+            (quote!(#ty), quote!(#variable), None, None)
+        }
+        Value::Number(ty) => {
+            let ty = ident(ty);
+            (quote!(#ty), converted, None, None)
+        }
+        Value::Object { ty, gate } => {
+            let ty = ident(ty);
+            let objects = if is_nested {
+                quote!(values.iter().map(|value| &value.0))
+            } else {
+                quote!([&value.0])
+            };
+            (quote!(&#ty), converted, Some(quote!(.holding(#objects))), Some(gate_all(plan, gate)))
+        }
+    };
+    let ty = if is_nested { quote!(&[#ty]) } else { ty };
+    let required = if setter.property.required { ", which every list needs" } else { "" };
+    let mut docs =
+        Docs::new(format!("Sets `{key}`{required}. {}", markdown::origin(&setter.about)));
+    let is_unsafe = matches!(value, Value::Address) || !setter.duties.is_empty();
+    if is_unsafe {
+        let valid = matches!(value, Value::Address)
+            .then(|| "The value must be valid for all that the driver does with it.".to_owned());
+        let unchecked = "What owning types count of the new object, such as a semaphore's signals, is the caller's to count.";
+        let duties =
+            valid.into_iter().chain(setter.duties.iter().map(|duty| markdown::plain(duty)));
+        docs.paragraph("# Safety").bullets(duties.chain([unchecked.to_owned()]));
+    }
+    let (unsafety, foreign) = is_unsafe.then(|| (quote!(unsafe), quote!(.foreign()))).unzip();
+    let constructors = setter.constructors.iter().filter(|_| !is_unsafe).map(|constructor| {
+        let docs = Docs::new(format!("A list in which `{key}` is `{}`.", constructor.constant));
+        let (own, path) = (ident(constructor.name), &constructor.path);
+        quote!(#docs #[inline] pub fn #own() -> Self { Self::new().change(|words| words.#name(#path)) })
+    });
+    let (alias, dropped) = (alias(key, &setter.name), setter.about.dropped);
+    quote! {
+        #(#constructors)*
+
+        #docs #alias #dropped #gate
+        #[inline]
+        #[must_use]
+        pub #unsafety fn #name(self, #variable: #ty) -> Self {
+            self #holding #foreign .change(|words| words.#name(#passed))
+        }
+    }
+}

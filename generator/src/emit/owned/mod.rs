@@ -1,0 +1,113 @@
+//! The module `owned`.
+
+mod body;
+mod checks;
+mod coverage;
+mod docs;
+mod keys;
+mod lists;
+mod numbers;
+mod outputs;
+mod signature;
+mod site;
+mod tables;
+mod types;
+
+use super::{attributes::gate_all, file::Source, tokens::ident};
+use crate::plan::{Plan, owned::Owned, sys::Kind};
+pub use coverage::section as coverage;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
+    let Some(owned) = &plan.owned else { return Vec::new() };
+    let mut files = tables::files(plan, owned);
+    files.extend([
+        Source::new("owned/numbers.rs", || numbers::file(owned)),
+        Source::new("owned/info.rs", || keys::file(plan, owned)),
+        Source::new("owned/lists.rs", || lists::file(plan, owned)),
+        Source::new("owned/types.rs", || types::file(plan, owned)),
+        Source::new("owned/mod.rs", || root(plan, owned)),
+        Source::new("support/owned/mod.rs", || index(plan, owned)),
+    ]);
+    files
+}
+
+fn file_name(path: &str) -> proc_macro2::Ident {
+    ident(path.rsplit('/').next().unwrap_or(path))
+}
+
+fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
+    let parts = owned.parts.iter().map(|(part, gate)| {
+        let (gate, name) = (gate_all(plan, gate), file_name(part.file.name));
+        quote!(#gate pub mod #name;)
+    });
+    quote! {
+        //! What the owning types are made of, and the parts of `owned` that the registry does not imply.
+        #(#parts)*
+
+        /// What generated methods name without a path.
+        pub mod prelude {
+            extern crate alloc;
+            pub use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
+            pub use super::{object::{Kind, Level, Object, Reference}, program, turns, usage::{self, Access, Uses}};
+            pub use alloc::{string::String, sync::Arc, vec::Vec};
+            pub use bytemuck::{NoUninit, Pod};
+            pub use core::{ffi::{CStr, c_char, c_void}, ptr};
+        }
+    }
+}
+
+fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
+    let exports =
+        owned.parts.iter().filter(|(part, _)| !part.exports.is_empty()).map(|(part, gate)| {
+            let (gate, file) = (gate_all(plan, gate), file_name(part.file.name));
+            let names = part.exports.iter().map(|name| ident(name));
+            quote!(#gate pub use crate::support::owned::#file::{#(#names),*};)
+        });
+    let lane_type = lane_type(plan);
+    quote! {
+        //! A safe binding, whose types own their objects.
+        //!
+        //! Start with [`Device::preferred`], [`Context::new`], [`Queue::new`], [`Buffer::from_slice`]
+        //! and [`Program::from_source`].
+        //!
+        //! Dropping an object releases it, in any order. A command that makes an object is a
+        //! constructor of its type, and any other is a method of its first object. An object finds
+        //! the functions of extensions by itself; what its driver lacks is an error. A method that
+        //! enqueues returns the command's [`Event`]. A method is `unsafe` only for the duties that
+        //! its page lists. A search for the C name of a command finds its methods.
+
+        pub mod info;
+        mod lists;
+        mod methods;
+        mod numbers;
+        mod types;
+
+        pub use self::{lists::*, numbers::*, types::*};
+        #(#exports)*
+        #lane_type
+    }
+}
+
+fn lane_type(plan: &Plan<'_>) -> TokenStream {
+    let vectors = plan.sys.vectors.iter().filter_map(|item| match &item.kind {
+        Kind::Vector { lane, is_first_name: true, .. } => {
+            let name = ident(&item.name);
+            Some(quote!([of::<crate::sys::#name>(), of::<#lane>()]))
+        }
+        _ => None,
+    });
+    quote! {
+        /// The type of a lane if `ty` is a vector, and else `ty`.
+        #[inline]
+        #[allow(unused_imports)]
+        pub(crate) fn lane_type(ty: core::any::TypeId) -> core::any::TypeId {
+            use crate::sys::*;
+            #[allow(dead_code)]
+            fn of<T: 'static>() -> core::any::TypeId { core::any::TypeId::of::<T>() }
+            let vectors: &[[core::any::TypeId; 2]] = &[#(#vectors),*];
+            vectors.iter().find(|vector| vector[0] == ty).map_or(ty, |vector| vector[1])
+        }
+    }
+}

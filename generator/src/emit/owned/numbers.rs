@@ -1,0 +1,55 @@
+//! The types for flags and enumerations.
+
+use crate::{
+    emit::{
+        attributes::alias,
+        docs::Docs,
+        tokens::{decimal, hexadecimal, ident},
+    },
+    plan::owned::{
+        Owned,
+        numbers::{Member, Number},
+    },
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn file(owned: &Owned<'_>) -> TokenStream {
+    let all = || owned.vocabulary.numbers.values();
+    let (numbers, markers) = (all().map(number), all().map(|number| ident(&number.name)));
+    quote! {
+        //! A type for each group of flags or values.
+        #![allow(non_upper_case_globals)]
+        use super::{Enum, Flags, Group};
+        use crate::{names, sys};
+
+        #(#numbers)*
+
+        mod groups { #(#[derive(PartialEq)] pub enum #markers {})* }
+    }
+}
+
+fn number(number: &Number<'_>) -> TokenStream {
+    let (name, raw, printer) = (ident(&number.name), &number.raw, ident(&number.printer));
+    let (generic, what) = if number.is_bits { ("Flags", "flags") } else { ("Enum", "values") };
+    let docs = Docs::new(format!("The {what} of `{}`.", number.group));
+    let (generic, alias) = (ident(generic), alias(number.group, &number.name));
+    let members = number.members.iter().map(|&Member { name, constant, value }| {
+        let docs = Docs::new(format!("`{constant}`"));
+        let (name, value) =
+            (ident(name), if value < 10 { decimal(value) } else { hexadecimal(value) });
+        quote!(#docs pub const #name: Self = Self::from_raw(#value);)
+    });
+    quote! {
+        #docs #alias
+        pub type #name = #generic<groups::#name>;
+
+        impl #name { #(#members)* }
+
+        impl Group for groups::#name {
+            type Raw = #raw;
+            #[inline]
+            fn name(raw: Self::Raw) -> names::Name { names::#printer(raw) }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! What a method takes, and what it gives to its wrapper for that.
+
+use super::site::Site;
+use crate::{
+    emit::{
+        tokens::ident,
+        wrapper::{
+            closure,
+            signature::{Signature, taken_as},
+        },
+    },
+    plan::{
+        owned::method::{Source, Take},
+        wrapper::{Param, Pass},
+    },
+};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+/// The method's generic parameters and parameter list, and the wrapper's arguments.
+pub fn signature(site: &Site<'_, '_>) -> (TokenStream, Vec<TokenStream>) {
+    let (method, mut signature) = (site.method, Signature::default());
+    if method.owner == "Buffer" {
+        signature.outer = 1;
+    } else if method.is_typed {
+        signature.add_generic(quote!(T: Pod));
+    }
+    let params = site.form.params.iter().zip(&method.takes);
+    let passed =
+        params.filter_map(|(param, take)| add(site, &mut signature, param, take)).collect();
+    let receiver = match method.source {
+        Source::Receiver { is_mutable: true, .. } => Some(quote!(&mut self)),
+        Source::Receiver { .. } | Source::Parent => Some(quote!(&self)),
+        Source::Object(_) | Source::FirstOf(_) | Source::Listed(_) => None,
+    };
+    (signature.with_receiver(receiver), passed)
+}
+
+/// Adds the method's parameter for `param`, and returns the wrapper's argument. Either may have none.
+fn add(
+    site: &Site<'_, '_>,
+    signature: &mut Signature,
+    param: &Param<'_>,
+    take: &Take,
+) -> Option<TokenStream> {
+    let (ty, passed) = match take {
+        _ if site.method.is_receiver(param.id) => return Some(quote!(self.as_raw())),
+        Take::Same => return signature.add(param).then(|| param.to_token_stream()),
+        Take::Object { ty, is_optional: false } => (quote!(&#ty), quote!(#param.as_raw())),
+        Take::Object { ty, .. } => {
+            (quote!(Option<&#ty>), quote!(#param.map(|object| object.as_raw())))
+        }
+        Take::Objects { ty, handle, .. } => {
+            (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#param)))
+        }
+        Take::Number(ty) => (quote!(#ty), quote!(#param.as_raw())),
+        Take::Text { is_optional: false } => (quote!(&str), quote!(&#param)),
+        Take::Text { .. } => (quote!(Option<&str>), quote!(#param.as_deref())),
+        Take::Texts => {
+            (quote!(&[&str]), quote!(&#param.iter().map(|text| &**text).collect::<Vec<_>>()))
+        }
+        Take::List(ty) => (quote!(&#ty), quote!(&#param.words)),
+        Take::Key => {
+            let Pass::Key { object, takes_input } = &param.pass else {
+                unreachable!("a key is a key")
+            };
+            signature.add_generic(quote!(R: Answer));
+            let input = takes_input.then(|| {
+                signature.add_generic(quote!(I: query::Input + ?Sized));
+                quote!(I)
+            });
+            let object = ident(object);
+            (quote!(query::Key<query::#object, R, #input>), quote!(key.retyped::<R::Raw>()))
+        }
+        Take::Elements => match param.pass {
+            Pass::Bytes { written: true, .. } => (quote!(&mut [T]), quote!(#param)),
+            Pass::Bytes { .. } => (quote!(&[T]), quote!(#param)),
+            Pass::Pointer { .. } if param.read_only => (quote!(*const T), quote!(#param.cast())),
+            Pass::Pointer { .. } => (quote!(*mut T), quote!(#param.cast())),
+            _ => (quote!(&T), quote!(#param)),
+        },
+        Take::Pixels { is_written } => {
+            signature.add(param);
+            return Some(if *is_written {
+                quote!(#param.bytes_mut())
+            } else {
+                quote!(#param.bytes())
+            });
+        }
+        Take::Closure => {
+            signature.add_closure(param, &closure::bound(site.closure?));
+            return Some(param.to_token_stream());
+        }
+        Take::Omitted => return None,
+        Take::NoCallback => return Some(quote!(None)),
+        Take::NoUserData => return Some(quote!(ptr::null_mut())),
+        Take::Event | Take::Returned => return Some(quote!(Some(&mut #param))),
+    };
+    let name = taken_as(param);
+    signature.add_param(quote!(#name: #ty));
+    Some(passed)
+}

@@ -1,0 +1,78 @@
+//! One method with the wrapper that it calls, which is what the other emitters of methods work from.
+
+use crate::plan::{
+    closures::ClosureForm,
+    module::{Command, Module},
+    owned::method::{Method, Size, Take, Wrapper},
+    wrapper::{Form, Id},
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub struct Site<'p, 'a> {
+    pub module: &'p Module<'a>,
+    pub command: &'p Command<'a>,
+    pub method: &'p Method<'a>,
+    pub form: &'p Form<'a>,
+    pub closure: Option<&'p ClosureForm<'a>>,
+}
+
+impl<'p, 'a> Site<'p, 'a> {
+    pub fn new(module: &'p Module<'a>, command: &'p Command<'a>, method: &'p Method<'a>) -> Self {
+        let (form, closure) = match method.wrapper {
+            Wrapper::Form(place) => {
+                (&command.forms.as_ref().expect("it has wrappers")[place], None)
+            }
+            Wrapper::Closure(place) => {
+                (&command.closures[place].base, Some(&command.closures[place]))
+            }
+        };
+        Self { module, command, method, form, closure }
+    }
+
+    pub fn wrapper_name(&self) -> &'p str {
+        self.closure.map_or(&self.form.name, |closure| &closure.name)
+    }
+
+    /// What an error calls a parameter.
+    pub fn label(&self, id: Id<'_>) -> &'p str {
+        &self.form[id].name
+    }
+
+    /// The method's variable for a parameter.
+    pub fn variable(&self, id: Id<'_>) -> TokenStream {
+        let param = &self.form[id];
+        if self.method.is_receiver(id) { quote!(self) } else { quote!(#param) }
+    }
+
+    /// Runs `statement` on `object`, which is each owner that a parameter has.
+    pub fn for_each(
+        &self,
+        id: Id<'_>,
+        statement: impl Fn(&TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let (variable, each) = (self.variable(id), statement(&quote!(object)));
+        match self.method.take(id) {
+            Take::Objects { .. } => quote!(for object in #variable { #each }),
+            Take::Object { is_optional: true, .. } => {
+                quote!(if let Some(object) = #variable { #each })
+            }
+            _ => statement(&variable),
+        }
+    }
+
+    /// A number of bytes, once the caller's elements have been turned into those.
+    pub fn bytes(&self, size: Size<'_>) -> TokenStream {
+        match size {
+            Size::Value(id) => self.variable(id),
+            Size::OfSlice(id) => {
+                let slice = self.variable(id);
+                quote!(size_of_val(#slice))
+            }
+            Size::OfPixels { image, region } => {
+                let (image, region) = (self.variable(image), self.variable(region));
+                quote!(#image.packed_size(#region).unwrap_or(usize::MAX))
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! A file for the methods that call the wrappers of each module.
+
+use super::{body, checks, docs, signature::signature, site::Site};
+use crate::{
+    emit::{
+        attributes::{alias, gate_all},
+        docs::Docs,
+        file::Source,
+        tokens::ident,
+    },
+    plan::{
+        Plan,
+        module::Module,
+        owned::{Owned, method::Table},
+    },
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::collections::BTreeMap;
+
+pub fn files<'a>(plan: &'a Plan<'_>, owned: &'a Owned<'_>) -> Vec<Source<'a>> {
+    let has_type = |place| owned.vocabulary.types.values().any(|owning| owning.module == place);
+    let all = plan.modules.iter().zip(&owned.tables).enumerate();
+    let used: Vec<_> = all
+        .filter(|(place, (_, table))| table.methods().next().is_some() || has_type(*place))
+        .map(|(_, it)| it)
+        .collect();
+    let path = |module: &Module<'_>| format!("owned/methods/{}.rs", module.name);
+    let mut files: Vec<_> = used
+        .iter()
+        .map(|&(module, table)| Source::new(path(module), move || file(plan, module, table)))
+        .collect();
+    files.push(Source::new("owned/methods/mod.rs", move || {
+        let modules = used.iter().map(|(module, _)| {
+            let gate =
+                module.extension().map(|_| gate_all(plan, std::slice::from_ref(&module.name)));
+            let name = ident(&module.name);
+            quote!(#gate pub mod #name;)
+        });
+        quote! {
+            //! The methods of the owning types, by the module whose wrappers they call.
+            #(#modules)*
+        }
+    }));
+    files
+}
+
+fn file(plan: &Plan<'_>, module: &Module<'_>, table: &Table<'_>) -> TokenStream {
+    let mut by_owner: BTreeMap<(&str, Vec<String>), TokenStream> = BTreeMap::new();
+    for (command, covered) in module.commands.iter().zip(&table.commands) {
+        // Without features, every module is compiled.
+        for planned in
+            covered.methods.iter().filter(|it| it.unless.is_empty() || plan.package.is_some())
+        {
+            let further =
+                planned.gate.iter().filter(|feature| **feature != module.name).cloned().collect();
+            by_owner
+                .entry((&planned.owner, further))
+                .or_default()
+                .extend(method(&Site::new(module, command, planned)));
+        }
+    }
+    let blocks = by_owner.into_iter().map(|((owner, gate), methods)| {
+        let (gate, name) = (gate_all(plan, &gate), ident(owner));
+        match owner {
+            "Buffer" => quote!(#gate impl<T: Pod> #name<T> { #methods }),
+            _ => quote!(#gate impl #name { #methods }),
+        }
+    });
+    let (docs, finder) =
+        (Docs::new(format!("The methods on `{}`.", module.name)).inner(), finder(module, table));
+    quote! {
+        #docs
+        #[allow(unused_imports)]
+        use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
+        #finder
+        #(#blocks)*
+    }
+}
+
+/// The function by which an object finds the module's table.
+fn finder(module: &Module<'_>, table: &Table<'_>) -> TokenStream {
+    let (name, platforms) = (ident(&module.name), table.unlisted_on);
+    let (functions, lacks) =
+        (quote!(crate::#name::Functions), quote!(|| home.lacks(crate::#name::EXTENSION)));
+    let (result, body) = match module.extension() {
+        None => (quote!(&#functions), quote!(Ok(&home.offers.#name))),
+        Some(_) if platforms.is_empty() => {
+            (quote!(&#functions), quote!(home.offers.#name.as_ref().ok_or_else(#lacks)))
+        }
+        Some(_) => (
+            functions.clone(),
+            quote! {
+                let unlisted = || home.unlisted(&[#(#platforms),*], #functions::of);
+                home.offers.#name.clone().or_else(unlisted).ok_or_else(#lacks)
+            },
+        ),
+    };
+    quote! {
+        #[inline]
+        #[allow(dead_code, reason = "another module may give all its methods")]
+        pub fn table(object: &Object) -> Result<#result> {
+            let home = &*object.home;
+            #body
+        }
+    }
+}
+
+fn method(site: &Site<'_, '_>) -> TokenStream {
+    let (planned, command) = (site.method, site.command);
+    let (signature, passed) = signature(site);
+    let (checks, (result, ending)) = (checks::statements(site), body::ending(site, &passed));
+    let (docs, name, dropped) = (docs::describe(site), ident(&planned.name), command.dropped);
+    let visibility = match planned.is_public {
+        true => {
+            let alias = alias(command.name, &planned.name);
+            quote!(#alias pub)
+        }
+        false => quote!(pub(crate)),
+    };
+    let unless = &planned.unless;
+    let unsafety = (!planned.duties.is_empty()).then(|| quote!(unsafe));
+    quote! {
+        #docs #dropped
+        #(#[cfg(not(feature = #unless))])*
+        #[inline]
+        #visibility #unsafety fn #name #signature -> #result { #checks #ending }
+    }
+}

@@ -1,0 +1,151 @@
+//! The owning type of each handle.
+
+use crate::{
+    emit::{
+        attributes::{alias, gate_all},
+        docs::Docs,
+        tokens::{ident, option},
+    },
+    plan::{
+        Plan,
+        owned::{
+            Owned,
+            types::{Holder, Level, OwningType},
+        },
+    },
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
+    let types = owned.vocabulary.types.values().map(|owning| owning_type(plan, owning));
+    quote! {
+        //! A type for each handle that has references, and one for platforms.
+        use super::{Result, methods};
+        use crate::{support::owned::prelude::*, sys};
+        #(#types)*
+    }
+}
+
+fn describe(owning: &OwningType<'_>) -> Docs {
+    let handle = owning.handle;
+    let Some((release, _)) = &owning.release else {
+        return Docs::new(format!("A `{handle}`, which lasts as long as the process."));
+    };
+    Docs::new(match owning.holder {
+        Holder::Shared => format!(
+            "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
+        ),
+        Holder::Light => format!(
+            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone has a reference of its own."
+        ),
+        Holder::Exclusive => format!(
+            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
+        ),
+    })
+}
+
+fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
+    let (name, handle, gate) =
+        (ident(&owning.name), ident(owning.handle), gate_all(plan, &owning.gate));
+    let (holder, clone) = match owning.holder {
+        Holder::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
+        Holder::Light => (quote!(Light), Some(quote!(Clone,))),
+        Holder::Exclusive => (quote!(Exclusive), None),
+    };
+    let (docs, alias, kind) =
+        (describe(owning), alias(owning.handle, &owning.name), kind(plan, owning));
+    let context = (owning.parent == Some("Context")).then(|| {
+        quote! {
+            /// The context that it belongs to.
+            #[inline]
+            pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.home).into()) }
+        }
+    });
+    let crossings = crossings(owning);
+    quote! {
+        #docs #alias #gate
+        #[derive(#clone Debug, PartialEq, Eq, Hash)]
+        pub struct #name(pub(crate) #holder);
+
+        #gate
+        impl #name {
+            pub(crate) const KIND: &'static Kind = &#kind;
+
+            #context
+
+            /// Its handle, which is valid as long as this lives.
+            #[inline]
+            pub fn as_raw(&self) -> sys::#handle { sys::#handle::from_raw(self.0.raw) }
+
+            #crossings
+        }
+    }
+}
+
+fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
+    let (module, name, handle) =
+        (ident(&plan.modules[owning.module].name), owning.handle, ident(owning.handle));
+    let [retain, release] = [&owning.retain, &owning.release].map(|counting| {
+        option(counting.as_ref().map(|(_, wrapper)| {
+            let wrapper = ident(wrapper);
+            quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(sys::#handle::from_raw(object.raw)) }?))
+        }))
+    });
+    let level = ident(match owning.level {
+        Level::Platform => "Platform",
+        Level::Device => "Device",
+        Level::Context => "Context",
+        Level::Event => "Event",
+        Level::Other => "Other",
+    });
+    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release })
+}
+
+/// The methods that take a handle from other code, and give one to it.
+fn crossings(owning: &OwningType<'_>) -> TokenStream {
+    let handle = ident(owning.handle);
+    let parent = owning.parent.map(|ty| (ident(&ty.to_lowercase()), ident(ty)));
+    let import = |name: &str, summary: &str, reference: &str, duty: Option<&str>| {
+        let place = parent
+            .as_ref()
+            .map_or("the system's OpenCL library".to_owned(), |(name, _)| format!("`{name}`"));
+        let further = parent.as_ref().map(|_| [
+            "The objects that it was made from must live as long as the result.",
+            "Nothing is known of its earlier use, nor of its use through other owners. So the duties that owning types check are the caller's: memory must have been written, and a guard must have it to itself; a semaphore's signals and waits must alternate; a kernel's arguments must be alive, and no other thread may use it.",
+        ]);
+        let live = format!("`raw` must be a live handle of {place}.");
+        let mut docs = Docs::new(summary);
+        let duties = duty.into_iter().chain(further.into_iter().flatten()).map(str::to_owned);
+        docs.paragraph("# Safety").bullets([live].into_iter().chain(duties));
+        let (name, reference) = (ident(name), ident(reference));
+        let param = parent.as_ref().map(|(name, ty)| quote!(#name: &#ty,));
+        let passed = option(parent.as_ref().map(|(name, _)| quote!(&#name.0)));
+        quote! {
+            #docs
+            #[inline]
+            pub unsafe fn #name(#param raw: sys::#handle) -> Result<Self> {
+                Ok(Self(unsafe { Object::import(Self::KIND, #passed, raw.as_raw(), Reference::#reference) }?.into()))
+            }
+        }
+    };
+    if owning.release.is_none() {
+        return import("from_raw", "Takes a handle from other code.", "Given", None);
+    }
+    let owned =
+        Some("The caller must own the reference, and must not release it unless this fails.");
+    let from_raw = import("from_raw", "Takes a reference over from other code.", "Given", owned);
+    let with_retain = owning.retain.as_ref().map(|_| {
+        let summary = "Shares an object that other code owns, by adding a reference of its own.";
+        let borrow_raw = import("borrow_raw", summary, "Borrowed", None);
+        quote! {
+            #borrow_raw
+
+            /// Gives other code a reference, which that must release.
+            #[inline]
+            #[must_use]
+            pub fn into_raw(self) -> sys::#handle { sys::#handle::from_raw(self.0.lend()) }
+        }
+    });
+    quote!(#from_raw #with_retain)
+}

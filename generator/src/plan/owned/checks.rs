@@ -1,0 +1,215 @@
+//! What a method checks before the call, and what its objects keep alive. Both follow from the command's effects.
+
+use super::{
+    method::{Check, Keep, Size, Take},
+    takes::Subject,
+    types::Holder,
+};
+use crate::{
+    plan::{
+        types::Rust,
+        wrapper::{Handle, Id, Pass},
+    },
+    support::owned::{CONTEXT, HOOKS, Hook},
+};
+use clbind_registry::api::{Extent, Layout, Range, Role};
+
+/// The checks of a method's ranges.
+pub struct Ranges<'a> {
+    pub checks: Vec<Check<'a>>,
+    /// Whether there is a range in a memory object, and each is checked.
+    pub are_complete: bool,
+}
+
+impl<'a> Subject<'_, 'a> {
+    fn is_size(&self, id: Id<'_>) -> bool {
+        matches!(self.form[id].pass, Pass::Value) && self.call[id].ty.name() == Some("size_t")
+    }
+
+    fn is_triple(&self, id: Id<'_>) -> bool {
+        matches!(self.form[id].pass, Pass::Array { length: 3, optional: false, .. })
+    }
+
+    fn is_origin(&self, id: Id<'_>) -> bool {
+        self.is_triple(id) || matches!(self.form[id].pass, Pass::Padded { min: 3, .. })
+    }
+
+    fn is_layout(
+        &self,
+        origin: Id<'_>,
+        Layout { region, row_pitch, slice_pitch, .. }: Layout<'_>,
+    ) -> bool {
+        self.is_triple(origin)
+            && self.is_triple(region)
+            && self.is_size(row_pitch)
+            && self.is_size(slice_pitch)
+    }
+
+    /// The bytes that the parameter `id` counts.
+    pub fn size(&self, id: Id<'a>) -> Option<Size<'a>> {
+        match self.form[id].pass {
+            Pass::SizeOf(slice) if matches!(self.form[slice].pass, Pass::Bytes { .. }) => {
+                Some(Size::OfSlice(slice))
+            }
+            _ => self.is_size(id).then_some(Size::Value(id)),
+        }
+    }
+
+    fn range(&self, &Range { memory, extent, .. }: &Range<'a>) -> Option<Check<'a>> {
+        match extent {
+            Extent::Bytes { offset, size, .. } if self.is_buffer(memory) => {
+                let is_plain = offset.is_none_or(|offset| self.is_size(offset));
+                is_plain.then_some(Check::Bytes { buffer: memory, offset, size: self.size(size)? })
+            }
+            Extent::Rectangle { origin, layout, .. } if self.is_buffer(memory) => self
+                .is_layout(origin, layout)
+                .then_some(Check::Rectangle { buffer: memory, origin, layout }),
+            Extent::PackedPixels { image, offset, region, .. } if self.is_buffer(memory) => {
+                let is_plain =
+                    self.is_image(image) && self.is_size(offset) && self.is_triple(region);
+                let size = Size::OfPixels { image, region };
+                is_plain.then_some(Check::Bytes { buffer: memory, offset: Some(offset), size })
+            }
+            Extent::Pixels { origin, region, .. } if self.is_image(memory) => {
+                let is_plain = self.is_origin(origin) && self.is_triple(region);
+                is_plain.then_some(Check::Pixels { image: memory, origin, region })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn range_checks(&self, takes: &[Take]) -> Ranges<'a> {
+        let counted = || {
+            self.ranges()
+                .filter(|range| self.is_memory(range.memory) && range.extent != Extent::Whole)
+        };
+        let ranges: Vec<Check<'a>> = counted().filter_map(|range| self.range(range)).collect();
+        let are_complete = !ranges.is_empty() && ranges.len() == counted().count();
+        let mut checks = self.scalings(&ranges, takes);
+        checks.extend(ranges);
+        let of_pixels = self.call.parameters.iter().filter_map(|parameter| match parameter.role {
+            Role::Pixels { image, .. } if takes[parameter.id.position] != Take::Same => Some(image),
+            _ => None,
+        });
+        checks.extend(of_pixels.filter(|image| self.is_image(*image)).map(Check::PlainPixels));
+        let single = |ranges: &[Range<'a>]| -> Vec<Id<'a>> {
+            ranges
+                .iter()
+                .map(|range| range.memory)
+                .filter(|memory| self.is_one_memory(*memory))
+                .collect()
+        };
+        for source in single(&self.effects.reads) {
+            let targets =
+                single(&self.effects.writes).into_iter().filter(|target| *target != source);
+            checks.extend(targets.map(|target| Check::Disjoint { source, target }));
+        }
+        Ranges { checks, are_complete }
+    }
+
+    /// Turns each number that counts a buffer's elements into bytes, once.
+    fn scalings(&self, ranges: &[Check<'a>], takes: &[Take]) -> Vec<Check<'a>> {
+        let mut counting: Vec<Id<'a>> = Vec::new();
+        let of_layout = |origin, layout: Layout<'a>| {
+            [origin, layout.region, layout.row_pitch, layout.slice_pitch]
+        };
+        for check in ranges {
+            match *check {
+                Check::Bytes { offset, size: Size::Value(size), .. } => {
+                    counting.extend(offset.into_iter().chain([size]))
+                }
+                Check::Bytes { offset, .. } => counting.extend(offset),
+                Check::Rectangle { origin, layout, .. } => {
+                    counting.extend(of_layout(origin, layout))
+                }
+                _ => {}
+            }
+        }
+        for parameter in
+            self.call.parameters.iter().filter(|it| takes[it.id.position] == Take::Elements)
+        {
+            if let Role::Rectangle { origin, layout, .. } = parameter.role {
+                counting.extend(of_layout(origin, layout));
+            }
+        }
+        counting.extend(self.new_buffer().map(|[_, size]| size).filter(|size| self.is_size(*size)));
+        counting.sort();
+        counting.dedup();
+        counting
+            .into_iter()
+            .map(|id| if self.is_size(id) { Check::InBytes(id) } else { Check::RowInBytes(id) })
+            .collect()
+    }
+
+    /// The kernels and command buffers that it runs or records.
+    pub fn runners(&self) -> Vec<Id<'a>> {
+        let indirect = self
+            .ranges()
+            .filter(|range| range.extent == Extent::Indirect)
+            .map(|range| range.memory);
+        let is_one = |id: &Id<'a>| matches!(self.form[*id].pass, Pass::Handle(Handle::Required));
+        let mut runners: Vec<_> =
+            indirect.filter(|id| is_one(id) && self.owning(*id).is_some()).collect();
+        runners.dedup();
+        runners
+    }
+
+    /// The memory objects that a command in a queue may read or write. What is not said to be only read counts as
+    /// written. A map and an unmap are the host's own use.
+    pub fn used_memory(&self, takes: &[Take]) -> Vec<(Id<'a>, bool)> {
+        let effects = self.effects;
+        let is_queued = effects.enqueues.is_some() || takes.contains(&Take::Event);
+        let is_in = |ranges: &[Range<'a>], id| ranges.iter().any(|range| range.memory == id);
+        let memory = self.form.params.iter().map(|param| param.id).filter(|id| self.is_memory(*id));
+        let used =
+            memory.filter(|_| is_queued && effects.maps.is_none() && effects.unmaps.is_none());
+        used.map(|id| (id, !is_in(&effects.reads, id) || is_in(&effects.writes, id))).collect()
+    }
+
+    /// The hook of its command, with the parameter whose objects that is given.
+    pub fn hook(&self) -> Option<(&'static Hook, Id<'a>)> {
+        let hook = HOOKS.iter().find(|hook| hook.commands.contains(&self.command))?;
+        let is_it =
+            |id: &Id<'a>| self.owning(*id).is_some_and(|owning| owning.handle == hook.handle);
+        Some((hook, self.form.params.iter().map(|param| param.id).find(is_it)?))
+    }
+
+    /// The checks that hold something until the call has returned, or until its command has ended.
+    pub fn usage_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
+        let mut checks = Vec::new();
+        if takes.contains(&Take::Event) {
+            let used = self.used_memory(takes).into_iter();
+            checks.extend(used.map(|(memory, is_written)| Check::Uses { memory, is_written }));
+            checks.extend(self.runners().into_iter().map(Check::Runs));
+        }
+        let hook = self.hook().filter(|_| self.closure.is_none());
+        checks.extend(
+            hook.map(|(hook, objects)| Check::Hook {
+                function: Rust(hook.function.into()),
+                objects,
+            }),
+        );
+        checks
+    }
+
+    /// An event keeps its queue, which a query of it names. Every object keeps its context anyway.
+    pub fn kept(&self) -> Vec<Keep<'a>> {
+        let effects = self.effects;
+        let is_keepable = |id: &Id<'a>| {
+            self.owning(*id).is_some_and(|it| it.holder == Holder::Shared && it.handle != CONTEXT)
+        };
+        let is_one = |id: &Id<'a>| {
+            matches!(self.form[*id].pass, Pass::Handle(Handle::Required))
+                && self.owning(*id).is_some()
+        };
+        let objects = effects.enqueues.iter().chain(&effects.keeps).copied().filter(is_keepable);
+        let mut kept: Vec<_> = objects.map(Keep::Objects).collect();
+        // A command buffer runs on its own queues unless it is given others.
+        if effects.enqueues.is_some_and(|queues| !is_one(&queues)) {
+            kept.extend(effects.origin.filter(is_one).map(Keep::OriginOf));
+        }
+        let recorded = self.runners().into_iter().filter(|_| effects.records.is_some());
+        kept.extend(effects.copies.filter(is_one).into_iter().chain(recorded).map(Keep::SameAs));
+        kept
+    }
+}

@@ -1,0 +1,119 @@
+//! The duties that stay with the caller of a method. It is safe exactly if there is none.
+
+use super::{
+    method::{Check, Duty, Method, Output, Source, Take},
+    takes::Subject,
+};
+use crate::{
+    plan::wrapper::{self, HostMemory, Pass, Purpose},
+    support::owned::{DISCHARGED, DISCHARGED_KEYS, Proof},
+};
+
+impl<'a> Subject<'_, 'a> {
+    pub fn duties(&self, method: &Method<'a>, are_ranges_checked: bool) -> Vec<Duty<'a>> {
+        let of_wrapper = self.form.duties.iter();
+        let mut duties: Vec<_> = of_wrapper
+            .filter_map(|duty| self.remaining(duty, method, are_ranges_checked))
+            .collect();
+        let is_pipe = matches!(&method.outputs[..], [Output::Memory(ty)] if ty.0 == "Pipe");
+        let has_contents = matches!(
+            self.form.purpose,
+            Purpose::Host { memory: HostMemory::Buffer | HostMemory::Image { .. }, .. }
+        );
+        if self.makes_memory() && !has_contents && !is_pipe {
+            duties.push(Duty::Unwritten);
+        }
+        let is_tracked = |id| {
+            method
+                .checks
+                .iter()
+                .any(|check| matches!(check, Check::Uses { memory, .. } if *memory == id))
+        };
+        let untracked = self
+            .used_memory(&method.takes)
+            .into_iter()
+            .map(|used| used.0)
+            .filter(|id| !is_tracked(*id));
+        duties.extend(self.runners().into_iter().chain(untracked).map(Duty::Unmapped));
+        let hook = self.hook().filter(|_| self.closure.is_some());
+        duties.extend(hook.and_then(|(hook, _)| hook.otherwise).map(Duty::Stated));
+        duties
+    }
+
+    fn remaining(
+        &self,
+        duty: &wrapper::Duty<'a>,
+        method: &Method<'a>,
+        are_ranges_checked: bool,
+    ) -> Option<Duty<'a>> {
+        use wrapper::Duty as Of;
+        match duty {
+            Of::LiveHandles(ids) => {
+                let raw: Vec<_> =
+                    ids.iter().copied().filter(|id| self.owning(*id).is_none()).collect();
+                (!raw.is_empty()).then_some(Duty::RawHandles(raw))
+            }
+            // The tables of an object have only what all its devices have, and a setter has the duties of its key.
+            Of::Version(_) | Of::DeviceHasExtension | Of::Properties(_) => None,
+            Of::Callback { function, .. } => match method.take(*function) {
+                Take::NoCallback => None,
+                Take::Closure => Some(Duty::Closure),
+                _ => Some(Duty::OfWrapper(duty.clone())),
+            },
+            &Of::Transfer { pointer, blocking, .. } if *method.take(pointer) == Take::Elements => {
+                Some(Duty::Elements { pointer, blocking })
+            }
+            Of::Stated(text) if self.is_discharged(text, method, are_ranges_checked) => None,
+            Of::With { constants, texts } => {
+                let is_listed = |name: &str| {
+                    let mut keys = self.model.property_lists().iter().flat_map(|list| &list.keys);
+                    keys.any(|property| property.key == name) && !self.is_query_key(name)
+                };
+                let left = constants
+                    .iter()
+                    .filter(|name| !DISCHARGED_KEYS.contains(name) && !is_listed(name));
+                let constants: Vec<&str> = left.copied().collect();
+                (!constants.is_empty())
+                    .then(|| Duty::OfWrapper(Of::With { constants, texts: texts.clone() }))
+            }
+            _ => Some(Duty::OfWrapper(duty.clone())),
+        }
+    }
+
+    /// Whether this command is a query that takes the constant.
+    fn is_query_key(&self, name: &str) -> bool {
+        let key_types = || self.call.parameters.iter().filter_map(|parameter| parameter.ty.name());
+        let mut queries = self.model.queries().iter();
+        queries.any(|query| query.key == name && key_types().any(|ty| ty == query.key_type))
+    }
+
+    fn is_discharged(&self, text: &str, method: &Method<'a>, are_ranges_checked: bool) -> bool {
+        let Some(name) =
+            self.call.duties.iter().find(|duty| duty.text == text).and_then(|duty| duty.name)
+        else {
+            return false;
+        };
+        let is_hooked = method.checks.iter().any(|check| matches!(check, Check::Hook { .. }));
+        if is_hooked && self.hook().is_some_and(|(hook, _)| hook.discharges == Some(name)) {
+            return true;
+        }
+        let is_slice = |id| matches!(self.form[id].pass, Pass::Bytes { .. });
+        DISCHARGED.iter().any(|&(known, proof)| {
+            known == name
+                && match proof {
+                    Proof::Nothing => true,
+                    Proof::Exclusive => matches!(method.source,
+                        Source::Receiver { id, is_mutable: true } if self.effects.exclusive == Some(id)),
+                    Proof::RunsKernel => !self.runners().is_empty(),
+                    Proof::Ranges => are_ranges_checked,
+                    Proof::NoPointers => {
+                        let is_held = |id| self.is_memory(id) || is_slice(id);
+                        self.ranges().next().is_some() && self.ranges().all(|range| is_held(range.memory))
+                    }
+                    Proof::NoHostPointer => matches!(self.form.purpose, Purpose::Blocking { .. } | Purpose::Host { .. }),
+                    Proof::HostSlice => self.makes_image_of_slice(),
+                    Proof::Allocation => matches!(method.outputs[..], [Output::Allocation { .. }]),
+                }
+        })
+    }
+}

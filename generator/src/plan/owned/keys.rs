@@ -1,0 +1,164 @@
+//! The module `owned::info`: the wrappers' query keys, with owning types in their answers.
+
+use super::types::{self, Vocabulary};
+use crate::{
+    names,
+    plan::{
+        module::{Module, QueryKey},
+        runtime::Gate,
+        types::Rust,
+    },
+};
+use clbind_registry::{
+    Model,
+    api::Answer,
+    c::{Parsed, is_identifier},
+};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+pub struct Keys {
+    /// Those of the extensions, and those of the core whose answers differ from the wrappers'.
+    pub keys: Vec<Key>,
+    /// The answers that have owning types.
+    pub answers: BTreeSet<Owning>,
+    /// The names of all keys that need no feature.
+    of_core: HashSet<String>,
+}
+
+pub struct Key {
+    pub name: String,
+    /// The places of the wrappers' module and key that it stands for.
+    pub source: [usize; 2],
+    /// Its answer, unless that is the wrappers'.
+    pub value: Option<Rust>,
+    pub gate: Gate,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Owning {
+    pub ty: String,
+    pub handle: String,
+    pub count: Count,
+    pub gate: Gate,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Count {
+    One,
+    /// The handle may be null.
+    Optional,
+    Many,
+}
+
+pub fn plan<'a>(model: &'a Model, vocabulary: &Vocabulary<'a>, modules: &[Module<'a>]) -> Keys {
+    let handles = model.handles();
+    let steps = handles.iter().flat_map(|handle| model.route(handle.name)).flatten();
+    let never_null = NeverNull {
+        parents: handles.iter().filter_map(|handle| handle.parent).collect(),
+        keys: steps.map(|step| step.key).collect(),
+    };
+    let (mut keys, mut answers, mut gates) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
+    for (module_place, module) in modules.iter().enumerate() {
+        for (place, key) in module.keys.iter().enumerate() {
+            // The keys of all extensions meet in one module, so they keep their prefixes and their suffixes.
+            let name = match module.extension() {
+                Some(_) => {
+                    names::camel_case(key.query.key.strip_prefix("CL_").unwrap_or(&key.query.key))
+                }
+                None => key.name.clone(),
+            };
+            if !names::is_type(&name) || gates.contains_key(&name) {
+                continue;
+            }
+            let owning = owning(model, vocabulary, &never_null, key);
+            let value =
+                owning.as_ref().map(Owning::value).or_else(|| number(model, vocabulary, key));
+            let mut gate = types::gate(module);
+            gate.extend(
+                owning
+                    .iter()
+                    .flat_map(|owning| &owning.gate)
+                    .filter(|it| **it != module.name)
+                    .cloned(),
+            );
+            gates.insert(name.clone(), gate.is_empty());
+            answers.extend(owning);
+            if value.is_some() || module.extension().is_some() {
+                keys.push(Key { name, source: [module_place, place], value, gate });
+            }
+        }
+    }
+    let of_core = gates.into_iter().filter_map(|(name, is_core)| is_core.then_some(name)).collect();
+    Keys { keys, answers, of_core }
+}
+
+/// An object always has its ancestors, and whatever leads to its platform.
+struct NeverNull<'a> {
+    parents: HashSet<&'a str>,
+    keys: HashSet<&'a str>,
+}
+
+fn owning(
+    model: &Model,
+    vocabulary: &Vocabulary<'_>,
+    never_null: &NeverNull<'_>,
+    key: &QueryKey<'_>,
+) -> Option<Owning> {
+    // No registered key hands a reference over; such an answer stays a raw handle.
+    let (ty, is_many) =
+        match model.answer(key.query).ok().filter(|_| key.query.is_owned != Some(true))? {
+            Answer::One(ty) => (ty, false),
+            Answer::Many(ty) => (ty, true),
+            _ => return None,
+        };
+    let owning = vocabulary.shared(model, ty)?;
+    let is_certain =
+        never_null.parents.contains(owning.handle) || never_null.keys.contains(&*key.query.key);
+    let count = if is_many {
+        Count::Many
+    } else if is_certain {
+        Count::One
+    } else {
+        Count::Optional
+    };
+    Some(Owning {
+        ty: owning.name.clone(),
+        handle: owning.handle.to_owned(),
+        count,
+        gate: owning.gate.clone(),
+    })
+}
+
+fn number(model: &Model, vocabulary: &Vocabulary<'_>, key: &QueryKey<'_>) -> Option<Rust> {
+    let path = |ty| Some(format!("super::{}", vocabulary.number(model, &key.query.key, ty)?.name));
+    Some(Rust(match model.answer(key.query).ok()? {
+        Answer::One(ty) => path(ty)?,
+        Answer::Many(ty) => format!("Vec<{}>", path(ty)?),
+        _ => return None,
+    }))
+}
+
+impl Owning {
+    /// As a module below `owned` writes it.
+    pub fn value(&self) -> Rust {
+        let ty = &self.ty;
+        Rust(match self.count {
+            Count::One => format!("super::{ty}"),
+            Count::Optional => format!("Option<super::{ty}>"),
+            Count::Many => format!("Vec<super::{ty}>"),
+        })
+    }
+}
+
+impl Keys {
+    /// Checks that there is each key that some hand-written `sources` name.
+    pub fn check<'s>(&self, sources: impl Iterator<Item = &'s str>) -> Parsed<()> {
+        let after_paths = sources.flat_map(|source| source.split("info::").skip(1));
+        let named =
+            after_paths.filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next());
+        match named.filter(|name| is_identifier(name)).find(|name| !self.of_core.contains(*name)) {
+            Some(name) => Err(format!("the overlay gives no `info::{name}`")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The builders of property lists whose setters take owning types.
+
+use super::types::Vocabulary;
+use crate::{
+    plan::{
+        lists::{Conversion, List, Setter},
+        runtime::Gate,
+    },
+    support::owned::PLATFORM,
+};
+use clbind_registry::{Model, api::Encoding};
+
+/// What the generic builder has, beside what the wrappers' has.
+const TAKEN: [&str; 4] = ["change", "first", "foreign", "holding"];
+
+pub struct Builder {
+    /// There is none if another type has that name.
+    pub name: Option<String>,
+    /// One for each of the wrappers' setters, unless its name is taken.
+    pub setters: Vec<Option<Value>>,
+}
+
+/// What a setter takes.
+pub enum Value {
+    /// The same as the wrappers' setter.
+    Plain,
+    Number(String),
+    Object {
+        ty: String,
+        gate: Gate,
+    },
+    /// The same as the wrappers' setter, but it is an address or a handle that no type owns.
+    Address,
+}
+
+pub fn plan<'a>(
+    model: &'a Model,
+    vocabulary: &mut Vocabulary<'a>,
+    lists: &[List<'a>],
+) -> Vec<Builder> {
+    let mut builders = Vec::new();
+    for list in lists {
+        let kind = list.facts.name.as_str();
+        let name = Some(format!("{kind}Properties")).filter(|name| vocabulary.take(name));
+        vocabulary.lists.extend(name.clone().map(|name| (kind, name)));
+        if list
+            .setters
+            .iter()
+            .any(|setter| model.handle_name(&setter.property.value) == Some(PLATFORM))
+        {
+            vocabulary.lists_with_platform.insert(kind);
+        }
+        let is_free = |setter: &Setter<'_>| {
+            let constructors = setter.constructors.iter().map(|constructor| constructor.name);
+            constructors.chain([setter.name.as_str()]).all(|name| !TAKEN.contains(&name))
+        };
+        let setters = list
+            .setters
+            .iter()
+            .map(|setter| is_free(setter).then(|| value(model, vocabulary, setter)));
+        builders.push(Builder { name, setters: setters.collect() });
+    }
+    builders
+}
+
+fn value(model: &Model, vocabulary: &Vocabulary<'_>, setter: &Setter<'_>) -> Value {
+    let property = setter.property;
+    if let Some(owning) = vocabulary.shared(model, &property.value) {
+        return Value::Object { ty: owning.name.clone(), gate: owning.gate.clone() };
+    }
+    match (&setter.conversion, model.encoding(property)) {
+        (Conversion::FromBool | Conversion::FromFloat, _) => Value::Plain,
+        (Conversion::Cast, Ok(Encoding::Integer)) => vocabulary
+            .number(model, &property.key, &property.value)
+            .map_or(Value::Plain, |number| Value::Number(number.name.clone())),
+        _ => Value::Address,
+    }
+}

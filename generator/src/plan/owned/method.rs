@@ -1,0 +1,231 @@
+//! A planned method of an owning type.
+
+use crate::plan::{
+    runtime::Gate,
+    types::Rust,
+    wrapper::{self, Id},
+};
+use clbind_registry::api::Layout;
+
+/// The methods that call the wrappers of one module.
+pub struct Table<'a> {
+    /// The platforms that serve the extension without listing it.
+    pub unlisted_on: &'a [String],
+    /// One for each of the module's commands.
+    pub commands: Vec<Covered<'a>>,
+}
+
+pub struct Covered<'a> {
+    pub methods: Vec<Method<'a>>,
+    /// What stands for the command, if no public method does.
+    pub replacement: Option<Replacement>,
+}
+
+pub enum Replacement {
+    Clone,
+    Drop,
+    /// This hand-written function.
+    Written(&'static str),
+    /// The wrapper, or the raw pointer, for this reason.
+    None(&'static str),
+}
+
+pub struct Method<'a> {
+    pub name: String,
+    /// The type whose method or constructor it is.
+    pub owner: String,
+    pub is_public: bool,
+    pub gate: Gate,
+    /// The earlier modules that have the same command, and give the method if they are compiled.
+    pub unless: Vec<String>,
+    pub wrapper: Wrapper,
+    pub source: Source<'a>,
+    /// One for each of the wrapper's parameters.
+    pub takes: Vec<Take>,
+    /// Whether it has buffers, which all have the elements `T`.
+    pub is_typed: bool,
+    pub checks: Vec<Check<'a>>,
+    pub kept: Vec<Keep<'a>>,
+    /// Whether the receiver keeps those, and not what is returned.
+    pub records: bool,
+    /// One for each value that the wrapper returns.
+    pub outputs: Vec<Output<'a>>,
+    /// When the call returns only after the command has ended.
+    pub blocks: Blocks<'a>,
+    /// Whether its error gets the compiler's log.
+    pub is_building: bool,
+    pub duties: Vec<Duty<'a>>,
+}
+
+/// A place among the forms of a command, or among its forms with a closure.
+#[derive(Clone, Copy)]
+pub enum Wrapper {
+    Form(usize),
+    Closure(usize),
+}
+
+/// The object whose tables serve the call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source<'a> {
+    Receiver {
+        id: Id<'a>,
+        is_mutable: bool,
+    },
+    /// The receiver is the object to which a raw handle belongs.
+    Parent,
+    /// The method is a constructor, or another associated function.
+    Object(Id<'a>),
+    FirstOf(Id<'a>),
+    Listed(Id<'a>),
+}
+
+/// How a method takes one of the wrapper's parameters.
+#[derive(Clone, PartialEq)]
+pub enum Take {
+    /// As the wrapper does, if that takes it at all.
+    Same,
+    Object {
+        ty: Rust,
+        is_optional: bool,
+    },
+    Objects {
+        ty: Rust,
+        handle: Rust,
+        is_wait_list: bool,
+    },
+    Number(Rust),
+    Text {
+        is_optional: bool,
+    },
+    Texts,
+    List(Rust),
+    Key,
+    /// As the wrapper does, but with the elements of the buffers.
+    Elements,
+    /// A slice of pixels, which is copied if it is not aligned.
+    Pixels {
+        is_written: bool,
+    },
+    Closure,
+    /// The wrapper that takes a closure has no such parameter.
+    Omitted,
+    NoCallback,
+    NoUserData,
+    /// The method returns what the driver writes there.
+    Event,
+    Returned,
+}
+
+pub enum Check<'a> {
+    /// The caller counts elements, and the driver bytes.
+    InBytes(Id<'a>),
+    /// The same of an array's first number.
+    RowInBytes(Id<'a>),
+    Bytes {
+        buffer: Id<'a>,
+        offset: Option<Id<'a>>,
+        size: Size<'a>,
+    },
+    Rectangle {
+        buffer: Id<'a>,
+        origin: Id<'a>,
+        layout: Layout<'a>,
+    },
+    Pixels {
+        image: Id<'a>,
+        origin: Id<'a>,
+        region: Id<'a>,
+    },
+    PlainPixels(Id<'a>),
+    Disjoint {
+        source: Id<'a>,
+        target: Id<'a>,
+    },
+    /// No guard may map the memory until the command has ended.
+    Uses {
+        memory: Id<'a>,
+        is_written: bool,
+    },
+    /// The same of what a kernel or a command buffer keeps.
+    Runs(Id<'a>),
+    Hook {
+        function: Rust,
+        objects: Id<'a>,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Size<'a> {
+    Value(Id<'a>),
+    OfSlice(Id<'a>),
+    OfPixels { image: Id<'a>, region: Id<'a> },
+}
+
+pub enum Keep<'a> {
+    Objects(Id<'a>),
+    /// All that this object keeps.
+    SameAs(Id<'a>),
+    /// What this object was made from.
+    OriginOf(Id<'a>),
+}
+
+pub enum Output<'a> {
+    Same,
+    Number(Rust),
+    Object(Given),
+    Objects(Given),
+    Buffer(Size<'a>),
+    /// An image or a pipe.
+    Memory(Rust),
+    /// `free` is the place of a command in the same module, whose first wrapper frees it.
+    Allocation {
+        size: Id<'a>,
+        free: usize,
+    },
+    Answer,
+}
+
+pub struct Given {
+    pub ty: Rust,
+    pub is_owned: bool,
+    pub has_home: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blocks<'a> {
+    Never,
+    Always,
+    If(Id<'a>),
+}
+
+/// What stays for the caller to ensure.
+pub enum Duty<'a> {
+    OfWrapper(wrapper::Duty<'a>),
+    RawHandles(Vec<Id<'a>>),
+    /// As the wrapper's duty for a transfer, but in elements.
+    Elements {
+        pointer: Id<'a>,
+        blocking: Id<'a>,
+    },
+    Unwritten,
+    /// What a kernel or a command buffer reaches, or other memory whose use is not tracked.
+    Unmapped(Id<'a>),
+    Closure,
+    Stated(&'static str),
+}
+
+impl<'a> Table<'a> {
+    pub fn methods(&self) -> impl Iterator<Item = &Method<'a>> {
+        self.commands.iter().flat_map(|command| &command.methods)
+    }
+}
+
+impl Method<'_> {
+    pub fn take(&self, id: Id<'_>) -> &Take {
+        &self.takes[id.position]
+    }
+
+    pub fn is_receiver(&self, id: Id<'_>) -> bool {
+        matches!(self.source, Source::Receiver { id: own, .. } if own.position == id.position)
+    }
+}

@@ -1,0 +1,98 @@
+//! The module `owned`. Each of its methods calls one wrapper, and discharges what it can of that one's duties.
+
+mod checks;
+mod duties;
+pub mod keys;
+pub mod lists;
+pub mod method;
+mod methods;
+mod naming;
+pub mod numbers;
+mod outputs;
+mod takes;
+pub mod types;
+
+use super::{groups::Named, lists::List, module::Module, needs, runtime::Gate};
+use crate::{
+    Selection,
+    support::{self, Support, owned::Part},
+};
+use clbind_registry::{Model, c::Parsed};
+use method::Table;
+use std::collections::{BTreeMap, HashMap};
+use types::Vocabulary;
+
+/// What the module stands on.
+pub struct Wrappers<'p, 'a> {
+    pub modules: &'p [Module<'a>],
+    pub lists: &'p [List<'a>],
+    pub groups: &'p [Named<'a>],
+    pub support: &'p BTreeMap<Support, Gate>,
+}
+
+pub struct Owned<'a> {
+    /// The hand-written files, each with the extensions' modules that it needs.
+    pub parts: Vec<(&'static Part, Gate)>,
+    pub vocabulary: Vocabulary<'a>,
+    pub keys: keys::Keys,
+    /// One for each of the wrappers' lists.
+    pub lists: Vec<lists::Builder>,
+    /// One for each of the wrappers' modules.
+    pub tables: Vec<Table<'a>>,
+}
+
+/// A crate of the whole registry has it if it can, without being asked.
+pub fn is_wanted(selection: &Selection) -> bool {
+    selection.owned || (selection.all && !selection.is_module() && !selection.sys_only)
+}
+
+/// The registry's items that the hand-written files name.
+pub fn needs(model: &Model) -> impl Iterator<Item = &'static str> {
+    let files = support::owned::BASE.iter().map(|part| part.file);
+    files.filter(|file| needs::check(model, *file).is_ok()).flat_map(Support::items)
+}
+
+/// The error is the first thing that the hand-written files lack.
+pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'a>> {
+    for file in [support::DRIVER, support::LOADER, support::IMAGE, support::EVENTS] {
+        if !wrappers.support.contains_key(&file) {
+            needs::check(model, file)?;
+            return Err("the core API lacks wrappers".into());
+        }
+    }
+    let mut vocabulary = Vocabulary::new(model, wrappers);
+    let lists = lists::plan(model, &mut vocabulary, wrappers.lists);
+    let tables = methods::plan(model, &vocabulary, wrappers.modules);
+    let keys = keys::plan(model, &vocabulary, wrappers.modules);
+    let offered = offered(&vocabulary, &tables);
+    let gate = |part: &Part| -> Parsed<Gate> {
+        needs::check(model, part.file)?;
+        let mut gate = Gate::new();
+        for name in part.uses {
+            let of_item =
+                offered.get(*name).ok_or_else(|| format!("the overlay gives no `{name}`"))?;
+            gate.extend(of_item.iter().cloned());
+        }
+        gate.sort();
+        gate.dedup();
+        Ok(gate)
+    };
+    let base = support::owned::BASE.iter().map(|part| Ok((part, gate(part)?)));
+    let further =
+        support::owned::FURTHER.iter().filter_map(|part| Some(Ok((part, gate(part).ok()?))));
+    let parts: Vec<_> = base.chain(further).collect::<Parsed<_>>()?;
+    keys.check(parts.iter().map(|(part, _)| part.file.text))?;
+    Ok(Owned { parts, vocabulary, keys, lists, tables })
+}
+
+/// The generated types and methods, as [`Part::uses`] spells them, each with its gate.
+fn offered(vocabulary: &Vocabulary<'_>, tables: &[Table<'_>]) -> HashMap<String, Gate> {
+    let methods =
+        tables.iter().flat_map(Table::methods).filter(|method| method.unless.is_empty()).map(
+            |method| {
+                let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
+                (format!("{unsafety}{}::{}", method.owner, method.name), method.gate.clone())
+            },
+        );
+    vocabulary.names().map(|name| (name.to_owned(), Gate::new())).chain(methods).collect()
+}

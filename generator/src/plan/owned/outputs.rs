@@ -1,0 +1,113 @@
+//! What a method makes of the values that its wrapper returns.
+
+use super::{
+    method::{Given, Output},
+    takes::Subject,
+    types::Holder,
+};
+use crate::{
+    plan::{
+        module::Command,
+        types::Rust,
+        wrapper::{Handle, Id, Pass, Returned},
+    },
+    support::owned::{CONTEXT, MAKES_PIPES, MEMORY},
+};
+use clbind_registry::{api::Role, c::Type};
+
+impl<'a> Subject<'_, 'a> {
+    /// `commands` are those of its module.
+    pub fn outputs(&self, commands: &[Command<'a>]) -> Vec<Output<'a>> {
+        let result = match self.form.outcome {
+            Returned::Status | Returned::Nothing => None,
+            Returned::Query { .. } => Some(Output::Answer),
+            Returned::List { items, .. } => {
+                Some(self.given(Some(items.memory)).map_or(Output::Same, Output::Objects))
+            }
+            Returned::Reply(_) | Returned::Address => Some(Output::Same),
+            Returned::Created { .. } | Returned::AlsoOnFailure { .. } | Returned::Allocation => {
+                let object = || self.memory().or_else(|| self.given(None).map(Output::Object));
+                Some(self.allocation(commands).or_else(object).unwrap_or(Output::Same))
+            }
+        };
+        let written = self.form.outputs().map(|(param, _)| {
+            let element = self.call[param.id].element.as_ref();
+            let number = || self.vocabulary.number(self.model, param.id.name, element?);
+            let is_one = element.is_some_and(|ty| self.model.is_handle(ty));
+            let object = self.given(Some(param.id)).filter(|_| is_one).map(Output::Object);
+            object
+                .or_else(|| Some(Output::Number(Rust(number()?.name.clone()))))
+                .unwrap_or(Output::Same)
+        });
+        result.into_iter().chain(written).collect()
+    }
+
+    /// The objects that come through the parameter `output`, or else as the result.
+    fn given(&self, output: Option<Id<'a>>) -> Option<Given> {
+        let gift = self.effects.gives.iter().find(|gift| gift.output == output)?;
+        let owning = self.vocabulary.types.get(gift.handle)?;
+        // An object that has one owner cannot be borrowed by a second.
+        (gift.is_owned || owning.holder == Holder::Shared).then(|| Given {
+            ty: Rust(owning.name.clone()),
+            is_owned: gift.is_owned,
+            has_home: owning.level.has_home(),
+        })
+    }
+
+    pub fn makes_memory(&self) -> bool {
+        self.effects.gives.iter().any(|gift| gift.handle == MEMORY && gift.is_owned)
+    }
+
+    /// The result, if it is a new memory object of a known kind.
+    fn memory(&self) -> Option<Output<'a>> {
+        let result = self.effects.gives.iter().find(|gift| gift.output.is_none());
+        result.filter(|gift| gift.is_owned && gift.handle == MEMORY)?;
+        let is_image = self
+            .call
+            .parameters
+            .iter()
+            .any(|parameter| matches!(parameter.role, Role::HostImage { .. }));
+        match self.new_buffer() {
+            Some([_, size]) => self.size(size).map(Output::Buffer),
+            None if is_image => Some(Output::Memory(Rust("Image".into()))),
+            None => (self.command == MAKES_PIPES).then(|| Output::Memory(Rust("Pipe".into()))),
+        }
+    }
+
+    /// The result, if it is memory of a context that a command of the same table frees at once.
+    fn allocation(&self, commands: &[Command<'a>]) -> Option<Output<'a>> {
+        let allocation =
+            self.effects.allocates.filter(|it| matches!(self.form[it.size].pass, Pass::Value))?;
+        self.form
+            .params
+            .first()
+            .and_then(|first| self.owning(first.id))
+            .filter(|it| it.handle == CONTEXT)?;
+        let frees = |name: &String| {
+            commands.iter().position(|it| it.name == name && self.frees_at_once(it))
+        };
+        Some(Output::Allocation {
+            size: allocation.size,
+            free: allocation.freed_by.iter().find_map(frees)?,
+        })
+    }
+
+    /// Whether it takes a context and a pointer, and else only what can be left empty.
+    fn frees_at_once(&self, command: &Command<'a>) -> bool {
+        let Some(form) = command.forms.iter().flatten().next() else { return false };
+        let is_number =
+            |ty: &Type| ty.name().and_then(|name| self.model.registry().primitive(name)).is_some();
+        let mut pointers = 0;
+        let mut params = form.params.iter().zip(&command.signature.params);
+        let is_plain = params.all(|(param, declared)| match param.pass {
+            Pass::Handle(Handle::Required) => self.model.handle_name(&declared.ty) == Some(CONTEXT),
+            Pass::Pointer { .. } => {
+                pointers += 1;
+                true
+            }
+            Pass::Value => is_number(&declared.ty),
+            _ => matches!(param.pass, Pass::Properties { nonempty: false, .. }),
+        });
+        is_plain && pointers == 1 && matches!(form.outcome, Returned::Status | Returned::Nothing)
+    }
+}

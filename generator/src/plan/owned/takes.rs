@@ -1,0 +1,172 @@
+//! How a method takes each of its wrapper's parameters.
+
+use super::{
+    method::Take,
+    types::{OwningType, Vocabulary},
+};
+use crate::{
+    plan::{
+        closures::{Carrier, ClosureForm},
+        types::{Rust, Types},
+        wrapper::{Covered, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit},
+    },
+    support::owned::{EVENT, MEMORY},
+};
+use clbind_registry::{
+    Model,
+    api::{Call, Effects, Extent, Range, Role},
+};
+
+/// The parameter that has one element to fill memory with, as Khronos always names it.
+const PATTERN: &str = "pattern";
+
+/// One wrapper, and all that is known of its command.
+pub struct Subject<'p, 'a> {
+    pub model: &'a Model,
+    pub vocabulary: &'p Vocabulary<'a>,
+    pub command: &'a str,
+    pub call: &'p Call<'a>,
+    pub effects: &'p Effects<'a>,
+    pub form: &'p Form<'a>,
+    pub closure: Option<&'p ClosureForm<'a>>,
+}
+
+impl<'p, 'a> Subject<'p, 'a> {
+    /// The owning type of a parameter, or of its elements.
+    pub fn owning(&self, id: Id<'_>) -> Option<&'p OwningType<'a>> {
+        let parameter = &self.call[id];
+        match self.form[id].pass {
+            Pass::Handle(_) => self.vocabulary.owning(self.model, parameter.ty),
+            Pass::Slice { written: false, optional: false, .. } => {
+                self.vocabulary.owning(self.model, parameter.element.as_ref()?)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_memory(&self, id: Id<'_>) -> bool {
+        self.owning(id).is_some_and(|owning| owning.handle == MEMORY)
+    }
+
+    /// Whether it is one memory object that must be given.
+    pub fn is_one_memory(&self, id: Id<'_>) -> bool {
+        self.is_memory(id) && matches!(self.form[id].pass, Pass::Handle(Handle::Required))
+    }
+
+    /// All memory that the command reads, writes, moves or maps.
+    pub fn ranges(&self) -> impl Iterator<Item = &'p Range<'a>> + use<'p, 'a> {
+        let Effects { reads, writes, uses, maps, .. } = self.effects;
+        reads.iter().chain(writes).chain(uses).chain(maps.iter().map(|mapping| &mapping.range))
+    }
+
+    /// How the command counts within the memory object `id`, which tells a buffer from an image.
+    fn extent(&self, id: Id<'_>) -> Option<Extent<'a>> {
+        let range = self.ranges().find(|range| range.memory.position == id.position);
+        Some(range.filter(|_| self.is_one_memory(id))?.extent)
+    }
+
+    pub fn is_buffer(&self, id: Id<'_>) -> bool {
+        matches!(
+            self.extent(id),
+            Some(Extent::Bytes { .. } | Extent::Rectangle { .. } | Extent::PackedPixels { .. })
+        )
+    }
+
+    pub fn is_image(&self, id: Id<'_>) -> bool {
+        matches!(self.extent(id), Some(Extent::Pixels { .. }))
+    }
+
+    /// The host memory of the buffer that it creates, and the parameter for its size.
+    pub fn new_buffer(&self) -> Option<[Id<'a>; 2]> {
+        self.call.parameters.iter().find_map(|parameter| match parameter.role {
+            Role::HostBuffer { count, .. } => Some([parameter.id, count]),
+            _ => None,
+        })
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.new_buffer().is_some() || self.form.params.iter().any(|param| self.is_buffer(param.id))
+    }
+
+    /// There is none if it takes a kind of list that has no builder.
+    pub fn take(&self, param: &Param<'a>) -> Option<Take> {
+        let (id, parameter) = (param.id, &self.call[param.id]);
+        if let Some(take) = self.closure.and_then(|closure| of_closure(closure, id)) {
+            return Some(take);
+        }
+        let is_transferred = self.ranges().any(|range| range.memory == id);
+        let is_host_memory = self.new_buffer().is_some_and(|[host, _]| host == id)
+            || (is_transferred
+                && matches!(parameter.role, Role::Bytes { .. } | Role::Rectangle { .. }));
+        Some(match (&param.pass, self.owning(id)) {
+            (Pass::Handle(handle), Some(owning)) => {
+                let name = match () {
+                    () if self.is_buffer(id) => "Buffer<T>",
+                    () if self.is_image(id) => "Image",
+                    () => &owning.name,
+                };
+                let is_optional = *handle == Handle::Optional;
+                Take::Object { ty: Rust(name.to_owned()), is_optional }
+            }
+            (_, Some(owning)) => Take::Objects {
+                ty: Rust(owning.name.clone()),
+                handle: Types::outside_sys(self.model).named(owning.handle),
+                is_wait_list: owning.handle == EVENT && self.effects.enqueues.is_some(),
+            },
+            (Pass::Value, _) if !matches!(parameter.role, Role::Key { .. }) => {
+                let number = self.vocabulary.number(self.model, id.name, parameter.ty);
+                number.map_or(Take::Same, |number| Take::Number(Rust(number.name.clone())))
+            }
+            (Pass::String { optional }, _) => Take::Text { is_optional: *optional },
+            (Pass::Strings, _) => Take::Texts,
+            (Pass::Properties { list, .. }, _) => {
+                Take::List(Rust(self.vocabulary.lists.get(list)?.clone()))
+            }
+            (Pass::Key { .. }, _) => Take::Key,
+            (Pass::Bytes { .. } | Pass::Pointer { .. }, _) if is_host_memory && self.is_typed() => {
+                Take::Elements
+            }
+            (Pass::Data { length: None }, _) if id.name == PATTERN && self.is_typed() => {
+                Take::Elements
+            }
+            (
+                Pass::Bytes {
+                    written, bound: Some(Covered { unit: Unit::Pixels { .. }, .. }), ..
+                },
+                _,
+            ) => Take::Pixels { is_written: *written },
+            (Pass::Bytes { .. }, _) if self.makes_image_of_slice() => {
+                Take::Pixels { is_written: false }
+            }
+            (Pass::Callback { required: None }, _) => Take::NoCallback,
+            (Pass::Pointer { .. }, _) if self.is_data_of_optional_callback(id) => Take::NoUserData,
+            (Pass::OptionalOut { is_event: true, .. }, _) => Take::Event,
+            (Pass::OptionalOut { .. }, _) if self.is_number_of_recording(id) => Take::Returned,
+            _ => Take::Same,
+        })
+    }
+
+    pub fn makes_image_of_slice(&self) -> bool {
+        matches!(self.form.purpose, Purpose::Host { memory: HostMemory::Image { .. }, .. })
+    }
+
+    fn is_data_of_optional_callback(&self, id: Id<'_>) -> bool {
+        let Role::UserData { of, .. } = self.call[id].role else { return false };
+        matches!(self.form[of].pass, Pass::Callback { required: None })
+    }
+
+    /// Whether it is the synchronisation point of a recorded command.
+    fn is_number_of_recording(&self, id: Id<'_>) -> bool {
+        let name = self.call[id].element.as_ref().and_then(|ty| ty.name());
+        self.effects.records.is_some()
+            && name.and_then(|name| self.model.registry().primitive(name)).is_some()
+    }
+}
+
+fn of_closure(closure: &ClosureForm<'_>, id: Id<'_>) -> Option<Take> {
+    let is_carrier = match closure.carrier {
+        Carrier::UserData(own) => own == id,
+        Carrier::Block { block, offsets, .. } => [block, offsets].contains(&id),
+    };
+    if id == closure.callback { Some(Take::Closure) } else { is_carrier.then_some(Take::Omitted) }
+}

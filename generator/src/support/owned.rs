@@ -1,0 +1,252 @@
+//! The hand-written part of the module `owned`: its files, the names that they rely on, and the duties that they
+//! discharge.
+
+use super::{
+    Need::{Constants, Handle},
+    Support,
+};
+
+/// The oldest core version that has what the files call.
+pub const LEAST_CORE: &str = "1.2";
+
+/// One file.
+pub struct Part {
+    pub file: Support,
+    /// The generated types and methods that it names, as `Type`, `Type::method` or `unsafe Type::method`.
+    pub uses: &'static [&'static str],
+    /// The items that `owned` offers of it.
+    pub exports: &'static [&'static str],
+}
+
+macro_rules! part {
+    ($name:ident, uses $uses:expr, exports $exports:expr $(, $need:expr)* $(,)?) => {
+        Part {
+            file: Support {
+                name: concat!("owned/", stringify!($name)),
+                text: include_str!(concat!("../../support/owned/", stringify!($name), ".rs")),
+                needs: &[$($need),*],
+            },
+            uses: &$uses,
+            exports: &$exports,
+        }
+    };
+}
+
+/// The module has all of these, or is not there.
+#[rustfmt::skip]
+pub const BASE: [Part; 23] = [
+    part!(aligned, uses [], exports []),
+    part!(allocation, uses [], exports ["Allocation"]),
+    part!(answers, uses [], exports ["Answer"]),
+    part!(
+        buffer,
+        uses [
+            "Buffer::create_from_slice", "MemFlags", "MemObjectType", "Memory::info", "Queue::enqueue_read_buffer",
+            "unsafe Memory::create_sub_buffer", "unsafe Queue::enqueue_map_buffer",
+            "unsafe Queue::enqueue_unmap_mem_object",
+        ],
+        exports ["Buffer"],
+    ),
+    part!(checked, uses [], exports []),
+    part!(
+        devices,
+        uses [
+            "CommandQueueProperties", "Context::create", "ContextProperties", "Device::info", "DeviceType",
+            "Platform::device_ids", "Platform::info", "Queue::create",
+        ],
+        exports [],
+        Constants("int32_t", &["CL_DEVICE_NOT_FOUND", "CL_PLATFORM_NOT_FOUND_KHR"]),
+    ),
+    part!(error, uses [], exports ["Error", "Reason", "Result"]),
+    part!(
+        event,
+        uses [
+            "Event::info", "Event::profiling_info", "Event::wait_for_events", "ExecutionStatus", "Queue::flush",
+            "unsafe Event::set_callback_closure",
+        ],
+        exports [],
+    ),
+    part!(holders, uses [], exports []),
+    part!(home, uses ["Context::info"], exports []),
+    part!(
+        image,
+        uses [
+            "ChannelOrder", "ChannelType", "Memory::image_info", "Queue::enqueue_read_image",
+            "unsafe Image::create_from_slice",
+        ],
+        exports ["Image", "ImageFormat", "ImageShape"],
+        Constants("uint32_t", &["CL_MEM_OBJECT_BUFFER", "CL_MEM_OBJECT_PIPE"]),
+    ),
+    part!(
+        kernel,
+        uses [
+            "Kernel::info", "Sampler", "unsafe Kernel::set_kernel_arg", "unsafe Kernel::set_kernel_arg_local",
+            "unsafe Queue::enqueue_nd_range_kernel",
+        ],
+        exports ["Argument", "Local", "Null"],
+        Constants("int32_t", &["CL_INVALID_ARG_SIZE", "CL_INVALID_ARG_VALUE"]),
+    ),
+    part!(lists, uses [], exports ["Properties"]),
+    part!(mapped, uses ["MapFlags"], exports ["Mapped", "MappedMut"]),
+    part!(mapped_image, uses ["unsafe Queue::enqueue_map_image"], exports ["MappedImage"]),
+    part!(numbers, uses [], exports ["Enum", "Flags", "Group"]),
+    part!(object, uses [], exports [], Handle("cl_context")),
+    part!(
+        parameter,
+        uses ["Kernel::arg_info", "KernelArgAccessQualifier", "KernelArgAddressQualifier", "KernelArgTypeQualifier"],
+        exports [],
+        Constants("uint64_t", &["CL_KERNEL_ARG_TYPE_PIPE"]),
+    ),
+    part!(pipe, uses [], exports ["Pipe"], Constants("uint32_t", &["CL_MEM_OBJECT_PIPE"])),
+    part!(
+        program,
+        uses ["Kernel::create", "Program::build", "Program::build_info", "Program::create_with_source"],
+        exports [],
+    ),
+    part!(
+        transfer,
+        uses [
+            "unsafe Queue::enqueue_read_buffer_ptr", "unsafe Queue::enqueue_read_image_ptr",
+            "unsafe Queue::enqueue_write_buffer_ptr", "unsafe Queue::enqueue_write_image_ptr",
+        ],
+        exports ["Transfer", "TransferError"],
+    ),
+    part!(usage, uses [], exports []),
+    part!(
+        user_event,
+        uses ["Event::create_user_event", "Event::set_user_event_status"],
+        exports ["UserEvent"],
+        Constants("int32_t", &["CL_INVALID_OPERATION"]),
+    ),
+];
+
+/// Each of these is there if all that it uses is.
+#[rustfmt::skip]
+pub const FURTHER: [Part; 3] = [
+    part!(
+        svm,
+        uses [
+            "Context::svm_alloc", "SvmMemFlags", "unsafe Kernel::set_arg_svm_pointer", "unsafe Queue::enqueue_svm_map",
+            "unsafe Queue::enqueue_svm_memcpy", "unsafe Queue::enqueue_svm_unmap",
+        ],
+        exports ["Svm"],
+    ),
+    part!(turns, uses [], exports []),
+    part!(
+        usm,
+        uses [
+            "Context::device_mem_alloc_intel", "Context::host_mem_alloc_intel", "Context::shared_mem_alloc_intel",
+            "MemIntelProperties", "unsafe Kernel::set_arg_mem_pointer_intel", "unsafe Queue::enqueue_memcpy_intel",
+        ],
+        exports ["Usm"],
+    ),
+];
+
+pub const PLATFORM: &str = "cl_platform_id";
+pub const DEVICE: &str = "cl_device_id";
+pub const CONTEXT: &str = "cl_context";
+pub const EVENT: &str = "cl_event";
+pub const MEMORY: &str = "cl_mem";
+
+/// The types whose names do not follow from their handles'.
+pub const TYPE_NAMES: [(&str, &str); 4] =
+    [(PLATFORM, "Platform"), (DEVICE, "Device"), ("cl_command_queue", "Queue"), (MEMORY, "Memory")];
+
+/// The command whose memory object is a pipe.
+pub const MAKES_PIPES: &str = "clCreatePipe";
+
+/// The commands that hand-written code stands for. Their generated methods are private.
+pub const REPLACED: [(&str, &str); 5] = [
+    ("clCreateSubBuffer", "Buffer::sub_buffer"),
+    ("clCreateUserEvent", "UserEvent::new"),
+    ("clGetPlatformIDs", "Platform::list"),
+    ("clSetKernelArg", "Kernel::set_arg"),
+    ("clSetUserEventStatus", "UserEvent::set_status"),
+];
+
+/// The commands whose errors get the compiler's log.
+pub const BUILDING: [&str; 3] = ["clBuildProgram", "clCompileProgram", "clLinkProgram"];
+
+/// A function that is given the objects of one type before a call. It returns a guard, whose `succeeded` is called
+/// after the call.
+pub struct Hook {
+    pub commands: &'static [&'static str],
+    pub handle: &'static str,
+    pub function: &'static str,
+    pub discharges: Option<&'static str>,
+    /// The duty of a form with a closure, which does without the hook, since its work goes on after the call.
+    pub otherwise: Option<&'static str>,
+}
+
+const fn on_semaphores(
+    commands: &'static [&'static str],
+    function: &'static str,
+    discharges: Option<&'static str>,
+) -> Hook {
+    Hook { commands, handle: "cl_semaphore_khr", function, discharges, otherwise: None }
+}
+
+pub const HOOKS: [Hook; 4] = [
+    on_semaphores(&["clEnqueueSignalSemaphoresKHR"], "turns::signal", Some("semaphore_alternates")),
+    on_semaphores(&["clEnqueueWaitSemaphoresKHR"], "turns::wait", Some("semaphore_alternates")),
+    on_semaphores(
+        &["clGetSemaphoreHandleForTypeKHR", "clReImportSemaphoreSyncFdKHR"],
+        "turns::share",
+        None,
+    ),
+    Hook {
+        commands: &["clBuildProgram", "clCompileProgram", "clGetProgramInfo"],
+        handle: "cl_program",
+        function: "program::alone",
+        discharges: None,
+        otherwise: Some("Nothing may ask for the program's binaries until the closure is called."),
+    },
+];
+
+/// The query keys whose duties are discharged: an owning type waits before it touches memory, and a hook keeps
+/// binaries from changing.
+pub const DISCHARGED_KEYS: [&str; 2] = ["CL_EVENT_COMMAND_EXECUTION_STATUS", "CL_PROGRAM_BINARIES"];
+
+/// What a method must do for a duty to be discharged.
+#[derive(Clone, Copy)]
+pub enum Proof {
+    Nothing,
+    /// It takes the object that the command needs to itself as `&mut self`.
+    Exclusive,
+    /// It runs or records a kernel, which keeps its arguments alive.
+    RunsKernel,
+    /// It checks each range of a memory object.
+    Ranges,
+    /// All memory that it uses is a memory object or a borrowed slice. Commands that race on a memory object leave
+    /// unspecified values in it, and any values are valid elements.
+    NoPointers,
+    /// Its host memory is a slice, or it has none.
+    NoHostPointer,
+    /// It makes an image of a slice, which the wrapper takes only in a core format.
+    HostSlice,
+    /// It returns an `Allocation`, which gives nothing but its address.
+    Allocation,
+}
+
+/// By the names that the overlay gives them.
+pub const DISCHARGED: [(&str, Proof); 19] = [
+    ("byte_range", Proof::Ranges),
+    ("copy_disjoint", Proof::Ranges),
+    ("exclusive_command_buffer", Proof::Exclusive),
+    ("exclusive_kernel", Proof::Exclusive),
+    ("exclusive_source_kernel", Proof::Exclusive),
+    ("host_pitches", Proof::NoHostPointer),
+    ("kernel_arguments_live", Proof::RunsKernel),
+    ("pixels_aligned", Proof::NoHostPointer),
+    ("planar_pixels", Proof::NoHostPointer),
+    ("range_does_not_wrap", Proof::Ranges),
+    ("recorded_arguments_live", Proof::RunsKernel),
+    ("set_arguments_live", Proof::Nothing),
+    ("svm_host_access", Proof::Allocation),
+    ("svm_type_access", Proof::Allocation),
+    ("unshared_access", Proof::NoPointers),
+    ("user_events_set", Proof::Nothing),
+    ("usm_capabilities", Proof::Allocation),
+    ("usm_device_only", Proof::Allocation),
+    ("yuv_images", Proof::HostSlice),
+];

@@ -1,0 +1,36 @@
+//! Memory that the driver has allocated and that is known by its address.
+
+extern crate alloc;
+
+use super::object::Object;
+use alloc::sync::Arc;
+use core::ffi::c_void;
+
+/// Untyped memory of SVM, USM or their like, which is freed when its last clone is dropped. Its contents start
+/// undefined, and it gives only its address; `Svm<T>` and `Usm<T>` are the safe ways to use such memory.
+///
+/// Commands that were given the address must have ended before it is dropped.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Allocation {
+    pub(crate) object: Arc<Object>,
+    pub(crate) size: usize,
+}
+
+impl Allocation {
+    #[inline]
+    pub(crate) fn new(object: Object, size: usize) -> Self {
+        Self { object: object.into(), size }
+    }
+
+    /// Its address. The extension that has allocated it says when the host may follow that.
+    #[inline]
+    pub fn as_ptr(&self) -> *mut c_void {
+        self.object.raw
+    }
+
+    /// Its size in bytes.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+}

@@ -1,0 +1,24 @@
+//! What the queries of owning types give.
+
+use super::{error::Result, object::Object};
+use crate::query::Reply;
+
+/// What a query of an owning type can return: any [`Reply`], or owning types in the place of handles.
+pub trait Answer: FromReply {}
+
+impl<T: FromReply> Answer for T {}
+
+pub trait FromReply: Sized {
+    type Raw: Reply;
+
+    /// `raw` must be what the driver has answered on `source`.
+    unsafe fn from_reply(raw: Self::Raw, source: &Object) -> Result<Self>;
+}
+
+impl<T: Reply> FromReply for T {
+    type Raw = T;
+
+    unsafe fn from_reply(raw: T, _: &Object) -> Result<T> {
+        Ok(raw)
+    }
+}

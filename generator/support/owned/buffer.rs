@@ -1,0 +1,267 @@
+//! Buffers with a type of element.
+
+extern crate alloc;
+
+use super::{
+    checked::Checked,
+    error::{Error, Reason, Result},
+    mapped::{Mapped, MappedMut, Mapping},
+    usage::{self, Access, Claim, View},
+};
+use crate::{
+    owned::{Context, MemFlags, MemObjectType, Memory, Queue, info},
+    support::{call::Call, extent::Extent},
+    sys,
+};
+use alloc::{boxed::Box, vec::Vec};
+use bytemuck::Pod;
+use core::{
+    fmt,
+    marker::PhantomData,
+    ops::{Bound, Deref, Range, RangeBounds},
+};
+
+/// A buffer of elements of the type `T`. All offsets and sizes in it count elements.
+///
+/// A clone is the same buffer. It derefs to [`Memory`], which has its queries.
+pub struct Buffer<T> {
+    memory: Memory,
+    length: usize,
+    elements: PhantomData<fn() -> T>,
+}
+
+/// `length` zeros. An absurd length is an error, not an abort.
+pub fn zeros<T: Pod>(command: &'static str, length: usize) -> Result<Vec<T>> {
+    let mut zeros = Vec::new();
+    zeros.try_reserve_exact(length).or_else(|_| Reason::TooLarge.refuse(command, "size"))?;
+    zeros.resize(length, T::zeroed());
+    Ok(zeros)
+}
+
+impl<T: Pod> Buffer<T> {
+    /// `memory` must be a buffer of `size` bytes.
+    pub(crate) unsafe fn of(memory: Memory, size: usize) -> Self {
+        const { assert!(size_of::<T>() > 0, "an element must have a size") };
+        Self { memory, length: size / size_of::<T>(), elements: PhantomData }
+    }
+
+    /// A buffer with a copy of `elements`, which kernels may read and write.
+    pub fn from_slice(context: &Context, elements: &[T]) -> Result<Self> {
+        Self::create_from_slice(context, MemFlags::READ_WRITE, elements)
+    }
+
+    /// A buffer of `length` zeros, which kernels may read and write.
+    pub fn zeroed(context: &Context, length: usize) -> Result<Self> {
+        Self::from_slice(context, &zeros("clCreateBuffer", length)?)
+    }
+
+    /// The number of its elements.
+    #[allow(clippy::len_without_is_empty, reason = "no buffer is empty")]
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    /// A buffer that shares a range of this one's elements, and keeps it alive. Empty `flags` stand for this one's.
+    ///
+    /// The range must start at a multiple of the device's `DeviceMemBaseAddrAlign`, which counts bits.
+    pub fn sub_buffer(&self, flags: MemFlags, range: impl RangeBounds<usize>) -> Result<Self> {
+        let bytes = self.bytes("clCreateSubBuffer", range)?;
+        // A sub-buffer of a sub-buffer is made from their parent, since the driver takes no other.
+        let (parent, offset) = match (usage::whole(&self.0), &self.0.kept.origin) {
+            ((whole, offset), Some(parent)) if *whole == **parent => {
+                (Memory(parent.clone()), offset)
+            }
+            _ => (self.memory.clone(), 0),
+        };
+        let region = sys::cl_buffer_region { origin: offset + bytes.start, size: bytes.len() };
+        // SAFETY: the region lies in the parent, whose use is tracked together with that of the result.
+        let memory = unsafe { Memory::create_sub_buffer(&parent, flags, &region) }?;
+        memory.0.state_or(|| View { offset: region.origin });
+        Ok(unsafe { Self::of(memory, region.size) })
+    }
+
+    /// The same buffer with another type of element, whose size must divide the buffer's.
+    pub fn cast<U: Pod>(&self) -> Result<Buffer<U>> {
+        Buffer::exactly(self.memory.clone(), self.length * size_of::<T>())
+    }
+
+    fn exactly(memory: Memory, size: usize) -> Result<Self> {
+        let buffer = unsafe { Self::of(memory, size) };
+        match buffer.length * size_of::<T>() == size {
+            true => Ok(buffer),
+            false => Reason::Misaligned.refuse("Buffer::cast", "buffer"),
+        }
+    }
+
+    fn bytes(&self, command: &'static str, range: impl RangeBounds<usize>) -> Result<Range<usize>> {
+        let start = match range.start_bound() {
+            Bound::Included(start) => Some(*start),
+            Bound::Excluded(start) => start.checked_add(1),
+            Bound::Unbounded => Some(0),
+        };
+        let end = match range.end_bound() {
+            Bound::Included(end) => end.checked_add(1),
+            Bound::Excluded(end) => Some(*end),
+            Bound::Unbounded => Some(self.length),
+        };
+        match start.zip(end).filter(|&(start, end)| start <= end && end <= self.length) {
+            Some((start, end)) => Ok(start * size_of::<T>()..end * size_of::<T>()),
+            None => Reason::OutOfRange.refuse(command, "buffer"),
+        }
+    }
+}
+
+impl Queue {
+    /// Reads all of `buffer`, and waits for that.
+    pub fn read_to_vec<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
+        let mut elements = zeros("clEnqueueReadBuffer", buffer.length)?;
+        self.enqueue_read_buffer(buffer, 0, &mut elements, &[])?;
+        Ok(elements)
+    }
+
+    /// Maps a range of `buffer` for reading. It first waits for the transfers, copies and fills of the buffer on
+    /// any queue.
+    pub fn map<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Mapped<T>> {
+        self.map_for(Access::Read, buffer, range)
+    }
+
+    /// The same for reading and writing. No other guard may have any of these elements.
+    pub fn map_mut<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<MappedMut<T>> {
+        self.map_for(Access::Write, buffer, range).map(MappedMut)
+    }
+
+    fn map_for<T: Pod>(
+        &self,
+        access: Access,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Mapped<T>> {
+        let call = Checked::new("clEnqueueMapBuffer", &self.0);
+        call.admit("buffer", &buffer.0)?;
+        let bytes = buffer.bytes(call.command, range)?;
+        let [offset, length] = [bytes.start, bytes.len()].map(|bytes| bytes / size_of::<T>());
+        let claim = Claim::new(&call, "buffer", &buffer.0, bytes, access)?;
+        // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
+        unsafe {
+            let (address, event) =
+                self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[])?;
+            Mapped::new(call.command, self.mapping(buffer, claim, address, &event)?, length)
+        }
+    }
+
+    /// `address` must be a mapping of `memory`.
+    #[inline]
+    pub(crate) unsafe fn mapping(
+        &self,
+        memory: &Memory,
+        claim: Claim,
+        address: *mut core::ffi::c_void,
+        mapped: &crate::owned::Event,
+    ) -> Result<Mapping> {
+        let (queue, memory) = (self.clone(), memory.clone());
+        let unmap = move |address| unsafe { queue.enqueue_unmap_mem_object(&memory, address, &[]) };
+        Mapping::after(claim, address, mapped, Box::new(unmap))
+    }
+}
+
+/// Drivers check ranges too, but the sums in some of them wrap around.
+impl Checked<'_> {
+    /// The bytes of `count` elements.
+    pub fn bytes<T>(&self, argument: &'static str, count: usize) -> Result<usize> {
+        let bytes = count.checked_mul(size_of::<T>());
+        bytes.map_or_else(|| Reason::TooLarge.refuse(self.command, argument), Ok)
+    }
+
+    /// An origin or a region whose first number counts bytes.
+    pub fn row_in_bytes<T>(
+        &self,
+        argument: &'static str,
+        numbers: &[usize; 3],
+    ) -> Result<[usize; 3]> {
+        Ok([self.bytes::<T>(argument, numbers[0])?, numbers[1], numbers[2]])
+    }
+
+    /// Checks that `buffer` has the bytes up to `end`, whose sum may have overflowed.
+    pub fn within<T>(
+        &self,
+        argument: &'static str,
+        buffer: &Buffer<T>,
+        end: Option<usize>,
+    ) -> Result<()> {
+        let fits = end.is_some_and(|end| end <= buffer.length * size_of::<T>());
+        self.require(fits, argument, Reason::OutOfRange)
+    }
+
+    /// The end of a rectangle. Each pitch comes with its name.
+    #[inline]
+    pub fn end(
+        &self,
+        origin: &[usize; 3],
+        region: &[usize; 3],
+        [row, slice]: [(&'static str, usize); 2],
+    ) -> Result<Option<usize>> {
+        let extent = Extent { region: *region, row_pitch: row.1, slice_pitch: slice.1 };
+        Call(self.command).spans([row.0, slice.0], extent)?;
+        Ok(extent.end(origin))
+    }
+
+    /// Refuses a copy between two objects that share memory. Within one object, the driver looks for an overlap.
+    #[inline]
+    pub fn disjoint(&self, source: &Memory, argument: &'static str, target: &Memory) -> Result<()> {
+        let ((whole, start), (other, other_start)) =
+            (usage::whole(&source.0), usage::whole(&target.0));
+        if source == target || whole != other {
+            return Ok(());
+        }
+        let is_apart = start + source.info(info::MemSize)? <= other_start
+            || other_start + target.info(info::MemSize)? <= start;
+        self.require(is_apart, argument, Reason::Overlaps)
+    }
+}
+
+/// It is an error if the object is no buffer, or its size is no multiple of an element's.
+impl<T: Pod> TryFrom<Memory> for Buffer<T> {
+    type Error = Error;
+
+    fn try_from(memory: Memory) -> Result<Self> {
+        if memory.info(info::MemType)? != MemObjectType::BUFFER {
+            return Reason::WrongKind.refuse("Buffer::try_from", "memory");
+        }
+        let size = memory.info(info::MemSize)?;
+        Self::exactly(memory, size)
+    }
+}
+
+impl<T> From<Buffer<T>> for Memory {
+    fn from(buffer: Buffer<T>) -> Self {
+        buffer.memory
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = Memory;
+
+    fn deref(&self) -> &Memory {
+        &self.memory
+    }
+}
+
+impl<T> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Self { memory: self.memory.clone(), ..*self }
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer({:?}, [{}; {}])", self.0, core::any::type_name::<T>(), self.length)
+    }
+}

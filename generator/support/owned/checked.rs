@@ -1,0 +1,125 @@
+//! What every generated method checks of its objects, and how it takes new ones over.
+
+extern crate std;
+
+use super::{
+    error::{Reason, Result},
+    object::{Kept, Kind, Level, Object},
+};
+use crate::{Problem, support::call::Call, sys};
+use core::{ffi::c_void, iter, ops::Deref, ptr};
+use std::{ffi::CString, sync::Arc, vec::Vec};
+
+/// The handles that an array holds without allocating.
+const INLINE_HANDLES: usize = 16;
+
+/// One call of a C function on owning types.
+pub struct Checked<'a> {
+    pub command: &'static str,
+    /// The object whose tables serve the call, and with which all others must go together.
+    pub source: &'a Object,
+    /// What new objects keep alive.
+    pub kept: Kept,
+    /// Whether new objects are shared with another API.
+    pub is_foreign: bool,
+}
+
+/// The handles of some objects.
+pub struct Handles {
+    inline: [*mut c_void; INLINE_HANDLES],
+    spilled: Vec<*mut c_void>,
+    length: usize,
+}
+
+impl Deref for Handles {
+    type Target = [*mut c_void];
+
+    #[inline]
+    fn deref(&self) -> &[*mut c_void] {
+        self.inline.get(..self.length).unwrap_or(&self.spilled)
+    }
+}
+
+impl<'a> Checked<'a> {
+    #[inline]
+    pub fn new(command: &'static str, source: &'a Object) -> Self {
+        Self { command, source, kept: Kept::default(), is_foreign: false }
+    }
+
+    /// A call whose only objects are in `argument`, which must then have one.
+    #[inline]
+    pub fn of_first(
+        command: &'static str,
+        argument: &'static str,
+        first: Option<&'a Object>,
+    ) -> Result<Self> {
+        match first {
+            Some(source) => Ok(Self::new(command, source)),
+            None => Ok(Call(command).refuse(argument, Problem::Empty)?),
+        }
+    }
+
+    #[inline]
+    pub fn require(&self, holds: bool, argument: &'static str, reason: Reason) -> Result<()> {
+        if holds { Ok(()) } else { reason.refuse(self.command, argument) }
+    }
+
+    /// Refuses an object of another platform or context.
+    #[inline]
+    pub fn admit(&self, argument: &'static str, object: &Object) -> Result<()> {
+        let (own, other) = (&self.source.home, &object.home);
+        if Arc::ptr_eq(own, other) {
+            return Ok(());
+        }
+        let is_same_platform = own.offers.platform() == other.offers.platform();
+        self.require(is_same_platform, argument, Reason::OtherPlatform)?;
+        let belongs = match object.kind.level {
+            _ if own.context.is_null() => true,
+            Level::Device => iter::successors(Some(object), |device| device.kept.origin.as_deref())
+                .any(|device| own.devices.contains(&sys::cl_device_id::from_raw(device.raw))),
+            _ => other.context.is_null() || other.context == own.context,
+        };
+        self.require(belongs, argument, Reason::OtherContext)
+    }
+
+    pub fn admit_all<'o>(
+        &self,
+        argument: &'static str,
+        objects: impl ExactSizeIterator<Item = &'o Object>,
+    ) -> Result<Handles> {
+        let (inline, length) = ([ptr::null_mut(); INLINE_HANDLES], objects.len());
+        let mut handles = Handles { inline, spilled: Vec::new(), length };
+        for (position, object) in objects.enumerate() {
+            self.admit(argument, object)?;
+            match length <= INLINE_HANDLES {
+                true => handles.inline[position] = object.raw,
+                false => handles.spilled.push(object.raw),
+            }
+        }
+        Ok(handles)
+    }
+
+    #[inline]
+    pub fn text(&self, argument: &'static str, text: &str) -> Result<CString> {
+        CString::new(text).or_else(|_| Reason::HasNul.refuse(self.command, argument))
+    }
+
+    #[inline]
+    pub fn texts(&self, argument: &'static str, texts: &[&str]) -> Result<Vec<CString>> {
+        texts.iter().map(|text| self.text(argument, text)).collect()
+    }
+
+    /// Takes a new object over that stays in the source's home.
+    #[inline]
+    pub fn adopt(self, kind: &'static Kind, raw: *mut c_void) -> Object {
+        let mut object = Object::new(kind, &self.source.home, raw, self.kept);
+        object.is_foreign = self.is_foreign;
+        object
+    }
+
+    /// The same for any object, and for one of several.
+    #[inline]
+    pub unsafe fn own(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Object> {
+        unsafe { Self { kept: self.kept.clone(), ..*self }.adopt(kind, raw).moved_in() }
+    }
+}

@@ -1,0 +1,158 @@
+//! Listing and choosing devices, and the usual context and queue.
+
+extern crate std;
+
+use super::{
+    error::{Error, Result},
+    home,
+    object::{Object, Reference},
+};
+use crate::{
+    Capabilities, Library, core_api,
+    owned::{
+        CommandQueueProperties, Context, ContextProperties, Device, DeviceType, Platform, Queue,
+        info,
+    },
+    sys,
+};
+use std::{env, format, string::String, sync::Arc, vec::Vec};
+
+/// Turns the status with which a driver says that it has nothing into an empty list.
+fn or_none<T>(listed: Result<Vec<T>>, status: i32) -> Result<Vec<T>> {
+    listed.or_else(|error| if error.status() == Some(status) { Ok(Vec::new()) } else { Err(error) })
+}
+
+/// The successes. One broken driver must not hide the others, so it is an error only if all have failed.
+fn working<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut first_error = None;
+    let keep =
+        |result: Result<T>| result.map_err(|error| _ = first_error.get_or_insert(error)).ok();
+    let all: Vec<T> = results.filter_map(keep).collect();
+    first_error.filter(|_| all.is_empty()).map_or(Ok(all), Err)
+}
+
+impl Platform {
+    /// The system's platforms. Without a driver, or without an OpenCL library, there are none. A platform that cannot
+    /// describe itself is left out. Any number of threads may call it at once.
+    #[inline]
+    pub fn list() -> Result<Vec<Self>> {
+        home::system().map_or(Ok(Vec::new()), |library| Self::list_of(&library))
+    }
+
+    /// The platforms of another library than the system's.
+    #[inline]
+    pub fn list_in(library: Library) -> Result<Vec<Self>> {
+        Self::list_of(&Arc::new(library))
+    }
+
+    #[inline]
+    fn list_of(library: &Arc<Library>) -> Result<Vec<Self>> {
+        let ids = {
+            let _alone = home::listing();
+            core_api::Functions::new(library).get_platform_ids().map_err(Error::from)
+        };
+        // SAFETY: the library has listed them.
+        let platform = |id: sys::cl_platform_id| unsafe {
+            Ok(Self(Object::of_library(Self::KIND, library, id.as_raw(), Reference::Given)?.into()))
+        };
+        working(or_none(ids, sys::CL_PLATFORM_NOT_FOUND_KHR)?.into_iter().map(platform))
+    }
+
+    /// Its devices, which may be none.
+    #[inline]
+    pub fn devices(&self) -> Result<Vec<Device>> {
+        or_none(self.device_ids(DeviceType::ALL), sys::CL_DEVICE_NOT_FOUND)
+    }
+
+    /// Its name.
+    #[inline]
+    pub fn name(&self) -> Result<String> {
+        self.info(info::PlatformName)
+    }
+
+    /// What it or any of its devices offers.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.0.home.offers
+    }
+}
+
+impl Device {
+    /// The devices of [all platforms](Platform::list), which may be none.
+    #[inline]
+    pub fn list() -> Result<Vec<Self>> {
+        Ok(working(Platform::list()?.iter().map(Platform::devices))?.concat())
+    }
+
+    /// The first available GPU, or else accelerator, or else any device.
+    ///
+    /// The environment variable `CLBIND_DEVICE` narrows the choice to the devices of that name or, if there are none,
+    /// to those with that text in their [title](Self::title). Letter case does not matter.
+    #[inline]
+    pub fn preferred() -> Result<Self> {
+        home::system()?;
+        let wanted = env::var_os("CLBIND_DEVICE").map(|name| name.to_string_lossy().trim().into());
+        Self::choose(Self::list()?, wanted.filter(|name: &String| !name.is_empty()))
+    }
+
+    #[inline]
+    fn choose(devices: Vec<Self>, wanted: Option<String>) -> Result<Self> {
+        let (mut found, mut best) = (Vec::new(), None);
+        let name = wanted.as_deref().unwrap_or_default().to_lowercase();
+        for device in devices {
+            let (title, kind) = (device.title()?, device.info(info::DeviceType)?);
+            let rank = [
+                device.name()?.trim().to_lowercase() == name,
+                kind.contains(DeviceType::GPU),
+                kind.contains(DeviceType::ACCELERATOR),
+            ];
+            let fits =
+                title.to_lowercase().contains(&name) && device.info(info::DeviceAvailable)?;
+            if fits && best.as_ref().is_none_or(|(best, _)| rank > *best) {
+                best = Some((rank, device));
+            }
+            found.push(title);
+        }
+        best.map(|(_, device)| device).ok_or(Error::NoDevice { wanted, found })
+    }
+
+    /// Its name.
+    #[inline]
+    pub fn name(&self) -> Result<String> {
+        self.info(info::DeviceName)
+    }
+
+    /// The name of its platform, a colon, and its own name.
+    #[inline]
+    pub fn title(&self) -> Result<String> {
+        Ok(format!("{}: {}", self.info(info::DevicePlatform)?.name()?, self.name()?))
+    }
+
+    /// What it offers: its version and its extensions.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.0.home.offers
+    }
+}
+
+impl Context {
+    /// A context of some devices of one platform.
+    #[inline]
+    pub fn new(devices: &[&Device]) -> Result<Self> {
+        Self::create(&ContextProperties::new(), devices)
+    }
+
+    /// What all of its devices offer. The plain wrappers for its objects are there too.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.0.home.offers
+    }
+}
+
+impl Queue {
+    /// A queue that runs its commands in order. [`create`](Self::create) makes other kinds.
+    #[inline]
+    pub fn new(context: &Context, device: &Device) -> Result<Self> {
+        Self::create(context, device, CommandQueueProperties::empty())
+    }
+}

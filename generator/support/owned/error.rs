@@ -1,0 +1,209 @@
+//! What can go wrong with an owning type.
+
+extern crate alloc;
+
+use crate::{OpenError, status_names};
+use alloc::{string::String, vec::Vec};
+use core::fmt;
+
+/// The result of a method of an owning type.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a method of an owning type has failed.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Error {
+    /// The driver failed the call or lacks its function, or the wrapper refused an argument.
+    Call(crate::Error),
+    /// An owning type refused an argument, and the driver was not called.
+    #[non_exhaustive]
+    Refused {
+        /// The C function.
+        command: &'static str,
+        /// The method's parameter.
+        argument: &'static str,
+        /// What is wrong with it.
+        reason: Reason,
+    },
+    /// A command failed after it had been enqueued.
+    #[non_exhaustive]
+    Failed {
+        /// The execution status of its event.
+        status: i32,
+    },
+    /// A program could not be built, compiled or linked.
+    #[non_exhaustive]
+    Build {
+        /// What the driver returned.
+        error: crate::Error,
+        /// What the compiler wrote, for all devices.
+        log: String,
+    },
+    /// A kernel's argument does not fit its parameter.
+    #[non_exhaustive]
+    Argument {
+        /// The kernel's name.
+        kernel: String,
+        /// The parameter's place, from zero.
+        index: u32,
+        /// The parameter's declaration, such as `global float *y`, if the driver tells it.
+        declared: Option<String>,
+        /// The Rust type of the argument.
+        given: &'static str,
+    },
+    /// The system has no OpenCL library.
+    NoLibrary(OpenError),
+    /// There is no device, or none of the wanted name.
+    #[non_exhaustive]
+    NoDevice {
+        /// The value of `CLBIND_DEVICE`, if that is set.
+        wanted: Option<String>,
+        /// The devices that there are.
+        found: Vec<String>,
+    },
+}
+
+/// Why an owning type refused an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It belongs to another platform.
+    OtherPlatform,
+    /// It belongs to another context or, if it is a device, is not one of the context's.
+    OtherContext,
+    /// The call reaches past its end.
+    OutOfRange,
+    /// It is more than memory can hold.
+    TooLarge,
+    /// It shares memory with the other side of a copy.
+    Overlaps,
+    /// A guard maps its memory.
+    Mapped,
+    /// Another thread is in a call that uses its memory.
+    InUse,
+    /// It is a semaphore that was signalled, and not waited for since.
+    Signalled,
+    /// It is a semaphore with no signal to wait for.
+    NotSignalled,
+    /// It is text with a NUL inside.
+    HasNul,
+    /// It is another kind of memory than the call needs.
+    WrongKind,
+    /// Its address or its size does not suit the type of its elements.
+    Misaligned,
+    /// It is an image of a format whose size in host memory is not known.
+    UnknownFormat,
+    /// It is a kernel's argument that the driver would follow, and the driver does not tell the parameter's type.
+    Unchecked,
+}
+
+impl Error {
+    /// The driver's status, if the error has one: that of the call, or of the command that has failed.
+    #[inline]
+    pub fn status(&self) -> Option<i32> {
+        match self {
+            Self::Call(error) | Self::Build { error, .. } => error.status(),
+            Self::Failed { status } => Some(*status),
+            _ => None,
+        }
+    }
+
+    /// Why an owning type refused an argument, if that is the error.
+    #[inline]
+    pub fn reason(&self) -> Option<Reason> {
+        match self {
+            Self::Refused { reason, .. } => Some(*reason),
+            _ => None,
+        }
+    }
+}
+
+impl Reason {
+    #[cold]
+    #[inline]
+    pub(crate) fn refuse<T>(self, command: &'static str, argument: &'static str) -> Result<T> {
+        Err(Error::Refused { command, argument, reason: self })
+    }
+}
+
+impl From<crate::Error> for Error {
+    #[inline]
+    fn from(error: crate::Error) -> Self {
+        Self::Call(error)
+    }
+}
+
+impl fmt::Display for Error {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Call(error) => error.fmt(f),
+            Self::Refused { command, argument, reason } => {
+                write!(f, "{command} was not called: `{argument}` {reason}")
+            }
+            Self::Failed { status } => {
+                let name = status_names(*status).next().unwrap_or("unknown status");
+                write!(f, "an enqueued command failed: {name} ({status})")
+            }
+            Self::Build { error, log } => write!(f, "{error}\n{log}"),
+            Self::Argument { kernel, index, declared: Some(declared), given } => {
+                write!(
+                    f,
+                    "argument {index}, `{declared}`, of kernel \"{kernel}\" cannot be a `{given}`"
+                )
+            }
+            Self::Argument { kernel, index, given, .. } => {
+                write!(f, "kernel \"{kernel}\" has no argument {index} that can be a `{given}`")
+            }
+            Self::NoLibrary(error) => error.fmt(f),
+            Self::NoDevice { found, .. } if found.is_empty() => {
+                f.write_str("there is no OpenCL device; is a driver installed?")
+            }
+            Self::NoDevice { wanted, found } => {
+                match wanted {
+                    Some(name) => {
+                        write!(f, "CLBIND_DEVICE is {name:?}, but no device has that name")?
+                    }
+                    None => f.write_str("no OpenCL device is available")?,
+                }
+                write!(f, "; the devices are {found:?}")
+            }
+        }
+    }
+}
+
+/// It is what `main` prints, so it is the message, with a build's log in its own lines.
+impl fmt::Debug for Error {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Display for Reason {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OtherPlatform => "belongs to another platform",
+            Self::OtherContext => "does not belong to the same context",
+            Self::OutOfRange => "is too small for the range",
+            Self::TooLarge => "is too large",
+            Self::Overlaps => "shares memory with the source",
+            Self::Mapped => "has memory that a guard maps",
+            Self::InUse => "is in use by another thread",
+            Self::Signalled => "has a semaphore that was signalled, and not waited for since",
+            Self::NotSignalled => "has a semaphore with no signal to wait for",
+            Self::HasNul => "has a NUL",
+            Self::WrongKind => "is another kind of memory",
+            Self::Misaligned => "has an address or a size that does not suit its elements",
+            Self::UnknownFormat => {
+                "has a format of unknown size; use the form that takes a pointer"
+            }
+            Self::Unchecked => {
+                "cannot be checked; build with `-cl-kernel-arg-info`, or use `set_arg_unchecked`"
+            }
+        })
+    }
+}
+
+impl core::error::Error for Error {}

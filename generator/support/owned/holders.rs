@@ -1,0 +1,77 @@
+//! The two ways to hold an object beside an `Arc`, which most owning types use.
+
+use super::object::Object;
+use core::{
+    cell::Cell,
+    fmt,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
+
+/// An object that is not thread-safe: it has one owner, which may move to another thread but not be shared.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Exclusive(Object, PhantomData<Cell<()>>);
+
+/// An object of which there are so many that it must not allocate. A clone has a reference of its own.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Light(Object);
+
+impl From<Object> for Exclusive {
+    #[inline]
+    fn from(object: Object) -> Self {
+        Self(object, PhantomData)
+    }
+}
+
+impl From<Object> for Light {
+    #[inline]
+    fn from(object: Object) -> Self {
+        Self(object)
+    }
+}
+
+impl Deref for Exclusive {
+    type Target = Object;
+
+    #[inline]
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl DerefMut for Exclusive {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Object {
+        &mut self.0
+    }
+}
+
+impl Deref for Light {
+    type Target = Object;
+
+    #[inline]
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl Clone for Light {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(Object::new(self.kind, &self.home, self.lend(), self.kept.clone()))
+    }
+}
+
+impl fmt::Debug for Exclusive {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Light {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,140 @@
+//! What the objects of one context share: its function tables, and the releases that must wait.
+
+extern crate std;
+
+use super::error::{Error, Result};
+use crate::{
+    Capabilities, Extension, Library, OpenError, core_api::info, support::platform::Platform, sys,
+};
+use core::{
+    mem,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+use std::{
+    boxed::Box,
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    vec::Vec,
+};
+
+/// A platform and a device have one too, without a context.
+pub struct Home {
+    pub library: Arc<Library>,
+    pub offers: Capabilities,
+    /// It owns a reference, so the context outlives its objects whatever the order of drops.
+    pub context: sys::cl_context,
+    pub devices: Vec<sys::cl_device_id>,
+    /// The owners of the devices that the context was made from.
+    pub made_from: Option<Box<dyn Send + Sync>>,
+    /// The user events whose status is not set. It changes only while `postponed` is locked.
+    unset: AtomicUsize,
+    postponed: Mutex<Vec<Box<dyn Send>>>,
+}
+
+/// No code panics while it holds one of our locks with the data half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The system's library, which is opened once.
+#[inline]
+pub fn system() -> Result<Arc<Library>> {
+    static LIBRARY: OnceLock<Result<Arc<Library>, OpenError>> = OnceLock::new();
+    LIBRARY.get_or_init(|| Library::open().map(Arc::new)).clone().map_err(Error::NoLibrary)
+}
+
+/// Is held while platforms or their devices are listed. PoCL sets its devices up for the first thread that asks,
+/// and meanwhile tells the others that it has none.
+#[inline]
+pub fn listing() -> MutexGuard<'static, ()> {
+    static LISTING: Mutex<()> = Mutex::new(());
+    lock(&LISTING)
+}
+
+impl Home {
+    #[inline]
+    fn new(library: &Arc<Library>, offers: Capabilities, devices: Vec<sys::cl_device_id>) -> Self {
+        Self {
+            library: library.clone(),
+            offers,
+            context: sys::cl_context::NULL,
+            devices,
+            made_from: None,
+            unset: AtomicUsize::new(0),
+            postponed: Mutex::new(Vec::new()),
+        }
+    }
+
+    #[inline]
+    pub unsafe fn of_platform(library: &Arc<Library>, id: sys::cl_platform_id) -> Result<Self> {
+        let _alone = listing();
+        Ok(Self::new(library, unsafe { Capabilities::for_platform(library, id) }?, Vec::new()))
+    }
+
+    #[inline]
+    pub unsafe fn of_device(library: &Arc<Library>, id: sys::cl_device_id) -> Result<Self> {
+        Ok(Self::new(library, unsafe { Capabilities::for_device(library, id) }?, [id].into()))
+    }
+
+    /// It takes a reference over if it succeeds.
+    #[inline]
+    pub unsafe fn of_context(library: &Arc<Library>, context: sys::cl_context) -> Result<Self> {
+        let offers = unsafe { Capabilities::for_context(library, context) }?;
+        let devices = unsafe { offers.core_api.get_context_info(context, info::ContextDevices) }?;
+        let mut home = Self::new(library, offers, devices);
+        home.context = context;
+        Ok(home)
+    }
+
+    /// Why it has no table for `extension`.
+    #[cold]
+    #[inline]
+    pub fn lacks(&self, extension: Extension) -> Error {
+        let check = |device: &_| unsafe { extension.check_device(&self.library, *device) }.err();
+        let of_platform =
+            || unsafe { extension.check_platform(&self.library, self.offers.platform()) };
+        let error = self.devices.iter().find_map(check).or_else(|| of_platform().err());
+        error.unwrap_or(crate::Error::Unsupported { extension: extension.name }).into()
+    }
+
+    /// The table that `fill` makes, if the platform is one of those that serve it without listing it.
+    pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
+        let id = self.offers.platform();
+        let name =
+            unsafe { self.offers.core_api.get_platform_info(id, info::PlatformName) }.ok()?;
+        platforms.contains(&&*name).then(|| fill(&unsafe { Platform::new(&self.library, id) }))
+    }
+
+    /// From now until [`Self::resume_releases`], nothing but events may be released. The specification demands
+    /// that while a command waits for a user event.
+    #[inline]
+    pub fn postpone_releases(&self) {
+        let _postponed = lock(&self.postponed);
+        self.unset.fetch_add(1, Ordering::Release);
+    }
+
+    #[inline]
+    pub fn resume_releases(&self) {
+        let mut postponed = lock(&self.postponed);
+        if self.unset.fetch_sub(1, Ordering::Release) == 1 {
+            let due = mem::take(&mut *postponed);
+            drop(postponed);
+            drop(due);
+        }
+    }
+
+    /// What is dropped once releases resume, if they are postponed.
+    #[inline]
+    pub fn postponed(&self) -> Option<MutexGuard<'_, Vec<Box<dyn Send>>>> {
+        let is_postponing = || self.unset.load(Ordering::Acquire) > 0;
+        is_postponing().then(|| lock(&self.postponed)).filter(|_| is_postponing())
+    }
+}
+
+impl Drop for Home {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.context.is_null() {
+            _ = unsafe { self.offers.core_api.release_context(self.context) };
+        }
+    }
+}

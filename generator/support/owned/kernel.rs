@@ -1,0 +1,276 @@
+//! Setting a kernel's arguments, and launching it.
+
+extern crate alloc;
+
+use super::{
+    buffer::Buffer,
+    checked::Checked,
+    error::{Error, Reason, Result},
+    image::Image,
+    object::Object,
+    parameter::{Parameter, Sort},
+    pipe::Pipe,
+};
+use crate::{
+    owned::{Event, Kernel, Queue, Sampler, info},
+    sys,
+};
+use alloc::{sync::Arc, vec::Vec};
+use bytemuck::NoUninit;
+use core::{
+    any::{TypeId, type_name},
+    ffi::c_void,
+    fmt,
+    marker::PhantomData,
+};
+
+const COMMAND: &str = "clSetKernelArg";
+const HANDLE_SIZE: usize = size_of::<*mut c_void>();
+
+/// What a kernel can be given.
+///
+/// | Parameter | Argument |
+/// |---|---|
+/// | A scalar, a vector or a struct | A value of any type that has `bytemuck::NoUninit` |
+/// | `global T *`, `constant T *` | `&Buffer<T>`, `&Svm<T>`, `&Usm<T>` or [`Null`] |
+/// | `local T *` | [`Local<T>`] |
+/// | An image, a sampler, a pipe, a queue | `&Image`, `&Sampler`, `&Pipe`, `&Queue` |
+pub trait Argument: Settable {}
+
+impl<A: Settable> Argument for A {}
+
+pub trait Settable {
+    fn sort(&self) -> Sort;
+
+    /// What the kernel must keep alive.
+    fn object(&self) -> Option<&Arc<Object>> {
+        None
+    }
+
+    /// By default the argument is the handle of its object, or a null one.
+    unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        let handle =
+            self.object().map_or(sys::cl_mem::NULL, |object| sys::cl_mem::from_raw(object.raw));
+        unsafe { kernel.set_kernel_arg(index, &handle) }
+    }
+}
+
+/// A kernel's argument in local memory, by its number of elements.
+pub struct Local<T>(usize, PhantomData<fn() -> T>);
+
+/// A null pointer, as a kernel's argument in global or constant memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Null;
+
+/// The state of a kernel: for each parameter, the last sort of argument that was found to fit.
+#[derive(Default)]
+struct Fitting(Vec<Option<Sort>>);
+
+impl Kernel {
+    /// Sets an argument. The kernel keeps an object alive until another argument takes its place.
+    ///
+    /// An argument of the wrong type is an error that names the parameter. That needs a program that was built with
+    /// `-cl-kernel-arg-info`, as by [`Program::from_source`](crate::owned::Program::from_source). Of a struct or a
+    /// typedef the driver tells only the name, so there it alone compares the sizes. Without the option, only what
+    /// the driver could mistake for a handle is refused, and so are images, samplers, pipes and queues.
+    pub fn set_arg<A: Argument>(&mut self, index: u32, value: A) -> Result<&mut Self> {
+        let (sort, place) = (value.sort(), index as usize);
+        if self.0.state::<Fitting>().0.get(place) == Some(&Some(sort)) {
+            return unsafe { self.set_arg_unchecked(index, value) };
+        }
+        self.check_arg(index, sort, type_name::<A>())?;
+        // SAFETY: whatever the driver takes for a handle is one.
+        if let Err(error) = unsafe { self.set_arg_unchecked(index, value) } {
+            let is_misfit = matches!(
+                error.status(),
+                Some(sys::CL_INVALID_ARG_SIZE | sys::CL_INVALID_ARG_VALUE)
+            );
+            return Err(if is_misfit { self.misfit(index, type_name::<A>()) } else { error });
+        }
+        *entry(&mut self.0.state_mut::<Fitting>().0, place) = Some(sort);
+        Ok(self)
+    }
+
+    /// Sets an argument as [`set_arg`](Self::set_arg) does, without a look at the parameter's type.
+    ///
+    /// # Safety
+    ///
+    /// If the parameter takes an OpenCL object, `value` must be an object of that kind, or a live handle of one.
+    pub unsafe fn set_arg_unchecked(
+        &mut self,
+        index: u32,
+        value: impl Argument,
+    ) -> Result<&mut Self> {
+        let object = value.object();
+        object.map_or(Ok(()), |object| Checked::new(COMMAND, &self.0).admit("value", object))?;
+        unsafe { value.set(self, index) }?;
+        let kept = entry(&mut self.0.kept.others, index as usize);
+        if kept.as_ref().map(Arc::as_ptr) != object.map(Arc::as_ptr) {
+            *kept = object.cloned();
+        }
+        Ok(self)
+    }
+
+    #[inline]
+    fn check_arg(&mut self, index: u32, sort: Sort, given: &'static str) -> Result<()> {
+        let parameter = Parameter::of(self, index);
+        let could_be_handle = matches!(sort, Sort::Value(_, HANDLE_SIZE));
+        let fits = match (parameter, sort) {
+            // A typedef may stand for a sampler or a queue.
+            (Some(declared), _) if could_be_handle && declared.number().is_none() => {
+                declared.takes(sort) && self.takes_zero(index)
+            }
+            (Some(declared), _) => declared.takes(sort),
+            _ if index >= self.info(info::KernelNumArgs)? => false,
+            _ if could_be_handle => !self.takes_null(index) && self.takes_zero(index),
+            (_, Sort::Value(..) | Sort::Local(_)) => true,
+            (_, Sort::Pointer(_)) => self.takes_null(index),
+            _ => return Reason::Unchecked.refuse(COMMAND, "value"),
+        };
+        if fits { Ok(()) } else { Err(self.misfit(index, given)) }
+    }
+
+    /// A parameter that takes a null handle is a pointer or a value, by the specification.
+    #[inline]
+    fn takes_zero(&mut self, index: u32) -> bool {
+        unsafe { self.set_kernel_arg(index, &0usize) }.is_ok()
+    }
+
+    /// One that takes no value at all is a pointer.
+    #[inline]
+    fn takes_null(&mut self, index: u32) -> bool {
+        unsafe { self.set_kernel_arg_local(index, HANDLE_SIZE) }.is_ok()
+    }
+
+    #[cold]
+    #[inline]
+    fn misfit(&self, index: u32, given: &'static str) -> Error {
+        let declared = Parameter::of(self, index).map(|parameter| parameter.declaration());
+        let kernel = self.info(info::KernelFunctionName).unwrap_or_default();
+        Error::Argument { kernel, index, declared, given }
+    }
+
+    /// Enqueues the kernel over a range of one to three dimensions, and lets the driver choose the work-groups.
+    ///
+    /// # Safety
+    ///
+    /// The duties of [`Queue::enqueue_nd_range_kernel`] hold. Above all, the kernel must stay within its memory.
+    pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
+        unsafe { queue.enqueue_nd_range_kernel(self, None, &size, None, &[]) }
+    }
+}
+
+/// The entry of a parameter that the driver has accepted an argument for.
+fn entry<T>(entries: &mut Vec<Option<T>>, place: usize) -> &mut Option<T> {
+    if entries.len() <= place {
+        entries.resize_with(place + 1, || None);
+    }
+    &mut entries[place]
+}
+
+impl<T: NoUninit> Settable for T {
+    fn sort(&self) -> Sort {
+        Sort::Value(TypeId::of::<T>(), size_of::<T>())
+    }
+
+    unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        unsafe { kernel.set_kernel_arg(index, self) }
+    }
+}
+
+impl<T> Local<T> {
+    /// Room for `length` elements in each work-group.
+    pub fn new(length: usize) -> Self {
+        Self(length, PhantomData)
+    }
+}
+
+impl<T: 'static> Settable for Local<T> {
+    fn sort(&self) -> Sort {
+        Sort::Local(TypeId::of::<T>())
+    }
+
+    unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        let size = Checked::new(COMMAND, &kernel.0).bytes::<T>("value", self.0)?;
+        unsafe { kernel.set_kernel_arg_local(index, size) }
+    }
+}
+
+impl<T> Clone for Local<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Local<T> {}
+
+impl<T> fmt::Debug for Local<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Local([{}; {}])", type_name::<T>(), self.0)
+    }
+}
+
+impl Settable for Null {
+    #[inline]
+    fn sort(&self) -> Sort {
+        Sort::Pointer(TypeId::of::<()>())
+    }
+}
+
+impl<T: 'static> Settable for &Buffer<T> {
+    fn sort(&self) -> Sort {
+        Sort::Pointer(TypeId::of::<T>())
+    }
+
+    fn object(&self) -> Option<&Arc<Object>> {
+        Some(&self.0)
+    }
+}
+
+impl Settable for &Image {
+    #[inline]
+    fn sort(&self) -> Sort {
+        Sort::Image(self.shape().kind())
+    }
+
+    #[inline]
+    fn object(&self) -> Option<&Arc<Object>> {
+        Some(&self.0)
+    }
+}
+
+impl Settable for &Sampler {
+    #[inline]
+    fn sort(&self) -> Sort {
+        Sort::Sampler
+    }
+
+    #[inline]
+    fn object(&self) -> Option<&Arc<Object>> {
+        Some(&self.0)
+    }
+}
+
+impl Settable for &Pipe {
+    #[inline]
+    fn sort(&self) -> Sort {
+        Sort::Pipe
+    }
+
+    #[inline]
+    fn object(&self) -> Option<&Arc<Object>> {
+        Some(&self.0)
+    }
+}
+
+impl Settable for &Queue {
+    #[inline]
+    fn sort(&self) -> Sort {
+        Sort::Queue
+    }
+
+    #[inline]
+    fn object(&self) -> Option<&Arc<Object>> {
+        Some(&self.0)
+    }
+}

@@ -1,0 +1,161 @@
+//! Guards that give the host a slice of a device's memory.
+
+extern crate alloc;
+
+use super::{
+    error::{Reason, Result},
+    usage::{Access, Claim},
+};
+use crate::owned::{Event, MapFlags};
+use alloc::boxed::Box;
+use bytemuck::Pod;
+use core::{
+    ffi::c_void,
+    fmt,
+    marker::PhantomData,
+    mem,
+    ops::{Deref, DerefMut},
+    slice,
+};
+
+/// Enqueues the command that ends a mapping.
+type Unmap = Box<dyn FnOnce(*mut c_void) -> Result<Event> + Send + Sync>;
+
+/// Memory that the host may use.
+pub struct Mapping {
+    pub address: *mut c_void,
+    claim: Option<Claim>,
+    unmap: Option<Unmap>,
+}
+
+// SAFETY: any thread may use mapped memory and unmap it.
+unsafe impl Send for Mapping {}
+unsafe impl Sync for Mapping {}
+
+impl Access {
+    /// A mapping for writing is read too, so that it never has undefined contents.
+    #[inline]
+    pub fn flags(self) -> MapFlags {
+        if self == Self::Read { MapFlags::READ } else { MapFlags::READ | MapFlags::WRITE }
+    }
+}
+
+impl Mapping {
+    /// Memory that needs no command to be mapped.
+    #[inline]
+    pub fn direct(claim: Claim, address: *mut c_void) -> Self {
+        Self { address, claim: Some(claim), unmap: None }
+    }
+
+    /// Waits for the command that maps. If that fails, the mapping is ended all the same.
+    #[inline]
+    pub fn after(claim: Claim, address: *mut c_void, mapped: &Event, unmap: Unmap) -> Result<Self> {
+        let mapping = Self { address, claim: Some(claim), unmap: Some(unmap) };
+        mapped.wait().map(|()| mapping)
+    }
+
+    #[inline]
+    fn end(&mut self) -> Result<Option<Event>> {
+        let (Some(claim), Some(unmap)) = (self.claim.take(), self.unmap.take()) else {
+            return Ok(None);
+        };
+        match unmap(self.address) {
+            Ok(event) => {
+                claim.ends_with(&event);
+                Ok(Some(event))
+            }
+            Err(error) => {
+                // It is still mapped, so commands must stay away.
+                mem::forget(claim);
+                Err(error)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn end_and_wait(mut self) -> Result<()> {
+        self.end()?.map_or(Ok(()), |event| event.wait())
+    }
+}
+
+impl Drop for Mapping {
+    #[inline]
+    fn drop(&mut self) {
+        _ = self.end();
+    }
+}
+
+/// A guard that derefs to a slice of a buffer or an allocation. Commands that write that memory are refused while
+/// it lives.
+///
+/// Dropping it enqueues the command that unmaps, and does not wait for that.
+pub struct Mapped<T> {
+    mapping: Mapping,
+    length: usize,
+    elements: PhantomData<T>,
+}
+
+/// A [`Mapped`] that can be written. All commands that use its memory are refused while it lives.
+pub struct MappedMut<T>(pub(crate) Mapped<T>);
+
+impl<T: Pod> Mapped<T> {
+    /// `mapping` must have `length` elements, which `command` has mapped.
+    pub(crate) unsafe fn new(
+        command: &'static str,
+        mapping: Mapping,
+        length: usize,
+    ) -> Result<Self> {
+        if mapping.address.is_null() || !mapping.address.cast::<T>().is_aligned() {
+            return Reason::Misaligned.refuse(command, "result");
+        }
+        Ok(Self { mapping, length, elements: PhantomData })
+    }
+
+    /// Unmaps, and waits until that is done.
+    pub fn unmap(self) -> Result<()> {
+        self.mapping.end_and_wait()
+    }
+}
+
+impl<T: Pod> MappedMut<T> {
+    /// Unmaps, and waits until that is done, so that commands on any queue see what was written.
+    pub fn unmap(self) -> Result<()> {
+        self.0.unmap()
+    }
+}
+
+impl<T: Pod> Deref for Mapped<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the claim keeps commands and other guards from writing it.
+        unsafe { slice::from_raw_parts(self.mapping.address.cast(), self.length) }
+    }
+}
+
+impl<T: Pod> Deref for MappedMut<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T: Pod> DerefMut for MappedMut<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: the claim is for writing, so it keeps commands and other guards away.
+        unsafe { slice::from_raw_parts_mut(self.0.mapping.address.cast(), self.0.length) }
+    }
+}
+
+impl<T: Pod + fmt::Debug> fmt::Debug for Mapped<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl<T: Pod + fmt::Debug> fmt::Debug for MappedMut<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

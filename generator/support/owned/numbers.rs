@@ -1,0 +1,147 @@
+//! Flags and enumerations as types of their own. Each group of constants is a marker for one of the two.
+
+use crate::{names::Name, support::query::Plain};
+use core::{
+    fmt, hash,
+    marker::PhantomData,
+    ops::{BitAnd, BitOr, BitOrAssign, Not, Sub},
+};
+
+/// A group of constants.
+pub trait Group: PartialEq {
+    /// The C type of its values.
+    type Raw: Plain + Default + Eq + hash::Hash;
+
+    /// What prints a value by name.
+    fn name(raw: Self::Raw) -> Name;
+}
+
+/// A set of the flags of one group, which combine with `|`. Its default has none.
+///
+/// It keeps bits that have no name, and passes them on to the driver.
+#[derive(PartialEq)]
+#[repr(transparent)]
+pub struct Flags<G: Group>(G::Raw, PhantomData<G>);
+
+/// One of the values of a group. It keeps a value that has no name, so a `match` needs a last arm for those.
+#[derive(PartialEq)]
+#[repr(transparent)]
+pub struct Enum<G: Group>(G::Raw, PhantomData<G>);
+
+impl<G: Group> Flags<G> {
+    /// Any bits, with names or without.
+    pub const fn from_raw(raw: G::Raw) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    /// The bits, as C has them.
+    pub const fn as_raw(self) -> G::Raw {
+        self.0
+    }
+
+    /// No flag.
+    pub fn empty() -> Self {
+        Self::from_raw(G::Raw::default())
+    }
+
+    /// Whether it has no flag.
+    pub fn is_empty(self) -> bool {
+        self == Self::empty()
+    }
+
+    /// Whether it has each of `flags`.
+    pub fn contains(self, flags: Self) -> bool
+    where
+        G::Raw: BitAnd<Output = G::Raw>,
+    {
+        self & flags == flags
+    }
+}
+
+impl<G: Group> Enum<G> {
+    /// Any value, with a name or without.
+    pub const fn from_raw(raw: G::Raw) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    /// The value, as C has it.
+    pub const fn as_raw(self) -> G::Raw {
+        self.0
+    }
+}
+
+impl<G: Group> Default for Flags<G> {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl<G: Group<Raw: BitOr<Output = G::Raw>>> BitOr for Flags<G> {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self::from_raw(self.0 | other.0)
+    }
+}
+
+impl<G: Group<Raw: BitOr<Output = G::Raw>>> BitOrAssign for Flags<G> {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl<G: Group<Raw: BitAnd<Output = G::Raw>>> BitAnd for Flags<G> {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self::from_raw(self.0 & other.0)
+    }
+}
+
+/// The flags of the first that the second lacks.
+impl<G: Group<Raw: BitAnd<Output = G::Raw> + Not<Output = G::Raw>>> Sub for Flags<G> {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::from_raw(self.0 & !other.0)
+    }
+}
+
+// A derive would demand each trait of the markers too, and an impl for each of them slows every build.
+macro_rules! plain_number {
+    ($number:ident) => {
+        // SAFETY: it is an integer.
+        unsafe impl<G: Group> Plain for $number<G> {}
+
+        impl<G: Group> Copy for $number<G> {}
+
+        impl<G: Group> Eq for $number<G> {}
+
+        impl<G: Group> Clone for $number<G> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<G: Group> hash::Hash for $number<G> {
+            fn hash<H: hash::Hasher>(&self, state: &mut H) {
+                self.0.hash(state);
+            }
+        }
+
+        impl<G: Group> fmt::Display for $number<G> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(&G::name(self.0), f)
+            }
+        }
+
+        impl<G: Group> fmt::Debug for $number<G> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+
+plain_number!(Flags);
+plain_number!(Enum);

@@ -1,0 +1,285 @@
+//! One reference to an object of the driver, with what it keeps alive.
+
+extern crate std;
+
+use super::{
+    error::{Error, Result},
+    home::{self, Home},
+};
+use crate::{Library, core_api, support::call::Call, sys};
+use core::{any::Any, ffi::c_void, fmt, hash, mem};
+use std::{
+    boxed::Box,
+    sync::{Arc, OnceLock},
+    vec::Vec,
+};
+
+/// Adds a reference to an object, or gives one up.
+pub type Count = unsafe fn(&Object) -> Result<()>;
+
+/// A type of handle, or a way to free memory.
+pub struct Kind {
+    pub name: &'static str,
+    pub level: Level,
+    pub retain: Option<Count>,
+    pub release: Option<Count>,
+}
+
+/// The kinds that the support code tells apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    Platform,
+    Device,
+    Context,
+    Event,
+    Allocation,
+    Other,
+}
+
+pub struct Object {
+    pub raw: *mut c_void,
+    pub kind: &'static Kind,
+    pub home: Arc<Home>,
+    pub kept: Kept,
+    /// Whether other code or another API may use it too, so that what we note of it is not all.
+    pub is_foreign: bool,
+    /// Whether dropping it releases.
+    is_counted: bool,
+    /// What one of the support files notes of it. Most objects never get any.
+    state: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+// SAFETY: a driver takes a handle from any thread. The types whose objects are not thread-safe are `Exclusive`.
+unsafe impl Send for Object {}
+unsafe impl Sync for Object {}
+
+/// The objects that another keeps alive.
+#[derive(Clone, Default)]
+pub struct Kept {
+    /// What it was made from. This one needs no allocation.
+    pub origin: Option<Arc<Object>>,
+    /// Those of a kernel are its arguments, by their index.
+    pub others: Vec<Option<Arc<Object>>>,
+}
+
+impl Kept {
+    #[inline]
+    pub fn push(&mut self, object: &Arc<Object>) {
+        match self.origin {
+            None => self.origin = Some(object.clone()),
+            Some(_) => self.others.push(Some(object.clone())),
+        }
+    }
+
+    #[inline]
+    pub fn extend(&mut self, other: &Self) {
+        match self.origin.is_none() && self.others.is_empty() {
+            // The copy of a kernel needs its arguments in their places.
+            true => self.clone_from(other),
+            false => self.others.extend(other.iter().cloned().map(Some)),
+        }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<Object>> + use<'_> {
+        self.origin.iter().chain(self.others.iter().flatten())
+    }
+
+    fn find(&self, kind: &Kind, raw: *mut c_void) -> Option<&Arc<Object>> {
+        self.iter().find_map(|object| match object.raw == raw && object.kind.name == kind.name {
+            true => Some(object),
+            false => object.kept.find(kind, raw),
+        })
+    }
+}
+
+/// Whether the caller has a reference to hand over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reference {
+    Given,
+    Borrowed,
+}
+
+impl Object {
+    /// It takes a reference over, and stays in `home`.
+    #[inline]
+    pub fn new(kind: &'static Kind, home: &Arc<Home>, raw: *mut c_void, kept: Kept) -> Self {
+        let (home, state) = (home.clone(), OnceLock::new());
+        Self { raw, kind, home, kept, is_foreign: false, is_counted: true, state }
+    }
+
+    /// The context of `home`, which holds the reference.
+    #[inline]
+    pub fn context(kind: &'static Kind, home: &Arc<Home>) -> Self {
+        let mut context = Self::new(kind, home, home.context.as_raw(), Kept::default());
+        context.is_counted = false;
+        context
+    }
+
+    /// Gives a new platform, device or context the home of its own that it needs.
+    #[inline]
+    pub unsafe fn moved_in(mut self) -> Result<Self> {
+        if !matches!(self.kind.level, Level::Platform | Level::Device | Level::Context) {
+            return Ok(self);
+        }
+        let mut home = unsafe { own_home(self.kind, &self.home.library, self.raw) }?;
+        if self.kind.level == Level::Context {
+            // PoCL reports the parent of a sub-device as the context's device.
+            let given = self.kept.iter().map(|device| sys::cl_device_id::from_raw(device.raw));
+            if self.kept.origin.is_some() {
+                home.devices = given.chain(home.devices.iter().copied()).collect();
+            }
+            home.made_from = Some(Box::new(self.kept.clone()));
+            self.is_counted = false;
+        }
+        self.home = Arc::new(home);
+        Ok(self)
+    }
+
+    /// An object that other code has made, in the context or on the platform of `parent`. Without a parent it is a
+    /// platform, a device or a context of the system's library.
+    #[inline]
+    pub unsafe fn import(
+        kind: &'static Kind,
+        parent: Option<&Self>,
+        raw: *mut c_void,
+        reference: Reference,
+    ) -> Result<Self> {
+        Call(kind.name).non_null("raw", raw)?;
+        let mut object = match parent {
+            Some(parent) => Self::new(kind, &parent.home, raw, Kept::default()),
+            None => return unsafe { Self::of_library(kind, &home::system()?, raw, reference) },
+        };
+        object.is_foreign = true;
+        if reference == Reference::Borrowed { unsafe { object.retained() } } else { Ok(object) }
+    }
+
+    /// A platform, a device or a context of `library`.
+    #[inline]
+    pub unsafe fn of_library(
+        kind: &'static Kind,
+        library: &Arc<Library>,
+        raw: *mut c_void,
+        reference: Reference,
+    ) -> Result<Self> {
+        let home = Arc::new(unsafe { own_home(kind, library, raw) }?);
+        let mut object = Self::new(kind, &home, raw, Kept::default());
+        if reference == Reference::Borrowed {
+            object = unsafe { object.retained() }?;
+        }
+        object.is_counted &= kind.level != Level::Context;
+        Ok(object)
+    }
+
+    /// Adds the reference that it will release. Before OpenCL 1.2, devices have none.
+    #[inline]
+    unsafe fn retained(mut self) -> Result<Self> {
+        self.is_counted = false;
+        match self.kind.retain.map(|retain| unsafe { retain(&self) }) {
+            Some(Ok(())) => self.is_counted = true,
+            Some(Err(Error::Call(crate::Error::Missing { .. }))) | None => {}
+            Some(Err(error)) => return Err(error),
+        }
+        Ok(self)
+    }
+
+    /// The owner of a handle that the driver has told of, in answer to a question on this object. If this object
+    /// keeps it, that owner is shared, and with it what is noted of the object.
+    #[inline]
+    pub unsafe fn related(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Arc<Self>> {
+        Call(kind.name).created(raw)?;
+        if kind.level == Level::Context && raw == self.home.context.as_raw() {
+            return Ok(Arc::new(Self::context(kind, &self.home)));
+        }
+        match self.kept.find(kind, raw) {
+            Some(object) => Ok(object.clone()),
+            None => {
+                let object = unsafe { Self::import(kind, Some(self), raw, Reference::Borrowed) }?;
+                Ok(Arc::new(unsafe { object.moved_in() }?))
+            }
+        }
+    }
+
+    /// Adds a reference, which the caller must release.
+    #[inline]
+    pub fn lend(&self) -> *mut c_void {
+        match self.kind.retain.map(|retain| unsafe { retain(self) }) {
+            None | Some(Ok(()) | Err(Error::Call(crate::Error::Missing { .. }))) => self.raw,
+            Some(Err(error)) => panic!("{error}"),
+        }
+    }
+
+    #[inline]
+    pub fn core(&self) -> &core_api::Functions {
+        &self.home.offers.core_api
+    }
+
+    /// Its state, which is made at the first use. One kind of object has one type of state.
+    pub fn state<S: Any + Default + Send + Sync>(&self) -> &S {
+        self.state_or(S::default)
+    }
+
+    pub fn state_or<S: Any + Send + Sync>(&self, new: impl FnOnce() -> S) -> &S {
+        self.state.get_or_init(|| Box::new(new())).downcast_ref().expect("it has one state")
+    }
+
+    pub fn state_mut<S: Any + Default + Send + Sync>(&mut self) -> &mut S {
+        self.state::<S>();
+        self.state.get_mut().and_then(|state| state.downcast_mut()).expect("it has one state")
+    }
+
+    pub fn existing_state<S: Any>(&self) -> Option<&S> {
+        self.state.get()?.downcast_ref()
+    }
+}
+
+/// The home of a context takes the caller's reference over.
+#[inline]
+unsafe fn own_home(kind: &Kind, library: &Arc<Library>, raw: *mut c_void) -> Result<Home> {
+    unsafe {
+        match kind.level {
+            Level::Platform => Home::of_platform(library, sys::cl_platform_id::from_raw(raw)),
+            Level::Device => Home::of_device(library, sys::cl_device_id::from_raw(raw)),
+            _ => Home::of_context(library, sys::cl_context::from_raw(raw)),
+        }
+    }
+}
+
+impl Drop for Object {
+    #[inline]
+    fn drop(&mut self) {
+        let Some(release) = self.kind.release.filter(|_| self.is_counted) else { return };
+        if self.kind.level != Level::Event {
+            if let Some(mut postponed) = self.home.postponed() {
+                let mut later =
+                    Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
+                later.state = mem::take(&mut self.state);
+                return postponed.push(Box::new(later));
+            }
+        }
+        // Nothing can be done about a release that fails.
+        _ = unsafe { release(self) };
+    }
+}
+
+impl PartialEq for Object {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.raw == other.raw && self.home.offers.platform() == other.home.offers.platform()
+    }
+}
+
+impl Eq for Object {}
+
+impl hash::Hash for Object {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        self.raw.hash(state);
+    }
+}
+
+impl fmt::Debug for Object {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw.fmt(f)
+    }
+}

@@ -1,0 +1,156 @@
+//! What a kernel's parameter is declared as, and which arguments fit it.
+
+extern crate alloc;
+
+use super::error::Result;
+use crate::{
+    owned::{
+        Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType, info,
+        lane_type,
+    },
+    sys,
+};
+use alloc::{format, string::String};
+use core::any::TypeId;
+
+/// What an argument is, as far as it matters for its parameter.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sort {
+    /// With its type and its size.
+    Value(TypeId, usize),
+    /// Global or constant memory, with the type of its elements.
+    Pointer(TypeId),
+    Local(TypeId),
+    Image(MemObjectType),
+    Sampler,
+    Pipe,
+    Queue,
+}
+
+pub struct Parameter {
+    space: Space,
+    is_image: bool,
+    is_pipe: bool,
+    type_name: String,
+    name: String,
+}
+
+/// OpenCL C's scalars, each with its Rust type and its size.
+#[inline]
+fn scalars() -> [(&'static str, TypeId, usize); 11] {
+    fn scalar<T: 'static>(name: &'static str) -> (&'static str, TypeId, usize) {
+        (name, TypeId::of::<T>(), size_of::<T>())
+    }
+    [
+        scalar::<i8>("char"),
+        scalar::<u8>("uchar"),
+        scalar::<i16>("short"),
+        scalar::<u16>("ushort"),
+        scalar::<u16>("half"),
+        scalar::<i32>("int"),
+        scalar::<u32>("uint"),
+        scalar::<i64>("long"),
+        scalar::<u64>("ulong"),
+        scalar::<f32>("float"),
+        scalar::<f64>("double"),
+    ]
+}
+
+impl Parameter {
+    /// There is none if the driver does not tell, or the kernel has no such parameter.
+    #[inline]
+    pub fn of(kernel: &Kernel, index: u32) -> Option<Self> {
+        let ask = || -> Result<Self> {
+            let qualifiers = kernel.arg_info(index, info::KernelArgTypeQualifier)?;
+            Ok(Self {
+                space: kernel.arg_info(index, info::KernelArgAddressQualifier)?,
+                is_image: kernel.arg_info(index, info::KernelArgAccessQualifier)?
+                    != KernelArgAccessQualifier::NONE,
+                is_pipe: qualifiers.as_raw() & sys::CL_KERNEL_ARG_TYPE_PIPE != 0,
+                type_name: kernel.arg_info(index, info::KernelArgTypeName)?,
+                name: kernel.arg_info(index, info::KernelArgName)?,
+            })
+        };
+        ask().ok()
+    }
+
+    /// Its type, or that of what it points to.
+    #[inline]
+    fn element(&self) -> &str {
+        self.type_name.trim_end_matches(['*', ' '])
+    }
+
+    /// The scalar and the size of that type, if it is a built-in scalar or vector.
+    #[inline]
+    pub fn number(&self) -> Option<(TypeId, usize)> {
+        let stem = self.element().trim_end_matches(|c: char| c.is_ascii_digit());
+        let (_, scalar, size) = scalars().into_iter().find(|scalar| scalar.0 == stem)?;
+        let lanes = match &self.element()[stem.len()..] {
+            "" => 1,
+            "2" => 2,
+            "3" | "4" => 4,
+            "8" => 8,
+            "16" => 16,
+            _ => return None,
+        };
+        Some((scalar, size * lanes))
+    }
+
+    /// Whether nothing speaks against `given`. A driver tells only the name of a struct or a typedef.
+    #[inline]
+    pub fn takes(&self, given: Sort) -> bool {
+        let is_same_scalar = |given| {
+            let given = lane_type(given);
+            let is_number = scalars().iter().any(|scalar| scalar.1 == given);
+            !is_number || self.number().is_none_or(|(scalar, _)| scalar == given)
+        };
+        let name = self.element();
+        match given {
+            _ if self.is_pipe => given == Sort::Pipe,
+            Sort::Image(kind) if self.is_image => {
+                !name.starts_with("image") || is_image_type(name, kind)
+            }
+            _ if self.is_image => false,
+            Sort::Local(element) if self.space == Space::LOCAL => is_same_scalar(element),
+            Sort::Pointer(element) if [Space::GLOBAL, Space::CONSTANT].contains(&self.space) => {
+                is_same_scalar(element)
+            }
+            _ if self.type_name == "sampler_t" => given == Sort::Sampler,
+            _ if self.type_name == "queue_t" => given == Sort::Queue,
+            Sort::Value(ty, size) if self.space == Space::PRIVATE => {
+                is_same_scalar(ty) && self.number().is_none_or(|number| number.1 == size)
+            }
+            _ => false,
+        }
+    }
+
+    /// As OpenCL C writes it.
+    #[inline]
+    pub fn declaration(&self) -> String {
+        let qualifier = match self.space {
+            _ if self.is_pipe => "pipe ",
+            _ if self.is_image => "",
+            Space::GLOBAL => "global ",
+            Space::CONSTANT => "constant ",
+            Space::LOCAL => "local ",
+            _ => "",
+        };
+        let element = self.element();
+        format!("{qualifier}{element} {}{}", self.type_name[element.len()..].trim(), self.name)
+    }
+}
+
+/// Whether `name`, such as `image2d_array_depth_t`, is a type for images of this kind.
+#[inline]
+fn is_image_type(name: &str, kind: MemObjectType) -> bool {
+    let stem = name.trim_end_matches("_t").trim_end_matches("_depth").trim_end_matches("_msaa");
+    match kind {
+        MemObjectType::IMAGE1D => stem == "image1d",
+        MemObjectType::IMAGE1D_ARRAY => stem == "image1d_array",
+        MemObjectType::IMAGE1D_BUFFER => stem == "image1d_buffer",
+        MemObjectType::IMAGE2D => stem == "image2d",
+        MemObjectType::IMAGE2D_ARRAY => stem == "image2d_array",
+        MemObjectType::IMAGE3D => stem == "image3d",
+        _ => true,
+    }
+}

@@ -1,0 +1,78 @@
+//! Building a program.
+
+extern crate std;
+
+use super::{
+    checked::Checked,
+    error::{Error, Result},
+    home::lock,
+    object::Object,
+};
+use crate::{
+    core_api::info,
+    owned::{Context, Kernel, Program},
+};
+use std::{
+    format,
+    string::String,
+    sync::{Mutex, MutexGuard},
+    vec::Vec,
+};
+
+impl Program {
+    /// Builds OpenCL C for all devices of `context`. If that fails, the error has the compiler's log.
+    ///
+    /// It adds `-cl-kernel-arg-info` to the options, so that the arguments of its kernels can be checked.
+    #[inline]
+    pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
+        let program = Self::create_with_source(context, &[source])?;
+        let can_tell = context.0.core().raw().clGetKernelArgInfo.is_some();
+        let options = format!("{}{options}", if can_tell { "-cl-kernel-arg-info " } else { "" });
+        program.build(&[], Some(options.trim_end()))?;
+        Ok(program)
+    }
+
+    /// A new instance of the kernel of this name, with no arguments yet.
+    #[inline]
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Kernel::create(self, name)
+    }
+}
+
+/// Adds what the compiler has written to an error of the driver's.
+#[cold]
+#[inline]
+pub fn with_log(program: Option<&Program>, error: crate::Error) -> Error {
+    let Some(program) = program.filter(|_| error.status().is_some()) else { return error.into() };
+    let mut logs: Vec<String> = Vec::new();
+    for device in &program.0.home.devices {
+        // SAFETY: the program keeps its context, and that its devices.
+        let log = unsafe {
+            program.0.core().get_program_build_info(
+                program.as_raw(),
+                *device,
+                info::ProgramBuildLog,
+            )
+        };
+        logs.extend(log.ok().filter(|log| !log.trim().is_empty() && !logs.contains(log)));
+    }
+    Error::Build { error, log: logs.join("\n").trim_end().into() }
+}
+
+/// While it lives, the program's binaries do not change.
+pub struct Unchanging<'a>(MutexGuard<'a, ()>);
+
+/// The driver writes binaries without asking how much room there is, so no build may come between the query of
+/// their sizes and their own.
+pub fn alone<'a>(
+    _: &Checked<'_>,
+    _: &'static str,
+    mut program: impl Iterator<Item = &'a Object>,
+) -> Result<Unchanging<'a>> {
+    Ok(Unchanging(lock(program.next().expect("it is given one").state::<Mutex<()>>())))
+}
+
+impl Unchanging<'_> {
+    #[inline]
+    pub fn succeeded(self) {}
+}
