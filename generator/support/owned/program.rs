@@ -43,17 +43,17 @@ impl Program {
 #[cold]
 #[inline]
 pub fn with_log(program: Option<&Program>, error: crate::Error) -> Error {
-    let Some(program) = program.filter(|_| error.status().is_some()) else { return error.into() };
+    if error.status().is_none() {
+        return error.into();
+    }
     let mut logs: Vec<String> = Vec::new();
-    for device in &program.0.home.devices {
+    // A link that fails need not leave a program to ask.
+    for (program, device) in
+        program.iter().flat_map(|it| it.0.home.devices.iter().map(move |device| (it, device)))
+    {
+        let (core, key) = (program.0.core(), info::ProgramBuildLog);
         // SAFETY: the program keeps its context, and that its devices.
-        let log = unsafe {
-            program.0.core().get_program_build_info(
-                program.as_raw(),
-                *device,
-                info::ProgramBuildLog,
-            )
-        };
+        let log = unsafe { core.get_program_build_info(program.as_raw(), *device, key) };
         logs.extend(log.ok().filter(|log| !log.trim().is_empty() && !logs.contains(log)));
     }
     Error::Build { error, log: logs.join("\n").trim_end().into() }

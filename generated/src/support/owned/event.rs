@@ -133,9 +133,12 @@ impl IntoFuture for &Event {
 
 impl Checked<'_> {
     /// The events that a command waits for. Those of another queue are flushed, or the wait might never end.
+    ///
+    /// One that has failed is an error at once, since PoCL would run the command all the same.
     #[inline]
     pub fn wait_list(&self, argument: &'static str, events: &[&Event]) -> Result<Handles> {
         let handles = self.admit_all(argument, events.iter().map(|event| &*event.0))?;
+        events.iter().try_for_each(|event| event.check())?;
         let queues = events.iter().filter_map(|event| event.0.kept.origin.as_ref());
         for queue in
             queues.filter(|queue| queue.kind.name == Queue::KIND.name && ***queue != *self.source)

@@ -21,13 +21,17 @@ pub struct Member<'a> {
     pub value: i128,
 }
 
-/// One for each group of values. Keys, statuses and truth values have other types.
+/// One for each group of values. Keys, statuses and truth values have other types, and the members of structs and
+/// the constants for kernels stay numbers.
 pub fn plan<'a>(model: &'a Model, groups: &[Named<'a>]) -> Vec<Number<'a>> {
     let key_types = model.queries().iter().map(|query| &query.key_type);
     let words = model.property_lists().iter().flat_map(|list| &list.words);
     let of_keys: HashSet<&str> = key_types.chain(words).map(String::as_str).collect();
     let is_of_values = |named: &&Named<'a>| {
-        !of_keys.contains(named.group) && !model.is_bool(&Type::Named(named.group.to_owned()))
+        let ty = named.group.split('.').next().unwrap_or_default();
+        model.registry().primitive(ty).is_some()
+            && !of_keys.contains(named.group)
+            && !model.is_bool(&Type::Named(named.group.to_owned()))
     };
     let numbers = groups.iter().filter(is_of_values).map(|named| number(model, named));
     numbers.filter(|number| !number.members.is_empty()).collect()
@@ -45,12 +49,9 @@ fn number<'a>(model: &Model, named: &Named<'a>) -> Number<'a> {
         },
     );
     // What stands before the dot of `cl_int.execution_status` tells nothing.
-    let own_name = match named.group.split_once('.') {
-        Some((owner, what)) if model.registry().primitive(owner).is_some() => what.to_owned(),
-        _ => named.group.replace('.', "_"),
-    };
+    let own_name = named.group.rsplit('.').next().unwrap_or_default();
     Number {
-        name: naming::type_name(&own_name),
+        name: naming::type_name(own_name),
         group: named.group,
         raw: named.ty.clone(),
         is_bits: named.is_bits,

@@ -1,0 +1,146 @@
+//! Listing and choosing devices, and what objects tell of each other.
+
+use crate::rig::{self, Rig, assert_refused, on_each_device};
+use clbind::owned::*;
+use clbind_testkit::{CHILD, assert_mentions, child, need, run};
+use std::{env, sync::Barrier, thread};
+
+fn is_child() -> bool {
+    env::var_os(CHILD).is_some()
+}
+
+#[test]
+fn threads_that_list_first_each_get_all_devices() {
+    if is_child() {
+        let start = Barrier::new(6);
+        let list = || {
+            start.wait();
+            let count = |platform: &Platform| platform.capabilities().extensions().count();
+            (
+                Device::list().unwrap().len(),
+                Platform::list().unwrap().iter().map(count).sum::<usize>(),
+            )
+        };
+        let seen =
+            thread::scope(|scope| [(); 6].map(|()| scope.spawn(list)).map(|it| it.join().unwrap()));
+        return println!("{seen:?}");
+    }
+    let count = |platform: &Platform| platform.capabilities().extensions().count();
+    let all =
+        (need!(rig::devices()).len(), Platform::list().unwrap().iter().map(count).sum::<usize>());
+    for _ in 0..3 {
+        assert_mentions(&run(&mut child()).succeeded().stdout, &[&format!("{:?}", [all; 6])]);
+    }
+}
+
+#[test]
+fn without_a_driver_the_lists_are_empty() {
+    if is_child() {
+        assert_eq!((Platform::list().unwrap(), Device::list().unwrap()), (vec![], vec![]));
+        return println!("{}", Device::preferred().unwrap_err());
+    }
+    need!(clbind_testkit::installed("lib"));
+    let none = tempfile::tempdir().unwrap();
+    let printed = run(child().env("OCL_ICD_VENDORS", none.path())).succeeded().stdout;
+    assert_mentions(&printed, &["there is no OpenCL device"]);
+}
+
+#[test]
+fn the_variable_chooses_a_device_by_name() {
+    if is_child() {
+        return println!("chosen: {:?}", Device::preferred().and_then(|device| device.title()));
+    }
+    let devices = need!(rig::devices());
+    let chosen = |name: &str| run(child().env("CLBIND_DEVICE", name)).succeeded().stdout;
+    let titles: Vec<String> = devices.iter().map(|device| device.title().unwrap()).collect();
+    for (device, title) in devices.iter().zip(&titles) {
+        let platform = device.info(info::DevicePlatform).unwrap().name().unwrap();
+        for name in [device.name().unwrap(), format!(" {} ", platform.to_uppercase())] {
+            assert_mentions(&chosen(&name), &[&format!("chosen: Ok({title:?})")]);
+        }
+    }
+    let is_gpu = |device: &Device| device.info(info::DeviceType).unwrap().contains(DeviceType::GPU);
+    assert_mentions(
+        &chosen(""),
+        &[&format!("Ok({:?})", titles[devices.iter().position(is_gpu).unwrap_or(0)])],
+    );
+    assert_mentions(&chosen("abacus"), &["CLBIND_DEVICE is \"abacus\"", &titles[0]]);
+}
+
+#[test]
+fn queries_give_owning_types() {
+    need!(on_each_device(|Rig { device, context, queue }| {
+        assert_eq!(queue.info(info::QueueContext).unwrap(), context);
+        assert_eq!(queue.info(info::QueueDevice).unwrap(), device);
+        assert_eq!(context.info(info::ContextDevices).unwrap(), std::slice::from_ref(&device));
+        assert_eq!(device.info(info::DeviceParentDevice).unwrap(), None);
+        let platform = device.info(info::DevicePlatform).unwrap();
+        assert!(platform.devices().unwrap().contains(&device));
+
+        let listed = ContextProperties::new().platform(&platform);
+        let by_type = Context::create_from_type(&listed, DeviceType::ALL).unwrap();
+        assert_eq!(by_type.info(info::ContextProperties).unwrap(), listed.as_words());
+        Queue::new(&by_type, &device).unwrap().finish().unwrap();
+
+        // What an event names must outlive the owners that the program had.
+        let (event, raw) = (queue.enqueue_marker_with_wait_list(&[]).unwrap(), queue.as_raw());
+        queue.finish().unwrap();
+        drop((queue, context));
+        let queue = event.info(info::EventCommandQueue).unwrap().unwrap();
+        assert_eq!(
+            (queue.as_raw(), event.info(info::EventCommandType).unwrap()),
+            (raw, CommandType::MARKER)
+        );
+        Buffer::<u8>::zeroed(&event.info(info::EventContext).unwrap(), 1).unwrap();
+    }));
+}
+
+#[test]
+fn a_context_of_a_sub_device_keeps_it() {
+    let mut devices = need!(rig::devices());
+    devices.retain(|device| device.info(info::DevicePartitionMaxSubDevices).unwrap() > 1);
+    need!(devices.first().ok_or_else(|| "no device can be divided".to_owned()));
+    for device in devices {
+        let parts = device.create_sub_devices(&PartitionProperties::new().equally(1)).unwrap();
+        assert_eq!(parts[0].info(info::DeviceParentDevice).unwrap(), Some(device));
+        let rig = Rig::new(&parts[0]);
+        drop(parts);
+        assert_eq!(rig.read(&rig.buffer(&[7])), [7]);
+    }
+}
+
+#[test]
+fn objects_of_another_context_or_platform_are_refused() {
+    let devices = need!(rig::devices());
+    let rig = Rig::new(&devices[0]);
+    let source = "kernel void idle(global int *values) {}";
+    let (own, mut kernel) = (rig.buffer(&[1]), rig.kernel(source));
+    for other in devices.iter().map(Rig::new) {
+        let is_same =
+            other.device.capabilities().platform() == rig.device.capabilities().platform();
+        let reason = if is_same { Reason::OtherContext } else { Reason::OtherPlatform };
+        let (buffer, event) =
+            (other.buffer(&[2]), other.queue.enqueue_marker_with_wait_list(&[]).unwrap());
+        assert_refused(rig.queue.read_to_vec(&buffer), reason);
+        assert_refused(rig.queue.enqueue_copy_buffer(&own, &buffer, 0, 0, 1, &[]), reason);
+        assert_refused(rig.queue.enqueue_fill_buffer(&own, &0, 0, 1, &[&event]), reason);
+        assert_refused(rig.queue.map(&buffer, ..), reason);
+        assert_refused(rig.queue.start_read(&buffer, 0, vec![0], &[]), reason);
+        assert_refused(kernel.set_arg(0, &buffer), reason);
+        assert_refused(unsafe { kernel.launch(&other.queue, [1]) }, reason);
+        assert_refused(
+            Event::wait_for_events(&[&rig.queue.enqueue_marker().unwrap(), &event]),
+            reason,
+        );
+        if other.device != rig.device {
+            assert_refused(Queue::new(&rig.context, &other.device), reason);
+        }
+        if !is_same {
+            let listed = ContextProperties::new()
+                .platform(&other.device.info(info::DevicePlatform).unwrap());
+            assert_refused(Context::create(&listed, &[&rig.device]), reason);
+            assert_refused(Context::new(&[&rig.device, &other.device]), reason);
+        }
+    }
+    assert_mentions(&Context::new(&[]).unwrap_err().to_string(), &["`devices` is empty"]);
+}

@@ -1,0 +1,168 @@
+//! Waiting, failing, and transfers that do not block.
+
+use crate::rig::{block_on, on_each_device};
+use clbind::{owned::*, sys};
+use clbind_testkit::need;
+use std::{
+    mem,
+    pin::Pin,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    task::{Poll, Wake},
+    thread,
+    time::Duration,
+};
+
+struct Counter(AtomicUsize);
+
+impl Wake for Counter {
+    fn wake(self: Arc<Self>) {
+        self.0.fetch_add(1, Ordering::SeqCst);
+    }
+}
+
+#[track_caller]
+fn assert_failed<T>(result: Result<T, impl Into<Error>>) {
+    let error: Error = result.err().expect("it has failed").into();
+    assert!(error.status().is_some_and(|status| status < 0), "{error}");
+}
+
+#[test]
+fn an_event_wakes_the_task_that_polled_it_last() {
+    need!(on_each_device(|rig| {
+        let (buffer, gate) = (rig.buffer(&[0u32]), UserEvent::new(&rig.context).unwrap());
+        let mut event = rig.queue.enqueue_fill_buffer(&buffer, &1, 0, 1, &[&gate]).unwrap();
+        let counters = [(); 2].map(|()| Arc::new(Counter(AtomicUsize::new(0))));
+        let mut poll = |counter: &Arc<Counter>| {
+            Pin::new(&mut event).poll(&mut std::task::Context::from_waker(&counter.clone().into()))
+        };
+        assert!(counters.iter().all(|counter| poll(counter).is_pending()));
+        gate.complete().unwrap();
+        while counters[1].0.load(Ordering::SeqCst) == 0 {
+            thread::yield_now();
+        }
+        assert!(matches!(poll(&counters[1]), Poll::Ready(Ok(()))));
+        assert_eq!(counters[0].0.load(Ordering::SeqCst), 0);
+        block_on(&event).unwrap();
+    }));
+}
+
+#[test]
+fn a_user_event_that_is_dropped_fails_its_waiters_however_they_wait() {
+    need!(on_each_device(|rig| {
+        let (buffer, gate) = (rig.buffer(&[1u32]), UserEvent::new(&rig.context).unwrap());
+        let filled = rig.queue.enqueue_fill_buffer(&buffer, &2, 0, 1, &[&gate]).unwrap();
+        let read = rig.second_queue().start_read(&buffer, 0, vec![5], &[&gate]).unwrap();
+        let (queue, waited) = (rig.second_queue(), Event::clone(&gate));
+        thread::scope(|scope| {
+            let polling = scope.spawn(|| block_on(&filled));
+            let blocking =
+                scope.spawn(|| queue.enqueue_read_buffer(&buffer, 0, &mut [0], &[&waited]));
+            thread::sleep(Duration::from_millis(100));
+            drop(gate);
+            assert_failed(polling.join().unwrap());
+            assert_failed(blocking.join().unwrap());
+        });
+        assert_eq!(waited.wait().unwrap_err().status(), Some(sys::CL_INVALID_OPERATION));
+        assert!(matches!(filled.wait(), Err(Error::Failed { .. })));
+        assert!(matches!(block_on(&filled), Err(Error::Failed { .. })));
+        assert_failed(Event::wait_for_events(&[&filled]));
+        let failure = block_on(read).unwrap_err();
+        assert!(matches!(failure.error, Error::Failed { .. }));
+        assert_eq!(failure.data, [5]);
+        // A command that is given an event which has failed already.
+        assert_failed(
+            queue.enqueue_fill_buffer(&buffer, &3, 0, 1, &[&waited]).and_then(|event| event.wait()),
+        );
+    }));
+}
+
+#[test]
+fn nothing_is_released_while_a_user_event_has_no_status() {
+    need!(on_each_device(|rig| {
+        let (buffer, (ended, has_ended)) = (rig.buffer(&[1u32]), mpsc::channel());
+        unsafe { buffer.set_destructor_callback_closure(move |_| ended.send(()).unwrap()) }
+            .unwrap();
+        let gates = [(); 2].map(|()| UserEvent::new(&rig.context).unwrap());
+        drop((buffer, rig));
+        for gate in gates {
+            has_ended.recv_timeout(Duration::from_millis(50)).unwrap_err();
+            gate.complete().unwrap();
+        }
+        has_ended.recv().unwrap();
+    }));
+}
+
+#[test]
+fn a_transfer_gives_its_memory_back() {
+    need!(on_each_device(|rig| {
+        let (buffer, gate) = (rig.buffer(&[0u32; 4]), UserEvent::new(&rig.context).unwrap());
+        let data = vec![1, 2, 3];
+        let address = data.as_ptr();
+        let written = rig.queue.start_write(&buffer, 1, data, &[&gate]).unwrap();
+        let read =
+            rig.second_queue().start_read(&buffer, 0, vec![9; 4], &[written.event()]).unwrap();
+        assert!(written.event().status().unwrap().as_raw() > sys::CL_COMPLETE);
+        gate.complete().unwrap();
+        assert_eq!(block_on(read).unwrap(), [0, 1, 2, 3]);
+        let data = written.wait().unwrap();
+        assert_eq!(data.as_ptr(), address);
+        assert_eq!(rig.queue.start_read(&buffer, 2, data, &[]).unwrap_err().data, [1, 2, 3]);
+    }));
+}
+
+/// Memory of this size goes back to the system when it is freed, so a driver that still wrote to it would crash.
+#[test]
+fn a_transfer_that_is_dropped_or_forgotten_keeps_its_memory() {
+    const LENGTH: usize = 40 << 20;
+    need!(on_each_device(|rig| {
+        let (buffer, gate) = (
+            Buffer::<u8>::zeroed(&rig.context, LENGTH).unwrap(),
+            UserEvent::new(&rig.context).unwrap(),
+        );
+        drop(rig.queue.start_write(&buffer, 0, vec![7; LENGTH], &[&gate]).unwrap());
+        drop(rig.queue.start_read(&buffer, 0, vec![0; LENGTH], &[]).unwrap());
+        mem::forget(rig.queue.start_read(&buffer, 0, vec![0; LENGTH], &[]).unwrap());
+        gate.complete().unwrap();
+        assert_eq!(rig.queue.map(&buffer, LENGTH - 1..).unwrap()[0], 7);
+    }));
+}
+
+#[test]
+fn a_command_is_profiled() {
+    need!(on_each_device(|rig| {
+        let queue =
+            Queue::create(&rig.context, &rig.device, CommandQueueProperties::PROFILING_ENABLE)
+                .unwrap();
+        let buffer = Buffer::<u32>::zeroed(&rig.context, 1 << 20).unwrap();
+        let event = queue.enqueue_fill_buffer(&buffer, &1, 0, buffer.len(), &[]).unwrap();
+        let duration = event.duration().unwrap();
+        let [start, end] = [info::ProfilingCommandStart, info::ProfilingCommandEnd]
+            .map(|key| event.profiling_info(key).unwrap());
+        assert!(end > start && duration == Duration::from_nanos(end - start));
+        let unprofiled =
+            rig.queue.enqueue_marker_with_wait_list(&[]).unwrap().duration().unwrap_err();
+        assert_eq!(unprofiled.status(), Some(sys::CL_PROFILING_INFO_NOT_AVAILABLE));
+    }));
+}
+
+#[test]
+fn a_long_wait_list_arrives_whole() {
+    need!(on_each_device(|rig| for length in [16, 17, 40] {
+        let mut gates = Vec::from_iter((0..length).map(|_| UserEvent::new(&rig.context).unwrap()));
+        let marker = rig
+            .queue
+            .enqueue_marker_with_wait_list(&Vec::from_iter(gates.iter().map(|gate| &**gate)))
+            .unwrap();
+        let last = gates.pop().unwrap();
+        gates.into_iter().for_each(|gate| gate.complete().unwrap());
+        rig.queue.flush().unwrap();
+        thread::sleep(Duration::from_millis(20));
+        assert!(marker.status().unwrap().as_raw() > sys::CL_COMPLETE);
+        last.complete().unwrap();
+        marker.wait().unwrap();
+    }));
+}

@@ -1,0 +1,144 @@
+//! Seeded sequences of safe calls and drops from several threads: as they are, under the tracer and under valgrind.
+//!
+//! The threads' turns differ from run to run, so a seed repeats each thread's choices but not their order.
+
+use crate::{
+    rig,
+    sequence::{Manner, play},
+};
+use clbind::owned::*;
+use clbind_testkit::{
+    CHILD, Need, Ran, assert_mentions, built, child, installed, need, run, system,
+};
+use std::{env, fs, ops::Range, path::Path, process::Command, thread, time::Duration};
+
+const SEMAPHORES: &str = "libclbind_semaphore_layer.so";
+
+/// In the child, plays on the device that the parent has chosen.
+fn is_played(seeds: Range<u64>, steps: usize, manners: &[Manner]) -> bool {
+    if env::var_os(CHILD).is_none() {
+        return false;
+    }
+    thread::spawn(|| {
+        thread::sleep(Duration::from_secs(500));
+        eprintln!("the sequence hangs");
+        std::process::abort();
+    });
+    let (device, mut succeeded) = (Device::preferred().unwrap(), [0; 24]);
+    for (seed, manner) in seeds.zip(manners.iter().cycle()) {
+        println!("seed {seed}, {manner:?}");
+        succeeded
+            .iter_mut()
+            .zip(play(&device, seed, steps, *manner))
+            .for_each(|(sum, count)| *sum += count);
+    }
+    let never =
+        Vec::from_iter((0..).zip(succeeded).filter(|(_, count)| *count == 0).map(|(kind, _)| kind));
+    println!("steps that never succeeded: {never:?}");
+    true
+}
+
+/// Runs `command` for each device. Fresh memory of the C library's is filled with a byte that no step writes.
+fn on_each_device(command: impl Fn() -> Command, mut check: impl FnMut(Ran)) -> Need<()> {
+    installed("lib")?;
+    for device in rig::devices()? {
+        check(run(command()
+            .env("CLBIND_DEVICE", device.title().unwrap())
+            .env("MALLOC_PERTURB_", "90")));
+    }
+    Ok(())
+}
+
+fn under(mut command: Command, layers: &[&str]) -> Command {
+    command.env("OPENCL_LAYERS", env::join_paths(layers.iter().map(|name| built(name))).unwrap());
+    command
+}
+
+#[test]
+fn nothing_crashes_or_changes_under_a_guard() {
+    if !is_played(0..12, 1000, &[Manner::Tidy, Manner::Careless]) {
+        let check = |ran: Ran| assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
+        need!(on_each_device(|| under(child(), &[SEMAPHORES]), check));
+    }
+}
+
+#[test]
+fn nothing_leaks() {
+    if !is_played(100..104, 500, &[Manner::Tidy]) {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let traced = || {
+            fs::write(&log, "").unwrap();
+            let mut command = under(child(), &[SEMAPHORES, "libclbind_trace.so"]);
+            command.env("CLBIND_TRACE", log.path());
+            command
+        };
+        need!(on_each_device(traced, |ran| {
+            assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
+            let log = fs::read_to_string(&log).unwrap();
+            let summary =
+                log.rsplit_once("Objects never released: ").expect("the log has a summary").1;
+            assert!(summary.starts_with("0\n"), "{summary}");
+        }));
+    }
+}
+
+/// A report is ours if our program is the first in one of its stacks that is not the C library. So a driver that
+/// writes to memory which we have freed counts too. A driver's own leaks and reads do not.
+fn reports_on_us(output: &str) -> Vec<&str> {
+    let program = env::current_exe().unwrap();
+    let is_ours = |stack: &str| {
+        let files = stack
+            .split("<obj>")
+            .skip(1)
+            .filter_map(|rest| Some(Path::new(rest.split_once("</obj>")?.0)));
+        let is_plumbing = |file: &Path| {
+            ["valgrind", "libc.so"].iter().any(|name| file.to_string_lossy().contains(name))
+        };
+        files.into_iter().find(|file| !is_plumbing(file)) == Some(&program)
+    };
+    let reports =
+        output.split("<error>").skip(1).filter_map(|rest| Some(rest.split_once("</error>")?.0));
+    reports.filter(|report| report.split("<stack>").skip(1).any(is_ours)).collect()
+}
+
+fn valgrind() -> Need<Command> {
+    let (mut valgrind, test) = (Command::new(system("valgrind")?), child());
+    valgrind.args([
+        "--leak-check=full",
+        "--show-leak-kinds=definite",
+        "--fair-sched=yes",
+        "--read-inline-info=no",
+    ]);
+    valgrind.args(["--xml=yes", "--xml-fd=2"]).arg(clbind_testkit::closure_suppressions());
+    valgrind.arg(test.get_program()).args(test.get_args()).env(CHILD, "1");
+    Ok(valgrind)
+}
+
+#[test]
+fn valgrind_finds_nothing_in_our_code() {
+    if !is_played(200..202, 300, &[Manner::Tidy]) {
+        need!(valgrind());
+        need!(on_each_device(
+            || valgrind().unwrap(),
+            |ran| {
+                let ran = ran.succeeded();
+                assert_mentions(&ran.stderr, &["</valgrindoutput>"]);
+                assert_eq!(reports_on_us(&ran.stderr), [""; 0]);
+            }
+        ));
+    }
+}
+
+#[test]
+fn valgrind_finds_a_planted_read_of_a_buffer_that_was_never_written() {
+    if env::var_os(CHILD).is_some() {
+        let rig = rig::Rig::new(&Device::preferred().unwrap());
+        let unwritten =
+            unsafe { Buffer::<u8>::create(&rig.context, MemFlags::empty(), 64) }.unwrap();
+        return println!("{}", rig.read(&unwritten).contains(&7));
+    }
+    need!(installed("pocl"));
+    let ran =
+        run(need!(valgrind()).env("CLBIND_DEVICE", "Portable Computing Language")).succeeded();
+    assert_mentions(&reports_on_us(&ran.stderr).concat(), &["UninitCondition"]);
+}

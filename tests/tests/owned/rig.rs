@@ -1,0 +1,108 @@
+//! A context and a queue on each device.
+
+use clbind::owned::*;
+use clbind_testkit::{CHILD, INSTALL, Need, built, child, installed, run};
+use std::{
+    env,
+    future::IntoFuture,
+    pin::pin,
+    sync::Arc,
+    task::{Poll, Wake},
+    thread::{self, Thread},
+};
+
+#[derive(Clone)]
+pub struct Rig {
+    pub device: Device,
+    pub context: Context,
+    pub queue: Queue,
+}
+
+pub fn devices() -> Need<Vec<Device>> {
+    Some(Device::list().unwrap())
+        .filter(|devices| !devices.is_empty())
+        .ok_or_else(|| format!("there is no OpenCL driver; {INSTALL}"))
+}
+
+pub fn on_each_device(test: impl Fn(Rig)) -> Need<()> {
+    on_those_with("", test)
+}
+
+/// It is a need that some device has `extension`, unless that is empty.
+pub fn on_those_with(extension: &str, test: impl Fn(Rig)) -> Need<()> {
+    let mut devices = devices()?;
+    devices.retain(|device| extension.is_empty() || device.capabilities().has(extension));
+    for device in &devices {
+        println!("on {}", device.title().unwrap());
+        test(Rig::new(device));
+    }
+    devices.first().map(drop).ok_or_else(|| format!("no driver has {extension}"))
+}
+
+/// Where no driver has semaphores, the test runs again under their emulation.
+pub fn with_semaphores(test: impl Fn(Rig)) -> Need<()> {
+    match on_those_with("cl_khr_semaphore", test) {
+        Err(_) if env::var_os(CHILD).is_none() => {
+            installed("lib")?;
+            let layer = built("libclbind_semaphore_layer.so");
+            let ran = run(child().env("OPENCL_LAYERS", layer)).succeeded();
+            assert_eq!(ran.stdout.matches("on ").count(), devices()?.len(), "{}", ran.stdout);
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+impl Rig {
+    pub fn new(device: &Device) -> Self {
+        let context = Context::new(&[device]).unwrap();
+        Self { device: device.clone(), queue: Queue::new(&context, device).unwrap(), context }
+    }
+
+    pub fn second_queue(&self) -> Queue {
+        Queue::new(&self.context, &self.device).unwrap()
+    }
+
+    pub fn buffer<T: bytemuck::Pod>(&self, elements: &[T]) -> Buffer<T> {
+        Buffer::from_slice(&self.context, elements).unwrap()
+    }
+
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &Buffer<T>) -> Vec<T> {
+        self.queue.read_to_vec(buffer).unwrap()
+    }
+
+    /// The one kernel of `source`.
+    pub fn kernel(&self, source: &str) -> Kernel {
+        let program = Program::from_source(&self.context, source, "").unwrap();
+        program.create_kernels_in_program().unwrap().remove(0)
+    }
+
+    /// The elements of type `u32` by which a sub-buffer's start can step.
+    pub fn step(&self) -> usize {
+        self.device.info(info::DeviceMemBaseAddrAlign).unwrap() as usize / 32
+    }
+}
+
+#[track_caller]
+pub fn assert_refused<T>(result: Result<T, impl Into<Error>>, reason: Reason) {
+    let error: Error = result.err().expect("it is refused").into();
+    assert_eq!(error.reason(), Some(reason), "{error}");
+}
+
+/// The smallest executor.
+pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
+    struct Unpark(Thread);
+    impl Wake for Unpark {
+        fn wake(self: Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+    let (waker, mut future) =
+        (Arc::new(Unpark(thread::current())).into(), pin!(future.into_future()));
+    loop {
+        match future.as_mut().poll(&mut std::task::Context::from_waker(&waker)) {
+            Poll::Ready(output) => return output,
+            Poll::Pending => thread::park(),
+        }
+    }
+}

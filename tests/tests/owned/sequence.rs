@@ -1,0 +1,344 @@
+//! Random safe calls and drops on objects that several threads share. Any call may be refused.
+
+#![forbid(unsafe_code)]
+
+use crate::rig::block_on;
+use clbind::owned::*;
+use fastrand::Rng;
+use std::{
+    mem, panic,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    thread,
+    time::Duration,
+};
+
+const THREADS: u64 = 4;
+/// No byte that is written is larger, so a larger one was never written.
+const LARGEST: u8 = 99;
+const MOST_OBJECTS: usize = 6;
+const KINDS_OF_STEP: usize = 24;
+const GREY: ImageFormat =
+    ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::UNSIGNED_INT8 };
+const SOURCE: &str =
+    "kernel void idle(global uchar *a, global uchar *b, read_only image2d_t c, ulong d) {}";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Manner {
+    /// Everything is dropped in the end.
+    Tidy,
+    /// Some objects are forgotten, and some user events fail.
+    Careless,
+}
+
+struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+}
+
+impl<T> Pool<T> {
+    fn take(&self, rng: &mut Rng) -> Option<T> {
+        let mut all = self.0.lock().unwrap();
+        let length = all.len();
+        (length > 0).then(|| all.swap_remove(rng.usize(..length)))
+    }
+
+    /// A full pool drops one of its objects.
+    fn put(&self, rng: &mut Rng, object: T) {
+        let is_full = self.0.lock().unwrap().len() >= MOST_OBJECTS;
+        drop(is_full.then(|| self.take(rng)));
+        self.0.lock().unwrap().push(object);
+    }
+
+    fn any(&self, rng: &mut Rng) -> Option<T>
+    where
+        T: Clone,
+    {
+        rng.choice(self.0.lock().unwrap().iter()).cloned()
+    }
+}
+
+/// A guard, and what it had when it began.
+struct Watched(Box<dyn std::ops::Deref<Target = [u8]> + Send>, Vec<u8>);
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        assert_eq!(**self.0, self.1, "memory has changed under a guard");
+    }
+}
+
+#[derive(Default)]
+struct World {
+    /// Most objects are of the first.
+    contexts: Vec<Context>,
+    queues: Pool<Queue>,
+    buffers: Pool<Buffer<u8>>,
+    images: Pool<Image>,
+    events: Pool<Event>,
+    gates: Pool<UserEvent>,
+    transfers: Pool<Transfer<u8>>,
+    guards: Pool<Watched>,
+    svms: Pool<Svm<u8>>,
+    usms: Pool<Usm<u8>>,
+    kernels: Pool<Kernel>,
+    semaphores: Pool<Semaphore>,
+    succeeded: [AtomicUsize; KINDS_OF_STEP],
+}
+
+fn bytes(rng: &mut Rng, length: usize) -> Vec<u8> {
+    vec![rng.u8(..=LARGEST); length]
+}
+
+fn assert_written(bytes: &[u8]) {
+    assert!(bytes.iter().all(|byte| *byte <= LARGEST), "a byte was never written: {bytes:?}");
+}
+
+fn watched(guard: impl std::ops::Deref<Target = [u8]> + Send + 'static) -> Watched {
+    assert_written(&guard);
+    let start = guard.to_vec();
+    Watched(Box::new(guard), start)
+}
+
+struct Player<'a> {
+    world: &'a World,
+    device: &'a Device,
+    program: &'a Program,
+    manner: Manner,
+    rng: Rng,
+}
+
+impl Player<'_> {
+    /// Mostly small, sometimes past any end.
+    fn number(&mut self, usual: usize) -> usize {
+        if self.rng.u8(..40) == 0 {
+            usize::MAX - self.rng.usize(..3)
+        } else {
+            self.rng.usize(..usual)
+        }
+    }
+
+    fn discard<T>(&mut self, pool: &Pool<T>) {
+        let object = pool.take(&mut self.rng);
+        if self.manner == Manner::Careless && self.rng.u8(..8) == 0 {
+            mem::forget(object);
+        }
+    }
+
+    /// There is nothing if an object is missing or the call has failed.
+    fn step(&mut self, kind: usize) -> Option<()> {
+        let (world, [offset, other]) = (self.world, [(); 2].map(|()| self.number(200)));
+        let rng = &mut self.rng.fork();
+        let context = &world.contexts[usize::from(rng.u8(..10) == 0)];
+        let (queue, buffer, length) =
+            (world.queues.any(rng), world.buffers.any(rng), rng.usize(..60));
+        let events = Vec::from_iter((0..rng.usize(..3)).filter_map(|_| world.events.any(rng)));
+        let waits = &Vec::from_iter(&events);
+        let (origin, region) = ([offset % 9, other / 50, 0], [1 + length % 3, 1 + length % 2, 1]);
+        let event = match kind {
+            0 => {
+                let order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+                let order = if rng.bool() { order } else { CommandQueueProperties::empty() };
+                return Some(
+                    world.queues.put(rng, Queue::create(context, self.device, order).ok()?),
+                );
+            }
+            1 => {
+                let buffer = if rng.bool() {
+                    Buffer::zeroed(context, 1024)
+                } else {
+                    Buffer::from_slice(context, &bytes(rng, 1024))
+                };
+                return Some(world.buffers.put(rng, buffer.ok()?));
+            }
+            2 => {
+                let part = buffer?.sub_buffer(MemFlags::empty(), 512 * rng.usize(..2)..).ok()?;
+                return Some(world.buffers.put(rng, part));
+            }
+            3 => {
+                return Some(
+                    world.images.put(
+                        rng,
+                        Image::zeroed(context, MemFlags::empty(), GREY, ImageShape::new_2d(8, 4))
+                            .ok()?,
+                    ),
+                );
+            }
+            4 => queue?.enqueue_fill_buffer(&buffer?, &rng.u8(..=LARGEST), offset, length, waits),
+            5 => queue?.enqueue_copy_buffer(
+                &buffer?,
+                &world.buffers.any(rng)?,
+                offset,
+                other,
+                length,
+                waits,
+            ),
+            6 => queue?.enqueue_write_buffer(&buffer?, offset, &bytes(rng, length), waits),
+            7 => return Some(assert_written(&queue?.read_to_vec(&buffer?).ok()?)),
+            8 => queue?.enqueue_copy_buffer_to_image(
+                &buffer?,
+                &world.images.any(rng)?,
+                offset & !3,
+                &origin,
+                &region,
+                waits,
+            ),
+            9 => {
+                return Some(assert_written(
+                    &queue?.read_image_to_vec(&world.images.any(rng)?).ok()?,
+                ));
+            }
+            10 => {
+                let start = if rng.bool() { Queue::start_read } else { Queue::start_write };
+                let transfer = start(&queue?, &buffer?, offset, bytes(rng, length), waits).ok()?;
+                let event = transfer.event().clone();
+                world.transfers.put(rng, transfer);
+                Ok(event)
+            }
+            11 => {
+                let transfer = world.transfers.take(rng)?;
+                let ended = if rng.bool() { transfer.wait() } else { block_on(transfer) };
+                return Some(assert_written(&ended.unwrap_or_else(|failure| failure.data)));
+            }
+            12 => {
+                let guard =
+                    watched(queue?.map(&buffer?, offset..offset.saturating_add(length)).ok()?);
+                return Some(world.guards.put(rng, guard));
+            }
+            13 => {
+                let mut guard = queue?.map_mut(&buffer?, offset..).ok()?;
+                guard.fill(rng.u8(..=LARGEST));
+                let guard = watched(guard);
+                thread::yield_now();
+                let unwinding =
+                    panic::AssertUnwindSafe(move || panic::resume_unwind(Box::new(drop(guard))));
+                return panic::catch_unwind::<_, ()>(unwinding).err().map(drop);
+            }
+            14 => return world.guards.take(rng).map(drop),
+            15 => {
+                let gate = UserEvent::new(context).ok()?;
+                let event = Event::clone(&gate);
+                world.gates.0.lock().unwrap().push(gate);
+                Ok(event)
+            }
+            16 => {
+                let event = world.events.any(rng)?;
+                event.info(info::EventCommandQueue).ok()?.map(|queue| queue.flush());
+                return if rng.bool() { event.wait() } else { block_on(event) }.ok();
+            }
+            17 => queue?.enqueue_barrier_with_wait_list(waits),
+            18 => {
+                let svm = world.svms.any(rng).filter(|_| rng.bool());
+                let svm = svm.or_else(|| {
+                    Svm::from_slice(queue.as_ref()?, SvmMemFlags::empty(), &bytes(rng, 64)).ok()
+                })?;
+                world.svms.put(rng, svm.clone());
+                let guard = watched(svm.map_mut(&queue?).ok()?);
+                return Some(world.guards.put(rng, guard));
+            }
+            19 => {
+                let usm = world
+                    .usms
+                    .any(rng)
+                    .filter(|_| rng.bool())
+                    .or_else(|| Usm::host(context, &bytes(rng, 64)).ok())?;
+                world.usms.put(rng, usm.clone());
+                usm.copy_from_slice(&queue?, &bytes(rng, 64)).ok()?;
+                return Some(world.guards.put(rng, watched(usm.map().ok()?)));
+            }
+            20 => {
+                let mut kernel =
+                    world.kernels.take(rng).or_else(|| self.program.kernel("idle").ok())?;
+                let index = rng.u32(..5);
+                let is_set = match rng.u8(..4) {
+                    0 => kernel.set_arg(index, &buffer?).is_ok(),
+                    1 => kernel.set_arg(index, &world.svms.any(rng)?).is_ok(),
+                    2 => kernel.set_arg(index, &world.images.any(rng)?).is_ok(),
+                    _ => kernel.set_arg(index, rng.u64(..)).is_ok(),
+                };
+                world.kernels.put(rng, kernel);
+                return is_set.then_some(());
+            }
+            21 => {
+                let properties =
+                    SemaphoreProperties::binary().device_handle_list_khr(&[self.device]);
+                let semaphore = world.semaphores.any(rng).filter(|_| rng.u8(..8) > 0);
+                let semaphore = semaphore
+                    .or_else(|| Semaphore::create_with_properties(context, &properties).ok())?;
+                world.semaphores.put(rng, semaphore.clone());
+                let enqueue = if rng.bool() {
+                    Queue::enqueue_signal_semaphores_khr
+                } else {
+                    Queue::enqueue_wait_semaphores_khr
+                };
+                // NVIDIA's driver hangs if a user event holds a signal up, so each has a queue to itself.
+                let own = Queue::new(context, self.device).ok()?;
+                enqueue(&own, &[&semaphore], None, &[])
+                    .and_then(|event| own.flush().map(|()| event))
+            }
+            22 => return self.program.info(info::ProgramBinaries).ok().map(drop),
+            _ => {
+                match rng.u8(..8) {
+                    0 => self.discard(&world.queues),
+                    1 => self.discard(&world.buffers),
+                    2 => self.discard(&world.images),
+                    3 => self.discard(&world.events),
+                    4 => self.discard(&world.transfers),
+                    5 => self.discard(&world.guards),
+                    6 => self.discard(&world.svms),
+                    _ => self.discard(&world.kernels),
+                }
+                return Some(());
+            }
+        };
+        Some(world.events.put(rng, event.ok()?))
+    }
+}
+
+/// Returns how often each kind of step has succeeded.
+pub fn play(device: &Device, seed: u64, steps: usize, manner: Manner) -> [usize; KINDS_OF_STEP] {
+    let contexts = Vec::from([(); 2].map(|()| Context::new(&[device]).unwrap()));
+    let program = &Program::from_source(&contexts[0], SOURCE, "").unwrap();
+    let (world, is_over) = (&World { contexts, ..World::default() }, &AtomicBool::new(false));
+    thread::scope(|scope| {
+        // Whoever waits for a user event relies on this thread.
+        scope.spawn(move || {
+            let mut rng = Rng::with_seed(seed);
+            while !is_over.load(Ordering::SeqCst) {
+                thread::sleep(Duration::from_micros(300));
+                let gate = world
+                    .gates
+                    .take(&mut rng)
+                    .filter(|_| manner == Manner::Tidy || rng.u8(..4) > 0);
+                gate.into_iter().for_each(|gate| gate.complete().unwrap());
+            }
+        });
+        let players = Vec::from_iter((0..THREADS).map(|place| {
+            let mut player = Player {
+                world,
+                device,
+                program,
+                manner,
+                rng: Rng::with_seed(seed * THREADS + place),
+            };
+            scope.spawn(move || {
+                for _ in 0..steps {
+                    let kind = player.rng.usize(..KINDS_OF_STEP);
+                    world.succeeded[kind]
+                        .fetch_add(player.step(kind).into_iter().count(), Ordering::Relaxed);
+                }
+            })
+        }));
+        let outcomes = Vec::from_iter(players.into_iter().map(|player| player.join()));
+        is_over.store(true, Ordering::SeqCst);
+        outcomes.into_iter().for_each(|outcome| outcome.unwrap());
+    });
+    if manner == Manner::Tidy {
+        world.gates.0.lock().unwrap().drain(..).for_each(|gate| gate.complete().unwrap());
+    }
+    world.succeeded.each_ref().map(|count| count.load(Ordering::Relaxed))
+}
