@@ -29,6 +29,7 @@ impl Accelerator {
                     .release_accelerator(sys::cl_accelerator_intel::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -141,6 +142,7 @@ impl CommandBuffer {
                     )
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -246,6 +248,7 @@ impl Queue {
                     .release_command_queue(sys::cl_command_queue::from_raw(object.raw))
             }?,
         )),
+        ending: Some(endings::drain_queue),
     };
 
     /// The context that it belongs to.
@@ -351,6 +354,7 @@ impl Context {
                     .release_context(sys::cl_context::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// Its handle, which is valid as long as this lives.
@@ -424,6 +428,7 @@ impl Device {
                     .release_device(sys::cl_device_id::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// Its handle, which is valid as long as this lives.
@@ -497,6 +502,7 @@ impl Event {
                     .release_event(sys::cl_event::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -596,6 +602,7 @@ impl Kernel {
                     .release_kernel(sys::cl_kernel::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -695,6 +702,7 @@ impl Memory {
                     .release_mem_object(sys::cl_mem::from_raw(object.raw))
             }?,
         )),
+        ending: Some(endings::retire_sub_buffer),
     };
 
     /// The context that it belongs to.
@@ -783,6 +791,7 @@ impl Platform {
         level: Level::Platform,
         retain: None,
         release: None,
+        ending: None,
     };
 
     /// Its handle, which is valid as long as this lives.
@@ -831,6 +840,7 @@ impl Program {
                     .release_program(sys::cl_program::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -930,6 +940,7 @@ impl Sampler {
                     .release_sampler(sys::cl_sampler::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -1031,6 +1042,7 @@ impl Semaphore {
                     .release_semaphore(sys::cl_semaphore_khr::from_raw(object.raw))
             }?,
         )),
+        ending: None,
     };
 
     /// The context that it belongs to.

@@ -5,6 +5,7 @@ use super::{
     Need::{Constants, Handle},
     Support,
 };
+use clbind_registry::api::Fault;
 
 /// The oldest core version that has what the files call.
 pub const LEAST_CORE: &str = "1.2";
@@ -34,7 +35,7 @@ macro_rules! part {
 
 /// The module has all of these, or is not there.
 #[rustfmt::skip]
-pub const BASE: [Part; 23] = [
+pub const BASE: [Part; 26] = [
     part!(aligned, uses [], exports []),
     part!(allocation, uses [], exports ["Allocation"]),
     part!(answers, uses [], exports ["Answer"]),
@@ -57,6 +58,12 @@ pub const BASE: [Part; 23] = [
         exports [],
         Constants("int32_t", &["CL_DEVICE_NOT_FOUND", "CL_PLATFORM_NOT_FOUND_KHR"]),
     ),
+    part!(
+        endings,
+        uses ["Queue::finish", "Queue::info"],
+        exports [],
+        Constants("uint64_t", &["CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"]),
+    ),
     part!(error, uses [], exports ["Error", "Reason", "Result"]),
     part!(
         event,
@@ -65,6 +72,7 @@ pub const BASE: [Part; 23] = [
             "unsafe Event::set_callback_closure",
         ],
         exports [],
+        Constants("int32_t", &["CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"]),
     ),
     part!(holders, uses [], exports []),
     part!(home, uses ["Context::info"], exports []),
@@ -103,6 +111,7 @@ pub const BASE: [Part; 23] = [
         uses ["Kernel::create", "Program::build", "Program::build_info", "Program::create_with_source"],
         exports [],
     ),
+    part!(quiet, uses [], exports []),
     part!(
         transfer,
         uses [
@@ -118,6 +127,7 @@ pub const BASE: [Part; 23] = [
         exports ["UserEvent"],
         Constants("int32_t", &["CL_INVALID_OPERATION"]),
     ),
+    part!(wait_list, uses [], exports []),
 ];
 
 /// Each of these is there if all that it uses is.
@@ -151,6 +161,18 @@ pub const MEMORY: &str = "cl_mem";
 /// The types whose names do not follow from their handles'.
 pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), ("cl_command_queue", "Queue"), (MEMORY, "Memory")];
+
+/// The faults of drivers that are worked round, each with its field in `home::Faults`.
+pub const FAULTS: [(&str, Fault); 4] = [
+    ("busy_queue_release_crashes", Fault::BusyQueueReleaseCrashes),
+    ("failure_races", Fault::FailureRaces),
+    ("second_failure_crashes", Fault::SecondFailureCrashes),
+    ("sub_buffer_release_races", Fault::SubBufferReleaseRaces),
+];
+
+/// What runs before an object of these types is released.
+pub const ENDINGS: [(&str, &str); 2] =
+    [("cl_command_queue", "endings::drain_queue"), (MEMORY, "endings::retire_sub_buffer")];
 
 /// The command whose memory object is a pipe.
 pub const MAKES_PIPES: &str = "clCreatePipe";

@@ -6,7 +6,7 @@ use super::{
     checked::Checked,
     error::{Error, Reason, Result},
     mapped::{Mapped, MappedMut, Mapping},
-    usage::{self, Access, Claim, View},
+    usage::{self, Access, Claim},
 };
 use crate::{
     owned::{Context, MemFlags, MemObjectType, Memory, Queue, info},
@@ -76,7 +76,7 @@ impl<T: Pod> Buffer<T> {
         let region = sys::cl_buffer_region { origin: offset + bytes.start, size: bytes.len() };
         // SAFETY: the region lies in the parent, whose use is tracked together with that of the result.
         let memory = unsafe { Memory::create_sub_buffer(&parent, flags, &region) }?;
-        memory.0.state_or(|| View { offset: region.origin });
+        usage::note_sub_buffer(&parent.0, &memory.0, region.origin);
         Ok(unsafe { Self::of(memory, region.size) })
     }
 

@@ -37,6 +37,14 @@ impl UserEvent {
     /// Sets `ExecutionStatus::COMPLETE`, or a negative status, which fails the commands that wait for it.
     #[inline]
     pub fn set_status(mut self, status: ExecutionStatus) -> Result<()> {
+        self.set(status)
+    }
+
+    #[inline]
+    fn set(&mut self, status: ExecutionStatus) -> Result<()> {
+        let home = &self.event.0.home;
+        let _pause =
+            (status.as_raw() < 0 && home.faults.failure_races).then(|| home.enqueues.pause());
         self.event.set_user_event_status(status)?;
         self.is_set = true;
         Ok(())
@@ -56,9 +64,7 @@ impl Drop for UserEvent {
     #[inline]
     fn drop(&mut self) {
         if !self.is_set {
-            _ = self
-                .event
-                .set_user_event_status(ExecutionStatus::from_raw(sys::CL_INVALID_OPERATION));
+            _ = self.set(ExecutionStatus::from_raw(sys::CL_INVALID_OPERATION));
         }
         self.event.0.home.resume_releases();
     }

@@ -30,7 +30,7 @@ mod unstated;
 mod usage;
 mod values;
 
-pub use crate::overlay::{Called, Fence};
+pub use crate::overlay::{Called, Fault, Fence};
 pub use call::{Call, Callback, Direction, Duty, Given, Implied, Outcome, Parameter};
 pub use closure::Closure;
 pub use effects::{

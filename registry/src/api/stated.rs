@@ -1,6 +1,9 @@
 //! What the overlay states in words, and where it states it.
 
-use crate::{Location, Model, overlay::Extension};
+use crate::{
+    Location, Model,
+    overlay::{Extension, Fault},
+};
 
 impl Model {
     /// What whoever uses a property key, a query key or a memory flag must ensure.
@@ -16,6 +19,13 @@ impl Model {
     /// The names of the platforms whose addresses for the commands of `extension` work, although they do not list it.
     pub fn unlisted_on(&self, extension: &str) -> &[String] {
         self.extension_entry(extension).map_or(&[], |entry| &entry.unlisted_on)
+    }
+
+    /// The names of the platforms that are known to have `fault`.
+    pub fn platforms_with(&self, fault: Fault) -> impl Iterator<Item = &str> {
+        let having =
+            self.overlay.faults.iter().filter(move |(_, entry)| entry.value.contains(&fault));
+        having.map(|(platform, _)| platform.as_str())
     }
 
     /// What a caller meets in other revisions of `extension`, a sentence each.

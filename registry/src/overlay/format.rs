@@ -43,6 +43,7 @@ pub(super) struct File {
     pub maybe_ignored: Vec<Spanned<String>>,
     pub ignored_if_made_by: Table<Vec<String>>,
     pub hides_failures: Vec<Spanned<String>>,
+    pub faults: Table<Vec<Fault>>,
     pub handles: Table<HandleEntry>,
     pub effects: Table<EffectsEntry>,
     pub counts: Table<BTreeMap<String, String>>,
@@ -61,6 +62,21 @@ pub(super) struct Statuses {
     pub invalid: Table<String>,
     pub empty: Table<String>,
     pub host_memory: Table<String>,
+}
+
+/// A fault of a driver that bindings can work round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Fault {
+    /// It can crash or hang if an out-of-order queue is released while it has commands.
+    BusyQueueReleaseCrashes,
+    /// It can crash if a user event fails while another thread enqueues a command that depends on it.
+    FailureRaces,
+    /// It crashes if two of the events fail that one command waits for.
+    SecondFailureCrashes,
+    /// It can crash if a sub-buffer ends while a command on its parent is enqueued.
+    SubBufferReleaseRaces,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

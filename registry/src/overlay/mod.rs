@@ -5,7 +5,7 @@ mod objects;
 mod role;
 mod short;
 
-pub use format::{Callback, Called, Command, Deprecated, Extension, Form, Returns};
+pub use format::{Callback, Called, Command, Deprecated, Extension, Fault, Form, Returns};
 pub(crate) use format::{Group, List, Property, Query, Revisions};
 pub use objects::Fence;
 pub(crate) use objects::{EffectsEntry, HandleEntry, RangeEntry};
@@ -83,6 +83,7 @@ pub struct Overlay {
     pub(crate) maybe_ignored: Entries<()>,
     /// By the names of platforms.
     pub(crate) hides_failures: Entries<()>,
+    pub(crate) faults: Entries<Vec<Fault>>,
     /// From a parameter to the commands that make the objects for which it is ignored.
     pub(crate) ignored_if_made_by: Entries<Vec<String>>,
     pub(crate) handles: Entries<HandleEntry>,
@@ -206,6 +207,7 @@ impl Overlay {
         reader.put_names(&mut self.maybe_ignored, file.maybe_ignored)?;
         reader.put_names(&mut self.hides_failures, file.hides_failures)?;
         reader.put(&mut self.ignored_if_made_by, file.ignored_if_made_by)?;
+        reader.put(&mut self.faults, file.faults)?;
         reader.put(&mut self.handles, file.handles)?;
         reader.put(&mut self.effects, file.effects)?;
         reader.put(&mut self.counts, file.counts)?;

@@ -166,3 +166,33 @@ fn a_long_wait_list_arrives_whole() {
         marker.wait().unwrap();
     }));
 }
+
+/// In C, this crashes Intel's CPU runtime.
+#[test]
+fn a_command_may_wait_for_several_that_fail() {
+    need!(on_each_device(|rig| {
+        let (buffer, gate) = (rig.buffer(&[1u32]), UserEvent::new(&rig.context).unwrap());
+        let fill =
+            |waits: &[&Event]| rig.second_queue().enqueue_fill_buffer(&buffer, &2, 0, 1, waits);
+        let first = fill(&[&gate, &gate]).unwrap();
+        let last = fill(&[&first, &gate]).unwrap();
+        drop(gate);
+        assert_failed(last.wait());
+        assert!(first.status().unwrap().as_raw() < 0);
+        assert_eq!(rig.read(&buffer), [1]);
+    }));
+}
+
+/// In C, this can crash PoCL by the sub-buffer, and Intel's CPU runtime by the queue.
+#[test]
+fn everything_may_be_dropped_while_its_commands_run() {
+    need!(on_each_device(|rig| for _ in 0..100 {
+        let disorder = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        let queue = Queue::create(&rig.context, &rig.device, disorder).unwrap();
+        let whole = Buffer::<u32>::zeroed(&rig.context, 1 << 16).unwrap();
+        let part = whole.sub_buffer(MemFlags::empty(), ..rig.step() + 1).unwrap();
+        let filled = queue.enqueue_fill_buffer(&whole, &1, 0, whole.len(), &[]).unwrap();
+        drop((whole, part, queue));
+        filled.wait().unwrap();
+    }));
+}

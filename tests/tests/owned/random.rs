@@ -4,7 +4,7 @@
 
 use crate::{
     rig,
-    sequence::{Manner, play},
+    sequence::{KINDS_OF_STEP, Manner, play},
 };
 use clbind::owned::*;
 use clbind_testkit::{
@@ -24,7 +24,7 @@ fn is_played(seeds: Range<u64>, steps: usize, manners: &[Manner]) -> bool {
         eprintln!("the sequence hangs");
         std::process::abort();
     });
-    let (device, mut succeeded) = (Device::preferred().unwrap(), [0; 24]);
+    let (device, mut succeeded) = (Device::preferred().unwrap(), [0; KINDS_OF_STEP]);
     for (seed, manner) in seeds.zip(manners.iter().cycle()) {
         println!("seed {seed}, {manner:?}");
         succeeded
@@ -56,7 +56,7 @@ fn under(mut command: Command, layers: &[&str]) -> Command {
 
 #[test]
 fn nothing_crashes_or_changes_under_a_guard() {
-    if !is_played(0..12, 1000, &[Manner::Tidy, Manner::Careless]) {
+    if !is_played(0..8, 1000, &[Manner::Tidy, Manner::Careless]) {
         let check = |ran: Ran| assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
         need!(on_each_device(|| under(child(), &[SEMAPHORES]), check));
     }

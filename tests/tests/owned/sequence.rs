@@ -19,7 +19,7 @@ const THREADS: u64 = 4;
 /// No byte that is written is larger, so a larger one was never written.
 const LARGEST: u8 = 99;
 const MOST_OBJECTS: usize = 6;
-const KINDS_OF_STEP: usize = 24;
+pub const KINDS_OF_STEP: usize = 24;
 const GREY: ImageFormat =
     ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::UNSIGNED_INT8 };
 const SOURCE: &str =
@@ -122,6 +122,11 @@ impl Player<'_> {
         }
     }
 
+    /// Intel's CPU runtime can hang or crash when threads share an out-of-order queue, or its commands fail.
+    fn has_sound_disorder(&self) -> bool {
+        !self.device.title().unwrap().starts_with("Intel(R) OpenCL:")
+    }
+
     fn discard<T>(&mut self, pool: &Pool<T>) {
         let object = pool.take(&mut self.rng);
         if self.manner == Manner::Careless && self.rng.u8(..8) == 0 {
@@ -142,7 +147,11 @@ impl Player<'_> {
         let event = match kind {
             0 => {
                 let order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
-                let order = if rng.bool() { order } else { CommandQueueProperties::empty() };
+                let order = if rng.bool() && self.has_sound_disorder() {
+                    order
+                } else {
+                    CommandQueueProperties::empty()
+                };
                 return Some(
                     world.queues.put(rng, Queue::create(context, self.device, order).ok()?),
                 );
@@ -156,7 +165,10 @@ impl Player<'_> {
                 return Some(world.buffers.put(rng, buffer.ok()?));
             }
             2 => {
-                let part = buffer?.sub_buffer(MemFlags::empty(), 512 * rng.usize(..2)..).ok()?;
+                let start = 256 * rng.usize(..3);
+                let part = buffer?
+                    .sub_buffer(MemFlags::empty(), start..start + rng.usize(200..400))
+                    .ok()?;
                 return Some(world.buffers.put(rng, part));
             }
             3 => {
@@ -313,7 +325,7 @@ pub fn play(device: &Device, seed: u64, steps: usize, manner: Manner) -> [usize;
                 let gate = world
                     .gates
                     .take(&mut rng)
-                    .filter(|_| manner == Manner::Tidy || rng.u8(..4) > 0);
+                    .filter(|_| manner == Manner::Tidy || rng.u8(..16) > 0);
                 gate.into_iter().for_each(|gate| gate.complete().unwrap());
             }
         });

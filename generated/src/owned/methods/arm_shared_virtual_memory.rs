@@ -39,15 +39,13 @@ impl Context {
                             name: "clSVMFreeARM",
                             level: Level::Allocation,
                             retain: None,
-                            release: Some(|object| {
-                                usage::settle(object)?;
-                                Ok(
-                                    unsafe {
-                                        table(object)?
-                                            .svm_free(object.home.context, object.raw.cast())
-                                    }?,
-                                )
-                            }),
+                            release: Some(|object| Ok(
+                                unsafe {
+                                    table(object)?
+                                        .svm_free(object.home.context, object.raw.cast())
+                                }?,
+                            )),
+                            ending: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -261,7 +259,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_copy {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }
@@ -350,7 +348,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_map {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }

@@ -549,15 +549,13 @@ impl Context {
                             name: "clSVMFree",
                             level: Level::Allocation,
                             retain: None,
-                            release: Some(|object| {
-                                usage::settle(object)?;
-                                Ok(
-                                    unsafe {
-                                        table(object)?
-                                            .svm_free(object.home.context, object.raw.cast())
-                                    }?,
-                                )
-                            }),
+                            release: Some(|object| Ok(
+                                unsafe {
+                                    table(object)?
+                                        .svm_free(object.home.context, object.raw.cast())
+                                }?,
+                            )),
+                            ending: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -2813,7 +2811,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -2868,7 +2866,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_read {
-            event.check()?;
+            event.wait()?;
         } else {
             watched.last_until(&event);
         }
@@ -2911,7 +2909,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -2966,7 +2964,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_write {
-            event.check()?;
+            event.wait()?;
         } else {
             watched.last_until(&event);
         }
@@ -3065,7 +3063,7 @@ impl Queue {
         }?;
         ptr.write_back();
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -3125,7 +3123,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_read {
-            event.check()?;
+            event.wait()?;
         } else {
             watched.last_until(&event);
         }
@@ -3174,7 +3172,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -3234,7 +3232,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_write {
-            event.check()?;
+            event.wait()?;
         } else {
             watched.last_until(&event);
         }
@@ -3436,7 +3434,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_map {
-            event.check()?;
+            event.wait()?;
         }
         Ok((result, event))
     }
@@ -3485,7 +3483,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_map {
-            event.check()?;
+            event.wait()?;
         }
         Ok((result, image_row_pitch, image_slice_pitch, event))
     }
@@ -3834,7 +3832,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -3918,7 +3916,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_read {
-            event.check()?;
+            event.wait()?;
         } else {
             watched.last_until(&event);
         }
@@ -3992,7 +3990,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -4076,7 +4074,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_write {
-            event.check()?;
+            event.wait()?;
         } else {
             watched.last_until(&event);
         }
@@ -4486,7 +4484,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_copy {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }
@@ -4573,7 +4571,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_map {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }

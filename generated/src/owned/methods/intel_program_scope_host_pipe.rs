@@ -51,7 +51,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -98,7 +98,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_read {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }
@@ -136,7 +136,7 @@ impl Queue {
                 )
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        event.check()?;
+        event.wait()?;
         Ok(event)
     }
 
@@ -184,7 +184,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking_write {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }

@@ -42,15 +42,13 @@ impl Context {
                             name: "clMemFreeINTEL",
                             level: Level::Allocation,
                             retain: None,
-                            release: Some(|object| {
-                                usage::settle(object)?;
-                                Ok(
-                                    unsafe {
-                                        table(object)?
-                                            .mem_free(object.home.context, object.raw.cast())
-                                    }?,
-                                )
-                            }),
+                            release: Some(|object| Ok(
+                                unsafe {
+                                    table(object)?
+                                        .mem_free(object.home.context, object.raw.cast())
+                                }?,
+                            )),
+                            ending: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -94,15 +92,13 @@ impl Context {
                             name: "clMemFreeINTEL",
                             level: Level::Allocation,
                             retain: None,
-                            release: Some(|object| {
-                                usage::settle(object)?;
-                                Ok(
-                                    unsafe {
-                                        table(object)?
-                                            .mem_free(object.home.context, object.raw.cast())
-                                    }?,
-                                )
-                            }),
+                            release: Some(|object| Ok(
+                                unsafe {
+                                    table(object)?
+                                        .mem_free(object.home.context, object.raw.cast())
+                                }?,
+                            )),
+                            ending: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -148,15 +144,13 @@ impl Context {
                             name: "clMemFreeINTEL",
                             level: Level::Allocation,
                             retain: None,
-                            release: Some(|object| {
-                                usage::settle(object)?;
-                                Ok(
-                                    unsafe {
-                                        table(object)?
-                                            .mem_free(object.home.context, object.raw.cast())
-                                    }?,
-                                )
-                            }),
+                            release: Some(|object| Ok(
+                                unsafe {
+                                    table(object)?
+                                        .mem_free(object.home.context, object.raw.cast())
+                                }?,
+                            )),
+                            ending: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -373,7 +367,7 @@ impl Queue {
         }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
         if blocking {
-            event.check()?;
+            event.wait()?;
         }
         Ok(event)
     }

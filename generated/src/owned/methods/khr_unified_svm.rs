@@ -47,20 +47,18 @@ impl Context {
                             name: "clSVMFreeWithPropertiesKHR",
                             level: Level::Allocation,
                             retain: None,
-                            release: Some(|object| {
-                                usage::settle(object)?;
-                                Ok(
-                                    unsafe {
-                                        table(object)?
-                                            .svm_free_with_properties(
-                                                object.home.context,
-                                                &[],
-                                                Default::default(),
-                                                object.raw.cast(),
-                                            )
-                                    }?,
-                                )
-                            }),
+                            release: Some(|object| Ok(
+                                unsafe {
+                                    table(object)?
+                                        .svm_free_with_properties(
+                                            object.home.context,
+                                            &[],
+                                            Default::default(),
+                                            object.raw.cast(),
+                                        )
+                                }?,
+                            )),
+                            ending: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,

@@ -5,11 +5,13 @@
 extern crate std;
 
 use super::{
-    checked::{Checked, Handles},
     error::{Error, Result},
-    home::lock,
+    quiet::lock,
 };
-use crate::owned::{Event, ExecutionStatus, Queue, info};
+use crate::{
+    owned::{Event, ExecutionStatus, info},
+    sys,
+};
 use core::{
     future::{Future, IntoFuture},
     pin::Pin,
@@ -36,13 +38,34 @@ impl Event {
     #[inline]
     pub fn wait(&self) -> Result<()> {
         let waited = Self::wait_for_events(&[self]);
-        self.check().and(waited)
+        match self.reported_status()? {
+            status @ ..0 => Err(Error::Failed { status }),
+            // Intel's CPU runtime reports a command that has failed as complete, and only the wait tells.
+            _ => waited.map_err(|error| match error.status() {
+                Some(status @ sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) => {
+                    Error::Failed { status }
+                }
+                _ => error,
+            }),
+        }
     }
 
-    /// How far the command is. A negative status is the error with which it has failed.
+    /// How far the command is, without blocking. A negative status is the error with which it has failed.
     #[inline]
     pub fn status(&self) -> Result<ExecutionStatus> {
-        self.info(info::EventCommandExecutionStatus)
+        let status = match self.reported_status()? {
+            sys::CL_COMPLETE => match self.wait() {
+                Err(Error::Failed { status }) => status,
+                waited => waited.map(|()| sys::CL_COMPLETE)?,
+            },
+            status => status,
+        };
+        Ok(ExecutionStatus::from_raw(status))
+    }
+
+    #[inline]
+    fn reported_status(&self) -> Result<i32> {
+        Ok(self.info(info::EventCommandExecutionStatus)?.as_raw())
     }
 
     /// Waits for the command, and tells how long it ran on the device. Its queue must have
@@ -56,7 +79,7 @@ impl Event {
         ))
     }
 
-    /// An error if the command has failed. Not every driver reports that to a call that blocks.
+    /// An error if the command has failed.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         outcome(self.status()?.as_raw())
@@ -64,7 +87,7 @@ impl Event {
 
     #[inline]
     pub(crate) fn has_ended(&self) -> bool {
-        self.status().is_ok_and(|status| status.as_raw() <= ExecutionStatus::COMPLETE.as_raw())
+        self.reported_status().is_ok_and(|status| status <= sys::CL_COMPLETE)
     }
 
     /// Waits as [`Self::wait`] does, but a command that has failed has ended too.
@@ -128,23 +151,5 @@ impl IntoFuture for &Event {
     #[inline]
     fn into_future(self) -> Event {
         self.clone()
-    }
-}
-
-impl Checked<'_> {
-    /// The events that a command waits for. Those of another queue are flushed, or the wait might never end.
-    ///
-    /// One that has failed is an error at once, since PoCL would run the command all the same.
-    #[inline]
-    pub fn wait_list(&self, argument: &'static str, events: &[&Event]) -> Result<Handles> {
-        let handles = self.admit_all(argument, events.iter().map(|event| &*event.0))?;
-        events.iter().try_for_each(|event| event.check())?;
-        let queues = events.iter().filter_map(|event| event.0.kept.origin.as_ref());
-        for queue in
-            queues.filter(|queue| queue.kind.name == Queue::KIND.name && ***queue != *self.source)
-        {
-            Queue(queue.clone()).flush()?;
-        }
-        Ok(handles)
     }
 }

@@ -4,7 +4,10 @@
 
 extern crate std;
 
-use super::error::{Error, Result};
+use super::{
+    error::{Error, Result},
+    quiet::{Enqueues, lock},
+};
 use crate::{
     Capabilities, Extension, Library, OpenError, core_api::info, support::platform::Platform, sys,
 };
@@ -14,7 +17,8 @@ use core::{
 };
 use std::{
     boxed::Box,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    string::String,
+    sync::{Arc, Mutex, MutexGuard, OnceLock},
     vec::Vec,
 };
 
@@ -22,6 +26,9 @@ use std::{
 pub struct Home {
     pub library: Arc<Library>,
     pub offers: Capabilities,
+    platform_name: String,
+    pub faults: Faults,
+    pub enqueues: Enqueues,
     /// It owns a reference, so the context outlives its objects whatever the order of drops.
     pub context: sys::cl_context,
     pub devices: Vec<sys::cl_device_id>,
@@ -32,9 +39,12 @@ pub struct Home {
     postponed: Mutex<Vec<Box<dyn Send>>>,
 }
 
-/// No code panics while it holds one of our locks with the data half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// The faults of the platform's driver that are worked round.
+pub struct Faults {
+    pub sub_buffer_release_races: bool,
+    pub busy_queue_release_crashes: bool,
+    pub failure_races: bool,
+    pub second_failure_crashes: bool,
 }
 
 /// The system's library, which is opened once.
@@ -55,9 +65,15 @@ pub fn listing() -> MutexGuard<'static, ()> {
 impl Home {
     #[inline]
     fn new(library: &Arc<Library>, offers: Capabilities, devices: Vec<sys::cl_device_id>) -> Self {
+        let name =
+            unsafe { offers.core_api.get_platform_info(offers.platform(), info::PlatformName) };
+        let name = name.unwrap_or_default();
         Self {
             library: library.clone(),
             offers,
+            faults: super::faults_of(&name),
+            platform_name: name,
+            enqueues: Enqueues::default(),
             context: sys::cl_context::NULL,
             devices,
             made_from: None,
@@ -101,9 +117,9 @@ impl Home {
     /// The table that `fill` makes, if the platform is one of those that serve it without listing it.
     pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
         let id = self.offers.platform();
-        let name =
-            unsafe { self.offers.core_api.get_platform_info(id, info::PlatformName) }.ok()?;
-        platforms.contains(&&*name).then(|| fill(&unsafe { Platform::new(&self.library, id) }))
+        platforms
+            .contains(&&*self.platform_name)
+            .then(|| fill(&unsafe { Platform::new(&self.library, id) }))
     }
 
     /// From now until [`Self::resume_releases`], nothing but events may be released. The specification demands
@@ -124,11 +140,17 @@ impl Home {
         }
     }
 
+    #[inline]
+    pub fn has_unset_user_event(&self) -> bool {
+        self.unset.load(Ordering::Acquire) > 0
+    }
+
     /// What is dropped once releases resume, if they are postponed.
     #[inline]
     pub fn postponed(&self) -> Option<MutexGuard<'_, Vec<Box<dyn Send>>>> {
-        let is_postponing = || self.unset.load(Ordering::Acquire) > 0;
-        is_postponing().then(|| lock(&self.postponed)).filter(|_| is_postponing())
+        self.has_unset_user_event()
+            .then(|| lock(&self.postponed))
+            .filter(|_| self.has_unset_user_event())
     }
 }
 

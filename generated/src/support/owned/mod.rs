@@ -8,6 +8,7 @@ pub mod answers;
 pub mod buffer;
 pub mod checked;
 pub mod devices;
+pub mod endings;
 pub mod error;
 pub mod event;
 pub mod holders;
@@ -22,14 +23,30 @@ pub mod object;
 pub mod parameter;
 pub mod pipe;
 pub mod program;
+pub mod quiet;
 pub mod transfer;
 pub mod usage;
 pub mod user_event;
+pub mod wait_list;
 pub mod svm;
 pub mod turns;
 
 #[cfg(feature = "intel_unified_shared_memory")]
 pub mod usm;
+
+/// The faults of the platform of this name.
+#[inline]
+fn faults_of(platform: &str) -> home::Faults {
+    home::Faults {
+        busy_queue_release_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
+        failure_races: <[&str]>::contains(&["Portable Computing Language"], &platform),
+        second_failure_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
+        sub_buffer_release_races: <[&str]>::contains(
+            &["Portable Computing Language"],
+            &platform,
+        ),
+    }
+}
 
 /// What generated methods name without a path.
 pub mod prelude {
@@ -40,7 +57,7 @@ pub mod prelude {
     };
     pub use super::{
         object::{Kind, Level, Object, Reference},
-        program, turns, usage::{self, Access, Uses},
+        endings, program, turns, usage::{self, Access, Uses},
     };
     pub use alloc::{string::String, sync::Arc, vec::Vec};
     pub use bytemuck::{NoUninit, Pod};

@@ -25,6 +25,8 @@ pub struct Kind {
     pub level: Level,
     pub retain: Option<Count>,
     pub release: Option<Count>,
+    /// Runs before the release, and tells whether that is still to be done.
+    pub ending: Option<fn(&Object) -> bool>,
 }
 
 /// The kinds that the support code tells apart.
@@ -230,6 +232,11 @@ impl Object {
         self.state.get_mut().and_then(|state| state.downcast_mut()).expect("it has one state")
     }
 
+    #[inline]
+    pub fn has_state(&self) -> bool {
+        self.state.get().is_some()
+    }
+
     pub fn existing_state<S: Any>(&self) -> Option<&S> {
         self.state.get()?.downcast_ref()
     }
@@ -259,8 +266,10 @@ impl Drop for Object {
                 return postponed.push(Box::new(later));
             }
         }
-        // Nothing can be done about a release that fails.
-        _ = unsafe { release(self) };
+        if self.kind.ending.is_none_or(|ending| ending(self)) {
+            // Nothing can be done about a release that fails.
+            _ = unsafe { release(self) };
+        }
     }
 }
 

@@ -7,8 +7,8 @@ extern crate std;
 use super::{
     checked::Checked,
     error::{Error, Result},
-    home::lock,
     object::Object,
+    quiet::lock,
 };
 use crate::{
     core_api::info,

@@ -7,10 +7,10 @@ extern crate std;
 use super::{
     checked::Checked,
     error::{Reason, Result},
-    home::lock,
     object::{Level, Object},
+    quiet::lock,
 };
-use crate::owned::Event;
+use crate::{owned::Event, sys};
 use core::ops::Range;
 use std::{
     sync::{Arc, Mutex},
@@ -27,8 +27,8 @@ pub enum Access {
 }
 
 /// The state of a sub-buffer, whose use counts as that of its parent.
-pub struct View {
-    pub offset: usize,
+struct View {
+    offset: usize,
 }
 
 /// The state of any other memory object, and of an allocation.
@@ -41,6 +41,10 @@ struct Users {
     claims: Vec<(Range<usize>, Access)>,
     /// The commands that may not have ended.
     pending: Vec<Event>,
+    /// The sub-buffers that were dropped, and that wait for a quiet moment to be released.
+    retired: Vec<sys::cl_mem>,
+    /// Whether its end must wait for kernels, although it is a memory object.
+    awaits_kernels: bool,
 }
 
 impl Users {
@@ -60,6 +64,13 @@ impl Users {
     }
 }
 
+/// Makes `part`, which was made from `whole`, a view of it.
+#[inline]
+pub fn note_sub_buffer(whole: &Object, part: &Object, offset: usize) {
+    part.state_or(|| View { offset });
+    lock(usage(whole)).awaits_kernels = whole.home.faults.sub_buffer_release_races;
+}
+
 /// The object that has the memory of `object`, and where in it that starts.
 #[inline]
 pub fn whole(object: &Object) -> (&Object, usize) {
@@ -72,6 +83,14 @@ pub fn whole(object: &Object) -> (&Object, usize) {
 #[inline]
 fn usage(object: &Object) -> &Usage {
     whole(object).0.state()
+}
+
+/// Gives `change` the retired sub-buffers of `whole`, and tells it whether the host is in no call on that memory.
+/// None can begin meanwhile.
+pub fn with_retired<T>(whole: &Object, change: impl FnOnce(&mut Vec<sys::cl_mem>, bool) -> T) -> T {
+    let mut users = lock(usage(whole));
+    let is_quiet = users.calls == [0; 2] && users.claims.is_empty();
+    change(&mut users.retired, is_quiet)
 }
 
 /// Waits until no command uses the memory.
@@ -127,11 +146,19 @@ impl Checked<'_> {
     }
 }
 
-/// Notes the run of a kernel or a command buffer with its allocations. A driver keeps only memory objects alive.
+/// Notes the run of a kernel or a command buffer with the memory whose end must wait for it. A driver keeps only
+/// memory objects alive, not allocations.
 #[inline]
 pub fn runs_until(runner: &Object, event: &Event) {
-    let allocations = runner.kept.iter().filter(|kept| kept.kind.level == Level::Allocation);
-    allocations.for_each(|allocation| lock(usage(allocation)).add(event));
+    for kept in runner.kept.iter() {
+        let is_allocation = kept.kind.level == Level::Allocation;
+        let usage = if is_allocation { Some(usage(kept)) } else { whole(kept).0.existing_state() };
+        if let Some(mut users) =
+            usage.map(lock).filter(|users| is_allocation || users.awaits_kernels)
+        {
+            users.add(event);
+        }
+    }
 }
 
 /// The host's right to some bytes. Commands that would disturb them are refused while it lives.

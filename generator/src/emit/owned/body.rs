@@ -124,11 +124,11 @@ fn of_event(site: &Site<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStrea
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
     let noting = has_uses.then(|| quote!(watched.last_until(&#event);));
     statements.extend(match method.blocks {
-        Blocks::Always => quote!(#event.check()?;),
+        Blocks::Always => quote!(#event.wait()?;),
         Blocks::If(flag) => {
             let (flag, otherwise) =
                 (site.variable(flag), noting.map(|noting| quote!(else { #noting })));
-            quote!(if #flag { #event.check()?; } #otherwise)
+            quote!(if #flag { #event.wait()?; } #otherwise)
         }
         Blocks::Never => quote!(#noting),
     });

@@ -42,15 +42,23 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         let (gate, name) = (gate_all(plan, gate), file_name(part.file.name));
         quote!(#gate pub mod #name;)
     });
+    let faults = owned.faults.iter().map(|(name, platforms)| {
+        let name = ident(name);
+        quote!(#name: <[&str]>::contains(&[#(#platforms),*], &platform))
+    });
     quote! {
         //! What the owning types are made of, and the parts of `owned` that the registry does not imply.
         #(#parts)*
+
+        /// The faults of the platform of this name.
+        #[inline]
+        fn faults_of(platform: &str) -> home::Faults { home::Faults { #(#faults),* } }
 
         /// What generated methods name without a path.
         pub mod prelude {
             extern crate alloc;
             pub use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub use super::{object::{Kind, Level, Object, Reference}, program, turns, usage::{self, Access, Uses}};
+            pub use super::{object::{Kind, Level, Object, Reference}, endings, program, turns, usage::{self, Access, Uses}};
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};

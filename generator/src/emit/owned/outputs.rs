@@ -92,9 +92,7 @@ fn freeing(site: &Site<'_, '_>, free: usize) -> TokenStream {
         name: #name,
         level: Level::Allocation,
         retain: None,
-        release: Some(|object| {
-            usage::settle(object)?;
-            Ok(unsafe { table(object)?.#wrapper(#(#arguments),*) }?)
-        }),
+        release: Some(|object| Ok(unsafe { table(object)?.#wrapper(#(#arguments),*) }?)),
+        ending: Some(|object| usage::settle(object).is_ok()),
     })
 }

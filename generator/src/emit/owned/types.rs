@@ -99,7 +99,8 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Event => "Event",
         Level::Other => "Other",
     });
-    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release })
+    let ending = option(owning.ending.as_ref());
+    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, ending: #ending })
 }
 
 /// The methods that take a handle from other code, and give one to it.

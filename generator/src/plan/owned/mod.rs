@@ -39,6 +39,8 @@ pub struct Owned<'a> {
     pub lists: Vec<lists::Builder>,
     /// One for each of the wrappers' modules.
     pub tables: Vec<Table<'a>>,
+    /// The faults of drivers that are worked round, each with the platforms that have it.
+    pub faults: Vec<(&'static str, Vec<&'a str>)>,
 }
 
 /// A crate of the whole registry has it if it can, without being asked.
@@ -82,7 +84,9 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
         support::owned::FURTHER.iter().filter_map(|part| Some(Ok((part, gate(part).ok()?))));
     let parts: Vec<_> = base.chain(further).collect::<Parsed<_>>()?;
     keys.check(parts.iter().map(|(part, _)| part.file.text))?;
-    Ok(Owned { parts, vocabulary, keys, lists, tables })
+    let faults =
+        support::owned::FAULTS.map(|(field, fault)| (field, model.platforms_with(fault).collect()));
+    Ok(Owned { parts, vocabulary, keys, lists, tables, faults: faults.into() })
 }
 
 /// The generated types and methods, as [`Part::uses`] spells them, each with its gate.

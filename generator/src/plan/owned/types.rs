@@ -9,6 +9,7 @@ use crate::{
     plan::{
         module::{Constructors, Module},
         runtime::Gate,
+        types::Rust,
         wrapper::Returned,
     },
     support::owned::{self as known, CONTEXT, DEVICE, EVENT, PLATFORM},
@@ -62,6 +63,8 @@ pub struct OwningType<'a> {
     /// Each command with its wrapper.
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
+    /// The function that runs before the release.
+    pub ending: Option<Rust>,
     /// The type that a handle from other code is imported with.
     pub parent: Option<&'static str>,
     /// The suffix that its own vendor's methods do without.
@@ -187,6 +190,10 @@ impl<'a> Vocabulary<'a> {
             level,
             retain: retain.map(|(command, wrapper, _)| (command, wrapper)),
             release: release.map(|(command, wrapper, _)| (command, wrapper)),
+            ending: known::ENDINGS
+                .iter()
+                .find(|it| it.0 == handle.name)
+                .map(|it| Rust(it.1.into())),
             parent: (!level.has_home()).then(|| parent(handle, all)),
             vendor,
         })
