@@ -116,3 +116,28 @@ fn names_print_and_parse_without_allocating() {
         0
     );
 }
+
+#[test]
+fn setting_arguments_and_launching_on_owning_types_allocate_nothing() {
+    use clbind::owned::{Buffer, Context, Device, Program, Queue};
+    let device = clbind_testkit::need!(Device::preferred().map_err(|error| error.to_string()));
+    let context = Context::new(&[&device]).unwrap();
+    let (queue, source) = (
+        Queue::new(&context, &device).unwrap(),
+        "kernel void idle(float a, global float *x, global float *y) {}",
+    );
+    let mut kernel = Program::from_source(&context, source, "").unwrap().kernel("idle").unwrap();
+    let buffers = [(); 2].map(|()| Buffer::<f32>::zeroed(&context, 1).unwrap());
+    let mut launch = |turn: usize| {
+        let (x, y) = (&buffers[turn % 2], &buffers[1 - turn % 2]);
+        kernel.set_arg(0, 2f32).unwrap().set_arg(1, x).unwrap().set_arg(2, y).unwrap();
+        let first = unsafe { kernel.launch(&queue, [1]) }.unwrap();
+        unsafe { queue.enqueue_nd_range_kernel(&kernel, None, &[1], None, &[&first]) }
+            .unwrap()
+            .wait()
+            .unwrap();
+    };
+    // The first time, the kernel looks at its parameters' types.
+    assert_ne!(allocations(|| launch(0)), 0);
+    assert_eq!(allocations(|| (1..20).for_each(launch)), 0);
+}

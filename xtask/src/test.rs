@@ -22,10 +22,12 @@ const OLDER_RELEASES: [[&str; 3]; 2] = [
 ];
 
 /// The test programs of a quick run.
-const QUICK: [&str; 7] =
-    ["allocations", "command", "drivers", "everyday", "groups", "objects", "recorded"];
+const QUICK: [&str; 8] =
+    ["allocations", "command", "drivers", "everyday", "groups", "objects", "owned", "recorded"];
 /// The tests in them that take long, or need more than the drivers.
-const NOT_QUICK: [&str; 13] = [
+const NOT_QUICK: [&str; 16] = [
+    "a_module_has_it",
+    "any_subset",
     "ctypes",
     "export::",
     "from_v3_0_14",
@@ -35,6 +37,7 @@ const NOT_QUICK: [&str; 13] = [
     "mutations::",
     "older_release",
     "ordinary_c::",
+    "random::",
     "releases::",
     "selections::every_",
     "valgrind",

@@ -14,6 +14,7 @@ mod limits;
 mod misspellings;
 mod mutations;
 mod ordinary_c;
+mod owned;
 mod profiles;
 mod releases;
 mod respelling;

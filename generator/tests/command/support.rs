@@ -30,6 +30,13 @@ fn each_support_file_compiles_with_what_it_declares() {
         scratch.cargo("acme", "check --all-features").succeeded();
         compiled.extend(scratch.files("acme/src/support").into_keys());
     }
+    scratch
+        .generate("--core 2.0 --extension intel_unified_shared_memory --owned --out acme")
+        .succeeded();
+    scratch.cargo("acme", "check --all-features").succeeded();
+    compiled.extend(
+        scratch.files("acme/src/support").into_keys().map(|path| path.replace("owned/", "")),
+    );
     scratch.write(
         "least.toml",
         "functions = ['clRetainSemaphoreKHR']\npackage = { name = 'least', version = '1.0.0' }",

@@ -46,12 +46,30 @@ pub fn stand_ins() {
     }
 }
 
+/// The dependency on our crate with these features.
+pub fn clbind(features: &[&str]) -> String {
+    format!("clbind = {{ path = {:?}, features = {features:?} }}\n", root().join("generated"))
+}
+
+fn ours(features: &[&str]) -> impl Fn() -> f64 + use<> {
+    program(&clbind(features), "clbind::sys::CL_DEVICE_NAME")
+}
+
+pub const OCL: &str = "ocl = \"=0.19.7\"\n";
+pub const OPENCL3: &str = "opencl3 = \"=0.12.4\"\n";
+
+pub fn owned() {
+    let contenders: [&dyn Fn() -> f64; 3] = [
+        &ours(&["owned"]),
+        &program(OCL, "ocl::ffi::CL_DEVICE_NAME"),
+        &program(OPENCL3, "opencl3::device::CL_DEVICE_NAME"),
+    ];
+    let [ours, ocl, opencl3] = medians(7, contenders, |seconds| *seconds);
+    Row::ratio("Build with `owned`", "s", ours, ("ocl", ocl)).within(0.3);
+    Row::ratio("Build with `owned`", "s", ours, ("opencl3", opencl3)).within(0.5);
+}
+
 pub fn report() {
-    let ours = |features: &[&str]| {
-        let path = root().join("generated");
-        let dependency = format!("clbind = {{ path = {path:?}, features = {features:?} }}");
-        program(&dependency, "clbind::sys::CL_DEVICE_NAME")
-    };
     let contenders: [&dyn Fn() -> f64; 4] = [
         &ours(&[]),
         &program("opencl-sys = \"=0.6.5\"", "opencl_sys::CL_DEVICE_NAME"),

@@ -7,6 +7,7 @@ mod layers;
 mod live_objects;
 mod measure;
 mod observer;
+mod owned;
 mod pocl;
 mod tenfold;
 
@@ -26,7 +27,7 @@ fn main() {
     if arguments == [observer::COMMAND] {
         return observer::measure();
     }
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 6] = [
         ("builds", builds::report),
         ("stand-ins", || {
             builds::stand_ins();
@@ -37,6 +38,10 @@ fn main() {
             instructions::report();
             pocl::report();
         }),
+        ("owned", || {
+            builds::owned();
+            owned::report();
+        }),
         ("layers", || {
             layers::report();
             observer::report();
@@ -44,7 +49,9 @@ fn main() {
     ];
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {
-        eprintln!("error: `{unknown}` is not builds, stand-ins, generation, calls or layers");
+        eprintln!(
+            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned or layers"
+        );
         std::process::exit(2);
     }
     println!("| Figure | clbind | Peer | Result | Budget |\n|---|---|---|---|---|");

@@ -2,16 +2,16 @@
 //! and nothing else. With `--unordered` it leaves them out, and the numbers come out wrong.
 
 #[cfg(unix)]
-#[path = "../common/mod.rs"]
-mod common;
+#[path = "../chosen/mod.rs"]
+mod chosen;
 #[cfg(unix)]
 mod opencl;
 #[cfg(unix)]
 mod vulkan;
 
 #[cfg(unix)]
-fn main() -> std::process::ExitCode {
-    common::report(opencl::run(!std::env::args().any(|argument| argument == "--unordered")))
+fn main() -> chosen::Result<()> {
+    opencl::run(!std::env::args().any(|argument| argument == "--unordered"))
 }
 
 #[cfg(not(unix))]

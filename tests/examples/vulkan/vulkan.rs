@@ -1,6 +1,6 @@
 //! The Vulkan side: a buffer and two semaphores to export, and the commands that fill and read the buffer.
 
-use crate::common::Result;
+use crate::chosen::Result;
 use ash::{Device, Entry, Instance, khr, vk};
 use std::os::fd::{FromRawFd, OwnedFd};
 

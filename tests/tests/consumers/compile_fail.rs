@@ -4,8 +4,8 @@ use crate::program;
 use clbind_testkit::{cargo, run};
 
 fn only_the_first_compiles(right: &str, wrong: &str, message: &[&str]) {
-    let check = |statement: &str| {
-        let source = format!(
+    let source = |statement: &str| {
+        format!(
             "#![allow(unused)]
             use clbind::{{sys::*, *}};
             #[derive(Clone, Copy)] #[repr(C)] struct Padded(u8, u32);
@@ -14,10 +14,14 @@ fn only_the_first_compiles(right: &str, wrong: &str, message: &[&str]) {
                 context: cl_context, device: cl_device_id, queue: cl_command_queue, buffer: cl_mem, semaphore: cl_semaphore_khr,
             ) {{ let _ = {statement}; }}
             fn main() {{}}"
-        );
-        let project = program("mistake", &["core_api"], &source);
-        run(cargo(project.path()).arg("check"))
+        )
     };
+    compare(&["core_api"], [&source(right), &source(wrong)], message);
+}
+
+/// Checks that the first program compiles, and that the second fails with `message`.
+pub fn compare(features: &[&str], [right, wrong]: [&str; 2], message: &[&str]) {
+    let check = |source| run(cargo(program("mistake", features, source).path()).arg("check"));
     check(right).succeeded();
     check(wrong).failed_with(message);
 }

@@ -4,6 +4,7 @@ mod compile_fail;
 mod documentation;
 mod features;
 mod loading;
+mod owned;
 
 use clbind_testkit::{manifest, root, write_files};
 use tempfile::TempDir;

@@ -1,4 +1,4 @@
-//! Handles cross to `sys` and opencl3 and back. The program that does so with ocl is among the peers' tests.
+//! Handles cross to `sys` and opencl3 and back. The program that does so with ocl is among the consumers.
 
 use crate::rig::on_each_device;
 use clbind::{owned::*, sys};

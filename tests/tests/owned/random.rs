@@ -42,9 +42,9 @@ fn is_played(seeds: Range<u64>, steps: usize, manners: &[Manner]) -> bool {
 fn on_each_device(command: impl Fn() -> Command, mut check: impl FnMut(Ran)) -> Need<()> {
     installed("lib")?;
     for device in rig::devices()? {
-        check(run(command()
-            .env("CLBIND_DEVICE", device.title().unwrap())
-            .env("MALLOC_PERTURB_", "90")));
+        // Under valgrind a CPU has another name.
+        let platform = device.info(info::DevicePlatform).unwrap().name().unwrap();
+        check(run(command().env("CLBIND_DEVICE", platform).env("MALLOC_PERTURB_", "90")));
     }
     Ok(())
 }

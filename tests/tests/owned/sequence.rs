@@ -152,9 +152,8 @@ impl Player<'_> {
                 } else {
                     CommandQueueProperties::empty()
                 };
-                return Some(
-                    world.queues.put(rng, Queue::create(context, self.device, order).ok()?),
-                );
+                world.queues.put(rng, Queue::create(context, self.device, order).ok()?);
+                return Some(());
             }
             1 => {
                 let buffer = if rng.bool() {
@@ -162,23 +161,24 @@ impl Player<'_> {
                 } else {
                     Buffer::from_slice(context, &bytes(rng, 1024))
                 };
-                return Some(world.buffers.put(rng, buffer.ok()?));
+                world.buffers.put(rng, buffer.ok()?);
+                return Some(());
             }
             2 => {
                 let start = 256 * rng.usize(..3);
                 let part = buffer?
                     .sub_buffer(MemFlags::empty(), start..start + rng.usize(200..400))
                     .ok()?;
-                return Some(world.buffers.put(rng, part));
+                world.buffers.put(rng, part);
+                return Some(());
             }
             3 => {
-                return Some(
-                    world.images.put(
-                        rng,
-                        Image::zeroed(context, MemFlags::empty(), GREY, ImageShape::new_2d(8, 4))
-                            .ok()?,
-                    ),
+                world.images.put(
+                    rng,
+                    Image::zeroed(context, MemFlags::empty(), GREY, ImageShape::new_2d(8, 4))
+                        .ok()?,
                 );
+                return Some(());
             }
             4 => queue?.enqueue_fill_buffer(&buffer?, &rng.u8(..=LARGEST), offset, length, waits),
             5 => queue?.enqueue_copy_buffer(
@@ -190,7 +190,10 @@ impl Player<'_> {
                 waits,
             ),
             6 => queue?.enqueue_write_buffer(&buffer?, offset, &bytes(rng, length), waits),
-            7 => return Some(assert_written(&queue?.read_to_vec(&buffer?).ok()?)),
+            7 => {
+                assert_written(&queue?.read_to_vec(&buffer?).ok()?);
+                return Some(());
+            }
             8 => queue?.enqueue_copy_buffer_to_image(
                 &buffer?,
                 &world.images.any(rng)?,
@@ -200,9 +203,8 @@ impl Player<'_> {
                 waits,
             ),
             9 => {
-                return Some(assert_written(
-                    &queue?.read_image_to_vec(&world.images.any(rng)?).ok()?,
-                ));
+                assert_written(&queue?.read_image_to_vec(&world.images.any(rng)?).ok()?);
+                return Some(());
             }
             10 => {
                 let start = if rng.bool() { Queue::start_read } else { Queue::start_write };
@@ -214,20 +216,24 @@ impl Player<'_> {
             11 => {
                 let transfer = world.transfers.take(rng)?;
                 let ended = if rng.bool() { transfer.wait() } else { block_on(transfer) };
-                return Some(assert_written(&ended.unwrap_or_else(|failure| failure.data)));
+                assert_written(&ended.unwrap_or_else(|failure| failure.data));
+                return Some(());
             }
             12 => {
                 let guard =
                     watched(queue?.map(&buffer?, offset..offset.saturating_add(length)).ok()?);
-                return Some(world.guards.put(rng, guard));
+                world.guards.put(rng, guard);
+                return Some(());
             }
             13 => {
                 let mut guard = queue?.map_mut(&buffer?, offset..).ok()?;
                 guard.fill(rng.u8(..=LARGEST));
                 let guard = watched(guard);
                 thread::yield_now();
-                let unwinding =
-                    panic::AssertUnwindSafe(move || panic::resume_unwind(Box::new(drop(guard))));
+                let unwinding = panic::AssertUnwindSafe(move || {
+                    let _guard = guard;
+                    panic::resume_unwind(Box::new(()))
+                });
                 return panic::catch_unwind::<_, ()>(unwinding).err().map(drop);
             }
             14 => return world.guards.take(rng).map(drop),
@@ -250,7 +256,8 @@ impl Player<'_> {
                 })?;
                 world.svms.put(rng, svm.clone());
                 let guard = watched(svm.map_mut(&queue?).ok()?);
-                return Some(world.guards.put(rng, guard));
+                world.guards.put(rng, guard);
+                return Some(());
             }
             19 => {
                 let usm = world
@@ -260,7 +267,8 @@ impl Player<'_> {
                     .or_else(|| Usm::host(context, &bytes(rng, 64)).ok())?;
                 world.usms.put(rng, usm.clone());
                 usm.copy_from_slice(&queue?, &bytes(rng, 64)).ok()?;
-                return Some(world.guards.put(rng, watched(usm.map().ok()?)));
+                world.guards.put(rng, watched(usm.map().ok()?));
+                return Some(());
             }
             20 => {
                 let mut kernel =
@@ -307,7 +315,8 @@ impl Player<'_> {
                 return Some(());
             }
         };
-        Some(world.events.put(rng, event.ok()?))
+        world.events.put(rng, event.ok()?);
+        Some(())
     }
 }
 

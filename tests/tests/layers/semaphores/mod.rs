@@ -28,6 +28,15 @@ fn the_example_is_right_and_its_control_wrong() {
     example(&["--unordered"]).failed_with(&["Error: \"value ", ", not "]);
 }
 
+#[test]
+fn a_program_on_opencl3_gets_a_semaphore() {
+    need!(platforms());
+    let mut example = Command::new(library("examples/opencl3_semaphore"));
+    let (ran, log) = logged(&mut example, &[&library(SEMAPHORE), &library(TRACE)]);
+    assert_mentions(&ran.succeeded().stdout, &["65536 values are right"]);
+    assert_mentions(&log, &["\nclEnqueueWaitSemaphoresKHR(", "Objects never released: 0\n"]);
+}
+
 /// To the upper copy of the layer, the lower one is a driver that has the extension.
 #[test]
 fn a_driver_that_has_it_is_left_alone() {
