@@ -443,6 +443,8 @@ impl Functions {
     ///   library if it came from `new`.
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
     ///   crashes on an older one.
+    /// - Each of `kernel_names` must be a built-in kernel of the devices. Intel's CPU runtime 2026.2
+    ///   crashes on any other.
     #[doc(alias = "clCreateProgramWithBuiltInKernels")]
     #[inline]
     pub unsafe fn create_program_with_built_in_kernels(

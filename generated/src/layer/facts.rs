@@ -1356,6 +1356,10 @@ const DUTY_VALID_BINARY: Duty = Duty {
     name: Some("valid_binary"),
     text: "Each of `binaries` must be a whole, undamaged program binary. Drivers do not check them fully.",
 };
+const DUTY_BUILT_IN_KERNELS_EXIST: Duty = Duty {
+    name: Some("built_in_kernels_exist"),
+    text: "Each of `kernel_names` must be a built-in kernel of the devices. Intel's CPU runtime 2026.2 crashes on any other.",
+};
 const ARGUMENT_PROGRAM: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_program),
@@ -5695,6 +5699,7 @@ pub static calls_clCreateProgramWithBuiltInKernels: &[Call] = &[
             ARGUMENT_ERRSTR,
             ARGUMENT_ERRCODE_RET,
         ],
+        duties: &[DUTY_BUILT_IN_KERNELS_EXIST],
         ..Call::PLAIN
     },
 ];

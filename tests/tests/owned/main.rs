@@ -9,6 +9,7 @@ mod guards;
 mod images;
 mod kernels;
 mod numbers;
+mod odd_calls;
 mod random;
 mod rig;
 mod sequence;

@@ -2442,9 +2442,14 @@ impl Program {
     /// on owning types. The wrapper
     /// [`create_program_with_built_in_kernels`](crate::core_api::Functions::create_program_with_built_in_kernels)
     /// tells more.
+    ///
+    /// # Safety
+    ///
+    /// - Each of `kernel_names` must be a built-in kernel of the devices. Intel's CPU runtime 2026.2
+    ///   crashes on any other.
     #[inline]
     #[doc(alias = "clCreateProgramWithBuiltInKernels")]
-    pub fn create_with_built_in_kernels(
+    pub unsafe fn create_with_built_in_kernels(
         context: &Context,
         device_list: &[&Device],
         kernel_names: &str,

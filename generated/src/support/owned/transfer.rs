@@ -191,8 +191,8 @@ impl Checked<'_> {
         let fits = image.packed_size(region).is_some_and(|size| size <= length * size_of::<T>());
         self.require(fits, "data", Reason::OutOfRange)?;
         // A pixel of three channels is aligned as one of them is.
-        let alignment = 1 << (image.pixel_size() | ALIGNMENT).trailing_zeros();
-        self.require(first.addr() % alignment == 0, "data", Reason::Misaligned)
+        let alignment = (image.pixel_size() | ALIGNMENT).trailing_zeros();
+        self.require(first.addr().trailing_zeros() >= alignment, "data", Reason::Misaligned)
     }
 }
 
