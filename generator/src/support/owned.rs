@@ -57,6 +57,7 @@ pub const BASE: [Part; 26] = [
         ],
         exports [],
         Constants("int32_t", &["CL_DEVICE_NOT_FOUND", "CL_PLATFORM_NOT_FOUND_KHR"]),
+        Constants("uint64_t", &["CL_QUEUE_ON_DEVICE"]),
     ),
     part!(
         endings,
@@ -155,12 +156,13 @@ pub const FURTHER: [Part; 3] = [
 pub const PLATFORM: &str = "cl_platform_id";
 pub const DEVICE: &str = "cl_device_id";
 pub const CONTEXT: &str = "cl_context";
+pub const QUEUE: &str = "cl_command_queue";
 pub const EVENT: &str = "cl_event";
 pub const MEMORY: &str = "cl_mem";
 
 /// The types whose names do not follow from their handles'.
 pub const TYPE_NAMES: [(&str, &str); 4] =
-    [(PLATFORM, "Platform"), (DEVICE, "Device"), ("cl_command_queue", "Queue"), (MEMORY, "Memory")];
+    [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `home::Faults`.
 pub const FAULTS: [(&str, Fault); 4] = [
@@ -172,7 +174,10 @@ pub const FAULTS: [(&str, Fault); 4] = [
 
 /// What runs before an object of these types is released.
 pub const ENDINGS: [(&str, &str); 2] =
-    [("cl_command_queue", "endings::drain_queue"), (MEMORY, "endings::retire_sub_buffer")];
+    [(QUEUE, "endings::drain_queue"), (MEMORY, "endings::retire_sub_buffer")];
+
+/// Beside queries, the one command that takes a queue which is on a device.
+pub const TAKES_DEVICE_QUEUES: &str = "clSetDefaultDeviceCommandQueue";
 
 /// The command whose memory object is a pipe.
 pub const MAKES_PIPES: &str = "clCreatePipe";

@@ -3,7 +3,8 @@
 extern crate std;
 
 use super::{
-    error::{Error, Result},
+    checked::Checked,
+    error::{Error, Reason, Result},
     home,
     object::{Object, Reference},
 };
@@ -154,5 +155,17 @@ impl Queue {
     #[inline]
     pub fn new(context: &Context, device: &Device) -> Result<Self> {
         Self::create(context, device, CommandQueueProperties::empty())
+    }
+}
+
+impl Checked<'_> {
+    /// Refuses a queue for which only kernels enqueue. NVIDIA's driver crashes on one.
+    #[inline]
+    pub fn on_host(&self, argument: &'static str, queue: &Queue) -> Result<()> {
+        let is_on_device =
+            |flags: CommandQueueProperties| flags.as_raw() & sys::CL_QUEUE_ON_DEVICE != 0;
+        let is_on_device =
+            queue.0.state_or(|| queue.info(info::QueueProperties).is_ok_and(is_on_device));
+        self.require(!is_on_device, argument, Reason::OnDevice)
     }
 }

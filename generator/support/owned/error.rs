@@ -85,6 +85,8 @@ pub enum Reason {
     Signalled,
     /// It is a semaphore with no signal to wait for.
     NotSignalled,
+    /// It is a queue on a device, which takes no commands from the host.
+    OnDevice,
     /// It is text with a NUL inside.
     HasNul,
     /// It is another kind of memory than the call needs.
@@ -193,6 +195,7 @@ impl fmt::Display for Reason {
             Self::InUse => "is in use by another thread",
             Self::Signalled => "has a semaphore that was signalled, and not waited for since",
             Self::NotSignalled => "has a semaphore with no signal to wait for",
+            Self::OnDevice => "is a queue on a device",
             Self::HasNul => "has a NUL",
             Self::WrongKind => "is another kind of memory",
             Self::Misaligned => "has an address or a size that does not suit its elements",

@@ -155,6 +155,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -200,6 +201,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -242,6 +244,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpyARM", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -287,6 +290,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFillARM", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -331,6 +335,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMapARM", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -373,6 +378,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmapARM", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;

@@ -2766,6 +2766,7 @@ impl Queue {
     #[doc(alias = "clFlush")]
     pub fn flush(&self) -> Result<()> {
         let call = Checked::new("clFlush", &self.0);
+        call.on_host("command_queue", self)?;
         unsafe { table(call.source)?.flush(self.as_raw()) }?;
         Ok(())
     }
@@ -2776,6 +2777,7 @@ impl Queue {
     #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
         let call = Checked::new("clFinish", &self.0);
+        call.on_host("command_queue", self)?;
         unsafe { table(call.source)?.finish(self.as_raw()) }?;
         Ok(())
     }
@@ -2800,6 +2802,7 @@ impl Queue {
         let mut watched = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -2852,6 +2855,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -2898,6 +2902,7 @@ impl Queue {
         let mut watched = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -2950,6 +2955,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3002,6 +3008,7 @@ impl Queue {
         call.within("src_buffer", src_buffer, src_offset.checked_add(size))?;
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "src_buffer", &src_buffer.0, Access::Read)?;
         watched.add(&call, "dst_buffer", &dst_buffer.0, Access::Write)?;
         call.kept.push(&self.0);
@@ -3047,6 +3054,7 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, Access::Read)?;
         call.kept.push(&self.0);
         let mut ptr = Aligned::of_mut(ptr);
@@ -3107,6 +3115,7 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3157,6 +3166,7 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, Access::Write)?;
         call.kept.push(&self.0);
         let ptr = Aligned::of(ptr);
@@ -3216,6 +3226,7 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3265,6 +3276,7 @@ impl Queue {
         call.inside("src_image", src_image, src_origin, region)?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "src_image", &src_image.0, Access::Read)?;
         watched.add(&call, "dst_image", &dst_image.0, Access::Write)?;
         call.kept.push(&self.0);
@@ -3317,6 +3329,7 @@ impl Queue {
             dst_offset.checked_add(src_image.packed_size(region).unwrap_or(usize::MAX)),
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "src_image", &src_image.0, Access::Read)?;
         watched.add(&call, "dst_buffer", &dst_buffer.0, Access::Write)?;
         call.kept.push(&self.0);
@@ -3369,6 +3382,7 @@ impl Queue {
         )?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "src_buffer", &src_buffer.0, Access::Read)?;
         watched.add(&call, "dst_image", &dst_image.0, Access::Write)?;
         call.kept.push(&self.0);
@@ -3421,6 +3435,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -3470,6 +3485,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueMapImage", &self.0);
         call.admit("image", &image.0)?;
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -3513,6 +3529,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueUnmapMemObject", &self.0);
         call.admit("memobj", &memobj.0)?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -3560,6 +3577,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNDRangeKernel", &self.0);
         call.admit("kernel", &kernel.0)?;
+        call.on_host("command_queue", self)?;
         call.unmapped("kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3607,6 +3625,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNativeKernel", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_list {
             watched.add(&call, "mem_list", &object.0, Access::Write)?;
         }
@@ -3648,6 +3667,7 @@ impl Queue {
         enable: bool,
     ) -> Result<CommandQueueProperties> {
         let call = Checked::new("clSetCommandQueueProperty", &self.0);
+        call.on_host("command_queue", self)?;
         let old_properties = unsafe {
             table(call.source)?
                 .set_command_queue_property(self.as_raw(), properties.as_raw(), enable)
@@ -3663,6 +3683,7 @@ impl Queue {
     #[doc(alias = "clEnqueueMarker")]
     pub fn enqueue_marker(&self) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarker", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event = unsafe { table(call.source)?.enqueue_marker(self.as_raw()) }?;
         let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
@@ -3677,6 +3698,7 @@ impl Queue {
     #[doc(alias = "clEnqueueWaitForEvents")]
     pub fn enqueue_wait_for_events(&self, event_list: &[&Event]) -> Result<()> {
         let mut call = Checked::new("clEnqueueWaitForEvents", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_list = call.wait_list("event_list", event_list)?;
         unsafe {
@@ -3696,6 +3718,7 @@ impl Queue {
     #[doc(alias = "clEnqueueBarrier")]
     pub fn enqueue_barrier(&self) -> Result<()> {
         let mut call = Checked::new("clEnqueueBarrier", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         unsafe { table(call.source)?.enqueue_barrier(self.as_raw()) }?;
         Ok(())
@@ -3752,6 +3775,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueTask", &self.0);
         call.admit("kernel", &kernel.0)?;
+        call.on_host("command_queue", self)?;
         call.unmapped("kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3815,6 +3839,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3897,6 +3922,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -3973,6 +3999,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -4055,6 +4082,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -4134,6 +4162,7 @@ impl Queue {
             )?;
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "src_buffer", &src_buffer.0, Access::Read)?;
         watched.add(&call, "dst_buffer", &dst_buffer.0, Access::Write)?;
         call.kept.push(&self.0);
@@ -4182,6 +4211,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -4220,6 +4250,7 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -4261,6 +4292,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjects", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
@@ -4295,6 +4327,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarkerWithWaitList", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4321,6 +4354,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueBarrierWithWaitList", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4385,6 +4419,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4431,6 +4466,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4472,6 +4508,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpy", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4516,6 +4553,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFill", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4559,6 +4597,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMap", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4600,6 +4639,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmap", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4638,6 +4678,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMigrateMem", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4678,6 +4719,7 @@ impl Queue {
     ) -> Result<()> {
         let call = Checked::new("clGetKernelSuggestedLocalWorkSize", &self.0);
         call.admit("kernel", &kernel.0)?;
+        call.on_host("command_queue", self)?;
         unsafe {
             table(call.source)?
                 .get_kernel_suggested_local_work_size(

@@ -119,6 +119,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9ObjectsINTEL", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
@@ -154,6 +155,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9ObjectsINTEL", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }

@@ -35,6 +35,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -79,6 +80,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -120,6 +122,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -165,6 +168,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;

@@ -307,6 +307,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemFillINTEL", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -350,6 +351,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemcpyINTEL", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -393,6 +395,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemAdviseINTEL", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -434,6 +437,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemINTEL", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -476,6 +480,7 @@ impl Queue {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemsetINTEL", &self.0);
+        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;

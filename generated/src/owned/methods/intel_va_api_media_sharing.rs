@@ -118,6 +118,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
@@ -160,6 +161,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }

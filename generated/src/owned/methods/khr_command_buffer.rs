@@ -33,6 +33,9 @@ impl CommandBuffer {
         )?;
         call.admit_list("properties", properties)?;
         for object in queues {
+            call.on_host("queues", object)?;
+        }
+        for object in queues {
             call.kept.push(&object.0);
         }
         let queues = call.admit_all("queues", queues.iter().map(|object| &*object.0))?;
@@ -86,6 +89,9 @@ impl CommandBuffer {
         event_wait_list: &[&Event],
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCommandBufferKHR", &self.0);
+        for object in queues {
+            call.on_host("queues", object)?;
+        }
         call.unmapped("command_buffer", &self.0)?;
         for object in queues {
             call.kept.push(&object.0);
@@ -128,6 +134,9 @@ impl CommandBuffer {
             call.admit("command_queue", &object.0)?;
         }
         call.admit_list("properties", properties)?;
+        if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
@@ -182,6 +191,9 @@ impl CommandBuffer {
         call.within("src_buffer", src_buffer, src_offset.checked_add(size))?;
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
+        if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
@@ -265,6 +277,9 @@ impl CommandBuffer {
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
+        if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
         call.kept.push(&src_buffer.0);
@@ -332,6 +347,9 @@ impl CommandBuffer {
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
         if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
+        if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
         call.kept.push(&src_buffer.0);
@@ -388,6 +406,9 @@ impl CommandBuffer {
         call.inside("src_image", src_image, src_origin, region)?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
+        if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
@@ -452,6 +473,9 @@ impl CommandBuffer {
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
         if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
+        if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
         call.kept.push(&src_image.0);
@@ -508,6 +532,9 @@ impl CommandBuffer {
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
+        if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
         call.kept.push(&buffer.0);
@@ -558,6 +585,9 @@ impl CommandBuffer {
         call.admit_list("properties", properties)?;
         call.admit("image", &image.0)?;
         call.inside("image", image, origin, region)?;
+        if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
@@ -621,6 +651,9 @@ impl CommandBuffer {
         }
         call.admit_list("properties", properties)?;
         call.admit("kernel", &kernel.0)?;
+        if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
@@ -718,6 +751,9 @@ impl CommandBuffer {
         }
         call.admit_list("properties", properties)?;
         if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
+        if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }
         let mut sync_point = Default::default();
@@ -772,6 +808,9 @@ impl CommandBuffer {
             call.admit("command_queue", &object.0)?;
         }
         call.admit_list("properties", properties)?;
+        if let Some(object) = command_queue {
+            call.on_host("command_queue", object)?;
+        }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
         }

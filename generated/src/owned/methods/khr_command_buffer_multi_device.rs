@@ -40,6 +40,9 @@ impl CommandBuffer {
     ) -> Result<CommandBuffer> {
         let mut call = Checked::new("clRemapCommandBufferKHR", &command_buffer.0);
         for object in queues {
+            call.on_host("queues", object)?;
+        }
+        for object in queues {
             call.kept.push(&object.0);
         }
         let queues = call.admit_all("queues", queues.iter().map(|object| &*object.0))?;

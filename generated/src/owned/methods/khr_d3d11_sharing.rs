@@ -184,6 +184,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireD3D11ObjectsKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
@@ -228,6 +229,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseD3D11ObjectsKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }

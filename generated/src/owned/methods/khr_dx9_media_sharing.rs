@@ -121,6 +121,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
@@ -163,6 +164,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }

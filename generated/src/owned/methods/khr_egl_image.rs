@@ -77,6 +77,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireEGLObjectsKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
@@ -121,6 +122,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseEGLObjectsKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }

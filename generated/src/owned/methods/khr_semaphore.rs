@@ -32,6 +32,7 @@ impl Queue {
         for object in sema_objects {
             call.admit("sema_objects", &object.0)?;
         }
+        call.on_host("command_queue", self)?;
         let kept = turns::wait(
             &call,
             "sema_objects",
@@ -73,6 +74,7 @@ impl Queue {
         for object in sema_objects {
             call.admit("sema_objects", &object.0)?;
         }
+        call.on_host("command_queue", self)?;
         let kept = turns::signal(
             &call,
             "sema_objects",

@@ -42,7 +42,7 @@ fn faults_of(platform: &str) -> home::Faults {
         failure_races: <[&str]>::contains(&["Portable Computing Language"], &platform),
         second_failure_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
         sub_buffer_release_races: <[&str]>::contains(
-            &["Portable Computing Language"],
+            &["NVIDIA CUDA", "Portable Computing Language"],
             &platform,
         ),
     }

@@ -85,11 +85,12 @@ fn usage(object: &Object) -> &Usage {
     whole(object).0.state()
 }
 
-/// Gives `change` the retired sub-buffers of `whole`, and tells it whether the host is in no call on that memory.
+/// Gives `change` the retired sub-buffers of `whole`, and tells it whether no call, command or guard uses that memory.
 /// None can begin meanwhile.
 pub fn with_retired<T>(whole: &Object, change: impl FnOnce(&mut Vec<sys::cl_mem>, bool) -> T) -> T {
     let mut users = lock(usage(whole));
-    let is_quiet = users.calls == [0; 2] && users.claims.is_empty();
+    users.pending.retain(|event| !event.has_ended());
+    let is_quiet = users.calls == [0; 2] && users.claims.is_empty() && users.pending.is_empty();
     change(&mut users.retired, is_quiet)
 }
 

@@ -109,6 +109,10 @@ fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
             let (label, image) = named(image);
             quote!(call.plain_pixels(#label, #image)?;)
         }
+        Check::OnHost(queue) => {
+            let label = site.label(queue);
+            site.for_each(queue, |queue| quote!(call.on_host(#label, #queue)?;))
+        }
         Check::Disjoint { source, target } => {
             let [(_, source), (label, target)] = [source, target].map(named);
             quote!(call.disjoint(#source, #label, #target)?;)

@@ -10,7 +10,7 @@ use crate::{
         types::Rust,
         wrapper::{Handle, Id, Pass},
     },
-    support::owned::{CONTEXT, HOOKS, Hook},
+    support::owned::{CONTEXT, HOOKS, Hook, QUEUE, TAKES_DEVICE_QUEUES},
 };
 use clbind_registry::api::{Extent, Layout, Range, Role};
 
@@ -174,9 +174,15 @@ impl<'a> Subject<'_, 'a> {
         Some((hook, self.form.params.iter().map(|param| param.id).find(is_it)?))
     }
 
-    /// The checks that hold something until the call has returned, or until its command has ended.
+    /// The checks of the state that its objects are in.
     pub fn usage_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
-        let mut checks = Vec::new();
+        let is_query = self.call.parameters.iter().any(|it| matches!(it.role, Role::Key { .. }));
+        let is_queue = |id: &Id<'a>| self.owning(*id).is_some_and(|owning| owning.handle == QUEUE);
+        let queues = self.form.params.iter().map(|param| param.id).filter(is_queue);
+        let mut checks: Vec<_> = queues
+            .filter(|_| !is_query && self.command != TAKES_DEVICE_QUEUES)
+            .map(Check::OnHost)
+            .collect();
         if takes.contains(&Take::Event) {
             let used = self.used_memory(takes).into_iter();
             checks.extend(used.map(|(memory, is_written)| Check::Uses { memory, is_written }));

@@ -137,6 +137,8 @@ pub enum Check<'a> {
         region: Id<'a>,
     },
     PlainPixels(Id<'a>),
+    /// The queues must take commands from the host.
+    OnHost(Id<'a>),
     Disjoint {
         source: Id<'a>,
         target: Id<'a>,
