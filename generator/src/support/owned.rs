@@ -169,7 +169,7 @@ pub const FAULTS: [(&str, Fault); 4] = [
     ("busy_queue_release_crashes", Fault::BusyQueueReleaseCrashes),
     ("failure_races", Fault::FailureRaces),
     ("second_failure_crashes", Fault::SecondFailureCrashes),
-    ("sub_buffer_release_races", Fault::SubBufferReleaseRaces),
+    ("sub_buffer_release_crashes", Fault::SubBufferReleaseCrashes),
 ];
 
 /// What runs before an object of these types is released.

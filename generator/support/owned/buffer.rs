@@ -76,7 +76,7 @@ impl<T: Pod> Buffer<T> {
         let region = sys::cl_buffer_region { origin: offset + bytes.start, size: bytes.len() };
         // SAFETY: the region lies in the parent, whose use is tracked together with that of the result.
         let memory = unsafe { Memory::create_sub_buffer(&parent, flags, &region) }?;
-        usage::note_sub_buffer(&parent.0, &memory.0, region.origin);
+        usage::note_sub_buffer(&parent.0, &memory.0, region.origin..region.origin + region.size);
         Ok(unsafe { Self::of(memory, region.size) })
     }
 

@@ -39,7 +39,7 @@ pub struct Home {
 
 /// The faults of the platform's driver that are worked round.
 pub struct Faults {
-    pub sub_buffer_release_races: bool,
+    pub sub_buffer_release_crashes: bool,
     pub busy_queue_release_crashes: bool,
     pub failure_races: bool,
     pub second_failure_crashes: bool,

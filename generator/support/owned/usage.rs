@@ -39,10 +39,15 @@ struct Users {
     claims: Vec<(Range<usize>, Access)>,
     /// The commands that may not have ended.
     pending: Vec<Event>,
-    /// The sub-buffers that were dropped, and that wait for a quiet moment to be released.
-    retired: Vec<sys::cl_mem>,
-    /// Whether its end must wait for kernels, although it is a memory object.
-    awaits_kernels: bool,
+    /// Its sub-buffers from the oldest on, where the driver needs care with their release. Its end then waits for
+    /// kernels too.
+    parts: Vec<Part>,
+}
+
+pub struct Part {
+    pub raw: sys::cl_mem,
+    pub bytes: Range<usize>,
+    pub is_dropped: bool,
 }
 
 impl Users {
@@ -62,11 +67,22 @@ impl Users {
     }
 }
 
+#[inline]
+pub fn are_apart(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.end <= other.start || other.end <= one.start
+}
+
 /// Makes `part`, which was made from `whole`, a view of it.
 #[inline]
-pub fn note_sub_buffer(whole: &Object, part: &Object, offset: usize) {
-    part.state_or(|| View { offset });
-    lock(usage(whole)).awaits_kernels = whole.home.faults.sub_buffer_release_races;
+pub fn note_sub_buffer(whole: &Object, part: &Object, bytes: Range<usize>) {
+    part.state_or(|| View { offset: bytes.start });
+    if whole.home.faults.sub_buffer_release_crashes {
+        lock(usage(whole)).parts.push(Part {
+            raw: sys::cl_mem::from_raw(part.raw),
+            bytes,
+            is_dropped: false,
+        });
+    }
 }
 
 /// The object that has the memory of `object`, and where in it that starts.
@@ -83,13 +99,13 @@ fn usage(object: &Object) -> &Usage {
     whole(object).0.state()
 }
 
-/// Gives `change` the retired sub-buffers of `whole`, and tells it whether no call, command or guard uses that memory.
+/// Gives `change` the sub-buffers of `whole`, and tells it whether no call, command or guard uses that memory.
 /// None can begin meanwhile.
-pub fn with_retired<T>(whole: &Object, change: impl FnOnce(&mut Vec<sys::cl_mem>, bool) -> T) -> T {
+pub fn with_parts<T>(whole: &Object, change: impl FnOnce(&mut Vec<Part>, bool) -> T) -> T {
     let mut users = lock(usage(whole));
     users.pending.retain(|event| !event.has_ended());
     let is_quiet = users.calls == [0; 2] && users.claims.is_empty() && users.pending.is_empty();
-    change(&mut users.retired, is_quiet)
+    change(&mut users.parts, is_quiet)
 }
 
 /// Waits until no command uses the memory.
@@ -153,7 +169,7 @@ pub fn runs_until(runner: &Object, event: &Event) {
         let is_allocation = kept.kind.level == Level::Allocation;
         let usage = if is_allocation { Some(usage(kept)) } else { whole(kept).0.existing_state() };
         if let Some(mut users) =
-            usage.map(lock).filter(|users| is_allocation || users.awaits_kernels)
+            usage.map(lock).filter(|users| is_allocation || !users.parts.is_empty())
         {
             users.add(event);
         }
@@ -180,9 +196,7 @@ impl Claim {
         let bytes = bytes.start + offset..bytes.end + offset;
         let mut users = lock(usage(memory));
         let is_apart = |(other, theirs): &(Range<usize>, Access)| {
-            [access, *theirs] == [Access::Read; 2]
-                || other.end <= bytes.start
-                || bytes.end <= other.start
+            [access, *theirs] == [Access::Read; 2] || are_apart(other, &bytes)
         };
         call.require(users.claims.iter().all(is_apart), argument, Reason::Mapped)?;
         let [reading, writing] = users.calls;

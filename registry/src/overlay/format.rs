@@ -75,8 +75,8 @@ pub enum Fault {
     FailureRaces,
     /// It crashes if two of the events fail that one command waits for.
     SecondFailureCrashes,
-    /// It can crash if a sub-buffer ends while a command on its parent is enqueued.
-    SubBufferReleaseRaces,
+    /// It can crash if a sub-buffer ends while its parent is in use, or before a newer one that overlaps it.
+    SubBufferReleaseCrashes,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

@@ -2,7 +2,11 @@
 
 //! What some drivers need before an object is released, although the specification allows that at any time.
 
-use super::{object::Object, quiet, usage};
+use super::{
+    object::Object,
+    quiet,
+    usage::{self, Part},
+};
 use crate::{core_api::info, sys};
 use core::mem;
 
@@ -20,31 +24,39 @@ pub fn drain_queue(queue: &Object) -> bool {
     true
 }
 
-/// PoCL goes through the sub-buffers of a buffer without a lock whenever a command uses that. So a sub-buffer must
-/// not end during such a call. Nor may the driver's own thread end the last one, as it would after a command.
+/// Holds the release of a sub-buffer back until it is safe, at the latest until its parent is dropped.
+///
+/// PoCL goes through the sub-buffers of a buffer without a lock whenever a command uses that. So one must not end
+/// during such a call, nor in the driver's own thread after a command. NVIDIA's driver crashes if one ends before a
+/// newer one that overlaps it.
 #[inline]
 pub fn retire_sub_buffer(memory: &Object) -> bool {
-    if !memory.home.faults.sub_buffer_release_races || !memory.has_state() {
+    if !memory.home.faults.sub_buffer_release_crashes || !memory.has_state() {
         return true;
     }
     let (whole, core) = (usage::whole(memory).0, memory.core());
-    // SAFETY: the list of retired sub-buffers has a reference to each.
-    let is_unused =
-        |raw| unsafe { core.get_mem_object_info(raw, info::MemReferenceCount) } == Ok(1);
-    let release = |raw| unsafe { core.release_mem_object(raw) }.is_ok();
-    if whole != memory {
-        usage::with_retired(whole, |retired, is_quiet| {
-            retired.push(sys::cl_mem::from_raw(memory.raw));
-            retired.retain(|&raw| !(is_quiet && is_unused(raw) && release(raw)));
-        });
-        return false;
+    // SAFETY: a part stays listed until it is released.
+    let is_unused = |part: &Part| unsafe { core.get_mem_object_info(part.raw, info::MemReferenceCount) } == Ok(1);
+    let release = |part: Part| _ = unsafe { core.release_mem_object(part.raw) };
+    if whole == memory {
+        let parts = usage::with_parts(whole, |parts, _| mem::take(parts));
+        if !parts.is_empty() {
+            _ = usage::settle(whole);
+            // The driver lets go just after a command has ended. A reference that stays is another binding's.
+            quiet::wait_briefly(|| parts.iter().all(is_unused));
+            parts.into_iter().rev().for_each(release);
+        }
+        return true;
     }
-    let retired = usage::with_retired(whole, |retired, _| mem::take(retired));
-    if !retired.is_empty() {
-        _ = usage::settle(whole);
-        // The driver lets go just after a command has ended. A reference that stays is another binding's.
-        quiet::wait_briefly(|| retired.iter().copied().all(is_unused));
-        retired.into_iter().for_each(|raw| _ = release(raw));
-    }
-    true
+    usage::with_parts(whole, |parts, is_quiet| {
+        for place in (0..parts.len()).rev() {
+            parts[place].is_dropped |= parts[place].raw.as_raw() == memory.raw;
+            let (part, newer) = (&parts[place], &parts[place + 1..]);
+            let is_apart = |other: &Part| usage::are_apart(&part.bytes, &other.bytes);
+            if is_quiet && part.is_dropped && newer.iter().all(is_apart) && is_unused(part) {
+                release(parts.remove(place));
+            }
+        }
+    });
+    false
 }
