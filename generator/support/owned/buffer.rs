@@ -9,16 +9,18 @@ use super::{
     usage::{self, Access, Claim},
 };
 use crate::{
-    owned::{Context, MemFlags, MemObjectType, Memory, Queue, info},
+    owned::{Context, Event, MemFlags, MemObjectType, Memory, Queue, info},
     support::{call::Call, extent::Extent},
     sys,
 };
 use alloc::{boxed::Box, vec::Vec};
 use bytemuck::Pod;
 use core::{
+    ffi::c_void,
     fmt,
     marker::PhantomData,
     ops::{Bound, Deref, Range, RangeBounds},
+    ptr,
 };
 
 /// A buffer of elements of the type `T`. All offsets and sizes in it count elements.
@@ -151,6 +153,14 @@ impl Queue {
         let claim = Claim::new(&call, "buffer", &buffer.0, bytes, access)?;
         // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
         unsafe {
+            // Drivers differ on a mapping of nothing: NVIDIA's succeeds, and gives null.
+            if length == 0 {
+                return Mapped::new(
+                    call.command,
+                    Mapping::direct(claim, ptr::dangling_mut::<T>().cast()),
+                    0,
+                );
+            }
             let (address, event) =
                 self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[])?;
             Mapped::new(call.command, self.mapping(buffer, claim, address, &event)?, length)
@@ -163,8 +173,8 @@ impl Queue {
         &self,
         memory: &Memory,
         claim: Claim,
-        address: *mut core::ffi::c_void,
-        mapped: &crate::owned::Event,
+        address: *mut c_void,
+        mapped: &Event,
     ) -> Result<Mapping> {
         let (queue, memory) = (self.clone(), memory.clone());
         let unmap = move |address| unsafe { queue.enqueue_unmap_mem_object(&memory, address, &[]) };

@@ -148,3 +148,16 @@ fn sub_buffers_that_are_dropped_do_not_pile_up() {
         assert!(std::sync::Arc::strong_count(&ended) < 10);
     }));
 }
+
+/// In C, this crashes NVIDIA's driver.
+#[test]
+fn sub_buffers_that_overlap_may_be_dropped_oldest_first() {
+    need!(on_each_device(|rig| {
+        let whole = rig.buffer(&[1u8; 1024]);
+        rig.read(&whole);
+        let parts = [512, 256].map(|length| whole.sub_buffer(MemFlags::empty(), ..length).unwrap());
+        assert_eq!(parts.each_ref().map(|part| rig.read(part).len()), [512, 256]);
+        drop(parts);
+        assert_eq!(rig.read(&whole), [1; 1024]);
+    }));
+}

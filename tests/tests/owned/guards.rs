@@ -23,6 +23,7 @@ fn commands_and_guards_exclude_each_other() {
         let tail = buffer.sub_buffer(MemFlags::empty(), step..).unwrap();
         kernel.set_arg(0, &tail).unwrap();
 
+        assert!(queue.map_mut(&buffer, step..step).unwrap().is_empty());
         let (reading, again) = (queue.map(&buffer, ..).unwrap(), queue.map(&tail, ..).unwrap());
         assert_eq!(
             (reading.len(), &again[..], rig.read(&tail).len()),

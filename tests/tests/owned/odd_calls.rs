@@ -74,7 +74,6 @@ fn on_memory() {
             buffer.image_info(info::ImageWidth);
             buffer.pipe_info(info::PipePacketSize);
             buffer.gl_object_info();
-            queue.map(&buffer, 64..);
             queue.enqueue_read_buffer(&buffer, 64, &mut [], &[]);
             queue.start_write(&buffer, 0, Vec::new(), &[]).map(Transfer::wait);
             queue.enqueue_fill_buffer(&buffer, &[1; 3], 0, 64, &[]);
