@@ -21,6 +21,10 @@ struct Readme;
 struct Using;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/owned.md")]
+struct Owned;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/migrating.md")]
 struct Migrating;
 

@@ -39,10 +39,7 @@ pub mod usm;
 fn faults_of(platform: &str) -> home::Faults {
     home::Faults {
         busy_queue_release_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
-        failure_races: <[&str]>::contains(
-            &["NVIDIA CUDA", "Portable Computing Language"],
-            &platform,
-        ),
+        failure_races: <[&str]>::contains(&["Portable Computing Language"], &platform),
         second_failure_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
         sub_buffer_release_crashes: <[&str]>::contains(
             &["NVIDIA CUDA", "Portable Computing Language"],
