@@ -164,7 +164,7 @@ pub const MEMORY: &str = "cl_mem";
 pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
-/// The faults of drivers that are worked round, each with its field in `home::Faults`.
+/// The faults of drivers that are worked round, each with its field in `Faults`.
 pub const FAULTS: [(&str, Fault); 4] = [
     ("busy_queue_release_crashes", Fault::BusyQueueReleaseCrashes),
     ("failure_races", Fault::FailureRaces),

@@ -266,8 +266,11 @@ fn it_has_no_name_that_only_rust_has() {
         .iter()
         .flat_map(|start| generated.split(start).skip(1));
     let names = declared.filter_map(|rest| rest.split(['(', '<', ':', ' ', ';']).next());
-    let is_compound =
-        |name: &&str| name.contains('_') || name.matches(char::is_uppercase).count() > 1;
+    // A single word, such as `CPU`, may stand in the export's prose.
+    let is_compound = |name: &&str| {
+        name.contains('_')
+            || (name.matches(char::is_uppercase).count() > 1 && name.contains(char::is_lowercase))
+    };
     let rust = &names.filter(is_compound).map(str::to_owned).collect::<BTreeSet<_>>()
         - &words(&(scratch.read("cl.xml") + include_str!("../../../registry/overlay/vendors.xml")));
     assert!(

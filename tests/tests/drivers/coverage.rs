@@ -21,7 +21,8 @@ pub fn expected_on(driver: Driver) -> BTreeSet<&'static str> {
 /// Each command with each of its wrappers.
 fn all_wrappers() -> spy::Calls {
     let (mut module, mut wrappers) = (String::new(), spy::Calls::new());
-    for line in fs::read_to_string(root().join("generated/COVERAGE.md")).unwrap().lines() {
+    let page = fs::read_to_string(root().join("generated/COVERAGE.md")).unwrap();
+    for line in page.lines().take_while(|line| *line != "# Objects that own") {
         let mut names = line.split('`').skip(1).step_by(2).map(str::to_owned);
         if line.starts_with("## ") {
             module = names.next().unwrap();

@@ -6,6 +6,7 @@ extern crate std;
 
 use super::{
     error::{Error, Result},
+    faults::{self, Faults},
     quiet::{Enqueues, lock},
 };
 use crate::{
@@ -39,14 +40,6 @@ pub struct Home {
     postponed: Mutex<Vec<Box<dyn Send>>>,
 }
 
-/// The faults of the platform's driver that are worked round.
-pub struct Faults {
-    pub sub_buffer_release_crashes: bool,
-    pub busy_queue_release_crashes: bool,
-    pub failure_races: bool,
-    pub second_failure_crashes: bool,
-}
-
 /// The system's library, which is opened once.
 #[inline]
 pub fn system() -> Result<Arc<Library>> {
@@ -71,7 +64,7 @@ impl Home {
         Self {
             library: library.clone(),
             offers,
-            faults: super::faults_of(&name),
+            faults: faults::of(&name),
             platform_name: name,
             enqueues: Enqueues::default(),
             context: sys::cl_context::NULL,

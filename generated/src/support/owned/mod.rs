@@ -34,17 +34,33 @@ pub mod turns;
 #[cfg(feature = "intel_unified_shared_memory")]
 pub mod usm;
 
-/// The faults of the platform of this name.
-#[inline]
-fn faults_of(platform: &str) -> home::Faults {
-    home::Faults {
-        busy_queue_release_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
-        failure_races: <[&str]>::contains(&["Portable Computing Language"], &platform),
-        second_failure_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
-        sub_buffer_release_crashes: <[&str]>::contains(
-            &["NVIDIA CUDA", "Portable Computing Language"],
-            &platform,
-        ),
+/// The faults of drivers that are worked round.
+mod faults {
+    pub struct Faults {
+        pub busy_queue_release_crashes: bool,
+        pub failure_races: bool,
+        pub second_failure_crashes: bool,
+        pub sub_buffer_release_crashes: bool,
+    }
+
+    /// Those of the platform of this name.
+    #[inline]
+    pub fn of(platform: &str) -> Faults {
+        Faults {
+            busy_queue_release_crashes: <[&str]>::contains(
+                &["Intel(R) OpenCL"],
+                &platform,
+            ),
+            failure_races: <[&str]>::contains(
+                &["Portable Computing Language"],
+                &platform,
+            ),
+            second_failure_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
+            sub_buffer_release_crashes: <[&str]>::contains(
+                &["NVIDIA CUDA", "Portable Computing Language"],
+                &platform,
+            ),
+        }
     }
 }
 

@@ -109,41 +109,66 @@ impl<G: Group<Raw: BitAnd<Output = G::Raw> + Not<Output = G::Raw>>> Sub for Flag
     }
 }
 
-// A derive would demand each trait of the markers too, and an impl for each of them slows every build.
-macro_rules! plain_number {
-    ($number:ident) => {
-        // SAFETY: it is an integer.
-        unsafe impl<G: Group> Plain for $number<G> {}
+// A derive would demand each of these traits of the markers too, which slows every build.
 
-        impl<G: Group> Copy for $number<G> {}
+// SAFETY: it is an integer.
+unsafe impl<G: Group> Plain for Flags<G> {}
 
-        impl<G: Group> Eq for $number<G> {}
+impl<G: Group> Copy for Flags<G> {}
 
-        impl<G: Group> Clone for $number<G> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
+impl<G: Group> Eq for Flags<G> {}
 
-        impl<G: Group> hash::Hash for $number<G> {
-            fn hash<H: hash::Hasher>(&self, state: &mut H) {
-                self.0.hash(state);
-            }
-        }
-
-        impl<G: Group> fmt::Display for $number<G> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Display::fmt(&G::name(self.0), f)
-            }
-        }
-
-        impl<G: Group> fmt::Debug for $number<G> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Display::fmt(self, f)
-            }
-        }
-    };
+impl<G: Group> Clone for Flags<G> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
-plain_number!(Flags);
-plain_number!(Enum);
+impl<G: Group> hash::Hash for Flags<G> {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<G: Group> fmt::Display for Flags<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&G::name(self.0), f)
+    }
+}
+
+impl<G: Group> fmt::Debug for Flags<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+// SAFETY: it is an integer.
+unsafe impl<G: Group> Plain for Enum<G> {}
+
+impl<G: Group> Copy for Enum<G> {}
+
+impl<G: Group> Eq for Enum<G> {}
+
+impl<G: Group> Clone for Enum<G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Group> hash::Hash for Enum<G> {
+    fn hash<H: hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<G: Group> fmt::Display for Enum<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&G::name(self.0), f)
+    }
+}
+
+impl<G: Group> fmt::Debug for Enum<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

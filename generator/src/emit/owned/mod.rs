@@ -42,6 +42,7 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         let (gate, name) = (gate_all(plan, gate), file_name(part.file.name));
         quote!(#gate pub mod #name;)
     });
+    let fault_names = owned.faults.iter().map(|(name, _)| ident(name));
     let faults = owned.faults.iter().map(|(name, platforms)| {
         let name = ident(name);
         quote!(#name: <[&str]>::contains(&[#(#platforms),*], &platform))
@@ -50,9 +51,14 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         //! What the owning types are made of, and the parts of `owned` that the registry does not imply.
         #(#parts)*
 
-        /// The faults of the platform of this name.
-        #[inline]
-        fn faults_of(platform: &str) -> home::Faults { home::Faults { #(#faults),* } }
+        /// The faults of drivers that are worked round.
+        mod faults {
+            pub struct Faults { #(pub #fault_names: bool),* }
+
+            /// Those of the platform of this name.
+            #[inline]
+            pub fn of(platform: &str) -> Faults { Faults { #(#faults),* } }
+        }
 
         /// What generated methods name without a path.
         pub mod prelude {

@@ -12,23 +12,16 @@ mod outputs;
 mod takes;
 pub mod types;
 
-use super::{groups::Named, lists::List, module::Module, needs, runtime::Gate};
+use super::{needs, runtime::Gate};
 use crate::{
     Selection,
     support::{self, Support, owned::Part},
 };
 use clbind_registry::{Model, c::Parsed};
 use method::Table;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use types::Vocabulary;
-
-/// What the module stands on.
-pub struct Wrappers<'p, 'a> {
-    pub modules: &'p [Module<'a>],
-    pub lists: &'p [List<'a>],
-    pub groups: &'p [Named<'a>],
-    pub support: &'p BTreeMap<Support, Gate>,
-}
+pub use types::Wrappers;
 
 pub struct Owned<'a> {
     /// The hand-written files, each with the extensions' modules that it needs.

@@ -1,24 +1,37 @@
 //! The owning type of each handle, and which type of `owned` stands for a C type.
 
 use super::{
-    Wrappers, naming,
+    naming,
     numbers::{self, Number},
 };
 use crate::{
     names,
     plan::{
+        groups::Named,
+        lists::List,
         module::{Constructors, Module},
         runtime::Gate,
         types::Rust,
         wrapper::Returned,
     },
-    support::owned::{self as known, CONTEXT, DEVICE, EVENT, PLATFORM},
+    support::{
+        Support,
+        owned::{self as known, CONTEXT, DEVICE, EVENT, PLATFORM},
+    },
 };
 use clbind_registry::{Model, api::Handle, c::Type};
 use std::{
     collections::{BTreeMap, HashSet},
     iter,
 };
+
+/// What the module stands on.
+pub struct Wrappers<'p, 'a> {
+    pub modules: &'p [Module<'a>],
+    pub lists: &'p [List<'a>],
+    pub groups: &'p [Named<'a>],
+    pub support: &'p BTreeMap<Support, Gate>,
+}
 
 /// What generated code in `owned` names, beside the items of the wrappers' modules.
 const TAKEN: [&str; 14] = [
