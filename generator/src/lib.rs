@@ -3,6 +3,8 @@
 mod emit;
 mod export;
 mod input;
+#[cfg(feature = "kernels")]
+mod kernels;
 mod names;
 mod plan;
 mod profile;
@@ -16,6 +18,8 @@ mod writer;
 pub use clbind_registry as registry;
 pub use export::export;
 pub use input::Input;
+#[cfg(feature = "kernels")]
+pub use kernels::options::{KernelModule, Kernels};
 pub use profile::Profile;
 pub use selection::{Package, Selection};
 pub use summary::Summary;

@@ -23,17 +23,41 @@ pub use crate::support::owned::buffer::Buffer;
 pub use crate::support::owned::error::{Error, Reason, Result};
 pub use crate::support::owned::image::{Image, ImageFormat, ImageShape};
 pub use crate::support::owned::kernel::{Argument, Local, Null};
+pub use crate::support::owned::launch::Launch;
 pub use crate::support::owned::lists::Properties;
 pub use crate::support::owned::mapped::{Mapped, MappedMut};
 pub use crate::support::owned::mapped_image::MappedImage;
 pub use crate::support::owned::numbers::{Enum, Flags, Group};
 pub use crate::support::owned::pipe::Pipe;
 pub use crate::support::owned::transfer::{Transfer, TransferError};
+pub use crate::support::owned::typed_data::{Half, Unaligned};
+pub use crate::support::owned::typed_image::{TypedImage, image_type};
+pub use crate::support::owned::typed_memory::{Global, Pointee, Void};
+pub use crate::support::owned::typed_program::TypedProgram;
 pub use crate::support::owned::user_event::UserEvent;
 pub use crate::support::owned::svm::Svm;
 
 #[cfg(feature = "intel_unified_shared_memory")]
 pub use crate::support::owned::usm::Usm;
+
+#[cfg(feature = "half")]
+impl Pointee<half::f16> for Half {}
+
+#[cfg(feature = "half")]
+impl From<half::f16> for Half {
+    #[inline]
+    fn from(value: half::f16) -> Self {
+        Self(value.to_bits())
+    }
+}
+
+#[cfg(feature = "half")]
+impl From<Half> for half::f16 {
+    #[inline]
+    fn from(value: Half) -> Self {
+        Self::from_bits(value.0)
+    }
+}
 
 /// The type of a lane if `ty` is a vector, and else `ty`.
 #[inline]

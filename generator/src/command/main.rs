@@ -5,7 +5,7 @@
 mod arguments;
 mod list;
 
-use arguments::{Cache, Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
+use arguments::{Cache, Cli, Command, KernelArgs, OutputArgs, RegistryArgs, SelectionArgs, refuse};
 use clap::Parser;
 use clbind_gen::{
     Input, Profile, Selection,
@@ -21,6 +21,7 @@ use std::{
 fn main() -> ExitCode {
     const MISPLACED: &str = "the options of generating do not go with a command";
     let cli = Cli::parse();
+    let has_registry = cli.registry.registry.is_some() || !cli.registry.extra_registry.is_empty();
     let outcome = match cli.command {
         None => generate(&cli.registry, cli.selection, cli.output),
         Some(_) if cli.output != OutputArgs::default() => refuse(MISPLACED),
@@ -33,11 +34,11 @@ fn main() -> ExitCode {
             .and(own)
             .load(&mut Selection::default(), Cache::Filled)
             .map(|input| list::list(input.model())),
-        Some(Command::Diff { .. })
-            if cli.registry.registry.is_some() || !cli.registry.extra_registry.is_empty() =>
-        {
+        Some(Command::Diff { .. }) if has_registry => {
             refuse("`diff` takes its two registries as arguments")
         }
+        Some(Command::Kernels(_)) if has_registry => refuse("`kernels` reads no registry"),
+        Some(Command::Kernels(args)) => kernels(&args),
         Some(Command::Diff { old, new, json }) => diff(&old, &new).map(|diff| {
             if json {
                 serde_json::to_string_pretty(&diff).expect("a diff is plain data") + "\n"
@@ -104,6 +105,17 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
         output.summary,
         out.display()
     ))
+}
+
+fn kernels(args: &KernelArgs) -> Result<String> {
+    let (module, out) = (args.kernels().generate()?, args.out.display());
+    warn(&module.warnings);
+    if !args.check {
+        module.write(&args.out)?;
+    } else if !module.is_written(&args.out)? {
+        return Err(Diagnostic::new(format!("{out} is not up to date")));
+    }
+    Ok(format!("{out}: kernels: {}\n", module.kernels.len()))
 }
 
 /// The folder's name, in the characters that a crate's may have.

@@ -8,6 +8,8 @@ mod coverage;
 mod docs;
 mod file;
 mod items;
+#[cfg(feature = "kernels")]
+pub mod kernels;
 mod layer;
 mod layouts;
 mod manifest;

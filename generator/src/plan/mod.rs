@@ -9,6 +9,8 @@ pub mod failure;
 mod forms;
 pub mod groups;
 mod items;
+#[cfg(feature = "kernels")]
+pub mod kernels;
 pub mod layer;
 pub mod lists;
 pub mod macros;

@@ -35,7 +35,7 @@ macro_rules! part {
 
 /// The module has all of these, or is not there.
 #[rustfmt::skip]
-pub const BASE: [Part; 26] = [
+pub const BASE: [Part; 31] = [
     part!(aligned, uses [], exports []),
     part!(allocation, uses [], exports ["Allocation"]),
     part!(answers, uses [], exports ["Answer"]),
@@ -95,6 +95,7 @@ pub const BASE: [Part; 26] = [
         exports ["Argument", "Local", "Null"],
         Constants("int32_t", &["CL_INVALID_ARG_SIZE", "CL_INVALID_ARG_VALUE"]),
     ),
+    part!(launch, uses [], exports ["Launch"]),
     part!(lists, uses [], exports ["Properties"]),
     part!(mapped, uses ["MapFlags"], exports ["Mapped", "MappedMut"]),
     part!(mapped_image, uses ["unsafe Queue::enqueue_map_image"], exports ["MappedImage"]),
@@ -121,6 +122,20 @@ pub const BASE: [Part; 26] = [
         ],
         exports ["Transfer", "TransferError"],
     ),
+    part!(typed_data, uses [], exports ["Half", "Unaligned"]),
+    part!(
+        typed_image,
+        uses [],
+        exports ["TypedImage", "image_type"],
+        Constants("uint64_t", &["CL_MEM_READ_ONLY", "CL_MEM_WRITE_ONLY"]),
+    ),
+    part!(typed_memory, uses [], exports ["Global", "Pointee", "Void"]),
+    part!(
+        typed_program,
+        uses ["Kernel::arg_info", "Kernel::work_group_info"],
+        exports ["TypedProgram"],
+        Constants("int32_t", &["CL_INVALID_KERNEL_NAME"]),
+    ),
     part!(usage, uses [], exports []),
     part!(
         user_event,
@@ -133,7 +148,8 @@ pub const BASE: [Part; 26] = [
 
 /// Each of these is there if all that it uses is.
 #[rustfmt::skip]
-pub const FURTHER: [Part; 3] = [
+pub const FURTHER: [Part; 4] = [
+    part!(recording, uses ["CommandProperties", "unsafe CommandBuffer::command_nd_range_kernel"], exports []),
     part!(
         svm,
         uses [

@@ -44,11 +44,11 @@ pub fn failure(action: &str, path: &Path, error: io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot {action} {}: {error}", path.display()))
 }
 
-fn is_marked(text: &str) -> bool {
+pub fn is_marked(text: &str) -> bool {
     text.lines().next().is_some_and(|line| line.contains(MARKER))
 }
 
-fn in_the_way(path: &Path) -> Diagnostic {
+pub fn in_the_way(path: &Path) -> Diagnostic {
     Diagnostic::new(format!(
         "{} is in the way and was not generated; move it, or choose another folder",
         path.display()

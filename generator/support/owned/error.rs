@@ -51,6 +51,14 @@ pub enum Error {
         /// The Rust type of the argument.
         given: &'static str,
     },
+    /// A device's compiler sees a source in another way than the module of typed kernels that was generated from it.
+    #[non_exhaustive]
+    Mismatch {
+        /// What differs, such as "the layout of `struct particle`".
+        subject: String,
+        /// What the compiler wrote of that.
+        log: String,
+    },
     /// The system has no OpenCL library.
     NoLibrary(OpenError),
     /// There is no device, or none of the wanted name.
@@ -87,6 +95,8 @@ pub enum Reason {
     NotSignalled,
     /// It is a queue on a device, which takes no commands from the host.
     OnDevice,
+    /// It has events to wait for, which a recorded command cannot.
+    NotRecordable,
     /// It is text with a NUL inside.
     HasNul,
     /// It is another kind of memory than the call needs.
@@ -157,6 +167,13 @@ impl fmt::Display for Error {
             Self::Argument { kernel, index, given, .. } => {
                 write!(f, "kernel \"{kernel}\" has no argument {index} that can be a `{given}`")
             }
+            Self::Mismatch { subject, log } => {
+                write!(
+                    f,
+                    "the device's compiler disagrees with the generated module on {subject}"
+                )?;
+                if log.is_empty() { Ok(()) } else { write!(f, "\n{log}") }
+            }
             Self::NoLibrary(error) => error.fmt(f),
             Self::NoDevice { found, .. } if found.is_empty() => {
                 f.write_str("there is no OpenCL device; is a driver installed?")
@@ -196,6 +213,7 @@ impl fmt::Display for Reason {
             Self::Signalled => "has a semaphore that was signalled, and not waited for since",
             Self::NotSignalled => "has a semaphore with no signal to wait for",
             Self::OnDevice => "is a queue on a device",
+            Self::NotRecordable => "cannot be recorded; use synchronisation points",
             Self::HasNul => "has a NUL",
             Self::WrongKind => "is another kind of memory",
             Self::Misaligned => "has an address or a size that does not suit its elements",

@@ -5,8 +5,8 @@ extern crate alloc;
 use super::error::Result;
 use crate::{
     owned::{
-        Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType, info,
-        lane_type,
+        Half, Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType,
+        info, lane_type,
     },
     sys,
 };
@@ -100,7 +100,8 @@ impl Parameter {
     #[inline]
     pub fn takes(&self, given: Sort) -> bool {
         let is_same_scalar = |given| {
-            let given = lane_type(given);
+            let given =
+                if given == TypeId::of::<Half>() { TypeId::of::<u16>() } else { lane_type(given) };
             let is_number = scalars().iter().any(|scalar| scalar.1 == given);
             !is_number || self.number().is_none_or(|(scalar, _)| scalar == given)
         };

@@ -10,6 +10,7 @@ use super::{
     mapped::{Mapped, MappedMut, Mapping},
     object::Object,
     parameter::Sort,
+    typed_memory::{Global, IsMemory, Pointee},
     usage::{Access, Claim},
 };
 use crate::owned::{Kernel, Queue, SvmMemFlags};
@@ -95,3 +96,7 @@ impl<T: Pod> Settable for &Svm<T> {
         unsafe { kernel.set_arg_svm_pointer(index, self.memory.as_ptr()) }
     }
 }
+
+impl<E> IsMemory for &Svm<E> {}
+
+impl<T: Pointee<E>, E: Pod> Global<T> for &Svm<E> {}

@@ -15,6 +15,7 @@ pub mod holders;
 pub mod home;
 pub mod image;
 pub mod kernel;
+pub mod launch;
 pub mod lists;
 pub mod mapped;
 pub mod mapped_image;
@@ -25,9 +26,16 @@ pub mod pipe;
 pub mod program;
 pub mod quiet;
 pub mod transfer;
+pub mod typed_data;
+pub mod typed_image;
+pub mod typed_memory;
+pub mod typed_program;
 pub mod usage;
 pub mod user_event;
 pub mod wait_list;
+
+#[cfg(feature = "khr_command_buffer")]
+pub mod recording;
 pub mod svm;
 pub mod turns;
 

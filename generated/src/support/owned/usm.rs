@@ -13,6 +13,7 @@ use super::{
     mapped::{Mapped, MappedMut, Mapping},
     object::Object,
     parameter::Sort,
+    typed_memory::{Global, IsMemory, Pointee},
     usage::{Access, Claim},
 };
 use crate::owned::{Context, Device, Kernel, MemIntelProperties, Queue, info};
@@ -151,3 +152,7 @@ impl<T: Pod> Settable for &Usm<T> {
         unsafe { kernel.set_arg_mem_pointer_intel(index, self.memory.as_ptr()) }
     }
 }
+
+impl<E> IsMemory for &Usm<E> {}
+
+impl<T: Pointee<E>, E: Pod> Global<T> for &Usm<E> {}

@@ -13,7 +13,11 @@ mod site;
 mod tables;
 mod types;
 
-use super::{attributes::gate_all, file::Source, tokens::ident};
+use super::{
+    attributes::{gate, gate_all},
+    file::Source,
+    tokens::ident,
+};
 use crate::plan::{Plan, owned::Owned, sys::Kind};
 pub use coverage::section as coverage;
 use proc_macro2::TokenStream;
@@ -80,6 +84,13 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
             quote!(#gate pub use crate::support::owned::#file::{#(#names),*};)
         });
     let lane_type = lane_type(plan);
+    let half = gate(plan.feature("half")).map(|gate| {
+        quote! {
+            #gate impl Pointee<half::f16> for Half {}
+            #gate impl From<half::f16> for Half { #[inline] fn from(value: half::f16) -> Self { Self(value.to_bits()) } }
+            #gate impl From<Half> for half::f16 { #[inline] fn from(value: Half) -> Self { Self::from_bits(value.0) } }
+        }
+    });
     quote! {
         //! A safe binding, whose types own their objects.
         //!
@@ -100,6 +111,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 
         pub use self::{lists::*, numbers::*, types::*};
         #(#exports)*
+        #half
         #lane_type
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     Selection,
     support::{self, Support, owned::Part},
 };
-use clbind_registry::{Model, c::Parsed};
+use clbind_registry::{Definition, Model, c::Parsed};
 use method::Table;
 use std::collections::HashMap;
 use types::Vocabulary;
@@ -41,10 +41,16 @@ pub fn is_wanted(selection: &Selection) -> bool {
     selection.owned || (selection.all && !selection.is_module() && !selection.sys_only)
 }
 
-/// The registry's items that the hand-written files name.
-pub fn needs(model: &Model) -> impl Iterator<Item = &'static str> {
+/// The registry's items that the hand-written files name, and the vectors, which typed kernels do.
+pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
     let files = support::owned::BASE.iter().map(|part| part.file);
-    files.filter(|file| needs::check(model, *file).is_ok()).flat_map(Support::items)
+    let named = files.filter(|file| needs::check(model, *file).is_ok()).flat_map(Support::items);
+    let vectors = model
+        .registry()
+        .items
+        .values()
+        .filter(|item| matches!(item.definition, Definition::Vector { .. }));
+    named.chain(vectors.map(|item| item.name.as_str()))
 }
 
 /// The error is the first thing that the hand-written files lack.

@@ -1,0 +1,151 @@
+//! Reads the kernels and the types of a source that clang has parsed.
+
+use super::{
+    declared::{Data, Declared, Kernel, Parameter, Pointer, Target},
+    types::{self, Types},
+};
+use clang::{Entity, EntityKind, PrintingPolicyFlag, TranslationUnit, Type, TypeKind};
+use clbind_registry::{Diagnostic, c::Parsed};
+use std::iter;
+
+/// As clang numbers them, from 1.
+const ADDRESS_SPACES: [&str; 3] = ["__global", "__local", "__constant"];
+const ACCESS_QUALIFIERS: [&str; 3] = ["__read_only", "__write_only", "__read_write"];
+const IMAGES: [&str; 8] = [
+    "image1d_t",
+    "image1d_array_t",
+    "image1d_buffer_t",
+    "image2d_t",
+    "image2d_array_t",
+    "image2d_depth_t",
+    "image2d_array_depth_t",
+    "image3d_t",
+];
+
+/// There is a warning for each kernel that is left out.
+pub fn declared(unit: &TranslationUnit<'_>) -> (Declared, Vec<Diagnostic>) {
+    let (mut types, mut kernels, mut warnings) = (Types::default(), Vec::new(), Vec::new());
+    // All that the user has written is in the one text that was parsed, or comes from a macro that is used there.
+    let is_users = |entity: &Entity<'_>| {
+        let file = entity.get_location().and_then(|place| place.get_expansion_location().file);
+        file.is_some()
+            && file
+                == unit
+                    .get_entity()
+                    .get_range()
+                    .and_then(|all| all.get_start().get_file_location().file)
+    };
+    for entity in unit.get_entity().get_children().into_iter().filter(is_users) {
+        match entity.get_kind() {
+            // A type that no kernel takes need not be portable.
+            EntityKind::StructDecl | EntityKind::UnionDecl | EntityKind::EnumDecl
+                if entity.is_definition() =>
+            {
+                _ = types.definition(entity);
+            }
+            EntityKind::TypedefDecl => {
+                let data = entity.get_typedef_underlying_type().map(|ty| types.data(ty));
+                if let (Some(Ok(Data::Named(place))), Some(name)) = (data, entity.get_name()) {
+                    types.add_name(place, name, entity.get_comment());
+                }
+            }
+            EntityKind::FunctionDecl if entity.is_definition() && is_kernel(entity) => {
+                let name = entity.get_name().unwrap_or_default();
+                match parameters(&mut types, entity) {
+                    Ok(parameters) => {
+                        kernels.push(Kernel { name, comment: entity.get_comment(), parameters })
+                    }
+                    Err(cause) => warnings.push(left_out(entity, &name, &cause)),
+                }
+            }
+            _ => {}
+        }
+    }
+    (Declared { types: types.named, kernels }, warnings)
+}
+
+fn left_out(kernel: Entity<'_>, name: &str, cause: &str) -> Diagnostic {
+    let (file, line, _) =
+        kernel.get_location().map(|place| place.get_presumed_location()).unwrap_or_default();
+    Diagnostic::new(format!("{file}:{line}: the kernel `{name}` is left out: {cause}"))
+}
+
+/// libclang shows the keyword only in a declaration that it prints.
+fn is_kernel(function: Entity<'_>) -> bool {
+    let printed =
+        || function.get_pretty_printer().set_flag(PrintingPolicyFlag::UseTerseOutput, true).print();
+    let is_keyword = |word: &str| ["kernel", "__kernel"].contains(&word);
+    function.has_attributes()
+        && printed().split(|c: char| !c.is_alphanumeric() && c != '_').any(is_keyword)
+}
+
+fn parameters<'u>(types: &mut Types<'u>, kernel: Entity<'u>) -> Parsed<Vec<(String, Parameter)>> {
+    // In these, an array has become a pointer.
+    let adjusted = kernel.get_type().and_then(|ty| ty.get_canonical_type().get_argument_types());
+    let all = kernel.get_arguments().into_iter().flatten().zip(adjusted.into_iter().flatten());
+    let read = |(declaration, adjusted): (Entity<'u>, Type<'u>)| {
+        let name = declaration.get_name().unwrap_or_default();
+        let parameter = parameter(types, declaration.get_type().unwrap_or(adjusted), adjusted);
+        let parameter =
+            parameter.map_err(|cause| format!("for its parameter `{name}`, {cause}"))?;
+        Ok((name, parameter))
+    };
+    all.map(read).collect()
+}
+
+fn parameter<'u>(
+    types: &mut Types<'u>,
+    written: Type<'u>,
+    adjusted: Type<'u>,
+) -> Parsed<Parameter> {
+    match adjusted.get_kind() {
+        TypeKind::Pointer => return pointer(types, written, adjusted).map(Parameter::Pointer),
+        TypeKind::OCLSampler => return Ok(Parameter::Sampler),
+        TypeKind::OCLQueue => return Ok(Parameter::Queue),
+        TypeKind::Pipe => return Ok(Parameter::Pipe(adjusted.get_display_name())),
+        _ => {}
+    }
+    let spelling = adjusted.get_display_name();
+    let among = |words: &[&'static str]| {
+        words.iter().copied().find(|word| spelling.split(' ').any(|own| own == *word))
+    };
+    match among(&IMAGES).zip(among(&ACCESS_QUALIFIERS)) {
+        Some((image, access)) => Ok(Parameter::Image(image, access)),
+        None => nameable(types, written).map(Parameter::Value),
+    }
+}
+
+fn pointer<'u>(types: &mut Types<'u>, written: Type<'u>, adjusted: Type<'u>) -> Parsed<Pointer> {
+    let to = adjusted.get_pointee_type().ok_or("it points to nothing")?;
+    let space = ADDRESS_SPACES
+        .get(to.get_address_space().wrapping_sub(1))
+        .ok_or("it has no address space")?;
+    let qualifiers = [
+        Some(*space),
+        to.is_const_qualified().then_some("const"),
+        to.is_volatile_qualified().then_some("volatile"),
+    ];
+    let plain =
+        iter::successors(Some(written), |ty| types::unwrapped(*ty)).last().unwrap_or(written);
+    let undefined =
+        to.get_declaration().filter(|declaration| declaration.get_definition().is_none());
+    let target = match undefined.and_then(types::spelling) {
+        Some(name) => Target::Opaque(name),
+        None if to.get_kind() == TypeKind::Void => Target::Opaque("void".into()),
+        None => Target::Data(nameable(
+            types,
+            plain.get_pointee_type().or(plain.get_element_type()).unwrap_or(to),
+        )?),
+    };
+    let qualifiers = qualifiers.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    Ok(Pointer { is_local: *space == "__local", qualifiers, target })
+}
+
+/// A device is asked whether it agrees on a kernel by a second declaration of that, which must name each type.
+fn nameable<'u>(types: &mut Types<'u>, ty: Type<'u>) -> Parsed<Data> {
+    let data = types.data(ty)?;
+    match data.named().is_some_and(|place| types.named[place].spelling.is_none()) {
+        true => Err("its type has no name".into()),
+        false => Ok(data),
+    }
+}

@@ -1,0 +1,186 @@
+//! Reads clang's types, and refuses those that have no portable layout.
+
+use super::declared::{Body, Data, Field, Named, Scalar};
+use clang::{Entity, EntityKind, Type, TypeKind};
+use clbind_registry::c::Parsed;
+use std::collections::HashMap;
+
+/// Their sizes are those of a device's addresses.
+const ADDRESS_SIZED: [&str; 8] = [
+    "size_t",
+    "ptrdiff_t",
+    "intptr_t",
+    "uintptr_t",
+    "atomic_size_t",
+    "atomic_ptrdiff_t",
+    "atomic_intptr_t",
+    "atomic_uintptr_t",
+];
+const ATOMICS: [(&str, Scalar); 7] = [
+    ("atomic_flag", Scalar::Int),
+    ("atomic_int", Scalar::Int),
+    ("atomic_uint", Scalar::UInt),
+    ("atomic_long", Scalar::Long),
+    ("atomic_ulong", Scalar::ULong),
+    ("atomic_float", Scalar::Float),
+    ("atomic_double", Scalar::Double),
+];
+
+#[derive(Default)]
+pub struct Types<'u> {
+    pub named: Vec<Named>,
+    /// For each definition that has been read, its place or why it has none.
+    read: HashMap<Entity<'u>, Parsed<usize>>,
+}
+
+fn unportable<T>(what: &str) -> Parsed<T> {
+    Err(format!("{what} has no layout that is the same on every device"))
+}
+
+/// The type that `ty` is another spelling of.
+pub fn unwrapped(ty: Type<'_>) -> Option<Type<'_>> {
+    match ty.get_kind() {
+        TypeKind::Typedef => ty.get_declaration()?.get_typedef_underlying_type(),
+        TypeKind::Elaborated => ty.get_elaborated_type(),
+        TypeKind::Attributed => ty.get_modified_type(),
+        TypeKind::Unexposed => Some(ty.get_canonical_type()).filter(|canonical| *canonical != ty),
+        _ => None,
+    }
+}
+
+/// How C writes a struct, a union or an enumeration, unless it has no name.
+pub fn spelling(declaration: Entity<'_>) -> Option<String> {
+    Some(declaration.get_type()?.get_canonical_type().get_display_name())
+        .filter(|name| !name.contains('('))
+}
+
+fn scalar(ty: Type<'_>) -> Option<Scalar> {
+    Some(match ty.get_canonical_type().get_kind() {
+        TypeKind::CharS | TypeKind::SChar => Scalar::Char,
+        TypeKind::CharU | TypeKind::UChar => Scalar::UChar,
+        TypeKind::Short => Scalar::Short,
+        TypeKind::UShort => Scalar::UShort,
+        TypeKind::Int => Scalar::Int,
+        TypeKind::UInt => Scalar::UInt,
+        TypeKind::Long => Scalar::Long,
+        TypeKind::ULong => Scalar::ULong,
+        TypeKind::Half => Scalar::Half,
+        TypeKind::Float => Scalar::Float,
+        TypeKind::Double => Scalar::Double,
+        _ => return None,
+    })
+}
+
+impl<'u> Types<'u> {
+    pub fn data(&mut self, ty: Type<'u>) -> Parsed<Data> {
+        let alias = (ty.get_kind() == TypeKind::Typedef)
+            .then(|| ty.get_typedef_name())
+            .flatten()
+            .unwrap_or_default();
+        if ADDRESS_SIZED.contains(&&*alias) {
+            return unportable(&format!("`{alias}`"));
+        } else if let Some((_, scalar)) = ATOMICS.iter().find(|atomic| atomic.0 == alias) {
+            return Ok(Data::Atomic(*scalar, alias));
+        } else if let Some(inner) = unwrapped(ty) {
+            return self.data(inner);
+        }
+        let (element, length) = (ty.get_element_type(), ty.get_size());
+        match (ty.get_kind(), element.zip(length)) {
+            (TypeKind::ConstantArray, Some((element, length))) => {
+                Ok(Data::Array(Box::new(self.data(element)?), length))
+            }
+            // The bindings call a vector unexposed.
+            (
+                TypeKind::ExtVector | TypeKind::Unexposed,
+                Some((element, lanes @ (2 | 3 | 4 | 8 | 16))),
+            ) => match self.data(element)? {
+                Data::Scalar(scalar) => Ok(Data::Vector(scalar, lanes)),
+                _ => unportable("a vector of what is no number"),
+            },
+            (TypeKind::Record | TypeKind::Enum, _) => {
+                let definition =
+                    ty.get_declaration().and_then(|declaration| declaration.get_definition());
+                self.definition(definition.ok_or("it is never defined")?).map(Data::Named)
+            }
+            (TypeKind::Pointer, _) => unportable("a pointer"),
+            (TypeKind::Bool, _) => unportable("`bool`"),
+            (TypeKind::IncompleteArray, _) => unportable("an array without a length"),
+            _ => scalar(ty)
+                .map(Data::Scalar)
+                .map_or_else(|| unportable(&format!("`{}`", ty.get_display_name())), Ok),
+        }
+    }
+
+    /// The place of a struct, a union or an enumeration.
+    pub fn definition(&mut self, definition: Entity<'u>) -> Parsed<usize> {
+        if let Some(known) = self.read.get(&definition) {
+            return known.clone();
+        }
+        let place = self.named(definition).map(|named| {
+            self.named.push(named);
+            self.named.len() - 1
+        });
+        self.read.insert(definition, place.clone());
+        place
+    }
+
+    fn named(&mut self, definition: Entity<'u>) -> Parsed<Named> {
+        let (ty, spelling) = (definition.get_type().ok_or("it has no type")?, spelling(definition));
+        let (size, alignment) =
+            ty.get_sizeof().ok().zip(ty.get_alignof().ok()).ok_or("it has no size")?;
+        let owner = spelling.as_ref().map_or("a member".to_owned(), |name| format!("`{name}`"));
+        let mut fields = || -> Parsed<_> {
+            ty.get_fields().into_iter().flatten().map(|field| self.field(field, &owner)).collect()
+        };
+        let body = match definition.get_kind() {
+            EntityKind::EnumDecl => enumeration(definition)?,
+            _ if size == 0 => return unportable(&format!("{owner}, which is empty,")),
+            EntityKind::UnionDecl => Body::Union(fields()?),
+            _ => Body::Struct(fields()?),
+        };
+        let tag = spelling.as_ref().and_then(|name| Some(name.split_once(' ')?.1.to_owned()));
+        Ok(Named {
+            spelling,
+            names: tag.into_iter().collect(),
+            comment: definition.get_comment(),
+            size,
+            alignment,
+            body,
+        })
+    }
+
+    fn field(&mut self, field: Entity<'u>, owner: &str) -> Parsed<Field> {
+        // Newer releases of clang describe an anonymous member in the place of its name.
+        let name = field.get_name().filter(|name| !name.contains('('));
+        let data = match field.get_type().filter(|_| !field.is_bit_field()) {
+            Some(ty) => self.data(ty),
+            None => unportable("a bit-field"),
+        };
+        let data = data.map_err(|cause| {
+            format!("in `{}` of {owner}, {cause}", name.as_deref().unwrap_or("..."))
+        })?;
+        let bits = field.get_offset_of_field().map_err(|error| format!("in {owner}, {error}"))?;
+        Ok(Field { name, comment: field.get_comment(), offset: bits / 8, data })
+    }
+
+    /// Notes a typedef as a name of the type that it stands for.
+    pub fn add_name(&mut self, place: usize, name: String, comment: Option<String>) {
+        let named = &mut self.named[place];
+        let has_tag = named.spelling.as_ref().is_some_and(|spelling| spelling.contains(' '));
+        if !named.names.contains(&name) {
+            named.names.insert(named.names.len() - usize::from(has_tag), name);
+        }
+        named.comment = named.comment.take().or(comment);
+    }
+}
+
+fn enumeration(definition: Entity<'_>) -> Parsed<Body> {
+    let underlying = definition.get_enum_underlying_type().ok_or("it has no type")?;
+    let is_signed = underlying.get_canonical_type().is_signed_integer();
+    let constant = |constant: &Entity<'_>| {
+        let (signed, unsigned) = constant.get_enum_constant_value()?;
+        Some((constant.get_name()?, if is_signed { signed.into() } else { unsigned.into() }))
+    };
+    let constants = definition.get_children().iter().filter_map(constant).collect();
+    Ok(Body::Enum { scalar: scalar(underlying).ok_or("it is no number")?, constants })
+}

@@ -1,0 +1,242 @@
+//! The Rust type for each struct, union and enumeration, with the same layout.
+
+use super::naming::{self, Scope};
+use crate::{
+    kernels::declared::{self, Body, Data, Named},
+    plan::types::Rust,
+};
+
+/// Rust aligns numbers of eight bytes to four on some targets.
+const SURE_ALIGNMENT: usize = 4;
+
+pub struct Type {
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub docs: Vec<String>,
+    pub size: usize,
+    pub alignment: usize,
+    pub repr: Repr,
+    pub shape: Shape,
+    /// Whether it or a member has `repr(align)`, which Rust does not allow in a packed struct.
+    is_overaligned: bool,
+}
+
+#[derive(PartialEq)]
+pub enum Repr {
+    Natural,
+    Aligned,
+    Packed,
+}
+
+pub enum Shape {
+    Struct(Vec<Field>),
+    /// It is bytes, since the rest of a Rust union behind a small member would be uninitialised.
+    Union(Vec<Member>),
+    Enum {
+        scalar: Rust,
+        constants: Vec<(String, i128)>,
+    },
+}
+
+pub struct Field {
+    pub name: String,
+    pub docs: Vec<String>,
+    pub ty: Rust,
+    pub offset: usize,
+    pub is_padding: bool,
+    pub is_unaligned: bool,
+    /// If it is made of 3-vectors, within how many arrays they are.
+    pub three_lanes_within: Option<usize>,
+}
+
+pub struct Member {
+    pub docs: Vec<String>,
+    pub ty: Rust,
+    pub size: usize,
+    pub getter: String,
+    pub setter: String,
+    pub constructor: String,
+}
+
+pub struct Types<'a> {
+    declared: &'a [Named],
+    names: Vec<Option<String>>,
+    pub planned: Vec<Type>,
+    /// The place of each declared type among the planned ones.
+    places: Vec<Option<usize>>,
+}
+
+impl<'a> Types<'a> {
+    pub fn new(declared: &'a [Named]) -> Self {
+        let mut scope = Scope::new(
+            naming::TAKEN_BY_TYPES,
+            declared.iter().flat_map(|named| &named.names).map(String::as_str),
+        );
+        let mut names: Vec<_> =
+            declared.iter().map(|named| Some(scope.name(named.names.first()?))).collect();
+        // A type without a name is called after the member that has it. Its owner comes later in the list.
+        for (place, owner) in declared.iter().enumerate().rev() {
+            for (number, field) in owner.body.fields().iter().enumerate() {
+                if let (Some(inner), Some(outer)) =
+                    (field.data.named().filter(|inner| names[*inner].is_none()), &names[place])
+                {
+                    names[inner] =
+                        Some(scope.invent(&format!("{outer}_{}", member_name(field, number))));
+                }
+            }
+        }
+        let mut types = Self { declared, names, planned: Vec::new(), places: Vec::new() };
+        for (place, named) in declared.iter().enumerate() {
+            let aliases = named.names.iter().skip(1).map(|alias| scope.name(alias)).collect();
+            let planned = types.names[place].clone().map(|name| types.plan(named, name, aliases));
+            types.places.push(planned.as_ref().map(|_| types.planned.len()));
+            types.planned.extend(planned);
+        }
+        types
+    }
+
+    pub fn rust(&self, data: &Data) -> Rust {
+        Rust(match data {
+            Data::Scalar(scalar) | Data::Atomic(scalar, _) => scalar.facts().1.to_owned(),
+            Data::Vector(scalar, lanes) => format!("sys::cl_{}{lanes}", scalar.facts().0),
+            Data::Array(element, length) => format!("[{}; {length}]", self.rust(element)),
+            Data::Named(place) => {
+                self.names[*place].clone().expect("a member of a named type has a name")
+            }
+        })
+    }
+
+    fn is_overaligned(&self, data: &Data) -> bool {
+        match data {
+            Data::Vector(..) => true,
+            Data::Array(element, _) => self.is_overaligned(element),
+            Data::Named(place) => {
+                self.places[*place].is_some_and(|place| self.planned[place].is_overaligned)
+            }
+            Data::Scalar(_) | Data::Atomic(..) => false,
+        }
+    }
+
+    fn plan(&self, named: &Named, name: String, aliases: Vec<String>) -> Type {
+        let (repr, shape, has_overaligned) = match &named.body {
+            Body::Struct(fields) => self.of_struct(named, fields),
+            Body::Union(fields) => (
+                if named.alignment > 1 { Repr::Aligned } else { Repr::Natural },
+                self.of_union(fields),
+                false,
+            ),
+            Body::Enum { scalar, constants } => {
+                let mut scope =
+                    Scope::new(&[], constants.iter().map(|constant| constant.0.as_str()));
+                let constants =
+                    constants.iter().map(|(name, value)| (scope.name(name), *value)).collect();
+                let is_sure = named.alignment == named.size && named.size <= SURE_ALIGNMENT;
+                let shape = Shape::Enum { scalar: Rust(scalar.facts().1.into()), constants };
+                (if is_sure { Repr::Natural } else { Repr::Aligned }, shape, false)
+            }
+        };
+        let (docs, is_overaligned) =
+            (naming::paragraphs(named.comment.as_ref()), has_overaligned || repr == Repr::Aligned);
+        Type {
+            name,
+            aliases,
+            docs,
+            size: named.size,
+            alignment: named.alignment,
+            repr,
+            shape,
+            is_overaligned,
+        }
+    }
+
+    /// The last value tells whether a member is over-aligned.
+    fn of_struct(&self, named: &Named, fields: &[declared::Field]) -> (Repr, Shape, bool) {
+        let mut scope = Scope::new(&[], fields.iter().filter_map(|field| field.name.as_deref()));
+        let layout = |field: &declared::Field| field.data.layout(self.declared);
+        let is_misplaced = |field: &declared::Field| {
+            !field.offset.is_multiple_of(layout(field).1) || layout(field).1 > named.alignment
+        };
+        let is_packed = named.alignment == 1 && fields.iter().any(is_misplaced);
+        let (mut planned, mut end, mut natural, mut has_overaligned) = (Vec::new(), 0, 1, false);
+        let pad = |scope: &mut Scope, offset: usize, next: usize| {
+            let (ty, docs) =
+                (Rust(format!("[u8; {}]", next - offset)), vec!["Padding.".to_owned()]);
+            (next > offset).then(|| Field {
+                name: scope.invent(&format!("_padding_{offset}")),
+                docs,
+                ty,
+                offset,
+                is_padding: true,
+                is_unaligned: false,
+                three_lanes_within: None,
+            })
+        };
+        for (number, field) in fields.iter().enumerate() {
+            planned.extend(pad(&mut scope, end, field.offset));
+            let ((size, alignment), is_overaligned) =
+                (layout(field), self.is_overaligned(&field.data));
+            let mut ty = self.rust(&field.data);
+            let is_unaligned = is_misplaced(field) && (!is_packed || is_overaligned);
+            if is_unaligned {
+                ty = Rust(format!("owned::Unaligned<{ty}>"));
+            } else {
+                natural = natural.max(if is_overaligned {
+                    alignment
+                } else {
+                    alignment.min(SURE_ALIGNMENT)
+                });
+                has_overaligned |= is_overaligned;
+            }
+            let name = match &field.name {
+                Some(name) => scope.name(name),
+                None => scope.invent(&member_name(field, number)),
+            };
+            planned.push(Field {
+                name,
+                docs: naming::paragraphs(field.comment.as_ref()),
+                ty,
+                offset: field.offset,
+                is_padding: false,
+                is_unaligned,
+                three_lanes_within: three_lanes_within(&field.data),
+            });
+            end = field.offset + size;
+        }
+        planned.extend(pad(&mut scope, end, named.size));
+        let repr = if is_packed {
+            Repr::Packed
+        } else if natural < named.alignment {
+            Repr::Aligned
+        } else {
+            Repr::Natural
+        };
+        (repr, Shape::Struct(planned), has_overaligned)
+    }
+
+    fn of_union(&self, fields: &[declared::Field]) -> Shape {
+        let wishes: Vec<String> =
+            fields.iter().enumerate().map(|(number, field)| member_name(field, number)).collect();
+        let mut scope = Scope::new(&["clone", "default"], wishes.iter().map(String::as_str));
+        let member = |(field, wish): (&declared::Field, &String)| Member {
+            docs: naming::paragraphs(field.comment.as_ref()),
+            ty: self.rust(&field.data),
+            size: field.data.layout(self.declared).0,
+            getter: scope.name(wish),
+            setter: scope.invent(&format!("set_{wish}")),
+            constructor: scope.invent(&format!("from_{wish}")),
+        };
+        Shape::Union(fields.iter().zip(&wishes).map(member).collect())
+    }
+}
+
+fn member_name(field: &declared::Field, number: usize) -> String {
+    field.name.clone().unwrap_or_else(|| format!("anonymous_{number}"))
+}
+
+fn three_lanes_within(data: &Data) -> Option<usize> {
+    match data {
+        Data::Vector(_, 3) => Some(0),
+        Data::Array(element, _) => Some(three_lanes_within(element)? + 1),
+        _ => None,
+    }
+}
