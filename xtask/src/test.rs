@@ -25,7 +25,7 @@ const OLDER_RELEASES: [[&str; 3]; 2] = [
 const QUICK: [&str; 8] =
     ["allocations", "command", "drivers", "everyday", "groups", "objects", "owned", "recorded"];
 /// The tests in them that take long, or need more than the drivers.
-const NOT_QUICK: [&str; 16] = [
+const NOT_QUICK: [&str; 17] = [
     "a_module_has_it",
     "any_subset",
     "ctypes",
@@ -33,6 +33,7 @@ const NOT_QUICK: [&str; 16] = [
     "from_v3_0_14",
     "installing::",
     "kills::",
+    "typed_kernels::",
     "memcheck::",
     "mutations::",
     "older_release",
@@ -49,6 +50,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     tools::CLANG.provide(project);
     tools::PYTHON.provide(project);
     tools::OLDEST_RUST.provide(project);
+    tools::REAL_KERNELS.iter().for_each(|tool| tool.provide(project));
     on_drivers(project, arguments)
 }
 

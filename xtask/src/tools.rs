@@ -21,6 +21,11 @@ pub const POCL: Tool = Tool(
 pub const INTEL: Tool = Tool("intel", &["intel-opencl-rt=2026.2.0"]);
 pub const CLANG: Tool = Tool("clang", &["clang-19=19.1.7", "libclang=19.1.7"]);
 pub const PYTHON: Tool = Tool("python", &["python=3.12", "ruff=0.16.9", "mypy=1.20.0"]);
+/// Only their OpenCL C is read.
+pub const REAL_KERNELS: [Tool; 2] = [
+    Tool("pyfai", &["pyfai-base=2026.9.0", "--no-deps"]),
+    Tool("silx", &["silx-base=3.1.2", "--no-deps"]),
+];
 pub const OLDEST_RUST: Tool = Tool(
     "rust",
     &[

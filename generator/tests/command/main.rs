@@ -23,5 +23,6 @@ mod scratch;
 mod selections;
 mod supplement;
 mod support;
+mod typed_kernels;
 mod vendor;
 mod vendoring;

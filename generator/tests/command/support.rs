@@ -31,7 +31,7 @@ fn each_support_file_compiles_with_what_it_declares() {
         compiled.extend(scratch.files("acme/src/support").into_keys());
     }
     scratch
-        .generate("--core 2.0 --extension intel_unified_shared_memory --owned --out acme")
+        .generate("--core 2.0 --extension intel_unified_shared_memory --extension khr_command_buffer --owned --out acme")
         .succeeded();
     scratch.cargo("acme", "check --all-features").succeeded();
     compiled.extend(

@@ -102,7 +102,7 @@ fn the_readmes_program() {
         folder.path(),
         &[("Cargo.toml", &manifest("readme", &dependency)), ("src/main.rs", program)],
     );
-    assert_mentions(&run(cargo(folder.path()).arg("run")).succeeded().stdout, &["[1, 2, 3] from "]);
+    assert_mentions(&run(cargo(folder.path()).arg("run")).succeeded().stdout, &["Found "]);
 }
 
 /// It needs a GPU, so CI may skip it. The tests of the layers run it on the emulation.
@@ -120,21 +120,6 @@ fn semaphore() {
         assert!(listing.lines().count() > found, "{listing}");
         report_skip("no driver has cl_khr_semaphore; NVIDIA's driver for its GPUs has it");
     }
-}
-
-#[test]
-fn matrix_product() {
-    let drivers = need!(rig::on_each_platform(|_| Ok(()))).len();
-    let with_half = rig::on_each_platform(|cl| cl.lists(clbind::khr_fp16::EXTENSION));
-    let printed = example("matrix_product", &[]).succeeded().stdout;
-    assert_eq!(
-        printed.matches("4096 products are right").count(),
-        drivers + need!(with_half).len(),
-        "{printed}"
-    );
-    assert_mentions(&printed, &["CL_DEVICE_TYPE_", "-DREAL=half: CL_COMPLETE after "]);
-    example("matrix_product", &["--broken"])
-        .failed_with(&["CL_BUILD_PROGRAM_FAILURE", "undeclared"]);
 }
 
 /// They need NVIDIA's GPU, so CI may skip them.

@@ -1,0 +1,68 @@
+//! A package with typed kernels.
+
+use clbind::owned::Device;
+use clbind_testkit::{
+    INSTALL, Need, Ran, built, cargo, installed, manifest, root, run, write_files,
+};
+use std::{fs, path::PathBuf, process::Command};
+use tempfile::TempDir;
+
+const FEATURES: [&str; 4] = ["owned", "half", "khr_command_buffer", "intel_unified_shared_memory"];
+
+pub struct Project {
+    folder: TempDir,
+    libclang: PathBuf,
+}
+
+pub fn devices() -> Need<usize> {
+    Some(Device::list().unwrap().len())
+        .filter(|count| *count > 0)
+        .ok_or_else(|| format!("there is no OpenCL driver; {INSTALL}"))
+}
+
+impl Project {
+    /// `name` is that of its program, which stays in target/scratch/debug.
+    pub fn new(name: &str) -> Need<Self> {
+        let project =
+            Self { folder: tempfile::tempdir().unwrap(), libclang: installed("clang/lib")? };
+        let clbind = format!(
+            "clbind = {{ path = {:?}, features = {FEATURES:?} }}",
+            root().join("generated")
+        );
+        project.write("Cargo.toml", &manifest(name, &clbind));
+        project.write("src/each.rs", include_str!("programs/each.rs"));
+        fs::copy(root().join("Cargo.lock"), project.folder.path().join("Cargo.lock")).unwrap();
+        Ok(project)
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        write_files(self.folder.path(), &[(path, text)]);
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.folder.path().join(path)).unwrap()
+    }
+
+    /// Writes `source` to a file, and generates `module` from that. The file is removed, since no program needs it.
+    pub fn generate(&self, module: &str, source: &str, options: &[&str]) -> Ran {
+        let (file, out) = (format!("{module}.cl"), format!("src/{module}.rs"));
+        self.write(&file, source);
+        let mut command = Command::new(built("clbind-gen"));
+        command.current_dir(&self.folder).env("LIBCLANG_PATH", &self.libclang);
+        let ran = run(command.args(["kernels", &file, "--out", &out]).args(options));
+        fs::remove_file(self.folder.path().join(file)).unwrap();
+        ran
+    }
+
+    pub fn cargo(&self, command: &str, main: &str) -> Ran {
+        self.write("src/main.rs", main);
+        run(cargo(self.folder.path()).arg(command))
+    }
+
+    /// Runs a program that uses `each::device`, and returns what it printed.
+    pub fn on_each_device(&self, main: &str) -> Need<String> {
+        let (devices, printed) = (devices()?, self.cargo("run", main).succeeded().stdout);
+        assert_eq!(printed.matches("passed on ").count(), devices, "{printed}");
+        Ok(printed)
+    }
+}

@@ -1,0 +1,78 @@
+//! The manual's programs and the example, as they stand.
+
+use crate::project::{Project, devices};
+use clbind_testkit::{
+    assert_mentions, built, cargo, edited, installed, need, root, run, write_files,
+};
+use std::{fs, process::Command};
+
+/// Each block of code in a page: the last text in backticks before it, its language and its lines.
+fn blocks(page: &str) -> Vec<[String; 3]> {
+    let text = fs::read_to_string(root().join(page)).unwrap();
+    let parts = Vec::from_iter(text.split("```"));
+    let block = |pair: &[&str]| {
+        let (language, code) = pair[1].split_once('\n').unwrap();
+        [pair[0].rsplit('`').nth(1).unwrap_or_default(), language, code].map(str::to_owned)
+    };
+    parts.chunks_exact(2).map(block).collect()
+}
+
+#[test]
+#[cfg(unix)]
+fn the_tutorials_steps_work() {
+    let (libclang, _) = (need!(installed("clang/lib")), need!(devices()));
+    let start = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(root(), start.path().join("clbind")).unwrap();
+    let (mut folder, mut printed) = (start.path().to_owned(), String::new());
+    let cargo = |folder: &_, line: &str| {
+        run(cargo(folder).env("LIBCLANG_PATH", &libclang).args(line.split(' ')))
+    };
+    for [file, language, code] in blocks("docs/tutorial.md") {
+        match &*language {
+            "sh" => code.lines().for_each(|line| match line.split_once(' ').unwrap() {
+                ("cd", inner) => folder.push(inner),
+                ("cargo", arguments) => printed = cargo(&folder, arguments).succeeded().stdout,
+                _ => panic!("{line}"),
+            }),
+            "text" => assert_eq!(printed, code),
+            _ => write_files(&folder, &[(&file, &code)]),
+        }
+    }
+    assert_mentions(&printed, &["after 1 step"]);
+    assert!(!cargo(&folder, "build").succeeded().stderr.contains("Compiling"));
+    for (file, old, new, message) in [
+        (
+            "src/particle.h",
+            "float3 velocity",
+            "float3 velocity, speed; nothing",
+            "src/particle.h:3:",
+        ),
+        ("src/motion.cl", "float seconds", "int seconds", "expected `i32`"),
+    ] {
+        let before = fs::read_to_string(folder.join(file)).unwrap();
+        write_files(&folder, &[(file, &edited(&before, old, new))]);
+        cargo(&folder, "build").failed_with(&[message]);
+        write_files(&folder, &[(file, &before)]);
+    }
+}
+
+#[test]
+fn the_readmes_application_runs() {
+    let (project, _) = (need!(Project::new("kernel_readme")), need!(devices()));
+    let all = blocks("README.md");
+    let code = |wanted: &str| &all.iter().find(|[_, language, _]| language == wanted).unwrap()[2];
+    project.generate("saxpy", code("c"), &[]).succeeded();
+    assert_eq!(project.cargo("run", code("rust")).succeeded().stdout, "[12.0, 24.0, 36.0]\n");
+}
+
+#[test]
+fn the_matrix_product_is_up_to_date_short_and_right() {
+    let folder = root().join("tests/examples/matrix_product");
+    let mut check = Command::new(built("clbind-gen"));
+    check.current_dir(&folder).env("LIBCLANG_PATH", need!(installed("clang/lib")));
+    run(check.args(["kernels", "product.cl", "--out", "product.rs", "--check"])).succeeded();
+    let main = fs::read_to_string(folder.join("main.rs")).unwrap();
+    assert!(main.lines().count() <= 50 && main.matches("unsafe").count() == 1);
+    let printed = run(&mut Command::new(built("examples/matrix_product"))).succeeded().stdout;
+    assert_eq!(printed.matches("4096 products are right").count(), need!(devices()), "{printed}");
+}
