@@ -5,7 +5,11 @@ use crate::{
     tenfold,
 };
 use clbind_testkit::{installed, pinned_registry, root, run};
-use std::{fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 /// Every header that needs no other SDK.
 const HEADERS: &str = "
@@ -18,7 +22,7 @@ const HEADERS: &str = "
 #include <CL/cl_layer.h>
 ";
 
-pub fn report() {
+pub fn release_build() -> PathBuf {
     let target = root().join("target/generator");
     let mut build = Command::new(env!("CARGO"));
     run(build
@@ -26,10 +30,14 @@ pub fn report() {
         .args(["build", "--release", "--package", "clbind-gen", "--target-dir"])
         .arg(&target))
     .succeeded();
-    let folder = tempfile::tempdir().unwrap();
+    target.join("release/clbind-gen")
+}
+
+pub fn report() {
+    let (program, folder) = (release_build(), tempfile::tempdir().unwrap());
     let generator = |registry: &Path| {
         _ = fs::remove_dir_all(folder.path().join("out"));
-        let mut generator = Command::new(target.join("release/clbind-gen"));
+        let mut generator = Command::new(&program);
         generator.current_dir(&folder).args(["--all", "--out", "out", "--registry"]).arg(registry);
         generator
     };

@@ -3,6 +3,7 @@
 mod builds;
 mod generation;
 mod instructions;
+mod kernels;
 mod layers;
 mod live_objects;
 mod measure;
@@ -27,7 +28,7 @@ fn main() {
     if arguments == [observer::COMMAND] {
         return observer::measure();
     }
-    let groups: [(&str, fn()); 6] = [
+    let groups: [(&str, fn()); 7] = [
         ("builds", builds::report),
         ("stand-ins", || {
             builds::stand_ins();
@@ -42,6 +43,7 @@ fn main() {
             builds::owned();
             owned::report();
         }),
+        ("kernels", kernels::report),
         ("layers", || {
             layers::report();
             observer::report();
@@ -50,7 +52,7 @@ fn main() {
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {
         eprintln!(
-            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned or layers"
+            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned, kernels or layers"
         );
         std::process::exit(2);
     }

@@ -1,33 +1,16 @@
 //! Prints, for each figure, the median nanoseconds on `owned`, on ocl and on opencl3.
 
-use clbind::owned::{Buffer, Context, Device, MemFlags, Program, Queue};
+mod turns;
+
+use clbind::owned::{Buffer, Context, MemFlags, Program, Queue};
 use opencl3::{command_queue::CommandQueue, memory::ClMem};
-use std::{error::Error, hint::black_box, ptr, time::Instant};
+use std::{error::Error, hint::black_box, ptr};
+use turns::compare;
 
 const SOURCE: &str = "kernel void idle(float a, global float *x, global float *y) {}";
-const ROUNDS: usize = 401;
-
-/// The contenders take turns, and start them in turn. `after` ends each batch, within its time.
-fn compare(figure: &str, calls: u32, mut contenders: [&mut dyn FnMut(); 3], after: impl Fn()) {
-    let mut times = [const { Vec::new() }; 3];
-    for turn in (0..ROUNDS).flat_map(|round| [round % 3, (round + 1) % 3, (round + 2) % 3]) {
-        let start = Instant::now();
-        (0..calls).for_each(|_| contenders[turn]());
-        after();
-        times[turn].push(start.elapsed().as_secs_f64() * 1e9 / f64::from(calls));
-    }
-    let [ours, ocl, opencl3] = times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2]
-    });
-    println!("{figure}: {ours} {ocl} {opencl3}");
-}
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let is_pocl = |device: &Device| {
-        device.title().is_ok_and(|title| title.starts_with("Portable Computing Language"))
-    };
-    let device = Device::list()?.into_iter().find(is_pocl).ok_or("PoCL is not installed")?;
+    let device = turns::pocl();
     let context = Context::new(&[&device])?;
     let queue = Queue::new(&context, &device)?;
     let program = Program::from_source(&context, SOURCE, "")?;
