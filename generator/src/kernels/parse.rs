@@ -61,10 +61,17 @@ fn unit<'i, 'p>(
     let folders = folders.map(|folder| format!("-I{}", Path::new(".").join(folder).display()));
     let mut parser = index.parser(UNIT);
     parser
-        .arguments(&Vec::from_iter(fixed.into_iter().chain(folders)))
+        .arguments(&Vec::from_iter(fixed.into_iter().chain(folders).chain(own_headers())))
         .unsaved(&[Unsaved::new(UNIT, &flat.with_paths)]);
     let unit = parser.detailed_preprocessing_record(has_include(flat)).parse();
     unit.map_err(|error| Diagnostic::new(format!("libclang has failed: {error}")))
+}
+
+/// libclang looks for its headers beside itself, but Debian's are elsewhere.
+fn own_headers() -> Option<String> {
+    let version = clang::get_version();
+    let (major, _) = version.split_once("version ")?.1.split_once('.')?;
+    Some(format!("-idirafter/usr/lib/clang/{major}/include"))
 }
 
 fn has_include(flat: &Flat) -> bool {
