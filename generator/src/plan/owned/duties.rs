@@ -82,9 +82,8 @@ impl<'a> Subject<'_, 'a> {
 
     /// Whether this command is a query that takes the constant.
     fn is_query_key(&self, name: &str) -> bool {
-        let key_types = || self.call.parameters.iter().filter_map(|parameter| parameter.ty.name());
-        let mut queries = self.model.queries().iter();
-        queries.any(|query| query.key == name && key_types().any(|ty| ty == query.key_type))
+        let mut key_types = self.call.parameters.iter().filter_map(|parameter| parameter.ty.name());
+        key_types.any(|ty| self.vocabulary.query_keys.contains(&(name, ty)))
     }
 
     fn is_discharged(&self, text: &str, method: &Method<'a>, are_ranges_checked: bool) -> bool {

@@ -227,8 +227,7 @@ fn source<'p, 'a>(subject: &Subject<'p, 'a>) -> Option<(Source<'a>, &'p OwningTy
     };
     let parent = || {
         let handle = subject.model.handle_name(subject.call.parameters.first()?.ty)?;
-        let parent = subject.model.handles().into_iter().find(|it| it.name == handle)?.parent?;
-        Some((Source::Parent, types.get(parent)?))
+        Some((Source::Parent, types.get(subject.vocabulary.parents.get(handle)?)?))
     };
     first.or_else(of_array).or_else(listed).or_else(parent)
 }

@@ -62,6 +62,10 @@ pub struct Vocabulary<'a> {
     pub lists: BTreeMap<&'a str, String>,
     /// The kinds of list that can name a platform.
     pub lists_with_platform: HashSet<&'a str>,
+    /// For each handle that has one, its parent.
+    pub parents: BTreeMap<&'a str, &'a str>,
+    /// Each key of a query, with its type.
+    pub query_keys: HashSet<(&'a str, &'a str)>,
     taken: HashSet<String>,
 }
 
@@ -115,14 +119,16 @@ impl Level {
 impl<'a> Vocabulary<'a> {
     pub fn new(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Self {
         let exported = known::BASE.iter().chain(&known::FURTHER).flat_map(|part| part.exports);
+        let handles = model.handles();
         let mut vocabulary = Self {
             types: BTreeMap::new(),
             numbers: BTreeMap::new(),
             lists: BTreeMap::new(),
             lists_with_platform: HashSet::new(),
+            parents: handles.iter().filter_map(|it| Some((it.name, it.parent?))).collect(),
+            query_keys: model.queries().iter().map(|it| (&*it.key, &*it.key_type)).collect(),
             taken: exported.chain(&TAKEN).map(|name| (*name).to_owned()).collect(),
         };
-        let handles = model.handles();
         // Khronos's own come first, so that a vendor's never takes their names.
         let mut ordered: Vec<&Handle<'a>> = handles.iter().collect();
         ordered.sort_by_key(|handle| (!model.is_core(handle.name), !handle.name.ends_with("_khr")));
