@@ -26,14 +26,11 @@ const IMAGES: [&str; 8] = [
 pub fn declared(unit: &TranslationUnit<'_>) -> (Declared, Vec<Diagnostic>) {
     let (mut types, mut kernels, mut warnings) = (Types::default(), Vec::new(), Vec::new());
     // All that the user has written is in the one text that was parsed, or comes from a macro that is used there.
+    let text =
+        unit.get_entity().get_range().and_then(|all| all.get_start().get_file_location().file);
     let is_users = |entity: &Entity<'_>| {
         let file = entity.get_location().and_then(|place| place.get_expansion_location().file);
-        file.is_some()
-            && file
-                == unit
-                    .get_entity()
-                    .get_range()
-                    .and_then(|all| all.get_start().get_file_location().file)
+        file.is_some() && file == text
     };
     for entity in unit.get_entity().get_children().into_iter().filter(is_users) {
         match entity.get_kind() {

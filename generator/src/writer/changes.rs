@@ -44,6 +44,15 @@ pub fn failure(action: &str, path: &Path, error: io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot {action} {}: {error}", path.display()))
 }
 
+/// A file's text with Unix line ends, which git may have changed.
+pub fn read_output(path: &Path) -> Result<Option<String>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(failure("write", path, error)),
+    }
+}
+
 pub fn is_marked(text: &str) -> bool {
     text.lines().next().is_some_and(|line| line.contains(MARKER))
 }
@@ -111,14 +120,8 @@ impl<'a> Changes<'a> {
         Ok(full)
     }
 
-    /// A file's text with Unix line ends, which git may have changed.
     fn read(&self, path: &str) -> Result<Option<String>> {
-        let full = self.locate(path)?;
-        match fs::read(&full) {
-            Ok(bytes) => Ok(Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(failure("write", &full, error)),
-        }
+        read_output(&self.locate(path)?)
     }
 
     /// For a folder that holds nothing but output: also removes the files that say they are

@@ -1,19 +1,14 @@
 //! Brings one generated file up to date.
 
-use super::changes::{failure, in_the_way, is_marked};
+use super::changes::{failure, in_the_way, is_marked, read_output};
 use clbind_registry::Result;
-use std::{fs, io, path::Path};
+use std::{fs, path::Path};
 
 pub fn is_up_to_date(path: &Path, text: &str) -> Result<bool> {
-    // Git may have changed its line ends, and an editor may have added a byte-order mark.
-    let old = match fs::read(path) {
-        Ok(bytes) => {
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
-        }
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
-        Err(error) => return Err(failure("write", path, error)),
-    };
-    if old.trim().is_empty() || is_marked(&old) { Ok(old == text) } else { Err(in_the_way(path)) }
+    let Some(old) = read_output(path)? else { return Ok(false) };
+    // An editor may have added a byte-order mark.
+    let old = old.trim_start_matches('\u{feff}');
+    if old.trim().is_empty() || is_marked(old) { Ok(old == text) } else { Err(in_the_way(path)) }
 }
 
 pub fn write(path: &Path, text: &str) -> Result<()> {

@@ -266,11 +266,8 @@ fn it_has_no_name_that_only_rust_has() {
         .iter()
         .flat_map(|start| generated.split(start).skip(1));
     let names = declared.filter_map(|rest| rest.split(['(', '<', ':', ' ', ';']).next());
-    // A single word, such as `CPU`, may stand in the export's prose.
-    let is_compound = |name: &&str| {
-        name.contains('_')
-            || (name.matches(char::is_uppercase).count() > 1 && name.contains(char::is_lowercase))
-    };
+    let is_compound =
+        |name: &&str| name.contains('_') || name.matches(char::is_uppercase).count() > 1;
     let rust = &names.filter(is_compound).map(str::to_owned).collect::<BTreeSet<_>>()
         - &words(&(scratch.read("cl.xml") + include_str!("../../../registry/overlay/vendors.xml")));
     assert!(
@@ -279,8 +276,9 @@ fn it_has_no_name_that_only_rust_has() {
             .all(|name| rust.contains(*name))
     );
     let shared = &rust & &words(&export(&scratch, "").to_string());
-    // The headers have the vector types, which cl.xml lacks.
-    assert_eq!(shared.iter().filter(|name| !name.starts_with("cl_")).collect::<Vec<_>>(), [""; 0]);
+    // The headers have the vector types, which cl.xml lacks, and `CPU` is a word of the export's prose.
+    let is_ours = |name: &&String| !name.starts_with("cl_") && *name != "CPU";
+    assert_eq!(shared.iter().filter(is_ours).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 mod product; // clbind-gen kernels product.cl --out product.rs
 
-use clbind::owned::{Buffer, CommandQueueProperties, Context, Device, Queue, Result, info};
+use clbind::owned::{Buffer, CommandQueueProperties, Context, Device, Queue, Result};
 
 const SIZE: usize = 64;
 const TILE_AREA: usize = 8 * 8;
@@ -20,14 +20,12 @@ fn main() -> Result<()> {
         let multiply = program.multiply(2., &left, &right, &result, TILE_AREA, TILE_AREA)?;
         // SAFETY: the matrices and the tiles have the sizes that the kernel expects.
         let event = unsafe { multiply.launch(&queue, [SIZE, SIZE]) }?;
-        event.wait()?;
+        let time = event.duration()?.as_nanos();
 
         for (at, found) in queue.read_to_vec(&result)?.into_iter().enumerate() {
             let term = |k: usize| a[at / SIZE * SIZE + k] * b[k * SIZE + at % SIZE];
             assert_eq!(found, 2. * (0..SIZE).map(term).sum::<f32>(), "at {at}");
         }
-        let start = event.profiling_info(info::ProfilingCommandStart)?;
-        let time = event.profiling_info(info::ProfilingCommandEnd)? - start;
         println!("{}: {} products are right after {time} ns", device.title()?, SIZE * SIZE);
     }
     Ok(())

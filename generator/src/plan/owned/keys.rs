@@ -54,7 +54,7 @@ pub fn plan<'a>(model: &'a Model, vocabulary: &Vocabulary<'a>, modules: &[Module
     let handles = model.handles();
     let steps = handles.iter().flat_map(|handle| model.route(handle.name)).flatten();
     let never_null = NeverNull {
-        parents: handles.iter().filter_map(|handle| handle.parent).collect(),
+        parents: vocabulary.parents.values().copied().collect(),
         keys: steps.map(|step| step.key).collect(),
     };
     let (mut keys, mut answers, mut gates) = (Vec::new(), BTreeSet::new(), BTreeMap::new());

@@ -133,7 +133,7 @@ impl<'a> Vocabulary<'a> {
         let mut ordered: Vec<&Handle<'a>> = handles.iter().collect();
         ordered.sort_by_key(|handle| (!model.is_core(handle.name), !handle.name.ends_with("_khr")));
         for handle in ordered {
-            let planned = vocabulary.owning_type(wrappers.modules, handle, &handles);
+            let planned = vocabulary.owning_type(wrappers.modules, handle);
             vocabulary.types.extend(planned.map(|planned| (handle.name, planned)));
         }
         let mut numbers = numbers::plan(model, wrappers.groups);
@@ -155,7 +155,6 @@ impl<'a> Vocabulary<'a> {
         &mut self,
         modules: &[Module<'a>],
         handle: &Handle<'a>,
-        all: &[Handle<'a>],
     ) -> Option<OwningType<'a>> {
         let counting = |module: &Module<'a>, name: Option<&'a str>| {
             let command = module.commands.iter().find(|command| Some(command.name) == name)?;
@@ -213,7 +212,7 @@ impl<'a> Vocabulary<'a> {
                 .iter()
                 .find(|it| it.0 == handle.name)
                 .map(|it| Rust(it.1.into())),
-            parent: (!level.has_home()).then(|| parent(handle, all)),
+            parent: (!level.has_home()).then(|| parent(handle, &self.parents)),
             vendor,
         })
     }
@@ -249,8 +248,8 @@ pub fn gate(module: &Module<'_>) -> Gate {
 }
 
 /// The nearest ancestor that has tables. A handle with no stated parent is taken to belong to a context.
-fn parent(handle: &Handle<'_>, all: &[Handle<'_>]) -> &'static str {
-    let above = |name: &&str| all.iter().find(|other| other.name == *name)?.parent;
+fn parent(handle: &Handle<'_>, parents: &BTreeMap<&str, &str>) -> &'static str {
+    let above = |name: &&str| parents.get(name).copied();
     let mut ancestors = iter::successors(handle.parent, above).take(MAX_ANCESTORS);
     match ancestors.find(|name| [CONTEXT, DEVICE, PLATFORM].contains(name)) {
         Some(PLATFORM) => "Platform",
