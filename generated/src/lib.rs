@@ -29,7 +29,7 @@ pub use ::half;
 pub use self::support::{extension::Extension, library::Library};
 
 #[cfg(feature = "loader")]
-pub use self::support::loader::OpenError;
+pub use self::support::search::OpenError;
 
 #[cfg(feature = "names")]
 #[rustfmt::skip]

@@ -26,7 +26,7 @@ pub use summary::Summary;
 pub use writer::Changes;
 
 use clbind_registry::{Diagnostic, Result};
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::{BTreeMap, BTreeSet}, path::Path};
 
 /// Generated files that are not yet written.
 #[derive(Clone, Debug)]
@@ -56,6 +56,30 @@ pub fn stand_in(input: &Input, profile: &Profile) -> Result<Output> {
         files: emit::stand_in::files(&plan),
         summary: plan.summary,
         warnings: plan.warnings,
+    })
+}
+
+/// Generates a stand-in for each profile, in a folder named after its crate and its series, such as
+/// `opencl-sys-0.6`. Of the crates whose sources would be the same, one has them and the others re-export it.
+///
+/// The summary is the first crate's. It is an error if two profiles are for one series of one crate.
+pub fn stand_ins(input: &Input, profiles: &[Profile]) -> Result<Output> {
+    let plans = profiles.iter().map(|profile| plan::stand_in::StandIn::new(input, profile));
+    let (plans, mut folders) = (plans.collect::<Result<Vec<_>>>()?, BTreeSet::new());
+    if let Some(plan) = plans.iter().find(|plan| !folders.insert(plan.package.folder())) {
+        return Err(Diagnostic::new(format!("two profiles are for {}", plan.package.folder())));
+    }
+    let mut warnings = Vec::new();
+    for warning in plans.iter().flat_map(|plan| &plan.warnings) {
+        if !warnings.contains(warning) {
+            warnings.push(warning.clone());
+        }
+    }
+    let first = plans.first().ok_or_else(|| Diagnostic::new("there is no profile"))?;
+    Ok(Output {
+        files: emit::stand_in::side_by_side(&plans),
+        summary: first.summary,
+        warnings,
     })
 }
 

@@ -126,6 +126,7 @@ const PLATFORM_IDS: Need =
 pub const LINK: Support = support!(tables::link, PLATFORM_IDS);
 pub const LISTED: Support = support!(tables::listed);
 pub const LOADER: Support = support!(tables::loader);
+pub const SEARCH: Support = support!(tables::search);
 pub const NAMES: Support = support!(wrappers::names);
 pub const OWNER: Support = support!(
     tables::owner,
@@ -186,10 +187,12 @@ pub const LAYER_METHODS: [[&str; 2]; 6] = [
     ["clGetExtensionFunctionAddressForPlatform", "get_extension_function_address_for_platform"],
 ];
 
+/// What a stand-in crate has in the place of `EXPORTED` when it opens OpenCL at run time.
+pub const STAND_IN_LOADER: [Support; 2] = [support!(stand_in::opened), SEARCH];
+
 /// The files with which a stand-in crate finds its functions.
 #[rustfmt::skip]
-pub const STAND_IN: [Support; 6] = [
-    EXPORTED,
+pub const STAND_IN: [Support; 5] = [
     LISTED,
     WALK,
     support!(stand_in::lookup, Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),

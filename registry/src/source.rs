@@ -79,17 +79,24 @@ impl Source {
     }
 
     fn toml_error(&self, error: &toml::de::Error) -> Diagnostic {
-        let message = error.message().trim_end();
-        // Serde quotes the unknown name first, and then those that it knows.
-        let mut names = message.split('`').skip(1).step_by(2);
-        let unknown = names.next().filter(|_| message.starts_with("unknown "));
-        let hint = unknown.map(|name| suggestion(name, names)).unwrap_or_default();
-        self.location(error.span().map_or(0, |span| span.start)).error(format!("{message}{hint}"))
+        self.location(error.span().map_or(0, |span| span.start)).decoding_error(error.message())
     }
 
     /// Reads the text as TOML.
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| self.toml_error(&error))
+    }
+}
+
+impl Location {
+    /// An error with a message of serde's. If that is about an unknown key, the nearest known one is suggested.
+    pub fn decoding_error(&self, message: &str) -> Diagnostic {
+        let message = message.trim_end();
+        // Serde quotes the unknown name first, and then those that it knows.
+        let mut names = message.split('`').skip(1).step_by(2);
+        let unknown = names.next().filter(|_| message.starts_with("unknown "));
+        let hint = unknown.map(|name| suggestion(name, names)).unwrap_or_default();
+        self.error(format!("{message}{hint}"))
     }
 }
 

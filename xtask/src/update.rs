@@ -34,7 +34,8 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
     say!("From {} to {tag}\n\n{}", old_pin.tag, Diff::between(old.model(), new.model()));
 
     let new = new.tagged(tag);
-    let output = clbind_gen::generate(&new, &selection)?;
+    let outputs = regen::Outputs::new(&new, &selection)?;
+    let output = &outputs.bindings;
     let stale = new.model().all_unmatched().map(|entry| format!("{entry}; remove the entry"));
     let untyped_keys = new
         .model()
@@ -48,7 +49,11 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
         true => say!("The overlay lacks nothing.\n"),
         false => say!("The overlay needs work:\n  {}\n", gaps.join("\n  ")),
     }
-    let listing = revised_listing(project, &output, &accepted)?;
+    let of_profiles: Vec<_> = outputs.stand_ins.warnings.iter().map(ToString::to_string).collect();
+    if !of_profiles.is_empty() {
+        say!("The profiles need work:\n  {}\n", of_profiles.join("\n  "));
+    }
+    let listing = revised_listing(project, output, &accepted)?;
 
     let pin_file = (project.pin_file(), with_pin(&fs::read_to_string(project.pin_file())?, &pin));
     let releases = project.pin_file().with_file_name("releases.toml");
@@ -62,7 +67,7 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
             originals.push((path, fs::read(path)?));
             fs::write(path, text)?;
         }
-        regen::write(project, &output)
+        regen::write(project, &outputs)
     };
     if let Err(error) = write_all() {
         originals.into_iter().try_for_each(|(path, bytes)| fs::write(path, bytes))?;

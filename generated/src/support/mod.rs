@@ -102,6 +102,9 @@ pub mod pointers;
 pub mod properties;
 pub mod query;
 
+#[cfg(feature = "loader")]
+pub mod search;
+
 #[cfg(feature = "layer")]
 pub mod site;
 pub mod walk;

@@ -26,6 +26,11 @@ pub struct Cli {
 pub enum Command {
     /// Lists the extensions with their revision, status and commands
     List(RegistryArgs),
+    /// Lists the built-in profiles of stand-ins, or prints one as a start for your own
+    Profiles {
+        /// The profile to print
+        name: Option<PathBuf>,
+    },
     /// Prints the model as JSON, for generators in other languages; all of it unless a part is selected
     Export {
         #[command(flatten)]
@@ -120,9 +125,9 @@ pub struct OutputArgs {
     /// The folder to write to
     #[arg(long, value_name = "DIR", required = true)]
     pub out: Option<PathBuf>,
-    /// Write a stand-in for another -sys crate: `opencl-sys`, `cl-sys`, or a profile of your own
+    /// Write a stand-in for another -sys crate: a name that `profiles` lists, or a profile of your own
     #[arg(long, value_name = "NAME|FILE", conflicts_with_all = [
-        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "loader", "link", "names", "std", "layer", "owned",
+        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "link", "names", "std", "layer", "owned",
     ])]
     pub profile: Option<PathBuf>,
     /// The crate's name [default: the folder's]
@@ -137,7 +142,7 @@ pub struct OutputArgs {
     /// Write `sys` alone, which has no dependency
     #[arg(long)]
     pub sys_only: bool,
-    /// Include `Library::open`, which needs libloading
+    /// Include `Library::open`, or make a stand-in open OpenCL at run time; needs libloading
     #[arg(long)]
     pub loader: bool,
     /// Include `Library::linked`, which links the OpenCL library

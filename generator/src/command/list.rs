@@ -1,6 +1,21 @@
-//! The table of extensions that `list` prints.
+//! The tables that `list` and `profiles` print.
 
-use clbind_gen::registry::{Definition, Interface, Model};
+use clbind_gen::{
+    Profile,
+    registry::{Definition, Interface, Model, Result},
+};
+
+/// The first line of a built-in profile says what it is for.
+pub fn profiles() -> Result<String> {
+    let row = |[name, version, about]: [&str; 3]| format!("{name:14}  {version:7}  {about}\n");
+    let mut text = row(["PROFILE", "VERSION", "STANDS IN FOR"]);
+    for name in Profile::builtin_names() {
+        let profile = Profile::find(name.as_ref())?;
+        let about = profile.text().lines().next().unwrap_or_default();
+        text += &row([name, profile.package().1, about.trim_matches(['#', ' ', '.'])]);
+    }
+    Ok(text)
+}
 
 pub fn list(model: &Model) -> String {
     let registry = model.registry();

@@ -38,6 +38,11 @@ fn main() -> ExitCode {
             refuse("`diff` takes its two registries as arguments")
         }
         Some(Command::Kernels(_)) if has_registry => refuse("`kernels` reads no registry"),
+        Some(Command::Profiles { .. }) if has_registry => refuse("`profiles` reads no registry"),
+        Some(Command::Profiles { name: None }) => list::profiles(),
+        Some(Command::Profiles { name: Some(name) }) => {
+            Profile::find(&name).map(|profile| profile.text().to_owned())
+        }
         Some(Command::Kernels(args)) => kernels(&args),
         Some(Command::Diff { old, new, json }) => diff(&old, &new).map(|diff| {
             if json {
@@ -89,8 +94,8 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     let profile = args.profile.as_deref().map(Profile::find).transpose()?;
     let input =
         registry.load(&mut selection, if args.check { Cache::Untouched } else { Cache::Filled })?;
-    let output = match &profile {
-        Some(profile) => clbind_gen::stand_in(&input, profile),
+    let output = match profile {
+        Some(profile) => clbind_gen::stand_in(&input, &profile.loader(args.loader)),
         None => clbind_gen::generate(&input, &selection),
     }?;
     let changes = output.compare(&out)?;

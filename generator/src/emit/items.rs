@@ -84,8 +84,8 @@ pub fn item(item: &SysItem<'_>, flavor: Flavor) -> TokenStream {
     quote!(#heading #declaration)
 }
 
-pub fn linked(functions: &[Linked<'_>], what: &str) -> TokenStream {
-    let declarations = functions.iter().map(|linked| {
+pub fn linked<'a>(functions: impl IntoIterator<Item = &'a Linked<'a>>, what: &str) -> TokenStream {
+    let declarations = functions.into_iter().map(|linked| {
         let caution =
             if linked.is_in_every_loader { "" } else { " Only some ICD loaders export it." };
         let heading = heading(&[what, caution].concat(), &linked.about, &linked.when);

@@ -29,6 +29,12 @@ pub fn licences() -> impl Iterator<Item = (String, String)> {
     LICENCES.into_iter().map(|(name, text)| (name.to_owned(), text.replace("\r\n", "\n")))
 }
 
+/// The dependency with which OpenCL is opened at run time.
+pub fn libloading(is_optional: bool) -> String {
+    let value = if is_optional { r#"{ version = "0.8", optional = true }"# } else { r#""0.8""# };
+    format!("# 0.9 needs a newer Rust.\nlibloading = {value}\n")
+}
+
 pub fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
@@ -78,10 +84,10 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
         .map(|module| format!("{} = {}\n", module.name, list(module.needs_modules.iter())))
         .collect();
     let has_support = plan.sys.flavor == Flavor::WithSupport;
+    let libloading = libloading(true);
     let dependencies = [
         has_support.then_some("bytemuck = { version = \"1.14\", features = [\"min_const_generics\"] }\n"),
-        plan.has(support::LOADER)
-            .then_some("# 0.9 needs a newer Rust.\nlibloading = { version = \"0.8\", optional = true }\n"),
+        plan.has(support::LOADER).then_some(&*libloading),
         has_support.then_some("half = { version = \"2.4\", optional = true, default-features = false, features = [\"bytemuck\"] }\n"),
     ];
     let dependencies: String = dependencies.into_iter().flatten().collect();

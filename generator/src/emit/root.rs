@@ -55,7 +55,7 @@ fn items(plan: &Plan<'_>) -> Vec<TokenStream> {
     items.extend(gate(plan.feature("half")).map(|gate| quote!(#gate pub use ::half;)));
     for (needed, item) in [
         (support::LIBRARY, from_support(quote! { {extension::Extension, library::Library} })),
-        (support::LOADER, from_support(quote!(loader::OpenError))),
+        (support::LOADER, from_support(quote!(search::OpenError))),
         (support::NAMES, quote!(#[#skip] pub mod names;)),
         (support::ANSWER, quote!(#[#skip] pub mod implement;)),
         (support::NEXT, quote!(#[#skip] pub mod layer;)),

@@ -95,7 +95,7 @@ pub fn further_files(selection: &Selection, skipped: [usize; 2]) -> Vec<String> 
 
 /// Quotes a word for a POSIX shell.
 fn quoted(word: String) -> String {
-    match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,".contains(c)) {
+    match word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,@".contains(c)) {
         true => word,
         false => format!("'{}'", word.replace('\'', r"'\''")),
     }

@@ -66,6 +66,7 @@ pub fn files(
             support::CONSTRUCTORS.into_iter().for_each(|file| add(file, None));
             for (file, feature, is_asked_for) in [
                 (support::LOADER, "loader", selection.loader || selection.owned),
+                (support::SEARCH, "loader", selection.loader || selection.owned),
                 (support::LINK, "link", selection.link),
                 (support::EXPORTED, "link", selection.link),
             ] {

@@ -4,7 +4,6 @@ extern crate alloc;
 
 use super::{
     api::*,
-    exported::exported_address,
     listed::{self, Accepted, Entry, Revision},
 };
 use alloc::{string::String, vec::Vec};

@@ -1,58 +1,18 @@
-//! Opens an OpenCL library at run time. Functions are inline so that no code is built for a program
-//! that does not call them.
+//! A `Library` that is opened at run time.
 
 extern crate std;
 
-use super::{library::Library, marshal};
-use core::{
-    error::Error,
-    ffi::{CStr, c_char, c_void},
-    fmt, iter, ptr,
+use super::{
+    library::Library,
+    search::{OpenError, Opened},
 };
-use std::{
-    boxed::Box,
-    path::Path,
-    string::{String, ToString},
-    vec::Vec,
-};
-
-/// Where systems keep the library. The versioned name comes first, because the other is often only
-/// in development packages.
-const NAMES: &[&str] = if cfg!(windows) {
-    &["OpenCL.dll"]
-} else if cfg!(target_vendor = "apple") {
-    &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.1.dylib", "libOpenCL.dylib"]
-} else if cfg!(target_os = "android") {
-    &["libOpenCL.so", "libOpenCL-pixel.so", "libGLES_mali.so", "libmali.so"]
-} else {
-    &["libOpenCL.so.1", "libOpenCL.so"]
-};
-
-/// Where to look if the system does not find a name itself.
-const FOLDERS: &[&str] = if cfg!(all(target_os = "android", target_pointer_width = "64")) {
-    &["/vendor/lib64", "/system/vendor/lib64", "/vendor/lib64/egl", "/system/vendor/lib64/egl"]
-} else if cfg!(target_os = "android") {
-    &["/vendor/lib", "/system/vendor/lib", "/vendor/lib/egl", "/system/vendor/lib/egl"]
-} else {
-    &[]
-};
-
-/// No OpenCL library could be opened. It prints each name that was tried, and why it failed.
-/// Feature `loader`.
-#[derive(Clone, Debug)]
-pub struct OpenError {
-    attempts: Vec<(String, String)>,
-}
+use std::path::Path;
 
 impl Library {
     /// Opens the system's ICD loader, which stays loaded until the process ends. Feature `loader`.
     #[inline]
     pub fn open() -> Result<Self, OpenError> {
-        let paths = NAMES.iter().flat_map(|name| {
-            iter::once(&"").chain(FOLDERS).map(move |folder| Path::new(folder).join(name))
-        });
-        // SAFETY: these names are the system's OpenCL, which is trusted as if it were linked.
-        unsafe { Self::open_first(paths) }
+        Opened::of_system().map(Self::of)
     }
 
     /// Opens the library at `path`, which stays loaded until the process ends. Feature `loader`.
@@ -61,64 +21,12 @@ impl Library {
     ///
     /// Opening a library runs its code. It must be an implementation of OpenCL or an ICD loader.
     pub unsafe fn open_path(path: impl AsRef<Path>) -> Result<Self, OpenError> {
-        unsafe { Self::open_first([path.as_ref()].into_iter()) }
+        unsafe { Opened::first([path.as_ref()].into_iter()) }.map(Self::of)
     }
 
-    unsafe fn open_first(paths: impl Iterator<Item = impl AsRef<Path>>) -> Result<Self, OpenError> {
-        let mut attempts = Vec::new();
-        for path in paths {
-            let path = path.as_ref();
-            let cause = match unsafe { libloading::Library::new(path) } {
-                Ok(library) => {
-                    // The library is never closed: tables keep its pointers, and drivers crash when they are
-                    // unloaded.
-                    let library = unsafe { Self::of(Box::leak(Box::new(library))) };
-                    if !library.symbol(c"clGetPlatformIDs").is_null() {
-                        return Ok(library);
-                    }
-                    "it does not export clGetPlatformIDs".to_string()
-                }
-                Err(error) => with_sources(&error),
-            };
-            attempts.push((path.display().to_string(), cause));
-        }
-        Err(OpenError { attempts })
-    }
-
-    /// The library of Google's Pixel phones has one function that switches OpenCL on, and one that then looks
-    /// up the others.
     #[inline]
-    unsafe fn of(library: &'static libloading::Library) -> Self {
-        let exported = |name: &CStr| unsafe {
-            library
-                .get::<*mut c_void>(name.to_bytes_with_nul())
-                .map_or(ptr::null_mut(), |symbol| *symbol)
-        };
-        unsafe {
-            let enable = marshal::function::<unsafe extern "C" fn()>(exported(c"enableOpenCL"));
-            let load = marshal::function::<unsafe extern "C" fn(*const c_char) -> *mut c_void>(
-                exported(c"loadOpenCLPointer"),
-            );
-            let Some((enable, load)) = enable.zip(load) else { return Self::from_fn(exported) };
-            enable();
-            Self::from_fn(move |name| load(name.as_ptr()))
-        }
+    fn of(opened: Opened) -> Self {
+        // SAFETY: it gives the function of each name, and is never closed.
+        unsafe { Self::from_fn(move |name| opened.symbol(name)) }
     }
 }
-
-/// On Windows the system's reason is the source of the error, not a part of its text.
-#[inline]
-fn with_sources(error: &dyn Error) -> String {
-    let chain = iter::successors(Some(error), |error| (*error).source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
-impl fmt::Display for OpenError {
-    #[inline]
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("no OpenCL library could be opened; install an ICD loader and a driver, or give the library's path")?;
-        self.attempts.iter().try_for_each(|(name, cause)| write!(f, "\n  tried {name}: {cause}"))
-    }
-}
-
-impl Error for OpenError {}

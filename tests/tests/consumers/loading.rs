@@ -88,7 +88,7 @@ fn open_finds_androids_libraries_and_switches_a_pixels_on() {
         ("\"/system", "\"./system"),
         ("\"libOpenCL.so\"", "\"libOpenCL-a.so\""),
     ] {
-        edit("clbind/src/support/loader.rs", from, to);
+        edit("clbind/src/support/search.rs", from, to);
     }
     run(cargo(project.path()).arg("build")).succeeded();
     let open = || {

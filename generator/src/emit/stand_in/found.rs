@@ -1,4 +1,4 @@
-//! A function that finds its driver at run time.
+//! The functions that have a body, because they find what they call at run time.
 
 use crate::{
     emit::{
@@ -7,11 +7,11 @@ use crate::{
     },
     plan::{
         failure::Failure,
-        stand_in::found::{Found, Origin, Place, Written},
+        stand_in::found::{Found, Origin, Outdated, Place, Plain, Written},
     },
 };
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 pub fn function(found: &Found<'_>) -> TokenStream {
     let (name, function, command) = (ident(found.name), &found.function, command(found));
@@ -20,17 +20,21 @@ pub fn function(found: &Found<'_>) -> TokenStream {
         true => quote!(api::#name as _),
         false => quote!(core::ptr::null_mut()),
     };
-    let (types, result) = (function.params.iter().map(|_| quote!(_)), arrow(function));
+    let (types, result) = (found.arguments.iter().map(|_| quote!(_)), arrow(function));
     let origin = found.origin.as_ref().map_or_else(|| quote!(Library), |at| origin(found, at));
     let (call, failure) = (call(found), failure(&found.failure));
-    let allow =
-        matches!(found.failure, Failure::Nothing).then(|| quote!(#[allow(clippy::single_match)]));
+    let allow = allow(&found.failure);
+    let omitted = found.omitted.iter().map(|(name, ty)| {
+        let name = ident(name);
+        quote!(let #name: #ty = core::ptr::null_mut();)
+    });
     quote! {
         #heading
         #[inline]
         #allow
         pub unsafe extern "system" fn #name #function {
             static ENTRY: lookup::Entry = lookup::Entry::new(#command);
+            #(#omitted)*
             unsafe {
                 let destination = lookup::Origin::#origin;
                 match ENTRY.find::<unsafe extern "system" fn(#(#types),*) #result>(#linked, destination) {
@@ -42,12 +46,61 @@ pub fn function(found: &Found<'_>) -> TokenStream {
     }
 }
 
-fn summary(found: &Found<'_>) -> String {
-    let outcome = match found.failure {
+/// A function that calls the library which was opened at run time.
+pub fn loaded(Plain { declared, failure: how }: &Plain<'_>) -> TokenStream {
+    let summary = format!("Calls the OpenCL library. If there is none, {}.", outcome(how));
+    let heading = heading(&summary, &declared.about, &declared.when);
+    let (name, symbol, function) = (ident(declared.name), c_string(declared.name), &declared.function);
+    let (types, result) = (function.params.iter().map(|_| quote!(_)), arrow(function));
+    let (arguments, failure, allow) = (passed(function), failure(how), allow(how));
+    quote! {
+        #heading
+        #[inline]
+        #allow
+        pub unsafe extern "system" fn #name #function {
+            static ENTRY: crate::support::opened::Symbol = crate::support::opened::Symbol::new(#symbol);
+            unsafe {
+                match ENTRY.find::<unsafe extern "system" fn(#(#types),*) #result>() {
+                    Ok(function) => function(#(#arguments),*),
+                    #failure
+                }
+            }
+        }
+    }
+}
+
+/// `status` is the value of `CL_INVALID_OPERATION`.
+pub fn outdated(Outdated { declared, failure, status }: &Outdated<'_>) -> TokenStream {
+    let summary = format!("The registry has since changed its parameters, so {}.", outcome(failure));
+    let heading = heading(&summary, &declared.about, &declared.when);
+    let (name, function) = (ident(declared.name), &declared.function);
+    let result = match failure {
+        Failure::Status => decimal(status).into_token_stream(),
+        Failure::Zero(_) => quote!(unsafe { core::mem::zeroed() }),
+        Failure::Nothing => quote!(),
+    };
+    quote! {
+        #heading
+        #[allow(unused_variables)]
+        #[inline]
+        pub unsafe extern "system" fn #name #function { #result }
+    }
+}
+
+fn allow(failure: &Failure) -> Option<TokenStream> {
+    matches!(failure, Failure::Nothing).then(|| quote!(#[allow(clippy::single_match)]))
+}
+
+fn outcome(failure: &Failure) -> &'static str {
+    match failure {
         Failure::Status | Failure::Zero(Some(_)) => "the status is `CL_INVALID_OPERATION`",
         Failure::Zero(None) => "the result is null",
         Failure::Nothing => "nothing happens",
-    };
+    }
+}
+
+fn summary(found: &Found<'_>) -> String {
+    let outcome = outcome(&found.failure);
     let callee =
         if found.origin.is_some() { "the driver of its handle" } else { "the OpenCL library" };
     format!("Calls {callee}. If that lacks the function, {outcome}.")
@@ -96,7 +149,7 @@ fn origin(
 
 /// The call, and the code that notes the platform of each new object of an extension.
 fn call(found: &Found<'_>) -> TokenStream {
-    let (arguments, as_raw) = (passed(&found.function), as_raw(found));
+    let (arguments, as_raw) = (found.arguments.iter().map(|name| ident(name)), as_raw(found));
     let call = quote!(function(#(#arguments),*));
     if !found.returns_private && found.writes_private.is_empty() {
         return call;

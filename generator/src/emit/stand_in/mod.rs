@@ -2,48 +2,88 @@
 
 mod found;
 mod package;
+mod support;
 
 use super::{
     attributes::when,
     docs::Docs,
     file,
     items::{item, linked},
-    manifest, origin, support,
+    manifest, origin,
     tokens::ident,
     vectors,
 };
-use crate::{
-    plan::{
-        stand_in::{StandIn, lookup::Lookup, modules::Module},
-        sys::Flavor,
-    },
-    support::STAND_IN,
+use crate::plan::{
+    stand_in::{StandIn, modules::Module, package::Package},
+    sys::Flavor,
 };
-use clbind_registry::api::Step;
+use package::Inner;
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use std::collections::BTreeMap;
 
-pub fn files(plan: &StandIn<'_>) -> BTreeMap<String, String> {
-    let root_file =
-        |tokens| ("lib.rs".to_owned(), origin::comment(&plan.origin) + &file::text(tokens));
-    let mut sources = vec![root_file(root(plan))];
-    sources.extend(plan.modules.iter().map(|(name, planned)| {
-        (format!("{}.rs", file_name(name)), file::text(module(plan, name, planned)))
-    }));
-    if let Some(lookup) = &plan.lookup {
-        sources.push(("support/mod.rs".to_owned(), file::text(support_index())));
-        sources.push(("support/api.rs".to_owned(), file::text(api(lookup))));
-        sources.extend(STAND_IN.map(support::copy));
+type Files = BTreeMap<String, String>;
+
+pub fn files(plan: &StandIn<'_>) -> Files {
+    with_own_sources(plan, sources(plan))
+}
+
+/// Each crate in a folder of its own. Of those whose sources would be the same, one has them.
+pub fn side_by_side(plans: &[StandIn<'_>]) -> Files {
+    let (mut files, mut written) = (Files::new(), Vec::<(&Package<'_>, Files)>::new());
+    // A crate with an inner one goes first. That has no `links`, so it suits any neighbour.
+    let (with_inner, others): (Vec<_>, Vec<_>) =
+        plans.iter().partition(|plan| plan.package.inner_crate.is_some());
+    for plan in with_inner.into_iter().chain(others) {
+        let (package, sources) = (&plan.package, sources(plan));
+        let same = written.iter().find(|(other, theirs)| {
+            (&other.features, other.loader, theirs) == (&package.features, package.loader, &sources)
+        });
+        let own = match same {
+            Some((other, _)) => around(plan, Some(&Inner::beside(other))),
+            None => {
+                written.push((package, sources.clone()));
+                with_own_sources(plan, sources)
+            }
+        };
+        let folder = package.folder();
+        files.extend(own.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)));
     }
-    let (package, inner) = (&plan.package, plan.package.inner_crate.as_deref());
-    let folder = inner.map_or("src".to_owned(), |_| format!("{}/src", package::INNER));
-    let own = sources.into_iter().map(|(path, text)| (format!("{folder}/{path}"), text));
-    let outer = inner.map(|inner| root_file(outer_root(inner, &package.from_libc)));
-    let outer = outer.map(|(path, text)| (format!("src/{path}"), text));
-    let sources = own.chain(outer).chain(package::build_script(package));
+    files
+}
+
+/// The declarations and their support code, without the root file.
+fn sources(plan: &StandIn<'_>) -> Files {
+    let modules = plan.modules.iter().map(|(name, planned)| {
+        (format!("{}.rs", file_name(name)), file::text(module(plan, name, planned)))
+    });
+    let loaded = plan.modules.iter().map(|(name, module)| (file_name(name), &module.linked[..]));
+    let support = plan.lookup.iter().flat_map(|lookup| support::files(lookup, plan.package.loader, loaded.clone()));
+    modules.chain(support).collect()
+}
+
+fn with_own_sources(plan: &StandIn<'_>, mut sources: Files) -> Files {
+    sources.insert("lib.rs".to_owned(), root_file(plan, root(plan)));
+    let inner = Inner::own(&plan.package);
+    let folder = inner.as_ref().map_or("src".to_owned(), |inner| format!("{}/src", inner.path));
+    let mut files = around(plan, inner.as_ref());
+    files.extend(sources.iter().map(|(path, text)| (format!("{folder}/{path}"), origin::marked(text))));
+    files.extend(package::inner_manifest(&plan.package));
+    files
+}
+
+/// All but the declarations.
+fn around(plan: &StandIn<'_>, inner: Option<&Inner>) -> Files {
+    let package = &plan.package;
+    let root = inner.map(|inner| root_file(plan, outer_root(&inner.key, &package.from_libc)));
+    let sources = root.map(|text| ("src/lib.rs".to_owned(), text)).into_iter();
+    let sources = sources.chain(package::build_script(package, inner));
     let sources = sources.map(|(path, text)| (path, origin::marked(&text)));
-    sources.chain(package::files(package)).chain(manifest::licences()).collect()
+    sources.chain(package::files(package, inner)).chain(manifest::licences()).collect()
+}
+
+fn root_file(plan: &StandIn<'_>, tokens: TokenStream) -> String {
+    origin::comment(&plan.origin) + &file::text(tokens)
 }
 
 /// The items of the crate's root are in the file of a private module.
@@ -51,23 +91,22 @@ fn file_name(module: &str) -> &str {
     if module.is_empty() { "root" } else { module }
 }
 
-/// The root of a crate that re-exports libc, and has all else from an inner crate.
+/// The root of a crate that has its declarations from another.
 fn outer_root(inner: &str, from_libc: &[String]) -> TokenStream {
-    let (inner, names) =
-        (ident(&inner.replace('-', "_")), from_libc.iter().map(|name| ident(name)));
+    let (inner, names) = (ident(&inner.replace('-', "_")), from_libc.iter().map(|name| ident(name)));
+    let libc = (!from_libc.is_empty()).then(|| quote!(pub extern crate libc; pub use libc::{#(#names),*};));
     quote! {
         #![doc = include_str!("../README.md")]
         #![no_std]
         #![cfg_attr(rustfmt, rustfmt_skip)]
-        pub extern crate libc;
-        pub use libc::{#(#names),*};
+        #libc
         pub use #inner::*;
     }
 }
 
 fn root(plan: &StandIn<'_>) -> TokenStream {
     let docs = match plan.package.inner_crate {
-        Some(_) => Docs::new("All of the crate around this one that does not need libc.").inner(),
+        Some(_) => Docs::new("The declarations that the crate around this one re-exports.").inner(),
         None => quote!(#![doc = include_str!("../README.md")]),
     };
     let modules = plan.modules.keys().filter(|name| !name.is_empty()).map(|name| ident(name));
@@ -104,10 +143,18 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
     let items = module.items.iter().map(|planned| item(planned, Flavor::Bare));
     let layouts =
         vector_sizes.into_iter().flatten().map(|size| vectors::layout(*size, Flavor::Bare));
-    let linked = (!module.linked.is_empty()).then(|| {
-        let (when, functions) = (when(&module.links_when), linked(&module.linked, "Linked."));
-        quote!(#when #functions)
+    let ways = |is_on| plan.package.loader.when(is_on).filter(|_| !module.linked.is_empty());
+    let (always, own) = (when(&module.links_when), ident(file_name(name)));
+    let loaded = ways(true).map(|conditions| {
+        let when = when(&conditions);
+        quote!(#always #when pub use crate::support::functions::#own::*;)
     });
+    let linked = ways(false).map(|conditions| {
+        let declared = module.linked.iter().map(|linked| &linked.declared);
+        let (when, functions) = (when(&conditions), linked(declared, "Linked."));
+        quote!(#always #when #functions)
+    });
+    let outdated = module.outdated.iter().map(found::outdated);
     let found = module.found.iter().map(found::function);
     quote! {
         #docs
@@ -118,50 +165,9 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
         #(#items)*
         #(#layouts)*
         #linked
+        #loaded
         #(#found)*
+        #(#outdated)*
     }
 }
 
-fn support_index() -> TokenStream {
-    let modules = STAND_IN.map(|file| ident(file.name));
-    quote! {
-        //! How a function finds its driver.
-        #![allow(dead_code)]
-        pub mod api;
-        #(pub mod #modules;)*
-    }
-}
-
-fn api(lookup: &Lookup<'_>) -> TokenStream {
-    let constants = lookup.constants.iter().map(|constant| item(constant, Flavor::Bare));
-    let routes = lookup.routes.iter().map(|(handle, steps)| {
-        let docs = Docs::new(format!("The queries that lead from a `{handle}` to its platform."));
-        let (name, steps) = (format_ident!("FROM_{handle}"), steps.iter().map(step));
-        quote!(#docs pub const #name: &[Step] = &[#(#steps),*];)
-    });
-    let linked = linked(&lookup.linked, "Linked.");
-    quote! {
-        //! What the lookup takes from the registry.
-        use core::ffi::{c_char, c_void};
-        #(#constants)*
-        #(#routes)*
-        #linked
-
-        /// The most devices that a context may have. We need only the first, but a driver wants room for all.
-        pub const MANY: usize = 256;
-
-        /// A query that leads from an object towards its platform, such as from a queue to its device.
-        pub struct Step {
-            pub query: unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32,
-            pub key: u32,
-            /// How many handles the reply may have.
-            pub room: usize,
-        }
-    }
-}
-
-fn step(Step { command, key, is_array, .. }: &Step<'_>) -> TokenStream {
-    let (command, key) = (ident(command), ident(key));
-    let room = if *is_array { quote!(MANY) } else { quote!(1) };
-    quote!(Step { query: #command, key: #key, room: #room })
-}

@@ -3,72 +3,134 @@
 use crate::{
     emit::{
         file,
-        manifest::{RUST_VERSION, quoted},
+        manifest::{RUST_VERSION, libloading, quoted},
     },
-    plan::stand_in::package::Package,
+    plan::stand_in::package::{Loader, Package},
     writer::MARKER,
 };
 use quote::quote;
 
 /// The folder of the inner crate.
-pub const INNER: &str = "declarations";
+const INNER: &str = "declarations";
 
 /// The folder of the crate that has the build script, where only Windows needs one.
 const SDK: &str = "windows-sdk";
 
-pub fn files(package: &Package<'_>) -> Vec<(String, String)> {
-    let name = package.name;
-    let readme = format!(
+/// The crate that has the declarations, where that is another than the one that users name.
+pub struct Inner {
+    /// Its name among the dependencies.
+    pub key: String,
+    name: String,
+    pub path: String,
+    /// Whether it has `links` and its build script, which only one crate of a program may have.
+    has_links: bool,
+}
+
+impl Inner {
+    pub fn own(package: &Package<'_>) -> Option<Self> {
+        let name = package.inner_crate.clone()?;
+        Some(Self { key: name.clone(), name, path: INNER.to_owned(), has_links: false })
+    }
+
+    /// The crate with the declarations of `other`, as a neighbour of that one sees it.
+    pub fn beside(other: &Package<'_>) -> Self {
+        let (key, path) = (INNER.to_owned(), format!("../{}", other.folder()));
+        match Self::own(other) {
+            Some(own) => Self { key, path: format!("{path}/{}", own.path), ..own },
+            None => Self { key, name: other.name.to_owned(), path, has_links: other.links.is_some() },
+        }
+    }
+
+    fn dependency(&self, features: &[&str]) -> String {
+        let Self { key, name, path, .. } = self;
+        let renamed = (key != name).then(|| format!("package = \"{name}\", default-features = false, "));
+        let features = (!features.is_empty()).then(|| format!(", features = {features:?}"));
+        let (renamed, features) = (renamed.unwrap_or_default(), features.unwrap_or_default());
+        format!("{key} = {{ {renamed}path = \"{path}\"{features} }}\n")
+    }
+}
+
+fn links<'a>(package: &Package<'a>, inner: Option<&Inner>) -> Option<&'a str> {
+    package.links.filter(|_| !inner.is_some_and(|inner| inner.has_links))
+}
+
+pub fn files(package: &Package<'_>, inner: Option<&Inner>) -> Vec<(String, String)> {
+    let links = links(package, inner).map(|name| format!("links = {}\n", quoted(name)));
+    let mut dependencies = match inner {
+        Some(inner) => inner.dependency(&package.fixed_features),
+        None => dependencies(package),
+    };
+    if !package.from_libc.is_empty() {
+        dependencies += "libc = \"0.2\"\n";
+    }
+    let sdk = package.sdk_crate.as_deref();
+    dependencies.extend(sdk.map(|sdk| {
+        format!("\n[target.'cfg(windows)'.dependencies]\n{sdk} = {{ path = \"{SDK}\" }}\n")
+    }));
+    let defaults = (!package.default_features.is_empty())
+        .then(|| format!("default = {:?}\n", package.default_features));
+    let features = defaults.unwrap_or_default() + &features(package, inner);
+    let own = manifest(package.name, package.version, &links.unwrap_or_default(), &dependencies, &features);
+    let mut files = vec![("README.md".to_owned(), readme(package)), ("Cargo.toml".to_owned(), own)];
+    files.extend(
+        sdk.map(|sdk| (format!("{SDK}/Cargo.toml"), manifest(sdk, package.version, "", "", ""))),
+    );
+    files
+}
+
+pub fn inner_manifest(package: &Package<'_>) -> Option<(String, String)> {
+    let (name, features) = (package.inner_crate.as_ref()?, features(package, None));
+    let text = manifest(name, package.version, "", &dependencies(package), &features);
+    Some((format!("{INNER}/Cargo.toml"), text))
+}
+
+/// What the declarations depend on.
+fn dependencies(package: &Package<'_>) -> String {
+    match package.loader {
+        Loader::Never => String::new(),
+        loader => libloading(loader != Loader::Always),
+    }
+}
+
+fn features(package: &Package<'_>, passed_to: Option<&Inner>) -> String {
+    let line = |name: &&str| {
+        let enables = match passed_to {
+            Some(_) if package.fixed_features.contains(name) => return String::new(),
+            Some(inner) => vec![format!("{}/{name}", inner.key)],
+            None if package.loader == Loader::With(name) => vec!["dep:libloading".to_owned()],
+            None => Vec::new(),
+        };
+        format!("{name} = {enables:?}\n")
+    };
+    package.features.iter().map(line).collect()
+}
+
+fn readme(Package { name, loader, .. }: &Package<'_>) -> String {
+    const LINKS: &str = "The program links the OpenCL library, as with the original.";
+    const OPENS: &str = "opens the OpenCL library at its first call. If there is none, each call reports\n\
+                         `CL_INVALID_OPERATION`.";
+    let library = match loader {
+        Loader::Never => LINKS.to_owned(),
+        Loader::With(feature) => format!("{LINKS}\nWith the feature `{feature}`, it {OPENS}"),
+        Loader::Always => format!("The program {OPENS}"),
+    };
+    format!(
         "<!-- {MARKER}. Do not edit. -->
 
 A stand-in for the crate `{name}`, with its names and features, generated from the Khronos OpenCL registry.
-Give its folder in the `Cargo.toml` at the root of your workspace:
+Give its folder, or the git repository that has it, in the `Cargo.toml` at the root of your workspace:
 
 ```toml
 [patch.crates-io]
 {name} = {{ path = \"FOLDER\" }}
 ```
 
-The program links the OpenCL library, as with the original. A function that is newer than OpenCL 1.0, or from an
-extension, goes to the driver of its first handle, and reports `CL_INVALID_OPERATION` if that driver lacks it.
+{library}
+
+A function that is newer than OpenCL 1.0, or from an extension, goes to the driver of its first handle, and reports
+`CL_INVALID_OPERATION` if that driver lacks it.
 "
-    );
-    let links = package.links.map(|name| format!("links = {}\n", quoted(name))).unwrap_or_default();
-    let inner = package.inner_crate.as_deref();
-    let dependencies = inner
-        .map(|inner| format!("{inner} = {{ path = \"{INNER}\" }}\nlibc = \"0.2\"\n"))
-        .unwrap_or_default();
-    let sdk = package.sdk_crate.as_deref();
-    let on_windows = sdk.map(|sdk| {
-        format!("\n[target.'cfg(windows)'.dependencies]\n{sdk} = {{ path = \"{SDK}\" }}\n")
-    });
-    let dependencies = dependencies + &on_windows.unwrap_or_default();
-    let features = |passed_to: Option<&str>| {
-        let line = |name: &&str| {
-            format!(
-                "{name} = {:?}\n",
-                Vec::from_iter(passed_to.map(|inner| format!("{inner}/{name}")))
-            )
-        };
-        package.features.iter().map(line).collect::<String>()
-    };
-    let defaults = (!package.default_features.is_empty())
-        .then(|| format!("default = {:?}\n", package.default_features));
-    let own = manifest(
-        name,
-        package.version,
-        &links,
-        &dependencies,
-        &(defaults.unwrap_or_default() + &features(inner)),
-    );
-    let mut files = vec![("README.md".to_owned(), readme), ("Cargo.toml".to_owned(), own)];
-    files.extend(inner.map(|inner| {
-        (format!("{INNER}/Cargo.toml"), manifest(inner, package.version, "", "", &features(None)))
-    }));
-    files.extend(
-        sdk.map(|sdk| (format!("{SDK}/Cargo.toml"), manifest(sdk, package.version, "", "", ""))),
-    );
-    files
+    )
 }
 
 fn manifest(name: &str, version: &str, links: &str, dependencies: &str, features: &str) -> String {
@@ -97,8 +159,8 @@ doctest = false
 }
 
 /// The build script. Cargo insists on one in a crate that has `links`, even if it has nothing to do.
-pub fn build_script(package: &Package<'_>) -> Vec<(String, String)> {
-    match (&package.sdk_crate, package.links) {
+pub fn build_script(package: &Package<'_>, inner: Option<&Inner>) -> Vec<(String, String)> {
+    match (&package.sdk_crate, links(package, inner)) {
         (Some(_), _) => vec![
             (format!("{SDK}/build.rs"), script(package)),
             (

@@ -1,7 +1,7 @@
 //! Works out which of the registry's items a stand-in crate has.
 
 use super::{
-    declarations,
+    own_types,
     picks::{Picked, Picker},
     signatures, spelling,
 };
@@ -44,17 +44,18 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     let mut closure = Closure::new(model, items::check_name);
     let (named, start) = (
         file.structs.iter().filter(|(_, stated)| stated.name.is_some()),
-        profile.source.location(0),
+        profile.location(0),
     );
     let named: Picked<'a> = named
         .map(|(name, _)| name.get_ref().as_str())
         .filter(|name| registry.items.contains_key(*name))
         .collect();
-    for name in functions.iter().chain(pointer_types.iter().flatten()) {
+    let commands = functions.iter().chain(pointer_types.iter().flatten());
+    for name in commands.filter(|name| !file.old_signatures.contains_key(**name)) {
         closure.require(name, &start)?;
     }
-    for (name, at) in declarations::references(picker)? {
-        closure.require(name, &profile.source.location(at.span().start))?;
+    for (name, at) in own_types::references(picker)? {
+        closure.require(name, &profile.location(at.span().start))?;
     }
     // A prefix or a version brings items that the profile's author never saw, so a defect is no error.
     for name in picked.iter().chain(&named) {

@@ -32,7 +32,7 @@ const OWN_VARIABLES: [&str; 15] = [
     "z",
 ];
 
-pub fn check(profile: &Profile, modules: &Modules<'_>) -> Result<()> {
+pub fn check(profile: &Profile, modules: &Modules<'_>, has_loader: bool) -> Result<()> {
     let all = || modules.by_name.values();
     let error = |name: &str, message: String| profile.error_at_name(name, message);
     // Every module sees the names of all others, so they share one scope.
@@ -40,7 +40,10 @@ pub fn check(profile: &Profile, modules: &Modules<'_>) -> Result<()> {
     if let Some(name) = repeated(names) {
         return Err(error(name, format!("the profile gives two items the name `{name}`")));
     }
-    let variables: HashSet<&str> = all().flat_map(parameters).chain(OWN_VARIABLES).collect();
+    let loaded = all().flat_map(|module| &module.linked).filter(|_| has_loader);
+    let loaded = loaded.flat_map(|linked| &linked.declared.function.params).map(|(name, _)| &**name);
+    let variables: HashSet<&str> =
+        all().flat_map(parameters).chain(loaded).chain(OWN_VARIABLES).collect();
     for SysItem { name, kind, .. } in all().flat_map(|module| &module.items) {
         // Rust takes such a name for a pattern, so no variable can have it.
         if matches!(kind, Kind::Constant { .. } | Kind::Handle) && variables.contains(&**name) {
@@ -71,9 +74,8 @@ fn repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
 fn names<'a>(module: &'a Module<'_>) -> impl Iterator<Item = &'a str> {
     // Two types under opposite conditions may share a name, so only one of them is counted.
     let items = module.items.iter().filter(|item| item.when.iter().all(|when| when.is_on));
-    let linked = module.linked.iter().map(|linked| linked.name);
-    let found = module.found.iter().map(|found| found.name);
-    items.flat_map(|item| unions(item).chain([&*item.name])).chain(linked).chain(found)
+    let functions = module.functions().map(|(name, _)| name);
+    items.flat_map(|item| unions(item).chain([&*item.name])).chain(functions)
 }
 
 /// The types that are declared with a struct.
@@ -92,6 +94,7 @@ fn parameters<'a>(module: &'a Module<'_>) -> impl Iterator<Item = &'a str> {
         Kind::Macro(function) => &function.params[..],
         _ => &[],
     });
-    let of_found = module.found.iter().flat_map(|found| &found.function.params);
-    of_macros.chain(of_found.map(|(name, _)| name)).map(String::as_str)
+    let of_outdated = module.outdated.iter().flat_map(|old| &old.declared.function.params);
+    let of_found = module.found.iter().flat_map(|found| &found.arguments);
+    of_macros.chain(of_found).chain(of_outdated.map(|(name, _)| name)).map(String::as_str)
 }

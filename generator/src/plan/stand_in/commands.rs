@@ -1,17 +1,20 @@
 //! What a stand-in crate has for each command: pointer types, and a function.
 
 use super::{
-    chosen::Chosen, found::Found, lookup, modules::Modules, picks::Picker, signatures, spelling,
+    chosen::Chosen, found::{Found, Outdated, Plain}, lookup, modules::Modules, picks::Picker, signatures, spelling,
 };
 use crate::{
     plan::{
         about::{About, Condition},
+        failure::Failure,
         sys::{Kind, Linked, SysItem},
         types::{Rust, Types},
     },
     profile::Handles,
 };
-use clbind_registry::{Result, api::Exporters};
+use clbind_registry::Result;
+
+const REFUSAL: &str = "CL_INVALID_OPERATION";
 
 pub fn add_pointer_types<'a>(
     picker: &Picker<'a>,
@@ -41,7 +44,7 @@ pub fn add_pointer_types<'a>(
                             of,
                             signature,
                             &rule.parameter_types,
-                        ),
+                        ).0,
                         is_optional: rule.style.optional,
                     },
                 };
@@ -77,31 +80,33 @@ pub fn add_functions<'a>(
             .filter(|(_, names)| names.contains(name))
             .map(|(condition, _)| *condition)
             .collect();
-        let linked = Linked {
-            when,
-            ..Linked::new(
-                model,
-                name,
-                signatures::function(picker, types, name, signature, &file.parameter_types),
-            )
-        };
-        if linked.version.is_some_and(|version| (version.major, version.minor) == (1, 0)) {
-            modules.of(name).linked.push(linked);
-            continue;
+        let (function, omitted) =
+            signatures::function(picker, types, name, signature, &file.parameter_types);
+        let (declared, module) = (Linked { when, ..Linked::new(model, name, function) }, modules.of(name));
+        let is_oldest = declared.version.is_some_and(|version| (version.major, version.minor) == (1, 0));
+        if let Some((key, old)) = file.old_signatures.get_key_value(name) {
+            let failure = Failure::of(model, &old.signature, &[], &[]);
+            let status = model.integer(REFUSAL).ok_or_else(|| {
+                picker.profile.error(key, format!("the registry has no `{REFUSAL}` for it to return"))
+            })?;
+            module.outdated.push(Outdated { declared, failure, status });
+        } else if is_oldest && omitted.is_empty() {
+            module.linked.push(Plain::new(model, signature, declared));
+        } else {
+            let is_old_enough = file.style.linked_up_to.is_none_or(|newest| {
+                declared.version.is_some_and(|version| version <= newest.0)
+            });
+            module.found.push(Found {
+                when: declared.when,
+                omitted,
+                is_linked: declared.is_in_every_loader && is_old_enough,
+                has_raw_handles: file.style.handles == Handles::Raw,
+                ..Found::new(model, name, signature, declared.function)
+            });
         }
-        let is_too_new = linked
-            .version
-            .zip(file.style.linked_up_to)
-            .is_some_and(|(version, newest)| version > newest.0);
-        modules.of(name).found.push(Found {
-            when: linked.when,
-            is_linked: model.exporters(name) == Exporters::All && !is_too_new,
-            has_raw_handles: file.style.handles == Handles::Raw,
-            ..Found::new(model, name, signature, linked.function)
-        });
     }
     for module in modules.by_name.values_mut() {
-        module.links_when = lookup::common(module.linked.iter().map(|linked| &linked.when));
+        module.links_when = lookup::common(module.linked.iter().map(|linked| &linked.declared.when));
     }
     Ok(())
 }

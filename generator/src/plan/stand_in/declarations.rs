@@ -15,7 +15,7 @@ use crate::{
 };
 use clbind_registry::{
     Definition, Item, Result,
-    c::{Expr, Primitive, Type, Value},
+    c::{Expr, Primitive, Value},
     suggestion,
 };
 
@@ -119,63 +119,6 @@ pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'
         }
     }
     Ok(declared)
-}
-
-/// The registry's types that the profile's own C refers to.
-pub fn references<'a>(picker: &Picker<'a>) -> Result<Vec<(&'a str, &'a Name)>> {
-    let (file, mut found) = (&picker.profile.file, Vec::new());
-    let aliases =
-        file.extra.aliases.iter().chain(file.all_parameter_types()).map(|(at, ty)| (at, &ty.0));
-    let members = file.extra.structs.iter().flat_map(|(at, members)| {
-        members.0.iter().flat_map(|member| member.fields()).map(move |field| (at, field))
-    });
-    for (at, declaration) in aliases.chain(members) {
-        let mut names = Vec::new();
-        declaration.ty.references(&mut names);
-        for name in names {
-            let items = &picker.model.registry().items;
-            if !items.get(name).is_some_and(|item| item.definition.is_type()) {
-                let hint = suggestion(name, items.keys().map(String::as_str));
-                return Err(picker
-                    .profile
-                    .error(at, format!("the registry has no type `{name}`{hint}")));
-            }
-            found.push((name, at));
-        }
-        check_lengths(picker, at, &declaration.ty)?;
-    }
-    let aliases =
-        file.extra.aliases.iter().map(|(at, ty)| (at, Definition::Alias(ty.0.ty.clone())));
-    let structs =
-        file.extra.structs.iter().map(|(at, all)| (at, Definition::Struct(all.0.clone())));
-    for (at, definition) in aliases.chain(structs) {
-        let outcome = picker.model.registry().check_shape(&definition);
-        outcome.map_err(|cause| picker.profile.error(at, format!("`{at}`: {cause}")))?;
-    }
-    let constant_types = file.constant_types.keys().chain(file.extra.constants.keys());
-    let declared =
-        constant_types.filter(|ty| picker.model.registry().items.contains_key(ty.get_ref()));
-    found.extend(declared.map(|ty| (ty.get_ref().as_str(), ty)));
-    Ok(found)
-}
-
-fn check_lengths(picker: &Picker<'_>, at: &Name, ty: &Type) -> Result<()> {
-    match ty {
-        Type::Named(_) => Ok(()),
-        Type::Pointer { to, .. } => check_lengths(picker, at, to),
-        Type::Array(element, length) => {
-            picker
-                .model
-                .array_length(length.as_ref())
-                .map_err(|cause| picker.profile.error(at, cause))?;
-            check_lengths(picker, at, element)
-        }
-        Type::Function(signature) => {
-            let mut parts =
-                signature.params.iter().map(|param| &param.ty).chain([&signature.result]);
-            parts.try_for_each(|ty| check_lengths(picker, at, ty))
-        }
-    }
 }
 
 /// Gives a constant another type without changing its bits: the value must fit, or the type have the same

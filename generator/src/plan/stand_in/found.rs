@@ -4,7 +4,8 @@ use super::signatures;
 use crate::plan::{
     about::{About, Condition},
     failure::Failure,
-    types::Function,
+    sys::Linked,
+    types::{Function, Rust},
 };
 use clbind_registry::{
     Model, Version,
@@ -13,11 +14,36 @@ use clbind_registry::{
 };
 use std::ops::RangeInclusive;
 
+/// A function that every library has, and that is called as it is.
+pub struct Plain<'a> {
+    pub declared: Linked<'a>,
+    /// How it fails if the library is opened at run time, and there is none.
+    pub failure: Failure,
+}
+
+impl<'a> Plain<'a> {
+    pub fn new(model: &'a Model, signature: &Signature, declared: Linked<'a>) -> Self {
+        let (parameters, names) = (model.roles(declared.name), signatures::parameter_names(signature));
+        Self { failure: Failure::of(model, signature, &parameters, &names), declared }
+    }
+}
+
+/// A function whose signature the registry no longer has, so that no driver that we know could take the call.
+pub struct Outdated<'a> {
+    pub declared: Linked<'a>,
+    pub failure: Failure,
+    pub status: i128,
+}
+
 pub struct Found<'a> {
     pub name: &'a str,
     pub about: About<'a>,
     pub when: Vec<Condition<'a>>,
     pub function: Function,
+    /// The parameters that the crate's function lacks, and for which the driver gets null.
+    pub omitted: Vec<(String, Rust)>,
+    /// The parameters that the driver gets.
+    pub arguments: Vec<String>,
     /// The first version of OpenCL that can have it.
     pub version: [u16; 2],
     /// Its extensions, by the names that drivers list. Each has the revisions that fit, or none if all do.
@@ -93,6 +119,7 @@ impl<'a> Found<'a> {
             about: About::of(model, name),
             when: Vec::new(),
             function,
+            omitted: Vec::new(),
             version: version.map_or([1, 0], |version| [version.major, version.minor]),
             extensions: extensions.collect(),
             has_slot: model.dispatch().iter().any(|slot| slot == name),
@@ -102,6 +129,7 @@ impl<'a> Found<'a> {
             writes_private: parameters.iter().filter(is_written).map(written).collect(),
             failure,
             has_raw_handles: true,
+            arguments,
         }
     }
 }

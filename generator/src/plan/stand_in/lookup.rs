@@ -1,7 +1,7 @@
 //! What a stand-in crate's support code takes from the registry. It is written without the crate's own
 //! types, so that it is the same under every profile.
 
-use super::{found::Found, picks::Picked, signatures, spelling};
+use super::{found::{Found, Plain}, picks::Picked, signatures, spelling};
 use crate::{
     plan::{
         about::{About, Condition},
@@ -21,7 +21,10 @@ pub struct Lookup<'a> {
     /// What every function that is found at run time depends on.
     pub when: Vec<Condition<'a>>,
     pub constants: Vec<SysItem<'a>>,
-    pub linked: Vec<Linked<'a>>,
+    /// The commands that the support code calls.
+    pub called: Vec<Plain<'a>>,
+    /// The commands of which it takes only the address.
+    pub addressed: Vec<Linked<'a>>,
     pub routes: BTreeMap<&'a str, Vec<Step<'a>>>,
 }
 
@@ -35,7 +38,15 @@ where
     common
 }
 
-pub fn plan<'a>(model: &'a Model, functions: &[&Found<'a>]) -> Result<Lookup<'a>> {
+/// `loaded` has the conditions of each function that is either linked or taken from a library opened at run time.
+pub fn plan<'a>(
+    model: &'a Model,
+    functions: &[&Found<'a>],
+    loaded: &[&Vec<Condition<'a>>],
+) -> Result<Option<Lookup<'a>>> {
+    if functions.is_empty() && loaded.is_empty() {
+        return Ok(None);
+    }
     let handles = functions.iter().filter_map(|function| function.origin.as_ref()?.route);
     let routes: BTreeMap<_, _> =
         handles.filter_map(|handle| Some((handle, model.route(handle)?))).collect();
@@ -52,21 +63,24 @@ pub fn plan<'a>(model: &'a Model, functions: &[&Found<'a>]) -> Result<Lookup<'a>
         .filter(|function| function.is_linked)
         .map(|function| (function.name, &function.when[..]))
         .collect();
-    names.extend(always.into_iter().map(|name| (name, &[][..])));
+    names.extend(always.iter().map(|name| (*name, &[][..])));
 
     let mut closure = Closure::new(model, |_, _| Ok(()));
     let items = names.keys().map(|name| &model.registry().items[*name]);
     items.clone().try_for_each(|item| closure.require(&item.name, &item.location))?;
     let mut style = Style { callback: FUNCTION_POINTER.to_owned(), spellings: Default::default() };
     spelling::replace_absent(model, &mut style, &closure.items(), &Picked::new());
-    let (types, mut constants, mut linked) = (Types::styled(model, &style), Vec::new(), Vec::new());
+    let (types, mut constants) = (Types::styled(model, &style), Vec::new());
+    let (mut called, mut addressed) = (Vec::new(), Vec::new());
     for item in items {
         let name = item.name.as_str();
         if let Some(signature) = signatures::of(model, name) {
-            linked.push(Linked {
-                when: names[name].to_vec(),
-                ..Linked::new(model, name, types.function(signature))
-            });
+            let function = types.with_names(signature, signatures::parameter_names(signature));
+            let linked = Linked { when: names[name].to_vec(), ..Linked::new(model, name, function) };
+            match always.contains(name) {
+                true => called.push(Plain::new(model, signature, linked)),
+                false => addressed.push(linked),
+            }
         } else if let Definition::Constant(_) = item.definition {
             constants.extend(
                 sys::kind(model, types, item)
@@ -74,10 +88,6 @@ pub fn plan<'a>(model: &'a Model, functions: &[&Found<'a>]) -> Result<Lookup<'a>
             );
         }
     }
-    Ok(Lookup {
-        when: common(functions.iter().map(|function| &function.when)),
-        constants,
-        linked,
-        routes,
-    })
+    let when = common(functions.iter().map(|function| &function.when).chain(loaded.iter().copied()));
+    Ok(Some(Lookup { when, constants, called, addressed, routes }))
 }

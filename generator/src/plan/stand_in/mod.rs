@@ -7,6 +7,7 @@ mod declarations;
 pub mod found;
 pub mod lookup;
 pub mod modules;
+mod own_types;
 pub mod package;
 mod picks;
 mod signatures;
@@ -32,7 +33,7 @@ pub struct StandIn<'a> {
     /// The root's name is empty.
     pub modules: BTreeMap<String, Module<'a>>,
     pub vector_sizes: BTreeSet<u32>,
-    /// None if every function is linked.
+    /// None if every function is always linked.
     pub lookup: Option<lookup::Lookup<'a>>,
     pub summary: Summary,
     pub warnings: Vec<Diagnostic>,
@@ -63,10 +64,12 @@ impl<'a> StandIn<'a> {
         }
         commands::add_functions(&mut picker, types, &chosen, &mut modules)?;
         modules.add_reexports(&mut picker)?;
-        clashes::check(profile, &modules)?;
+        clashes::check(profile, &modules, package.loader.can_be_on())?;
 
         let all = || modules.by_name.values();
         let found: Vec<&Found<'a>> = all().flat_map(|module| &module.found).collect();
+        let loaded = all().flat_map(|module| &module.linked).filter(|_| package.loader.can_be_on());
+        let linked: Vec<_> = loaded.map(|linked| &linked.declared.when).collect();
         let kinds = || all().flat_map(|module| &module.items).map(|item| &item.kind);
         let owners =
             chosen.functions.iter().chain(&chosen.picked).flat_map(|name| model.requirements(name));
@@ -75,9 +78,9 @@ impl<'a> StandIn<'a> {
             .map(|(owner, _)| owner.name.as_str())
             .collect();
         Ok(Self {
-            package,
             origin: origin_of(input, profile)?,
-            lookup: (!found.is_empty()).then(|| lookup::plan(model, &found)).transpose()?,
+            lookup: lookup::plan(model, &found, &linked)?,
+            package,
             vector_sizes: kinds()
                 .filter_map(
                     |kind| if let Kind::Vector { size, .. } = kind { Some(*size) } else { None },
@@ -100,10 +103,11 @@ impl<'a> StandIn<'a> {
 
 fn origin_of(input: &Input, profile: &Profile) -> Result<Origin> {
     let mut flags = origin::further_files(&input.loaded_for, [0; 2]);
-    flags.extend(["--profile".to_owned(), profile.argument.clone()]);
+    flags.extend(["--profile", profile.argument()].map(str::to_owned));
+    flags.extend(profile.always_loads.then(|| "--loader".to_owned()));
     let mut origin = Origin::new(input, flags);
-    if !profile.is_builtin {
-        origin.files.push([profile.argument.clone(), Release::of(&profile.source)?.sha256]);
+    for (name, source) in profile.own_files() {
+        origin.files.push([name.to_owned(), Release::of(source)?.sha256]);
     }
     Ok(origin)
 }

@@ -1,13 +1,13 @@
 //! Puts each item of a stand-in crate into its module, and sees that no name is there twice.
 
 use super::{
-    found::Found,
+    found::{Found, Outdated, Plain},
     picks::{Picked, Picker},
 };
 use crate::{
     plan::{
         about::Condition,
-        sys::{Linked, SysItem},
+        sys::SysItem,
         types::Rust,
     },
     profile::Name,
@@ -25,10 +25,11 @@ pub struct Module<'a> {
     pub items: Vec<SysItem<'a>>,
     /// For each item, the C name that it belongs to.
     owners: Vec<&'a str>,
-    pub linked: Vec<Linked<'a>>,
+    pub linked: Vec<Plain<'a>>,
     /// What all of `linked` depend on, and so the linking of the library.
     pub links_when: Vec<Condition<'a>>,
     pub found: Vec<Found<'a>>,
+    pub outdated: Vec<Outdated<'a>>,
 }
 
 impl<'a> Module<'a> {
@@ -44,10 +45,14 @@ impl<'a> Module<'a> {
             .iter()
             .zip(&self.owners)
             .map(|(item, owner)| (*owner, item.name.as_str(), &item.when));
-        let linked = self.linked.iter().map(|linked| (linked.name, linked.name, &linked.when));
-        items
-            .chain(linked)
-            .chain(self.found.iter().map(|found| (found.name, found.name, &found.when)))
+        items.chain(self.functions().map(|(name, when)| (name, name, when)))
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = (&'a str, &Vec<Condition<'a>>)> {
+        let linked = self.linked.iter().map(|linked| &linked.declared);
+        let declared = linked.chain(self.outdated.iter().map(|outdated| &outdated.declared));
+        let found = self.found.iter().map(|found| (found.name, &found.when));
+        declared.map(|declared| (declared.name, &declared.when)).chain(found)
     }
 }
 

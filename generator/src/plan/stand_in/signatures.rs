@@ -3,8 +3,8 @@
 use super::picks::Picker;
 use crate::{
     names,
-    plan::types::{Function, Types},
-    profile::{C, Table},
+    plan::types::{Function, Rust, Types},
+    profile::{C, Name, Table},
 };
 use clbind_registry::{
     Definition, Model, Result,
@@ -18,39 +18,47 @@ pub fn of<'a>(model: &'a Model, name: &str) -> Option<&'a Signature> {
     }
 }
 
-/// Checks that each entry of `[parameter_types]` names a parameter, and changes only what is `const`.
+/// Checks the keys that change signatures against the registry.
 pub fn check(picker: &mut Picker<'_>) -> Result<()> {
-    let model = picker.model;
-    for (key, ty) in picker.profile.file.all_parameter_types() {
-        let mut all = model
-            .parameters()
-            .map(|(command, parameter)| (format!("{command}.{}", parameter.name), parameter));
-        match all.find(|(name, _)| name == key.get_ref()) {
-            Some((_, parameter))
-                if model.is_same(&writable(model, &parameter.ty), &writable(model, &ty.0.ty)) => {}
-            Some((_, parameter)) => {
-                let message = format!(
-                    "the registry has `{parameter}`, and a profile can change only what is `const`"
-                );
-                picker
-                    .report
-                    .refuse_or_warn(picker.profile.error(key, message), "the entry is ignored")?;
-            }
-            None => {
-                let known: Vec<String> = model
-                    .parameters()
-                    .map(|(command, parameter)| format!("{command}.{}", parameter.name))
-                    .collect();
-                picker.unmatched(
-                    key,
-                    "parameter",
-                    key.get_ref(),
-                    known.iter().map(String::as_str),
-                )?;
-            }
-        }
+    let (model, file) = (picker.model, &picker.profile.file);
+    for (key, ty) in file.all_parameter_types() {
+        check_parameter(picker, key, "change only what is `const`", |own| {
+            model.is_same(&writable(model, own), &writable(model, &ty.0.ty))
+        })?;
+    }
+    for key in &file.omitted_parameters {
+        check_parameter(picker, key, "omit only a pointer to data", |own| is_data(model, own))?;
+    }
+    for name in file.old_signatures.keys().filter(|name| of(model, name.get_ref()).is_none()) {
+        let commands = model.registry().items.keys().filter(|name| of(model, name).is_some());
+        picker.unmatched(name, "command", name.get_ref(), commands.map(String::as_str))?;
     }
     Ok(())
+}
+
+/// `key` must name a parameter whose type `fits`. `rule` says what a profile can do.
+fn check_parameter(
+    picker: &mut Picker<'_>,
+    key: &Name,
+    rule: &str,
+    fits: impl Fn(&Type) -> bool,
+) -> Result<()> {
+    let all = picker.model.parameters();
+    let all: Vec<_> = all.map(|(command, own)| (format!("{command}.{}", own.name), own)).collect();
+    match all.iter().find(|(name, _)| name == key.get_ref()) {
+        Some((_, parameter)) if fits(&parameter.ty) => Ok(()),
+        Some((_, parameter)) => {
+            let message = format!("the registry has `{parameter}`, and a profile can {rule}");
+            picker.report.refuse_or_warn(picker.profile.error(key, message), "the entry is ignored")
+        }
+        None => {
+            picker.unmatched(key, "parameter", key.get_ref(), all.iter().map(|(name, _)| &**name))
+        }
+    }
+}
+
+fn is_data(model: &Model, ty: &Type) -> bool {
+    ty.pointee().is_some() && !model.is_callback(ty)
 }
 
 fn writable(model: &Model, ty: &Type) -> Type {
@@ -76,21 +84,30 @@ pub fn parameter_names(signature: &Signature) -> Vec<String> {
     names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter)
 }
 
+/// The function as the crate has it, and the parameters of the registry's that it lacks.
 pub fn function(
     picker: &Picker<'_>,
     types: Types<'_>,
     command: &str,
     signature: &Signature,
     stated: &Table<C>,
-) -> Function {
+) -> (Function, Vec<(String, Rust)>) {
     let (model, file) = (picker.model, &picker.profile.file);
-    let params = signature.params.iter().zip(parameter_names(signature)).map(|(param, name)| {
+    let signature = file.old_signatures.get(command).map_or(signature, |old| &old.signature);
+    let is_omitted = |param: &Declaration| {
+        let key = format!("{command}.{}", param.name);
+        file.omitted_parameters.iter().any(|omitted| *omitted.get_ref() == key)
+            && is_data(model, &param.ty)
+    };
+    let (mut params, mut omitted) = (Vec::new(), Vec::new());
+    for (param, name) in signature.params.iter().zip(parameter_names(signature)) {
         let stated = stated.get(format!("{command}.{}", param.name).as_str()).map(|ty| &ty.0.ty);
         let ty = stated
             .filter(|ty| model.is_same(&writable(model, ty), &writable(model, &param.ty)))
             .unwrap_or(&param.ty);
         let is_required = model.is_callback(ty) && !file.style.callbacks.optional;
-        (name, if is_required { types.required_callback(ty) } else { types.of(ty) })
-    });
-    Function { params: params.collect(), ..types.function(signature) }
+        let ty = if is_required { types.required_callback(ty) } else { types.of(ty) };
+        if is_omitted(param) { &mut omitted } else { &mut params }.push((name, ty));
+    }
+    (Function { params, ..types.function(signature) }, omitted)
 }

@@ -1,75 +1,12 @@
-//! A profile: the interface of another `-sys` crate, as data. docs/profiles.md is its manual.
+//! The keys of a profile.
 
 use clbind_registry::{
-    Diagnostic, Result, Source, Version,
-    c::{Declaration, Member, is_identifier},
-    suggestion,
+    Version,
+    c::{Declaration, Member, Signature, Type, is_identifier},
 };
 use serde::Deserialize;
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::collections::BTreeMap;
 use toml::Spanned;
-
-const FORMAT: u32 = 1;
-const BUILTIN: [(&str, &str); 2] = [
-    ("cl-sys", include_str!("../profiles/cl-sys.toml")),
-    ("opencl-sys", include_str!("../profiles/opencl-sys.toml")),
-];
-
-/// The names, features and types of a crate that other bindings are written against.
-#[derive(Clone, Debug)]
-pub struct Profile {
-    pub(crate) file: Arc<File>,
-    pub(crate) source: Source,
-    /// The value of `--profile` that selects this profile.
-    pub(crate) argument: String,
-    pub(crate) is_builtin: bool,
-}
-
-impl Profile {
-    /// The built-in profile of this name, or else the file at this path.
-    pub fn find(name: &Path) -> Result<Self> {
-        if let Some((name, text)) =
-            BUILTIN.into_iter().find(|(builtin, _)| Path::new(builtin) == name)
-        {
-            let source = Source::new(&format!("profiles/{name}.toml"), text);
-            return Ok(Self { is_builtin: true, ..Self::parse(source, name.to_owned())? });
-        }
-        let names = BUILTIN.map(|(name, _)| name);
-        let source = Source::read(name).map_err(|error| match name.exists() {
-            true => error,
-            false => Diagnostic::new(format!(
-                "{error}; the built-in profiles are {}{}",
-                names.join(" and "),
-                suggestion(&name.to_string_lossy(), names)
-            )),
-        })?;
-        Self::parse(source, name.file_name().unwrap_or_default().to_string_lossy().into_owned())
-    }
-
-    fn parse(source: Source, argument: String) -> Result<Self> {
-        Ok(Self {
-            file: Arc::new(source.parse_format("profile", FORMAT)?),
-            source,
-            argument,
-            is_builtin: false,
-        })
-    }
-
-    /// An error at the line of `value`.
-    pub(crate) fn error<T>(&self, value: &Spanned<T>, message: impl Into<String>) -> Diagnostic {
-        self.source.location(value.span().start).error(message)
-    }
-
-    /// An error at the line that gives the crate the name `name`.
-    pub(crate) fn error_at_name(&self, name: &str, message: String) -> Diagnostic {
-        let gives = |given: &&Name| match given.get_ref().split_once("{}") {
-            Some((prefix, suffix)) => name.starts_with(prefix) && name.ends_with(suffix),
-            None => given.get_ref() == name,
-        };
-        let found = self.file.given_names().find(gives);
-        self.error(found.unwrap_or(&self.file.package.name), message)
-    }
-}
 
 pub type Name = Spanned<String>;
 pub type Table<T> = BTreeMap<Name, T>;
@@ -105,6 +42,10 @@ pub struct File {
     #[serde(default)]
     pub parameter_types: Table<C>,
     #[serde(default)]
+    pub omitted_parameters: Vec<Name>,
+    #[serde(default)]
+    pub old_signatures: Table<OldSignature>,
+    #[serde(default)]
     pub structs: Table<Struct>,
     pub dispatch: Option<Dispatch>,
     #[serde(default)]
@@ -121,6 +62,11 @@ pub struct Package {
     pub links: Option<String>,
     #[serde(default)]
     pub default_features: Vec<Name>,
+    /// Features that are always on, and that the crate does not offer.
+    #[serde(default)]
+    pub fixed_features: Vec<Name>,
+    /// The feature with which the crate opens OpenCL at run time.
+    pub loader_feature: Option<Name>,
     /// The names to re-export from libc. If there are any, the crate `libc` is re-exported too.
     #[serde(default)]
     pub from_libc: Vec<Name>,
@@ -190,7 +136,7 @@ pub struct PointerTypes {
 
 impl File {
     /// The Rust names that the profile invents, and after them its patterns for names.
-    fn given_names(&self) -> impl Iterator<Item = &Name> {
+    pub fn given_names(&self) -> impl Iterator<Item = &Name> {
         let of_structs = self.structs.values().flat_map(|stated| {
             let with =
                 stated.with_union.iter().flat_map(|with| [&with.name, &with.field, &with.union]);
@@ -268,9 +214,11 @@ impl Extra {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.aliases.contains_key(name)
-            || self.structs.contains_key(name)
-            || self.constants.values().any(|all| all.contains_key(name))
+        self.has_type(name) || self.constants.values().any(|all| all.contains_key(name))
+    }
+
+    pub fn has_type(&self, name: &str) -> bool {
+        self.aliases.contains_key(name) || self.structs.contains_key(name)
     }
 }
 
@@ -295,6 +243,13 @@ pub struct Sdk {
 pub struct C(pub Declaration);
 
 #[derive(Debug, Deserialize)]
+#[serde(try_from = "C")]
+pub struct OldSignature {
+    pub pointer: Type,
+    pub signature: Signature,
+}
+
+#[derive(Debug, Deserialize)]
 #[serde(try_from = "Vec<C>")]
 pub struct Members(pub Vec<Member>);
 
@@ -305,15 +260,28 @@ pub struct CoreVersion(pub Version);
 impl TryFrom<String> for C {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, String> {
         Declaration::parse(&text).map(Self)
+    }
+}
+
+impl TryFrom<C> for OldSignature {
+    type Error = &'static str;
+
+    fn try_from(C(Declaration { ty, .. }): C) -> Result<Self, &'static str> {
+        match ty.pointee() {
+            Some((Type::Function(signature), _)) => {
+                Ok(Self { signature: Signature::clone(signature), pointer: ty })
+            }
+            _ => Err("expected a pointer to a function, such as `cl_int (*)(cl_mem memory)`"),
+        }
     }
 }
 
 impl TryFrom<Vec<C>> for Members {
     type Error = &'static str;
 
-    fn try_from(fields: Vec<C>) -> std::result::Result<Self, &'static str> {
+    fn try_from(fields: Vec<C>) -> Result<Self, &'static str> {
         let names: std::collections::HashSet<&str> =
             fields.iter().map(|field| field.0.name.as_str()).collect();
         match !fields.is_empty()
@@ -329,7 +297,7 @@ impl TryFrom<Vec<C>> for Members {
 impl TryFrom<String> for CoreVersion {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, String> {
         text.parse().map(Self)
     }
 }
