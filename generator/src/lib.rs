@@ -26,7 +26,10 @@ pub use summary::Summary;
 pub use writer::Changes;
 
 use clbind_registry::{Diagnostic, Result};
-use std::{collections::{BTreeMap, BTreeSet}, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 /// Generated files that are not yet written.
 #[derive(Clone, Debug)]
@@ -76,11 +79,7 @@ pub fn stand_ins(input: &Input, profiles: &[Profile]) -> Result<Output> {
         }
     }
     let first = plans.first().ok_or_else(|| Diagnostic::new("there is no profile"))?;
-    Ok(Output {
-        files: emit::stand_in::side_by_side(&plans),
-        summary: first.summary,
-        warnings,
-    })
+    Ok(Output { files: emit::stand_in::side_by_side(&plans), summary: first.summary, warnings })
 }
 
 impl Output {

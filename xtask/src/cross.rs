@@ -14,6 +14,9 @@ const PACKAGES: &str = "base-files,dash,gcc,libc6-dev,pocl-opencl-icd,ocl-icd-li
 const RUST: Tool = Tool("cross", &["rust=1.95", "rust-src=1.95", "bubblewrap"]);
 /// These tests run the host's compilers.
 const SKIPPED: [&str; 5] = ["examples::", "coverage::", "old_driver::", "spirv", "valgrind"];
+/// The programs of `tests/no-sdk`, and what each prints.
+const WITHOUT_SDK: [&str; 2] = ["no-sdk-ocl", "no-sdk-opencl3"];
+const SQUARES: &str = "[0, 1, 4, 9]";
 
 struct Target {
     name: &'static str,
@@ -60,12 +63,6 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
     );
     install_tree(target, &folder)?;
 
-    let mut cargo = Command::new(rust.join("cargo"));
-    cargo.current_dir(&project.root).env("RUSTC", rust.join("rustc")).env("RUSTC_BOOTSTRAP", "1");
-    cargo
-        .env("CARGO_PROFILE_DEV_DEBUG", "false")
-        .env_remove("LD_LIBRARY_PATH")
-        .env_remove("OCL_ICD_VENDORS");
     let programs = [
         // rustc may ask for its own lld, which is a program of the host's architecture.
         ("linker", target.linker, "-fuse-ld=bfd"),
@@ -81,6 +78,40 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
         fs::write(folder.join(name), script)?;
         output(Command::new("chmod").arg("+x").arg(folder.join(name)))?;
     }
+    let cargo = |arguments: &[&str]| cargo(project, target, [&rust, &folder], arguments);
+    for program in WITHOUT_SDK {
+        let manifest = "--manifest-path=tests/no-sdk/Cargo.toml";
+        let printed = output(&mut cargo(&["run", manifest, "--bin", program]))?;
+        if printed.trim() != SQUARES {
+            return Err(format!("{program} printed `{printed}`, and not `{SQUARES}`").into());
+        }
+        complain!("{program} ran a kernel as {}", target.triple);
+    }
+    let mut tests = cargo(&["test", "--package", "clbind-tests", "--test", "drivers"]);
+    tests.arg("--");
+    for name in SKIPPED.iter().chain(target.skipped) {
+        complain!(
+            "SKIPPED tests with `{name}` in their names: they cannot run as {}",
+            target.triple
+        );
+        tests.args(["--skip", name]);
+    }
+    project::run(tests.args(arguments))
+}
+
+/// `rust` has the compiler, and `folder` the tree with the scripts that enter it.
+fn cargo(
+    project: &Project,
+    target: &Target,
+    [rust, folder]: [&Path; 2],
+    arguments: &[&str],
+) -> Command {
+    let mut cargo = Command::new(rust.join("cargo"));
+    cargo.current_dir(&project.root).env("RUSTC", rust.join("rustc")).env("RUSTC_BOOTSTRAP", "1");
+    cargo
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env_remove("LD_LIBRARY_PATH")
+        .env_remove("OCL_ICD_VENDORS");
     let variable = |name: &str| {
         format!("CARGO_TARGET_{}_{name}", target.triple.to_uppercase().replace('-', "_"))
     };
@@ -93,25 +124,13 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
         .env("CROSS_TREE", folder.join("tree"))
         .env("CROSS_ROOT", &project.root);
     cargo.env("WINEDEBUG", "-all").env("WINEDLLOVERRIDES", "mscoree,mshtml=");
-    cargo.args([
-        "test",
+    cargo.args(arguments).args([
         "-Zbuild-std",
-        "--package",
-        "clbind-tests",
-        "--test",
-        "drivers",
-        "--target-dir",
-        "target/cross",
+        "--target-dir=target/cross",
+        "--target",
+        target.triple,
     ]);
-    cargo.args(["--target", target.triple, "--"]);
-    for name in SKIPPED.iter().chain(target.skipped) {
-        complain!(
-            "SKIPPED tests with `{name}` in their names: they cannot run as {}",
-            target.triple
-        );
-        cargo.args(["--skip", name]);
-    }
-    project::run(cargo.args(arguments))
+    cargo
 }
 
 /// Packages are only unpacked, so nothing of theirs runs on the host, and it needs no root.

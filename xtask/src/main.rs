@@ -25,7 +25,7 @@ use std::{
 const USAGE: &str = "\
 Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
 
-  regen [--check]         Write generated/, or only report what differs
+  regen [--check]         Write generated/ and stand-ins/, or only report what differs
   update TAG [--commit COMMIT] [--sha256 HASH] [--accept NAME]...
                           Move the pin to another release of cl.xml and regenerate
   released [--record]     Check the crates against released/, or add to it what they have gained

@@ -69,7 +69,11 @@ fn generate(project: &Project) -> Result<Outputs> {
 }
 
 /// What would change, and a line for each file among the sources that was not generated.
-fn compare<'a>(project: &Project, folder: &str, output: &'a Output) -> Result<(Changes<'a>, String)> {
+fn compare<'a>(
+    project: &Project,
+    folder: &str,
+    output: &'a Output,
+) -> Result<(Changes<'a>, String)> {
     let (mut changes, mut foreign) = (output.compare(&project.root.join(folder))?, String::new());
     let roots = output.files.keys().filter_map(|path| path.strip_suffix("/lib.rs"));
     for sources in roots {

@@ -78,7 +78,8 @@ impl Chain {
             let start = last.start + last.source.text().len() + 1;
             let base = Part::read(Path::new(name.get_ref()), folder, start)
                 .map_err(|error| last.error(name, error.to_string()))?;
-            if base.path.is_some() && parts.iter().any(|part| part.real_path() == base.real_path()) {
+            if base.path.is_some() && parts.iter().any(|part| part.real_path() == base.real_path())
+            {
                 return Err(last.error(name, format!("`{name}` would extend itself")));
             }
             parts.push(base);

@@ -24,6 +24,8 @@ pub struct File {
     #[serde(default)]
     pub functions: Pick,
     #[serde(default)]
+    pub absent_commands: Pick,
+    #[serde(default)]
     pub style: Style,
     #[serde(default)]
     pub features: Table<Pick>,
@@ -185,6 +187,7 @@ pub struct WithUnion {
 pub struct Dispatch {
     pub name: Name,
     pub pointer_type: Name,
+    pub last_slot: Option<Name>,
     #[serde(default)]
     pub words: Table<Word>,
 }
@@ -205,6 +208,8 @@ pub struct Extra {
     /// Grouped by the name of their type.
     pub constants: Table<Table<i64>>,
     pub structs: Table<Members>,
+    /// The constants that keep their value, although the registry now has another.
+    pub old_values: Vec<Name>,
 }
 
 impl Extra {

@@ -5,6 +5,7 @@ mod bad_input;
 mod diff;
 mod duties;
 mod export;
+mod extending;
 mod folder;
 mod format_1;
 mod installing;

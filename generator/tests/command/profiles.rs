@@ -152,7 +152,7 @@ fn a_mistake_in_a_profile_is_named_with_its_line_and_nothing_is_written() {
 fn the_built_in_profiles_take_an_older_release_and_say_what_it_lacks() {
     let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
     let warnings = scratch.generate("--profile opencl-sys --out opencl-sys").succeeded().stderr;
-    assert_mentions(&warnings, &["profiles/opencl-sys.toml:", "`CL_VERSION_3_1`"]);
+    assert_mentions(&warnings, &["profiles/opencl-sys-0.6.toml:", "`CL_VERSION_3_1`"]);
     scratch.generate("--profile cl-sys --out cl-sys").succeeded();
     for name in ["opencl-sys", "cl-sys"] {
         scratch.cargo(name, "check --all-features").succeeded();

@@ -7,6 +7,7 @@ use std::{
     env,
     ffi::{CStr, OsStr, c_void},
     hint::black_box,
+    path::Path,
     process::Command,
     ptr,
 };
@@ -96,13 +97,18 @@ pub fn run_loop(name: &str) {
 
 /// `arguments` make this program run one loop.
 pub fn per_call(arguments: [&str; 2], variables: &[(&str, &OsStr)]) -> f64 {
+    per_call_of(&env::current_exe().unwrap(), &arguments, variables)
+}
+
+/// The same for any program whose loop is called `instructions::repeat`.
+pub fn per_call_of(program: &Path, arguments: &[&str], variables: &[(&str, &OsStr)]) -> f64 {
     let folder = tempfile::tempdir().unwrap();
     let mut valgrind = Command::new("valgrind");
     valgrind
         .current_dir(&folder)
         .envs(variables.iter().copied())
         .args(["--tool=callgrind", "--toggle-collect=*instructions::repeat*"]);
-    let log = run(valgrind.arg(env::current_exe().unwrap()).args(arguments)).succeeded().stderr;
+    let log = run(valgrind.arg(program).args(arguments)).succeeded().stderr;
     let collected: f64 =
         log.split("Collected : ").nth(1).unwrap().lines().next().unwrap().parse().unwrap();
     assert!(collected > CALLS.into(), "{log}");

@@ -8,6 +8,7 @@ mod layers;
 mod live_objects;
 mod measure;
 mod observer;
+mod opened;
 mod owned;
 mod pocl;
 mod tenfold;
@@ -33,6 +34,7 @@ fn main() {
         ("stand-ins", || {
             builds::stand_ins();
             live_objects::report();
+            opened::report();
         }),
         ("generation", generation::report),
         ("calls", || {

@@ -2,7 +2,7 @@
 
 mod stand_ins;
 
-pub use stand_ins::{declarations, stand_in};
+pub use stand_ins::{checked_in, declarations, loading_stand_in, stand_in};
 
 use clbind_registry::{Pin, Search};
 use std::{

@@ -1,18 +1,15 @@
 //! Each function links, reaches the driver of its handle, and fails cleanly where that driver lacks it.
 
-use crate::published::{Project, Side, dependency, features, with_drivers};
+use crate::published::{Project, Side, dependency, features, package, program, with_drivers};
 use clbind_testkit::{
-    Need, assert_mentions, c_library, declarations, installed, need, root, run, stand_in,
+    Need, assert_mentions, c_library, declarations, installed, loading_stand_in, need, run,
+    stand_in,
 };
 use std::{collections::BTreeSet, fs, path::Path};
 use tempfile::TempDir;
 
 /// With these, cl3 does not compile in its static mode, on either side.
 const BROKEN_IN_CL3: [&str; 2] = ["cl_img_cancel_command", "cl_loader_layers"];
-
-fn program(name: &str) -> String {
-    fs::read_to_string(root().join("tests/tests/peers/programs").join(name)).unwrap()
-}
 
 /// `name` with every feature that adds functions.
 fn with_all_functions(name: &str) -> Need<String> {
@@ -138,8 +135,10 @@ fn calls_of_all(name: &str) -> Need<(String, usize)> {
     let listing =
         xtask::interface::list(&|path| fs::read_to_string(folder.join(path)).ok()).unwrap();
     let (mut calls, mut count) = (String::new(), 0);
-    for (path, rest) in
-        listing.iter().filter_map(|line| line.split_once(": unsafe extern \"system\" fn("))
+    for (path, rest) in listing
+        .iter()
+        .filter(|line| !line.contains("[feature = \"loader\"]"))
+        .filter_map(|line| line.split_once(": unsafe extern \"system\" fn("))
     {
         let (list, result) = rest.split(" [").next().unwrap().rsplit_once(')').unwrap();
         let types = parameters(list);
@@ -162,7 +161,7 @@ fn calls_of_all(name: &str) -> Need<(String, usize)> {
     }
     let head = format!(
         "use {} as sys; fn main() {{ unsafe {{ let (mut object, mut status) = (std::ptr::null_mut(), 0);",
-        name.replace('-', "_")
+        package(name).replace('-', "_")
     );
     Ok((
         format!(
@@ -176,7 +175,7 @@ fn calls_of_all(name: &str) -> Need<(String, usize)> {
 #[test]
 fn every_function_links_and_is_an_error_on_a_driver_that_lacks_it() {
     let vendors = need!(drivers(&[(1, "1.0", 0)]));
-    for (name, expected) in [("opencl-sys", 165), ("cl-sys", 52)] {
+    for (name, expected) in [("opencl-sys", 165), ("opencl-sys@0.2", 0), ("cl-sys", 52)] {
         let (main, count) = need!(calls_of_all(name));
         // The loader itself has this one.
         let main: String =
@@ -195,8 +194,9 @@ fn every_function_links_and_is_an_error_on_a_driver_that_lacks_it() {
 
 #[test]
 fn the_stand_ins_pass_clippy_and_rustdoc() {
-    for name in ["opencl-sys", "cl-sys"] {
-        let project = Project { folder: need!(stand_in(name)) };
+    let folders = ["opencl-sys", "opencl-sys@0.2", "cl-sys"].map(stand_in);
+    for folder in folders.into_iter().chain([loading_stand_in("opencl-sys@0.4")]) {
+        let project = Project { folder: need!(folder) };
         for arguments in [
             "clippy --workspace -- -Dwarnings",
             "clippy --workspace --all-features -- -Dwarnings",

@@ -1,11 +1,12 @@
 //! Every public name with its type and its features, and every value, on both sides.
 
-use crate::published::{Project, Side, dependency, source};
+use crate::published::{Project, Side, dependency, package, source};
 use clbind_testkit::{Need, declarations, need, root, run, stand_in};
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 /// Names for one type.
-const SAME: [(&str, &str); 9] = [
+const SAME: [(&str, &str); 10] = [
+    ("::std::os::raw::c_uchar", " u8"),
     ("libc::size_t", "usize"),
     ("libc::intptr_t", "isize"),
     ("libc::c_int", "i32"),
@@ -17,6 +18,10 @@ const SAME: [(&str, &str); 9] = [
     // Signatures have the alias, of whose two targets a listing shows the first.
     ("*const crate::_cl_image_desc_anon_union", "*const crate::_cl_image_desc"),
 ];
+
+const LOADER: &str = " [feature = \"loader\"]";
+const NO_LOADER: &str = " [not (feature = \"loader\")]";
+const STATIC: &str = " [feature = \"static\"]";
 
 /// A line is `PATH: FACT [CONDITION]...`, so equal lines hold under every set of features.
 fn listing(folder: &Path) -> BTreeSet<String> {
@@ -42,8 +47,10 @@ fn listing(folder: &Path) -> BTreeSet<String> {
 
 /// What a program prints of each constant, macro and layout that the original has.
 fn values(name: &str, side: Side, original: &BTreeSet<String>) -> Need<BTreeSet<String>> {
-    let mut main =
-        format!("use {}::*;\nfn main() {{ let all: &[(&str, i128)] = &[\n", name.replace('-', "_"));
+    let mut main = format!(
+        "use {}::*;\nfn main() {{ let all: &[(&str, i128)] = &[\n",
+        package(name).replace('-', "_")
+    );
     for (path, fact) in original
         .iter()
         .filter(|line| !line.ends_with(']') || line.contains("#[repr"))
@@ -86,6 +93,16 @@ fn compare(name: &str, least_names: usize, least_values: usize) {
     ours.extend(listing(&need!(declarations(name))));
     // The program below reaches the inner crate's names through the outer one.
     ours.retain(|line| !line.contains("declarations"));
+    // The comparison is of the crates that link, and 0.2 always has the inner crate's `static`.
+    let always: &[&str] =
+        if name == "opencl-sys@0.2" { &[NO_LOADER, STATIC] } else { &[NO_LOADER] };
+    let plain =
+        |line| always.iter().fold(line, |line: String, condition| line.replace(condition, ""));
+    let mut ours: BTreeSet<String> = ours
+        .into_iter()
+        .filter(|line| !line.contains(LOADER) && (always.len() == 1 || line != "static: feature"))
+        .map(plain)
+        .collect();
     let printed = [Side::Original, Side::StandIn].map(|side| values(name, side, &original));
     assert!(original.len() > least_names, "{}", original.len());
     for (lines, printed) in [&mut original, &mut ours].into_iter().zip(printed) {
@@ -125,6 +142,11 @@ fn compare(name: &str, least_names: usize, least_values: usize) {
 #[test]
 fn opencl_sys_differs_only_as_listed() {
     compare("opencl-sys", 2100, 1150);
+}
+
+#[test]
+fn opencl_sys_0_2_differs_only_as_listed() {
+    compare("opencl-sys@0.2", 1500, 1000);
 }
 
 #[test]

@@ -4,6 +4,8 @@
 
 mod drivers;
 mod interface;
+mod loading;
+mod one_line;
 mod published;
 mod suites;
 mod windows;

@@ -1,18 +1,28 @@
 //! The published crates, and projects that use them with or without the stand-ins.
 
-use clbind_testkit::{Need, Ran, installed, manifest, root, run, stand_in};
+use clbind_testkit::{Need, Ran, checked_in, installed, loading_stand_in, manifest, root, run};
 use std::{
-    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     process::Command,
-    sync::LazyLock,
+    sync::Mutex,
 };
 
-const CRATES: [(&str, &str); 6] = [
+/// An older series is named with `@`, as its profile is.
+const CRATES: [(&str, &str); 16] = [
     ("opencl-sys", "0.6.5"),
+    ("opencl-sys@0.5", "0.5.0"),
+    ("opencl-sys@0.4", "0.4.0"),
+    ("opencl-sys@0.2", "0.2.9"),
     ("cl3", "0.13.2"),
+    ("cl3@0.12", "0.12.0"),
+    ("cl3@0.11", "0.11.0"),
+    ("cl3@0.9", "0.9.5"),
     ("opencl3", "0.12.4"),
+    ("opencl3@0.11", "0.11.0"),
+    ("opencl3@0.10", "0.10.0"),
+    ("opencl3@0.9", "0.9.5"),
+    ("rust-gpu-tools", "0.7.2"),
     ("cl-sys", "0.4.3"),
     ("ocl-core", "0.11.5"),
     ("ocl", "0.19.7"),
@@ -21,38 +31,41 @@ const CRATES: [(&str, &str); 6] = [
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
     Original,
+    /// The checked-in one.
     StandIn,
+    /// One that is generated with `--loader`.
+    Loading,
 }
 
-/// The folder in which cargo has unpacked a crate.
+/// The name of a crate without its series.
+pub fn package(name: &str) -> &str {
+    name.split('@').next().unwrap()
+}
+
+pub fn program(name: &str) -> String {
+    fs::read_to_string(root().join("tests/tests/peers/programs").join(name)).unwrap()
+}
+
+/// The folder in which cargo has unpacked a crate. Two series of opencl-sys cannot be in one project.
 pub fn source(name: &str) -> Need<PathBuf> {
-    static FOLDERS: LazyLock<Need<BTreeMap<String, PathBuf>>> = LazyLock::new(|| {
-        let dependencies: String = CRATES.iter().map(|(name, _)| dependency(name, &[])).collect();
-        let project = Project::new(
-            "published",
-            Side::Original,
-            "",
-            &[("Cargo.toml", &manifest("published", &dependencies)), ("src/lib.rs", "")],
-        )?;
-        let ran = run(project.cargo().args(["metadata", "--format-version=1"]));
-        if !ran.success {
-            return Err(format!("cargo cannot fetch the peers: {}", ran.stderr));
-        }
-        let metadata: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
-        let packages = metadata["packages"].as_array().unwrap().iter();
-        let folder = |package: &serde_json::Value| {
-            Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap().to_owned()
-        };
-        Ok(packages
-            .map(|package| (package["name"].as_str().unwrap().to_owned(), folder(package)))
-            .collect())
-    });
-    Ok(FOLDERS.clone()?[name].clone())
+    static FETCHING: Mutex<()> = Mutex::new(());
+    let (manifest, _alone) = (manifest("published", &dependency(name, &[])), FETCHING.lock());
+    let files = [("Cargo.toml", &*manifest), ("src/lib.rs", "")];
+    let project = Project::new(&format!("published-{name}"), Side::Original, "", &files)?;
+    let ran = run(project.cargo().args(["metadata", "--format-version=1"]));
+    if !ran.success {
+        return Err(format!("cargo cannot fetch {name}: {}", ran.stderr));
+    }
+    let metadata: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    let mut packages = metadata["packages"].as_array().unwrap().iter();
+    let found = packages.find(|found| found["name"] == package(name)).unwrap();
+    Ok(Path::new(found["manifest_path"].as_str().unwrap()).parent().unwrap().to_owned())
 }
 
 /// A line of a manifest.
 pub fn dependency(name: &str, features: &[&str]) -> String {
-    let (_, version) = CRATES.iter().find(|(known, _)| *known == name).unwrap();
+    let ((_, version), name) =
+        (CRATES.iter().find(|(known, _)| *known == name).unwrap(), package(name));
     format!(
         "{name} = {{ version = \"={version}\", default-features = false, features = {features:?} }}\n"
     )
@@ -76,12 +89,19 @@ impl Project {
     /// The one line that switches to the stand-in for `sys` is all that the two sides differ in.
     pub fn new(name: &str, side: Side, sys: &str, files: &[(&str, &str)]) -> Need<Self> {
         let folder = root().join("target/peers").join(format!("{name}-{side:?}"));
+        let patch = match side {
+            Side::Original => None,
+            Side::StandIn => Some(checked_in(sys)),
+            Side::Loading => Some(loading_stand_in(sys)?),
+        };
         for (path, text) in files {
-            let text = match (*path, side) {
-                ("Cargo.toml", Side::StandIn) => format!(
-                    "{text}\n[patch.crates-io]\n{sys} = {{ path = {:?} }}\n",
-                    stand_in(sys)?
-                ),
+            let text = match (*path, &patch) {
+                ("Cargo.toml", Some(patch)) => {
+                    format!(
+                        "{text}\n[patch.crates-io]\n{} = {{ path = {patch:?} }}\n",
+                        package(sys)
+                    )
+                }
                 _ => (*text).to_owned(),
             };
             let path = folder.join(path);
@@ -102,7 +122,10 @@ impl Project {
         main: &str,
     ) -> Need<Self> {
         source(sys)?;
-        let manifest = manifest(&format!("{name}-{side:?}").to_lowercase(), dependencies);
+        let manifest = manifest(
+            &format!("{name}-{side:?}").to_lowercase().replace(['@', '.'], "-"),
+            dependencies,
+        );
         Self::new(name, side, sys, &[("Cargo.toml", &manifest), ("src/main.rs", main)])
     }
 
@@ -119,9 +142,14 @@ impl Project {
         if !ran.success {
             return Err(Ran { stdout: String::new(), ..ran });
         }
+        Ok(Self::executables(&ran.stdout))
+    }
+
+    /// The programs that cargo's JSON names.
+    pub fn executables(messages: &str) -> Vec<PathBuf> {
         let messages =
-            ran.stdout.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-        Ok(messages.filter_map(|message| Some(message["executable"].as_str()?.into())).collect())
+            messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        messages.filter_map(|message| Some(message["executable"].as_str()?.into())).collect()
     }
 
     #[track_caller]
@@ -135,7 +163,7 @@ impl Project {
         let lock = fs::read_to_string(self.folder.join("Cargo.lock")).unwrap();
         let entry = lock
             .split("[[package]]")
-            .find(|entry| entry.starts_with(&format!("\nname = \"{sys}\"\n")));
+            .find(|entry| entry.starts_with(&format!("\nname = \"{}\"\n", package(sys))));
         !entry.unwrap().contains("source = ")
     }
 }

@@ -144,6 +144,16 @@ fn opencl3_static() {
 }
 
 #[test]
+fn cl3_0_9() {
+    compare("cl3@0.9", "cl3-0.9", "opencl-sys@0.2", &[]);
+}
+
+#[test]
+fn opencl3_0_9() {
+    compare("opencl3@0.9", "opencl3-0.9", "opencl-sys@0.2", &[]);
+}
+
+#[test]
 fn ocl_core() {
     compare("ocl-core", "ocl-core", "cl-sys", &[]);
 }

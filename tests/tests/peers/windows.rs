@@ -22,7 +22,12 @@ fn the_linker_is_sent_where_the_originals_send_it() {
         .succeeded();
         folder.path().join(name)
     };
-    for (name, script) in [("opencl-sys", "build.rs"), ("cl-sys", "windows-sdk/build.rs")] {
+    for (name, script) in [
+        ("opencl-sys", "build.rs"),
+        ("opencl-sys@0.4", "build.rs"),
+        ("opencl-sys@0.2", "windows-sdk/build.rs"),
+        ("cl-sys", "windows-sdk/build.rs"),
+    ] {
         let ours =
             compiled("ours", fs::read_to_string(need!(stand_in(name)).join(script)).unwrap());
         for arch in ["x86_64", "x86"] {
@@ -62,7 +67,7 @@ fn the_linker_is_sent_where_the_originals_send_it() {
 #[test]
 fn the_folder_reaches_a_program_for_windows() {
     let rust = need!(installed("rust/bin"));
-    for name in ["opencl-sys", "cl-sys"] {
+    for name in ["opencl-sys", "opencl-sys@0.5", "opencl-sys@0.4", "opencl-sys@0.2", "cl-sys"] {
         let project = need!(Project::program(
             &format!("windows-{name}"),
             Side::StandIn,

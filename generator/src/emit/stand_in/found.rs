@@ -50,7 +50,8 @@ pub fn function(found: &Found<'_>) -> TokenStream {
 pub fn loaded(Plain { declared, failure: how }: &Plain<'_>) -> TokenStream {
     let summary = format!("Calls the OpenCL library. If there is none, {}.", outcome(how));
     let heading = heading(&summary, &declared.about, &declared.when);
-    let (name, symbol, function) = (ident(declared.name), c_string(declared.name), &declared.function);
+    let (name, symbol, function) =
+        (ident(declared.name), c_string(declared.name), &declared.function);
     let (types, result) = (function.params.iter().map(|_| quote!(_)), arrow(function));
     let (arguments, failure, allow) = (passed(function), failure(how), allow(how));
     quote! {
@@ -71,7 +72,8 @@ pub fn loaded(Plain { declared, failure: how }: &Plain<'_>) -> TokenStream {
 
 /// `status` is the value of `CL_INVALID_OPERATION`.
 pub fn outdated(Outdated { declared, failure, status }: &Outdated<'_>) -> TokenStream {
-    let summary = format!("The registry has since changed its parameters, so {}.", outcome(failure));
+    let summary =
+        format!("The registry has since changed its parameters, so {}.", outcome(failure));
     let heading = heading(&summary, &declared.about, &declared.when);
     let (name, function) = (ident(declared.name), &declared.function);
     let result = match failure {

@@ -58,7 +58,10 @@ fn sources(plan: &StandIn<'_>) -> Files {
         (format!("{}.rs", file_name(name)), file::text(module(plan, name, planned)))
     });
     let loaded = plan.modules.iter().map(|(name, module)| (file_name(name), &module.linked[..]));
-    let support = plan.lookup.iter().flat_map(|lookup| support::files(lookup, plan.package.loader, loaded.clone()));
+    let support = plan
+        .lookup
+        .iter()
+        .flat_map(|lookup| support::files(lookup, plan.package.loader, loaded.clone()));
     modules.chain(support).collect()
 }
 
@@ -67,7 +70,9 @@ fn with_own_sources(plan: &StandIn<'_>, mut sources: Files) -> Files {
     let inner = Inner::own(&plan.package);
     let folder = inner.as_ref().map_or("src".to_owned(), |inner| format!("{}/src", inner.path));
     let mut files = around(plan, inner.as_ref());
-    files.extend(sources.iter().map(|(path, text)| (format!("{folder}/{path}"), origin::marked(text))));
+    files.extend(
+        sources.iter().map(|(path, text)| (format!("{folder}/{path}"), origin::marked(text))),
+    );
     files.extend(package::inner_manifest(&plan.package));
     files
 }
@@ -93,8 +98,10 @@ fn file_name(module: &str) -> &str {
 
 /// The root of a crate that has its declarations from another.
 fn outer_root(inner: &str, from_libc: &[String]) -> TokenStream {
-    let (inner, names) = (ident(&inner.replace('-', "_")), from_libc.iter().map(|name| ident(name)));
-    let libc = (!from_libc.is_empty()).then(|| quote!(pub extern crate libc; pub use libc::{#(#names),*};));
+    let (inner, names) =
+        (ident(&inner.replace('-', "_")), from_libc.iter().map(|name| ident(name)));
+    let libc = (!from_libc.is_empty())
+        .then(|| quote!(pub extern crate libc; pub use libc::{#(#names),*};));
     quote! {
         #![doc = include_str!("../README.md")]
         #![no_std]
@@ -170,4 +177,3 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
         #(#outdated)*
     }
 }
-

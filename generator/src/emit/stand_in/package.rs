@@ -21,6 +21,8 @@ pub struct Inner {
     /// Its name among the dependencies.
     pub key: String,
     name: String,
+    /// Its version, if it is a neighbour's. In a git repository cargo goes by that, and not by the path.
+    version: Option<String>,
     pub path: String,
     /// Whether it has `links` and its build script, which only one crate of a program may have.
     has_links: bool,
@@ -29,21 +31,30 @@ pub struct Inner {
 impl Inner {
     pub fn own(package: &Package<'_>) -> Option<Self> {
         let name = package.inner_crate.clone()?;
-        Some(Self { key: name.clone(), name, path: INNER.to_owned(), has_links: false })
+        Some(Self {
+            key: name.clone(),
+            name,
+            version: None,
+            path: INNER.to_owned(),
+            has_links: false,
+        })
     }
 
     /// The crate with the declarations of `other`, as a neighbour of that one sees it.
     pub fn beside(other: &Package<'_>) -> Self {
         let (key, path) = (INNER.to_owned(), format!("../{}", other.folder()));
+        let (name, version) = (other.name.to_owned(), Some(other.version.to_owned()));
         match Self::own(other) {
-            Some(own) => Self { key, path: format!("{path}/{}", own.path), ..own },
-            None => Self { key, name: other.name.to_owned(), path, has_links: other.links.is_some() },
+            Some(own) => Self { key, version, path: format!("{path}/{}", own.path), ..own },
+            None => Self { key, name, version, path, has_links: other.links.is_some() },
         }
     }
 
     fn dependency(&self, features: &[&str]) -> String {
-        let Self { key, name, path, .. } = self;
-        let renamed = (key != name).then(|| format!("package = \"{name}\", default-features = false, "));
+        let Self { key, name, version, path, .. } = self;
+        let renamed = version.as_ref().map(|version| {
+            format!("package = \"{name}\", version = \"={version}\", default-features = false, ")
+        });
         let features = (!features.is_empty()).then(|| format!(", features = {features:?}"));
         let (renamed, features) = (renamed.unwrap_or_default(), features.unwrap_or_default());
         format!("{key} = {{ {renamed}path = \"{path}\"{features} }}\n")
@@ -70,7 +81,13 @@ pub fn files(package: &Package<'_>, inner: Option<&Inner>) -> Vec<(String, Strin
     let defaults = (!package.default_features.is_empty())
         .then(|| format!("default = {:?}\n", package.default_features));
     let features = defaults.unwrap_or_default() + &features(package, inner);
-    let own = manifest(package.name, package.version, &links.unwrap_or_default(), &dependencies, &features);
+    let own = manifest(
+        package.name,
+        package.version,
+        &links.unwrap_or_default(),
+        &dependencies,
+        &features,
+    );
     let mut files = vec![("README.md".to_owned(), readme(package)), ("Cargo.toml".to_owned(), own)];
     files.extend(
         sdk.map(|sdk| (format!("{SDK}/Cargo.toml"), manifest(sdk, package.version, "", "", ""))),

@@ -65,16 +65,17 @@ fn index(loader: Loader<'_>) -> TokenStream {
 /// They have a file of their own, which a program that links OpenCL never reads.
 fn functions<'a>(modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clone) -> TokenStream {
     let all: Vec<_> = modules.clone().map(|(name, _)| ident(name)).collect();
-    let modules = modules.filter(|(_, functions)| !functions.is_empty()).map(|(name, functions)| {
-        let (name, functions) = (ident(name), functions.iter().map(found::loaded));
-        quote! {
-            pub mod #name {
-                use core::ffi::{c_char, c_void};
-                use crate::{#(#all::*),*};
-                #(#functions)*
+    let modules =
+        modules.filter(|(_, functions)| !functions.is_empty()).map(|(name, functions)| {
+            let (name, functions) = (ident(name), functions.iter().map(found::loaded));
+            quote! {
+                pub mod #name {
+                    use core::ffi::{c_char, c_void};
+                    use crate::{#(#all::*),*};
+                    #(#functions)*
+                }
             }
-        }
-    });
+        });
     quote! {
         //! The functions of OpenCL 1.0, for a library that is opened at run time.
         #(#modules)*
@@ -102,9 +103,20 @@ fn api(lookup: &Lookup<'_>, loader: Loader<'_>) -> TokenStream {
         quote!(#docs pub const #name: &[Step] = &[#(#steps),*];)
     });
     let declared = lookup.called.iter().map(|called| &called.declared).chain(&lookup.addressed);
-    let linking = [quote!(pub use super::exported::exported_address;), linked(declared, "Linked.")];
+    let linking = [
+        quote!(
+            pub use super::exported::exported_address;
+        ),
+        linked(declared, "Linked."),
+    ];
     let linking = only_if(loader, false, &linking);
-    let loading = only_if(loader, true, &[quote!(pub use super::queries::*;)]);
+    let loading = only_if(
+        loader,
+        true,
+        &[quote!(
+            pub use super::queries::*;
+        )],
+    );
     quote! {
         //! What the lookup takes from the registry.
         use core::ffi::{c_char, c_void};

@@ -28,11 +28,12 @@ pub struct Chosen<'a> {
 pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     let (model, profile) = (picker.model, picker.profile);
     let (file, registry) = (&profile.file, model.registry());
+    let absent = picker.pick(&file.absent_commands)?;
     let mut commands = |pick| {
         Ok(picker
             .pick(pick)?
             .into_iter()
-            .filter(|name| signatures::of(model, name).is_some())
+            .filter(|name| signatures::of(model, name).is_some() && !absent.contains(name))
             .collect())
     };
     let functions: Picked<'a> = commands(&file.functions)?;
@@ -42,10 +43,8 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     picked.retain(|name| signatures::of(model, name).is_none() && !file.extra.has(name));
 
     let mut closure = Closure::new(model, items::check_name);
-    let (named, start) = (
-        file.structs.iter().filter(|(_, stated)| stated.name.is_some()),
-        profile.location(0),
-    );
+    let (named, start) =
+        (file.structs.iter().filter(|(_, stated)| stated.name.is_some()), profile.location(0));
     let named: Picked<'a> = named
         .map(|(name, _)| name.get_ref().as_str())
         .filter(|name| registry.items.contains_key(*name))

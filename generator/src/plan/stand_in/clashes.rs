@@ -41,7 +41,8 @@ pub fn check(profile: &Profile, modules: &Modules<'_>, has_loader: bool) -> Resu
         return Err(error(name, format!("the profile gives two items the name `{name}`")));
     }
     let loaded = all().flat_map(|module| &module.linked).filter(|_| has_loader);
-    let loaded = loaded.flat_map(|linked| &linked.declared.function.params).map(|(name, _)| &**name);
+    let loaded =
+        loaded.flat_map(|linked| &linked.declared.function.params).map(|(name, _)| &**name);
     let variables: HashSet<&str> =
         all().flat_map(parameters).chain(loaded).chain(OWN_VARIABLES).collect();
     for SysItem { name, kind, .. } in all().flat_map(|module| &module.items) {

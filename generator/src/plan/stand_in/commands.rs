@@ -1,7 +1,12 @@
 //! What a stand-in crate has for each command: pointer types, and a function.
 
 use super::{
-    chosen::Chosen, found::{Found, Outdated, Plain}, lookup, modules::Modules, picks::Picker, signatures, spelling,
+    chosen::Chosen,
+    found::{Found, Outdated, Plain},
+    lookup,
+    modules::Modules,
+    picks::Picker,
+    signatures, spelling,
 };
 use crate::{
     plan::{
@@ -44,7 +49,8 @@ pub fn add_pointer_types<'a>(
                             of,
                             signature,
                             &rule.parameter_types,
-                        ).0,
+                        )
+                        .0,
                         is_optional: rule.style.optional,
                     },
                 };
@@ -82,20 +88,25 @@ pub fn add_functions<'a>(
             .collect();
         let (function, omitted) =
             signatures::function(picker, types, name, signature, &file.parameter_types);
-        let (declared, module) = (Linked { when, ..Linked::new(model, name, function) }, modules.of(name));
-        let is_oldest = declared.version.is_some_and(|version| (version.major, version.minor) == (1, 0));
+        let (declared, module) =
+            (Linked { when, ..Linked::new(model, name, function) }, modules.of(name));
+        let is_oldest =
+            declared.version.is_some_and(|version| (version.major, version.minor) == (1, 0));
         if let Some((key, old)) = file.old_signatures.get_key_value(name) {
             let failure = Failure::of(model, &old.signature, &[], &[]);
             let status = model.integer(REFUSAL).ok_or_else(|| {
-                picker.profile.error(key, format!("the registry has no `{REFUSAL}` for it to return"))
+                picker
+                    .profile
+                    .error(key, format!("the registry has no `{REFUSAL}` for it to return"))
             })?;
             module.outdated.push(Outdated { declared, failure, status });
         } else if is_oldest && omitted.is_empty() {
             module.linked.push(Plain::new(model, signature, declared));
         } else {
-            let is_old_enough = file.style.linked_up_to.is_none_or(|newest| {
-                declared.version.is_some_and(|version| version <= newest.0)
-            });
+            let is_old_enough = file
+                .style
+                .linked_up_to
+                .is_none_or(|newest| declared.version.is_some_and(|version| version <= newest.0));
             module.found.push(Found {
                 when: declared.when,
                 omitted,
@@ -106,7 +117,8 @@ pub fn add_functions<'a>(
         }
     }
     for module in modules.by_name.values_mut() {
-        module.links_when = lookup::common(module.linked.iter().map(|linked| &linked.declared.when));
+        module.links_when =
+            lookup::common(module.linked.iter().map(|linked| &linked.declared.when));
     }
     Ok(())
 }

@@ -73,6 +73,10 @@ pub fn of_registry<'a>(
 /// What the profile declares itself. Where the registry has a constant of that name, its value counts.
 pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'a>>> {
     let (extra, mut declared) = (&picker.profile.file.extra, Vec::new());
+    let is_constant = |name: &Name| extra.constants.values().any(|all| all.contains_key(name));
+    if let Some(name) = extra.old_values.iter().find(|name| !is_constant(name)) {
+        return Err(picker.profile.error(name, format!("`{name}` is not among `extra.constants`")));
+    }
     let mut add = |name: &'a Name, kind| {
         declared.push((
             name.get_ref().as_str(),
@@ -104,6 +108,7 @@ pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'
             let values = picker
                 .model
                 .constant(name.get_ref())
+                .filter(|_| !extra.old_values.contains(name))
                 .map_or(own, |constant| [constant.value_32, constant.value]);
             add(
                 name,

@@ -23,7 +23,8 @@ pub struct Plain<'a> {
 
 impl<'a> Plain<'a> {
     pub fn new(model: &'a Model, signature: &Signature, declared: Linked<'a>) -> Self {
-        let (parameters, names) = (model.roles(declared.name), signatures::parameter_names(signature));
+        let (parameters, names) =
+            (model.roles(declared.name), signatures::parameter_names(signature));
         Self { failure: Failure::of(model, signature, &parameters, &names), declared }
     }
 }

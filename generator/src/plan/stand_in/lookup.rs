@@ -1,7 +1,11 @@
 //! What a stand-in crate's support code takes from the registry. It is written without the crate's own
 //! types, so that it is the same under every profile.
 
-use super::{found::{Found, Plain}, picks::Picked, signatures, spelling};
+use super::{
+    found::{Found, Plain},
+    picks::Picked,
+    signatures, spelling,
+};
 use crate::{
     plan::{
         about::{About, Condition},
@@ -76,7 +80,8 @@ pub fn plan<'a>(
         let name = item.name.as_str();
         if let Some(signature) = signatures::of(model, name) {
             let function = types.with_names(signature, signatures::parameter_names(signature));
-            let linked = Linked { when: names[name].to_vec(), ..Linked::new(model, name, function) };
+            let linked =
+                Linked { when: names[name].to_vec(), ..Linked::new(model, name, function) };
             match always.contains(name) {
                 true => called.push(Plain::new(model, signature, linked)),
                 false => addressed.push(linked),
@@ -88,6 +93,7 @@ pub fn plan<'a>(
             );
         }
     }
-    let when = common(functions.iter().map(|function| &function.when).chain(loaded.iter().copied()));
+    let when =
+        common(functions.iter().map(|function| &function.when).chain(loaded.iter().copied()));
     Ok(Some(Lookup { when, constants, called, addressed, routes }))
 }

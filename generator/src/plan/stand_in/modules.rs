@@ -5,11 +5,7 @@ use super::{
     picks::{Picked, Picker},
 };
 use crate::{
-    plan::{
-        about::Condition,
-        sys::SysItem,
-        types::Rust,
-    },
+    plan::{about::Condition, sys::SysItem, types::Rust},
     profile::Name,
 };
 use clbind_registry::{Result, suggestion};

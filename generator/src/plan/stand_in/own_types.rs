@@ -59,10 +59,14 @@ fn in_registry(extra: &Extra, ty: &Type) -> Type {
             let to = if is_own { Type::Named("void".into()) } else { in_registry(extra, to) };
             Type::Pointer { to: to.into(), read_only: *read_only }
         }
-        Type::Array(element, length) => Type::Array(in_registry(extra, element).into(), length.clone()),
+        Type::Array(element, length) => {
+            Type::Array(in_registry(extra, element).into(), length.clone())
+        }
         Type::Function(signature) => {
             let params = signature.params.iter().map(|param| declared(extra, param)).collect();
-            Type::Function(Signature { result: in_registry(extra, &signature.result), params }.into())
+            Type::Function(
+                Signature { result: in_registry(extra, &signature.result), params }.into(),
+            )
         }
     }
 }

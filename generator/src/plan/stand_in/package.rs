@@ -77,7 +77,9 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
     if let Some(name) = package.from_libc.iter().find(|name| !exported.insert(name.get_ref())) {
         return Err(profile.error(name, format!("the crate would export `{name}` twice")));
     }
-    for name in file.features.keys().chain(file.hiding_features.keys()).chain(&package.loader_feature) {
+    for name in
+        file.features.keys().chain(file.hiding_features.keys()).chain(&package.loader_feature)
+    {
         let feature = name.get_ref().as_str();
         if !names::is_crate(feature)
             || ["default", "libc"].contains(&feature)

@@ -116,7 +116,12 @@ pub fn dispatch<'a>(
     has_type: impl Fn(&str) -> bool,
 ) -> Result<[SysItem<'a>; 2]> {
     let (model, mut fields) = (picker.model, Vec::new());
-    for slot in stated.words.keys().filter(|slot| !model.dispatch().contains(slot.get_ref())) {
+    for slot in stated
+        .words
+        .keys()
+        .chain(&stated.last_slot)
+        .filter(|slot| !model.dispatch().contains(slot.get_ref()))
+    {
         picker.unmatched(
             slot,
             "slot",
@@ -124,7 +129,10 @@ pub fn dispatch<'a>(
             model.dispatch().iter().map(String::as_str),
         )?;
     }
-    for slot in model.dispatch().iter().filter(|slot| is_identifier(slot)) {
+    let is_last =
+        |slot: &String| stated.last_slot.as_ref().is_some_and(|last| last.get_ref() == slot);
+    let slots = model.dispatch().split_inclusive(is_last).next().unwrap_or_default();
+    for slot in slots.iter().filter(|slot| is_identifier(slot)) {
         let word = |name: String| {
             Field::new(name.clone(), format!("intptr_t {name}"), Rust("isize".into()))
         };

@@ -1123,21 +1123,6 @@ pub type clGetKernelSubGroupInfo_t = Option<
 /// `clGetKernelSubGroupInfo_t *` in C. From OpenCL 2.1.
 pub type clGetKernelSubGroupInfo_fn = clGetKernelSubGroupInfo_t;
 
-/// A pointer to `clGetKernelSuggestedLocalWorkSize`. From OpenCL 3.1.
-pub type clGetKernelSuggestedLocalWorkSize_t = Option<
-    unsafe extern "C" fn(
-        command_queue: cl_command_queue,
-        kernel: cl_kernel,
-        work_dim: cl_uint,
-        global_work_offset: *const usize,
-        global_work_size: *const usize,
-        suggested_local_work_size: *mut usize,
-    ) -> cl_int,
->;
-
-/// `clGetKernelSuggestedLocalWorkSize_t *` in C. From OpenCL 3.1.
-pub type clGetKernelSuggestedLocalWorkSize_fn = clGetKernelSuggestedLocalWorkSize_t;
-
 /// A pointer to `clGetKernelWorkGroupInfo`. From OpenCL 1.0.
 pub type clGetKernelWorkGroupInfo_t = Option<
     unsafe extern "C" fn(

@@ -10,7 +10,7 @@ use crate::{
 
 #[cfg(feature = "static")]
 use crate::support::{api, lookup, servers};
-pub use crate::{cl_icd::_cl_icd_dispatch, cl_icd::cl_icd_dispatch, cl_properties};
+pub use crate::{cl_icd::_cl_icd_dispatch, cl_icd::cl_icd_dispatch};
 
 /// `cl_uint` in C. From `cl_loader_layers`.
 pub type cl_layer_info = cl_uint;
@@ -18,26 +18,14 @@ pub type cl_layer_info = cl_uint;
 /// `cl_uint` in C. From `cl_loader_layers`.
 pub type cl_layer_api_version = cl_uint;
 
-/// `cl_properties` in C. From `cl_loader_layers`.
-pub type cl_layer_properties = cl_properties;
-
 /// A `cl_layer_api_version`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 100;
-
-/// `(cl_layer_properties)0` in C. From `cl_loader_layers`.
-pub const CL_LAYER_PROPERTIES_LIST_END: cl_layer_properties = 0;
 
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
 
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
-
-/// A pointer to `clDeinitLayer`. From `cl_loader_layers`.
-pub type clDeinitLayer_t = Option<unsafe extern "C" fn() -> cl_int>;
-
-/// `clDeinitLayer_t *` in C. From `cl_loader_layers`.
-pub type clDeinitLayer_fn = clDeinitLayer_t;
 
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
 pub type clGetLayerInfo_t = Option<
@@ -65,23 +53,6 @@ pub type clInitLayer_t = Option<
 /// `clInitLayer_t *` in C. From `cl_loader_layers`.
 pub type clInitLayer_fn = clInitLayer_t;
 
-/// A pointer to `clInitLayerWithProperties`. From `cl_loader_layers`.
-pub type clInitLayerWithProperties_t = Option<
-    unsafe extern "C" fn(
-        num_entries: cl_uint,
-        target_dispatch: *const cl_icd_dispatch,
-        num_entries_ret: *mut cl_uint,
-        layer_dispatch_ret: *mut *const cl_icd_dispatch,
-        properties: *const cl_layer_properties,
-    ) -> cl_int,
->;
-
-/// `clInitLayerWithProperties_t *` in C. From `cl_loader_layers`.
-pub type clInitLayerWithProperties_fn = clInitLayerWithProperties_t;
-
-/// A pointer to `clDeinitLayer`. From `cl_loader_layers`.
-pub type pfn_clDeinitLayer = Option<unsafe extern "C" fn() -> cl_int>;
-
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
 pub type pfn_clGetLayerInfo = Option<
     unsafe extern "C" fn(
@@ -101,42 +72,6 @@ pub type pfn_clInitLayer = Option<
         layer_dispatch_ret: *mut *const cl_icd_dispatch,
     ) -> cl_int,
 >;
-
-/// A pointer to `clInitLayerWithProperties`. From `cl_loader_layers`.
-pub type pfn_clInitLayerWithProperties = Option<
-    unsafe extern "C" fn(
-        num_entries: cl_uint,
-        target_dispatch: *const cl_icd_dispatch,
-        num_entries_ret: *mut cl_uint,
-        layer_dispatch_ret: *mut *const cl_icd_dispatch,
-        properties: *const cl_layer_properties,
-    ) -> cl_int,
->;
-
-/// Calls the OpenCL library. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
-#[cfg(feature = "cl_loader_layers")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clDeinitLayer() -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clDeinitLayer",
-        version: [1, 0],
-        extensions: &[("cl_loader_layers", &[])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Library;
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn() -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(),
-            Err(status) => status,
-        }
-    }
-}
 
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
@@ -200,45 +135,6 @@ pub unsafe extern "system" fn clInitLayer(
                     target_dispatch,
                     num_entries_ret,
                     layer_dispatch_ret,
-                )
-            }
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the OpenCL library. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
-#[cfg(feature = "cl_loader_layers")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clInitLayerWithProperties(
-    num_entries: cl_uint,
-    target_dispatch: *const cl_icd_dispatch,
-    num_entries_ret: *mut cl_uint,
-    layer_dispatch_ret: *mut *const cl_icd_dispatch,
-    properties: *const cl_layer_properties,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clInitLayerWithProperties",
-        version: [1, 0],
-        extensions: &[("cl_loader_layers", &[])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Library;
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _, _, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => {
-                function(
-                    num_entries,
-                    target_dispatch,
-                    num_entries_ret,
-                    layer_dispatch_ret,
-                    properties,
                 )
             }
             Err(status) => status,

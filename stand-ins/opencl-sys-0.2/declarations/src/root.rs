@@ -62,9 +62,6 @@ pub type cl_accelerator_type_intel = cl_uint;
 /// `cl_uint` in C. From `cl_intel_accelerator`.
 pub type cl_accelerator_info_intel = cl_uint;
 
-/// `cl_bitfield` in C. From `cl_intel_driver_diagnostics`.
-pub type cl_diagnostic_verbose_level_intel = cl_bitfield;
-
 /// `struct _cl_GLsync *` in C. From `cl_khr_gl_event`.
 pub type cl_GLsync = *mut c_void;
 
@@ -335,9 +332,6 @@ pub type cl_mipmap_filter_mode_img = cl_uint;
 /// `cl_bitfield` in C.
 pub type cl_mem_alloc_flags_img = cl_bitfield;
 
-/// `cl_bitfield` in C. From `cl_img_safety_mechanisms`.
-pub type cl_context_safety_properties_img = cl_bitfield;
-
 /// `cl_uint` in C. From `cl_loader_info`.
 pub type cl_icdl_info = cl_uint;
 
@@ -355,9 +349,6 @@ pub type cl_device_feature_capabilities_intel = cl_bitfield;
 
 /// `cl_bitfield` in C. From `cl_khr_integer_dot_product`.
 pub type cl_device_integer_dot_product_capabilities_khr = cl_bitfield;
-
-/// `cl_bitfield` in C. From OpenCL 3.1.
-pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 
 /// `cl_properties` in C. From `cl_khr_semaphore`.
 pub type cl_semaphore_properties_khr = cl_properties;
@@ -401,9 +392,6 @@ pub type cl_command_buffer_properties_khr = cl_properties;
 /// `cl_bitfield` in C. From `cl_khr_command_buffer`.
 pub type cl_command_buffer_flags_khr = cl_bitfield;
 
-/// `cl_properties` in C. From `cl_khr_command_buffer`.
-pub type cl_command_properties_khr = cl_properties;
-
 /// `struct _cl_mutable_command_khr *` in C. From `cl_khr_command_buffer`.
 pub type cl_mutable_command_khr = *mut c_void;
 
@@ -412,9 +400,6 @@ pub type cl_mutable_dispatch_fields_khr = cl_bitfield;
 
 /// `cl_uint` in C. From `cl_khr_command_buffer_mutable_dispatch`.
 pub type cl_mutable_command_info_khr = cl_uint;
-
-/// `cl_uint` in C. From `cl_khr_command_buffer_mutable_dispatch`.
-pub type cl_command_buffer_update_type_khr = cl_uint;
 
 /// `cl_bitfield` in C. From `cl_ext_float_atomics`.
 pub type cl_device_fp_atomic_capabilities_ext = cl_bitfield;
@@ -427,33 +412,6 @@ pub type cl_platform_command_buffer_capabilities_khr = cl_bitfield;
 
 /// `cl_bitfield` in C. From `cl_khr_command_buffer_mutable_dispatch`.
 pub type cl_mutable_dispatch_asserts_khr = cl_bitfield;
-
-/// `cl_bitfield` in C. From `cl_khr_kernel_clock`.
-pub type cl_device_kernel_clock_capabilities_khr = cl_bitfield;
-
-/// `cl_ulong` in C. From `cl_ext_buffer_device_address`.
-pub type cl_mem_device_address_ext = cl_ulong;
-
-/// `cl_uint` in C. From `cl_qcom_perf_hint`.
-pub type cl_perf_hint_qcom = cl_uint;
-
-/// `cl_bitfield` in C. From `cl_khr_unified_svm`.
-pub type cl_svm_capabilities_khr = cl_bitfield;
-
-/// `cl_properties` in C. From `cl_khr_unified_svm`.
-pub type cl_svm_alloc_properties_khr = cl_properties;
-
-/// `cl_bitfield` in C. From `cl_khr_unified_svm`.
-pub type cl_svm_alloc_access_flags_khr = cl_bitfield;
-
-/// `cl_properties` in C. From `cl_khr_unified_svm`.
-pub type cl_svm_free_properties_khr = cl_properties;
-
-/// `cl_bitfield` in C. From `cl_khr_unified_svm`.
-pub type cl_svm_free_flags_khr = cl_bitfield;
-
-/// `cl_uint` in C. From `cl_khr_unified_svm`.
-pub type cl_svm_pointer_info_khr = cl_uint;
 
 /// A C struct, whose default is all zeros. From `cl_intel_motion_estimation`.
 #[repr(C)]
@@ -673,55 +631,6 @@ impl Default for cl_queue_family_properties_intel {
     }
 }
 
-/// A C struct, whose default is all zeros. From `cl_intel_kernel_allocations_info`.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct _cl_kernel_allocation_info_intel {
-    /// `void *base`.
-    pub base: *mut c_void,
-    /// `size_t size`.
-    pub size: usize,
-    /// `cl_unified_shared_memory_type_intel type`.
-    pub type_: cl_unified_shared_memory_type_intel,
-    /// `cl_int arg_index`.
-    pub arg_index: cl_int,
-}
-
-impl Default for _cl_kernel_allocation_info_intel {
-    #[inline]
-    fn default() -> Self {
-        unsafe { core::mem::zeroed() }
-    }
-}
-
-/// `cl_device_integer_dot_product_acceleration_properties` in C. From OpenCL 3.1.
-pub type cl_device_integer_dot_product_acceleration_properties = _cl_device_integer_dot_product_acceleration_properties;
-
-/// A C struct, whose default is all zeros. From OpenCL 3.1.
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct _cl_device_integer_dot_product_acceleration_properties {
-    /// `cl_bool signed_accelerated`.
-    pub signed_accelerated: cl_bool,
-    /// `cl_bool unsigned_accelerated`.
-    pub unsigned_accelerated: cl_bool,
-    /// `cl_bool mixed_signedness_accelerated`.
-    pub mixed_signedness_accelerated: cl_bool,
-    /// `cl_bool accumulating_saturating_signed_accelerated`.
-    pub accumulating_saturating_signed_accelerated: cl_bool,
-    /// `cl_bool accumulating_saturating_unsigned_accelerated`.
-    pub accumulating_saturating_unsigned_accelerated: cl_bool,
-    /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
-    pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
-}
-
-impl Default for _cl_device_integer_dot_product_acceleration_properties {
-    #[inline]
-    fn default() -> Self {
-        unsafe { core::mem::zeroed() }
-    }
-}
-
 /// A C struct, whose default is all zeros. From `cl_khr_integer_dot_product`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -808,12 +717,6 @@ pub const CL_VERSION_PATCH_BITS_KHR: cl_uint = 12;
 
 /// A `size_t`. From `cl_khr_extended_versioning`.
 pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 64;
-
-/// A `cl_uint`. From OpenCL 3.1.
-pub const CL_UUID_SIZE: cl_uint = 16;
-
-/// A `cl_uint`. From OpenCL 3.1.
-pub const CL_LUID_SIZE: cl_uint = 8;
 
 /// A `size_t`. From `cl_khr_device_uuid`.
 pub const CL_UUID_SIZE_KHR: usize = 16;
@@ -1051,21 +954,6 @@ pub const CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: cl_int = -1108;
 
 /// A status. From `cl_khr_terminate_context`.
 pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
-
-/// A status. From `cl_img_cancel_command`.
-pub const CL_CANCELLED_IMG: cl_int = -1126;
-
-/// A status. From `cl_img_safety_mechanisms`.
-pub const CL_PAGE_FAULT_IMG: cl_int = -1127;
-
-/// A status. From `cl_img_safety_mechanisms`.
-pub const CL_SAFETY_FAULT_IMG: cl_int = -1128;
-
-/// A status. From `cl_img_safety_mechanisms`.
-pub const CL_GENERAL_FAULT_IMG: cl_int = -1129;
-
-/// A status. From `cl_img_safety_mechanisms`.
-pub const CL_ECC_UNRECOVERED_IMG: cl_int = -1130;
 
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INVALID_COMMAND_BUFFER_KHR: cl_int = -1138;
@@ -1336,9 +1224,6 @@ pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
 /// Bit 5 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
-
-/// Bit 6 of a `cl_mem_flags`. From `cl_ext_immutable_memory_objects`.
-pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 
 /// Bit 7 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
@@ -1926,51 +1811,6 @@ pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_sh
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x8;
 
-/// Bit 0 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 0x1;
-
-/// Bit 1 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 0x2;
-
-/// Bit 2 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 0x4;
-
-/// Bit 3 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 0x8;
-
-/// Bit 4 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
-
-/// Bit 5 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
-
-/// Bit 6 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
-
-/// Bit 7 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
-
-/// Bit 8 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
-
-/// Bit 9 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
-
-/// Bit 10 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
-
-/// Bit 11 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
-
-/// Bit 12 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
-
-/// Bit 13 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
-
-/// Bit 14 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
-
 /// Bit 0 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 0x1;
 
@@ -1980,18 +1820,6 @@ pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel 
 /// Bit 2 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 0x4;
 
-/// Bit 0 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x1;
-
-/// Bit 1 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x2;
-
-/// Bit 8 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
-
-/// Bit 9 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
-
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
 
@@ -2000,27 +1828,6 @@ pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 1;
 
 /// Bit 0 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_alloc_flags_img = 0x1;
-
-/// Bit 1 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 0x2;
-
-/// Bit 2 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 0x4;
-
-/// Bit 3 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x8;
-
-/// Bit 4 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
-
-/// Bit 5 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
-pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 0x20;
-
-/// Bit 0 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
-pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 0x1;
-
-/// Bit 1 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
-pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 0x2;
 
 /// Bit 0 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
@@ -2150,12 +1957,6 @@ pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_inte
 /// `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 0x2;
 
-/// Bit 0 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 0x1;
-
-/// Bit 1 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 0x2;
-
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 0x1;
@@ -2210,9 +2011,6 @@ pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 1;
 
-/// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
-
 /// Bit 0 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 0x1;
@@ -2236,15 +2034,6 @@ pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x
 /// Bit 0 of a `cl_mutable_dispatch_asserts_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 0x1;
-
-/// Bit 0 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 0x1;
-
-/// Bit 1 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x2;
-
-/// Bit 2 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x4;
 
 /// A `cl_khronos_vendor_id`. From OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
@@ -2282,14 +2071,8 @@ pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION: cl_platform_info = 0x907;
 /// A `cl_platform_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: cl_platform_info = 0x908;
 
-/// A `cl_platform_info`. From `cl_khr_unified_svm`.
-pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
-
 /// A `cl_platform_info`. From `cl_khr_icd`.
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_platform_info = 0x920;
-
-/// A `cl_platform_info`. From `cl_khr_icd_unloadable`.
-pub const CL_PLATFORM_UNLOADABLE_KHR: cl_platform_info = 0x921;
 
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
@@ -2308,9 +2091,6 @@ pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 3.1.
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_MAX_WORK_GROUP_SIZES: cl_device_info = 0x1005;
 
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
@@ -2639,32 +2419,17 @@ pub const CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_device_info = 0x1069;
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_UUID_KHR: cl_device_info = 0x106A;
 
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_UUID: cl_device_info = 0x106A;
-
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DRIVER_UUID_KHR: cl_device_info = 0x106B;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DRIVER_UUID: cl_device_info = 0x106B;
 
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_LUID_VALID_KHR: cl_device_info = 0x106C;
 
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_LUID_VALID: cl_device_info = 0x106C;
-
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_LUID_KHR: cl_device_info = 0x106D;
 
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_LUID: cl_device_info = 0x106D;
-
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_NODE_MASK_KHR: cl_device_info = 0x106E;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_NODE_MASK: cl_device_info = 0x106E;
 
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_FEATURES: cl_device_info = 0x106F;
@@ -2681,26 +2446,11 @@ pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_device_info = 0x1072;
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x1073;
 
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
-
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
-
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
-
-/// A `cl_device_info`. From `cl_khr_kernel_clock`.
-pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;
-
-/// A `cl_device_info`. From `cl_khr_unified_svm`.
-pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
@@ -2861,32 +2611,11 @@ pub const CL_FLOAT: cl_channel_type = 0x10DE;
 /// A `cl_channel_type`. From OpenCL 2.1.
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;
 
-/// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
-pub const CL_UNORM_INT10X6_EXT: cl_channel_type = 0x10E1;
-
 /// A `cl_channel_type`. From `cl_ext_image_raw10_raw12`.
 pub const CL_UNSIGNED_INT_RAW10_EXT: cl_channel_type = 0x10E3;
 
 /// A `cl_channel_type`. From `cl_ext_image_raw10_raw12`.
 pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;
-
-/// A `cl_channel_type`. From `cl_ext_image_unorm_int_2_101010`.
-pub const CL_UNORM_INT_2_101010_EXT: cl_channel_type = 0x10E5;
-
-/// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
-pub const CL_UNSIGNED_INT10X6_EXT: cl_channel_type = 0x10E6;
-
-/// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
-pub const CL_UNSIGNED_INT12X4_EXT: cl_channel_type = 0x10E7;
-
-/// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
-pub const CL_UNSIGNED_INT14X2_EXT: cl_channel_type = 0x10E8;
-
-/// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
-pub const CL_UNORM_INT12X4_EXT: cl_channel_type = 0x10E9;
-
-/// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
-pub const CL_UNORM_INT14X2_EXT: cl_channel_type = 0x10EA;
 
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
@@ -3188,9 +2917,6 @@ pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
-/// A `cl_kernel_exec_info`. From `cl_khr_unified_svm`.
-pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
-
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
@@ -3347,17 +3073,11 @@ pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
-/// A `cl_device_info`. From `cl_khr_command_buffer`.
-pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
-
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
 
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR: cl_mutable_command_info_khr = 0x12A1;
-
-/// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR: cl_mutable_command_info_khr = 0x12A2;
 
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
@@ -3396,7 +3116,7 @@ pub const CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR: cl_mutable_command_info_khr = 0x1
 pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
+pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_properties = 0x12B1;
 
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
@@ -3417,25 +3137,7 @@ pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_e
 pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
-pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
-
-/// A `cl_device_info`. From `cl_khr_spirv_queries`.
-pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: cl_device_info = 0x12B9;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_device_info = 0x12B9;
-
-/// A `cl_device_info`. From `cl_khr_spirv_queries`.
-pub const CL_DEVICE_SPIRV_EXTENSIONS_KHR: cl_device_info = 0x12BA;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
-
-/// A `cl_device_info`. From `cl_khr_spirv_queries`.
-pub const CL_DEVICE_SPIRV_CAPABILITIES_KHR: cl_device_info = 0x12BB;
-
-/// A `cl_device_info`. From OpenCL 3.1.
-pub const CL_DEVICE_SPIRV_CAPABILITIES: cl_device_info = 0x12BB;
+pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_properties = 0x12B8;
 
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
@@ -3610,34 +3312,6 @@ pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_han
 
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_dma_buf`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;
-
-/// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
-pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
-
-/// A `cl_external_memory_handle_type_khr`. From
-/// `cl_khr_external_memory_android_hardware_buffer`.
-pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;
-
-/// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
-
-/// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
-
-/// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
-
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
-
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
-
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
-
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_device_info = 0x4000;
@@ -3861,18 +3535,6 @@ pub const CL_COMMAND_SVM_UNMAP_ARM: cl_command_type = 0x40BE;
 /// A `cl_device_info`. From `cl_arm_core_id`.
 pub const CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: cl_device_info = 0x40BF;
 
-/// A `cl_uint`. From `cl_qcom_perf_hint`.
-pub const CL_CONTEXT_PERF_HINT_QCOM: cl_uint = 0x40C2;
-
-/// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
-pub const CL_PERF_HINT_HIGH_QCOM: cl_perf_hint_qcom = 0x40C3;
-
-/// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
-pub const CL_PERF_HINT_NORMAL_QCOM: cl_perf_hint_qcom = 0x40C4;
-
-/// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
-pub const CL_PERF_HINT_LOW_QCOM: cl_perf_hint_qcom = 0x40C5;
-
 /// A `cl_uint`. From `cl_qcom_android_native_buffer_host_ptr`.
 pub const CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM: cl_uint = 0x40C6;
 
@@ -3899,24 +3561,6 @@ pub const CL_COMMAND_GENERATE_MIPMAP_IMG: cl_command_type = 0x40D6;
 
 /// A `cl_mem_properties`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_FLAGS_IMG: cl_mem_properties = 0x40D7;
-
-/// A `cl_device_info`. From `cl_img_mem_properties`.
-pub const CL_DEVICE_MEMORY_CAPABILITIES_IMG: cl_device_info = 0x40D8;
-
-/// A `cl_uint`. From `cl_img_safety_mechanisms`.
-pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_uint = 0x40D9;
-
-/// A `cl_device_info`. From `cl_img_safety_mechanisms`.
-pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
-
-/// A `cl_device_info`. From `cl_img_safety_mechanisms`.
-pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
-
-/// A `cl_device_info`. From `cl_img_safety_mechanisms`.
-pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
-
-/// A `cl_uint`. From `cl_img_safety_mechanisms`.
-pub const CL_ECC_RECOVERED_IMG: cl_uint = 0x40DD;
 
 /// A `cl_device_info`. From `cl_khr_spir`.
 pub const CL_DEVICE_SPIR_VERSIONS: cl_device_info = 0x40E0;
@@ -4011,20 +3655,11 @@ pub const CL_MEM_ALLOC_TYPE_INTEL: cl_mem_info_intel = 0x419A;
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_mem_info_intel = 0x419B;
 
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
-
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_SIZE_INTEL: cl_mem_info_intel = 0x419C;
 
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
-
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_mem_info_intel = 0x419D;
-
-/// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
-pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
 /// A `cl_mem_properties_intel`. From `cl_intel_mem_alloc_buffer_location`.
 pub const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL: cl_mem_properties_intel = 0x419E;
@@ -4125,12 +3760,6 @@ pub const CL_PROGRAM_NUM_HOST_PIPES_INTEL: cl_program_info = 0x4216;
 /// A `cl_program_info`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_HOST_PIPE_NAMES_INTEL: cl_program_info = 0x4217;
 
-/// A `cl_svm_alloc_properties_khr`. From `cl_img_unified_svm_external_memory_dma_buf`.
-pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr = 0x4220;
-
-/// A `cl_svm_alloc_properties_khr`. From `cl_img_unified_svm_external_memory_dma_buf`.
-pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;
-
 /// A `cl_device_info`. From `cl_ext_cxx_for_opencl`.
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
 
@@ -4154,18 +3783,6 @@ pub const CL_DEVICE_NUM_THREADS_PER_EU_INTEL: cl_device_info = 0x4255;
 
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_CAPABILITIES_INTEL: cl_device_info = 0x4256;
-
-/// A `cl_kernel_work_group_info`. From `cl_intel_kernel_allocations_info`.
-pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_kernel_work_group_info = 0x425A;
-
-/// A `cl_mem_properties`. From `cl_ext_buffer_device_address`.
-pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_mem_properties = 0x5000;
-
-/// A `cl_mem_info`. From `cl_ext_buffer_device_address`.
-pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_mem_info = 0x5001;
-
-/// A `cl_kernel_exec_info`. From `cl_ext_buffer_device_address`.
-pub const CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: cl_kernel_exec_info = 0x5002;
 
 /// `(1 << CL_VERSION_MAJOR_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_MAJOR_MASK: cl_version = 0x3FF;
@@ -4245,49 +3862,6 @@ pub const fn make_version_khr(
         | ((minor & CL_VERSION_MINOR_MASK_KHR) << CL_VERSION_PATCH_BITS_KHR))
         | (patch & CL_VERSION_PATCH_MASK_KHR)
 }
-
-/// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
-/// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
-pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
-
-/// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
-/// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
-/// CL_SVM_CAPABILITY_HOST_WRITE_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR | CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`
-/// in C. From `cl_khr_unified_svm`.
-pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
-
-/// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_OWNED_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in
-/// C. From `cl_khr_unified_svm`.
-pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
-
-/// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
-/// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_OWNED_KHR |
-/// CL_SVM_CAPABILITY_HOST_READ_KHR | CL_SVM_CAPABILITY_HOST_WRITE_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
-/// CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
-pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
-
-/// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
-/// CL_SVM_CAPABILITY_HOST_WRITE_KHR | CL_SVM_CAPABILITY_DEVICE_READ_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_WRITE_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From
-/// `cl_khr_unified_svm`.
-pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
-
-/// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR | CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR |
-/// CL_SVM_CAPABILITY_HOST_READ_KHR | CL_SVM_CAPABILITY_HOST_WRITE_KHR |
-/// CL_SVM_CAPABILITY_HOST_MAP_KHR | CL_SVM_CAPABILITY_DEVICE_READ_KHR |
-/// CL_SVM_CAPABILITY_DEVICE_WRITE_KHR | CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR |
-/// CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR |
-/// CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`
-/// in C. From `cl_khr_unified_svm`.
-pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
 
 /// `uint32_t` in C.
 pub type DXGI_FORMAT = u32;
@@ -4436,18 +4010,7 @@ pub const CL_MUTABLE_DISPATCH_PROPERTIES_ARRAY_KHR: cl_uint = 0x12A2;
 pub const CL_STRUCTURE_TYPE_MUTABLE_BASE_CONFIG_KHR: cl_uint = 0;
 
 /// A `cl_uint`.
-pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_uint = 0;
-
-/// A pointer to `clCancelCommandsIMG`. From `cl_img_cancel_command`.
-pub type clCancelCommandsIMG_t = Option<
-    unsafe extern "C" fn(
-        event_list: *const cl_event,
-        num_events_in_list: usize,
-    ) -> cl_int,
->;
-
-/// `clCancelCommandsIMG_t *` in C. From `cl_img_cancel_command`.
-pub type clCancelCommandsIMG_fn = clCancelCommandsIMG_t;
+pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_uint = 1;
 
 /// A pointer to `clCommandBarrierWithWaitListKHR`. From `cl_khr_command_buffer`.
 pub type clCommandBarrierWithWaitListKHR_t = Option<
@@ -4612,7 +4175,7 @@ pub type clCommandNDRangeKernelKHR_t = Option<
     unsafe extern "C" fn(
         command_buffer: cl_command_buffer_khr,
         command_queue: cl_command_queue,
-        properties: *const cl_command_properties_khr,
+        properties: *const cl_properties,
         kernel: cl_kernel,
         work_dim: cl_uint,
         global_work_offset: *const usize,
@@ -5428,37 +4991,6 @@ pub type clGetMutableCommandInfoKHR_t = Option<
 /// `clGetMutableCommandInfoKHR_t *` in C. From `cl_khr_command_buffer_mutable_dispatch`.
 pub type clGetMutableCommandInfoKHR_fn = clGetMutableCommandInfoKHR_t;
 
-/// A pointer to `clGetSVMPointerInfoKHR`. From `cl_khr_unified_svm`.
-pub type clGetSVMPointerInfoKHR_t = Option<
-    unsafe extern "C" fn(
-        context: cl_context,
-        device: cl_device_id,
-        ptr: *const c_void,
-        param_name: cl_svm_pointer_info_khr,
-        param_value_size: usize,
-        param_value: *mut c_void,
-        param_value_size_ret: *mut usize,
-    ) -> cl_int,
->;
-
-/// `clGetSVMPointerInfoKHR_t *` in C. From `cl_khr_unified_svm`.
-pub type clGetSVMPointerInfoKHR_fn = clGetSVMPointerInfoKHR_t;
-
-/// A pointer to `clGetSVMSuggestedTypeIndexKHR`. From `cl_khr_unified_svm`.
-pub type clGetSVMSuggestedTypeIndexKHR_t = Option<
-    unsafe extern "C" fn(
-        context: cl_context,
-        required_capabilities: cl_svm_capabilities_khr,
-        desired_capabilities: cl_svm_capabilities_khr,
-        properties: *const cl_svm_alloc_properties_khr,
-        size: usize,
-        suggested_svm_type_index: *mut cl_uint,
-    ) -> cl_int,
->;
-
-/// `clGetSVMSuggestedTypeIndexKHR_t *` in C. From `cl_khr_unified_svm`.
-pub type clGetSVMSuggestedTypeIndexKHR_fn = clGetSVMSuggestedTypeIndexKHR_t;
-
 /// A pointer to `clGetSemaphoreHandleForTypeKHR`. From `cl_khr_external_semaphore`.
 pub type clGetSemaphoreHandleForTypeKHR_t = Option<
     unsafe extern "C" fn(
@@ -5519,17 +5051,6 @@ pub type clHostMemAllocINTEL_t = Option<
 /// `clHostMemAllocINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clHostMemAllocINTEL_fn = clHostMemAllocINTEL_t;
 
-/// A pointer to `clIcdGetFunctionAddressForPlatformKHR`. From `cl_khr_icd`.
-pub type clIcdGetFunctionAddressForPlatformKHR_t = Option<
-    unsafe extern "C" fn(
-        platform: cl_platform_id,
-        func_name: *const c_char,
-    ) -> *mut c_void,
->;
-
-/// `clIcdGetFunctionAddressForPlatformKHR_t *` in C. From `cl_khr_icd`.
-pub type clIcdGetFunctionAddressForPlatformKHR_fn = clIcdGetFunctionAddressForPlatformKHR_t;
-
 /// A pointer to `clIcdGetPlatformIDsKHR`. From `cl_khr_icd`.
 pub type clIcdGetPlatformIDsKHR_t = Option<
     unsafe extern "C" fn(
@@ -5541,14 +5062,6 @@ pub type clIcdGetPlatformIDsKHR_t = Option<
 
 /// `clIcdGetPlatformIDsKHR_t *` in C. From `cl_khr_icd`.
 pub type clIcdGetPlatformIDsKHR_fn = clIcdGetPlatformIDsKHR_t;
-
-/// A pointer to `clIcdSetPlatformDispatchDataKHR`. From `cl_khr_icd`.
-pub type clIcdSetPlatformDispatchDataKHR_t = Option<
-    unsafe extern "C" fn(platform: cl_platform_id, dispatch_data: *mut c_void) -> cl_int,
->;
-
-/// `clIcdSetPlatformDispatchDataKHR_t *` in C. From `cl_khr_icd`.
-pub type clIcdSetPlatformDispatchDataKHR_fn = clIcdSetPlatformDispatchDataKHR_t;
 
 /// A pointer to `clImportMemoryARM`. From `cl_arm_import_memory`.
 pub type clImportMemoryARM_t = Option<
@@ -5726,20 +5239,6 @@ pub type clSVMAllocARM_t = Option<
 /// `clSVMAllocARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clSVMAllocARM_fn = clSVMAllocARM_t;
 
-/// A pointer to `clSVMAllocWithPropertiesKHR`. From `cl_khr_unified_svm`.
-pub type clSVMAllocWithPropertiesKHR_t = Option<
-    unsafe extern "C" fn(
-        context: cl_context,
-        properties: *const cl_svm_alloc_properties_khr,
-        svm_type_index: cl_uint,
-        size: usize,
-        errcode_ret: *mut cl_int,
-    ) -> *mut c_void,
->;
-
-/// `clSVMAllocWithPropertiesKHR_t *` in C. From `cl_khr_unified_svm`.
-pub type clSVMAllocWithPropertiesKHR_fn = clSVMAllocWithPropertiesKHR_t;
-
 /// A pointer to `clSVMFreeARM`. From `cl_arm_shared_virtual_memory`.
 pub type clSVMFreeARM_t = Option<
     unsafe extern "C" fn(context: cl_context, svm_pointer: *mut c_void),
@@ -5748,19 +5247,6 @@ pub type clSVMFreeARM_t = Option<
 /// `clSVMFreeARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clSVMFreeARM_fn = clSVMFreeARM_t;
 
-/// A pointer to `clSVMFreeWithPropertiesKHR`. From `cl_khr_unified_svm`.
-pub type clSVMFreeWithPropertiesKHR_t = Option<
-    unsafe extern "C" fn(
-        context: cl_context,
-        properties: *const cl_svm_free_properties_khr,
-        flags: cl_svm_free_flags_khr,
-        ptr: *mut c_void,
-    ) -> cl_int,
->;
-
-/// `clSVMFreeWithPropertiesKHR_t *` in C. From `cl_khr_unified_svm`.
-pub type clSVMFreeWithPropertiesKHR_fn = clSVMFreeWithPropertiesKHR_t;
-
 /// A pointer to `clSetContentSizeBufferPoCL`. From `cl_pocl_content_size`.
 pub type clSetContentSizeBufferPoCL_t = Option<
     unsafe extern "C" fn(buffer: cl_mem, content_size_buffer: cl_mem) -> cl_int,
@@ -5768,18 +5254,6 @@ pub type clSetContentSizeBufferPoCL_t = Option<
 
 /// `clSetContentSizeBufferPoCL_t *` in C. From `cl_pocl_content_size`.
 pub type clSetContentSizeBufferPoCL_fn = clSetContentSizeBufferPoCL_t;
-
-/// A pointer to `clSetKernelArgDevicePointerEXT`. From `cl_ext_buffer_device_address`.
-pub type clSetKernelArgDevicePointerEXT_t = Option<
-    unsafe extern "C" fn(
-        kernel: cl_kernel,
-        arg_index: cl_uint,
-        arg_value: cl_mem_device_address_ext,
-    ) -> cl_int,
->;
-
-/// `clSetKernelArgDevicePointerEXT_t *` in C. From `cl_ext_buffer_device_address`.
-pub type clSetKernelArgDevicePointerEXT_fn = clSetKernelArgDevicePointerEXT_t;
 
 /// A pointer to `clSetKernelArgMemPointerINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clSetKernelArgMemPointerINTEL_t = Option<
@@ -5829,14 +5303,6 @@ pub type clSetMemObjectDestructorAPPLE_t = Option<
 
 /// `clSetMemObjectDestructorAPPLE_t *` in C. From `cl_APPLE_SetMemObjectDestructor`.
 pub type clSetMemObjectDestructorAPPLE_fn = clSetMemObjectDestructorAPPLE_t;
-
-/// A pointer to `clSetPerfHintQCOM`. From `cl_qcom_perf_hint`.
-pub type clSetPerfHintQCOM_t = Option<
-    unsafe extern "C" fn(context: cl_context, perf_hint: cl_perf_hint_qcom) -> cl_int,
->;
-
-/// `clSetPerfHintQCOM_t *` in C. From `cl_qcom_perf_hint`.
-pub type clSetPerfHintQCOM_fn = clSetPerfHintQCOM_t;
 
 /// A pointer to `clSharedMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clSharedMemAllocINTEL_t = Option<
@@ -6491,37 +5957,6 @@ unsafe extern "system" {
 pub use crate::support::functions::root::*;
 
 /// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_img_cancel_command`.
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clCancelCommandsIMG(
-    event_list: *const cl_event,
-    num_events_in_list: usize,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clCancelCommandsIMG",
-        version: [1, 0],
-        extensions: &[("cl_img_cancel_command", &[])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(
-            lookup::first(event_list.cast(), num_events_in_list as usize),
-            api::FROM_cl_event,
-            -30,
-        );
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(event_list, num_events_in_list),
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
 #[cfg(feature = "static")]
@@ -6582,7 +6017,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -6639,7 +6074,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -6705,7 +6140,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -6788,7 +6223,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -6850,7 +6285,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -6912,7 +6347,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -6974,7 +6409,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -7035,7 +6470,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -7075,7 +6510,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
 pub unsafe extern "system" fn clCommandNDRangeKernelKHR(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
-    properties: *const cl_command_properties_khr,
+    properties: *const cl_properties,
     kernel: cl_kernel,
     work_dim: cl_uint,
     global_work_offset: *const usize,
@@ -7157,7 +6592,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -7216,7 +6651,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
         ],
         has_slot: false,
     });
-    let properties: *const cl_command_properties_khr = core::ptr::null_mut();
+    let properties: *const cl_properties = core::ptr::null_mut();
     unsafe {
         let destination = lookup::Origin::Private(command_buffer, -1138);
         match ENTRY
@@ -10653,50 +10088,6 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR(
 }
 
 /// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From OpenCL 3.1.
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize(
-    command_queue: cl_command_queue,
-    kernel: cl_kernel,
-    work_dim: cl_uint,
-    global_work_offset: *const usize,
-    global_work_size: *const usize,
-    suggested_local_work_size: *mut usize,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clGetKernelSuggestedLocalWorkSize",
-        version: [3, 1],
-        extensions: &[],
-        has_slot: true,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(
-            command_queue,
-            api::FROM_cl_command_queue,
-            -36,
-        );
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _, _, _, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => {
-                function(
-                    command_queue,
-                    kernel,
-                    work_dim,
-                    global_work_offset,
-                    global_work_size,
-                    suggested_local_work_size,
-                )
-            }
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_suggested_local_work_size`.
 #[cfg(feature = "cl_khr_suggested_local_work_size")]
 #[cfg(feature = "static")]
@@ -10863,90 +10254,6 @@ pub unsafe extern "system" fn clGetPipeInfo(
 }
 
 /// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
-#[cfg(feature = "CL_VERSION_2_0")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clGetSVMPointerInfoKHR(
-    context: cl_context,
-    device: cl_device_id,
-    ptr: *const c_void,
-    param_name: cl_svm_pointer_info_khr,
-    param_value_size: usize,
-    param_value: *mut c_void,
-    param_value_size_ret: *mut usize,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clGetSVMPointerInfoKHR",
-        version: [1, 0],
-        extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(context, api::FROM_cl_context, -34);
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _, _, _, _, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => {
-                function(
-                    context,
-                    device,
-                    ptr,
-                    param_name,
-                    param_value_size,
-                    param_value,
-                    param_value_size_ret,
-                )
-            }
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
-#[cfg(feature = "CL_VERSION_2_0")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR(
-    context: cl_context,
-    required_capabilities: cl_svm_capabilities_khr,
-    desired_capabilities: cl_svm_capabilities_khr,
-    properties: *const cl_svm_alloc_properties_khr,
-    size: usize,
-    suggested_svm_type_index: *mut cl_uint,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clGetSVMSuggestedTypeIndexKHR",
-        version: [1, 0],
-        extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(context, api::FROM_cl_context, -34);
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _, _, _, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => {
-                function(
-                    context,
-                    required_capabilities,
-                    desired_capabilities,
-                    properties,
-                    size,
-                    suggested_svm_type_index,
-                )
-            }
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_external_semaphore`.
 #[cfg(feature = "cl_khr_external_semaphore")]
 #[cfg(feature = "static")]
@@ -11102,38 +10409,6 @@ pub unsafe extern "system" fn clHostMemAllocINTEL(
     }
 }
 
-/// Calls the driver of its handle. If that lacks the function, the result is null. From
-/// `cl_khr_icd`.
-#[cfg(feature = "cl_khr_icd")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR(
-    platform: cl_platform_id,
-    func_name: *const c_char,
-) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clIcdGetFunctionAddressForPlatformKHR",
-        version: [1, 0],
-        extensions: &[("cl_khr_icd", &[])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(
-            platform,
-            api::FROM_cl_platform_id,
-            -32,
-        );
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _) -> *mut c_void,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(platform, func_name),
-            Err(_) => core::mem::zeroed(),
-        }
-    }
-}
-
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_icd`.
 #[cfg(feature = "cl_khr_icd")]
@@ -11158,38 +10433,6 @@ pub unsafe extern "system" fn clIcdGetPlatformIDsKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => function(num_entries, platforms, num_platforms),
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_khr_icd`.
-#[cfg(feature = "cl_khr_icd")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clIcdSetPlatformDispatchDataKHR(
-    platform: cl_platform_id,
-    dispatch_data: *mut c_void,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clIcdSetPlatformDispatchDataKHR",
-        version: [1, 0],
-        extensions: &[("cl_khr_icd", &[])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(
-            platform,
-            api::FROM_cl_platform_id,
-            -32,
-        );
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(platform, dispatch_data),
             Err(status) => status,
         }
     }
@@ -11863,44 +11106,6 @@ pub unsafe extern "system" fn clSVMAllocARM(
     }
 }
 
-/// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
-#[cfg(feature = "CL_VERSION_2_0")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clSVMAllocWithPropertiesKHR(
-    context: cl_context,
-    properties: *const cl_svm_alloc_properties_khr,
-    svm_type_index: cl_uint,
-    size: usize,
-    errcode_ret: *mut cl_int,
-) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clSVMAllocWithPropertiesKHR",
-        version: [1, 0],
-        extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(context, api::FROM_cl_context, -34);
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _, _, _) -> *mut c_void,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => {
-                function(context, properties, svm_type_index, size, errcode_ret)
-            }
-            Err(status) => {
-                if !errcode_ret.is_null() {
-                    *errcode_ret = status;
-                }
-                core::mem::zeroed()
-            }
-        }
-    }
-}
-
 /// Calls the driver of its handle. If that lacks the function, nothing happens. From
 /// OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -11948,36 +11153,6 @@ pub unsafe extern "system" fn clSVMFreeARM(
         {
             Ok(function) => function(context, svm_pointer),
             Err(_) => {}
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
-#[cfg(feature = "CL_VERSION_2_0")]
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clSVMFreeWithPropertiesKHR(
-    context: cl_context,
-    properties: *const cl_svm_free_properties_khr,
-    flags: cl_svm_free_flags_khr,
-    ptr: *mut c_void,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clSVMFreeWithPropertiesKHR",
-        version: [1, 0],
-        extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(context, api::FROM_cl_context, -34);
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(context, properties, flags, ptr),
-            Err(status) => status,
         }
     }
 }
@@ -12103,36 +11278,6 @@ pub unsafe extern "system" fn clSetEventCallback(
             Ok(function) => {
                 function(event, command_exec_callback_type, pfn_notify, user_data)
             }
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_ext_buffer_device_address`.
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clSetKernelArgDevicePointerEXT(
-    kernel: cl_kernel,
-    arg_index: cl_uint,
-    arg_value: cl_mem_device_address_ext,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clSetKernelArgDevicePointerEXT",
-        version: [1, 0],
-        extensions: &[
-            ("cl_ext_buffer_device_address", &[[[1, 0, 2], [65535, 65535, 65535]]]),
-        ],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(kernel, api::FROM_cl_kernel, -48);
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(kernel, arg_index, arg_value),
             Err(status) => status,
         }
     }
@@ -12338,33 +11483,6 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
             >(api::clSetMemObjectDestructorCallback as _, destination)
         {
             Ok(function) => function(memobj, pfn_notify, user_data),
-            Err(status) => status,
-        }
-    }
-}
-
-/// Calls the driver of its handle. If that lacks the function, the status is
-/// `CL_INVALID_OPERATION`. From `cl_qcom_perf_hint`.
-#[cfg(feature = "static")]
-#[inline]
-pub unsafe extern "system" fn clSetPerfHintQCOM(
-    context: cl_context,
-    perf_hint: cl_perf_hint_qcom,
-) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
-        name: c"clSetPerfHintQCOM",
-        version: [1, 0],
-        extensions: &[("cl_qcom_perf_hint", &[])],
-        has_slot: false,
-    });
-    unsafe {
-        let destination = lookup::Origin::Object(context, api::FROM_cl_context, -34);
-        match ENTRY
-            .find::<
-                unsafe extern "system" fn(_, _) -> cl_int,
-            >(core::ptr::null_mut(), destination)
-        {
-            Ok(function) => function(context, perf_hint),
             Err(status) => status,
         }
     }

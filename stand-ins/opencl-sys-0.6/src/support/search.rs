@@ -8,7 +8,9 @@ extern crate std;
 use core::{
     error::Error,
     ffi::{CStr, c_char, c_void},
-    fmt, iter, mem::ManuallyDrop, ptr,
+    fmt, iter,
+    mem::ManuallyDrop,
+    ptr,
 };
 use std::{
     path::Path,
