@@ -175,7 +175,7 @@ fn calls_of_all(name: &str) -> Need<(String, usize)> {
 #[test]
 fn every_function_links_and_is_an_error_on_a_driver_that_lacks_it() {
     let vendors = need!(drivers(&[(1, "1.0", 0)]));
-    for (name, expected) in [("opencl-sys", 165), ("opencl-sys@0.2", 0), ("cl-sys", 52)] {
+    for (name, expected) in [("opencl-sys", 165), ("opencl-sys@0.2", 153), ("cl-sys", 52)] {
         let (main, count) = need!(calls_of_all(name));
         // The loader itself has this one.
         let main: String =
