@@ -44,10 +44,18 @@ fn each_support_file_compiles_with_what_it_declares() {
     scratch.generate("--profile least.toml --out least").succeeded();
     scratch.cargo("least", "check").succeeded();
     compiled.extend(scratch.files("least/src/support").into_keys());
+    scratch.write(
+        "least.toml",
+        "functions = ['clFinish']\npackage = { name = 'least', version = '1.0.0' }",
+    );
+    scratch.generate("--profile least.toml --loader --out least").succeeded();
+    scratch.cargo("least", "check").succeeded();
+    compiled.extend(scratch.files("least/src/support").into_keys());
     let mut written: BTreeSet<String> = snapshot(&root().join("generator/support"))
         .into_keys()
         .map(|path| path.split_once('/').unwrap().1.to_owned())
         .collect();
-    written.extend(["api.rs", "mod.rs", "tables.rs"].map(String::from));
+    written
+        .extend(["api.rs", "functions.rs", "mod.rs", "queries.rs", "tables.rs"].map(String::from));
     assert_eq!(compiled, written);
 }

@@ -56,7 +56,9 @@ fn an_overlay_entry_that_matches_nothing_leaves_the_output_as_it_was() {
 #[test]
 fn the_real_output_passes_the_check_in_a_crlf_checkout() {
     let checkout = need!(Checkout::bare());
-    copy_folder(&root().join("generated"), &checkout.path("generated"));
+    for folder in ["generated", "stand-ins"] {
+        copy_folder(&root().join(folder), &checkout.path(folder));
+    }
     for file in ["xtask/selection.toml", "xtask/clbind.md"] {
         checkout.write(file, &fs::read_to_string(root().join(file)).unwrap());
     }
