@@ -5,6 +5,7 @@
 mod bench;
 mod console;
 mod cross;
+mod install;
 mod project;
 mod regen;
 mod released;
@@ -25,6 +26,7 @@ use std::{
 const USAGE: &str = "\
 Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
 
+  install --prefix DIR    Install the command `clbind` as DIR/bin/clbind, with its layers
   regen [--check]         Write generated/ and stand-ins/, or only report what differs
   update TAG [--commit COMMIT] [--sha256 HASH] [--accept NAME]...
                           Move the pin to another release of cl.xml and regenerate
@@ -35,8 +37,8 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
   example NAME [-- ARGS]  Run an example on those drivers
   bench [-- GROUP]        Measure each figure beside its peer: builds, stand-ins, generation, calls or layers";
 
-const TASKS: [&str; 8] =
-    ["regen", "update", "released", "test", "cross", "example", "bench", "help"];
+const TASKS: [&str; 9] =
+    ["install", "regen", "update", "released", "test", "cross", "example", "bench", "help"];
 
 struct Arguments(Vec<String>);
 
@@ -77,6 +79,7 @@ fn dispatch() -> Result<()> {
     let check = task == "regen" && arguments.flag("--check");
     let record = task == "released" && arguments.flag("--record");
     let quick = task == "test" && arguments.flag("--quick");
+    let prefix = (task == "install").then(|| arguments.value("--prefix")).flatten();
     let update = (task == "update").then(|| update::Options {
         commit: arguments.value("--commit"),
         sha256: arguments.value("--sha256"),
@@ -86,6 +89,9 @@ fn dispatch() -> Result<()> {
     let project = Project { root, search };
     let rest: Vec<&str> = arguments.0.iter().map(String::as_str).collect();
     match (task.as_str(), &rest[..], &passed_on[..]) {
+        ("install", [], []) if let Some(prefix) = &prefix => {
+            install::run(&project, Path::new(prefix))
+        }
         ("regen", [], []) if check => regen::check(&project),
         ("regen", [], []) => regen::run(&project),
         ("update", [tag], []) => update::run(&project, tag, update.unwrap_or_default()),

@@ -1,11 +1,11 @@
 //! One call, with its inputs as they were before it and its outputs as they are after it.
 
 use crate::{
-    contents::{self, Contents},
-    memory,
+    contents::{self, Contents, Limits},
+    memory, process,
 };
 use clbind::layer::description::{Command, Outcome, Role};
-use std::time::{Duration, Instant};
+use smallvec::SmallVec;
 
 /// In every byte of a number that the driver has not written. No status or size looks like it.
 const UNWRITTEN: u8 = 0x7F;
@@ -17,6 +17,7 @@ pub struct Call<'a> {
     /// What each points to. An output is there only once the call has succeeded.
     pub contents: Vec<Contents>,
     pub returned: Option<Returned>,
+    limits: Limits,
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,9 @@ pub struct Returned {
     pub result: u64,
     pub status: Option<i32>,
     pub has_succeeded: bool,
-    pub time: Duration,
+    /// When the call was passed on and when it came back, by `process::now`.
+    pub start: u64,
+    pub end: u64,
 }
 
 /// Room of our own for a number that the program may not ask for, and the driver may not write.
@@ -59,28 +62,29 @@ impl<'a> Call<'a> {
     pub(crate) unsafe fn new(
         command: &'static Command,
         words: &'a [u64],
+        limits: Limits,
         is_ignored: impl Fn(usize) -> bool,
     ) -> Self {
         let contents = command.parameters.iter().enumerate().map(|(position, parameter)| {
-            if is_ignored(position) {
+            if matches!(parameter.role, Role::Value) || is_ignored(position) {
                 Contents::Untaken
             } else {
-                unsafe { contents::input(parameter, position, words) }
+                unsafe { contents::input(parameter, position, words, limits) }
             }
         });
-        Self { command, words, contents: contents.collect(), returned: None }
+        Self { command, words, contents: contents.collect(), returned: None, limits }
     }
 
     /// Makes the call in such a way that its status and the sizes of its outputs are known, and takes the outputs.
     pub(crate) unsafe fn make(&mut self, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
         let (mut status, mut size) = self.spares();
-        let mut passed = self.words.to_vec();
+        let mut passed = SmallVec::<[u64; 16]>::from_slice(self.words);
         for spare in status.iter_mut().chain(&mut size) {
             passed[spare.position] = spare.bytes.as_mut_ptr().expose_provenance() as u64;
         }
-        let start = Instant::now();
+        let start = process::now();
         let result = pass_on(&passed);
-        let time = start.elapsed();
+        let end = process::now();
         let [written, reported] =
             [&status, &size].map(|spare| unsafe { spare.as_ref()?.collect(self) });
         let code =
@@ -95,13 +99,19 @@ impl<'a> Call<'a> {
                 parameters.filter(|(position, _)| unwritten != Some(*position))
             {
                 if let Some(output) = unsafe {
-                    contents::output(parameter, position, self.words, reported.unwrap_or(0))
+                    contents::output(
+                        parameter,
+                        position,
+                        self.words,
+                        reported.unwrap_or(0),
+                        self.limits,
+                    )
                 } {
                     self.contents[position] = output;
                 }
             }
         }
-        *self.returned.insert(Returned { result, status: code, has_succeeded, time })
+        *self.returned.insert(Returned { result, status: code, has_succeeded, start, end })
     }
 
     /// For the status, and for the size of a list or a reply.
@@ -120,6 +130,11 @@ impl<'a> Call<'a> {
             }
         }
         (status, size)
+    }
+
+    /// The position of the parameter `name`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.command.parameters.iter().position(|parameter| parameter.name == name)
     }
 
     /// The handles or the addresses in a parameter, whether it is one or points to some. Nulls are left out.

@@ -1,15 +1,34 @@
 //! The walk through a call's arguments, which copies what they point to.
 
-use crate::memory::{self, readable, written};
+use crate::memory::{self, Bytes, readable, written};
 use clbind::layer::description::{Answer, Kind, Length, Parameter, Role, Shape};
 
-/// The most that is copied of an array, a reply or a property list.
+/// The most that is copied of a property list, and of an array or a reply that may be cut.
 const MAX_BYTES: usize = 2048;
-/// The same for an array of handles or addresses. The table of objects needs all of them, so this only
-/// stops at a count that is nonsense.
-const MAX_HANDLE_BYTES: usize = 8 << 20;
-const MAX_CHARACTERS: usize = 1024;
-const MAX_TEXTS: u64 = 64;
+/// The same for what is needed whole, such as an array of handles. It only stops at a count that is nonsense.
+const MAX_WHOLE: usize = 8 << 20;
+
+/// How much of an argument is copied.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    bytes: usize,
+    characters: usize,
+    texts: u64,
+}
+
+impl Limits {
+    pub const CUT: Self = Self { bytes: MAX_BYTES, characters: 1024, texts: 64 };
+    pub const WHOLE: Self = Self { bytes: MAX_WHOLE, characters: MAX_WHOLE, texts: 1 << 16 };
+
+    /// How many of the `bytes` of an array are copied.
+    fn of(self, shape: &Shape, bytes: u64) -> usize {
+        let most = match shape.kind {
+            Kind::Counted(_) | Kind::Address => MAX_WHOLE,
+            _ => self.bytes.max(shape.size),
+        };
+        bytes.min(most as u64) as usize
+    }
+}
 
 /// A copy of what a parameter points to.
 #[derive(Debug)]
@@ -18,7 +37,7 @@ pub enum Contents {
     Untaken,
     /// The first of `count` elements. Plain data and replies count bytes.
     Elements {
-        bytes: Vec<u8>,
+        bytes: Bytes,
         count: u64,
     },
     Text(Text),
@@ -50,15 +69,6 @@ pub fn answer(parameter: &Parameter, words: &[u64]) -> Option<&'static Answer> {
     answers.iter().find(|answer| answer.key == words[key])
 }
 
-/// How many of the `bytes` of an array are copied.
-fn limited(shape: &Shape, bytes: u64) -> usize {
-    let most = match shape.kind {
-        Kind::Counted(_) | Kind::Address => MAX_HANDLE_BYTES,
-        _ => MAX_BYTES.max(shape.size),
-    };
-    bytes.min(most as u64) as usize
-}
-
 fn count_of(length: Length, words: &[u64]) -> u64 {
     match length {
         Length::Fixed(count) => count as u64,
@@ -68,13 +78,18 @@ fn count_of(length: Length, words: &[u64]) -> u64 {
 }
 
 /// What the driver will read through `parameter`, which is at `position` among `words`.
-pub(crate) unsafe fn input(parameter: &Parameter, position: usize, words: &[u64]) -> Contents {
+pub(crate) unsafe fn input(
+    parameter: &Parameter,
+    position: usize,
+    words: &[u64],
+    limits: Limits,
+) -> Contents {
     let (shape, address) = (parameter.shape, words[position]);
     if address == 0 || parameter.only_if.is_some_and(|(other, value)| words[other] != value) {
         return Contents::Untaken;
     }
     let elements = |count: u64| {
-        let size = limited(shape, count.saturating_mul(shape.size as u64));
+        let size = limits.of(shape, count.saturating_mul(shape.size as u64));
         let bytes = unsafe { readable(address, size) };
         if bytes.len() < size { Contents::Untaken } else { Contents::Elements { bytes, count } }
     };
@@ -84,9 +99,9 @@ pub(crate) unsafe fn input(parameter: &Parameter, position: usize, words: &[u64]
         Role::QueryInput { size, key, keys, .. } if keys.contains(&words[key]) => {
             elements(words[size] / shape.size as u64)
         }
-        Role::Text => unsafe { text(address, 0) }.map_or(Contents::Untaken, Contents::Text),
+        Role::Text => unsafe { text(address, 0, limits) }.map_or(Contents::Untaken, Contents::Text),
         Role::Texts { count, lengths, .. } => unsafe {
-            texts(address, words[count], lengths.map_or(0, |lengths| words[lengths]))
+            texts(address, words[count], lengths.map_or(0, |lengths| words[lengths]), limits)
         },
         // Only a walk finds its end, so this takes what follows it too.
         Role::Properties(_) => match unsafe { readable(address, MAX_BYTES) } {
@@ -104,6 +119,7 @@ pub(crate) unsafe fn output(
     position: usize,
     words: &[u64],
     reported: u64,
+    limits: Limits,
 ) -> Option<Contents> {
     let (shape, address) = (parameter.shape, words[position]);
     let count = match parameter.role {
@@ -114,21 +130,22 @@ pub(crate) unsafe fn output(
     };
     let size = count.saturating_mul(shape.size as u64);
     let shape = answer(parameter, words).map_or(shape, |answer| answer.shape);
-    Some(Contents::Elements { bytes: unsafe { written(address, limited(shape, size)) }, count })
+    Some(Contents::Elements { bytes: unsafe { written(address, limits.of(shape, size)) }, count })
 }
 
 /// A string of `length` characters or, if that is zero, one that ends at a NUL.
-unsafe fn text(address: u64, length: u64) -> Option<Text> {
-    let most =
-        if length == 0 { MAX_CHARACTERS } else { length.min(MAX_CHARACTERS as u64) as usize };
-    let mut bytes = Some(unsafe { readable(address, most) }).filter(|bytes| !bytes.is_empty())?;
-    let end = bytes.iter().position(|byte| *byte == 0).filter(|_| length == 0);
-    bytes.truncate(end.unwrap_or(most));
-    Some(Text { is_cut: end.is_none() && bytes.len() as u64 != length, bytes })
+unsafe fn text(address: u64, length: u64, limits: Limits) -> Option<Text> {
+    if length == 0 {
+        let (bytes, is_cut) = unsafe { memory::text(address, limits.characters) }?;
+        return Some(Text { bytes, is_cut });
+    }
+    let bytes = unsafe { readable(address, length.min(limits.characters as u64) as usize) };
+    (!bytes.is_empty())
+        .then(|| Text { is_cut: bytes.len() as u64 != length, bytes: bytes.into_vec() })
 }
 
-unsafe fn texts(address: u64, count: u64, lengths: u64) -> Contents {
-    let size = count.min(MAX_TEXTS) as usize * size_of::<usize>();
+unsafe fn texts(address: u64, count: u64, lengths: u64, limits: Limits) -> Contents {
+    let size = count.min(limits.texts) as usize * size_of::<usize>();
     let [addresses, lengths] = [address, lengths]
         .map(|array| unsafe { readable(array, if array == 0 { 0 } else { size }) });
     if addresses.len() < size {
@@ -138,7 +155,7 @@ unsafe fn texts(address: u64, count: u64, lengths: u64) -> Contents {
         .map(|bytes| bytes.chunks_exact(size_of::<usize>()).map(memory::word));
     let first = addresses.map(|address| {
         let length = lengths.next().unwrap_or(0);
-        (address, (address != 0).then(|| unsafe { text(address, length) }).flatten())
+        (address, (address != 0).then(|| unsafe { text(address, length, limits) }).flatten())
     });
     Contents::Texts { first: first.collect(), count }
 }

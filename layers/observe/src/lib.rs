@@ -7,6 +7,7 @@
 
 mod call;
 mod contents;
+pub mod kinds;
 pub mod memory;
 mod objects;
 mod observer;
@@ -14,7 +15,7 @@ pub mod process;
 mod references;
 
 pub use call::{Call, Returned};
-pub use contents::{Contents, Text, answer};
+pub use contents::{Contents, Limits, Text, answer};
 pub use objects::{ALLOCATION, Key, Object, Objects, REMEMBERED, Standing};
-pub use observer::{Observer, ask};
+pub use observer::{Observer, ask, reply, type_in};
 pub use references::{References, Release};

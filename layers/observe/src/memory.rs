@@ -1,9 +1,14 @@
 //! Reads the program's memory.
 
+use smallvec::SmallVec;
+
+/// Most arguments are a few numbers, and then need no allocation.
+pub type Bytes = SmallVec<[u8; 32]>;
+
 /// No system has smaller pages, so a piece that stays within one of these is readable as a whole or not at all.
 const PAGE: u64 = 4096;
 
-pub(crate) fn pointer(address: u64) -> *mut u8 {
+pub fn pointer(address: u64) -> *mut u8 {
     std::ptr::with_exposed_provenance_mut(address as usize)
 }
 
@@ -24,16 +29,19 @@ pub fn signed(word: u64, size: usize) -> i64 {
 }
 
 /// What a driver has just written.
-pub(crate) unsafe fn written(address: u64, size: usize) -> Vec<u8> {
-    unsafe { std::slice::from_raw_parts(pointer(address), size) }.to_vec()
+pub(crate) unsafe fn written(address: u64, size: usize) -> Bytes {
+    Bytes::from_slice(unsafe { std::slice::from_raw_parts(pointer(address), size) })
 }
 
 /// As many of `size` bytes as can be read.
 ///
 /// Before a call, nothing shows whether a pointer or its count is right: a driver may refuse the call without
 /// following it. So the system copies the bytes, and reports a bad address where our own read would crash.
-pub(crate) unsafe fn readable(address: u64, size: usize) -> Vec<u8> {
-    let mut bytes = Vec::new();
+pub unsafe fn readable(address: u64, size: usize) -> Bytes {
+    if is_on_stack(address, size) {
+        return unsafe { written(address, size) };
+    }
+    let mut bytes = Bytes::new();
     while bytes.len() < size {
         let (start, at) = (bytes.len(), address.wrapping_add(bytes.len() as u64));
         bytes.resize(size.min(start + (PAGE - at % PAGE) as usize), 0);
@@ -45,11 +53,53 @@ pub(crate) unsafe fn readable(address: u64, size: usize) -> Vec<u8> {
     bytes
 }
 
+/// A string that ends at a NUL, of which at most `most` bytes are read, and whether it goes on.
+pub unsafe fn text(address: u64, most: usize) -> Option<(Vec<u8>, bool)> {
+    let mut text = Vec::new();
+    while text.len() < most {
+        let at = address.wrapping_add(text.len() as u64);
+        let piece = unsafe { readable(at, ((PAGE - at % PAGE) as usize).min(most - text.len())) };
+        if piece.is_empty() {
+            break;
+        }
+        let end = piece.iter().position(|byte| *byte == 0);
+        text.extend(&piece[..end.unwrap_or(piece.len())]);
+        if end.is_some() {
+            return Some((text, false));
+        }
+    }
+    (!text.is_empty()).then_some((text, true))
+}
+
+/// Whether the bytes lie in the frames of our callers, which saves the system call for most arguments.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn is_on_stack(address: u64, size: usize) -> bool {
+    thread_local!(static STACK: [u64; 2] = unsafe {
+        let (mut attributes, mut start, mut length) = (std::mem::zeroed(), std::ptr::null_mut(), 0);
+        if libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0 {
+            libc::pthread_attr_getstack(&attributes, &mut start, &mut length);
+            libc::pthread_attr_destroy(&mut attributes);
+        }
+        [start.addr() as u64, (start.addr() + length) as u64]
+    });
+    let ([start, end], here) = (STACK.with(|stack| *stack), (&raw const address).addr() as u64);
+    // A coroutine runs on a stack that the system does not know of.
+    start <= here && here <= address && address.saturating_add(size as u64) <= end
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn is_on_stack(_: u64, _: usize) -> bool {
+    false
+}
+
 #[cfg(any(target_os = "linux", target_os = "android"))]
 unsafe fn copy(address: u64, into: &mut [u8]) -> bool {
     let [to, from] = [into.as_mut_ptr(), pointer(address)]
         .map(|start| libc::iovec { iov_base: start.cast(), iov_len: into.len() });
-    unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) == into.len() as isize }
+    unsafe {
+        libc::process_vm_readv(crate::process::id() as i32, &to, 1, &from, 1, 0)
+            == into.len() as isize
+    }
 }
 
 #[cfg(windows)]

@@ -1,8 +1,12 @@
 //! The table of a program's objects.
 
-use crate::references::{References, Release};
+use crate::{
+    kinds,
+    references::{References, Release},
+};
 use std::{
     collections::{BTreeMap, VecDeque},
+    fmt,
     sync::Arc,
 };
 
@@ -17,12 +21,23 @@ pub const ALLOCATION: &str = "allocation";
 /// A handle's type and its value. A driver may give the same number to objects of two types.
 pub type Key = (&'static str, u64);
 
+/// A key as the table sorts it. Most comparisons then end at the number.
+type Sorted = (u64, &'static str);
+
+fn sorted((ty, handle): Key) -> Sorted {
+    (handle, ty)
+}
+
 /// What does not change in an object's life.
 #[derive(Debug)]
 pub struct Object {
     pub key: Key,
     /// Objects are numbered as they appear. Unlike a handle, a number is not used again.
     pub number: u64,
+    /// What people call such an object, such as `buffer` or `queue`.
+    pub kind: &'static str,
+    /// Its place among the objects of that kind, from 1. It is the same in each run that makes the same calls.
+    pub ordinal: u64,
     /// The command that first gave it to the program.
     pub creator: &'static str,
     /// What it was made from, such as a sub-buffer's buffer or an event's queue.
@@ -34,7 +49,8 @@ pub struct Object {
 
 impl Object {
     pub(crate) fn new(key: Key, creator: &'static str) -> Self {
-        Self { key, number: 0, creator, parent: None, size: None, name: None }
+        let kind = kinds::of_type(key.0);
+        Self { key, number: 0, kind, ordinal: 0, creator, parent: None, size: None, name: None }
     }
 
     /// The nearest object of the type `ty` that it belongs to.
@@ -42,6 +58,14 @@ impl Object {
         let mut ancestors =
             std::iter::successors(self.parent.as_deref(), |own| own.parent.as_deref());
         ancestors.find(|ancestor| ancestor.key.0 == ty)
+    }
+}
+
+/// Its short name, such as `buffer#7` or `kernel#3 "saxpy"`.
+impl fmt::Display for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}#{}", self.kind, self.ordinal)?;
+        self.name.iter().try_for_each(|name| write!(f, " \"{}\"", name.as_bytes().escape_ascii()))
     }
 }
 
@@ -58,24 +82,34 @@ pub enum Standing {
 
 #[derive(Default)]
 pub struct Objects {
-    held: References<Key, Arc<Object>>,
+    held: References<Sorted, Arc<Object>>,
     /// Platforms and root devices, which are few and never end.
-    lasting: BTreeMap<Key, Arc<Object>>,
+    lasting: BTreeMap<Sorted, Arc<Object>>,
     /// The others that the program has no reference to, each with its moment in `order`.
-    remembered: BTreeMap<Key, (Arc<Object>, Standing, u64)>,
-    order: VecDeque<(Key, u64)>,
+    remembered: BTreeMap<Sorted, (Arc<Object>, Standing, u64)>,
+    order: VecDeque<(Sorted, u64)>,
     /// A callback can get a new object, and release it, before the call that creates it has returned.
-    early_releases: VecDeque<(Key, u64)>,
+    early_releases: VecDeque<(Sorted, u64)>,
     moment: u64,
     numbered: u64,
+    /// How many there have been of each kind.
+    counts: BTreeMap<&'static str, u64>,
 }
 
 impl Objects {
     pub fn find(&self, key: Key) -> Option<(&Arc<Object>, Standing)> {
+        let key = sorted(key);
         let held =
             self.held.get(&key).map(|(object, references)| (object, Standing::Held(references)));
         held.or_else(|| Some((self.lasting.get(&key)?, Standing::Borrowed)))
             .or_else(|| self.remembered.get(&key).map(|(object, standing, _)| (object, *standing)))
+    }
+
+    /// An object of any type that the program may use under this handle.
+    pub fn find_usable(&self, handle: u64) -> Option<&Arc<Object>> {
+        let keys = (handle, "")..(handle.checked_add(1)?, "");
+        let lasting = || self.lasting.range(keys.clone()).map(|(_, object)| object).next();
+        self.held.first_in(keys.clone()).or_else(lasting)
     }
 
     /// The objects to which the program has references, with their numbers.
@@ -91,16 +125,18 @@ impl Objects {
 
     fn numbered(&mut self, object: Object) -> Arc<Object> {
         self.numbered += 1;
-        Arc::new(Object { number: self.numbered, ..object })
+        let count = self.counts.entry(object.kind).or_default();
+        *count += 1;
+        Arc::new(Object { number: self.numbered, ordinal: *count, ..object })
     }
 
     /// The program has a reference to `object`, from a call that began at the moment `start`.
     pub(crate) fn create(&mut self, object: Object, start: u64) {
-        let (key, object) = (object.key, self.numbered(object));
+        let (key, object) = (sorted(object.key), self.numbered(object));
         let mut since_start =
             self.early_releases.iter().rev().take_while(|(_, moment)| *moment > start);
         if since_start.any(|(released, _)| *released == key) {
-            self.forget_early_release(key);
+            self.forget_early_release(object.key);
             return self.remember(object, Standing::Released);
         }
         self.remembered.remove(&key);
@@ -108,33 +144,39 @@ impl Objects {
         self.held.add(key, object);
     }
 
+    fn is_usable(&self, key: Sorted) -> bool {
+        self.held.get(&key).is_some() || self.lasting.contains_key(&key)
+    }
+
     /// The program has found `object` in a list, as it does platforms and root devices.
     pub(crate) fn discover(&mut self, object: Object) {
-        if self.held.get(&object.key).is_none() && !self.lasting.contains_key(&object.key) {
+        if !self.is_usable(sorted(object.key)) {
             let object = self.numbered(object);
-            self.lasting.insert(object.key, object);
+            self.lasting.insert(sorted(object.key), object);
         }
     }
 
     /// The program may use `object` without a reference.
     pub(crate) fn lend(&mut self, object: Object) {
-        if self.held.get(&object.key).is_none() && !self.lasting.contains_key(&object.key) {
+        if !self.is_usable(sorted(object.key)) {
             let object = self.numbered(object);
             self.remember(object, Standing::Borrowed);
         }
     }
 
     /// A program may retain an object that it had released, or has never had, after a query has given it the handle.
-    pub(crate) fn retain(&mut self, key: Key, command: &'static str) {
+    pub(crate) fn retain(&mut self, own: Key, command: &'static str) {
+        let key = sorted(own);
         if !self.held.retain(&key) && !self.lasting.contains_key(&key) {
             let remembered = self.remembered.remove(&key).map(|(object, ..)| object);
-            let object = remembered.unwrap_or_else(|| self.numbered(Object::new(key, command)));
+            let object = remembered.unwrap_or_else(|| self.numbered(Object::new(own, command)));
             self.held.add(key, object);
         }
     }
 
     /// Returns whether the program had a reference.
     pub(crate) fn release(&mut self, key: Key) -> bool {
+        let key = sorted(key);
         match self.held.release(key) {
             Release::Kept => {}
             Release::Last(object) => self.remember(object, Standing::Released),
@@ -152,7 +194,7 @@ impl Objects {
 
     pub(crate) fn forget_early_release(&mut self, key: Key) {
         if let Some(position) =
-            self.early_releases.iter().rposition(|(released, _)| *released == key)
+            self.early_releases.iter().rposition(|(released, _)| *released == sorted(key))
         {
             self.early_releases.remove(position);
         }
@@ -160,8 +202,8 @@ impl Objects {
 
     fn remember(&mut self, object: Arc<Object>, standing: Standing) {
         let moment = self.now();
-        self.order.push_back((object.key, moment));
-        self.remembered.insert(object.key, (object, standing, moment));
+        self.order.push_back((sorted(object.key), moment));
+        self.remembered.insert(sorted(object.key), (object, standing, moment));
         if self.order.len() > REMEMBERED
             && let Some((oldest, moment)) = self.order.pop_front()
             // Its handle may stand for a newer object by now.

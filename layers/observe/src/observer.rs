@@ -2,14 +2,14 @@
 
 use crate::{
     call::{Call, Returned},
-    contents::answer,
-    memory,
+    contents::{Limits, answer},
+    kinds, memory,
     objects::{ALLOCATION, Key, Object, Objects},
     process::PerProcess,
 };
 use clbind::layer::{
     Next,
-    description::{Command, Handle, Kind, Question, Role},
+    description::{Command, Handle, Kind, Parameter, Question, Role},
 };
 use std::{
     ffi::{CString, c_void},
@@ -19,6 +19,7 @@ use std::{
 pub struct Observer {
     objects: PerProcess<Objects>,
     next: Next,
+    limits: Limits,
 }
 
 /// What is noted before a call, since by its end a handle may stand for another object.
@@ -34,7 +35,27 @@ struct Before {
 impl Observer {
     /// It asks `next` for the size or the name of a new object.
     pub fn new(next: &Next) -> Self {
-        Self { objects: PerProcess::default(), next: next.clone() }
+        Self { objects: PerProcess::default(), next: next.clone(), limits: Limits::CUT }
+    }
+
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// What comes after the layer, for the core API.
+    pub fn next(&self) -> &Next {
+        &self.next
+    }
+
+    /// Whether a call can change the table. A layer need not observe any other.
+    #[inline]
+    pub fn must_see(command: &Command) -> bool {
+        let effects = command.effects;
+        !effects.gives.is_empty()
+            || effects.retains.or(effects.releases).is_some()
+            || effects.allocates.is_some()
+            || effects.frees.is_some()
+            || (command.slot.is_none() && command.parameters.iter().any(has_owned_reply))
     }
 
     /// No call may be made while this is held.
@@ -53,9 +74,15 @@ impl Observer {
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> (Call<'a>, Returned) {
         let mut call = unsafe {
-            Call::new(command, words, |position| self.is_ignored(command, words, position))
+            Call::new(command, words, self.limits, |position| {
+                self.is_ignored(command, words, position)
+            })
         };
         starting(&call);
+        if !Self::must_see(command) {
+            let returned = unsafe { call.make(pass_on) };
+            return (call, returned);
+        }
         let before = self.before(&call);
         let returned = unsafe { call.make(pass_on) };
         if !returned.has_succeeded {
@@ -156,7 +183,9 @@ impl Observer {
             reply(ty.size_query).map(|bytes| memory::word(&bytes)),
             reply(ty.name_query).map(text),
         );
-        Object { size, name, ..object }
+        let is_memory = ty.name == kinds::MEMORY;
+        let kind = is_memory.then(|| unsafe { kinds::of_memory(&self.next, object.key.1) });
+        Object { size, name, kind: kind.flatten().unwrap_or(object.kind), ..object }
     }
 }
 
@@ -165,16 +194,26 @@ pub unsafe fn ask(next: &Next, question: Question, handle: u64) -> Option<Vec<u8
     type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
     let address = next.symbol(&CString::new(question.command).ok()?);
     let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
-    let (object, mut size) = (memory::pointer(handle), 0);
-    (unsafe { query(object, question.key, 0, std::ptr::null_mut(), &mut size) } == 0)
-        .then_some(())?;
-    let mut reply = vec![0; size];
-    (unsafe { query(object, question.key, size, reply.as_mut_ptr(), &mut size) } == 0)
-        .then_some(reply)
+    reply(|room, value, size| unsafe {
+        query(memory::pointer(handle), question.key, room, value.cast(), size)
+    })
+}
+
+/// The bytes of a reply. `query` takes the room, the place for the reply and the place for its size.
+pub fn reply(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Vec<u8>> {
+    let mut size = 0;
+    (query(0, std::ptr::null_mut(), &mut size) == 0).then_some(())?;
+    let mut reply = vec![0u8; size];
+    (query(size, reply.as_mut_ptr().cast(), &mut size) == 0).then_some(reply)
+}
+
+/// No query of the core API has one.
+fn has_owned_reply(parameter: &Parameter) -> bool {
+    matches!(parameter.role, Role::Reply { answers, .. } if answers.iter().any(|answer| answer.is_owned))
 }
 
 /// The type of the handles in a parameter.
-fn type_in(command: &Command, position: usize) -> Option<&'static str> {
+pub fn type_in(command: &Command, position: usize) -> Option<&'static str> {
     match command.parameters[position].shape.kind {
         Kind::Counted(ty) => Some(ty),
         _ => Some(command.calls.first()?.arguments[position].handle?.name),

@@ -1,13 +1,55 @@
-//! What keeps a layer out of the way of `fork` and of `pthread_cancel`.
+//! Processes and threads: their numbers, their clock, and what keeps a layer out of the way of `fork` and of
+//! `pthread_cancel`.
 
 use std::{
     marker::PhantomData,
     process,
     sync::{
         Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicPtr, Ordering},
+        atomic::{AtomicPtr, AtomicU32, Ordering},
     },
 };
+
+/// The process's id, without a system call each time.
+pub fn id() -> u32 {
+    static ID: AtomicU32 = AtomicU32::new(0);
+    extern "C" fn renew() {
+        ID.store(process::id(), Ordering::Relaxed);
+    }
+    if ID.load(Ordering::Relaxed) == 0 {
+        // SAFETY: the handler only stores a number, and may be registered twice.
+        #[cfg(unix)]
+        unsafe {
+            libc::pthread_atfork(None, None, Some(renew))
+        };
+        renew();
+    }
+    ID.load(Ordering::Relaxed)
+}
+
+/// Threads are numbered from 1, by their first calls.
+pub fn thread() -> u32 {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    thread_local!(static NUMBER: u32 = COUNT.fetch_add(1, Ordering::Relaxed) + 1);
+    NUMBER.with(|number| *number)
+}
+
+/// Nanoseconds on a clock that all processes share, which an `Instant` cannot be turned into.
+#[cfg(unix)]
+#[inline]
+pub fn now() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+#[cfg(not(unix))]
+pub fn now() -> u64 {
+    static START: std::sync::LazyLock<std::time::Instant> =
+        std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed().as_nanos() as u64
+}
 
 /// A locked value of which each process has its own. It is never dropped.
 ///
@@ -25,8 +67,9 @@ impl<T> Default for PerProcess<T> {
 
 impl<T> PerProcess<T> {
     /// `new` makes the value, if this process has none yet.
+    #[inline]
     pub fn lock(&self, new: impl Fn() -> T) -> MutexGuard<'_, T> {
-        let id = process::id();
+        let id = id();
         loop {
             let current = self.current.load(Ordering::Acquire);
             // SAFETY: it is null, or from a box that is never freed.

@@ -1,6 +1,9 @@
 //! Values that last as long as there are references to them.
 
-use std::collections::{BTreeMap, btree_map::Entry};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    ops::Range,
+};
 
 /// No hash table, which valgrind would report as possibly lost in every program under the layer.
 pub struct References<K, V>(BTreeMap<K, (V, u32)>);
@@ -30,6 +33,10 @@ impl<K: Ord, V> References<K, V> {
 
     pub fn get(&self, key: &K) -> Option<(&V, u32)> {
         self.0.get(key).map(|(value, references)| (value, *references))
+    }
+
+    pub fn first_in(&self, keys: Range<K>) -> Option<&V> {
+        self.0.range(keys).map(|(_, (value, _))| value).next()
     }
 
     /// Adds a reference, unless there is none yet. Returns whether it has.

@@ -1,75 +1,170 @@
-//! Logs every OpenCL call of a program, to the file in `CLBIND_TRACE` or else to standard error.
+//! Logs every OpenCL call of a program. The command `clbind trace` gives it its settings. Without the command it
+//! writes handles and not names, to the file in `CLBIND_TRACE` or else to standard error.
 
+mod builds;
+mod filter;
 mod line;
-mod log;
-mod system;
-mod tally;
-mod values;
+mod summary;
 
-use clbind::layer::{Layer, Next, description::Command};
-use clbind_observe::{
-    Observer,
-    process::{PerProcess, uncancelled},
+use builds::Builds;
+use clbind::layer::{
+    Layer, Next,
+    description::{Command, Outcome},
 };
-use log::Log;
-use std::sync::MutexGuard;
-use tally::Tally;
+use clbind_observe::{
+    Call, Limits, Observer, Returned,
+    process::{PerProcess, now, uncancelled},
+};
+use clbind_report::{
+    Form, Log,
+    settings::{self, Settings},
+};
+use filter::Filter;
+use line::{Layout, Line};
+use std::{cell::Cell, env, sync::MutexGuard};
+use summary::Summary;
 
 struct Trace {
     observer: Observer,
+    layout: Layout,
+    filter: Filter,
+    builds: Option<Builds>,
     /// The log as it was opened, with which each process starts.
     opened: Log,
-    state: PerProcess<(Log, Tally)>,
+    state: PerProcess<(Log, Summary)>,
 }
 
-clbind::export_layer!("clbind-trace", Trace, Trace::new);
+clbind::export_layer!("clbind-trace", Trace, |next| uncancelled(|| Trace::new(next)));
 
 impl Trace {
     fn new(next: &Next) -> Self {
-        let (observer, opened) = (Observer::new(next), uncancelled(Log::open));
-        Self { observer, opened, state: PerProcess::default() }
+        let (start, asked) = match Settings::<settings::Trace>::take_up() {
+            Some(Settings { start, tool, .. }) => (Some(start), tool),
+            None => (
+                None,
+                settings::Trace {
+                    output: env::var_os("CLBIND_TRACE").map(Into::into),
+                    ..Default::default()
+                },
+            ),
+        };
+        let (form, limits) = match (asked.is_json, asked.is_uncut) {
+            (true, _) => (Form::Json, Limits::WHOLE),
+            (_, true) => (Form::Uncut, Limits::WHOLE),
+            _ => (Form::Cut, Limits::CUT),
+        };
+        let opened = Log::open("clbind-trace", asked.output.clone());
+        let colour = start.map(|_| opened.colour()).unwrap_or_default();
+        Self {
+            observer: Observer::new(next).with_limits(limits),
+            layout: Layout { form, start, colour },
+            filter: Filter::new(&asked),
+            builds: start.map(|_| Builds::new(next, asked.programs)),
+            opened,
+            state: PerProcess::default(),
+        }
     }
 
-    fn lock(&self) -> MutexGuard<'_, (Log, Tally)> {
-        self.state.lock(|| (self.opened.clone(), Tally::default()))
+    fn lock(&self) -> MutexGuard<'_, (Log, Summary)> {
+        self.state.lock(|| (self.opened.clone(), Summary::default()))
     }
 
     /// A process that has made no call, as most forked children, has no summary.
     fn summarize(&self) {
-        let (log, tally) = &mut *self.lock();
-        if tally.has_news {
-            let summary = tally.summary(&self.observer.objects());
-            uncancelled(|| log.write(&summary));
+        let (log, summary) = &mut *self.lock();
+        if summary.has_news && self.filter.shows_all() {
+            let text = summary.text(&self.observer.objects(), &self.layout);
+            uncancelled(|| log.write(&text));
         }
     }
 
+    #[inline(never)]
     unsafe fn trace(
         &self,
         command: &'static Command,
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let ending = line::ending();
-        let starting = |call: &_| {
-            let line = line::of(call, &ending);
-            self.lock().0.write(&line);
+        // A callback inside the call finds none, and makes its own.
+        thread_local!(static SPARE: Cell<Option<Box<Line>>> = const { Cell::new(None) });
+        let mut line = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let is_chosen = self.filter.matches(command);
+        let starting = |call: &Call<'_>| {
+            if is_chosen {
+                let text = line.start(call, &self.layout, &self.observer);
+                if self.filter.shows_starts {
+                    self.lock().0.write(text);
+                }
+            }
+            if let Some(builds) = &self.builds {
+                unsafe { builds.before(call, &self.observer, |ended| self.show_build(ended)) };
+            }
         };
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
-        let line = line::of(&call, &ending);
-        let (log, tally) = &mut *self.lock();
-        tally.add(command, returned.time);
-        log.write(&line);
+        if is_chosen && !(self.filter.only_failures && returned.has_succeeded) {
+            let text = line.end(&call, returned, &self.layout, &self.observer);
+            let (log, summary) = &mut *self.lock();
+            summary.add(command, returned, &self.layout);
+            log.write(text);
+        }
+        if let Some(builds) = &self.builds {
+            unsafe {
+                builds.after(&call, returned, &self.observer, |ended| self.show_build(ended))
+            };
+        }
+        _ = SPARE.try_with(|spare| spare.set(Some(line)));
         returned.result
+    }
+
+    /// A call that fails leaves its arguments as they were, so they can be taken afterwards.
+    unsafe fn trace_if_it_fails(
+        &self,
+        command: &'static Command,
+        words: &[u64],
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> u64 {
+        let (start, result, end) = (now(), pass_on(words), now());
+        if result != 0 {
+            uncancelled(|| {
+                let mut line = Line::default();
+                let starting = |call: &Call<'_>| _ = line.start(call, &self.layout, &self.observer);
+                let (call, returned) =
+                    unsafe { self.observer.observe(command, words, starting, &|_| result) };
+                let text = line.end(
+                    &call,
+                    Returned { start, end, ..returned },
+                    &self.layout,
+                    &self.observer,
+                );
+                self.lock().0.write(text);
+            });
+        }
+        result
+    }
+
+    fn show_build(&self, note: builds::Note<'_>) {
+        let text = note.text(&self.layout);
+        self.lock().0.write(&text);
     }
 }
 
 impl Layer for Trace {
+    #[inline]
     unsafe fn around(
         &self,
         command: &'static Command,
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
+        let is_plain = || !Observer::must_see(command) && !Builds::concerns(command);
+        if !self.filter.shows_all() && is_plain() {
+            if !self.filter.matches(command) {
+                return pass_on(arguments);
+            }
+            if self.filter.only_failures && matches!(command.result, Outcome::Status) {
+                return unsafe { self.trace_if_it_fails(command, arguments, &pass_on) };
+            }
+        }
         uncancelled(|| unsafe { self.trace(command, arguments, &pass_on) })
     }
 

@@ -1,113 +1,177 @@
-//! A call as a line of the log.
+//! A call as two lines of the log: one as it starts, and one as it returns.
 
-use crate::values;
 use clbind::{
-    layer::description::{Answer, Length, Outcome, Parameter, Role},
+    layer::description::{Outcome, Role},
     names,
 };
-use clbind_observe::{Call, Contents, Returned, Text, answer};
-use std::{
-    fmt::{self, Write},
-    process,
-    sync::atomic::{AtomicU64, Ordering},
-};
+use clbind_observe::{Call, Objects, Observer, Returned, process};
+use clbind_report::{Colour, Form, Printer};
+use std::{ops::Range, sync::MutexGuard};
 
-/// The line of a call that has not returned yet starts with `>`.
-pub fn of(call: &Call<'_>, ending: &str) -> String {
-    let mut line = String::with_capacity(256);
-    write(&mut line, call).expect("a string takes all");
-    line + ending
+pub struct Layout {
+    pub form: Form,
+    /// When the command began the run. Without the command, a line has no such time and no names of objects.
+    pub start: Option<u64>,
+    pub colour: Colour,
 }
 
-/// How both lines of a call end.
-pub fn ending() -> String {
-    format!("thread {}] process {}\n", thread(), process::id())
-}
-
-/// Threads are numbered by their first calls.
-fn thread() -> u64 {
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-    thread_local!(static NUMBER: u64 = COUNT.fetch_add(1, Ordering::Relaxed) + 1);
-    NUMBER.with(|number| *number)
-}
-
-fn write(out: &mut String, call: &Call<'_>) -> fmt::Result {
-    out.extend([if call.returned.is_none() { "> " } else { "" }, call.command.name, "("]);
-    let parameters = call.command.parameters.iter().enumerate();
-    for (position, parameter) in
-        parameters.filter(|(_, parameter)| !matches!(parameter.role, Role::Status))
-    {
-        out.extend([if out.ends_with('(') { "" } else { ", " }, parameter.name, "="]);
-        argument(out, call, position)?;
+impl Layout {
+    fn objects<'a>(&self, observer: &'a Observer) -> Option<MutexGuard<'a, Objects>> {
+        self.start.map(|_| observer.objects())
     }
-    out.push(')');
-    match call.returned {
-        Some(returned) => outcome(out, call.command.result, returned),
-        None => out.write_str(" ["),
+
+    /// The time, the process and the thread. In JSON it opens the record, whose `kind` is given.
+    pub fn lead(&self, out: &mut Printer<'_>, time: u64, kind: &str) {
+        let Some(start) = self.start else { return };
+        let [first, second, third] = match self.form {
+            Form::Json => ["{\"time\": ", ", \"process\": ", ", \"thread\": "],
+            _ => ["", " ", "."],
+        };
+        out.out.push_str(first);
+        out.decimal(time.saturating_sub(start) / 1000, 6);
+        out.out.push_str(second);
+        out.number(process::id());
+        out.out.push_str(third);
+        out.number(process::thread());
+        match self.form {
+            Form::Json => out.out.extend([", \"kind\": \"", kind, "\""]),
+            _ => out.out.push(' '),
+        }
     }
 }
 
-fn outcome(out: &mut String, outcome: Outcome, returned: Returned) -> fmt::Result {
+/// It is used again for the next call, so that a line needs no allocation.
+#[derive(Default)]
+pub struct Line {
+    first: String,
+    second: String,
+    /// Where `first` has the command and its arguments.
+    call: Range<usize>,
+    /// Where it has each argument that is no plain value, by position.
+    pointers: Vec<(usize, Range<usize>)>,
+}
+
+impl Line {
+    pub fn start(&mut self, call: &Call<'_>, layout: &Layout, observer: &Observer) -> &str {
+        let (objects, is_json) = (layout.objects(observer), layout.form == Form::Json);
+        self.first.clear();
+        self.pointers.clear();
+        let mut out =
+            Printer { out: &mut self.first, form: layout.form, objects: objects.as_deref() };
+        if !is_json {
+            out.out.push_str(layout.colour.faint);
+        }
+        layout.lead(&mut out, process::now(), "start");
+        out.out.push_str(if is_json { ", \"command\": \"" } else { "> " });
+        let start = out.out.len();
+        out.out.push_str(call.command.name);
+        out.out.push_str(if is_json { "\", \"arguments\": {" } else { "(" });
+        out.arguments(call, |out, position| {
+            let start = out.out.len();
+            out.argument(call, position);
+            if call.words[position] != 0
+                && !matches!(call.command.parameters[position].role, Role::Value)
+            {
+                self.pointers.push((position, start..out.out.len()));
+            }
+        });
+        out.out.push(if is_json { '}' } else { ')' });
+        self.call = start..out.out.len();
+        match layout.start {
+            Some(_) if is_json => out.out.push('}'),
+            Some(_) => out.out.push_str(layout.colour.end),
+            None => {
+                out.out.push_str(" [");
+                thread_and_process(&mut out);
+            }
+        }
+        self.first.push('\n');
+        &self.first
+    }
+
+    /// Inputs are copied from the first line, so they are shown as they were before the call.
+    pub fn end(
+        &mut self,
+        call: &Call<'_>,
+        returned: Returned,
+        layout: &Layout,
+        observer: &Observer,
+    ) -> &str {
+        let (objects, is_json) = (layout.objects(observer), layout.form == Form::Json);
+        self.second.clear();
+        let mut out =
+            Printer { out: &mut self.second, form: layout.form, objects: objects.as_deref() };
+        layout.lead(&mut out, returned.end, "return");
+        if is_json {
+            out.out.push_str(", \"command\": \"");
+        }
+        let mut copied = self.call.start;
+        for (position, place) in &self.pointers {
+            let parameter = &call.command.parameters[*position];
+            let is_output =
+                matches!(parameter.role, Role::Output(_) | Role::List { .. } | Role::Reply { .. });
+            // After most failures, an input's pointer or its count may be what was wrong.
+            let was_read = |status| parameter.read_on_failure.contains(&status);
+            let is_in_doubt = layout.start.is_none()
+                && !returned.has_succeeded
+                && !returned.status.is_some_and(was_read);
+            if is_output || is_in_doubt {
+                out.out.push_str(&self.first[copied..place.start]);
+                copied = place.end;
+                if is_in_doubt {
+                    out.address(call.words[*position])
+                } else {
+                    out.argument(call, *position)
+                }
+            }
+        }
+        out.out.push_str(&self.first[copied..self.call.end]);
+        match is_json {
+            true => outcome_as_json(&mut out, call.command.result, returned),
+            false => outcome(&mut out, call.command.result, returned, layout),
+        }
+        self.second.push('\n');
+        &self.second
+    }
+}
+
+fn thread_and_process(out: &mut Printer<'_>) {
+    out.out.push_str("thread ");
+    out.number(process::thread());
+    out.out.push_str("] process ");
+    out.number(process::id());
+}
+
+fn outcome(out: &mut Printer<'_>, outcome: Outcome, returned: Returned, layout: &Layout) {
     if let Outcome::Value(shape) = outcome {
-        out.push_str(" = ");
-        values::scalar(out, shape, returned.result)?;
+        out.out.push_str(" = ");
+        out.scalar(shape, returned.result);
     }
     if let Some(status) = returned.status {
-        out.push_str(if matches!(outcome, Outcome::Status) { " = " } else { ", " });
-        values::named(out, names::cl_int(status))?;
+        out.out.push_str(if matches!(outcome, Outcome::Status) { " = " } else { ", " });
+        out.out.extend((status != 0).then_some(layout.colour.bad));
+        out.named(names::cl_int(status));
+        out.out.extend((status != 0).then_some(layout.colour.end));
     }
-    let nanoseconds = returned.time.as_nanos();
-    write!(out, " [{}.{:03} us, ", nanoseconds / 1000, nanoseconds % 1000)
-}
-
-/// After most failures, an input's pointer or its count may be what was wrong.
-fn is_in_doubt(call: &Call<'_>, parameter: &Parameter) -> bool {
-    let was_read = |status| parameter.read_on_failure.contains(&status);
-    call.returned
-        .is_some_and(|returned| !returned.has_succeeded && !returned.status.is_some_and(was_read))
-}
-
-fn argument(out: &mut String, call: &Call<'_>, position: usize) -> fmt::Result {
-    let (parameter, word) = (&call.command.parameters[position], call.words[position]);
-    let shape = parameter.shape;
-    match (&call.contents[position], parameter.role) {
-        (_, Role::Value) => values::scalar(out, shape, word),
-        _ if is_in_doubt(call, parameter) => values::address(out, word),
-        (Contents::Untaken, _) => values::address(out, word),
-        (Contents::Text(own), _) => text(out, own),
-        (Contents::Texts { first, count }, _) => {
-            values::sequence(out, first, *count, |out, (address, own)| match own {
-                Some(own) => text(out, own),
-                None => values::address(out, *address),
-            })
-        }
-        (Contents::Elements { bytes, count }, role) => match role {
-            Role::Input(Length::One) | Role::Output(Length::One) => {
-                values::stored(out, shape, bytes)
-            }
-            Role::Data(_) => values::untyped(out, bytes, *count),
-            Role::Properties(keys) => values::properties(out, keys, shape, bytes),
-            Role::Reply { .. } => reply(out, answer(parameter, call.words), bytes, *count),
-            _ => values::array(out, shape, bytes, *count),
-        },
+    out.out.push_str(" [");
+    out.decimal(returned.end - returned.start, 3);
+    if layout.start.is_some() {
+        return out.out.push_str(" us]");
     }
+    out.out.push_str(" us, ");
+    thread_and_process(out);
 }
 
-fn text(out: &mut String, text: &Text) -> fmt::Result {
-    values::quoted(out, &text.bytes)?;
-    out.write_str(if text.is_cut && out.ends_with('"') { ".." } else { "" })
-}
-
-/// A reply whose size does not fit its type is shown as bytes.
-fn reply(out: &mut String, answer: Option<&Answer>, bytes: &[u8], size: u64) -> fmt::Result {
-    let Some(&Answer { shape, is_array, properties, .. }) = answer else {
-        return values::untyped(out, bytes, size);
-    };
-    let one = shape.size as u64;
-    match properties {
-        _ if !is_array && size == one => values::stored(out, shape, bytes),
-        _ if !is_array || size.checked_rem(one) != Some(0) => values::untyped(out, bytes, size),
-        Some(keys) => values::properties(out, keys, shape, bytes),
-        None => values::array(out, shape, bytes, size / one),
+fn outcome_as_json(out: &mut Printer<'_>, outcome: Outcome, returned: Returned) {
+    if let Outcome::Value(shape) = outcome {
+        out.key("result", false, "");
+        out.scalar(shape, returned.result);
     }
+    if let Some(status) = returned.status {
+        out.key("status", false, "");
+        out.named(names::cl_int(status));
+    }
+    out.key("nanoseconds", false, "");
+    out.number(returned.end - returned.start);
+    out.out.push('}');
 }

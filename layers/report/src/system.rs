@@ -2,6 +2,11 @@
 
 pub use own::{Identity, identity, standard_error, write};
 
+/// Says something on standard error, if there is one.
+pub fn complain(message: &str) {
+    _ = standard_error().and_then(|file| write(&file, message.as_bytes()));
+}
+
 #[cfg(unix)]
 mod own {
     use std::{

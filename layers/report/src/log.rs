@@ -1,8 +1,10 @@
 //! Where the lines go.
 
-use crate::system::{self, Identity};
+use crate::{
+    Colour,
+    system::{self, Identity},
+};
 use std::{
-    env,
     fs::File,
     io,
     path::{self, PathBuf},
@@ -10,6 +12,8 @@ use std::{
 
 #[derive(Clone)]
 pub struct Log {
+    /// What its own messages start with.
+    owner: &'static str,
     /// There is none for standard error.
     path: Option<PathBuf>,
     /// What standard error was at the start. If it is something else later, that is the program's own file.
@@ -20,13 +24,17 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn open() -> Self {
+    pub fn open(owner: &'static str, path: Option<PathBuf>) -> Self {
         // The program may change its directory before the file is opened again.
-        let path = env::var_os("CLBIND_TRACE").and_then(|path| path::absolute(path).ok());
+        let path = path.and_then(|path| path::absolute(path).ok());
         let standard_error = system::standard_error().ok().and_then(|file| system::identity(&file));
-        let mut log = Self { path, standard_error, file: None };
+        let mut log = Self { owner, path, standard_error, file: None };
         log.reopen();
         log
+    }
+
+    pub fn colour(&self) -> Colour {
+        self.file.map(|(file, _)| Colour::of(file)).unwrap_or_default()
     }
 
     /// One write and no buffer: lines of several processes do not mix, and a crash loses none.
@@ -70,7 +78,7 @@ impl Log {
         let name =
             self.path.as_ref().map_or("standard error".to_owned(), |path| format!("{path:?}"));
         let message =
-            format!("clbind-trace: cannot write to {name}, so the log ends here: {error}\n");
+            format!("{}: cannot write to {name}, so the log ends here: {error}\n", self.owner);
         _ = self
             .original_standard_error()
             .and_then(|file| system::write(&file, message.as_bytes()));

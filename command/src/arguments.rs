@@ -1,0 +1,66 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand};
+use std::{ffi::OsString, path::PathBuf};
+
+/// Shows what any OpenCL program does, and where its time goes.
+#[derive(Parser)]
+#[command(name = "clbind", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub tool: Tool,
+}
+
+#[derive(Subcommand)]
+pub enum Tool {
+    /// Logs each call, with its objects by name
+    Trace(Trace),
+    /// Prints the time of each kernel, transfer and call at the end
+    Profile(Profile),
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Write to this file, and not to standard error
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Emulate cl_khr_semaphore on the platforms that lack it
+    #[arg(long)]
+    pub semaphores: bool,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    pub program: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Trace {
+    /// Show only the calls that fail
+    #[arg(long)]
+    pub failures: bool,
+    /// Show only the commands that match, such as 'clEnqueue*'; several are separated by commas
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Leave out the line with which each call starts
+    #[arg(long)]
+    pub brief: bool,
+    /// Show long arrays and texts whole
+    #[arg(long)]
+    pub uncut: bool,
+    /// Write JSON Lines, with values uncut
+    #[arg(long)]
+    pub json: bool,
+    /// Save each program's source, options and build log in this folder
+    #[arg(long, value_name = "DIR")]
+    pub save_programs: Option<PathBuf>,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Args)]
+pub struct Profile {
+    /// Also write a trace that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub timeline: Option<PathBuf>,
+    #[command(flatten)]
+    pub run: Run,
+}

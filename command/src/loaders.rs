@@ -1,0 +1,50 @@
+//! Finds out why a program did not load a layer.
+
+use std::{collections::BTreeSet, fs, process};
+
+/// The OpenCL libraries that a program was seen to have loaded.
+#[derive(Default)]
+pub struct Loaders(BTreeSet<String>);
+
+impl Loaders {
+    /// Its children count too, since a script may start the real program.
+    pub fn look_into(&mut self, process: u32) {
+        let read = |file: &str| fs::read(format!("/proc/{process}/{file}")).unwrap_or_default();
+        let (maps, children) = (read("maps"), read(&format!("task/{process}/children")));
+        let maps = String::from_utf8_lossy(&maps);
+        let paths = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
+        let is_loader =
+            |path: &&str| path.rsplit('/').next().is_some_and(|name| name.starts_with("libOpenCL"));
+        self.0.extend(paths.filter(is_loader).map(str::to_owned));
+        let children = String::from_utf8_lossy(&children);
+        children.split_whitespace().flat_map(str::parse).for_each(|child| self.look_into(child));
+    }
+
+    /// A program that was too quick to be seen has most likely used the loader that we find ourselves.
+    pub fn likely_cause(mut self) -> String {
+        let was_seen = !self.0.is_empty();
+        if !was_seen && clbind::Library::open().is_ok() {
+            self.look_into(process::id());
+        }
+        let whose = if was_seen { "Its" } else { "The system's" };
+        match self.0.iter().find(|path| !knows_layers(path)) {
+            Some(path) => format!(
+                "{whose} OpenCL loader, {path}, does not support layers. Put the folder of one that does, such as ocl-icd \
+                 2.3.0 or later, first in LD_LIBRARY_PATH, or name that library in LD_PRELOAD."
+            ),
+            None if self.0.is_empty() => {
+                "There is no OpenCL loader, libOpenCL.so.1, where the system looks for one."
+                    .to_owned()
+            }
+            None => {
+                "Most likely it made no OpenCL call, found no driver, or cleared its environment."
+                    .to_owned()
+            }
+        }
+    }
+}
+
+/// Such a loader has the name of the variable in it.
+fn knows_layers(path: &str) -> bool {
+    fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("OPENCL_LAYERS"))
+}

@@ -1,0 +1,171 @@
+//! The commands that could show the program what we have added.
+
+use crate::{Profile, queues::key, runs::Effort};
+use clbind::{
+    core_api::info,
+    implement::Query,
+    layer::{Layer, Next, description::Command},
+    sys::*,
+};
+use std::ffi::c_void;
+
+impl Profile {
+    fn is_disguised(&self, queue: cl_command_queue) -> bool {
+        self.lock().queues.by_handle.get(&key(queue)).is_some_and(|queue| queue.is_disguised)
+    }
+}
+
+/// Changes a reply that the driver has written, unless only its size was asked for.
+unsafe fn amend<T>(status: cl_int, reply: *mut c_void, change: impl FnOnce(T) -> T) -> cl_int {
+    if status == CL_SUCCESS && !reply.is_null() {
+        unsafe { reply.cast::<T>().write_unaligned(change(reply.cast::<T>().read_unaligned())) };
+    }
+    status
+}
+
+impl Layer for Profile {
+    const AROUND_OVERRIDES: bool = true;
+
+    #[inline]
+    unsafe fn around(
+        &self,
+        command: &'static Command,
+        arguments: &mut [u64],
+        pass_on: impl Fn(&[u64]) -> u64,
+    ) -> u64 {
+        unsafe { self.call(command, arguments, &pass_on) }
+    }
+
+    fn end(&self, _: &Next) {
+        unsafe { self.collect(Effort::All) };
+    }
+
+    unsafe fn create_command_queue(
+        &self,
+        next: &Next,
+        context: cl_context,
+        device: cl_device_id,
+        bits: u64,
+        status: *mut cl_int,
+    ) -> cl_command_queue {
+        unsafe {
+            self.create_with_bits(bits, status, |bits, status| {
+                next.create_command_queue(context, device, bits, status)
+            })
+        }
+    }
+
+    unsafe fn create_command_queue_with_properties(
+        &self,
+        next: &Next,
+        context: cl_context,
+        device: cl_device_id,
+        list: *const u64,
+        status: *mut cl_int,
+    ) -> cl_command_queue {
+        unsafe {
+            self.create_with_list(list, status, |list, status| {
+                next.create_command_queue_with_properties(context, device, list, status)
+            })
+        }
+    }
+
+    unsafe fn create_command_queue_with_properties_khr(
+        &self,
+        next: &Next,
+        context: cl_context,
+        device: cl_device_id,
+        list: *const u64,
+        status: *mut cl_int,
+    ) -> cl_command_queue {
+        unsafe {
+            self.create_with_list(list, status, |list, status| {
+                next.create_command_queue_with_properties_khr(context, device, list, status)
+            })
+        }
+    }
+
+    unsafe fn set_command_queue_property(
+        &self,
+        next: &Next,
+        queue: cl_command_queue,
+        bits: u64,
+        enable: cl_bool,
+        former: *mut u64,
+    ) -> cl_int {
+        let hidden = if self.is_disguised(queue) { CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        let status = unsafe { next.set_command_queue_property(queue, bits, enable, former) };
+        if status == CL_SUCCESS && bits & hidden != 0 {
+            self.lock()
+                .queues
+                .by_handle
+                .entry(key(queue))
+                .and_modify(|queue| queue.is_disguised = false);
+        }
+        unsafe { amend(status, former.cast(), |former: u64| former & !hidden) }
+    }
+
+    unsafe fn get_command_queue_info(
+        &self,
+        next: &Next,
+        queue: cl_command_queue,
+        name: u32,
+        room: usize,
+        reply: *mut c_void,
+        size: *mut usize,
+    ) -> cl_int {
+        let ask = |room, reply, size| unsafe {
+            next.get_command_queue_info(queue, name, room, reply, size)
+        };
+        let list = || self.lock().queues.by_handle.get(&key(queue))?.list.clone();
+        if name == CL_QUEUE_PROPERTIES && self.is_disguised(queue) {
+            return unsafe {
+                amend(ask(room, reply, size), reply, |bits: u64| bits & !CL_QUEUE_PROFILING_ENABLE)
+            };
+        }
+        // An older driver refuses the key, and so must we.
+        if name == CL_QUEUE_PROPERTIES_ARRAY
+            && let Some(list) = list()
+            && ask(0, std::ptr::null_mut(), &mut 0) == CL_SUCCESS
+        {
+            return unsafe { Query::new(name, room, reply, size) }
+                .answer(info::QueuePropertiesArray, || list)
+                .status();
+        }
+        ask(room, reply, size)
+    }
+
+    unsafe fn get_event_info(
+        &self,
+        next: &Next,
+        event: cl_event,
+        name: u32,
+        room: usize,
+        reply: *mut c_void,
+        size: *mut usize,
+    ) -> cl_int {
+        let status = unsafe { next.get_event_info(event, name, room, reply, size) };
+        if name == CL_EVENT_COMMAND_EXECUTION_STATUS {
+            unsafe { self.collect(Effort::Oldest) };
+        }
+        if name == CL_EVENT_REFERENCE_COUNT && self.lock().runs.is_shared(event) {
+            return unsafe { amend(status, reply, |count: u32| count.saturating_sub(1)) };
+        }
+        status
+    }
+
+    unsafe fn get_event_profiling_info(
+        &self,
+        next: &Next,
+        event: cl_event,
+        name: u32,
+        room: usize,
+        reply: *mut c_void,
+        size: *mut usize,
+    ) -> cl_int {
+        match unsafe { self.cl.get_event_info(event, info::EventCommandQueue) } {
+            Ok(queue) if self.is_disguised(queue) => CL_PROFILING_INFO_NOT_AVAILABLE,
+            _ => unsafe { next.get_event_profiling_info(event, name, room, reply, size) },
+        }
+    }
+}

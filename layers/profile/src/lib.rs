@@ -1,0 +1,120 @@
+//! The layer behind `clbind profile`. It times each call on the host and each command on its device, and the program
+//! cannot tell.
+
+mod disguise;
+mod queues;
+mod runs;
+mod work;
+
+use clbind::{
+    core_api,
+    layer::{
+        Next,
+        description::{Blocking, Command, Question},
+    },
+};
+use clbind_observe::{
+    Observer,
+    process::{self, PerProcess, now},
+};
+use clbind_report::{
+    journal::{Kind, Record, Writer},
+    settings::{self, Settings},
+};
+use queues::Queues;
+use runs::{Effort, Runs};
+use std::{path::PathBuf, sync::MutexGuard};
+
+const EVENT: &str = "cl_event";
+
+struct Profile {
+    /// It is shown what names kernels and ends queues, and never an event.
+    observer: Observer,
+    cl: core_api::Functions,
+    folder: PathBuf,
+    state: PerProcess<State>,
+}
+
+/// No call may be made while this is locked: a driver may call back into the program.
+struct State {
+    journal: Writer,
+    queues: Queues,
+    runs: Runs,
+}
+
+clbind::export_layer!("clbind-profile", Profile, Profile::new);
+
+impl Profile {
+    fn new(next: &Next) -> Self {
+        let settings = process::uncancelled(Settings::<settings::Profile>::take_up);
+        let settings = settings.expect("only `clbind profile` can use this layer");
+        let (observer, cl) = (Observer::new(next), core_api::Functions::new(&next.library()));
+        Self { observer, cl, folder: settings.folder, state: PerProcess::default() }
+    }
+
+    #[inline]
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock(|| State {
+            journal: Writer::new(&self.folder),
+            queues: Queues::default(),
+            runs: Runs::default(),
+        })
+    }
+
+    #[inline]
+    unsafe fn call(
+        &self,
+        command: &'static Command,
+        words: &mut [u64],
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> u64 {
+        let (effects, first) = (
+            command.effects,
+            command.calls.first().and_then(|call| call.arguments.first()?.handle),
+        );
+        if effects.enqueues.is_some() {
+            return unsafe { self.enqueue(command, words, pass_on) };
+        }
+        // An event that we still hold may keep the object alive, or be counted among its references.
+        let is_count = |question: Question| {
+            words.get(1) == Some(&question.key.into()) && question.command == command.name
+        };
+        let is_of_event = || first.is_some_and(|handle| handle.name == EVENT);
+        if first.and_then(|handle| handle.count_query).is_some_and(is_count) {
+            unsafe { self.collect(Effort::All) };
+        } else if effects.releases.is_some() && !is_of_event() {
+            unsafe { self.collect(Effort::Oldest) };
+        }
+        let gives_event = || effects.gives.iter().any(|gift| gift.handle.name == EVENT);
+        let (start, result, end) =
+            if Observer::must_see(command) && !is_of_event() && !gives_event() {
+                unsafe { self.observed(command, words, pass_on) }
+            } else {
+                (now(), pass_on(words), now())
+            };
+        let record = Record { thread: process::thread(), start, end, ..Record::default() };
+        self.lock().journal.write(Kind::Call, command.name, &record);
+        if effects.blocks == Blocking::Always {
+            unsafe { self.collect(Effort::Oldest) };
+        }
+        result
+    }
+
+    #[inline(never)]
+    unsafe fn observed(
+        &self,
+        command: &'static Command,
+        words: &[u64],
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> (u64, u64, u64) {
+        let (_, returned) = unsafe { self.observer.observe(command, words, |_| {}, pass_on) };
+        // Only the release of a queue flushes.
+        if command.effects.releases.is_some() && command.effects.flushes {
+            let is_gone = self.observer.objects().find_usable(words[0]).is_none();
+            if is_gone {
+                unsafe { self.leave_to_callbacks(words[0]) };
+            }
+        }
+        (returned.start, returned.result, returned.end)
+    }
+}

@@ -1,0 +1,119 @@
+//! Makes every queue profile, and remembers what the program asked for.
+
+use crate::Profile;
+use clbind::{core_api::info, sys::*};
+use clbind_observe::memory;
+use clbind_report::journal::{Kind, Record};
+use std::{collections::BTreeMap, ptr::null_mut};
+
+const LONGEST_LIST: usize = 512;
+
+#[derive(Clone)]
+pub struct Queue {
+    pub number: u32,
+    pub is_in_order: bool,
+    /// Whether it profiles for us alone.
+    pub is_disguised: bool,
+    /// The program's list of properties, if the driver has got another.
+    pub list: Option<Vec<u64>>,
+}
+
+/// An entry outlasts its queue, whose events may still be asked, until the driver uses the handle again.
+#[derive(Default)]
+pub struct Queues {
+    pub by_handle: BTreeMap<u64, Queue>,
+    count: u32,
+}
+
+pub fn key(queue: cl_command_queue) -> u64 {
+    queue.as_raw().addr() as u64
+}
+
+impl Profile {
+    /// `create` takes the properties, and a place for the status.
+    pub unsafe fn create_with_bits(
+        &self,
+        bits: u64,
+        status: *mut cl_int,
+        create: impl Fn(u64, *mut cl_int) -> cl_command_queue,
+    ) -> cl_command_queue {
+        let ours =
+            can_be_changed(bits).then(|| create(bits | CL_QUEUE_PROFILING_ENABLE, null_mut()));
+        unsafe { self.adopt(ours, None, status, || create(bits, status)) }
+    }
+
+    pub unsafe fn create_with_list(
+        &self,
+        list: *const u64,
+        status: *mut cl_int,
+        create: impl Fn(*const u64, *mut cl_int) -> cl_command_queue,
+    ) -> cl_command_queue {
+        let asked = unsafe { read_list(list) };
+        let changed = asked.as_deref().and_then(with_profiling);
+        let ours = changed.map(|changed| create(changed.as_ptr(), null_mut()));
+        unsafe { self.adopt(ours, asked, status, || create(list, status)) }
+    }
+
+    /// If the driver has refused our properties it gets the program's own, and the program its own status.
+    unsafe fn adopt(
+        &self,
+        ours: Option<cl_command_queue>,
+        list: Option<Vec<u64>>,
+        status: *mut cl_int,
+        as_asked: impl FnOnce() -> cl_command_queue,
+    ) -> cl_command_queue {
+        let ours = ours.filter(|queue| !queue.as_raw().is_null());
+        if ours.is_some() && !status.is_null() {
+            unsafe { status.write(CL_SUCCESS) };
+        }
+        let queue = ours.unwrap_or_else(as_asked);
+        if queue.as_raw().is_null() {
+            return queue;
+        }
+        let bits =
+            unsafe { self.cl.get_command_queue_info(queue, info::QueueProperties) }.unwrap_or(0);
+        let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) };
+        let device =
+            device.and_then(|device| unsafe { self.cl.get_device_info(device, info::DeviceName) });
+        let state = &mut *self.lock();
+        state.queues.count += 1;
+        let (number, is_in_order) =
+            (state.queues.count, bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
+        let own = Queue { number, is_in_order, is_disguised: ours.is_some(), list: ours.and(list) };
+        state.queues.by_handle.insert(key(queue), own);
+        state.journal.write(
+            Kind::Queue,
+            &device.unwrap_or_default(),
+            &Record { queue: number, ..Record::default() },
+        );
+        queue
+    }
+}
+
+/// The host enqueues nothing to a queue on the device.
+fn can_be_changed(bits: u64) -> bool {
+    bits & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE) == 0
+}
+
+/// The pairs and the zero that ends them, or nothing for a null list. None if it cannot be read.
+unsafe fn read_list(list: *const u64) -> Option<Vec<u64>> {
+    if list.is_null() {
+        return Some(Vec::new());
+    }
+    let bytes = unsafe { memory::readable(list.expose_provenance() as u64, LONGEST_LIST) };
+    let mut words: Vec<u64> = bytes.chunks_exact(8).map(memory::word).collect();
+    words.truncate(2 * words.iter().step_by(2).position(|key| *key == 0)? + 1);
+    Some(words)
+}
+
+fn with_profiling(list: &[u64]) -> Option<Vec<u64>> {
+    let (mut changed, key) =
+        (list[..list.len().saturating_sub(1)].to_vec(), CL_QUEUE_PROPERTIES.into());
+    match changed.chunks_exact_mut(2).find(|pair| pair[0] == key) {
+        Some(pair) if !can_be_changed(pair[1]) => return None,
+        Some(pair) => pair[1] |= CL_QUEUE_PROFILING_ENABLE,
+        None => changed.extend([key, CL_QUEUE_PROFILING_ENABLE]),
+    }
+    changed.push(0);
+    Some(changed)
+}

@@ -1,0 +1,208 @@
+//! The commands that are enqueued and not yet timed.
+//!
+//! Their events are looked at during the program's own calls. A callback for each would cost more, and would give its
+//! event up at a moment that the program could notice.
+
+use crate::{
+    EVENT, Profile,
+    queues::key,
+    work::{self, Work},
+};
+use clbind::{
+    core_api::info,
+    layer::description::{Blocking, Command, Outcome, Role},
+    sys::*,
+};
+use clbind_observe::{
+    memory,
+    process::{self, now},
+};
+use clbind_report::journal::{Kind, Record};
+use std::{
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    ffi::c_void,
+};
+
+/// How many unfinished commands of a queue that is out of order one look passes over.
+const PATIENCE: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// It stops early, so that a call's cost does not grow with the commands that are waiting.
+    Oldest,
+    All,
+}
+
+struct Run {
+    /// We have one reference to it.
+    event: cl_event,
+    /// Whether the program has the event too.
+    is_shared: bool,
+    is_in_order: bool,
+    work: Work,
+    record: Record,
+}
+
+#[derive(Default)]
+pub struct Runs {
+    by_queue: BTreeMap<u64, VecDeque<Run>>,
+    shared: BTreeSet<usize>,
+    count: u64,
+}
+
+impl Runs {
+    pub fn is_shared(&self, event: cl_event) -> bool {
+        self.shared.contains(&event.as_raw().addr())
+    }
+
+    fn take_oldest(&mut self, queue: u64) -> Option<Run> {
+        let run = self.by_queue.get_mut(&queue)?.pop_front();
+        if run.is_none() {
+            self.by_queue.remove(&queue);
+        }
+        run
+    }
+}
+
+impl Profile {
+    #[inline(never)]
+    pub unsafe fn enqueue(
+        &self,
+        command: &'static Command,
+        words: &mut [u64],
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> u64 {
+        let gift = command.effects.gives.iter().find(|gift| gift.handle.name == EVENT);
+        let place = gift.and_then(|gift| gift.output).filter(|_| work::is_work(command));
+        let (mut ours, is_shared) = (cl_event::NULL, place.is_some_and(|place| words[place] != 0));
+        if let Some(place) = place.filter(|_| !is_shared) {
+            words[place] = (&raw mut ours).expose_provenance() as u64;
+        }
+        let (start, result, end) = (now(), pass_on(words), now());
+        let mut record = Record { thread: process::thread(), start, end, ..Record::default() };
+        // A map returns its address, and the others their status.
+        let has_status = matches!(command.result, Outcome::Status);
+        let event = place.filter(|_| has_status == (result == 0));
+        let event =
+            event.map(|place| unsafe { memory::pointer(words[place]).cast::<cl_event>().read() });
+        let Some(event) = event.filter(|event| !event.as_raw().is_null()) else {
+            self.lock().journal.write(Kind::Call, command.name, &record);
+            return result;
+        };
+        if is_shared {
+            _ = unsafe { self.cl.retain_event(event) };
+        }
+        let (queue, work) =
+            unsafe { (self.queue_of(command, words, event), self.work(command, words)) };
+        {
+            let state = &mut *self.lock();
+            let own = state.queues.by_handle.get(&queue);
+            state.runs.count += 1;
+            (record.link, record.queue) = (state.runs.count, own.map_or(0, |own| own.number));
+            state.journal.write(Kind::Call, command.name, &record);
+            state.runs.shared.extend(is_shared.then(|| event.as_raw().addr()));
+            let is_in_order = own.is_some_and(|own| own.is_in_order);
+            state.runs.by_queue.entry(queue).or_default().push_back(Run {
+                event,
+                is_shared,
+                is_in_order,
+                work,
+                record,
+            });
+        }
+        match command.effects.blocks {
+            Blocking::If(flag) if words[flag] != 0 => unsafe { self.collect(Effort::Oldest) },
+            _ => unsafe { self.collect_from(queue, Effort::Oldest) },
+        }
+        result
+    }
+
+    /// A command buffer may be enqueued without naming a queue.
+    unsafe fn queue_of(&self, command: &Command, words: &[u64], event: cl_event) -> u64 {
+        match command.effects.enqueues {
+            Some(position) if matches!(command.parameters[position].role, Role::Value) => {
+                words[position]
+            }
+            _ => unsafe { self.cl.get_event_info(event, info::EventCommandQueue) }.map_or(0, key),
+        }
+    }
+
+    /// Times the commands that have ended, and waits for none.
+    #[inline(never)]
+    pub unsafe fn collect(&self, effort: Effort) {
+        let after =
+            |last: u64| self.lock().runs.by_queue.range(last..).next().map(|(queue, _)| *queue);
+        let mut from = 0;
+        while let Some(queue) = after(from) {
+            unsafe { self.collect_from(queue, effort) };
+            from = queue + 1;
+        }
+    }
+
+    unsafe fn collect_from(&self, queue: u64, effort: Effort) {
+        let (mut passed_over, oldest) = (Vec::new(), || self.lock().runs.take_oldest(queue));
+        while let Some(run) = oldest() {
+            let status =
+                unsafe { self.cl.get_event_info(run.event, info::EventCommandExecutionStatus) };
+            if !status.is_ok_and(|status| status > CL_COMPLETE) {
+                unsafe { self.finish(run) };
+            } else if run.is_in_order {
+                self.lock().runs.by_queue.entry(queue).or_default().push_front(run);
+                break;
+            } else {
+                passed_over.push(run);
+                if effort == Effort::Oldest && passed_over.len() == PATIENCE {
+                    break;
+                }
+            }
+        }
+        if !passed_over.is_empty() {
+            self.lock().runs.by_queue.entry(queue).or_default().extend(passed_over);
+        }
+    }
+
+    /// A command that has failed has no times.
+    unsafe fn finish(&self, run: Run) {
+        let (cl, event) = (&self.cl, run.event);
+        let times = || unsafe {
+            Ok::<_, clbind::Error>([
+                cl.get_event_profiling_info(event, info::ProfilingCommandQueued)?,
+                cl.get_event_profiling_info(event, info::ProfilingCommandStart)?,
+                cl.get_event_profiling_info(event, info::ProfilingCommandEnd)?,
+            ])
+        };
+        let (kind, name, bytes) = match &run.work {
+            Work::Kernel(kernel) => (Kind::Kernel, kernel.name.as_deref().unwrap_or_default(), 0),
+            Work::Transfer { command, bytes } => (Kind::Transfer, *command, *bytes),
+        };
+        let (times, mut state) = (times(), self.lock());
+        if let Ok(on_device) = times {
+            state.journal.write(kind, name, &Record { bytes, on_device, ..run.record });
+        }
+        if run.is_shared {
+            state.runs.shared.remove(&event.as_raw().addr());
+        }
+        drop(state);
+        _ = unsafe { cl.release_event(event) };
+    }
+
+    /// The program has released `queue`, and may make no further call while it waits for a destructor's callback.
+    pub unsafe fn leave_to_callbacks(&self, queue: u64) {
+        unsafe extern "system" fn ended(_: cl_event, _: cl_int, data: *mut c_void) {
+            let (profile, run) = *unsafe { Box::from_raw(data.cast::<(&Profile, Run)>()) };
+            unsafe { profile.finish(run) };
+        }
+        unsafe { self.collect_from(queue, Effort::All) };
+        let runs = self.lock().runs.by_queue.remove(&queue);
+        for run in runs.into_iter().flatten() {
+            // A layer is never dropped, so it outlives the callback.
+            let (event, data) = (run.event, Box::into_raw(Box::new((self, run))).cast());
+            if unsafe {
+                self.observer.next().set_event_callback(event, CL_COMPLETE, Some(ended), data)
+            } != CL_SUCCESS
+            {
+                unsafe { ended(event, CL_COMPLETE, data) };
+            }
+        }
+    }
+}

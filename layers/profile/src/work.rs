@@ -1,0 +1,64 @@
+//! What an enqueued command does, from its effects.
+
+use crate::Profile;
+use clbind::{
+    core_api::info,
+    layer::description::{Command, Extent, Range},
+    sys::cl_mem,
+};
+use clbind_observe::{Object, memory, type_in};
+use std::sync::Arc;
+
+pub enum Work {
+    Kernel(Arc<Object>),
+    Transfer { command: &'static str, bytes: u64 },
+}
+
+fn ranges(command: &Command) -> impl Iterator<Item = &Range> {
+    let effects = command.effects;
+    effects
+        .reads
+        .iter()
+        .chain(effects.writes)
+        .chain(effects.uses)
+        .chain(effects.maps.iter().map(|mapping| &mapping.range))
+}
+
+/// A marker, a barrier or a semaphore's wait takes no time of the device.
+pub fn is_work(command: &Command) -> bool {
+    ranges(command).next().is_some() || command.effects.unmaps.is_some()
+}
+
+impl Profile {
+    /// The call has succeeded, so its arguments are valid.
+    pub unsafe fn work(&self, command: &'static Command, words: &[u64]) -> Work {
+        let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
+        let kernel = indirect.and_then(|range| {
+            let key = (type_in(command, range.memory)?, words[range.memory]);
+            self.observer.objects().find(key).map(|(object, _)| object.clone())
+        });
+        if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {
+            return Work::Kernel(kernel);
+        }
+        let bytes = ranges(command).find_map(|range| unsafe { self.bytes(range, words) });
+        Work::Transfer { command: command.name, bytes: bytes.unwrap_or(0) }
+    }
+
+    unsafe fn bytes(&self, range: &Range, words: &[u64]) -> Option<u64> {
+        let volume = |region: usize| {
+            let sizes = unsafe { memory::readable(words[region], 3 * size_of::<usize>()) };
+            sizes.chunks_exact(size_of::<usize>()).map(memory::word).fold(1, u64::saturating_mul)
+        };
+        match range.extent {
+            Extent::Bytes { size, .. } => Some(words[size]),
+            Extent::Rectangle { layout, .. } => Some(volume(layout.region)),
+            Extent::Pixels { region, .. } => {
+                let image = cl_mem::from_raw(memory::pointer(words[range.memory]).cast());
+                let pixel =
+                    unsafe { self.cl.get_image_info(image, info::ImageElementSize) }.ok()?;
+                Some(volume(region).saturating_mul(pixel as u64))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Shows the log of a build that fails, and saves each program's source, options and log.
+
+use crate::line::Layout;
+use clbind::{
+    core_api::{self, info},
+    layer::{
+        Next,
+        description::{Blocking, Command},
+    },
+    sys::*,
+};
+use clbind_observe::{
+    Call, Object, Observer, Returned, memory,
+    process::{self, PerProcess},
+    reply,
+};
+use clbind_report::{Form, Printer};
+use std::{
+    collections::BTreeSet,
+    fs, io,
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+const PROGRAM: &str = "cl_program";
+const LONGEST_OPTIONS: usize = 1 << 20;
+
+pub struct Builds {
+    cl: core_api::Functions,
+    next: Next,
+    folder: Option<PathBuf>,
+    /// The programs, by number, whose builds went on after the call had returned.
+    running: PerProcess<BTreeSet<u64>>,
+    /// Whether there have been any.
+    may_be_running: AtomicBool,
+}
+
+pub enum Note<'a> {
+    Failed { program: &'a Object, device: String, log: String },
+    Unsaved(String),
+}
+
+impl Builds {
+    pub fn new(next: &Next, folder: Option<PathBuf>) -> Self {
+        let cl = core_api::Functions::new(&next.library());
+        Self {
+            cl,
+            next: next.clone(),
+            folder,
+            running: PerProcess::default(),
+            may_be_running: AtomicBool::new(false),
+        }
+    }
+
+    /// The commands that build are those that block unless they are given a callback.
+    #[inline]
+    pub fn concerns(command: &Command) -> bool {
+        matches!(command.effects.blocks, Blocking::Without(_))
+    }
+
+    /// The source is saved before the build, which may crash the compiler. A build that went on in the background
+    /// is looked at when the program is next used.
+    #[inline]
+    pub unsafe fn before(&self, call: &Call<'_>, observer: &Observer, tell: impl Fn(Note<'_>)) {
+        if !Self::concerns(call.command) && !self.may_be_running.load(Relaxed) {
+            return;
+        }
+        let Some(program) = call.words.first().and_then(|first| held(observer, *first)) else {
+            return;
+        };
+        let was_running = self.running.lock(BTreeSet::new).remove(&program.number);
+        if was_running {
+            unsafe { self.look_at(&program, &tell) };
+        }
+        if Self::concerns(call.command) {
+            unsafe { self.save_inputs(&program, call, &tell) };
+        }
+    }
+
+    #[inline]
+    pub unsafe fn after(
+        &self,
+        call: &Call<'_>,
+        returned: Returned,
+        observer: &Observer,
+        tell: impl Fn(Note<'_>),
+    ) {
+        if !Self::concerns(call.command) {
+            return;
+        }
+        let is_new = !call.command.effects.gives.is_empty();
+        let Some(program) = held(observer, if is_new { returned.result } else { call.words[0] })
+        else {
+            return;
+        };
+        if is_new {
+            unsafe { self.save_inputs(&program, call, &tell) };
+        }
+        unsafe { self.look_at(&program, &tell) };
+    }
+
+    unsafe fn save_inputs(&self, program: &Object, call: &Call<'_>, tell: &dyn Fn(Note<'_>)) {
+        if self.folder.is_none() {
+            return;
+        }
+        let options = call.position("options").map(|position| call.words[position]);
+        let options = options.and_then(|address| unsafe { memory::text(address, LONGEST_OPTIONS) });
+        self.save(program, "options", &options.unwrap_or_default().0, tell);
+        for (extension, key) in [("cl", CL_PROGRAM_SOURCE), ("spv", CL_PROGRAM_IL)] {
+            let query = |room, value, size| unsafe {
+                self.next.get_program_info(handle(program), key, room, value, size)
+            };
+            let reply = reply(query).unwrap_or_default();
+            let contents =
+                reply.strip_suffix(b"\0").filter(|_| key == CL_PROGRAM_SOURCE).unwrap_or(&reply);
+            if !contents.is_empty() {
+                self.save(program, extension, contents, tell);
+            }
+        }
+    }
+
+    unsafe fn look_at(&self, program: &Object, tell: &dyn Fn(Note<'_>)) {
+        let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
+        for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
+        {
+            let status =
+                unsafe { cl.get_program_build_info(own, device, info::ProgramBuildStatus) };
+            if status == Ok(CL_BUILD_IN_PROGRESS) {
+                self.may_be_running.store(true, Relaxed);
+                self.running.lock(BTreeSet::new).insert(program.number);
+                return;
+            }
+            let log = unsafe { cl.get_program_build_info(own, device, info::ProgramBuildLog) }
+                .unwrap_or_default();
+            logs += &log;
+            if status == Ok(CL_BUILD_ERROR) {
+                let device =
+                    unsafe { cl.get_device_info(device, info::DeviceName) }.unwrap_or_default();
+                tell(Note::Failed { program, device, log });
+            }
+        }
+        self.save(program, "log", logs.as_bytes(), tell);
+    }
+
+    fn save(&self, program: &Object, extension: &str, contents: &[u8], tell: &dyn Fn(Note<'_>)) {
+        let Some(folder) = &self.folder else { return };
+        let path =
+            folder.join(format!("{}-program-{}.{extension}", process::id(), program.ordinal));
+        let unsaved =
+            |error: io::Error| tell(Note::Unsaved(format!("cannot write {path:?}: {error}")));
+        fs::write(&path, contents).unwrap_or_else(unsaved);
+    }
+}
+
+/// Only a program that is known to be alive may be asked.
+fn held(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
+    observer.objects().find_usable(handle).filter(|object| object.key.0 == PROGRAM).cloned()
+}
+
+fn handle(program: &Object) -> cl_program {
+    cl_program::from_raw(memory::pointer(program.key.1).cast())
+}
+
+impl Note<'_> {
+    pub fn text(&self, layout: &Layout) -> String {
+        let mut text = String::new();
+        let mut out = Printer { out: &mut text, form: layout.form, objects: None };
+        let (kind, members) = match self {
+            Self::Failed { program, device, log } => (
+                "build-log",
+                vec![
+                    ("object", program.to_string()),
+                    ("device", device.clone()),
+                    ("log", log.clone()),
+                ],
+            ),
+            Self::Unsaved(message) => ("error", vec![("message", message.clone())]),
+        };
+        layout.lead(&mut out, process::now(), kind);
+        if layout.form == Form::Json {
+            text.extend(
+                members
+                    .into_iter()
+                    .map(|(key, value)| format!(", \"{key}\": {}", serde_json::Value::from(value))),
+            );
+            return text + "}\n";
+        }
+        match self {
+            Self::Failed { program, device, log } => {
+                text += &format!("{program} did not build for {device:?}:\n");
+                text.extend(log.lines().map(|line| format!("    | {}\n", without_controls(line))));
+            }
+            Self::Unsaved(message) => text += &format!("{message}\n"),
+        }
+        text
+    }
+}
+
+/// A log quotes the source, which must not steer the terminal.
+fn without_controls(line: &str) -> String {
+    line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
+}

@@ -1,0 +1,48 @@
+//! Which calls are shown.
+
+use clbind::{layer::description::Command, sys::cl_icd_dispatch};
+use clbind_report::settings;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use wildmatch::WildMatch;
+
+const SLOTS: usize = size_of::<cl_icd_dispatch>() / size_of::<usize>();
+const UNKNOWN: u8 = 2;
+
+pub struct Filter {
+    patterns: Vec<WildMatch>,
+    /// Whether the command of each slot matches. Racing threads store the same, and a forked child needs no lock.
+    verdicts: [AtomicU8; SLOTS],
+    pub only_failures: bool,
+    pub shows_starts: bool,
+}
+
+impl Filter {
+    pub fn new(asked: &settings::Trace) -> Self {
+        Self {
+            patterns: asked.patterns.iter().map(|pattern| WildMatch::new(pattern)).collect(),
+            verdicts: [const { AtomicU8::new(UNKNOWN) }; SLOTS],
+            only_failures: asked.only_failures,
+            shows_starts: !asked.is_brief && !asked.only_failures,
+        }
+    }
+
+    #[inline]
+    pub fn shows_all(&self) -> bool {
+        self.patterns.is_empty() && !self.only_failures
+    }
+
+    #[inline]
+    pub fn matches(&self, command: &Command) -> bool {
+        let judge = || self.patterns.iter().any(|pattern| pattern.matches(command.name));
+        match command.slot.map(|slot| &self.verdicts[slot]) {
+            _ if self.patterns.is_empty() => true,
+            None => judge(),
+            Some(verdict) => {
+                if verdict.load(Relaxed) == UNKNOWN {
+                    verdict.store(judge().into(), Relaxed);
+                }
+                verdict.load(Relaxed) != 0
+            }
+        }
+    }
+}
