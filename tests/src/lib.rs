@@ -9,6 +9,7 @@ pub mod observed;
 pub mod probe;
 pub mod recording;
 pub mod spy;
+pub mod timeline;
 
 include!(concat!(env!("OUT_DIR"), "/keys.rs"));
 

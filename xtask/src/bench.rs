@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: installs the peers and runs tests/benches/figures.
 
 use crate::{
+    install,
     project::{self, Project, Result},
     tools,
 };
@@ -14,6 +15,7 @@ pub fn run(project: &Project, groups: &[String]) -> Result<()> {
     project::run(
         project.cargo().args(["install", "--quiet", "--locked", BINDGEN, "--root"]).arg(bindgen),
     )?;
+    install::run(project, &tools::folder(project).join("command"))?;
     let mut cargo = project.cargo();
     tools::use_drivers(project, &mut cargo)?;
     project::run(

@@ -7,6 +7,7 @@ mod console;
 mod cross;
 mod install;
 mod project;
+mod prove;
 mod regen;
 mod released;
 mod rusticl;
@@ -33,12 +34,14 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
   released [--record]     Check the crates against released/, or add to it what they have gained
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
   test --quick [-- ARGS]  Install only the drivers, and test generating, the wrappers and the drivers
+  prove [-- ARGS]         Install pyopencl, OpenCV and clpeak, and run them under the command `clbind`
   cross TARGET [-- ARGS]  Run the driver tests as `i686` Linux, or as `windows` under Wine
   example NAME [-- ARGS]  Run an example on those drivers
-  bench [-- GROUP]        Measure each figure beside its peer: builds, stand-ins, generation, calls or layers";
+  bench [-- GROUP]        Measure each figure beside its peer: one group of docs/figures.md, or all";
 
-const TASKS: [&str; 9] =
-    ["install", "regen", "update", "released", "test", "cross", "example", "bench", "help"];
+const TASKS: [&str; 10] = [
+    "install", "regen", "update", "released", "test", "prove", "cross", "example", "bench", "help",
+];
 
 struct Arguments(Vec<String>);
 
@@ -99,6 +102,7 @@ fn dispatch() -> Result<()> {
         ("released", [], []) => released::check(&project),
         ("test", [], _) if quick => test::quick(&project, &passed_on),
         ("test", [], _) => test::run(&project, &passed_on),
+        ("prove", [], _) => prove::run(&project, &passed_on),
         ("cross", [target], _) => cross::run(&project, target, &passed_on),
         ("example", [name], _) => test::example(&project, name, &passed_on),
         ("bench", [], _) => bench::run(&project, &passed_on),

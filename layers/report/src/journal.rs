@@ -108,7 +108,8 @@ impl Writer {
     /// The zeros are really written, since a full disk would otherwise end the program with a signal.
     fn create(&self) -> io::Result<MmapMut> {
         let file = File::create_new(self.path(OPEN))?;
-        system::write(&file, &vec![0; FILE_SIZE])?;
+        static ZEROS: [u8; 32 << 10] = [0; _];
+        (0..FILE_SIZE / ZEROS.len()).try_for_each(|_| system::write(&file, &ZEROS))?;
         // SAFETY: no other process changes the file.
         unsafe { MmapMut::map_mut(&file) }
     }

@@ -60,27 +60,28 @@ mod own {
 
     /// Writes without the signals of a closed pipe and of a file that is too large, which end most programs.
     fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        use std::mem::zeroed;
+        use std::mem::{MaybeUninit, zeroed};
         let set_of = |signals: &[i32]| unsafe {
             let mut set = zeroed();
             libc::sigemptyset(&mut set);
             signals.iter().for_each(|signal| _ = libc::sigaddset(&mut set, *signal));
             set
         };
-        let signals = [libc::SIGPIPE, libc::SIGXFSZ];
+        const SIGNALS: [i32; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
         unsafe {
-            let (mut before, mut pending) = (zeroed(), set_of(&[]));
-            libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&signals), &mut before);
+            let mut before = MaybeUninit::uninit();
+            libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&SIGNALS), before.as_mut_ptr());
             let outcome = write();
             if outcome.is_err() {
+                let mut pending = set_of(&[]);
                 libc::sigpending(&mut pending);
+                for signal in
+                    SIGNALS.into_iter().filter(|signal| libc::sigismember(&pending, *signal) == 1)
+                {
+                    libc::sigwait(&set_of(&[signal]), &mut 0);
+                }
             }
-            for signal in
-                signals.into_iter().filter(|signal| libc::sigismember(&pending, *signal) == 1)
-            {
-                libc::sigwait(&set_of(&[signal]), &mut 0);
-            }
-            libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+            libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), std::ptr::null_mut());
             outcome
         }
     }

@@ -41,21 +41,23 @@ impl Printer<'_> {
         self.out.push_str(itoa::Buffer::new().format(number));
     }
 
-    /// `number` in units of ten to the power of minus `places`.
-    pub fn decimal(&mut self, number: u64, places: u32) {
-        let unit = 10u64.pow(places);
-        self.number(number / unit);
+    /// `number` divided by `UNIT`, which is a power of ten, with all its places.
+    #[inline]
+    pub fn decimal<const UNIT: u64>(&mut self, number: u64) {
+        self.number(number / UNIT);
         self.out.push('.');
-        self.out.push_str(&itoa::Buffer::new().format(unit + number % unit)[1..]);
+        self.out.push_str(&itoa::Buffer::new().format(UNIT + number % UNIT)[1..]);
     }
 
     /// What `write` writes, which needs no escapes, as a string if that is JSON.
-    #[inline]
+    #[inline(always)]
     fn bare(&mut self, write: impl FnOnce(&mut Self)) {
-        let is_json = self.form == Form::Json;
-        self.out.extend(is_json.then_some('"'));
+        if self.form != Form::Json {
+            return write(self);
+        }
+        self.out.push('"');
         write(self);
-        self.out.extend(is_json.then_some('"'));
+        self.out.push('"');
     }
 
     fn displayed(&mut self, value: impl Display) {
@@ -63,18 +65,22 @@ impl Printer<'_> {
     }
 
     /// The name of a member, with what follows it in text.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, name: &str, is_first: bool, after: &str) {
         if !is_first {
             self.out.push_str(", ");
         }
-        self.bare(|own| own.out.push_str(name));
-        self.out.push_str(if self.form == Form::Json { ": " } else { after });
+        if self.form == Form::Json {
+            return self.out.extend(["\"", name, "\": "]);
+        }
+        self.out.push_str(name);
+        self.out.push_str(after);
     }
 
     pub fn address(&mut self, word: u64) {
         match word {
-            0 => self.out.push_str(if self.form == Form::Json { "null" } else { "NULL" }),
+            0 if self.form == Form::Json => self.out.push_str("null"),
+            0 => self.out.push_str("NULL"),
             _ => self.displayed(format_args!("{:#x}", word as usize)),
         }
     }

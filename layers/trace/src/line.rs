@@ -21,23 +21,30 @@ impl Layout {
     }
 
     /// The time, the process and the thread. In JSON it opens the record, whose `kind` is given.
+    #[inline(always)]
     pub fn lead(&self, out: &mut Printer<'_>, time: u64, kind: &str) {
         let Some(start) = self.start else { return };
-        let [first, second, third] = match self.form {
-            Form::Json => ["{\"time\": ", ", \"process\": ", ", \"thread\": "],
-            _ => ["", " ", "."],
-        };
-        out.out.push_str(first);
-        out.decimal(time.saturating_sub(start) / 1000, 6);
-        out.out.push_str(second);
-        out.number(process::id());
-        out.out.push_str(third);
-        out.number(process::thread());
-        match self.form {
-            Form::Json => out.out.extend([", \"kind\": \"", kind, "\""]),
-            _ => out.out.push(' '),
+        let microseconds = time.saturating_sub(start) / 1000;
+        if self.form == Form::Json {
+            return lead_as_json(out, microseconds, kind);
         }
+        out.decimal::<1_000_000>(microseconds);
+        out.out.push(' ');
+        out.number(process::id());
+        out.out.push('.');
+        out.number(process::thread());
+        out.out.push(' ');
     }
+}
+
+fn lead_as_json(out: &mut Printer<'_>, microseconds: u64, kind: &str) {
+    out.out.push_str("{\"time\": ");
+    out.decimal::<1_000_000>(microseconds);
+    out.key("process", false, "");
+    out.number(process::id());
+    out.key("thread", false, "");
+    out.number(process::thread());
+    out.out.extend([", \"kind\": \"", kind, "\""]);
 }
 
 /// It is used again for the next call, so that a line needs no allocation.
@@ -149,12 +156,16 @@ fn outcome(out: &mut Printer<'_>, outcome: Outcome, returned: Returned, layout: 
     }
     if let Some(status) = returned.status {
         out.out.push_str(if matches!(outcome, Outcome::Status) { " = " } else { ", " });
-        out.out.extend((status != 0).then_some(layout.colour.bad));
-        out.named(names::cl_int(status));
-        out.out.extend((status != 0).then_some(layout.colour.end));
+        if status == 0 {
+            out.out.push_str("CL_SUCCESS");
+        } else {
+            out.out.push_str(layout.colour.bad);
+            out.named(names::cl_int(status));
+            out.out.push_str(layout.colour.end);
+        }
     }
     out.out.push_str(" [");
-    out.decimal(returned.end - returned.start, 3);
+    out.decimal::<1000>(returned.end - returned.start);
     if layout.start.is_some() {
         return out.out.push_str(" us]");
     }

@@ -102,12 +102,13 @@ pub fn per_call(arguments: [&str; 2], variables: &[(&str, &OsStr)]) -> f64 {
 
 /// The same for any program whose loop is called `instructions::repeat`.
 pub fn per_call_of(program: &Path, arguments: &[&str], variables: &[(&str, &OsStr)]) -> f64 {
-    let folder = tempfile::tempdir().unwrap();
-    let mut valgrind = Command::new("valgrind");
-    valgrind
-        .current_dir(&folder)
-        .envs(variables.iter().copied())
-        .args(["--tool=callgrind", "--toggle-collect=*instructions::repeat*"]);
+    let (folder, mut valgrind) = (tempfile::tempdir().unwrap(), Command::new("valgrind"));
+    valgrind.current_dir(&folder).envs(variables.iter().copied());
+    per_call_under(valgrind, program, arguments)
+}
+
+pub fn per_call_under(mut valgrind: Command, program: &Path, arguments: &[&str]) -> f64 {
+    valgrind.args(["--tool=callgrind", "--toggle-collect=*instructions::repeat*"]);
     let log = run(valgrind.arg(program).args(arguments)).succeeded().stderr;
     let collected: f64 =
         log.split("Collected : ").nth(1).unwrap().lines().next().unwrap().parse().unwrap();

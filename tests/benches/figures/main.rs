@@ -12,6 +12,7 @@ mod opened;
 mod owned;
 mod pocl;
 mod tenfold;
+mod tools;
 
 fn main() {
     let arguments: Vec<String> =
@@ -29,7 +30,7 @@ fn main() {
     if arguments == [observer::COMMAND] {
         return observer::measure();
     }
-    let groups: [(&str, fn()); 7] = [
+    let groups: [(&str, fn()); 8] = [
         ("builds", builds::report),
         ("stand-ins", || {
             builds::stand_ins();
@@ -50,11 +51,12 @@ fn main() {
             layers::report();
             observer::report();
         }),
+        ("tools", tools::report),
     ];
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {
         eprintln!(
-            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned, kernels or layers"
+            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned, kernels, layers or tools"
         );
         std::process::exit(2);
     }

@@ -1,0 +1,100 @@
+//! What the command `clbind` costs on PoCL, as `cargo xtask install` builds it.
+
+use crate::{
+    instructions::per_call_under,
+    layers,
+    measure::{Row, medians},
+};
+use clbind_testkit::{installed, root, run};
+use std::{env, path::Path, process::Command};
+
+struct Bench<'a>(&'a Path);
+
+impl Bench<'_> {
+    /// `program` under `clbind ARGUMENTS`, or by itself if there are none.
+    fn under(&self, arguments: &str, program: &str) -> Command {
+        let mut command = Command::new(if arguments.is_empty() {
+            program.into()
+        } else {
+            installed("command/bin/clbind").unwrap()
+        });
+        if !arguments.is_empty() {
+            command.args(arguments.split(' ')).args(["--output=log", "--", program]);
+        }
+        command.env("OCL_ICD_VENDORS", installed("vendors/pocl.icd").unwrap()).current_dir(self.0);
+        command
+    }
+
+    /// The nanoseconds of a launch and the megabytes, for each batch.
+    fn launches(&self, tool: &str, arguments: &str) -> Vec<[f64; 2]> {
+        let printed =
+            run(self.under(tool, "./launches").args(arguments.split(' '))).succeeded().stdout;
+        let numbers =
+            Vec::from_iter(printed.split_whitespace().map(|number| number.parse::<f64>().unwrap()));
+        numbers.chunks(2).map(|batch| [batch[0], batch[1] / 1e3]).collect()
+    }
+
+    fn launch_time(&self, tool: &str, arguments: &str) -> f64 {
+        median(&self.launches(tool, arguments), 0)
+    }
+
+    fn flatness(&self, tool: &str) {
+        let batches = self.launches(tool, "100 1");
+        for (figure, (name, unit)) in [("Time", "ns"), ("Memory", "MB")].into_iter().enumerate() {
+            let name = format!("{name}, `{tool}` after a million launches");
+            Row::ratio(
+                &name,
+                unit,
+                median(&batches[90..], figure),
+                ("at the start", median(&batches[..10], figure)),
+            )
+            .print();
+        }
+    }
+}
+
+fn median(batches: &[[f64; 2]], figure: usize) -> f64 {
+    let mut values = Vec::from_iter(batches.iter().map(|batch| batch[figure]));
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+pub fn report() {
+    let folder = tempfile::tempdir().unwrap();
+    let (bench, mut compiler) = (Bench(folder.path()), Command::new("cc"));
+    compiler.current_dir(&folder).arg(root().join("tests/benches/figures/launches.c"));
+    run(compiler
+        .args(["-O2", "-g", "-olaunches", "-lOpenCL", "-I"])
+        .arg(installed("pocl/include").unwrap()))
+    .succeeded();
+
+    let program = env::current_exe().unwrap();
+    let instructions =
+        |tool| per_call_under(bench.under(tool, "valgrind"), &program, &[layers::COMMAND, "query"]);
+    let plain = instructions("");
+    for (figure, tool, budget) in [
+        ("a query under `trace`", "trace", 2500.),
+        ("a query that `trace --only` leaves out", "trace --only=clFinish", 400.),
+        ("a query that `trace --failures` leaves out", "trace --failures", 400.),
+        ("a query under `profile`", "profile", 400.),
+    ] {
+        Row::difference(
+            &format!("Instructions, {figure}"),
+            "",
+            instructions(tool),
+            ("no layer", plain),
+        )
+        .within(budget);
+    }
+    let contenders: [&dyn Fn() -> f64; 2] =
+        [&|| bench.launch_time("profile", "5 1"), &|| bench.launch_time("", "5 1 timed")];
+    let [profiled, own] = medians(15, contenders, |time| *time);
+    Row::ratio(
+        "Time, an empty launch under `profile`",
+        "ns",
+        profiled,
+        ("with its own events", own),
+    )
+    .within(1.15);
+    bench.flatness("profile");
+}

@@ -1,0 +1,118 @@
+//! The command `clbind` on programs that we did not write, on PoCL. `cargo xtask prove` installs them.
+
+use clbind_testkit::{Ran, installed, root, run};
+use clbind_tests::timeline;
+use std::{collections::BTreeSet, fs, path::PathBuf, process::Command};
+
+const TOOLS: [&str; 2] = ["trace --output /dev/null", "profile"];
+
+fn outside(path: &str) -> PathBuf {
+    installed("outside").expect("`cargo xtask prove` installs it").join(path)
+}
+
+/// `program` under `clbind ARGUMENTS`, or by itself if there are none.
+fn under(arguments: &str, program: &str) -> Command {
+    let program = outside("bin").join(program);
+    let mut command =
+        Command::new(if arguments.is_empty() { program.clone() } else { outside("bin/clbind") });
+    if !arguments.is_empty() {
+        command.args(arguments.split(' ')).arg("--").arg(program);
+    }
+    command.env("OCL_ICD_VENDORS", installed("vendors/pocl.icd").unwrap()).current_dir(outside(""));
+    // OpenCV would otherwise take only a GPU, and Python would write beside the scripts.
+    command.env("OPENCV_OPENCL_DEVICE", ":CPU:").env("PYTHONDONTWRITEBYTECODE", "1");
+    command
+}
+
+fn script(arguments: &str, name: &str) -> Ran {
+    run(under(arguments, "python").arg(root().join("tests/tests/outside").join(name))).succeeded()
+}
+
+fn was_seen(ran: Ran) -> Ran {
+    assert!(!ran.stderr.contains("never loaded the layer"), "{}", ran.stderr);
+    ran
+}
+
+/// conda keeps a package's tests where it has unpacked the package.
+fn pyopencl_tests() -> PathBuf {
+    let records = fs::read_dir(outside("conda-meta")).unwrap().map(|entry| entry.unwrap().path());
+    let record = records
+        .into_iter()
+        .find(|path| path.file_name().unwrap().to_str().unwrap().starts_with("pyopencl-"));
+    let record: serde_json::Value =
+        serde_json::from_slice(&fs::read(record.unwrap()).unwrap()).unwrap();
+    PathBuf::from(record["extracted_package_dir"].as_str().unwrap()).join("info/test/test")
+}
+
+#[test]
+fn pyopencls_tests_end_the_same() {
+    let outcomes = |arguments| {
+        let mut pytest = under(arguments, "python");
+        pytest
+            .args(["-m", "pytest", "-p", "no:cacheprovider", "-rA", "--tb=no"])
+            .arg(pyopencl_tests());
+        let ran = was_seen(run(&mut pytest));
+        let is_outcome = |line: &&str| {
+            ["PASSED ", "FAILED ", "ERROR ", "XFAIL "].iter().any(|word| line.starts_with(word))
+        };
+        BTreeSet::from_iter(
+            ran.stdout
+                .lines()
+                .filter(is_outcome)
+                .map(|line| line.split(" - ").next().unwrap().to_owned()),
+        )
+    };
+    let plain = outcomes("");
+    let passed = plain.iter().filter(|line| line.starts_with("PASSED")).count();
+    println!("pyopencl: {passed} of {} pass", plain.len());
+    assert!(passed > 200);
+    for tool in TOOLS {
+        assert_eq!(Vec::from_iter(outcomes(tool).symmetric_difference(&plain)), [""; 0], "{tool}");
+    }
+}
+
+#[test]
+fn pyopencls_events_give_the_same_times() {
+    let own = script("profile --timeline pyopencl.json", "own_events.py").stdout;
+    let runs = timeline::runs(&outside("pyopencl.json"));
+    let ours = runs
+        .iter()
+        .filter(|(run, _)| run.name == "waves")
+        .map(|(run, _)| format!("{}\n", run.end - run.start));
+    assert_eq!((String::from_iter(ours), own.lines().count()), (own.clone(), 5));
+}
+
+#[test]
+fn opencv_gives_the_same_pictures_and_its_slow_kernel_is_named() {
+    let plain = script("", "filters.py").stdout;
+    for tool in TOOLS {
+        assert_eq!(was_seen(script(tool, "filters.py")).stdout, plain);
+    }
+    let tables = script("profile --timeline opencv.json", "filters.py").stderr;
+    println!("{tables}");
+    assert!(
+        tables
+            .lines()
+            .skip_while(|line| !line.starts_with("Device time"))
+            .nth(2)
+            .unwrap()
+            .contains("kernel \"bilateral")
+    );
+    assert!(timeline::runs(&outside("opencv.json")).len() >= 15);
+}
+
+/// It prints only measurements, so its lines are compared without their numbers.
+#[test]
+fn clpeak_runs_the_same_tests() {
+    let lines = |arguments| {
+        let ran = run(under(arguments, "clpeak").args([
+            "--global-bandwidth",
+            "--transfer-bandwidth",
+            "--kernel-latency",
+        ]));
+        was_seen(ran.succeeded()).stdout.replace(|c: char| c.is_ascii_digit(), "")
+    };
+    let plain = lines("");
+    assert!(plain.contains("Kernel launch latency : . us"), "{plain}");
+    TOOLS.into_iter().for_each(|tool| assert_eq!(lines(tool), plain));
+}

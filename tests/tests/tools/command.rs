@@ -1,0 +1,150 @@
+//! What all tools have in common: installing, and standing between a program and its caller.
+
+use crate::programs::*;
+use clbind_testkit::{assert_mentions, built, installed, need, root, run, system};
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    os::unix::process::ExitStatusExt,
+    process::{Command, Stdio},
+};
+
+#[test]
+fn the_installed_command_works_from_anywhere() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, moved] = ["first", "moved elsewhere"].map(|name| folder.path().join(name));
+    run(Command::new(built("xtask"))
+        .args(["install", "--root"])
+        .arg(root())
+        .arg("--prefix")
+        .arg(&first))
+    .succeeded();
+    fs::rename(first, &moved).unwrap();
+    std::os::unix::fs::symlink(moved.join("bin/clbind"), folder.path().join("link")).unwrap();
+    let clinfo = need!(installed("pocl/bin/clinfo"));
+    for tool in ["trace", "profile"] {
+        let mut command = need!(on("pocl", Command::new(folder.path().join("link"))));
+        command.current_dir("/").args([
+            tool,
+            "--semaphores",
+            "--",
+            "sh",
+            "-c",
+            "echo $OPENCL_LAYERS; $0",
+        ]);
+        let ran = run(command.arg(&clinfo)).succeeded();
+        let layers = ran.stdout.lines().next().unwrap();
+        assert!(
+            layers.split(':').all(|layer| layer.starts_with(moved.to_str().unwrap())),
+            "{layers}"
+        );
+        assert_mentions(&ran.stdout, &["cl_khr_semaphore"]);
+        assert_mentions(&ran.stderr, &["clGetDeviceInfo"]);
+    }
+    fs::remove_dir_all(moved.join("lib")).unwrap();
+    run(Command::new(moved.join("bin/clbind")).args(["trace", "true"]))
+        .failed_with(&["libclbind_trace.so is missing"]);
+}
+
+#[test]
+fn streams_arguments_and_statuses_are_the_programs() {
+    let script = "cat; printf '%s|' \"$@\"; echo theirs >&2; exit 7";
+    let mut command = need!(clbind("pocl", "profile sh -c"));
+    let ran = run(command
+        .args([script, "sh", "--help", "two words"])
+        .stdin(fs::File::open(root().join("rustfmt.toml")).unwrap()));
+    assert_eq!(
+        ran.stdout,
+        fs::read_to_string(root().join("rustfmt.toml")).unwrap() + "--help|two words|"
+    );
+    assert_eq!((ran.code, ran.stderr.lines().next()), (Some(7), Some("theirs")));
+    for (arguments, code, message) in [
+        ("trace -- no-such-program", 127, "cannot run no-such-program"),
+        ("trace -- /", 126, "cannot run /"),
+        ("trace -o /no/folder -- true", 125, "cannot write /no/folder"),
+        ("profile --timeline /no/folder -- true", 125, "cannot write /no/folder"),
+        ("trace", 2, "Usage: clbind trace"),
+    ] {
+        assert_eq!(
+            run(&mut need!(clbind("pocl", arguments))).failed_with(&[message]).code,
+            Some(code)
+        );
+    }
+    assert_mentions(
+        &run(&mut need!(clbind("pocl", "--help"))).succeeded().stdout,
+        &["trace", "profile"],
+    );
+}
+
+#[test]
+fn signals_reach_the_program_and_its_death_is_the_commands() {
+    for (script, signal, expected) in [
+        ("trap 'exit 9' USR1; echo; while :; do sleep 0.05; done", libc::SIGUSR1, (Some(9), None)),
+        ("echo; exec sleep 100", libc::SIGTERM, (None, Some(libc::SIGTERM))),
+        ("echo; exec sleep 100", libc::SIGKILL, (None, Some(libc::SIGKILL))),
+    ] {
+        let (mut command, leftovers) =
+            (need!(clbind("pocl", "profile sh -c")), tempfile::tempdir().unwrap());
+        command
+            .arg(script)
+            .env("TMPDIR", leftovers.path())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        lines.next();
+        unsafe { libc::kill(child.id() as i32, signal) };
+        let status = child.wait().unwrap();
+        assert_eq!((status.code(), status.signal()), expected);
+        // The pipe ends only once the program has.
+        assert!(lines.next().is_none());
+        assert_eq!(fs::read_dir(&leftovers).unwrap().count(), usize::from(signal == libc::SIGKILL));
+    }
+}
+
+#[test]
+fn the_users_own_layers_stay() {
+    let mut command = need!(case("pocl", "profile", "timed work"));
+    let ran = run(command.env("OPENCL_LAYERS", built("libclbind_trace.so"))).succeeded();
+    assert_mentions(&ran.stderr, &["> clEnqueueNDRangeKernel(", "kernel \"slow\""]);
+}
+
+#[test]
+fn a_layer_that_was_not_loaded_is_explained() {
+    let ran = run(&mut need!(clbind("pocl", "trace true"))).succeeded();
+    assert_mentions(&ran.stderr, &["never loaded the layer", "no OpenCL call"]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("libOpenCL.so.1");
+    fs::write(folder.path().join("old.c"), "int clGetPlatformIDs(void) { return 0; }").unwrap();
+    run(Command::new(need!(system("cc")))
+        .current_dir(&folder)
+        .args(["-shared", "old.c", "-o"])
+        .arg(&library))
+    .succeeded();
+    let blamed = format!("OpenCL loader, {}, does not support layers", library.display());
+    let ran = run(need!(clbind("pocl", "profile true")).env("LD_LIBRARY_PATH", folder.path()));
+    assert_mentions(&ran.stderr, &["The system's", &blamed]);
+    // As a wheel brings its own.
+    let script = format!("LD_PRELOAD={} sleep 1; true", library.display());
+    assert_mentions(
+        &run(need!(clbind("pocl", "profile sh -c")).arg(script)).stderr,
+        &["Its", &blamed],
+    );
+}
+
+#[test]
+fn there_is_colour_only_on_a_terminal() {
+    for tool in ["trace", "profile"] {
+        assert!(!run(&mut need!(case("pocl", tool, "timed broken"))).stderr.contains('\x1b'));
+        let line = format!(
+            "{} {tool} {} broken",
+            built("clbind").display(),
+            need!(program("timed")).display()
+        );
+        let mut terminal = need!(on("pocl", Command::new(need!(system("script")))));
+        terminal.args(["--quiet", "--command", &line, "/dev/null"]).env_remove("NO_COLOR");
+        assert!(run(&mut terminal).stdout.contains("\x1b[0m"));
+        assert!(!run(terminal.env("NO_COLOR", "1")).stdout.contains("\x1b[0m"));
+    }
+}

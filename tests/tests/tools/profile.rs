@@ -1,0 +1,116 @@
+//! `clbind profile`.
+
+use crate::programs::*;
+use clbind_testkit::{Need, Ran, need, run};
+use clbind_tests::timeline::{self, Slice};
+use std::os::unix::process::ExitStatusExt;
+
+fn profiled(driver: &str, name: &str) -> Need<(Ran, Vec<(Slice, Slice)>)> {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run(case(driver, "profile --timeline timeline.json", &format!("timed {name}"))?
+        .current_dir(&folder));
+    Ok((ran, timeline::runs(&folder.path().join("timeline.json"))))
+}
+
+/// The words of the first row for `name`.
+fn row<'a>(tables: &'a str, name: &str) -> Vec<&'a str> {
+    tables.lines().find(|line| line.ends_with(name)).expect(tables).split_whitespace().collect()
+}
+
+/// In nanoseconds, or in bytes per second.
+fn amount(words: &[&str]) -> f64 {
+    let units = [["ns", "B/s"], ["us", "kB/s"], ["ms", "MB/s"], ["s", "GB/s"]];
+    words[0].parse::<f64>().unwrap()
+        * 1e3f64.powi(units.iter().position(|unit| unit.contains(&words[1])).unwrap() as i32)
+}
+
+#[track_caller]
+fn assert_near(printed: f64, exact: f64) {
+    assert!((printed / exact - 1.).abs() < 0.01, "{printed} is not {exact}");
+}
+
+#[test]
+fn times_are_those_of_the_programs_own_events() {
+    for driver in DRIVERS {
+        let (ran, runs) = need!(profiled(driver, "work"));
+        let Ran { stdout, stderr, .. } = ran.succeeded();
+        let mut own = Vec::from_iter(stdout.lines().map(|line| line.parse::<u64>().unwrap()));
+        let of = |name: &str| {
+            Vec::from_iter(runs.iter().map(|(run, _)| run).filter(|run| run.name == name))
+        };
+        assert_eq!(Vec::from_iter(of("slow").iter().map(|run| run.end - run.start)), own);
+        assert!(
+            of("slow")[0].track.starts_with("queue#2 on ")
+                && of("quick")[4].track.starts_with("queue#1 on ")
+        );
+        let bytes = ["clEnqueueWriteBuffer", "clEnqueueReadBufferRect", "clEnqueueWriteImage"]
+            .map(|name| of(name)[0].bytes);
+        assert_eq!(bytes, [1 << 20, 16 * 4, 16 * 4 * 16].map(Some));
+        // The clocks agree if a blocking call holds its run.
+        let (run, call) =
+            runs.iter().find(|(run, _)| run.name == "clEnqueueReadBufferRect").unwrap();
+        assert!(call.start <= run.start && run.end <= call.end + 100_000, "{run:?} {call:?}");
+
+        own.sort_unstable();
+        let (slow, all) = (
+            row(&stderr, "kernel \"slow\""),
+            runs.iter().map(|(run, _)| run.end - run.start).sum::<u64>(),
+        );
+        assert_eq!(
+            [
+                slow[0],
+                row(&stderr, "kernel \"quick\"")[0],
+                row(&stderr, "clEnqueueNDRangeKernel")[0]
+            ],
+            ["3", "5", "8"]
+        );
+        let total = own.iter().sum::<u64>() as f64;
+        assert_near(amount(&slow[1..]), total);
+        assert_near(slow[3].trim_end_matches('%').parse().unwrap(), 100. * total / all as f64);
+        assert_near(amount(&slow[4..]), own[1] as f64);
+        let write = of("clEnqueueWriteBuffer")[0];
+        assert_near(
+            amount(&row(&stderr, "clEnqueueWriteBuffer")[6..]),
+            1e9 * f64::from(1 << 20) / (write.end - write.start) as f64,
+        );
+    }
+}
+
+#[test]
+fn commands_that_end_in_any_order_are_all_timed() {
+    for driver in DRIVERS {
+        let (ran, runs) = need!(profiled(driver, "side_by_side"));
+        assert_eq!((ran.succeeded().success, runs.len()), (true, 40));
+    }
+}
+
+#[test]
+fn the_program_cannot_tell() {
+    for driver in DRIVERS {
+        let plain = run(&mut need!(case(driver, "", "timed curious"))).succeeded().stdout;
+        let (ran, runs) = need!(profiled(driver, "curious"));
+        assert_eq!(ran.succeeded().stdout, plain);
+        assert_eq!((runs.len(), plain.matches("times -7").count()), (12, 5), "{plain}");
+    }
+}
+
+#[test]
+fn our_events_keep_no_context_alive() {
+    let (ran, runs) = need!(profiled("pocl", "walks_away"));
+    assert_eq!((ran.succeeded().success, runs.len()), (true, 1));
+}
+
+#[test]
+fn what_was_measured_survives_a_crash() {
+    let ended = need!(case("pocl", "profile", "timed crashes")).output().unwrap();
+    assert_eq!(ended.status.signal(), Some(libc::SIGABRT));
+    assert_eq!(row(str::from_utf8(&ended.stderr).unwrap(), "kernel \"quick\"")[0], "5000");
+    assert_eq!(need!(profiled("pocl", "crashes")).1.len(), 5000);
+}
+
+#[test]
+fn all_processes_of_a_run_are_counted() {
+    let mut command = need!(clbind("pocl", "profile sh -c"));
+    let ran = run(command.arg("$0 work & $0 work; wait").arg(need!(program("timed")))).succeeded();
+    assert_eq!(row(&ran.stderr, "kernel \"slow\"")[0], "6");
+}

@@ -1,0 +1,60 @@
+//! The programs of this folder, with the command and without it.
+
+use clbind_testkit::{Need, built, installed, root, run, system};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::PathBuf,
+    process::Command,
+    sync::{Mutex, PoisonError},
+};
+
+pub const DRIVERS: [&str; 2] = ["pocl", "intel"];
+
+/// It is built once, with debug information.
+pub fn program(name: &str) -> Need<PathBuf> {
+    static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let (folder, mut done) =
+        (root().join("target/tools"), BUILT.lock().unwrap_or_else(PoisonError::into_inner));
+    if !done.contains(name) {
+        fs::create_dir_all(&folder).unwrap();
+        let mut compiler = Command::new(system("cc")?);
+        compiler
+            .arg(root().join(format!("tests/tests/tools/{name}.c")))
+            .arg("-o")
+            .arg(folder.join(name));
+        compiler
+            .args(["-g", "-Wall", "-Werror", "-pthread", "-lOpenCL", "-I"])
+            .arg(installed("pocl/include")?);
+        run(compiler.arg("-L").arg(installed("lib")?)).succeeded();
+        done.insert(name.to_owned());
+    }
+    Ok(folder.join(name))
+}
+
+pub fn on(driver: &str, mut command: Command) -> Need<Command> {
+    command.env("LD_LIBRARY_PATH", installed("lib")?).env_remove("OPENCL_LAYERS");
+    command.env("OCL_ICD_VENDORS", installed(&format!("{driver}/etc/OpenCL/vendors"))?);
+    Ok(command)
+}
+
+/// `clbind ARGUMENTS`, to which the program is still to be added.
+pub fn clbind(driver: &str, arguments: &str) -> Need<Command> {
+    let mut command = on(driver, Command::new(built("clbind")))?;
+    command.args(arguments.split_whitespace());
+    Ok(command)
+}
+
+/// A case of `NAME.c`, given as `NAME CASE`. With no `arguments` it runs without the command.
+pub fn case(driver: &str, arguments: &str, case: &str) -> Need<Command> {
+    let (name, rest) = case.split_once(' ').unwrap();
+    let mut command = match arguments {
+        "" => on(driver, Command::new(program(name)?))?,
+        _ => clbind(driver, arguments)?,
+    };
+    if !arguments.is_empty() {
+        command.arg("--").arg(program(name)?);
+    }
+    command.args(rest.split(' '));
+    Ok(command)
+}

@@ -1,0 +1,24 @@
+//! `cargo xtask prove`: the command `clbind` on programs that we did not write.
+
+use crate::{
+    install,
+    project::{self, Project, Result, output},
+    tools::{self, Tool},
+};
+use std::process::Command;
+
+const OUTSIDE: Tool =
+    Tool("outside", &["pyopencl=2026.1.3", "clpeak=1.1.2", "mako", "pip", "pytest"]);
+/// OpenCV's own build.
+const OPENCV: &str = "opencv-python-headless==5.1.0.95";
+
+pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
+    OUTSIDE.install(project)?;
+    let prefix = OUTSIDE.prefix(project);
+    output(Command::new(prefix.join("bin/python")).args(["-m", "pip", "install", OPENCV]))?;
+    install::run(project, &prefix)?;
+    let mut cargo = project.cargo();
+    tools::use_drivers(project, &mut cargo)?;
+    cargo.args(["test", "--package=clbind-tests", "--test=outside", "--", "--nocapture"]);
+    project::run(cargo.args(arguments))
+}
