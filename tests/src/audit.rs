@@ -194,7 +194,7 @@ impl Audit {
                 match self.standing(gift.handle, handle) {
                     // A command that is still running holds its event.
                     Some(Standing::Held(held))
-                        if count == held.into()
+                        if count == i64::from(held)
                             || count > held.into() && command.effects.enqueues.is_some() => {}
                     Some(Standing::Borrowed) => {
                         borrowed.push((gift.output, gift.handle, handle, count))
