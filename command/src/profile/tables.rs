@@ -78,7 +78,7 @@ impl Tables {
                 &row.times.len().to_string(),
                 &duration(time),
                 &format!("{:.1}%", 100. * time / total.max(1.)),
-                &duration(row.times.value_at_quantile(0.5) as f64),
+                &duration(row.times.median_equivalent(row.times.value_at_quantile(0.5)) as f64),
                 &rate.unwrap_or_default(),
                 &if kind == Kind::Kernel { format!("kernel \"{name}\"") } else { name.to_string() },
             ]);

@@ -123,10 +123,8 @@ impl Layer for Profile {
                 amend(ask(room, reply, size), reply, |bits: u64| bits & !CL_QUEUE_PROFILING_ENABLE)
             };
         }
-        // An older driver refuses the key, and so must we.
         if name == CL_QUEUE_PROPERTIES_ARRAY
             && let Some(list) = list()
-            && ask(0, std::ptr::null_mut(), &mut 0) == CL_SUCCESS
         {
             return unsafe { Query::new(name, room, reply, size) }
                 .answer(info::QueuePropertiesArray, || list)

@@ -14,7 +14,7 @@ pub struct Queue {
     pub is_in_order: bool,
     /// Whether it profiles for us alone.
     pub is_disguised: bool,
-    /// The program's list of properties, if the driver has got another.
+    /// What the driver would have reported as its list of properties, if it has got another.
     pub list: Option<Vec<u64>>,
 }
 
@@ -38,8 +38,8 @@ impl Profile {
         create: impl Fn(u64, *mut cl_int) -> cl_command_queue,
     ) -> cl_command_queue {
         let ours =
-            can_be_changed(bits).then(|| create(bits | CL_QUEUE_PROFILING_ENABLE, null_mut()));
-        unsafe { self.adopt(ours, None, status, || create(bits, status)) }
+            || can_be_changed(bits).then(|| create(bits | CL_QUEUE_PROFILING_ENABLE, null_mut()));
+        unsafe { self.replace(create(bits, status), ours) }
     }
 
     pub unsafe fn create_with_list(
@@ -48,28 +48,29 @@ impl Profile {
         status: *mut cl_int,
         create: impl Fn(*const u64, *mut cl_int) -> cl_command_queue,
     ) -> cl_command_queue {
-        let asked = unsafe { read_list(list) };
-        let changed = asked.as_deref().and_then(with_profiling);
-        let ours = changed.map(|changed| create(changed.as_ptr(), null_mut()));
-        unsafe { self.adopt(ours, asked, status, || create(list, status)) }
+        let ours =
+            || Some(create(with_profiling(&unsafe { read_list(list) }?)?.as_ptr(), null_mut()));
+        unsafe { self.replace(create(list, status), ours) }
     }
 
-    /// If the driver has refused our properties it gets the program's own, and the program its own status.
-    unsafe fn adopt(
+    /// The queue is first made as the program asks. So the status is the driver's own, and so is the list of
+    /// properties, which drivers report in different ways.
+    unsafe fn replace(
         &self,
-        ours: Option<cl_command_queue>,
-        list: Option<Vec<u64>>,
-        status: *mut cl_int,
-        as_asked: impl FnOnce() -> cl_command_queue,
+        asked: cl_command_queue,
+        ours: impl FnOnce() -> Option<cl_command_queue>,
     ) -> cl_command_queue {
-        let ours = ours.filter(|queue| !queue.as_raw().is_null());
-        if ours.is_some() && !status.is_null() {
-            unsafe { status.write(CL_SUCCESS) };
+        if asked.as_raw().is_null() {
+            return asked;
         }
-        let queue = ours.unwrap_or_else(as_asked);
-        if queue.as_raw().is_null() {
-            return queue;
+        let ours = ours().filter(|queue| !queue.as_raw().is_null());
+        let list = ours.and_then(|_| {
+            unsafe { self.cl.get_command_queue_info(asked, info::QueuePropertiesArray) }.ok()
+        });
+        if ours.is_some() {
+            _ = unsafe { self.cl.release_command_queue(asked) };
         }
+        let queue = ours.unwrap_or(asked);
         let bits =
             unsafe { self.cl.get_command_queue_info(queue, info::QueueProperties) }.unwrap_or(0);
         let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) };
@@ -79,7 +80,7 @@ impl Profile {
         state.queues.count += 1;
         let (number, is_in_order) =
             (state.queues.count, bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
-        let own = Queue { number, is_in_order, is_disguised: ours.is_some(), list: ours.and(list) };
+        let own = Queue { number, is_in_order, is_disguised: ours.is_some(), list };
         state.queues.by_handle.insert(key(queue), own);
         state.journal.write(
             Kind::Queue,
