@@ -159,8 +159,9 @@ pub const ANSWER: Support = support!(
 pub const NEXT: Support = support!(layers::next, PLATFORM_IDS);
 /// What a layer is made of, beside those and the constructors.
 #[rustfmt::skip]
-pub const LAYER: [Support; 12] = [
+pub const LAYER: [Support; 13] = [
     support!(layers::calls),
+    support!(layers::rules),
     support!(layers::effects),
     support!(layers::exit),
     support!(layers::changes),

@@ -11,6 +11,7 @@ pub const COUNT: usize = 260;
 pub static COMMANDS: [Command; COUNT] = [
     Command {
         name: "clGetDeviceIDsFromD3D10KHR",
+        version: None,
         slot: Some(75),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
@@ -25,9 +26,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceIDsFromD3D10KHR,
         effects: &facts::effects_clGetDeviceIDsFromD3D10KHR,
+        rules: &[],
     },
     Command {
         name: "clCreateFromD3D10BufferKHR",
+        version: None,
         slot: Some(76),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
@@ -39,9 +42,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromD3D10BufferKHR,
         effects: &facts::effects_clCreateFromD3D10BufferKHR,
+        rules: facts::rules_clCreateFromD3D10BufferKHR,
     },
     Command {
         name: "clCreateFromD3D10Texture2DKHR",
+        version: None,
         slot: Some(77),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
@@ -54,9 +59,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromD3D10Texture2DKHR,
         effects: &facts::effects_clCreateFromD3D10Texture2DKHR,
+        rules: facts::rules_clCreateFromD3D10Texture2DKHR,
     },
     Command {
         name: "clCreateFromD3D10Texture3DKHR",
+        version: None,
         slot: Some(78),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
@@ -69,9 +76,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromD3D10Texture3DKHR,
         effects: &facts::effects_clCreateFromD3D10Texture3DKHR,
+        rules: facts::rules_clCreateFromD3D10Texture3DKHR,
     },
     Command {
         name: "clEnqueueAcquireD3D10ObjectsKHR",
+        version: None,
         slot: Some(79),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
@@ -91,9 +100,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireD3D10ObjectsKHR,
         effects: &facts::effects_clEnqueueAcquireD3D10ObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseD3D10ObjectsKHR",
+        version: None,
         slot: Some(80),
         extensions: &["cl_khr_d3d10_sharing"],
         parameters: &[
@@ -113,9 +124,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseD3D10ObjectsKHR,
         effects: &facts::effects_clEnqueueReleaseD3D10ObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clGetDeviceIDsFromD3D11KHR",
+        version: None,
         slot: Some(109),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
@@ -130,9 +143,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceIDsFromD3D11KHR,
         effects: &facts::effects_clGetDeviceIDsFromD3D11KHR,
+        rules: &[],
     },
     Command {
         name: "clCreateFromD3D11BufferKHR",
+        version: None,
         slot: Some(110),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
@@ -144,9 +159,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromD3D11BufferKHR,
         effects: &facts::effects_clCreateFromD3D11BufferKHR,
+        rules: facts::rules_clCreateFromD3D11BufferKHR,
     },
     Command {
         name: "clCreateFromD3D11Texture2DKHR",
+        version: None,
         slot: Some(111),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
@@ -159,9 +176,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromD3D11Texture2DKHR,
         effects: &facts::effects_clCreateFromD3D11Texture2DKHR,
+        rules: facts::rules_clCreateFromD3D11Texture2DKHR,
     },
     Command {
         name: "clCreateFromD3D11Texture3DKHR",
+        version: None,
         slot: Some(112),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
@@ -174,9 +193,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromD3D11Texture3DKHR,
         effects: &facts::effects_clCreateFromD3D11Texture3DKHR,
+        rules: facts::rules_clCreateFromD3D11Texture3DKHR,
     },
     Command {
         name: "clEnqueueAcquireD3D11ObjectsKHR",
+        version: None,
         slot: Some(114),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
@@ -196,9 +217,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireD3D11ObjectsKHR,
         effects: &facts::effects_clEnqueueAcquireD3D11ObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseD3D11ObjectsKHR",
+        version: None,
         slot: Some(115),
         extensions: &["cl_khr_d3d11_sharing"],
         parameters: &[
@@ -218,9 +241,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseD3D11ObjectsKHR,
         effects: &facts::effects_clEnqueueReleaseD3D11ObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clGetDeviceIDsFromDX9MediaAdapterKHR",
+        version: None,
         slot: Some(116),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
@@ -240,9 +265,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceIDsFromDX9MediaAdapterKHR,
         effects: &facts::effects_clGetDeviceIDsFromDX9MediaAdapterKHR,
+        rules: &[],
     },
     Command {
         name: "clCreateFromDX9MediaSurfaceKHR",
+        version: None,
         slot: Some(113),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
@@ -256,9 +283,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromDX9MediaSurfaceKHR,
         effects: &facts::effects_clCreateFromDX9MediaSurfaceKHR,
+        rules: facts::rules_clCreateFromDX9MediaSurfaceKHR,
     },
     Command {
         name: "clEnqueueAcquireDX9MediaSurfacesKHR",
+        version: None,
         slot: Some(117),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
@@ -278,9 +307,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireDX9MediaSurfacesKHR,
         effects: &facts::effects_clEnqueueAcquireDX9MediaSurfacesKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseDX9MediaSurfacesKHR",
+        version: None,
         slot: Some(118),
         extensions: &["cl_khr_dx9_media_sharing"],
         parameters: &[
@@ -300,9 +331,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseDX9MediaSurfacesKHR,
         effects: &facts::effects_clEnqueueReleaseDX9MediaSurfacesKHR,
+        rules: &[],
     },
     Command {
         name: "clGetDeviceIDsFromDX9INTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
@@ -317,9 +350,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceIDsFromDX9INTEL,
         effects: &facts::effects_clGetDeviceIDsFromDX9INTEL,
+        rules: &[],
     },
     Command {
         name: "clCreateFromDX9MediaSurfaceINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
@@ -333,9 +368,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromDX9MediaSurfaceINTEL,
         effects: &facts::effects_clCreateFromDX9MediaSurfaceINTEL,
+        rules: facts::rules_clCreateFromDX9MediaSurfaceINTEL,
     },
     Command {
         name: "clEnqueueAcquireDX9ObjectsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
@@ -355,9 +392,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireDX9ObjectsINTEL,
         effects: &facts::effects_clEnqueueAcquireDX9ObjectsINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseDX9ObjectsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_dx9_media_sharing"],
         parameters: &[
@@ -377,9 +416,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseDX9ObjectsINTEL,
         effects: &facts::effects_clEnqueueReleaseDX9ObjectsINTEL,
+        rules: &[],
     },
     Command {
         name: "clCreateEventFromEGLSyncKHR",
+        version: None,
         slot: Some(122),
         extensions: &["cl_khr_egl_event"],
         parameters: &[
@@ -391,9 +432,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_EVENT),
         calls: facts::calls_clCreateEventFromEGLSyncKHR,
         effects: &facts::effects_clCreateEventFromEGLSyncKHR,
+        rules: &[],
     },
     Command {
         name: "clCreateFromEGLImageKHR",
+        version: None,
         slot: Some(119),
         extensions: &["cl_khr_egl_image"],
         parameters: &[
@@ -414,9 +457,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromEGLImageKHR,
         effects: &facts::effects_clCreateFromEGLImageKHR,
+        rules: facts::rules_clCreateFromEGLImageKHR,
     },
     Command {
         name: "clEnqueueAcquireEGLObjectsKHR",
+        version: None,
         slot: Some(120),
         extensions: &["cl_khr_egl_image"],
         parameters: &[
@@ -436,9 +481,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireEGLObjectsKHR,
         effects: &facts::effects_clEnqueueAcquireEGLObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseEGLObjectsKHR",
+        version: None,
         slot: Some(121),
         extensions: &["cl_khr_egl_image"],
         parameters: &[
@@ -458,9 +505,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseEGLObjectsKHR,
         effects: &facts::effects_clEnqueueReleaseEGLObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clLogMessagesToSystemLogAPPLE",
+        version: None,
         slot: None,
         extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
@@ -472,9 +521,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
         calls: facts::calls_clLogMessagesToSystemLogAPPLE,
         effects: &facts::effects_clLogMessagesToSystemLogAPPLE,
+        rules: &[],
     },
     Command {
         name: "clLogMessagesToStdoutAPPLE",
+        version: None,
         slot: None,
         extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
@@ -486,9 +537,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
         calls: facts::calls_clLogMessagesToStdoutAPPLE,
         effects: &facts::effects_clLogMessagesToStdoutAPPLE,
+        rules: &[],
     },
     Command {
         name: "clLogMessagesToStderrAPPLE",
+        version: None,
         slot: None,
         extensions: &["cl_APPLE_ContextLoggingFunctions"],
         parameters: &[
@@ -500,9 +553,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
         calls: facts::calls_clLogMessagesToStderrAPPLE,
         effects: &facts::effects_clLogMessagesToStderrAPPLE,
+        rules: &[],
     },
     Command {
         name: "clIcdGetPlatformIDsKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_icd"],
         parameters: &[
@@ -513,9 +568,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clIcdGetPlatformIDsKHR,
         effects: &facts::effects_clIcdGetPlatformIDsKHR,
+        rules: &[],
     },
     Command {
         name: "clIcdGetFunctionAddressForPlatformKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_icd"],
         parameters: &[
@@ -525,9 +582,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clIcdGetFunctionAddressForPlatformKHR,
         effects: &facts::effects_clIcdGetFunctionAddressForPlatformKHR,
+        rules: &[],
     },
     Command {
         name: "clIcdSetPlatformDispatchDataKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_icd"],
         parameters: &[
@@ -537,9 +596,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clIcdSetPlatformDispatchDataKHR,
         effects: &facts::effects_clIcdSetPlatformDispatchDataKHR,
+        rules: &[],
     },
     Command {
         name: "clCreateProgramWithILKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_il_program"],
         parameters: &[
@@ -551,18 +612,22 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_PROGRAM),
         calls: facts::calls_clCreateProgramWithILKHR,
         effects: &facts::effects_clCreateProgramWithILKHR,
+        rules: &[],
     },
     Command {
         name: "clTerminateContextKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_terminate_context"],
         parameters: &[parameter("context", Value, &CL_CONTEXT)],
         result: Outcome::Status,
         calls: facts::calls_clTerminateContextKHR,
         effects: &facts::effects_clTerminateContextKHR,
+        rules: &[],
     },
     Command {
         name: "clCreateCommandQueueWithPropertiesKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_create_command_queue"],
         parameters: &[
@@ -581,9 +646,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_COMMAND_QUEUE),
         calls: facts::calls_clCreateCommandQueueWithPropertiesKHR,
         effects: &facts::effects_clCreateCommandQueueWithPropertiesKHR,
+        rules: &[],
     },
     Command {
         name: "clReleaseDeviceEXT",
+        version: None,
         slot: Some(91),
         extensions: &["cl_ext_device_fission"],
         parameters: &[
@@ -595,9 +662,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseDeviceEXT,
         effects: &facts::effects_clReleaseDeviceEXT,
+        rules: &[],
     },
     Command {
         name: "clRetainDeviceEXT",
+        version: None,
         slot: Some(90),
         extensions: &["cl_ext_device_fission"],
         parameters: &[
@@ -609,9 +678,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainDeviceEXT,
         effects: &facts::effects_clRetainDeviceEXT,
+        rules: &[],
     },
     Command {
         name: "clCreateSubDevicesEXT",
+        version: None,
         slot: Some(89),
         extensions: &["cl_ext_device_fission"],
         parameters: &[
@@ -634,9 +705,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCreateSubDevicesEXT,
         effects: &facts::effects_clCreateSubDevicesEXT,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMigrateMemObjectEXT",
+        version: None,
         slot: None,
         extensions: &["cl_ext_migrate_memobject"],
         parameters: &[
@@ -657,9 +730,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMigrateMemObjectEXT,
         effects: &facts::effects_clEnqueueMigrateMemObjectEXT,
+        rules: &[],
     },
     Command {
         name: "clGetDeviceImageInfoQCOM",
+        version: None,
         slot: None,
         extensions: &["cl_qcom_ext_host_ptr"],
         parameters: &[
@@ -687,9 +762,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceImageInfoQCOM,
         effects: &facts::effects_clGetDeviceImageInfoQCOM,
+        rules: &[],
     },
     Command {
         name: "clEnqueueAcquireGrallocObjectsIMG",
+        version: None,
         slot: None,
         extensions: &["cl_img_use_gralloc_ptr"],
         parameters: &[
@@ -709,9 +786,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireGrallocObjectsIMG,
         effects: &facts::effects_clEnqueueAcquireGrallocObjectsIMG,
+        rules: &[],
     },
     Command {
         name: "clEnqueueGenerateMipmapIMG",
+        version: None,
         slot: None,
         extensions: &["cl_img_generate_mipmap"],
         parameters: &[
@@ -734,9 +813,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueGenerateMipmapIMG,
         effects: &facts::effects_clEnqueueGenerateMipmapIMG,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseGrallocObjectsIMG",
+        version: None,
         slot: None,
         extensions: &["cl_img_use_gralloc_ptr"],
         parameters: &[
@@ -756,9 +837,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseGrallocObjectsIMG,
         effects: &facts::effects_clEnqueueReleaseGrallocObjectsIMG,
+        rules: &[],
     },
     Command {
         name: "clGetKernelSubGroupInfoKHR",
+        version: None,
         slot: Some(136),
         extensions: &["cl_khr_subgroups"],
         parameters: &[
@@ -791,9 +874,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelSubGroupInfoKHR,
         effects: &facts::effects_clGetKernelSubGroupInfoKHR,
+        rules: &[],
     },
     Command {
         name: "clGetKernelSuggestedLocalWorkSizeKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_suggested_local_work_size"],
         parameters: &[
@@ -813,9 +898,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelSuggestedLocalWorkSizeKHR,
         effects: &facts::effects_clGetKernelSuggestedLocalWorkSizeKHR,
+        rules: &[],
     },
     Command {
         name: "clCreateSemaphoreWithPropertiesKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
@@ -833,9 +920,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_SEMAPHORE_KHR),
         calls: facts::calls_clCreateSemaphoreWithPropertiesKHR,
         effects: &facts::effects_clCreateSemaphoreWithPropertiesKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueWaitSemaphoresKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
@@ -856,9 +945,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWaitSemaphoresKHR,
         effects: &facts::effects_clEnqueueWaitSemaphoresKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSignalSemaphoresKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
@@ -879,9 +970,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSignalSemaphoresKHR,
         effects: &facts::effects_clEnqueueSignalSemaphoresKHR,
+        rules: &[],
     },
     Command {
         name: "clGetSemaphoreInfoKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
@@ -903,9 +996,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSemaphoreInfoKHR,
         effects: &facts::effects_clGetSemaphoreInfoKHR,
+        rules: &[],
     },
     Command {
         name: "clReleaseSemaphoreKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
@@ -917,9 +1012,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseSemaphoreKHR,
         effects: &facts::effects_clReleaseSemaphoreKHR,
+        rules: &[],
     },
     Command {
         name: "clRetainSemaphoreKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_semaphore"],
         parameters: &[
@@ -931,9 +1028,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainSemaphoreKHR,
         effects: &facts::effects_clRetainSemaphoreKHR,
+        rules: &[],
     },
     Command {
         name: "clGetSemaphoreHandleForTypeKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_external_semaphore"],
         parameters: &[
@@ -956,9 +1055,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSemaphoreHandleForTypeKHR,
         effects: &facts::effects_clGetSemaphoreHandleForTypeKHR,
+        rules: &[],
     },
     Command {
         name: "clReImportSemaphoreSyncFdKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_external_semaphore_sync_fd"],
         parameters: &[
@@ -973,9 +1074,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReImportSemaphoreSyncFdKHR,
         effects: &facts::effects_clReImportSemaphoreSyncFdKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueAcquireExternalMemObjectsKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_external_memory"],
         parameters: &[
@@ -995,9 +1098,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireExternalMemObjectsKHR,
         effects: &facts::effects_clEnqueueAcquireExternalMemObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseExternalMemObjectsKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_external_memory"],
         parameters: &[
@@ -1017,9 +1122,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseExternalMemObjectsKHR,
         effects: &facts::effects_clEnqueueReleaseExternalMemObjectsKHR,
+        rules: &[],
     },
     Command {
         name: "clImportMemoryARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_import_memory"],
         parameters: &[
@@ -1040,9 +1147,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clImportMemoryARM,
         effects: &facts::effects_clImportMemoryARM,
+        rules: facts::rules_clImportMemoryARM,
     },
     Command {
         name: "clSVMAllocARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1054,9 +1163,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clSVMAllocARM,
         effects: &facts::effects_clSVMAllocARM,
+        rules: &[],
     },
     Command {
         name: "clSVMFreeARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1066,9 +1177,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
         calls: facts::calls_clSVMFreeARM,
         effects: &facts::effects_clSVMFreeARM,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSVMFreeARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1090,9 +1203,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMFreeARM,
         effects: &facts::effects_clEnqueueSVMFreeARM,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSVMMemcpyARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1114,9 +1229,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMemcpyARM,
         effects: &facts::effects_clEnqueueSVMMemcpyARM,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSVMMemFillARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1138,9 +1255,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMemFillARM,
         effects: &facts::effects_clEnqueueSVMMemFillARM,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSVMMapARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1162,9 +1281,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMapARM,
         effects: &facts::effects_clEnqueueSVMMapARM,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSVMUnmapARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1183,9 +1304,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMUnmapARM,
         effects: &facts::effects_clEnqueueSVMUnmapARM,
+        rules: &[],
     },
     Command {
         name: "clSetKernelArgSVMPointerARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1196,9 +1319,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelArgSVMPointerARM,
         effects: &facts::effects_clSetKernelArgSVMPointerARM,
+        rules: &[],
     },
     Command {
         name: "clSetKernelExecInfoARM",
+        version: None,
         slot: None,
         extensions: &["cl_arm_shared_virtual_memory"],
         parameters: &[
@@ -1210,9 +1335,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelExecInfoARM,
         effects: &facts::effects_clSetKernelExecInfoARM,
+        rules: &[],
     },
     Command {
         name: "clCreateAcceleratorINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_accelerator"],
         parameters: &[
@@ -1225,9 +1352,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_ACCELERATOR_INTEL),
         calls: facts::calls_clCreateAcceleratorINTEL,
         effects: &facts::effects_clCreateAcceleratorINTEL,
+        rules: &[],
     },
     Command {
         name: "clGetAcceleratorInfoINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_accelerator"],
         parameters: &[
@@ -1249,9 +1378,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetAcceleratorInfoINTEL,
         effects: &facts::effects_clGetAcceleratorInfoINTEL,
+        rules: &[],
     },
     Command {
         name: "clRetainAcceleratorINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_accelerator"],
         parameters: &[
@@ -1263,9 +1394,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainAcceleratorINTEL,
         effects: &facts::effects_clRetainAcceleratorINTEL,
+        rules: &[],
     },
     Command {
         name: "clReleaseAcceleratorINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_accelerator"],
         parameters: &[
@@ -1277,9 +1410,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseAcceleratorINTEL,
         effects: &facts::effects_clReleaseAcceleratorINTEL,
+        rules: &[],
     },
     Command {
         name: "clCreateEventFromGLsyncKHR",
+        version: None,
         slot: Some(92),
         extensions: &["cl_khr_gl_event"],
         parameters: &[
@@ -1290,9 +1425,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_EVENT),
         calls: facts::calls_clCreateEventFromGLsyncKHR,
         effects: &facts::effects_clCreateEventFromGLsyncKHR,
+        rules: &[],
     },
     Command {
         name: "clGetGLContextInfoKHR",
+        version: None,
         slot: Some(74),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1321,9 +1458,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetGLContextInfoKHR,
         effects: &facts::effects_clGetGLContextInfoKHR,
+        rules: &[],
     },
     Command {
         name: "clCreateFromGLBuffer",
+        version: None,
         slot: Some(66),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1335,9 +1474,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromGLBuffer,
         effects: &facts::effects_clCreateFromGLBuffer,
+        rules: facts::rules_clCreateFromGLBuffer,
     },
     Command {
         name: "clCreateFromGLTexture",
+        version: None,
         slot: Some(108),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1351,9 +1492,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromGLTexture,
         effects: &facts::effects_clCreateFromGLTexture,
+        rules: facts::rules_clCreateFromGLTexture,
     },
     Command {
         name: "clCreateFromGLRenderbuffer",
+        version: None,
         slot: Some(69),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1365,9 +1508,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromGLRenderbuffer,
         effects: &facts::effects_clCreateFromGLRenderbuffer,
+        rules: facts::rules_clCreateFromGLRenderbuffer,
     },
     Command {
         name: "clGetGLObjectInfo",
+        version: None,
         slot: Some(70),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1378,9 +1523,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetGLObjectInfo,
         effects: &facts::effects_clGetGLObjectInfo,
+        rules: &[],
     },
     Command {
         name: "clGetGLTextureInfo",
+        version: None,
         slot: Some(71),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1402,9 +1549,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetGLTextureInfo,
         effects: &facts::effects_clGetGLTextureInfo,
+        rules: &[],
     },
     Command {
         name: "clEnqueueAcquireGLObjects",
+        version: None,
         slot: Some(72),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1424,9 +1573,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireGLObjects,
         effects: &facts::effects_clEnqueueAcquireGLObjects,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseGLObjects",
+        version: None,
         slot: Some(73),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1446,9 +1597,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseGLObjects,
         effects: &facts::effects_clEnqueueReleaseGLObjects,
+        rules: &[],
     },
     Command {
         name: "clCreateFromGLTexture2D",
+        version: None,
         slot: Some(67),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1462,9 +1615,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromGLTexture2D,
         effects: &facts::effects_clCreateFromGLTexture2D,
+        rules: facts::rules_clCreateFromGLTexture2D,
     },
     Command {
         name: "clCreateFromGLTexture3D",
+        version: None,
         slot: Some(68),
         extensions: &["cl_khr_gl_sharing"],
         parameters: &[
@@ -1478,9 +1633,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromGLTexture3D,
         effects: &facts::effects_clCreateFromGLTexture3D,
+        rules: facts::rules_clCreateFromGLTexture3D,
     },
     Command {
         name: "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
@@ -1495,9 +1652,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
         effects: &facts::effects_clGetDeviceIDsFromVA_APIMediaAdapterINTEL,
+        rules: &[],
     },
     Command {
         name: "clCreateFromVA_APIMediaSurfaceINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
@@ -1510,9 +1669,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateFromVA_APIMediaSurfaceINTEL,
         effects: &facts::effects_clCreateFromVA_APIMediaSurfaceINTEL,
+        rules: facts::rules_clCreateFromVA_APIMediaSurfaceINTEL,
     },
     Command {
         name: "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
@@ -1532,9 +1693,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueAcquireVA_APIMediaSurfacesINTEL,
         effects: &facts::effects_clEnqueueAcquireVA_APIMediaSurfacesINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_va_api_media_sharing"],
         parameters: &[
@@ -1554,9 +1717,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReleaseVA_APIMediaSurfacesINTEL,
         effects: &facts::effects_clEnqueueReleaseVA_APIMediaSurfacesINTEL,
+        rules: &[],
     },
     Command {
         name: "clHostMemAllocINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1576,9 +1741,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clHostMemAllocINTEL,
         effects: &facts::effects_clHostMemAllocINTEL,
+        rules: facts::rules_clHostMemAllocINTEL,
     },
     Command {
         name: "clDeviceMemAllocINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1599,9 +1766,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clDeviceMemAllocINTEL,
         effects: &facts::effects_clDeviceMemAllocINTEL,
+        rules: facts::rules_clDeviceMemAllocINTEL,
     },
     Command {
         name: "clSharedMemAllocINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1622,9 +1791,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clSharedMemAllocINTEL,
         effects: &facts::effects_clSharedMemAllocINTEL,
+        rules: facts::rules_clSharedMemAllocINTEL,
     },
     Command {
         name: "clMemFreeINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1634,9 +1805,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clMemFreeINTEL,
         effects: &facts::effects_clMemFreeINTEL,
+        rules: &[],
     },
     Command {
         name: "clMemBlockingFreeINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1646,9 +1819,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clMemBlockingFreeINTEL,
         effects: &facts::effects_clMemBlockingFreeINTEL,
+        rules: &[],
     },
     Command {
         name: "clGetMemAllocInfoINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1671,9 +1846,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetMemAllocInfoINTEL,
         effects: &facts::effects_clGetMemAllocInfoINTEL,
+        rules: &[],
     },
     Command {
         name: "clSetKernelArgMemPointerINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1684,9 +1861,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelArgMemPointerINTEL,
         effects: &facts::effects_clSetKernelArgMemPointerINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMemsetINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1707,9 +1886,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMemsetINTEL,
         effects: &facts::effects_clEnqueueMemsetINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMemFillINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1731,9 +1912,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMemFillINTEL,
         effects: &facts::effects_clEnqueueMemFillINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMemcpyINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1755,9 +1938,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMemcpyINTEL,
         effects: &facts::effects_clEnqueueMemcpyINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMigrateMemINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1778,9 +1963,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMigrateMemINTEL,
         effects: &facts::effects_clEnqueueMigrateMemINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMemAdviseINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_unified_shared_memory"],
         parameters: &[
@@ -1801,9 +1988,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMemAdviseINTEL,
         effects: &facts::effects_clEnqueueMemAdviseINTEL,
+        rules: &[],
     },
     Command {
         name: "clCreateBufferWithPropertiesINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_create_buffer_with_properties"],
         parameters: &[
@@ -1824,9 +2013,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateBufferWithPropertiesINTEL,
         effects: &facts::effects_clCreateBufferWithPropertiesINTEL,
+        rules: facts::rules_clCreateBufferWithPropertiesINTEL,
     },
     Command {
         name: "clCreateCommandBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -1845,18 +2036,22 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_COMMAND_BUFFER_KHR),
         calls: facts::calls_clCreateCommandBufferKHR,
         effects: &facts::effects_clCreateCommandBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clFinalizeCommandBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[parameter("command_buffer", Value, &CL_COMMAND_BUFFER_KHR)],
         result: Outcome::Status,
         calls: facts::calls_clFinalizeCommandBufferKHR,
         effects: &facts::effects_clFinalizeCommandBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clRetainCommandBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -1868,9 +2063,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainCommandBufferKHR,
         effects: &facts::effects_clRetainCommandBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clReleaseCommandBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -1882,9 +2079,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseCommandBufferKHR,
         effects: &facts::effects_clReleaseCommandBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clEnqueueCommandBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -1904,9 +2103,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueCommandBufferKHR,
         effects: &facts::effects_clEnqueueCommandBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandBarrierWithWaitListKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -1932,9 +2133,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandBarrierWithWaitListKHR,
         effects: &facts::effects_clCommandBarrierWithWaitListKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandCopyBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -1965,9 +2168,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandCopyBufferKHR,
         effects: &facts::effects_clCommandCopyBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandCopyBufferRectKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2002,9 +2207,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandCopyBufferRectKHR,
         effects: &facts::effects_clCommandCopyBufferRectKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandCopyBufferToImageKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2035,9 +2242,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandCopyBufferToImageKHR,
         effects: &facts::effects_clCommandCopyBufferToImageKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandCopyImageKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2068,9 +2277,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandCopyImageKHR,
         effects: &facts::effects_clCommandCopyImageKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandCopyImageToBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2101,9 +2312,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandCopyImageToBufferKHR,
         effects: &facts::effects_clCommandCopyImageToBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandFillBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2134,9 +2347,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandFillBufferKHR,
         effects: &facts::effects_clCommandFillBufferKHR,
+        rules: facts::rules_clCommandFillBufferKHR,
     },
     Command {
         name: "clCommandFillImageKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2166,9 +2381,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandFillImageKHR,
         effects: &facts::effects_clCommandFillImageKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandNDRangeKernelKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2208,9 +2425,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandNDRangeKernelKHR,
         effects: &facts::effects_clCommandNDRangeKernelKHR,
+        rules: facts::rules_clCommandNDRangeKernelKHR,
     },
     Command {
         name: "clCommandSVMMemcpyKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2239,9 +2458,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandSVMMemcpyKHR,
         effects: &facts::effects_clCommandSVMMemcpyKHR,
+        rules: &[],
     },
     Command {
         name: "clCommandSVMMemFillKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2271,9 +2492,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCommandSVMMemFillKHR,
         effects: &facts::effects_clCommandSVMMemFillKHR,
+        rules: facts::rules_clCommandSVMMemFillKHR,
     },
     Command {
         name: "clGetCommandBufferInfoKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer"],
         parameters: &[
@@ -2295,9 +2518,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetCommandBufferInfoKHR,
         effects: &facts::effects_clGetCommandBufferInfoKHR,
+        rules: &[],
     },
     Command {
         name: "clUpdateMutableCommandsKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         parameters: &[
@@ -2313,9 +2538,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clUpdateMutableCommandsKHR,
         effects: &facts::effects_clUpdateMutableCommandsKHR,
+        rules: &[],
     },
     Command {
         name: "clGetMutableCommandInfoKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         parameters: &[
@@ -2337,9 +2564,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetMutableCommandInfoKHR,
         effects: &facts::effects_clGetMutableCommandInfoKHR,
+        rules: &[],
     },
     Command {
         name: "clRemapCommandBufferKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_command_buffer_multi_device"],
         parameters: &[
@@ -2359,9 +2588,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_COMMAND_BUFFER_KHR),
         calls: facts::calls_clRemapCommandBufferKHR,
         effects: &facts::effects_clRemapCommandBufferKHR,
+        rules: &[],
     },
     Command {
         name: "clSetContentSizeBufferPoCL",
+        version: None,
         slot: None,
         extensions: &["cl_pocl_content_size"],
         parameters: &[
@@ -2371,9 +2602,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetContentSizeBufferPoCL,
         effects: &facts::effects_clSetContentSizeBufferPoCL,
+        rules: &[],
     },
     Command {
         name: "clSVMAllocWithPropertiesKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
@@ -2393,9 +2626,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clSVMAllocWithPropertiesKHR,
         effects: &facts::effects_clSVMAllocWithPropertiesKHR,
+        rules: &[],
     },
     Command {
         name: "clSVMFreeWithPropertiesKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
@@ -2414,9 +2649,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSVMFreeWithPropertiesKHR,
         effects: &facts::effects_clSVMFreeWithPropertiesKHR,
+        rules: &[],
     },
     Command {
         name: "clGetSVMPointerInfoKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
@@ -2440,9 +2677,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSVMPointerInfoKHR,
         effects: &facts::effects_clGetSVMPointerInfoKHR,
+        rules: &[],
     },
     Command {
         name: "clGetSVMSuggestedTypeIndexKHR",
+        version: None,
         slot: None,
         extensions: &["cl_khr_unified_svm"],
         parameters: &[
@@ -2463,9 +2702,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSVMSuggestedTypeIndexKHR,
         effects: &facts::effects_clGetSVMSuggestedTypeIndexKHR,
+        rules: &[],
     },
     Command {
         name: "clGetPlatformIDs",
+        version: Some((1, 0)),
         slot: Some(0),
         extensions: &[],
         parameters: &[
@@ -2476,9 +2717,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetPlatformIDs,
         effects: &facts::effects_clGetPlatformIDs,
+        rules: facts::rules_clGetPlatformIDs,
     },
     Command {
         name: "clGetPlatformInfo",
+        version: Some((1, 0)),
         slot: Some(1),
         extensions: &[],
         parameters: &[
@@ -2500,9 +2743,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetPlatformInfo,
         effects: &facts::effects_clGetPlatformInfo,
+        rules: &[],
     },
     Command {
         name: "clGetDeviceIDs",
+        version: Some((1, 0)),
         slot: Some(2),
         extensions: &[],
         parameters: &[
@@ -2515,9 +2760,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceIDs,
         effects: &facts::effects_clGetDeviceIDs,
+        rules: facts::rules_clGetDeviceIDs,
     },
     Command {
         name: "clGetDeviceInfo",
+        version: Some((1, 0)),
         slot: Some(3),
         extensions: &[],
         parameters: &[
@@ -2539,9 +2786,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceInfo,
         effects: &facts::effects_clGetDeviceInfo,
+        rules: &[],
     },
     Command {
         name: "clCreateSubDevices",
+        version: Some((1, 2)),
         slot: Some(93),
         extensions: &[],
         parameters: &[
@@ -2564,9 +2813,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCreateSubDevices,
         effects: &facts::effects_clCreateSubDevices,
+        rules: &[],
     },
     Command {
         name: "clRetainDevice",
+        version: Some((1, 2)),
         slot: Some(94),
         extensions: &[],
         parameters: &[
@@ -2578,9 +2829,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainDevice,
         effects: &facts::effects_clRetainDevice,
+        rules: &[],
     },
     Command {
         name: "clReleaseDevice",
+        version: Some((1, 2)),
         slot: Some(95),
         extensions: &[],
         parameters: &[
@@ -2592,9 +2845,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseDevice,
         effects: &facts::effects_clReleaseDevice,
+        rules: &[],
     },
     Command {
         name: "clSetDefaultDeviceCommandQueue",
+        version: Some((2, 1)),
         slot: Some(143),
         extensions: &[],
         parameters: &[
@@ -2605,9 +2860,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetDefaultDeviceCommandQueue,
         effects: &facts::effects_clSetDefaultDeviceCommandQueue,
+        rules: &[],
     },
     Command {
         name: "clGetDeviceAndHostTimer",
+        version: Some((2, 1)),
         slot: Some(140),
         extensions: &[],
         parameters: &[
@@ -2618,9 +2875,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetDeviceAndHostTimer,
         effects: &facts::effects_clGetDeviceAndHostTimer,
+        rules: &[],
     },
     Command {
         name: "clGetHostTimer",
+        version: Some((2, 1)),
         slot: Some(141),
         extensions: &[],
         parameters: &[
@@ -2630,9 +2889,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetHostTimer,
         effects: &facts::effects_clGetHostTimer,
+        rules: &[],
     },
     Command {
         name: "clCreateContext",
+        version: Some((1, 0)),
         slot: Some(4),
         extensions: &[],
         parameters: &[
@@ -2653,9 +2914,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_CONTEXT),
         calls: facts::calls_clCreateContext,
         effects: &facts::effects_clCreateContext,
+        rules: &[],
     },
     Command {
         name: "clCreateContextFromType",
+        version: Some((1, 0)),
         slot: Some(5),
         extensions: &[],
         parameters: &[
@@ -2675,9 +2938,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_CONTEXT),
         calls: facts::calls_clCreateContextFromType,
         effects: &facts::effects_clCreateContextFromType,
+        rules: &[],
     },
     Command {
         name: "clRetainContext",
+        version: Some((1, 0)),
         slot: Some(6),
         extensions: &[],
         parameters: &[
@@ -2689,9 +2954,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainContext,
         effects: &facts::effects_clRetainContext,
+        rules: &[],
     },
     Command {
         name: "clReleaseContext",
+        version: Some((1, 0)),
         slot: Some(7),
         extensions: &[],
         parameters: &[
@@ -2703,9 +2970,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseContext,
         effects: &facts::effects_clReleaseContext,
+        rules: &[],
     },
     Command {
         name: "clGetContextInfo",
+        version: Some((1, 0)),
         slot: Some(8),
         extensions: &[],
         parameters: &[
@@ -2727,9 +2996,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetContextInfo,
         effects: &facts::effects_clGetContextInfo,
+        rules: &[],
     },
     Command {
         name: "clSetContextDestructorCallback",
+        version: Some((3, 0)),
         slot: Some(148),
         extensions: &[],
         parameters: &[
@@ -2740,9 +3011,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetContextDestructorCallback,
         effects: &facts::effects_clSetContextDestructorCallback,
+        rules: &[],
     },
     Command {
         name: "clCreateCommandQueueWithProperties",
+        version: Some((2, 0)),
         slot: Some(123),
         extensions: &[],
         parameters: &[
@@ -2757,9 +3030,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_COMMAND_QUEUE),
         calls: facts::calls_clCreateCommandQueueWithProperties,
         effects: &facts::effects_clCreateCommandQueueWithProperties,
+        rules: &[],
     },
     Command {
         name: "clRetainCommandQueue",
+        version: Some((1, 0)),
         slot: Some(10),
         extensions: &[],
         parameters: &[
@@ -2771,9 +3046,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainCommandQueue,
         effects: &facts::effects_clRetainCommandQueue,
+        rules: &[],
     },
     Command {
         name: "clReleaseCommandQueue",
+        version: Some((1, 0)),
         slot: Some(11),
         extensions: &[],
         parameters: &[
@@ -2785,9 +3062,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseCommandQueue,
         effects: &facts::effects_clReleaseCommandQueue,
+        rules: &[],
     },
     Command {
         name: "clGetCommandQueueInfo",
+        version: Some((1, 0)),
         slot: Some(12),
         extensions: &[],
         parameters: &[
@@ -2809,9 +3088,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetCommandQueueInfo,
         effects: &facts::effects_clGetCommandQueueInfo,
+        rules: &[],
     },
     Command {
         name: "clCreateBuffer",
+        version: Some((1, 0)),
         slot: Some(14),
         extensions: &[],
         parameters: &[
@@ -2824,9 +3105,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateBuffer,
         effects: &facts::effects_clCreateBuffer,
+        rules: facts::rules_clCreateBuffer,
     },
     Command {
         name: "clCreateBufferWithProperties",
+        version: Some((3, 0)),
         slot: Some(146),
         extensions: &[],
         parameters: &[
@@ -2843,9 +3126,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateBufferWithProperties,
         effects: &facts::effects_clCreateBufferWithProperties,
+        rules: facts::rules_clCreateBufferWithProperties,
     },
     Command {
         name: "clCreateSubBuffer",
+        version: Some((1, 1)),
         slot: Some(82),
         extensions: &[],
         parameters: &[
@@ -2862,9 +3147,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateSubBuffer,
         effects: &facts::effects_clCreateSubBuffer,
+        rules: facts::rules_clCreateSubBuffer,
     },
     Command {
         name: "clCreateImage",
+        version: Some((1, 2)),
         slot: Some(96),
         extensions: &[],
         parameters: &[
@@ -2884,9 +3171,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateImage,
         effects: &facts::effects_clCreateImage,
+        rules: facts::rules_clCreateImage,
     },
     Command {
         name: "clCreateImageWithProperties",
+        version: Some((3, 0)),
         slot: Some(147),
         extensions: &[],
         parameters: &[
@@ -2910,9 +3199,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateImageWithProperties,
         effects: &facts::effects_clCreateImageWithProperties,
+        rules: facts::rules_clCreateImageWithProperties,
     },
     Command {
         name: "clCreatePipe",
+        version: Some((2, 0)),
         slot: Some(124),
         extensions: &[],
         parameters: &[
@@ -2929,9 +3220,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreatePipe,
         effects: &facts::effects_clCreatePipe,
+        rules: facts::rules_clCreatePipe,
     },
     Command {
         name: "clRetainMemObject",
+        version: Some((1, 0)),
         slot: Some(17),
         extensions: &[],
         parameters: &[
@@ -2943,9 +3236,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainMemObject,
         effects: &facts::effects_clRetainMemObject,
+        rules: &[],
     },
     Command {
         name: "clReleaseMemObject",
+        version: Some((1, 0)),
         slot: Some(18),
         extensions: &[],
         parameters: &[
@@ -2957,9 +3252,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseMemObject,
         effects: &facts::effects_clReleaseMemObject,
+        rules: &[],
     },
     Command {
         name: "clGetSupportedImageFormats",
+        version: Some((1, 0)),
         slot: Some(19),
         extensions: &[],
         parameters: &[
@@ -2973,9 +3270,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSupportedImageFormats,
         effects: &facts::effects_clGetSupportedImageFormats,
+        rules: facts::rules_clGetSupportedImageFormats,
     },
     Command {
         name: "clGetMemObjectInfo",
+        version: Some((1, 0)),
         slot: Some(20),
         extensions: &[],
         parameters: &[
@@ -2997,9 +3296,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetMemObjectInfo,
         effects: &facts::effects_clGetMemObjectInfo,
+        rules: &[],
     },
     Command {
         name: "clGetImageInfo",
+        version: Some((1, 0)),
         slot: Some(21),
         extensions: &[],
         parameters: &[
@@ -3021,9 +3322,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetImageInfo,
         effects: &facts::effects_clGetImageInfo,
+        rules: &[],
     },
     Command {
         name: "clGetPipeInfo",
+        version: Some((2, 0)),
         slot: Some(125),
         extensions: &[],
         parameters: &[
@@ -3045,9 +3348,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetPipeInfo,
         effects: &facts::effects_clGetPipeInfo,
+        rules: &[],
     },
     Command {
         name: "clSetMemObjectDestructorCallback",
+        version: Some((1, 1)),
         slot: Some(83),
         extensions: &[],
         parameters: &[
@@ -3058,9 +3363,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetMemObjectDestructorCallback,
         effects: &facts::effects_clSetMemObjectDestructorCallback,
+        rules: &[],
     },
     Command {
         name: "clSetMemObjectDestructorAPPLE",
+        version: None,
         slot: None,
         extensions: &["cl_APPLE_SetMemObjectDestructor"],
         parameters: &[
@@ -3071,9 +3378,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetMemObjectDestructorAPPLE,
         effects: &facts::effects_clSetMemObjectDestructorAPPLE,
+        rules: &[],
     },
     Command {
         name: "clSVMAlloc",
+        version: Some((2, 0)),
         slot: Some(126),
         extensions: &[],
         parameters: &[
@@ -3085,9 +3394,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clSVMAlloc,
         effects: &facts::effects_clSVMAlloc,
+        rules: facts::rules_clSVMAlloc,
     },
     Command {
         name: "clSVMFree",
+        version: Some((2, 0)),
         slot: Some(127),
         extensions: &[],
         parameters: &[
@@ -3097,9 +3408,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
         calls: facts::calls_clSVMFree,
         effects: &facts::effects_clSVMFree,
+        rules: &[],
     },
     Command {
         name: "clCreateSamplerWithProperties",
+        version: Some((2, 0)),
         slot: Some(133),
         extensions: &[],
         parameters: &[
@@ -3114,9 +3427,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_SAMPLER),
         calls: facts::calls_clCreateSamplerWithProperties,
         effects: &facts::effects_clCreateSamplerWithProperties,
+        rules: facts::rules_clCreateSamplerWithProperties,
     },
     Command {
         name: "clRetainSampler",
+        version: Some((1, 0)),
         slot: Some(23),
         extensions: &[],
         parameters: &[
@@ -3128,9 +3443,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainSampler,
         effects: &facts::effects_clRetainSampler,
+        rules: &[],
     },
     Command {
         name: "clReleaseSampler",
+        version: Some((1, 0)),
         slot: Some(24),
         extensions: &[],
         parameters: &[
@@ -3142,9 +3459,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseSampler,
         effects: &facts::effects_clReleaseSampler,
+        rules: &[],
     },
     Command {
         name: "clGetSamplerInfo",
+        version: Some((1, 0)),
         slot: Some(25),
         extensions: &[],
         parameters: &[
@@ -3166,9 +3485,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSamplerInfo,
         effects: &facts::effects_clGetSamplerInfo,
+        rules: &[],
     },
     Command {
         name: "clCreateProgramWithSource",
+        version: Some((1, 0)),
         slot: Some(26),
         extensions: &[],
         parameters: &[
@@ -3188,9 +3509,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_PROGRAM),
         calls: facts::calls_clCreateProgramWithSource,
         effects: &facts::effects_clCreateProgramWithSource,
+        rules: &[],
     },
     Command {
         name: "clCreateProgramWithBinary",
+        version: Some((1, 0)),
         slot: Some(27),
         extensions: &[],
         parameters: &[
@@ -3208,9 +3531,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_PROGRAM),
         calls: facts::calls_clCreateProgramWithBinary,
         effects: &facts::effects_clCreateProgramWithBinary,
+        rules: &[],
     },
     Command {
         name: "clCreateProgramWithBuiltInKernels",
+        version: Some((1, 2)),
         slot: Some(97),
         extensions: &[],
         parameters: &[
@@ -3226,9 +3551,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_PROGRAM),
         calls: facts::calls_clCreateProgramWithBuiltInKernels,
         effects: &facts::effects_clCreateProgramWithBuiltInKernels,
+        rules: &[],
     },
     Command {
         name: "clCreateProgramWithIL",
+        version: Some((2, 1)),
         slot: Some(138),
         extensions: &[],
         parameters: &[
@@ -3240,9 +3567,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_PROGRAM),
         calls: facts::calls_clCreateProgramWithIL,
         effects: &facts::effects_clCreateProgramWithIL,
+        rules: &[],
     },
     Command {
         name: "clRetainProgram",
+        version: Some((1, 0)),
         slot: Some(28),
         extensions: &[],
         parameters: &[
@@ -3254,9 +3583,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainProgram,
         effects: &facts::effects_clRetainProgram,
+        rules: &[],
     },
     Command {
         name: "clReleaseProgram",
+        version: Some((1, 0)),
         slot: Some(29),
         extensions: &[],
         parameters: &[
@@ -3268,9 +3599,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseProgram,
         effects: &facts::effects_clReleaseProgram,
+        rules: &[],
     },
     Command {
         name: "clBuildProgram",
+        version: Some((1, 0)),
         slot: Some(30),
         extensions: &[],
         parameters: &[
@@ -3290,9 +3623,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clBuildProgram,
         effects: &facts::effects_clBuildProgram,
+        rules: &[],
     },
     Command {
         name: "clCompileProgram",
+        version: Some((1, 2)),
         slot: Some(98),
         extensions: &[],
         parameters: &[
@@ -3319,9 +3654,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCompileProgram,
         effects: &facts::effects_clCompileProgram,
+        rules: facts::rules_clCompileProgram,
     },
     Command {
         name: "clLinkProgram",
+        version: Some((1, 2)),
         slot: Some(99),
         extensions: &[],
         parameters: &[
@@ -3347,9 +3684,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_PROGRAM),
         calls: facts::calls_clLinkProgram,
         effects: &facts::effects_clLinkProgram,
+        rules: facts::rules_clLinkProgram,
     },
     Command {
         name: "clSetProgramReleaseCallback",
+        version: Some((2, 2)),
         slot: Some(144),
         extensions: &[],
         parameters: &[
@@ -3360,9 +3699,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetProgramReleaseCallback,
         effects: &facts::effects_clSetProgramReleaseCallback,
+        rules: &[],
     },
     Command {
         name: "clSetProgramSpecializationConstant",
+        version: Some((2, 2)),
         slot: Some(145),
         extensions: &[],
         parameters: &[
@@ -3374,18 +3715,22 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetProgramSpecializationConstant,
         effects: &facts::effects_clSetProgramSpecializationConstant,
+        rules: &[],
     },
     Command {
         name: "clUnloadPlatformCompiler",
+        version: Some((1, 2)),
         slot: Some(100),
         extensions: &[],
         parameters: &[parameter("platform", Value, &CL_PLATFORM_ID)],
         result: Outcome::Status,
         calls: facts::calls_clUnloadPlatformCompiler,
         effects: &facts::effects_clUnloadPlatformCompiler,
+        rules: &[],
     },
     Command {
         name: "clGetProgramInfo",
+        version: Some((1, 0)),
         slot: Some(32),
         extensions: &[],
         parameters: &[
@@ -3407,9 +3752,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetProgramInfo,
         effects: &facts::effects_clGetProgramInfo,
+        rules: &[],
     },
     Command {
         name: "clGetProgramBuildInfo",
+        version: Some((1, 0)),
         slot: Some(33),
         extensions: &[],
         parameters: &[
@@ -3432,9 +3779,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetProgramBuildInfo,
         effects: &facts::effects_clGetProgramBuildInfo,
+        rules: &[],
     },
     Command {
         name: "clCreateKernel",
+        version: Some((1, 0)),
         slot: Some(34),
         extensions: &[],
         parameters: &[
@@ -3448,9 +3797,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_KERNEL),
         calls: facts::calls_clCreateKernel,
         effects: &facts::effects_clCreateKernel,
+        rules: &[],
     },
     Command {
         name: "clCreateKernelsInProgram",
+        version: Some((1, 0)),
         slot: Some(35),
         extensions: &[],
         parameters: &[
@@ -3465,9 +3816,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCreateKernelsInProgram,
         effects: &facts::effects_clCreateKernelsInProgram,
+        rules: &[],
     },
     Command {
         name: "clCloneKernel",
+        version: Some((2, 1)),
         slot: Some(137),
         extensions: &[],
         parameters: &[
@@ -3477,9 +3830,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_KERNEL),
         calls: facts::calls_clCloneKernel,
         effects: &facts::effects_clCloneKernel,
+        rules: &[],
     },
     Command {
         name: "clRetainKernel",
+        version: Some((1, 0)),
         slot: Some(36),
         extensions: &[],
         parameters: &[
@@ -3491,9 +3846,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainKernel,
         effects: &facts::effects_clRetainKernel,
+        rules: &[],
     },
     Command {
         name: "clReleaseKernel",
+        version: Some((1, 0)),
         slot: Some(37),
         extensions: &[],
         parameters: &[
@@ -3505,9 +3862,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseKernel,
         effects: &facts::effects_clReleaseKernel,
+        rules: &[],
     },
     Command {
         name: "clSetKernelArg",
+        version: Some((1, 0)),
         slot: Some(38),
         extensions: &[],
         parameters: &[
@@ -3519,9 +3878,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelArg,
         effects: &facts::effects_clSetKernelArg,
+        rules: &[],
     },
     Command {
         name: "clSetKernelArgSVMPointer",
+        version: Some((2, 0)),
         slot: Some(134),
         extensions: &[],
         parameters: &[
@@ -3532,9 +3893,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelArgSVMPointer,
         effects: &facts::effects_clSetKernelArgSVMPointer,
+        rules: facts::rules_clSetKernelArgSVMPointer,
     },
     Command {
         name: "clSetKernelArgDevicePointerEXT",
+        version: None,
         slot: None,
         extensions: &["cl_ext_buffer_device_address"],
         parameters: &[
@@ -3545,9 +3908,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelArgDevicePointerEXT,
         effects: &facts::effects_clSetKernelArgDevicePointerEXT,
+        rules: &[],
     },
     Command {
         name: "clSetKernelExecInfo",
+        version: Some((2, 0)),
         slot: Some(135),
         extensions: &[],
         parameters: &[
@@ -3559,9 +3924,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetKernelExecInfo,
         effects: &facts::effects_clSetKernelExecInfo,
+        rules: &[],
     },
     Command {
         name: "clGetKernelInfo",
+        version: Some((1, 0)),
         slot: Some(39),
         extensions: &[],
         parameters: &[
@@ -3583,9 +3950,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelInfo,
         effects: &facts::effects_clGetKernelInfo,
+        rules: &[],
     },
     Command {
         name: "clGetKernelArgInfo",
+        version: Some((1, 2)),
         slot: Some(101),
         extensions: &[],
         parameters: &[
@@ -3608,9 +3977,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelArgInfo,
         effects: &facts::effects_clGetKernelArgInfo,
+        rules: &[],
     },
     Command {
         name: "clGetKernelWorkGroupInfo",
+        version: Some((1, 0)),
         slot: Some(40),
         extensions: &[],
         parameters: &[
@@ -3633,9 +4004,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelWorkGroupInfo,
         effects: &facts::effects_clGetKernelWorkGroupInfo,
+        rules: &[],
     },
     Command {
         name: "clGetKernelSubGroupInfo",
+        version: Some((2, 1)),
         slot: Some(142),
         extensions: &[],
         parameters: &[
@@ -3668,9 +4041,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelSubGroupInfo,
         effects: &facts::effects_clGetKernelSubGroupInfo,
+        rules: &[],
     },
     Command {
         name: "clGetKernelSuggestedLocalWorkSize",
+        version: Some((3, 1)),
         slot: Some(149),
         extensions: &[],
         parameters: &[
@@ -3690,9 +4065,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetKernelSuggestedLocalWorkSize,
         effects: &facts::effects_clGetKernelSuggestedLocalWorkSize,
+        rules: &[],
     },
     Command {
         name: "clWaitForEvents",
+        version: Some((1, 0)),
         slot: Some(41),
         extensions: &[],
         parameters: &[
@@ -3705,9 +4082,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clWaitForEvents,
         effects: &facts::effects_clWaitForEvents,
+        rules: &[],
     },
     Command {
         name: "clGetEventInfo",
+        version: Some((1, 0)),
         slot: Some(42),
         extensions: &[],
         parameters: &[
@@ -3729,9 +4108,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetEventInfo,
         effects: &facts::effects_clGetEventInfo,
+        rules: &[],
     },
     Command {
         name: "clCreateUserEvent",
+        version: Some((1, 1)),
         slot: Some(84),
         extensions: &[],
         parameters: &[
@@ -3741,9 +4122,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_EVENT),
         calls: facts::calls_clCreateUserEvent,
         effects: &facts::effects_clCreateUserEvent,
+        rules: &[],
     },
     Command {
         name: "clRetainEvent",
+        version: Some((1, 0)),
         slot: Some(43),
         extensions: &[],
         parameters: &[
@@ -3755,9 +4138,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clRetainEvent,
         effects: &facts::effects_clRetainEvent,
+        rules: &[],
     },
     Command {
         name: "clReleaseEvent",
+        version: Some((1, 0)),
         slot: Some(44),
         extensions: &[],
         parameters: &[
@@ -3769,9 +4154,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clReleaseEvent,
         effects: &facts::effects_clReleaseEvent,
+        rules: &[],
     },
     Command {
         name: "clSetUserEventStatus",
+        version: Some((1, 1)),
         slot: Some(85),
         extensions: &[],
         parameters: &[
@@ -3781,9 +4168,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetUserEventStatus,
         effects: &facts::effects_clSetUserEventStatus,
+        rules: &[],
     },
     Command {
         name: "clSetEventCallback",
+        version: Some((1, 1)),
         slot: Some(81),
         extensions: &[],
         parameters: &[
@@ -3799,9 +4188,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetEventCallback,
         effects: &facts::effects_clSetEventCallback,
+        rules: facts::rules_clSetEventCallback,
     },
     Command {
         name: "clGetEventProfilingInfo",
+        version: Some((1, 0)),
         slot: Some(45),
         extensions: &[],
         parameters: &[
@@ -3823,27 +4214,33 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetEventProfilingInfo,
         effects: &facts::effects_clGetEventProfilingInfo,
+        rules: &[],
     },
     Command {
         name: "clFlush",
+        version: Some((1, 0)),
         slot: Some(46),
         extensions: &[],
         parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
         calls: facts::calls_clFlush,
         effects: &facts::effects_clFlush,
+        rules: &[],
     },
     Command {
         name: "clFinish",
+        version: Some((1, 0)),
         slot: Some(47),
         extensions: &[],
         parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
         calls: facts::calls_clFinish,
         effects: &facts::effects_clFinish,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReadBuffer",
+        version: Some((1, 0)),
         slot: Some(48),
         extensions: &[],
         parameters: &[
@@ -3866,9 +4263,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReadBuffer,
         effects: &facts::effects_clEnqueueReadBuffer,
+        rules: facts::rules_clEnqueueReadBuffer,
     },
     Command {
         name: "clEnqueueReadBufferRect",
+        version: Some((1, 1)),
         slot: Some(86),
         extensions: &[],
         parameters: &[
@@ -3896,9 +4295,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReadBufferRect,
         effects: &facts::effects_clEnqueueReadBufferRect,
+        rules: facts::rules_clEnqueueReadBufferRect,
     },
     Command {
         name: "clEnqueueWriteBuffer",
+        version: Some((1, 0)),
         slot: Some(49),
         extensions: &[],
         parameters: &[
@@ -3921,9 +4322,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWriteBuffer,
         effects: &facts::effects_clEnqueueWriteBuffer,
+        rules: facts::rules_clEnqueueWriteBuffer,
     },
     Command {
         name: "clEnqueueWriteBufferRect",
+        version: Some((1, 1)),
         slot: Some(87),
         extensions: &[],
         parameters: &[
@@ -3951,9 +4354,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWriteBufferRect,
         effects: &facts::effects_clEnqueueWriteBufferRect,
+        rules: facts::rules_clEnqueueWriteBufferRect,
     },
     Command {
         name: "clEnqueueFillBuffer",
+        version: Some((1, 2)),
         slot: Some(102),
         extensions: &[],
         parameters: &[
@@ -3976,9 +4381,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueFillBuffer,
         effects: &facts::effects_clEnqueueFillBuffer,
+        rules: facts::rules_clEnqueueFillBuffer,
     },
     Command {
         name: "clEnqueueCopyBuffer",
+        version: Some((1, 0)),
         slot: Some(50),
         extensions: &[],
         parameters: &[
@@ -4001,9 +4408,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueCopyBuffer,
         effects: &facts::effects_clEnqueueCopyBuffer,
+        rules: &[],
     },
     Command {
         name: "clEnqueueCopyBufferRect",
+        version: Some((1, 1)),
         slot: Some(88),
         extensions: &[],
         parameters: &[
@@ -4030,9 +4439,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueCopyBufferRect,
         effects: &facts::effects_clEnqueueCopyBufferRect,
+        rules: &[],
     },
     Command {
         name: "clEnqueueReadImage",
+        version: Some((1, 0)),
         slot: Some(51),
         extensions: &[],
         parameters: &[
@@ -4057,9 +4468,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReadImage,
         effects: &facts::effects_clEnqueueReadImage,
+        rules: facts::rules_clEnqueueReadImage,
     },
     Command {
         name: "clEnqueueWriteImage",
+        version: Some((1, 0)),
         slot: Some(52),
         extensions: &[],
         parameters: &[
@@ -4084,9 +4497,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWriteImage,
         effects: &facts::effects_clEnqueueWriteImage,
+        rules: facts::rules_clEnqueueWriteImage,
     },
     Command {
         name: "clEnqueueFillImage",
+        version: Some((1, 2)),
         slot: Some(103),
         extensions: &[],
         parameters: &[
@@ -4108,9 +4523,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueFillImage,
         effects: &facts::effects_clEnqueueFillImage,
+        rules: &[],
     },
     Command {
         name: "clEnqueueCopyImage",
+        version: Some((1, 0)),
         slot: Some(53),
         extensions: &[],
         parameters: &[
@@ -4133,9 +4550,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueCopyImage,
         effects: &facts::effects_clEnqueueCopyImage,
+        rules: &[],
     },
     Command {
         name: "clEnqueueCopyImageToBuffer",
+        version: Some((1, 0)),
         slot: Some(54),
         extensions: &[],
         parameters: &[
@@ -4158,9 +4577,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueCopyImageToBuffer,
         effects: &facts::effects_clEnqueueCopyImageToBuffer,
+        rules: &[],
     },
     Command {
         name: "clEnqueueCopyBufferToImage",
+        version: Some((1, 0)),
         slot: Some(55),
         extensions: &[],
         parameters: &[
@@ -4183,9 +4604,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueCopyBufferToImage,
         effects: &facts::effects_clEnqueueCopyBufferToImage,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMapBuffer",
+        version: Some((1, 0)),
         slot: Some(56),
         extensions: &[],
         parameters: &[
@@ -4209,9 +4632,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clEnqueueMapBuffer,
         effects: &facts::effects_clEnqueueMapBuffer,
+        rules: facts::rules_clEnqueueMapBuffer,
     },
     Command {
         name: "clEnqueueMapImage",
+        version: Some((1, 0)),
         slot: Some(57),
         extensions: &[],
         parameters: &[
@@ -4237,9 +4662,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clEnqueueMapImage,
         effects: &facts::effects_clEnqueueMapImage,
+        rules: facts::rules_clEnqueueMapImage,
     },
     Command {
         name: "clEnqueueUnmapMemObject",
+        version: Some((1, 0)),
         slot: Some(58),
         extensions: &[],
         parameters: &[
@@ -4259,9 +4686,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueUnmapMemObject,
         effects: &facts::effects_clEnqueueUnmapMemObject,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMigrateMemObjects",
+        version: Some((1, 2)),
         slot: Some(104),
         extensions: &[],
         parameters: &[
@@ -4282,9 +4711,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMigrateMemObjects,
         effects: &facts::effects_clEnqueueMigrateMemObjects,
+        rules: &[],
     },
     Command {
         name: "clEnqueueNDRangeKernel",
+        version: Some((1, 0)),
         slot: Some(59),
         extensions: &[],
         parameters: &[
@@ -4316,9 +4747,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueNDRangeKernel,
         effects: &facts::effects_clEnqueueNDRangeKernel,
+        rules: facts::rules_clEnqueueNDRangeKernel,
     },
     Command {
         name: "clEnqueueNativeKernel",
+        version: Some((1, 0)),
         slot: Some(61),
         extensions: &[],
         parameters: &[
@@ -4342,9 +4775,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueNativeKernel,
         effects: &facts::effects_clEnqueueNativeKernel,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMarkerWithWaitList",
+        version: Some((1, 2)),
         slot: Some(105),
         extensions: &[],
         parameters: &[
@@ -4362,9 +4797,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMarkerWithWaitList,
         effects: &facts::effects_clEnqueueMarkerWithWaitList,
+        rules: &[],
     },
     Command {
         name: "clEnqueueBarrierWithWaitList",
+        version: Some((1, 2)),
         slot: Some(106),
         extensions: &[],
         parameters: &[
@@ -4382,9 +4819,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueBarrierWithWaitList,
         effects: &facts::effects_clEnqueueBarrierWithWaitList,
+        rules: &[],
     },
     Command {
         name: "clEnqueueSVMFree",
+        version: Some((2, 0)),
         slot: Some(128),
         extensions: &[],
         parameters: &[
@@ -4406,9 +4845,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMFree,
         effects: &facts::effects_clEnqueueSVMFree,
+        rules: facts::rules_clEnqueueSVMFree,
     },
     Command {
         name: "clEnqueueSVMMemcpy",
+        version: Some((2, 0)),
         slot: Some(129),
         extensions: &[],
         parameters: &[
@@ -4430,9 +4871,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMemcpy,
         effects: &facts::effects_clEnqueueSVMMemcpy,
+        rules: facts::rules_clEnqueueSVMMemcpy,
     },
     Command {
         name: "clEnqueueSVMMemFill",
+        version: Some((2, 0)),
         slot: Some(130),
         extensions: &[],
         parameters: &[
@@ -4454,9 +4897,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMemFill,
         effects: &facts::effects_clEnqueueSVMMemFill,
+        rules: facts::rules_clEnqueueSVMMemFill,
     },
     Command {
         name: "clEnqueueSVMMap",
+        version: Some((2, 0)),
         slot: Some(131),
         extensions: &[],
         parameters: &[
@@ -4478,9 +4923,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMap,
         effects: &facts::effects_clEnqueueSVMMap,
+        rules: facts::rules_clEnqueueSVMMap,
     },
     Command {
         name: "clEnqueueSVMUnmap",
+        version: Some((2, 0)),
         slot: Some(132),
         extensions: &[],
         parameters: &[
@@ -4499,9 +4946,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMUnmap,
         effects: &facts::effects_clEnqueueSVMUnmap,
+        rules: facts::rules_clEnqueueSVMUnmap,
     },
     Command {
         name: "clEnqueueSVMMigrateMem",
+        version: Some((2, 1)),
         slot: Some(139),
         extensions: &[],
         parameters: &[
@@ -4523,9 +4972,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueSVMMigrateMem,
         effects: &facts::effects_clEnqueueSVMMigrateMem,
+        rules: facts::rules_clEnqueueSVMMigrateMem,
     },
     Command {
         name: "clGetExtensionFunctionAddressForPlatform",
+        version: Some((1, 2)),
         slot: Some(107),
         extensions: &[],
         parameters: &[
@@ -4535,9 +4986,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clGetExtensionFunctionAddressForPlatform,
         effects: &facts::effects_clGetExtensionFunctionAddressForPlatform,
+        rules: &[],
     },
     Command {
         name: "clSetCommandQueueProperty",
+        version: Some((1, 0)),
         slot: Some(13),
         extensions: &[],
         parameters: &[
@@ -4556,9 +5009,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetCommandQueueProperty,
         effects: &facts::effects_clSetCommandQueueProperty,
+        rules: &[],
     },
     Command {
         name: "clCreateImage2D",
+        version: Some((1, 0)),
         slot: Some(15),
         extensions: &[],
         parameters: &[
@@ -4577,9 +5032,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateImage2D,
         effects: &facts::effects_clCreateImage2D,
+        rules: facts::rules_clCreateImage2D,
     },
     Command {
         name: "clCreateImage3D",
+        version: Some((1, 0)),
         slot: Some(16),
         extensions: &[],
         parameters: &[
@@ -4600,9 +5057,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateImage3D,
         effects: &facts::effects_clCreateImage3D,
+        rules: facts::rules_clCreateImage3D,
     },
     Command {
         name: "clEnqueueMarker",
+        version: Some((1, 0)),
         slot: Some(62),
         extensions: &[],
         parameters: &[
@@ -4615,9 +5074,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMarker,
         effects: &facts::effects_clEnqueueMarker,
+        rules: facts::rules_clEnqueueMarker,
     },
     Command {
         name: "clEnqueueWaitForEvents",
+        version: Some((1, 0)),
         slot: Some(63),
         extensions: &[],
         parameters: &[
@@ -4631,36 +5092,44 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWaitForEvents,
         effects: &facts::effects_clEnqueueWaitForEvents,
+        rules: &[],
     },
     Command {
         name: "clEnqueueBarrier",
+        version: Some((1, 0)),
         slot: Some(64),
         extensions: &[],
         parameters: &[parameter("command_queue", Value, &CL_COMMAND_QUEUE)],
         result: Outcome::Status,
         calls: facts::calls_clEnqueueBarrier,
         effects: &facts::effects_clEnqueueBarrier,
+        rules: &[],
     },
     Command {
         name: "clUnloadCompiler",
+        version: Some((1, 0)),
         slot: Some(31),
         extensions: &[],
         parameters: &[],
         result: Outcome::Status,
         calls: facts::calls_clUnloadCompiler,
         effects: &facts::effects_clUnloadCompiler,
+        rules: &[],
     },
     Command {
         name: "clGetExtensionFunctionAddress",
+        version: Some((1, 0)),
         slot: Some(65),
         extensions: &[],
         parameters: &[parameter("func_name", Text, &CHAR)],
         result: Outcome::Value(&ADDRESS),
         calls: facts::calls_clGetExtensionFunctionAddress,
         effects: &facts::effects_clGetExtensionFunctionAddress,
+        rules: &[],
     },
     Command {
         name: "clCreateCommandQueue",
+        version: Some((1, 0)),
         slot: Some(9),
         extensions: &[],
         parameters: &[
@@ -4675,9 +5144,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_COMMAND_QUEUE),
         calls: facts::calls_clCreateCommandQueue,
         effects: &facts::effects_clCreateCommandQueue,
+        rules: &[],
     },
     Command {
         name: "clCreateSampler",
+        version: Some((1, 0)),
         slot: Some(22),
         extensions: &[],
         parameters: &[
@@ -4690,9 +5161,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_SAMPLER),
         calls: facts::calls_clCreateSampler,
         effects: &facts::effects_clCreateSampler,
+        rules: facts::rules_clCreateSampler,
     },
     Command {
         name: "clEnqueueTask",
+        version: Some((1, 0)),
         slot: Some(60),
         extensions: &[],
         parameters: &[
@@ -4711,9 +5184,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueTask,
         effects: &facts::effects_clEnqueueTask,
+        rules: &[],
     },
     Command {
         name: "clGetLayerInfo",
+        version: None,
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[
@@ -4734,9 +5209,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetLayerInfo,
         effects: &facts::effects_clGetLayerInfo,
+        rules: &[],
     },
     Command {
         name: "clInitLayer",
+        version: None,
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[
@@ -4748,9 +5225,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clInitLayer,
         effects: &facts::effects_clInitLayer,
+        rules: &[],
     },
     Command {
         name: "clInitLayerWithProperties",
+        version: None,
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[
@@ -4766,18 +5245,22 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clInitLayerWithProperties,
         effects: &facts::effects_clInitLayerWithProperties,
+        rules: &[],
     },
     Command {
         name: "clDeinitLayer",
+        version: None,
         slot: None,
         extensions: &["cl_loader_layers"],
         parameters: &[],
         result: Outcome::Status,
         calls: facts::calls_clDeinitLayer,
         effects: &facts::effects_clDeinitLayer,
+        rules: &[],
     },
     Command {
         name: "clGetICDLoaderInfoOCLICD",
+        version: None,
         slot: None,
         extensions: &["cl_loader_info"],
         parameters: &[
@@ -4798,9 +5281,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetICDLoaderInfoOCLICD,
         effects: &facts::effects_clGetICDLoaderInfoOCLICD,
+        rules: &[],
     },
     Command {
         name: "clGetSupportedGLTextureFormatsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
@@ -4814,9 +5299,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSupportedGLTextureFormatsINTEL,
         effects: &facts::effects_clGetSupportedGLTextureFormatsINTEL,
+        rules: facts::rules_clGetSupportedGLTextureFormatsINTEL,
     },
     Command {
         name: "clGetSupportedDX9MediaSurfaceFormatsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
@@ -4831,9 +5318,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSupportedDX9MediaSurfaceFormatsINTEL,
         effects: &facts::effects_clGetSupportedDX9MediaSurfaceFormatsINTEL,
+        rules: facts::rules_clGetSupportedDX9MediaSurfaceFormatsINTEL,
     },
     Command {
         name: "clGetSupportedD3D10TextureFormatsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
@@ -4847,9 +5336,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSupportedD3D10TextureFormatsINTEL,
         effects: &facts::effects_clGetSupportedD3D10TextureFormatsINTEL,
+        rules: facts::rules_clGetSupportedD3D10TextureFormatsINTEL,
     },
     Command {
         name: "clGetSupportedD3D11TextureFormatsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
@@ -4864,9 +5355,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSupportedD3D11TextureFormatsINTEL,
         effects: &facts::effects_clGetSupportedD3D11TextureFormatsINTEL,
+        rules: facts::rules_clGetSupportedD3D11TextureFormatsINTEL,
     },
     Command {
         name: "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_sharing_format_query"],
         parameters: &[
@@ -4881,9 +5374,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetSupportedVA_APIMediaSurfaceFormatsINTEL,
         effects: &facts::effects_clGetSupportedVA_APIMediaSurfaceFormatsINTEL,
+        rules: facts::rules_clGetSupportedVA_APIMediaSurfaceFormatsINTEL,
     },
     Command {
         name: "clEnqueueReadHostPipeINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_program_scope_host_pipe"],
         parameters: &[
@@ -4906,9 +5401,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueReadHostPipeINTEL,
         effects: &facts::effects_clEnqueueReadHostPipeINTEL,
+        rules: &[],
     },
     Command {
         name: "clEnqueueWriteHostPipeINTEL",
+        version: None,
         slot: None,
         extensions: &["cl_intel_program_scope_host_pipe"],
         parameters: &[
@@ -4931,9 +5428,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWriteHostPipeINTEL,
         effects: &facts::effects_clEnqueueWriteHostPipeINTEL,
+        rules: &[],
     },
     Command {
         name: "clGetImageRequirementsInfoEXT",
+        version: None,
         slot: None,
         extensions: &["cl_ext_image_requirements_info"],
         parameters: &[
@@ -4968,9 +5467,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetImageRequirementsInfoEXT,
         effects: &facts::effects_clGetImageRequirementsInfoEXT,
+        rules: facts::rules_clGetImageRequirementsInfoEXT,
     },
     Command {
         name: "clCancelCommandsIMG",
+        version: None,
         slot: None,
         extensions: &["cl_img_cancel_command"],
         parameters: &[
@@ -4983,9 +5484,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clCancelCommandsIMG,
         effects: &facts::effects_clCancelCommandsIMG,
+        rules: &[],
     },
     Command {
         name: "clSetPerfHintQCOM",
+        version: None,
         slot: None,
         extensions: &["cl_qcom_perf_hint"],
         parameters: &[
@@ -4995,18 +5498,22 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clSetPerfHintQCOM,
         effects: &facts::effects_clSetPerfHintQCOM,
+        rules: &[],
     },
     Command {
         name: "clTrackLiveObjectsAltera",
+        version: None,
         slot: None,
         extensions: &["cl_altera_live_object_tracking"],
         parameters: &[parameter("platform", Value, &CL_PLATFORM_ID)],
         result: Outcome::Nothing,
         calls: facts::calls_clTrackLiveObjectsAltera,
         effects: &facts::effects_clTrackLiveObjectsAltera,
+        rules: &[],
     },
     Command {
         name: "clReportLiveObjectsAltera",
+        version: None,
         slot: None,
         extensions: &["cl_altera_live_object_tracking"],
         parameters: &[
@@ -5017,9 +5524,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Nothing,
         calls: facts::calls_clReportLiveObjectsAltera,
         effects: &facts::effects_clReportLiveObjectsAltera,
+        rules: &[],
     },
     Command {
         name: "clEnqueueWaitSignalAMD",
+        version: None,
         slot: None,
         extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
@@ -5039,9 +5548,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWaitSignalAMD,
         effects: &facts::effects_clEnqueueWaitSignalAMD,
+        rules: &[],
     },
     Command {
         name: "clEnqueueWriteSignalAMD",
+        version: None,
         slot: None,
         extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
@@ -5062,9 +5573,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueWriteSignalAMD,
         effects: &facts::effects_clEnqueueWriteSignalAMD,
+        rules: &[],
     },
     Command {
         name: "clEnqueueMakeBuffersResidentAMD",
+        version: None,
         slot: None,
         extensions: &["cl_amd_bus_addressable_memory"],
         parameters: &[
@@ -5086,9 +5599,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clEnqueueMakeBuffersResidentAMD,
         effects: &facts::effects_clEnqueueMakeBuffersResidentAMD,
+        rules: &[],
     },
     Command {
         name: "clCreateCommandQueueWithPropertiesAPPLE",
+        version: None,
         slot: None,
         extensions: &[
             "cl_APPLE_command_queue_priority",
@@ -5110,9 +5625,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_COMMAND_QUEUE),
         calls: facts::calls_clCreateCommandQueueWithPropertiesAPPLE,
         effects: &facts::effects_clCreateCommandQueueWithPropertiesAPPLE,
+        rules: &[],
     },
     Command {
         name: "clGetGLContextInfoAPPLE",
+        version: None,
         slot: None,
         extensions: &["cl_APPLE_gl_sharing"],
         parameters: &[
@@ -5135,9 +5652,11 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Status,
         calls: facts::calls_clGetGLContextInfoAPPLE,
         effects: &facts::effects_clGetGLContextInfoAPPLE,
+        rules: &[],
     },
     Command {
         name: "clCreateBufferNV",
+        version: None,
         slot: None,
         extensions: &["cl_nv_create_buffer"],
         parameters: &[
@@ -5151,6 +5670,7 @@ pub static COMMANDS: [Command; COUNT] = [
         result: Outcome::Value(&CL_MEM),
         calls: facts::calls_clCreateBufferNV,
         effects: &facts::effects_clCreateBufferNV,
+        rules: facts::rules_clCreateBufferNV,
     },
 ];
 
@@ -5991,12 +6511,14 @@ static keys_Command: &[Property] = &[
         key: 0x12B1,
         name: "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
         shape: &CL_MUTABLE_DISPATCH_FIELDS_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x12B8,
         name: "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
         shape: &CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+        is_required: false,
         end: None,
     },
 ];
@@ -6006,12 +6528,14 @@ static keys_CommandBuffer: &[Property] = &[
         key: 0x1293,
         name: "CL_COMMAND_BUFFER_FLAGS_KHR",
         shape: &CL_COMMAND_BUFFER_FLAGS_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x12B7,
         name: "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
         shape: &CL_MUTABLE_DISPATCH_ASSERTS_KHR,
+        is_required: false,
         end: None,
     },
 ];
@@ -6021,168 +6545,196 @@ static keys_Context: &[Property] = &[
         key: 0x1084,
         name: "CL_CONTEXT_PLATFORM",
         shape: &CL_PLATFORM_ID,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1085,
         name: "CL_CONTEXT_INTEROP_USER_SYNC",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2008,
         name: "CL_GL_CONTEXT_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2009,
         name: "CL_EGL_DISPLAY_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x200A,
         name: "CL_GLX_DISPLAY_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x200B,
         name: "CL_WGL_HDC_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x200C,
         name: "CL_CGL_SHAREGROUP_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2025,
         name: "CL_CONTEXT_ADAPTER_D3D9_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2026,
         name: "CL_CONTEXT_ADAPTER_D3D9EX_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2027,
         name: "CL_CONTEXT_ADAPTER_DXVA_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2030,
         name: "CL_CONTEXT_MEMORY_INITIALIZE_KHR",
         shape: &CL_CONTEXT_MEMORY_INITIALIZE_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2032,
         name: "CL_CONTEXT_TERMINATE_KHR",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4014,
         name: "CL_CONTEXT_D3D10_DEVICE_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x401D,
         name: "CL_CONTEXT_D3D11_DEVICE_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4026,
         name: "CL_CONTEXT_D3D9_DEVICE_INTEL",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4072,
         name: "CL_CONTEXT_D3D9EX_DEVICE_INTEL",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4073,
         name: "CL_CONTEXT_DXVA_DEVICE_INTEL",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4097,
         name: "CL_CONTEXT_VA_API_DISPLAY_INTEL",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40B0,
         name: "CL_PRINTF_CALLBACK_ARM",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40B1,
         name: "CL_PRINTF_BUFFERSIZE_ARM",
         shape: &SIZE_T,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40C2,
         name: "CL_CONTEXT_PERF_HINT_QCOM",
         shape: &CL_PERF_HINT_QCOM,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40D9,
         name: "CL_CONTEXT_SAFETY_PROPERTIES_IMG",
         shape: &CL_CONTEXT_SAFETY_PROPERTIES_IMG,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4106,
         name: "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
         shape: &CL_DIAGNOSTIC_VERBOSE_LEVEL_INTEL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40F0,
         name: "CL_CONTEXT_COMPILER_MODE_ALTERA",
         shape: &INTPTR_T,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40F1,
         name: "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40F2,
         name: "CL_CONTEXT_OFFLINE_DEVICE_ALTERA",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x403F,
         name: "CL_CONTEXT_OFFLINE_DEVICES_AMD",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x10000000,
         name: "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
 ];
@@ -6192,6 +6744,7 @@ static keys_EglImage: &[Property] = &[
         key: 0x4107,
         name: "CL_EGL_YUV_PLANE_INTEL",
         shape: &CL_INT,
+        is_required: false,
         end: None,
     },
 ];
@@ -6201,30 +6754,35 @@ static keys_ImportArm: &[Property] = &[
         key: 0x40B2,
         name: "CL_IMPORT_TYPE_ARM",
         shape: &CL_IMPORT_PROPERTIES_ARM,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40B5,
         name: "CL_IMPORT_TYPE_PROTECTED_ARM",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41E3,
         name: "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41EF,
         name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41F0,
         name: "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
 ];
@@ -6234,66 +6792,77 @@ static keys_Mem: &[Property] = &[
         key: 0x2051,
         name: "CL_MEM_DEVICE_HANDLE_LIST_KHR",
         shape: &CL_DEVICE_ID,
+        is_required: false,
         end: Some(0),
     },
     Property {
         key: 0x2060,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
         shape: &INT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2061,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2062,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2067,
         name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
         shape: &INT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2069,
         name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2070,
         name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x40D7,
         name: "CL_MEM_ALLOC_FLAGS_IMG",
         shape: &CL_MEM_ALLOC_FLAGS_IMG,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4218,
         name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
         shape: &CL_MEM_PROPERTIES,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4219,
         name: "CL_MEM_DEVICE_ID_INTEL",
         shape: &CL_MEM_PROPERTIES,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x5000,
         name: "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
 ];
@@ -6303,30 +6872,35 @@ static keys_MemIntel: &[Property] = &[
         key: 0x1101,
         name: "CL_MEM_FLAGS",
         shape: &CL_MEM_FLAGS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4195,
         name: "CL_MEM_ALLOC_FLAGS_INTEL",
         shape: &CL_MEM_ALLOC_FLAGS_INTEL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x419E,
         name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4213,
         name: "CL_MEM_CHANNEL_INTEL",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x10001,
         name: "CL_MEM_FLAGS_INTEL",
         shape: &CL_MEM_FLAGS_INTEL,
+        is_required: false,
         end: None,
     },
 ];
@@ -6336,24 +6910,28 @@ static keys_Partition: &[Property] = &[
         key: 0x1086,
         name: "CL_DEVICE_PARTITION_EQUALLY",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1087,
         name: "CL_DEVICE_PARTITION_BY_COUNTS",
         shape: &CL_UINT,
+        is_required: false,
         end: Some(0),
     },
     Property {
         key: 0x1088,
         name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
         shape: &CL_DEVICE_AFFINITY_DOMAIN,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4052,
         name: "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
         shape: &CL_UINT,
+        is_required: false,
         end: Some(-1),
     },
 ];
@@ -6363,24 +6941,28 @@ static keys_PartitionExt: &[Property] = &[
         key: 0x4050,
         name: "CL_DEVICE_PARTITION_EQUALLY_EXT",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4051,
         name: "CL_DEVICE_PARTITION_BY_COUNTS_EXT",
         shape: &CL_UINT,
+        is_required: false,
         end: Some(0),
     },
     Property {
         key: 0x4052,
         name: "CL_DEVICE_PARTITION_BY_NAMES_EXT",
         shape: &CL_UINT,
+        is_required: false,
         end: Some(-1),
     },
     Property {
         key: 0x4053,
         name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
         shape: &CL_DEVICE_PARTITION_PROPERTY_EXT,
+        is_required: false,
         end: None,
     },
 ];
@@ -6392,78 +6974,91 @@ static keys_Queue: &[Property] = &[
         key: 0x1093,
         name: "CL_QUEUE_PROPERTIES",
         shape: &CL_COMMAND_QUEUE_PROPERTIES,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1094,
         name: "CL_QUEUE_SIZE",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1096,
         name: "CL_QUEUE_PRIORITY_KHR",
         shape: &CL_QUEUE_PRIORITY_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1097,
         name: "CL_QUEUE_THROTTLE_KHR",
         shape: &CL_QUEUE_THROTTLE_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x418C,
         name: "CL_QUEUE_FAMILY_INTEL",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x418D,
         name: "CL_QUEUE_INDEX_INTEL",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41E1,
         name: "CL_QUEUE_JOB_SLOT_ARM",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41E7,
         name: "CL_QUEUE_KERNEL_BATCHING_ARM",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41EC,
         name: "CL_QUEUE_DEFERRED_FLUSH_ARM",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x41F3,
         name: "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
         shape: &CL_UINT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4223,
         name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
         shape: &CL_QUEUE_PROPERTIES,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4224,
         name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG",
         shape: &CL_QUEUE_PROPERTIES,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x422B,
         name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG",
         shape: &CL_QUEUE_PROPERTIES,
+        is_required: false,
         end: None,
     },
 ];
@@ -6473,18 +7068,21 @@ static keys_QueueApple: &[Property] = &[
         key: 0x1093,
         name: "CL_QUEUE_PROPERTIES",
         shape: &CL_COMMAND_QUEUE_PROPERTIES,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x10000013,
         name: "CL_QUEUE_PRIORITY_APPLE",
         shape: &CL_QUEUE_PROPERTIES_APPLE,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x10000014,
         name: "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE",
         shape: &CL_INT,
+        is_required: false,
         end: None,
     },
 ];
@@ -6494,54 +7092,63 @@ static keys_Sampler: &[Property] = &[
         key: 0x1152,
         name: "CL_SAMPLER_NORMALIZED_COORDS",
         shape: &CL_BOOL,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1153,
         name: "CL_SAMPLER_ADDRESSING_MODE",
         shape: &CL_ADDRESSING_MODE,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1154,
         name: "CL_SAMPLER_FILTER_MODE",
         shape: &CL_FILTER_MODE,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1155,
         name: "CL_SAMPLER_MIP_FILTER_MODE",
         shape: &CL_FILTER_MODE,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1155,
         name: "CL_SAMPLER_MIP_FILTER_MODE_KHR",
         shape: &CL_FILTER_MODE,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1156,
         name: "CL_SAMPLER_LOD_MIN",
         shape: &CL_FLOAT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1156,
         name: "CL_SAMPLER_LOD_MIN_KHR",
         shape: &CL_FLOAT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1157,
         name: "CL_SAMPLER_LOD_MAX",
         shape: &CL_FLOAT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x1157,
         name: "CL_SAMPLER_LOD_MAX_KHR",
         shape: &CL_FLOAT,
+        is_required: false,
         end: None,
     },
 ];
@@ -6551,54 +7158,63 @@ static keys_Semaphore: &[Property] = &[
         key: 0x203D,
         name: "CL_SEMAPHORE_TYPE_KHR",
         shape: &CL_SEMAPHORE_TYPE_KHR,
+        is_required: true,
         end: None,
     },
     Property {
         key: 0x203F,
         name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
         shape: &CL_EXTERNAL_SEMAPHORE_HANDLE_TYPE_KHR,
+        is_required: false,
         end: Some(0),
     },
     Property {
         key: 0x2053,
         name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
         shape: &CL_DEVICE_ID,
+        is_required: false,
         end: Some(0),
     },
     Property {
         key: 0x2055,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
         shape: &INT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2056,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2057,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2058,
         name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
         shape: &INT,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2059,
         name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2068,
         name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
         shape: &ADDRESS,
+        is_required: false,
         end: None,
     },
 ];
@@ -6610,30 +7226,35 @@ static keys_SvmAlloc: &[Property] = &[
         key: 0x2078,
         name: "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR",
         shape: &CL_DEVICE_ID,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x2079,
         name: "CL_SVM_ALLOC_ACCESS_FLAGS_KHR",
         shape: &CL_SVM_ALLOC_ACCESS_FLAGS_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x207A,
         name: "CL_SVM_ALLOC_ALIGNMENT_KHR",
         shape: &SIZE_T,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4220,
         name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG",
         shape: &CL_SVM_ALLOC_PROPERTIES_KHR,
+        is_required: false,
         end: None,
     },
     Property {
         key: 0x4221,
         name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG",
         shape: &CL_SVM_ALLOC_PROPERTIES_KHR,
+        is_required: false,
         end: None,
     },
 ];

@@ -7,6 +7,7 @@
 use crate::support::{
     calls::{Callback, Implied::*, Purpose::*, *},
     effects::{Handle, *},
+    rules::*,
 };
 
 static handle_cl_GLsync: Handle = Handle {
@@ -204,6 +205,8 @@ static handle_cl_semaphore_khr: Handle = Handle {
 const ARGUMENT_PLATFORM: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_platform_id),
+    if_invalid: Some(-32),
+    if_empty: Some(-32),
     ..argument("cl_platform_id", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_D3D_DEVICE_SOURCE: Argument = argument(
@@ -235,12 +238,16 @@ const DUTY_DIRECT3D_SOURCE: Duty = Duty {
 const ARGUMENT_CONTEXT: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_context),
+    if_invalid: Some(-34),
+    if_empty: Some(-34),
     ..argument("cl_context", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_FLAGS: Argument = argument("cl_mem_flags", Plain);
 const ARGUMENT_RESOURCE: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1003),
+    if_empty: Some(-1003),
     ..argument("ID3D10Buffer *", Pointer)
 };
 const ARGUMENT_ERRCODE_RET: Argument = Argument {
@@ -259,17 +266,23 @@ const DUTY_ACQUIRED_ONLY: Duty = Duty {
 const ARGUMENT_RESOURCE_2: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1003),
+    if_empty: Some(-1003),
     ..argument("ID3D10Texture2D *", Pointer)
 };
 const ARGUMENT_SUBRESOURCE: Argument = argument("UINT", Plain);
 const ARGUMENT_RESOURCE_3: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1003),
+    if_empty: Some(-1003),
     ..argument("ID3D10Texture3D *", Pointer)
 };
 const ARGUMENT_COMMAND_QUEUE: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_command_queue),
+    if_invalid: Some(-36),
+    if_empty: Some(-36),
     ..argument("cl_command_queue", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_NUM_OBJECTS: Argument = argument(
@@ -290,6 +303,8 @@ const ARGUMENT_EVENT_WAIT_LIST: Argument = Argument {
     is_nullable: true,
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_event),
+    if_invalid: Some(-57),
+    if_empty: Some(-57),
     ..argument("const cl_event *", Plain)
 };
 const ARGUMENT_EVENT: Argument = Argument {
@@ -318,16 +333,22 @@ const ARGUMENT_D3D_DEVICE_SET_2: Argument = argument("cl_d3d11_device_set_khr", 
 const ARGUMENT_RESOURCE_4: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1007),
+    if_empty: Some(-1007),
     ..argument("ID3D11Buffer *", Pointer)
 };
 const ARGUMENT_RESOURCE_5: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1007),
+    if_empty: Some(-1007),
     ..argument("ID3D11Texture2D *", Pointer)
 };
 const ARGUMENT_RESOURCE_6: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1007),
+    if_empty: Some(-1007),
     ..argument("ID3D11Texture3D *", Pointer)
 };
 const ARGUMENT_NUM_MEDIA_ADAPTERS: Argument = argument(
@@ -360,6 +381,13 @@ const DUTY_MEDIA_ADAPTERS_LIVE: Duty = Duty {
     text: "Each of `media_adapters` must be a live adapter of the type that `media_adapter_type` gives for it.",
 };
 const ARGUMENT_ADAPTER_TYPE: Argument = argument("cl_dx9_media_adapter_type_khr", Plain);
+const ARGUMENT_SURFACE_INFO: Argument = Argument {
+    direction: Direction::InOut,
+    implied: Some(Stated),
+    if_invalid: Some(-1011),
+    if_empty: Some(-1011),
+    ..argument("void *", Pointer)
+};
 const ARGUMENT_PLANE: Argument = argument("cl_uint", Plain);
 const DUTY_MEDIA_SURFACE_INFO: Duty = Duty {
     name: Some("media_surface_info"),
@@ -377,6 +405,8 @@ const DUTY_DX9_SOURCE_OBJECT: Duty = Duty {
 const ARGUMENT_RESOURCE_7: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1011),
+    if_empty: Some(-1011),
     ..argument("IDirect3DSurface9 *", Pointer)
 };
 const ARGUMENT_SHAREDHANDLE: Argument = Argument {
@@ -402,11 +432,15 @@ const ARGUMENT_MEM_OBJECTS_2: Argument = Argument {
 const ARGUMENT_SYNC: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1093),
+    if_empty: Some(-1093),
     ..argument("CLeglSyncKHR", Pointer)
 };
 const ARGUMENT_DISPLAY: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1093),
+    if_empty: Some(-1093),
     ..argument("CLeglDisplayKHR", Pointer)
 };
 const DUTY_EGL_FENCE: Duty = Duty {
@@ -422,6 +456,8 @@ const ARGUMENT_EGLDISPLAY: Argument = Argument {
 const ARGUMENT_EGLIMAGE: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1093),
+    if_empty: Some(-1093),
     ..argument("CLeglImageKHR", Pointer)
 };
 const ARGUMENT_PROPERTIES: Argument = Argument {
@@ -480,6 +516,8 @@ const DUTY_TERMINATED_CONTENTS: Duty = Duty {
 const ARGUMENT_DEVICE: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_device_id),
+    if_invalid: Some(-33),
+    if_empty: Some(-33),
     ..argument("cl_device_id", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_PROPERTIES_2: Argument = Argument {
@@ -540,6 +578,8 @@ const ARGUMENT_PARAM_VALUE_SIZE_RET: Argument = Argument {
 const ARGUMENT_SRC_IMAGE: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_mem),
+    if_invalid: Some(-38),
+    if_empty: Some(-38),
     ..argument("cl_mem", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_MIPMAP_FILTER_MODE: Argument = argument(
@@ -565,12 +605,16 @@ const DUTY_UNSHARED_ACCESS: Duty = Duty {
 const ARGUMENT_IN_KERNEL: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_kernel),
+    if_invalid: Some(-48),
+    if_empty: Some(-48),
     ..argument("cl_kernel", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_IN_DEVICE: Argument = Argument {
     is_nullable: true,
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_device_id),
+    if_invalid: Some(-33),
+    if_empty: Some(-33),
     ..argument("cl_device_id", Purpose::Handle(Null::Absent))
 };
 const ARGUMENT_PARAM_NAME_2: Argument = argument("cl_kernel_sub_group_info", Key);
@@ -588,9 +632,15 @@ const ARGUMENT_WORK_DIM: Argument = argument(
 );
 const ARGUMENT_GLOBAL_WORK_OFFSET: Argument = Argument {
     is_nullable: true,
+    if_invalid: Some(-56),
+    if_empty: Some(-56),
     ..argument("const size_t *", OptionalArray)
 };
-const ARGUMENT_GLOBAL_WORK_SIZE: Argument = argument("const size_t *", Plain);
+const ARGUMENT_GLOBAL_WORK_SIZE: Argument = Argument {
+    if_invalid: Some(-53),
+    if_empty: Some(-53),
+    ..argument("const size_t *", Plain)
+};
 const ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE: Argument = Argument {
     direction: Direction::Out,
     ..argument("size_t *", Plain)
@@ -601,6 +651,8 @@ const DUTY_SET_ARGUMENTS_LIVE: Duty = Duty {
 };
 const ARGUMENT_SEMA_PROPS: Argument = Argument {
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-30),
     ..argument("const cl_semaphore_properties_khr *", Plain)
 };
 const ARGUMENT_SEMA_OBJECTS: Argument = Argument {
@@ -619,6 +671,8 @@ const DUTY_SEMAPHORE_ALTERNATES: Duty = Duty {
 const ARGUMENT_SEMA_OBJECT: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_semaphore_khr),
+    if_invalid: Some(-1142),
+    if_empty: Some(-1142),
     ..argument("cl_semaphore_khr", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_PARAM_NAME_3: Argument = argument("cl_semaphore_info_khr", Key);
@@ -663,6 +717,8 @@ const DUTY_ACQUIRE_RELEASE_ALTERNATE: Duty = Duty {
 const ARGUMENT_PROPERTIES_4: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
     ..argument("const cl_import_properties_arm *", Plain)
 };
 const DUTY_ARM_IMPORT_SOURCE: Duty = Duty {
@@ -782,12 +838,16 @@ const ARGUMENT_ACCELERATOR_TYPE: Argument = argument("cl_accelerator_type_intel"
 const ARGUMENT_ACCELERATOR: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_accelerator_intel),
+    if_invalid: Some(-1094),
+    if_empty: Some(-1094),
     ..argument("cl_accelerator_intel", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_PARAM_NAME_5: Argument = argument("cl_accelerator_info_intel", Key);
 const ARGUMENT_SYNC_2: Argument = Argument {
     implied: Some(Stated),
     handle: Some(&handle_cl_GLsync),
+    if_invalid: Some(-60),
+    if_empty: Some(-60),
     ..argument("cl_GLsync", ForeignHandle)
 };
 const DUTY_GL_FENCE: Duty = Duty {
@@ -796,6 +856,8 @@ const DUTY_GL_FENCE: Duty = Duty {
 };
 const ARGUMENT_PROPERTIES_5: Argument = Argument {
     implied: Some(ValidProperties),
+    if_invalid: Some(-30),
+    if_empty: Some(-1000),
     ..argument("const cl_context_properties *", Plain)
 };
 const ARGUMENT_PARAM_NAME_6: Argument = argument("cl_gl_context_info", Key);
@@ -838,6 +900,8 @@ const DUTY_VA_MEDIA_ADAPTER: Duty = Duty {
 const ARGUMENT_SURFACE: Argument = Argument {
     direction: Direction::InOut,
     implied: Some(Stated),
+    if_invalid: Some(-1099),
+    if_empty: Some(-1099),
     ..argument("VASurfaceID *", Pointer)
 };
 const DUTY_VA_SURFACE_ID: Duty = Duty {
@@ -855,6 +919,8 @@ const DUTY_VA_SYNC_AFTER: Duty = Duty {
 const ARGUMENT_PROPERTIES_6: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
     ..argument("const cl_mem_properties_intel *", Plain)
 };
 const DUTY_USM_CAPABILITIES: Duty = Duty {
@@ -893,11 +959,20 @@ const DUTY_USM_MIGRATE_DISCARDS: Duty = Duty {
     text: "With `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`, the range must be written before it is read again. The driver may widen it, for example to whole pages.",
 };
 const ARGUMENT_ADVICE: Argument = argument("cl_mem_advice_intel", Plain);
+const ARGUMENT_PROPERTIES_7: Argument = Argument {
+    is_nullable: true,
+    implied: Some(ValidProperties),
+    if_invalid: Some(-30),
+    if_empty: Some(-30),
+    ..argument("const cl_mem_properties_intel *", Plain)
+};
 const ARGUMENT_FLAGS_6: Argument = argument("cl_mem_flags", MemoryFlags);
 const ARGUMENT_HOST_PTR: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument("void *", HostBuffer { flags: 2, size: 3 })
 };
 const ARGUMENT_NUM_QUEUES: Argument = argument(
@@ -909,7 +984,7 @@ const ARGUMENT_QUEUES: Argument = Argument {
     handle: Some(&handle_cl_command_queue),
     ..argument("const cl_command_queue *", Plain)
 };
-const ARGUMENT_PROPERTIES_7: Argument = Argument {
+const ARGUMENT_PROPERTIES_8: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
     ..argument("const cl_command_buffer_properties_khr *", Plain)
@@ -917,6 +992,8 @@ const ARGUMENT_PROPERTIES_7: Argument = Argument {
 const ARGUMENT_COMMAND_BUFFER: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_command_buffer_khr),
+    if_invalid: Some(-1138),
+    if_empty: Some(-1138),
     ..argument("cl_command_buffer_khr", Purpose::Handle(Null::Invalid))
 };
 const DUTY_EXCLUSIVE_COMMAND_BUFFER: Duty = Duty {
@@ -945,15 +1022,19 @@ const ARGUMENT_COMMAND_QUEUE_2: Argument = Argument {
     is_nullable: true,
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_command_queue),
+    if_invalid: Some(-36),
+    if_empty: Some(-36),
     ..argument("cl_command_queue", Purpose::Handle(Null::Absent))
 };
-const ARGUMENT_PROPERTIES_8: Argument = Argument {
+const ARGUMENT_PROPERTIES_9: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
     ..argument("const cl_command_properties_khr *", Plain)
 };
 const ARGUMENT_SYNC_POINT_WAIT_LIST: Argument = Argument {
     is_nullable: true,
+    if_invalid: Some(-1139),
+    if_empty: Some(-1139),
     ..argument("const cl_sync_point_khr *", Plain)
 };
 const ARGUMENT_SYNC_POINT: Argument = Argument {
@@ -979,6 +1060,7 @@ const DUTY_BYTE_RANGE: Duty = Duty {
     name: Some("byte_range"),
     text: "Offsets and sizes count bytes, not elements, and their sum must not pass `SIZE_MAX`: some drivers' own check of the range wraps around.",
 };
+const ARGUMENT_SRC_ORIGIN: Argument = argument("const size_t *", Plain);
 const ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_2: Argument = argument(
     "cl_uint",
     Count { of: &[13], nonzero: false },
@@ -1000,6 +1082,12 @@ const ARGUMENT_WORK_DIM_2: Argument = argument(
         nonzero: true,
     },
 );
+const ARGUMENT_LOCAL_WORK_SIZE: Argument = Argument {
+    is_nullable: true,
+    if_invalid: Some(-54),
+    if_empty: Some(-54),
+    ..argument("const size_t *", OptionalArray)
+};
 const DUTY_KERNEL_IN_BOUNDS: Duty = Duty {
     name: Some("kernel_in_bounds"),
     text: "The kernel must stay within the memory that its arguments and execution information give it, and be free of data races and other undefined behaviour.",
@@ -1068,6 +1156,8 @@ const DUTY_NO_MORE_WORK_GROUPS: Duty = Duty {
 const ARGUMENT_COMMAND: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_mutable_command_khr),
+    if_invalid: Some(-1141),
+    if_empty: Some(-1141),
     ..argument("cl_mutable_command_khr", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_PARAM_NAME_10: Argument = argument("cl_mutable_command_info_khr", Key);
@@ -1106,18 +1196,22 @@ const DUTY_CONTENT_SIZE_ONCE: Duty = Duty {
     name: Some("content_size_once"),
     text: "Neither buffer may already be paired with another, and no other thread may use them during the call.",
 };
-const ARGUMENT_PROPERTIES_9: Argument = Argument {
+const ARGUMENT_PROPERTIES_10: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
     ..argument("const cl_svm_alloc_properties_khr *", Plain)
 };
 const DUTY_SVM_TYPE_ACCESS: Duty = Duty {
     name: Some("svm_type_access"),
     text: "The host and each device may access the allocation only in the ways that the capabilities of its SVM type allow.",
 };
-const ARGUMENT_PROPERTIES_10: Argument = Argument {
+const ARGUMENT_PROPERTIES_11: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
     ..argument("const cl_svm_free_properties_khr *", Plain)
 };
 const ARGUMENT_FLAGS_7: Argument = argument("cl_svm_free_flags_khr", Plain);
@@ -1140,12 +1234,14 @@ const ARGUMENT_PLATFORM_2: Argument = Argument {
     is_nullable: true,
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_platform_id),
+    if_invalid: Some(-32),
+    if_empty: Some(-32),
     ..argument("cl_platform_id", Purpose::Handle(Null::DriversChoice))
 };
 const ARGUMENT_PARAM_NAME_12: Argument = argument("cl_platform_info", Key);
 const ARGUMENT_DEVICE_TYPE: Argument = argument("cl_device_type", Plain);
 const ARGUMENT_PARAM_NAME_13: Argument = argument("cl_device_info", Key);
-const ARGUMENT_PROPERTIES_11: Argument = Argument {
+const ARGUMENT_PROPERTIES_12: Argument = Argument {
     implied: Some(ValidProperties),
     ..argument("const cl_device_partition_property *", Plain)
 };
@@ -1153,9 +1249,11 @@ const ARGUMENT_DEVICE_TIMESTAMP: Argument = Argument {
     direction: Direction::Out,
     ..argument("cl_ulong *", Plain)
 };
-const ARGUMENT_PROPERTIES_12: Argument = Argument {
+const ARGUMENT_PROPERTIES_13: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
     ..argument("const cl_context_properties *", Plain)
 };
 const ARGUMENT_DEVICES_2: Argument = Argument {
@@ -1170,6 +1268,12 @@ const ARGUMENT_PFN_NOTIFY: Argument = Argument {
         "void (*)(const char *errinfo, const void *private_info, size_t cb, void *user_data)",
         Purpose::Callback(Some(4)),
     )
+};
+const ARGUMENT_PROPERTIES_14: Argument = Argument {
+    implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
+    ..argument("const cl_context_properties *", Plain)
 };
 const ARGUMENT_NUM_DEVICES_4: Argument = argument("cl_uint", Zero);
 const ARGUMENT_DEVICES_3: Argument = Argument {
@@ -1208,7 +1312,7 @@ const DUTY_CALLBACK_DEAD_HANDLE: Duty = Duty {
     name: Some("callback_dead_handle"),
     text: "`pfn_notify` must not pass the handle that it receives to OpenCL, because the object is already invalid.",
 };
-const ARGUMENT_PROPERTIES_13: Argument = Argument {
+const ARGUMENT_PROPERTIES_15: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
     ..argument("const cl_queue_properties *", Plain)
@@ -1218,11 +1322,15 @@ const ARGUMENT_HOST_PTR_2: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument("void *", HostBuffer { flags: 1, size: 2 })
 };
-const ARGUMENT_PROPERTIES_14: Argument = Argument {
+const ARGUMENT_PROPERTIES_16: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
+    if_invalid: Some(-64),
+    if_empty: Some(-64),
     ..argument("const cl_mem_properties *", Plain)
 };
 const ARGUMENT_BUFFER_CREATE_TYPE: Argument = argument(
@@ -1241,6 +1349,8 @@ const ARGUMENT_HOST_PTR_3: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument(
         "void *",
         HostImage {
@@ -1275,12 +1385,16 @@ const ARGUMENT_HOST_PTR_4: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument("void *", HostPointer { flags: 1 })
 };
 const ARGUMENT_HOST_PTR_5: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument(
         "void *",
         HostImage {
@@ -1294,9 +1408,11 @@ const ARGUMENT_HOST_PTR_6: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument("void *", HostPointer { flags: 2 })
 };
-const ARGUMENT_PROPERTIES_15: Argument = Argument {
+const ARGUMENT_PROPERTIES_17: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
     ..argument("const cl_pipe_properties *", Plain)
@@ -1333,6 +1449,8 @@ const ARGUMENT_SAMPLER_PROPERTIES: Argument = Argument {
 const ARGUMENT_SAMPLER: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_sampler),
+    if_invalid: Some(-41),
+    if_empty: Some(-41),
     ..argument("cl_sampler", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_PARAM_NAME_19: Argument = argument("cl_sampler_info", Key);
@@ -1363,6 +1481,8 @@ const DUTY_BUILT_IN_KERNELS_EXIST: Duty = Duty {
 const ARGUMENT_PROGRAM: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_program),
+    if_invalid: Some(-44),
+    if_empty: Some(-44),
     ..argument("cl_program", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_DEVICE_LIST: Argument = Argument {
@@ -1482,6 +1602,8 @@ const ARGUMENT_EVENT_LIST: Argument = Argument {
 const ARGUMENT_EVENT_2: Argument = Argument {
     implied: Some(LiveHandles),
     handle: Some(&handle_cl_event),
+    if_invalid: Some(-58),
+    if_empty: Some(-58),
     ..argument("cl_event", Purpose::Handle(Null::Invalid))
 };
 const ARGUMENT_PARAM_NAME_26: Argument = argument("cl_event_info", Key);
@@ -1633,11 +1755,15 @@ const ARGUMENT_SVM_POINTERS_2: Argument = Argument {
     implied: Some(Stated),
     ..argument("const void **", Plain)
 };
+const ARGUMENT_SIZES: Argument = Argument {
+    is_nullable: true,
+    ..argument("const size_t *", OptionalArray)
+};
 const DUTY_SVM_RANGES_LIVE: Duty = Duty {
     name: Some("svm_ranges_live"),
     text: "Each of `svm_pointers`, with its size, must lie in an allocation from `clSVMAlloc` that lives until the command completes.",
 };
-const ARGUMENT_PROPERTIES_16: Argument = argument("cl_command_queue_properties", Plain);
+const ARGUMENT_PROPERTIES_18: Argument = argument("cl_command_queue_properties", Plain);
 const ARGUMENT_OLD_PROPERTIES: Argument = Argument {
     direction: Direction::Out,
     ..argument("cl_command_queue_properties *", Plain)
@@ -1650,6 +1776,8 @@ const ARGUMENT_HOST_PTR_7: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument(
         "void *",
         HostImage {
@@ -1663,6 +1791,8 @@ const ARGUMENT_HOST_PTR_8: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument(
         "void *",
         HostImage {
@@ -1730,6 +1860,12 @@ const ARGUMENT_PARAM_VALUE_SIZE_RET_5: Argument = Argument {
     is_nullable: true,
     ..argument("size_t *", CountRet(7))
 };
+const ARGUMENT_EVENT_LIST_2: Argument = Argument {
+    is_nullable: true,
+    implied: Some(LiveHandles),
+    handle: Some(&handle_cl_event),
+    ..argument("const cl_event *", Plain)
+};
 const ARGUMENT_NUM_EVENTS_IN_LIST: Argument = argument(
     "size_t",
     Count { of: &[0], nonzero: false },
@@ -1771,7 +1907,7 @@ const ARGUMENT_BUS_ADDRESSES: Argument = Argument {
     direction: Direction::Out,
     ..argument("cl_bus_address_amd *", Plain)
 };
-const ARGUMENT_PROPERTIES_17: Argument = Argument {
+const ARGUMENT_PROPERTIES_19: Argument = Argument {
     is_nullable: true,
     implied: Some(ValidProperties),
     ..argument("const cl_queue_properties_APPLE *", Plain)
@@ -1786,6 +1922,8 @@ const ARGUMENT_HOST_PTR_9: Argument = Argument {
     direction: Direction::InOut,
     is_nullable: true,
     implied: Some(KeptByObject),
+    if_invalid: Some(-37),
+    if_empty: Some(-61),
     ..argument("void *", HostBuffer { flags: 1, size: 3 })
 };
 pub static calls_clGetDeviceIDsFromD3D10KHR: &[Call] = &[
@@ -1838,6 +1976,24 @@ pub static effects_clCreateFromD3D10BufferKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromD3D10BufferKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromD3D10Texture2DKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -1863,6 +2019,24 @@ pub static effects_clCreateFromD3D10Texture2DKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromD3D10Texture2DKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromD3D10Texture3DKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -1888,6 +2062,24 @@ pub static effects_clCreateFromD3D10Texture3DKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromD3D10Texture3DKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueAcquireD3D10ObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -2004,6 +2196,24 @@ pub static effects_clCreateFromD3D11BufferKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromD3D11BufferKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromD3D11Texture2DKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -2029,6 +2239,24 @@ pub static effects_clCreateFromD3D11Texture2DKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromD3D11Texture2DKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromD3D11Texture3DKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -2054,6 +2282,24 @@ pub static effects_clCreateFromD3D11Texture3DKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromD3D11Texture3DKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueAcquireD3D11ObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -2153,7 +2399,7 @@ pub static calls_clCreateFromDX9MediaSurfaceKHR: &[Call] = &[
             ARGUMENT_CONTEXT,
             ARGUMENT_FLAGS,
             ARGUMENT_ADAPTER_TYPE,
-            ARGUMENT_D3D_OBJECT,
+            ARGUMENT_SURFACE_INFO,
             ARGUMENT_PLANE,
             ARGUMENT_ERRCODE_RET,
         ],
@@ -2173,6 +2419,24 @@ pub static effects_clCreateFromDX9MediaSurfaceKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromDX9MediaSurfaceKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueAcquireDX9MediaSurfacesKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -2291,6 +2555,24 @@ pub static effects_clCreateFromDX9MediaSurfaceINTEL: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromDX9MediaSurfaceINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueAcquireDX9ObjectsINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -2409,6 +2691,24 @@ pub static effects_clCreateFromEGLImageKHR: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromEGLImageKHR: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 3,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 3,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueAcquireEGLObjectsKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -3072,6 +3372,24 @@ pub static effects_clImportMemoryARM: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clImportMemoryARM: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clSVMAllocARM: &[Call] = &[
     Call {
         arguments: &[
@@ -3459,6 +3777,24 @@ pub static effects_clCreateFromGLBuffer: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromGLBuffer: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromGLTexture: &[Call] = &[
     Call {
         arguments: &[
@@ -3485,6 +3821,24 @@ pub static effects_clCreateFromGLTexture: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromGLTexture: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromGLRenderbuffer: &[Call] = &[
     Call {
         arguments: &[
@@ -3509,6 +3863,24 @@ pub static effects_clCreateFromGLRenderbuffer: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromGLRenderbuffer: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetGLObjectInfo: &[Call] = &[
     Call {
         arguments: &[
@@ -3625,6 +3997,24 @@ pub static effects_clCreateFromGLTexture2D: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromGLTexture2D: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateFromGLTexture3D: &[Call] = &[
     Call {
         arguments: &[
@@ -3651,6 +4041,24 @@ pub static effects_clCreateFromGLTexture3D: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromGLTexture3D: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetDeviceIDsFromVA_APIMediaAdapterINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -3702,6 +4110,24 @@ pub static effects_clCreateFromVA_APIMediaSurfaceINTEL: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateFromVA_APIMediaSurfaceINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueAcquireVA_APIMediaSurfacesINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -3789,6 +4215,24 @@ pub static effects_clHostMemAllocINTEL: Effects = Effects {
     }),
     ..Effects::NONE
 };
+pub static rules_clHostMemAllocINTEL: &[Rule] = &[
+    Rule {
+        name: "empty-buffer",
+        text: "A buffer or an allocation has at least one byte.",
+        status: -61,
+        parameter: 2,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "allocation-alignment",
+        text: "The alignment of an allocation is a power of two, or zero.",
+        status: -30,
+        parameter: 3,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+];
 pub static calls_clDeviceMemAllocINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -3811,6 +4255,24 @@ pub static effects_clDeviceMemAllocINTEL: Effects = Effects {
     }),
     ..Effects::NONE
 };
+pub static rules_clDeviceMemAllocINTEL: &[Rule] = &[
+    Rule {
+        name: "empty-buffer",
+        text: "A buffer or an allocation has at least one byte.",
+        status: -61,
+        parameter: 3,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "allocation-alignment",
+        text: "The alignment of an allocation is a power of two, or zero.",
+        status: -30,
+        parameter: 4,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+];
 pub static calls_clSharedMemAllocINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -3833,6 +4295,24 @@ pub static effects_clSharedMemAllocINTEL: Effects = Effects {
     }),
     ..Effects::NONE
 };
+pub static rules_clSharedMemAllocINTEL: &[Rule] = &[
+    Rule {
+        name: "empty-buffer",
+        text: "A buffer or an allocation has at least one byte.",
+        status: -61,
+        parameter: 3,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "allocation-alignment",
+        text: "The alignment of an allocation is a power of two, or zero.",
+        status: -30,
+        parameter: 4,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+];
 pub static calls_clMemFreeINTEL: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_CONTEXT, ARGUMENT_USER_DATA],
@@ -4108,7 +4588,7 @@ pub static calls_clCreateBufferWithPropertiesINTEL: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_6,
+            ARGUMENT_PROPERTIES_7,
             ARGUMENT_FLAGS_6,
             ARGUMENT_INPUT_VALUE_SIZE,
             ARGUMENT_HOST_PTR,
@@ -4129,12 +4609,54 @@ pub static effects_clCreateBufferWithPropertiesINTEL: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateBufferWithPropertiesINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 2,
+        must: Demand::NoneOf(48),
+        when: Some((2, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+    Rule {
+        name: "buffer-too-large",
+        text: "A buffer or an allocation fits some device.",
+        status: -61,
+        parameter: 3,
+        must: Demand::DeviceLimit(4112),
+        when: None,
+    },
+    Rule {
+        name: "empty-buffer",
+        text: "A buffer or an allocation has at least one byte.",
+        status: -61,
+        parameter: 3,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clCreateCommandBufferKHR: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_NUM_QUEUES,
             ARGUMENT_QUEUES,
-            ARGUMENT_PROPERTIES_7,
+            ARGUMENT_PROPERTIES_8,
             ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
@@ -4228,7 +4750,7 @@ pub static calls_clCommandBarrierWithWaitListKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
             ARGUMENT_SYNC_POINT,
@@ -4257,7 +4779,7 @@ pub static calls_clCommandCopyBufferKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_IMAGE_WIDTH,
@@ -4309,12 +4831,12 @@ pub static calls_clCommandCopyBufferRectKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
@@ -4373,12 +4895,12 @@ pub static calls_clCommandCopyBufferToImageKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
             ARGUMENT_SYNC_POINT,
@@ -4426,12 +4948,12 @@ pub static calls_clCommandCopyImageKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_DST_ORIGIN,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
             ARGUMENT_SYNC_POINT,
@@ -4478,11 +5000,11 @@ pub static calls_clCommandCopyImageToBufferKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
@@ -4531,7 +5053,7 @@ pub static calls_clCommandFillBufferKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_PATTERN,
             ARGUMENT_INPUT_VALUE_SIZE,
@@ -4569,16 +5091,58 @@ pub static effects_clCommandFillBufferKHR: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clCommandFillBufferKHR: &[Rule] = &[
+    Rule {
+        name: "empty-pattern",
+        text: "A pattern has at least one byte.",
+        status: -30,
+        parameter: 5,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "pattern-size",
+        text: "A pattern's size is a power of two.",
+        status: -30,
+        parameter: 5,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+    Rule {
+        name: "pattern-too-large",
+        text: "A pattern has at most 128 bytes.",
+        status: -30,
+        parameter: 5,
+        must: Demand::AtMost(128),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 6,
+        must: Demand::MultipleOf(5),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 7,
+        must: Demand::MultipleOf(5),
+        when: None,
+    },
+];
 pub static calls_clCommandFillImageKHR: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_FILL_COLOR,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST_3,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
             ARGUMENT_SYNC_POINT,
@@ -4619,12 +5183,12 @@ pub static calls_clCommandNDRangeKernelKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_IN_KERNEL,
             ARGUMENT_WORK_DIM_2,
             ARGUMENT_GLOBAL_WORK_OFFSET,
             ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_LOCAL_WORK_SIZE,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
             ARGUMENT_SYNC_POINT,
@@ -4668,12 +5232,22 @@ pub static effects_clCommandNDRangeKernelKHR: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clCommandNDRangeKernelKHR: &[Rule] = &[
+    Rule {
+        name: "no-dimensions",
+        text: "A launch has at least one dimension.",
+        status: -53,
+        parameter: 4,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clCommandSVMMemcpyKHR: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_D3D_OBJECT,
             ARGUMENT_SRC_PTR,
             ARGUMENT_IMAGE_WIDTH,
@@ -4727,7 +5301,7 @@ pub static calls_clCommandSVMMemFillKHR: &[Call] = &[
         arguments: &[
             ARGUMENT_COMMAND_BUFFER,
             ARGUMENT_COMMAND_QUEUE_2,
-            ARGUMENT_PROPERTIES_8,
+            ARGUMENT_PROPERTIES_9,
             ARGUMENT_D3D_OBJECT,
             ARGUMENT_PATTERN,
             ARGUMENT_INPUT_VALUE_SIZE,
@@ -4768,6 +5342,48 @@ pub static effects_clCommandSVMMemFillKHR: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clCommandSVMMemFillKHR: &[Rule] = &[
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 3,
+        must: Demand::MultipleOf(5),
+        when: None,
+    },
+    Rule {
+        name: "empty-pattern",
+        text: "A pattern has at least one byte.",
+        status: -30,
+        parameter: 5,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "pattern-size",
+        text: "A pattern's size is a power of two.",
+        status: -30,
+        parameter: 5,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+    Rule {
+        name: "pattern-too-large",
+        text: "A pattern has at most 128 bytes.",
+        status: -30,
+        parameter: 5,
+        must: Demand::AtMost(128),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 6,
+        must: Demand::MultipleOf(5),
+        when: None,
+    },
+];
 pub static calls_clGetCommandBufferInfoKHR: &[Call] = &[
     Call {
         arguments: &[
@@ -4863,7 +5479,7 @@ pub static calls_clSVMAllocWithPropertiesKHR: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_9,
+            ARGUMENT_PROPERTIES_10,
             ARGUMENT_PLANE,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_ERRCODE_RET,
@@ -4885,7 +5501,7 @@ pub static calls_clSVMFreeWithPropertiesKHR: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_10,
+            ARGUMENT_PROPERTIES_11,
             ARGUMENT_FLAGS_7,
             ARGUMENT_USER_DATA,
         ],
@@ -4922,7 +5538,7 @@ pub static calls_clGetSVMSuggestedTypeIndexKHR: &[Call] = &[
             ARGUMENT_CONTEXT,
             ARGUMENT_REQUIRED_CAPABILITIES,
             ARGUMENT_REQUIRED_CAPABILITIES,
-            ARGUMENT_PROPERTIES_9,
+            ARGUMENT_PROPERTIES_10,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_SUGGESTED_SVM_TYPE_INDEX,
         ],
@@ -4950,6 +5566,16 @@ pub static effects_clGetPlatformIDs: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clGetPlatformIDs: &[Rule] = &[
+    Rule {
+        name: "no-platforms-asked",
+        text: "A call for the platforms asks for them or for their number.",
+        status: -30,
+        parameter: 1,
+        must: Demand::NonzeroOr(2),
+        when: None,
+    },
+];
 pub static calls_clGetPlatformInfo: &[Call] = &[
     Call {
         arguments: &[
@@ -4989,6 +5615,16 @@ pub static effects_clGetDeviceIDs: Effects = Effects {
     origin: Some(0),
     ..Effects::NONE
 };
+pub static rules_clGetDeviceIDs: &[Rule] = &[
+    Rule {
+        name: "no-devices-asked",
+        text: "A call for the devices asks for them or for their number.",
+        status: -30,
+        parameter: 3,
+        must: Demand::NonzeroOr(4),
+        when: None,
+    },
+];
 pub static calls_clGetDeviceInfo: &[Call] = &[
     Call {
         arguments: &[
@@ -5006,7 +5642,7 @@ pub static calls_clCreateSubDevices: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_DEVICE,
-            ARGUMENT_PROPERTIES_11,
+            ARGUMENT_PROPERTIES_12,
             ARGUMENT_NUM_ENTRIES_4,
             ARGUMENT_DEVICES,
             ARGUMENT_NUM_DEVICES_3,
@@ -5075,7 +5711,7 @@ pub static effects_clGetHostTimer: Effects = Effects::NONE;
 pub static calls_clCreateContext: &[Call] = &[
     Call {
         arguments: &[
-            ARGUMENT_PROPERTIES_12,
+            ARGUMENT_PROPERTIES_13,
             ARGUMENT_NUM_MEM_OBJECTS,
             ARGUMENT_DEVICES_2,
             ARGUMENT_PFN_NOTIFY,
@@ -5093,7 +5729,7 @@ pub static calls_clCreateContext: &[Call] = &[
     Call {
         variant: Some("without_devices"),
         arguments: &[
-            ARGUMENT_PROPERTIES_5,
+            ARGUMENT_PROPERTIES_14,
             ARGUMENT_NUM_DEVICES_4,
             ARGUMENT_DEVICES_3,
             ARGUMENT_PFN_NOTIFY,
@@ -5128,7 +5764,7 @@ pub static effects_clCreateContext: Effects = Effects {
 pub static calls_clCreateContextFromType: &[Call] = &[
     Call {
         arguments: &[
-            ARGUMENT_PROPERTIES_12,
+            ARGUMENT_PROPERTIES_13,
             ARGUMENT_DEVICE_TYPE,
             ARGUMENT_PFN_NOTIFY_2,
             ARGUMENT_USER_DATA_3,
@@ -5206,7 +5842,7 @@ pub static calls_clCreateCommandQueueWithProperties: &[Call] = &[
         arguments: &[
             ARGUMENT_CONTEXT,
             ARGUMENT_DEVICE,
-            ARGUMENT_PROPERTIES_13,
+            ARGUMENT_PROPERTIES_15,
             ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
@@ -5283,11 +5919,53 @@ pub static effects_clCreateBuffer: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateBuffer: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 1,
+        must: Demand::NoneOf(48),
+        when: Some((1, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+    Rule {
+        name: "buffer-too-large",
+        text: "A buffer or an allocation fits some device.",
+        status: -61,
+        parameter: 2,
+        must: Demand::DeviceLimit(4112),
+        when: None,
+    },
+    Rule {
+        name: "empty-buffer",
+        text: "A buffer or an allocation has at least one byte.",
+        status: -61,
+        parameter: 2,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clCreateBufferWithProperties: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_PROPERTIES_16,
             ARGUMENT_FLAGS_6,
             ARGUMENT_INPUT_VALUE_SIZE,
             ARGUMENT_HOST_PTR,
@@ -5308,6 +5986,40 @@ pub static effects_clCreateBufferWithProperties: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateBufferWithProperties: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 2,
+        must: Demand::NoneOf(48),
+        when: Some((2, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+    Rule {
+        name: "buffer-too-large",
+        text: "A buffer or an allocation fits some device.",
+        status: -61,
+        parameter: 3,
+        must: Demand::DeviceLimit(4112),
+        when: None,
+    },
+];
 pub static calls_clCreateSubBuffer: &[Call] = &[
     Call {
         arguments: &[
@@ -5333,6 +6045,32 @@ pub static effects_clCreateSubBuffer: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateSubBuffer: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+    Rule {
+        name: "sub-buffer-host-flags",
+        text: "A sub-buffer has its host memory from its buffer.",
+        status: -30,
+        parameter: 1,
+        must: Demand::NoneOf(56),
+        when: None,
+    },
+];
 pub static calls_clCreateImage: &[Call] = &[
     Call {
         arguments: &[
@@ -5375,11 +6113,45 @@ pub static effects_clCreateImage: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateImage: &[Rule] = &[
+    Rule {
+        name: "no-images",
+        text: "Images and samplers need a device that supports images.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4118),
+        when: None,
+    },
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 1,
+        must: Demand::NoneOf(48),
+        when: Some((1, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateImageWithProperties: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_PROPERTIES_16,
             ARGUMENT_FLAGS_6,
             ARGUMENT_IMAGE_FORMAT,
             ARGUMENT_IMAGE_DESC,
@@ -5393,7 +6165,7 @@ pub static calls_clCreateImageWithProperties: &[Call] = &[
         variant: Some("imported"),
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_PROPERTIES_16,
             ARGUMENT_FLAGS_6,
             ARGUMENT_IMAGE_FORMAT_2,
             ARGUMENT_IMAGE_DESC_2,
@@ -5419,6 +6191,40 @@ pub static effects_clCreateImageWithProperties: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateImageWithProperties: &[Rule] = &[
+    Rule {
+        name: "no-images",
+        text: "Images and samplers need a device that supports images.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4118),
+        when: None,
+    },
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 2,
+        must: Demand::NoneOf(48),
+        when: Some((2, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreatePipe: &[Call] = &[
     Call {
         arguments: &[
@@ -5426,7 +6232,7 @@ pub static calls_clCreatePipe: &[Call] = &[
             ARGUMENT_FLAGS,
             ARGUMENT_PLANE,
             ARGUMENT_PLANE,
-            ARGUMENT_PROPERTIES_15,
+            ARGUMENT_PROPERTIES_17,
             ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
@@ -5444,6 +6250,56 @@ pub static effects_clCreatePipe: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreatePipe: &[Rule] = &[
+    Rule {
+        name: "no-pipes",
+        text: "A pipe needs a device that supports pipes.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4183),
+        when: None,
+    },
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+    Rule {
+        name: "empty-pipe",
+        text: "A pipe holds at least one packet of at least one byte.",
+        status: -69,
+        parameter: 2,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "packet-too-large",
+        text: "A pipe's packets fit some device.",
+        status: -69,
+        parameter: 2,
+        must: Demand::DeviceLimit(4183),
+        when: None,
+    },
+    Rule {
+        name: "empty-pipe",
+        text: "A pipe holds at least one packet of at least one byte.",
+        status: -69,
+        parameter: 3,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clRetainMemObject: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_SRC_IMAGE],
@@ -5482,6 +6338,24 @@ pub static calls_clGetSupportedImageFormats: &[Call] = &[
     },
 ];
 pub static effects_clGetSupportedImageFormats: Effects = Effects::NONE;
+pub static rules_clGetSupportedImageFormats: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetMemObjectInfo: &[Call] = &[
     Call {
         arguments: &[
@@ -5569,6 +6443,48 @@ pub static effects_clSVMAlloc: Effects = Effects {
     }),
     ..Effects::NONE
 };
+pub static rules_clSVMAlloc: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+    Rule {
+        name: "buffer-too-large",
+        text: "A buffer or an allocation fits some device.",
+        status: -61,
+        parameter: 2,
+        must: Demand::DeviceLimit(4112),
+        when: None,
+    },
+    Rule {
+        name: "empty-buffer",
+        text: "A buffer or an allocation has at least one byte.",
+        status: -61,
+        parameter: 2,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "allocation-alignment",
+        text: "The alignment of an allocation is a power of two, or zero.",
+        status: -30,
+        parameter: 3,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+];
 pub static calls_clSVMFree: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_CONTEXT, ARGUMENT_USER_DATA],
@@ -5605,6 +6521,16 @@ pub static effects_clCreateSamplerWithProperties: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateSamplerWithProperties: &[Rule] = &[
+    Rule {
+        name: "no-images",
+        text: "Images and samplers need a device that supports images.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4118),
+        when: None,
+    },
+];
 pub static calls_clRetainSampler: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_SAMPLER],
@@ -5809,6 +6735,16 @@ pub static effects_clCompileProgram: Effects = Effects {
     blocks: Blocking::Without(7),
     ..Effects::NONE
 };
+pub static rules_clCompileProgram: &[Rule] = &[
+    Rule {
+        name: "no-compiler",
+        text: "Compiling needs a device that has a compiler.",
+        status: -3,
+        parameter: 0,
+        must: Demand::DeviceHas(4136),
+        when: None,
+    },
+];
 pub static calls_clLinkProgram: &[Call] = &[
     Call {
         arguments: &[
@@ -5845,6 +6781,16 @@ pub static effects_clLinkProgram: Effects = Effects {
     blocks: Blocking::Without(6),
     ..Effects::NONE
 };
+pub static rules_clLinkProgram: &[Rule] = &[
+    Rule {
+        name: "no-linker",
+        text: "Linking needs a device that has a linker.",
+        status: -16,
+        parameter: 0,
+        must: Demand::DeviceHas(4158),
+        when: None,
+    },
+];
 pub static calls_clSetProgramReleaseCallback: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_PROGRAM, ARGUMENT_PFN_NOTIFY_8, ARGUMENT_USER_DATA_4],
@@ -6021,6 +6967,16 @@ pub static effects_clSetKernelArgSVMPointer: Effects = Effects {
     exclusive: Some(0),
     ..Effects::NONE
 };
+pub static rules_clSetKernelArgSVMPointer: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+];
 pub static calls_clSetKernelArgDevicePointerEXT: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_IN_KERNEL, ARGUMENT_PLANE, ARGUMENT_ARG_VALUE_2],
@@ -6216,6 +7172,16 @@ pub static calls_clSetEventCallback: &[Call] = &[
     },
 ];
 pub static effects_clSetEventCallback: Effects = Effects::NONE;
+pub static rules_clSetEventCallback: &[Rule] = &[
+    Rule {
+        name: "callback-status",
+        text: "A callback is for a command that is submitted, running or complete.",
+        status: -30,
+        parameter: 1,
+        must: Demand::OneOf(&[2, 1, 0]),
+        when: None,
+    },
+];
 pub static calls_clGetEventProfilingInfo: &[Call] = &[
     Call {
         arguments: &[
@@ -6299,15 +7265,25 @@ pub static effects_clEnqueueReadBuffer: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueReadBuffer: &[Rule] = &[
+    Rule {
+        name: "host-cannot-read",
+        text: "The host reads only an object that it was given the right to read.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(640),
+        when: None,
+    },
+];
 pub static calls_clEnqueueReadBufferRect: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_COMMAND_QUEUE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_BLOCKING_COPY,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
@@ -6361,6 +7337,16 @@ pub static effects_clEnqueueReadBufferRect: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueReadBufferRect: &[Rule] = &[
+    Rule {
+        name: "host-cannot-read",
+        text: "The host reads only an object that it was given the right to read.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(640),
+        when: None,
+    },
+];
 pub static calls_clEnqueueWriteBuffer: &[Call] = &[
     Call {
         arguments: &[
@@ -6410,15 +7396,25 @@ pub static effects_clEnqueueWriteBuffer: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueWriteBuffer: &[Rule] = &[
+    Rule {
+        name: "host-cannot-write",
+        text: "The host writes only an object that it was given the right to write.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(768),
+        when: None,
+    },
+];
 pub static calls_clEnqueueWriteBufferRect: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_COMMAND_QUEUE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_BLOCKING_COPY,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
@@ -6472,6 +7468,16 @@ pub static effects_clEnqueueWriteBufferRect: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueWriteBufferRect: &[Rule] = &[
+    Rule {
+        name: "host-cannot-write",
+        text: "The host writes only an object that it was given the right to write.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(768),
+        when: None,
+    },
+];
 pub static calls_clEnqueueFillBuffer: &[Call] = &[
     Call {
         arguments: &[
@@ -6511,6 +7517,48 @@ pub static effects_clEnqueueFillBuffer: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueFillBuffer: &[Rule] = &[
+    Rule {
+        name: "empty-pattern",
+        text: "A pattern has at least one byte.",
+        status: -30,
+        parameter: 3,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "pattern-size",
+        text: "A pattern's size is a power of two.",
+        status: -30,
+        parameter: 3,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+    Rule {
+        name: "pattern-too-large",
+        text: "A pattern has at most 128 bytes.",
+        status: -30,
+        parameter: 3,
+        must: Demand::AtMost(128),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 4,
+        must: Demand::MultipleOf(3),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 5,
+        must: Demand::MultipleOf(3),
+        when: None,
+    },
+];
 pub static calls_clEnqueueCopyBuffer: &[Call] = &[
     Call {
         arguments: &[
@@ -6565,9 +7613,9 @@ pub static calls_clEnqueueCopyBufferRect: &[Call] = &[
             ARGUMENT_COMMAND_QUEUE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
@@ -6626,7 +7674,7 @@ pub static calls_clEnqueueReadImage: &[Call] = &[
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_BLOCKING_COPY,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_PTR_5,
@@ -6682,6 +7730,16 @@ pub static effects_clEnqueueReadImage: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueReadImage: &[Rule] = &[
+    Rule {
+        name: "host-cannot-read",
+        text: "The host reads only an object that it was given the right to read.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(640),
+        when: None,
+    },
+];
 pub static calls_clEnqueueWriteImage: &[Call] = &[
     Call {
         arguments: &[
@@ -6689,7 +7747,7 @@ pub static calls_clEnqueueWriteImage: &[Call] = &[
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_BLOCKING_COPY,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_PTR_6,
@@ -6745,6 +7803,16 @@ pub static effects_clEnqueueWriteImage: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueWriteImage: &[Rule] = &[
+    Rule {
+        name: "host-cannot-write",
+        text: "The host writes only an object that it was given the right to write.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(768),
+        when: None,
+    },
+];
 pub static calls_clEnqueueFillImage: &[Call] = &[
     Call {
         arguments: &[
@@ -6752,7 +7820,7 @@ pub static calls_clEnqueueFillImage: &[Call] = &[
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_FILL_COLOR,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
@@ -6794,7 +7862,7 @@ pub static calls_clEnqueueCopyImage: &[Call] = &[
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_DST_ORIGIN,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
@@ -6841,7 +7909,7 @@ pub static calls_clEnqueueCopyImageToBuffer: &[Call] = &[
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
             ARGUMENT_EVENT_WAIT_LIST,
@@ -6891,7 +7959,7 @@ pub static calls_clEnqueueCopyBufferToImage: &[Call] = &[
             ARGUMENT_SRC_IMAGE,
             ARGUMENT_IMAGE_WIDTH,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
@@ -6975,6 +8043,40 @@ pub static effects_clEnqueueMapBuffer: Effects = Effects {
     blocks: Blocking::If(2),
     ..Effects::NONE
 };
+pub static rules_clEnqueueMapBuffer: &[Rule] = &[
+    Rule {
+        name: "map-cannot-read",
+        text: "Only an object that the host may read is mapped for reading.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(640),
+        when: Some((3, 1)),
+    },
+    Rule {
+        name: "map-cannot-write",
+        text: "Only an object that the host may write is mapped for writing.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(768),
+        when: Some((3, 6)),
+    },
+    Rule {
+        name: "map-flags",
+        text: "A mapping that discards the contents has no other flag.",
+        status: -30,
+        parameter: 3,
+        must: Demand::NoneOf(3),
+        when: Some((3, 4)),
+    },
+    Rule {
+        name: "empty-map",
+        text: "A mapping has at least one byte.",
+        status: -30,
+        parameter: 5,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clEnqueueMapImage: &[Call] = &[
     Call {
         arguments: &[
@@ -6983,7 +8085,7 @@ pub static calls_clEnqueueMapImage: &[Call] = &[
             ARGUMENT_BLOCKING_COPY,
             ARGUMENT_FLAGS_4,
             ARGUMENT_DST_ORIGIN,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_SRC_ORIGIN,
             ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
             ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
@@ -7024,6 +8126,40 @@ pub static effects_clEnqueueMapImage: Effects = Effects {
     blocks: Blocking::If(2),
     ..Effects::NONE
 };
+pub static rules_clEnqueueMapImage: &[Rule] = &[
+    Rule {
+        name: "map-cannot-read",
+        text: "Only an object that the host may read is mapped for reading.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(640),
+        when: Some((3, 1)),
+    },
+    Rule {
+        name: "map-cannot-write",
+        text: "Only an object that the host may write is mapped for writing.",
+        status: -59,
+        parameter: 1,
+        must: Demand::MadeWithout(768),
+        when: Some((3, 6)),
+    },
+    Rule {
+        name: "map-flags",
+        text: "A mapping that discards the contents has no other flag.",
+        status: -30,
+        parameter: 3,
+        must: Demand::NoneOf(3),
+        when: Some((3, 4)),
+    },
+    Rule {
+        name: "missing-output",
+        text: "A marker of OpenCL 1.1 gives its event, and an image's mapping its row pitch.",
+        status: -30,
+        parameter: 6,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clEnqueueUnmapMemObject: &[Call] = &[
     Call {
         arguments: &[
@@ -7097,7 +8233,7 @@ pub static calls_clEnqueueNDRangeKernel: &[Call] = &[
             ARGUMENT_WORK_DIM_3,
             ARGUMENT_GLOBAL_WORK_OFFSET,
             ARGUMENT_GLOBAL_WORK_SIZE,
-            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_LOCAL_WORK_SIZE,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
@@ -7136,6 +8272,16 @@ pub static effects_clEnqueueNDRangeKernel: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueNDRangeKernel: &[Rule] = &[
+    Rule {
+        name: "no-dimensions",
+        text: "A launch has at least one dimension.",
+        status: -53,
+        parameter: 2,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clEnqueueNativeKernel: &[Call] = &[
     Call {
         arguments: &[
@@ -7278,6 +8424,16 @@ pub static effects_clEnqueueSVMFree: Effects = Effects {
     waits_for: Some(6),
     ..Effects::NONE
 };
+pub static rules_clEnqueueSVMFree: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+];
 pub static calls_clEnqueueSVMMemcpy: &[Call] = &[
     Call {
         arguments: &[
@@ -7330,6 +8486,16 @@ pub static effects_clEnqueueSVMMemcpy: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueSVMMemcpy: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+];
 pub static calls_clEnqueueSVMMemFill: &[Call] = &[
     Call {
         arguments: &[
@@ -7372,6 +8538,56 @@ pub static effects_clEnqueueSVMMemFill: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 1,
+        must: Demand::MultipleOf(3),
+        when: None,
+    },
+    Rule {
+        name: "empty-pattern",
+        text: "A pattern has at least one byte.",
+        status: -30,
+        parameter: 3,
+        must: Demand::Nonzero,
+        when: None,
+    },
+    Rule {
+        name: "pattern-size",
+        text: "A pattern's size is a power of two.",
+        status: -30,
+        parameter: 3,
+        must: Demand::PowerOfTwo,
+        when: None,
+    },
+    Rule {
+        name: "pattern-too-large",
+        text: "A pattern has at most 128 bytes.",
+        status: -30,
+        parameter: 3,
+        must: Demand::AtMost(128),
+        when: None,
+    },
+    Rule {
+        name: "fill-alignment",
+        text: "What is filled starts and ends at a multiple of the pattern's size.",
+        status: -30,
+        parameter: 4,
+        must: Demand::MultipleOf(3),
+        when: None,
+    },
+];
 pub static calls_clEnqueueSVMMap: &[Call] = &[
     Call {
         arguments: &[
@@ -7417,6 +8633,24 @@ pub static effects_clEnqueueSVMMap: Effects = Effects {
     blocks: Blocking::If(1),
     ..Effects::NONE
 };
+pub static rules_clEnqueueSVMMap: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+    Rule {
+        name: "empty-map",
+        text: "A mapping has at least one byte.",
+        status: -30,
+        parameter: 4,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clEnqueueSVMUnmap: &[Call] = &[
     Call {
         arguments: &[
@@ -7447,13 +8681,23 @@ pub static effects_clEnqueueSVMUnmap: Effects = Effects {
     waits_for: Some(3),
     ..Effects::NONE
 };
+pub static rules_clEnqueueSVMUnmap: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+];
 pub static calls_clEnqueueSVMMigrateMem: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_COMMAND_QUEUE,
             ARGUMENT_NUM_MEDIA_ADAPTERS,
             ARGUMENT_SVM_POINTERS_2,
-            ARGUMENT_GLOBAL_WORK_OFFSET,
+            ARGUMENT_SIZES,
             ARGUMENT_FLAGS_5,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_4,
             ARGUMENT_EVENT_WAIT_LIST,
@@ -7482,6 +8726,16 @@ pub static effects_clEnqueueSVMMigrateMem: Effects = Effects {
     ],
     ..Effects::NONE
 };
+pub static rules_clEnqueueSVMMigrateMem: &[Rule] = &[
+    Rule {
+        name: "no-svm",
+        text: "Shared virtual memory needs a device that supports it.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4179),
+        when: None,
+    },
+];
 pub static calls_clGetExtensionFunctionAddressForPlatform: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_PLATFORM, ARGUMENT_ERRSTR],
@@ -7496,7 +8750,7 @@ pub static calls_clSetCommandQueueProperty: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_COMMAND_QUEUE,
-            ARGUMENT_PROPERTIES_16,
+            ARGUMENT_PROPERTIES_18,
             ARGUMENT_BLOCKING_COPY,
             ARGUMENT_OLD_PROPERTIES,
         ],
@@ -7536,6 +8790,40 @@ pub static effects_clCreateImage2D: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateImage2D: &[Rule] = &[
+    Rule {
+        name: "no-images",
+        text: "Images and samplers need a device that supports images.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4118),
+        when: None,
+    },
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 1,
+        must: Demand::NoneOf(48),
+        when: Some((1, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCreateImage3D: &[Call] = &[
     Call {
         arguments: &[
@@ -7566,6 +8854,40 @@ pub static effects_clCreateImage3D: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateImage3D: &[Rule] = &[
+    Rule {
+        name: "no-images",
+        text: "Images and samplers need a device that supports images.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4118),
+        when: None,
+    },
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "host-memory-flags",
+        text: "Host memory that an object uses is not also allocated or copied.",
+        status: -30,
+        parameter: 1,
+        must: Demand::NoneOf(48),
+        when: Some((1, 8)),
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueMarker: &[Call] = &[
     Call {
         arguments: &[ARGUMENT_COMMAND_QUEUE, ARGUMENT_EVENT_3],
@@ -7585,6 +8907,16 @@ pub static effects_clEnqueueMarker: Effects = Effects {
     fence: Some(Fence::Marker),
     ..Effects::NONE
 };
+pub static rules_clEnqueueMarker: &[Rule] = &[
+    Rule {
+        name: "missing-output",
+        text: "A marker of OpenCL 1.1 gives its event, and an image's mapping its row pitch.",
+        status: -30,
+        parameter: 1,
+        must: Demand::Nonzero,
+        when: None,
+    },
+];
 pub static calls_clEnqueueWaitForEvents: &[Call] = &[
     Call {
         arguments: &[
@@ -7629,7 +8961,7 @@ pub static calls_clCreateCommandQueue: &[Call] = &[
         arguments: &[
             ARGUMENT_CONTEXT,
             ARGUMENT_DEVICE,
-            ARGUMENT_PROPERTIES_16,
+            ARGUMENT_PROPERTIES_18,
             ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
@@ -7671,6 +9003,16 @@ pub static effects_clCreateSampler: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateSampler: &[Rule] = &[
+    Rule {
+        name: "no-images",
+        text: "Images and samplers need a device that supports images.",
+        status: -59,
+        parameter: 0,
+        must: Demand::DeviceHas(4118),
+        when: None,
+    },
+];
 pub static calls_clEnqueueTask: &[Call] = &[
     Call {
         arguments: &[
@@ -7758,6 +9100,24 @@ pub static calls_clGetSupportedGLTextureFormatsINTEL: &[Call] = &[
     },
 ];
 pub static effects_clGetSupportedGLTextureFormatsINTEL: Effects = Effects::NONE;
+pub static rules_clGetSupportedGLTextureFormatsINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -7773,6 +9133,24 @@ pub static calls_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Call] = &[
     },
 ];
 pub static effects_clGetSupportedDX9MediaSurfaceFormatsINTEL: Effects = Effects::NONE;
+pub static rules_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetSupportedD3D10TextureFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -7787,6 +9165,24 @@ pub static calls_clGetSupportedD3D10TextureFormatsINTEL: &[Call] = &[
     },
 ];
 pub static effects_clGetSupportedD3D10TextureFormatsINTEL: Effects = Effects::NONE;
+pub static rules_clGetSupportedD3D10TextureFormatsINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetSupportedD3D11TextureFormatsINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -7802,8 +9198,44 @@ pub static calls_clGetSupportedD3D11TextureFormatsINTEL: &[Call] = &[
     },
 ];
 pub static effects_clGetSupportedD3D11TextureFormatsINTEL: Effects = Effects::NONE;
+pub static rules_clGetSupportedD3D11TextureFormatsINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: &[Call] = &[];
 pub static effects_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: Effects = Effects::NONE;
+pub static rules_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clEnqueueReadHostPipeINTEL: &[Call] = &[
     Call {
         arguments: &[
@@ -7886,7 +9318,7 @@ pub static calls_clGetImageRequirementsInfoEXT: &[Call] = &[
     Call {
         arguments: &[
             ARGUMENT_CONTEXT,
-            ARGUMENT_PROPERTIES_14,
+            ARGUMENT_PROPERTIES_16,
             ARGUMENT_FLAGS,
             ARGUMENT_IMAGE_FORMAT_2,
             ARGUMENT_IMAGE_DESC_2,
@@ -7899,9 +9331,27 @@ pub static calls_clGetImageRequirementsInfoEXT: &[Call] = &[
     },
 ];
 pub static effects_clGetImageRequirementsInfoEXT: Effects = Effects::NONE;
+pub static rules_clGetImageRequirementsInfoEXT: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 2,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];
 pub static calls_clCancelCommandsIMG: &[Call] = &[
     Call {
-        arguments: &[ARGUMENT_EVENT_WAIT_LIST, ARGUMENT_NUM_EVENTS_IN_LIST],
+        arguments: &[ARGUMENT_EVENT_LIST_2, ARGUMENT_NUM_EVENTS_IN_LIST],
         duties: &[DUTY_CANCELLED_MAY_RUN, DUTY_CANCELLED_NO_EFFECTS],
         ..Call::PLAIN
     },
@@ -8040,7 +9490,7 @@ pub static calls_clCreateCommandQueueWithPropertiesAPPLE: &[Call] = &[
         arguments: &[
             ARGUMENT_CONTEXT,
             ARGUMENT_DEVICE,
-            ARGUMENT_PROPERTIES_17,
+            ARGUMENT_PROPERTIES_19,
             ARGUMENT_ERRCODE_RET,
         ],
         ..Call::PLAIN
@@ -8098,3 +9548,21 @@ pub static effects_clCreateBufferNV: Effects = Effects {
     keeps: &[0],
     ..Effects::NONE
 };
+pub static rules_clCreateBufferNV: &[Rule] = &[
+    Rule {
+        name: "host-access-flags",
+        text: "Flags give the host one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(896),
+        when: None,
+    },
+    Rule {
+        name: "kernel-access-flags",
+        text: "Flags give kernels one kind of access.",
+        status: -30,
+        parameter: 1,
+        must: Demand::AtMostOneOf(7),
+        when: None,
+    },
+];

@@ -11,6 +11,7 @@ pub use super::{
         Allocation, Blocking, Effects, Extent, Fence, Freeing, Gift, Handle, Layout, Mapping,
         Question, Range, Unmapping,
     },
+    rules::{Demand, Rule},
 };
 
 use super::{names::Name, walk};
@@ -23,6 +24,8 @@ pub struct Command {
     pub name: &'static str,
     /// The extensions that have it, as drivers list them.
     pub extensions: &'static [&'static str],
+    /// The first core version that has it, as its major and its minor number.
+    pub version: Option<(u32, u32)>,
     /// Its position in `cl_icd_dispatch`.
     pub slot: Option<usize>,
     /// In C's order.
@@ -33,6 +36,15 @@ pub struct Command {
     pub calls: &'static [Call],
     /// What it does to objects, to memory and to the order of commands.
     pub effects: &'static Effects,
+    /// Error conditions of a common shape, beyond those that its roles and its effects imply.
+    pub rules: &'static [Rule],
+}
+
+impl Command {
+    /// Every command that a layer sees.
+    pub fn all() -> &'static [Self] {
+        &crate::layer::commands::COMMANDS
+    }
 }
 
 /// The result of a command.
@@ -149,6 +161,8 @@ pub struct Property {
     pub name: &'static str,
     /// That of its value, which is widened to a word of the list.
     pub shape: &'static Shape,
+    /// Whether every list must have it.
+    pub is_required: bool,
     /// The word that ends its nested list, if it has one.
     pub end: Option<i64>,
 }

@@ -102,6 +102,9 @@ pub mod pointers;
 pub mod properties;
 pub mod query;
 
+#[cfg(feature = "layer")]
+pub mod rules;
+
 #[cfg(feature = "loader")]
 pub mod search;
 

@@ -49,6 +49,10 @@ pub struct Argument {
     pub handle: Option<&'static Handle>,
     /// It is ignored if one of these commands has made the object in the first parameter.
     pub ignored_if_made_by: &'static [&'static str],
+    /// The status for a wrong argument, where that is not `CL_INVALID_VALUE`.
+    pub if_invalid: Option<i32>,
+    /// The same for one that has no elements, or lacks a key that it must have.
+    pub if_empty: Option<i32>,
 }
 
 pub(crate) const fn argument(c_type: &'static str, purpose: Purpose) -> Argument {
@@ -60,6 +64,8 @@ pub(crate) const fn argument(c_type: &'static str, purpose: Purpose) -> Argument
         implied: None,
         handle: None,
         ignored_if_made_by: &[],
+        if_invalid: None,
+        if_empty: None,
     }
 }
 

@@ -25,6 +25,14 @@ impl Name {
         self.group.members.iter().find(|member| member.0 == self.value).map(|member| member.1)
     }
 
+    /// Whether the value has a name or, if it is made of bits, whether each of them has.
+    pub fn is_known(self) -> bool {
+        let named_bits =
+            || self.group.members.iter().map(|member| member.0).filter(|bit| bit.count_ones() == 1);
+        self.as_str().is_some()
+            || (self.group.is_bits && named_bits().fold(self.value, |rest, bit| rest & !bit) == 0)
+    }
+
     fn write(self, out: &mut dyn Write) -> fmt::Result {
         if let Some(name) = self.as_str() {
             return out.write_str(name);

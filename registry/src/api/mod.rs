@@ -24,13 +24,14 @@ mod ranges;
 mod revisions;
 mod role;
 mod routing;
+mod rules;
 mod stated;
 mod types;
 mod unstated;
 mod usage;
 mod values;
 
-pub use crate::overlay::{Called, Fault, Fence};
+pub use crate::overlay::{Called, Demand, Fault, Fence, Flagged};
 pub use call::{Call, Callback, Direction, Duty, Given, Implied, Outcome, Parameter};
 pub use closure::Closure;
 pub use effects::{
@@ -43,5 +44,6 @@ pub use loaders::Exporters;
 pub use mistakes::Mistake;
 pub use role::{ImageShape, Layout, Null, ParameterId, Role};
 pub use routing::{Place, Routing, Step};
+pub use rules::Rule;
 pub use usage::Usage;
 pub use values::{Answer, Encoding};

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Definition, Diagnostic, Item, Model, Result,
-    api::{self, Closure, Direction, Effects, Implied, Outcome, Place, Role, Routing, Usage},
+    api::{self, Closure, Direction, Effects, Implied, Outcome, Place, Role, Routing, Rule, Usage},
     c::{Declaration, Signature},
 };
 use serde::Serialize;
@@ -30,6 +30,8 @@ pub struct Command<'a> {
     /// Why it has no roles. Its duties are then not known either.
     undescribed: Option<String>,
     effects: Effects<'a>,
+    /// Error conditions of a common shape, beyond those that its roles and its effects imply.
+    rules: Vec<Rule<'a>>,
     /// Null if it takes no handle, or if the loader serves it.
     routing: Option<Routing<'a>>,
 }
@@ -133,6 +135,7 @@ pub fn all<'a>(
                 .collect(),
             undescribed,
             effects: model.effects(name).unwrap_or_default(),
+            rules: model.rules(name),
             routing: model.routing(name),
         };
         let hooks = calls.iter().filter_map(|call| call.callback.as_ref()?.destructor);
@@ -155,7 +158,12 @@ impl<'a> Command<'a> {
             Place::Itself | Place::First { .. } => vec![routing.status],
         });
         let read = self.call.parameters.iter().flat_map(|own| own.reading.references());
-        frees.map(String::as_str).chain(unmap).chain(routed).chain(read)
+        frees
+            .map(String::as_str)
+            .chain(unmap)
+            .chain(routed)
+            .chain(read)
+            .chain(self.rules.iter().flat_map(Rule::references))
     }
 }
 

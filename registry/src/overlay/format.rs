@@ -3,6 +3,7 @@
 use super::{
     objects::{EffectsEntry, HandleEntry},
     role::Role,
+    rules::RuleEntry,
     short::Short,
 };
 use crate::Version;
@@ -46,6 +47,7 @@ pub(super) struct File {
     pub faults: Table<Vec<Fault>>,
     pub handles: Table<HandleEntry>,
     pub effects: Table<EffectsEntry>,
+    pub rules: Table<RuleEntry>,
     pub counts: Table<BTreeMap<String, String>>,
 }
 

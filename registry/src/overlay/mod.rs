@@ -3,6 +3,7 @@
 mod format;
 mod objects;
 mod role;
+mod rules;
 mod short;
 
 pub use format::{Callback, Called, Command, Deprecated, Extension, Fault, Form, Returns};
@@ -10,6 +11,8 @@ pub(crate) use format::{Group, List, Property, Query, Revisions};
 pub use objects::Fence;
 pub(crate) use objects::{EffectsEntry, HandleEntry, RangeEntry};
 pub use role::Role;
+pub(crate) use rules::RuleEntry;
+pub use rules::{Demand, Flagged};
 pub(crate) use short::Short;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};
@@ -88,6 +91,7 @@ pub struct Overlay {
     pub(crate) ignored_if_made_by: Entries<Vec<String>>,
     pub(crate) handles: Entries<HandleEntry>,
     pub(crate) effects: Entries<EffectsEntry>,
+    pub(crate) rules: Entries<RuleEntry>,
     /// For each struct, from an array to the member that counts it.
     pub(crate) counts: Entries<BTreeMap<String, String>>,
 }
@@ -210,6 +214,7 @@ impl Overlay {
         reader.put(&mut self.faults, file.faults)?;
         reader.put(&mut self.handles, file.handles)?;
         reader.put(&mut self.effects, file.effects)?;
+        reader.put(&mut self.rules, file.rules)?;
         reader.put(&mut self.counts, file.counts)?;
         reader.put_keys(&mut self.queries, file.queries)?;
         reader.put_keys(&mut self.properties, file.properties)

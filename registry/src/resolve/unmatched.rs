@@ -60,6 +60,7 @@ impl Model {
         self.match_objects(&parameters, findings);
         self.match_extensions(findings);
         self.match_statuses(&parameters, findings);
+        self.match_rules(&parameters, &keys, findings);
         self.match_constants(findings);
         self.match_groups(&parameters, findings);
     }
@@ -150,6 +151,35 @@ impl Model {
             parameters.lacks(key).or_else(|| statuses.lacks_any(names))
         });
         findings.check_names(&self.overlay.maybe_ignored, parameters);
+    }
+
+    /// `keys` are those of each of the registry's parameters, in their order.
+    fn match_rules(&self, parameters: &Known<'_>, keys: &[[String; 3]], findings: &mut Findings) {
+        let constants = Known::new("constant", self.constant_names());
+        findings.check(&self.overlay.rules, |name, rule| {
+            if name.is_empty() || name.contains(|c: char| !matches!(c, 'a'..='z' | '0'..='9' | '-'))
+            {
+                return Some(
+                    format!(
+                        "a rule's name has only small letters, digits and `-`, unlike `{name}`"
+                    )
+                    .into(),
+                );
+            }
+            let misfit = || {
+                let all = self.parameters().zip(keys);
+                let mut own = all.filter(|(_, keys)| keys.iter().any(|key| rule.of.contains(key)));
+                own.find_map(|((command, _), _)| {
+                    Some(rule.check_parameters(command, self.signature(command)?).err()?.into())
+                })
+            };
+            parameters
+                .lacks_any(&rule.of)
+                .or_else(|| constants.lacks(&rule.status))
+                .or_else(|| constants.lacks_any(rule.must.constants()))
+                .or_else(|| constants.lacks_any(&rule.when.as_ref()?.has))
+                .or_else(misfit)
+        });
     }
 
     /// The keys of queries and of property lists, and the flags with which a driver keeps host memory.

@@ -61,12 +61,12 @@ fn changed(ty: &str, fields: [Option<TokenStream>; 3], plain: TokenStream) -> To
     if fields.is_empty() { plain } else { quote!(#ty { #(#fields,)* ..#plain }) }
 }
 
-fn property(Key { name, value, shape, end, .. }: &Key<'_>) -> TokenStream {
+fn property(Key { name, value, shape, end, is_required, .. }: &Key<'_>) -> TokenStream {
     let (key, shape, end) = (hexadecimal(value), ident(shape), option(end.map(decimal)));
-    quote!(Property { key: #key, name: #name, shape: &#shape, end: #end })
+    quote!(Property { key: #key, name: #name, shape: &#shape, is_required: #is_required, end: #end })
 }
 
-fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> TokenStream {
+fn command(Served { name, slot, failure, description, rules, .. }: &Served<'_>) -> TokenStream {
     let result = match (description.result.as_deref().map(ident), failure) {
         (Some(shape), _) => quote!(Value(&#shape)),
         (None, Failure::Status) => quote!(Status),
@@ -75,15 +75,23 @@ fn command(Served { name, slot, failure, description, .. }: &Served<'_>) -> Toke
     let (slot, extensions) = (option(slot.map(decimal)), &description.extensions);
     let parameters = description.parameters.iter().map(parameter);
     let [calls, effects] = ["calls", "effects"].map(|part| format_ident!("{part}_{name}"));
+    let of_rules = format_ident!("rules_{name}");
+    let rules = if rules.is_some() { quote!(facts::#of_rules) } else { quote!(&[]) };
+    let version = option(description.version.map(|version| {
+        let [major, minor] = [version.major, version.minor].map(decimal);
+        quote!((#major, #minor))
+    }));
     quote! {
         Command {
             name: #name,
+            version: #version,
             slot: #slot,
             extensions: &[#(#extensions),*],
             parameters: &[#(#parameters),*],
             result: Outcome::#result,
             calls: facts::#calls,
             effects: &facts::#effects,
+            rules: #rules,
         }
     }
 }

@@ -24,17 +24,20 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
     });
     let commands = layer.commands.iter().map(|command| {
         let (calls, effects) = (&command.calls, &command.effects);
-        let [of_calls, of_effects] =
-            ["calls", "effects"].map(|part| format_ident!("{part}_{}", command.name));
+        let [of_calls, of_effects, of_rules] =
+            ["calls", "effects", "rules"].map(|part| format_ident!("{part}_{}", command.name));
+        let rules =
+            command.rules.iter().map(|rules| quote!(pub static #of_rules: &[Rule] = #rules;));
         quote! {
             pub static #of_calls: &[Call] = #calls;
             pub static #of_effects: Effects = #effects;
+            #(#rules)*
         }
     });
     quote! {
         //! How each command is called, and what it does.
         #![allow(dead_code, non_upper_case_globals, unused_imports, clippy::needless_update)]
-        use crate::support::{calls::{Callback, Implied::*, Purpose::*, *}, effects::{Handle, *}};
+        use crate::support::{calls::{Callback, Implied::*, Purpose::*, *}, effects::{Handle, *}, rules::*};
 
         #(#handles)*
         #(#constants)*
@@ -68,6 +71,10 @@ impl ToTokens for Datum {
                 quote!(#name { #fields ..#base })
             }
             Self::Slice(items) => quote!(&[#(#items),*]),
+            Self::Pair(both) => {
+                let both = both.iter();
+                quote!((#(#both),*))
+            }
             Self::Constant(name) => ident(name).into_token_stream(),
             Self::Handle(name) => {
                 let name = format_ident!("handle_{name}");

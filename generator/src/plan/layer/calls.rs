@@ -8,8 +8,8 @@ use super::datum::{
 use clbind_registry::{
     Model,
     api::{
-        Call, Callback, Called, Direction, Duty, Given, ImageShape, Implied, Null, Outcome,
-        Parameter, Role,
+        Call, Callback, Called, Direction, Duty, Given, ImageShape, Implied, Mistake, Null,
+        Outcome, Parameter, Role,
     },
     c::{Declaration, Signature},
 };
@@ -42,6 +42,10 @@ pub fn of(
 fn argument(model: &Model, command: &str, own: &Parameter<'_>, declared: &Declaration) -> Datum {
     let makers = model.ignored_if_made_by(command, declared).iter().map(String::as_str);
     let handle = model.handle_name(own.element.as_ref().unwrap_or(own.ty));
+    let status = |mistake| {
+        let status = model.integer(model.status_for(command, declared, mistake)?);
+        status.filter(|status| i32::try_from(*status).is_ok())
+    };
     let mut all = match own.direction {
         Direction::In => Vec::new(),
         Direction::Out => fields![direction: Path("Direction::Out")],
@@ -52,6 +56,8 @@ fn argument(model: &Model, command: &str, own: &Parameter<'_>, declared: &Declar
         implied: own.implied.as_ref().map(implied),
         handle: handle.map(|name| Datum::Handle(name.to_owned())),
         ignored_if_made_by: Datum::slice(makers),
+        if_invalid: status(Mistake::Invalid),
+        if_empty: status(Mistake::Empty),
     ]);
     let base = vec![Datum::Text(own.ty.to_string()), purpose(&own.role)];
     Datum::changed("Argument", all, Datum::Applied("argument", base))

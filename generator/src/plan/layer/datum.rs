@@ -7,7 +7,7 @@ pub type Fields = Vec<(&'static str, Datum)>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Datum {
-    Number(u64),
+    Number(i128),
     Bool(bool),
     Text(String),
     /// A variant without fields, or a constant.
@@ -18,6 +18,7 @@ pub enum Datum {
     /// A struct that has the other fields of this one.
     Changed(&'static str, Fields, Box<Datum>),
     Slice(Vec<Datum>),
+    Pair(Box<[Datum; 2]>),
     /// The description of this type of handle.
     Handle(String),
     /// One of [`Constants`], by its name.
@@ -79,7 +80,13 @@ pub(super) use fields;
 
 impl From<usize> for Datum {
     fn from(number: usize) -> Self {
-        Self::Number(number as u64)
+        Self::Number(number as i128)
+    }
+}
+
+impl From<i128> for Datum {
+    fn from(number: i128) -> Self {
+        Self::Number(number)
     }
 }
 

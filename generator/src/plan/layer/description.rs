@@ -3,13 +3,14 @@
 use super::shapes::Shapes;
 use crate::plan::{failure::Failure, groups::Named};
 use clbind_registry::{
-    Item, Model, Query,
+    Item, Model, Query, Version,
     api::{Answer, Effects, Parameter, Role},
     c::{Declaration, Signature, Type},
 };
 use std::collections::{BTreeMap, HashSet};
 
 pub struct Description<'a> {
+    pub version: Option<Version>,
     pub extensions: Vec<&'a str>,
     pub parameters: Vec<Described<'a>>,
     /// The shape of a result that is neither nothing nor a status.
@@ -77,6 +78,7 @@ pub struct Key<'a> {
     /// The word that ends a nested list.
     pub end: Option<i64>,
     pub is_owned: bool,
+    pub is_required: bool,
     /// The place in [`Tables::lists`] of the property list that a reply is.
     pub list: Option<&'a str>,
 }
@@ -110,6 +112,7 @@ impl<'a> Describer<'a> {
         extensions.dedup();
         let parameters = signature.params.iter().enumerate();
         Description {
+            version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
             extensions,
             parameters: parameters
                 .map(|(at, declared)| self.parameter(name, declared, roles.get(at), roles, effects))
@@ -236,6 +239,7 @@ impl<'a> Describer<'a> {
             is_array: false,
             end: None,
             is_owned: false,
+            is_required: false,
             list: None,
         })
     }
@@ -268,6 +272,7 @@ impl<'a> Describer<'a> {
                     property.end.as_ref().and_then(|end| self.value(end)).map(|end| end as i64);
                 Some(Key {
                     is_array: end.is_some(),
+                    is_required: property.required,
                     end,
                     ..self.key(&property.key, &property.value)?
                 })

@@ -4,6 +4,7 @@ mod calls;
 pub mod datum;
 pub mod description;
 mod effects;
+mod rules;
 pub mod shapes;
 
 use super::{
@@ -74,6 +75,8 @@ pub struct Served<'a> {
     pub description: Description<'a>,
     pub calls: Datum,
     pub effects: Datum,
+    /// None if it has none.
+    pub rules: Option<Datum>,
 }
 
 /// Whether the output has all this. If it is asked for and cannot be had, that is an error.
@@ -185,6 +188,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
                 usages.iter().map(|call| calls::of(model, name, signature, call, &mut constants)),
             ),
             effects: effects::of(&effects),
+            rules: rules::of(model, name, signature),
             failure,
         });
     }
