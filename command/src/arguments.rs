@@ -1,9 +1,10 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, builder::PossibleValuesParser};
+use clbind_report::rules;
 use std::{ffi::OsString, path::PathBuf};
 
-/// Shows what any OpenCL program does, and where its time goes.
+/// Shows what any OpenCL program does, where its time goes, and what it does wrong.
 #[derive(Parser)]
 #[command(name = "clbind", version)]
 pub struct Cli {
@@ -17,6 +18,10 @@ pub enum Tool {
     Trace(Trace),
     /// Prints the time of each kernel, transfer and call at the end
     Profile(Profile),
+    /// Explains the program's mistakes; the exit status is 1 if it has an error and would be 0
+    Check(Check),
+    /// Lists the rules of `check`
+    Rules,
 }
 
 #[derive(Args)]
@@ -63,4 +68,22 @@ pub struct Profile {
     pub timeline: Option<PathBuf>,
     #[command(flatten)]
     pub run: Run,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Silence this rule; several are separated by commas
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_names(), hide_possible_values = true)]
+    pub allow: Vec<String>,
+    /// Write JSON Lines
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+fn rule_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(
+        rules::by_topic().into_iter().flat_map(|(_, rules)| rules).map(|rule| rule.name),
+    )
 }

@@ -3,6 +3,7 @@
 #![warn(clippy::print_stderr, clippy::print_stdout)]
 
 mod arguments;
+mod check;
 mod child;
 mod loaders;
 mod profile;
@@ -28,6 +29,11 @@ fn main() {
     let outcome = match Cli::parse().tool {
         Tool::Trace(arguments) => trace(arguments),
         Tool::Profile(arguments) => profile::run(&arguments),
+        Tool::Check(arguments) => check::run(arguments),
+        Tool::Rules => {
+            _ = io::stdout().write_all(check::table().as_bytes());
+            return;
+        }
     };
     match outcome {
         Ok(status) => child::exit_like(status),

@@ -10,7 +10,8 @@ use std::{
     path::Path,
 };
 
-const LAYERS: [&str; 3] = ["clbind-profile", "clbind-semaphore-layer", "clbind-trace"];
+const LAYERS: [&str; 4] =
+    ["clbind-check", "clbind-profile", "clbind-semaphore-layer", "clbind-trace"];
 
 pub fn run(project: &Project, prefix: &Path) -> Result<()> {
     let (bin, lib, target) =

@@ -5,9 +5,10 @@ use crate::{
     references::{References, Release},
 };
 use std::{
+    any::Any,
     collections::{BTreeMap, VecDeque},
     fmt,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 /// How many objects the table remembers although the program has no reference to them.
@@ -45,19 +46,33 @@ pub struct Object {
     /// In bytes.
     pub size: Option<u64>,
     pub name: Option<String>,
+    /// What a layer knows of it beyond this. That ends with the object, so it needs no table of its own.
+    pub notes: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
 }
 
 impl Object {
     pub(crate) fn new(key: Key, creator: &'static str) -> Self {
         let kind = kinds::of_type(key.0);
-        Self { key, number: 0, kind, ordinal: 0, creator, parent: None, size: None, name: None }
+        Self {
+            key,
+            number: 0,
+            kind,
+            ordinal: 0,
+            creator,
+            parent: None,
+            size: None,
+            name: None,
+            notes: Default::default(),
+        }
     }
 
     /// The nearest object of the type `ty` that it belongs to.
-    pub fn ancestor(&self, ty: &str) -> Option<&Self> {
-        let mut ancestors =
-            std::iter::successors(self.parent.as_deref(), |own| own.parent.as_deref());
-        ancestors.find(|ancestor| ancestor.key.0 == ty)
+    pub fn ancestor(&self, ty: &str) -> Option<&Arc<Self>> {
+        self.ancestors().find(|ancestor| ancestor.key.0 == ty)
+    }
+
+    pub fn ancestors(&self) -> impl Iterator<Item = &Arc<Self>> {
+        std::iter::successors(self.parent.as_ref(), |own| own.parent.as_ref())
     }
 }
 
@@ -162,6 +177,20 @@ impl Objects {
             let object = self.numbered(object);
             self.remember(object, Standing::Borrowed);
         }
+    }
+
+    /// A query has given the program this handle, so the object is alive, whatever the table says.
+    pub fn hand_back(&mut self, key: Key, query: &'static str) {
+        match self.find(key) {
+            None => self.lend(Object::new(key, query)),
+            Some((object, Standing::Released)) => self.remember(object.clone(), Standing::Borrowed),
+            Some(_) => {}
+        }
+    }
+
+    /// The driver lists this platform or root device, which the program has come by in another way.
+    pub fn adopt(&mut self, key: Key, command: &'static str) {
+        self.discover(Object::new(key, command));
     }
 
     /// A program may retain an object that it had released, or has never had, after a query has given it the handle.

@@ -73,27 +73,39 @@ impl Observer {
         starting: impl FnOnce(&Call<'a>),
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> (Call<'a>, Returned) {
-        let mut call = unsafe {
-            Call::new(command, words, self.limits, |position| {
-                self.is_ignored(command, words, position)
-            })
-        };
+        let mut call = unsafe { self.take(command, words) };
         starting(&call);
-        if !Self::must_see(command) {
-            let returned = unsafe { call.make(pass_on) };
-            return (call, returned);
-        }
-        let before = self.before(&call);
-        let returned = unsafe { call.make(pass_on) };
-        if !returned.has_succeeded {
-            self.take_back(command, &before);
-        }
-        unsafe { self.after(&call, returned, &before) };
+        let returned = unsafe { self.make(&mut call, pass_on) };
         (call, returned)
     }
 
+    /// The first half of `observe`, for a layer that may not make the call.
+    #[inline]
+    pub unsafe fn take<'a>(&self, command: &'static Command, words: &'a [u64]) -> Call<'a> {
+        unsafe {
+            Call::new(command, words, self.limits, |position| {
+                self.is_ignored(command, words, position)
+            })
+        }
+    }
+
+    /// The second half.
+    #[inline]
+    pub unsafe fn make(&self, call: &mut Call<'_>, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
+        if !Self::must_see(call.command) {
+            return unsafe { call.make(pass_on) };
+        }
+        let before = self.before(call);
+        let returned = unsafe { call.make(pass_on) };
+        if !returned.has_succeeded {
+            self.take_back(call.command, &before);
+        }
+        unsafe { self.after(call, returned, &before) };
+        returned
+    }
+
     /// An object that the table does not know may have been made in any way.
-    fn is_ignored(&self, command: &Command, words: &[u64], position: usize) -> bool {
+    pub fn is_ignored(&self, command: &Command, words: &[u64], position: usize) -> bool {
         let makers = command
             .calls
             .first()

@@ -26,3 +26,8 @@ impl Colour {
         }
     }
 }
+
+/// A build log quotes the source, which must not steer the terminal.
+pub fn without_controls(line: &str) -> String {
+    line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
+}

@@ -5,10 +5,11 @@ mod arguments;
 mod colour;
 pub mod journal;
 mod log;
+pub mod rules;
 pub mod settings;
 mod system;
 mod values;
 
-pub use colour::Colour;
+pub use colour::{Colour, without_controls};
 pub use log::Log;
 pub use values::{Form, Printer};

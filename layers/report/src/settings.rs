@@ -38,6 +38,24 @@ impl Tool for Profile {
     const NAME: &str = "profile";
 }
 
+#[derive(Default, Serialize, Deserialize)]
+pub struct Check {
+    pub output: Option<PathBuf>,
+    pub allowed: Vec<String>,
+    pub is_json: bool,
+}
+
+impl Tool for Check {
+    const NAME: &str = "check";
+}
+
+impl Settings<Check> {
+    /// The file that is there once any process has found an error.
+    pub fn error_mark(&self) -> PathBuf {
+        self.folder.join("error")
+    }
+}
+
 impl<T: Tool> Settings<T> {
     pub fn variable() -> String {
         format!("CLBIND_{}_SETTINGS", T::NAME.to_uppercase())

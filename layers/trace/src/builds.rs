@@ -14,7 +14,7 @@ use clbind_observe::{
     process::{self, PerProcess},
     reply,
 };
-use clbind_report::{Form, Printer};
+use clbind_report::{Form, Printer, without_controls};
 use std::{
     collections::BTreeSet,
     fs, io,
@@ -197,9 +197,4 @@ impl Note<'_> {
         }
         text
     }
-}
-
-/// A log quotes the source, which must not steer the terminal.
-fn without_controls(line: &str) -> String {
-    line.replace(|c: char| c.is_control() && c != '\t', "\u{fffd}")
 }

@@ -1,7 +1,9 @@
 //! The command `clbind`, on programs in C.
 #![cfg(target_os = "linux")]
 
+mod check;
 mod command;
 mod profile;
 mod programs;
+mod rules;
 mod trace;

@@ -103,8 +103,7 @@ fn a_failed_build_shows_its_log_and_programs_can_be_saved() {
 fn each_line_of_json_is_a_record_with_typed_values() {
     let log = ["work", "broken", "curious"].map(|name| log("pocl", "--json", name));
     let log: String = need!(log.into_iter().collect::<Need<_>>());
-    let records: Vec<Value> =
-        log.lines().map(|line| serde_json::from_str(line).expect(line)).collect();
+    let records = json_lines(&log);
     assert!(records.iter().all(|record| record["time"].is_f64()
         && record["process"].is_u64()
         && record["thread"].is_u64()));

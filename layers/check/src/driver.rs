@@ -1,0 +1,195 @@
+//! The checker's own questions to the driver. Each handle that is given here must be alive.
+
+use crate::notes::{CONTEXT, DEVICE, Note, PLATFORM, QUEUE, Slot};
+use clbind::{core_api, layer::Next, sys::*};
+use clbind_observe::{Object, memory, reply};
+use std::ffi::c_void;
+
+pub struct Driver {
+    next: Next,
+    pub cl: core_api::Functions,
+}
+
+/// It is empty if the driver has refused.
+pub struct Reply(pub Vec<u8>);
+
+impl Reply {
+    fn of(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Self {
+        Self(reply(query).unwrap_or_default())
+    }
+
+    pub fn number(&self) -> u64 {
+        memory::word(&self.0)
+    }
+
+    /// Handles, or sizes.
+    pub fn words(&self) -> Vec<u64> {
+        self.0.chunks_exact(size_of::<usize>()).map(memory::word).collect()
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0).trim_end_matches('\0').to_owned()
+    }
+
+    /// Of a reply such as "OpenCL 1.2 more".
+    pub fn version(&self) -> Option<(u32, u32)> {
+        let text = self.text();
+        let (major, minor) = text.split(' ').nth(1)?.split_once('.')?;
+        major.parse().ok().zip(minor.parse().ok())
+    }
+}
+
+pub fn raw(handle: u64) -> *mut c_void {
+    memory::pointer(handle).cast()
+}
+
+/// The devices that an object stands for, and what they offer.
+pub struct Devices {
+    pub all: Vec<u64>,
+    /// The platform's.
+    pub version: Option<(u32, u32)>,
+    pub extensions: Vec<String>,
+}
+
+impl Note for Devices {
+    const SLOT: Slot = Slot::Shared;
+}
+
+impl Driver {
+    pub fn new(next: &Next) -> Self {
+        Self { next: next.clone(), cl: core_api::Functions::new(&next.library()) }
+    }
+
+    pub fn platform(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_platform_id::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_platform_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn device(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_device_id::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_device_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn context(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_context::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_context_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn queue(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_command_queue::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_command_queue_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn memory(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_mem::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_mem_object_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn image(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_mem::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_image_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn program(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_program::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_program_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn kernel(&self, handle: u64, key: u32) -> Reply {
+        let object = cl_kernel::from_raw(raw(handle));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_kernel_info(object, key, room, value, size)
+        })
+    }
+
+    pub fn build(&self, program: u64, device: u64, key: u32) -> Reply {
+        let (program, device) =
+            (cl_program::from_raw(raw(program)), cl_device_id::from_raw(raw(device)));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_program_build_info(program, device, key, room, value, size)
+        })
+    }
+
+    pub fn work_group(&self, kernel: u64, device: u64, key: u32) -> Reply {
+        let (kernel, device) =
+            (cl_kernel::from_raw(raw(kernel)), cl_device_id::from_raw(raw(device)));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_kernel_work_group_info(kernel, device, key, room, value, size)
+        })
+    }
+
+    pub fn parameter(&self, kernel: u64, index: u32, key: u32) -> Reply {
+        let kernel = cl_kernel::from_raw(raw(kernel));
+        Reply::of(|room, value, size| unsafe {
+            self.next.get_kernel_arg_info(kernel, index, key, room, value, size)
+        })
+    }
+
+    /// A queue stands for its device, and most other objects for those of their context.
+    pub fn devices<'a>(&self, object: &'a Object) -> Option<&'a Devices> {
+        let owner = if [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&object.key.0) {
+            object
+        } else {
+            object.ancestor(CONTEXT)?
+        };
+        let (ty, handle) = owner.key;
+        Some(Devices::on(owner, || {
+            let all = match ty {
+                DEVICE => vec![handle],
+                QUEUE => self.queue(handle, CL_QUEUE_DEVICE).words(),
+                CONTEXT => self.context(handle, CL_CONTEXT_DEVICES).words(),
+                _ => Vec::new(),
+            };
+            let platform =
+                all.first().map(|first| self.device(*first, CL_DEVICE_PLATFORM).number());
+            let platform = platform.or((ty == PLATFORM).then_some(handle));
+            let of_platform =
+                platform.map(|platform| self.platform(platform, CL_PLATFORM_EXTENSIONS));
+            let lists = all
+                .iter()
+                .map(|device| self.device(*device, CL_DEVICE_EXTENSIONS))
+                .chain(of_platform);
+            let extensions = lists
+                .flat_map(|list| Vec::from_iter(list.text().split_whitespace().map(str::to_owned)))
+                .collect();
+            Devices {
+                version: platform
+                    .and_then(|platform| self.platform(platform, CL_PLATFORM_VERSION).version()),
+                extensions,
+                all,
+            }
+        }))
+    }
+
+    /// The most that any of the object's devices answers for `key`.
+    pub fn most(&self, object: &Object, key: u32) -> Option<u64> {
+        self.devices(object)?.all.iter().map(|device| self.device(*device, key).number()).max()
+    }
+
+    /// Whether the driver lists this platform or root device. The handle need not be alive, or one at all.
+    pub fn lists(&self, (ty, handle): (&str, u64)) -> bool {
+        let has = |platform: cl_platform_id| match ty {
+            PLATFORM => platform.as_raw() == raw(handle),
+            _ => [CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM].into_iter().any(|kind| {
+                unsafe { self.cl.get_device_ids(platform, kind) }
+                    .is_ok_and(|all| all.iter().any(|device| device.as_raw() == raw(handle)))
+            }),
+        };
+        [PLATFORM, DEVICE].contains(&ty)
+            && self.cl.get_platform_ids().is_ok_and(|all| all.into_iter().any(has))
+    }
+}

@@ -1,0 +1,91 @@
+//! Whether a call's objects go together, and their driver has the command.
+
+use crate::{
+    finding::Finding,
+    notes::{CONTEXT, DEVICE},
+    visit::Visit,
+};
+use clbind::sys::*;
+use clbind_observe::Object;
+use clbind_report::rules::*;
+use std::sync::Arc;
+
+pub fn check(visit: &Visit<'_>) {
+    let Some((_, first)) = visit.objects.first() else { return };
+    is_offered(visit, first);
+    let Some((_, first)) = visit.objects.iter().find(|(_, object)| context_of(object).is_some())
+    else {
+        return;
+    };
+    for (_, object) in &visit.objects {
+        match object.key.0 {
+            DEVICE => check_device(visit, first, object),
+            _ => check_context(visit, first, object, CL_INVALID_CONTEXT),
+        }
+    }
+}
+
+fn context_of(object: &Arc<Object>) -> Option<&Arc<Object>> {
+    if object.key.0 == CONTEXT { Some(object) } else { object.ancestor(CONTEXT) }
+}
+
+pub fn check_context(visit: &Visit<'_>, first: &Arc<Object>, other: &Arc<Object>, status: i32) {
+    if let Some((one, another)) =
+        context_of(first).zip(context_of(other)).filter(|(one, another)| one.key != another.key)
+    {
+        let own = if first.key == one.key {
+            format!("not to {one}")
+        } else {
+            format!("and {first} to {one}")
+        };
+        visit.fail(CONTEXT_MISMATCH, status, format!("{other} belongs to {another}, {own}"));
+    }
+}
+
+/// Drivers differ on whether a context of sub-devices reports them or their parent, so either will do.
+pub fn check_device(visit: &Visit<'_>, first: &Arc<Object>, device: &Arc<Object>) {
+    let Some((context, devices)) =
+        context_of(first).and_then(|context| Some((context, visit.check.driver.devices(context)?)))
+    else {
+        return;
+    };
+    let is_listed =
+        |object: &Arc<Object>| object.key.0 == DEVICE && devices.all.contains(&object.key.1);
+    if !devices.all.is_empty() && !is_listed(device) && !device.ancestors().any(is_listed) {
+        visit.fail(
+            FOREIGN_DEVICE,
+            CL_INVALID_DEVICE,
+            format!("{device} is not a device of {context}"),
+        );
+    }
+}
+
+fn is_offered(visit: &Visit<'_>, first: &Object) {
+    let command = visit.call.command;
+    if command.version == Some((1, 0)) {
+        return;
+    }
+    let Some(devices) = visit.check.driver.devices(first) else { return };
+    if command.extensions.iter().any(|name| devices.extensions.iter().any(|listed| listed == name))
+    {
+        return;
+    }
+    match (command.version, devices.version, command.extensions) {
+        (Some(needed), Some(own), _) if needed > own => {
+            let message = format!(
+                "{} needs OpenCL {}.{}, and the platform of {first} has {}.{}",
+                command.name, needed.0, needed.1, own.0, own.1
+            );
+            visit.report(Finding::new(TOO_NEW, message));
+        }
+        (None, _, [extension, ..]) if !devices.all.is_empty() => {
+            let message = format!(
+                "{} needs {extension}, which the device of {first} does not list",
+                command.name
+            );
+            // The loader exports a function that has a slot, whatever the driver has.
+            visit.report(Finding::new(MISSING_EXTENSION, message).only_if(command.slot.is_some()));
+        }
+        _ => {}
+    }
+}

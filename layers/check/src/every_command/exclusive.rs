@@ -1,0 +1,28 @@
+//! An object that only one thread may use during a call.
+
+use crate::{finding::Finding, notes::Life, visit::Visit};
+use clbind_observe::{Object, process};
+use clbind_report::rules::SHARED_KERNEL;
+use std::sync::{Arc, atomic::Ordering::SeqCst};
+
+pub struct Turn(Arc<Object>);
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        Life::of(&self.0).user.store(0, SeqCst);
+    }
+}
+
+pub fn take_turn(visit: &Visit<'_>) -> Option<Turn> {
+    let (object, own) = (visit.object(visit.call.command.effects.exclusive?)?, process::thread());
+    match Life::of(object).user.compare_exchange(0, own, SeqCst, SeqCst) {
+        Ok(_) => Some(Turn(object.clone())),
+        Err(other) => {
+            visit.report(Finding::new(
+                SHARED_KERNEL,
+                format!("threads {other} and {own} are changing {object} at the same moment"),
+            ));
+            None
+        }
+    }
+}

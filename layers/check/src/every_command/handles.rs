@@ -1,0 +1,247 @@
+//! Whether each handle stands for a live object of its type.
+
+use crate::{
+    finding::Finding,
+    notes::{CONTEXT, DEVICE, EVENT, Life, PLATFORM, locked},
+    order,
+    visit::Visit,
+};
+use clbind::layer::description::{Command, Direction, Kind, Null, Purpose, Role};
+use clbind_observe::{Key, Object, Objects, Returned, Standing, answer, process};
+use clbind_report::rules::*;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+};
+
+/// The ways in which a program can have a handle that we have not seen.
+pub struct Strangers {
+    /// A forked child has its parent's objects, but not its table.
+    process: u32,
+    has_unknown_function: AtomicBool,
+    /// The calls under way whose callbacks may get a new object before we do.
+    creations: AtomicUsize,
+}
+
+pub struct Creation<'a>(&'a AtomicUsize);
+
+impl Drop for Creation<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Strangers {
+    pub fn new() -> Self {
+        Self {
+            process: process::id(),
+            has_unknown_function: AtomicBool::new(false),
+            creations: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn are_ruled_out(&self) -> bool {
+        self.process == process::id() && !self.has_unknown_function.load(Relaxed)
+    }
+
+    /// A callback may use the call's first object after its last release, and its new one before it is returned.
+    pub fn expect(&self, visit: &Visit<'_>) -> Option<Creation<'_>> {
+        callback(visit)?;
+        visit
+            .object(0)
+            .into_iter()
+            .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+        self.creations.fetch_add(1, Relaxed);
+        Some(Creation(&self.creations))
+    }
+}
+
+pub fn callback(visit: &Visit<'_>) -> Option<usize> {
+    let position = visit.call.command.calls.first()?.callback?.parameter;
+    (visit.call.words[position] != 0).then_some(position)
+}
+
+pub fn resolve(visit: &mut Visit<'_>) {
+    for (position, argument) in visit.arguments().iter().enumerate() {
+        // An uncounted handle of an extension ends with its owner, which the table does not follow.
+        let ty = argument.handle.filter(|ty| {
+            argument.direction == Direction::In && (ty.release.is_some() || ty.name == PLATFORM)
+        });
+        let Some(ty) = ty else { continue };
+        let is_single = matches!(visit.call.command.parameters[position].role, Role::Value);
+        let handles = if is_single {
+            [visit.call.words[position]].into_iter().collect()
+        } else {
+            visit.numbers(position)
+        };
+        for (index, handle) in handles.into_iter().enumerate() {
+            let name = visit.name(position);
+            let what =
+                || if is_single { format!("`{name}`") } else { format!("`{name}[{index}]`") };
+            if handle != 0 {
+                let object = find(visit, (ty.name, handle), &what, visit.if_invalid(position));
+                visit.objects.extend(object.map(|object| (position, object)));
+            } else if !is_single || argument.purpose == Purpose::Handle(Null::Invalid) {
+                visit.fail(NULL_HANDLE, visit.if_invalid(position), format!("{} is null", what()));
+            }
+        }
+    }
+}
+
+/// The object, if the driver may be asked about it. Otherwise there is a finding, or a reason not to know it.
+pub fn find(
+    visit: &Visit<'_>,
+    key: Key,
+    what: &dyn Fn() -> String,
+    status: i32,
+) -> Option<Arc<Object>> {
+    let (check, is_release) = (visit.check, visit.call.command.effects.releases.is_some());
+    let objects = check.observer.objects();
+    let known = objects.find(key).map(|(object, standing)| (object.clone(), standing));
+    match known {
+        Some((object, Standing::Held(_))) => return Some(object),
+        Some((object, Standing::Borrowed)) => {
+            if is_release && key.0 != DEVICE {
+                let message =
+                    format!("{object} came from a query, and the program has no reference to it");
+                visit.report(Finding::new(UNOWNED_RELEASE, message));
+            }
+            return Some(object);
+        }
+        _ => {}
+    }
+    // The table forgets released objects in time, but their children do not.
+    let kept = keeper(&objects, key);
+    if let Some(object) =
+        known.map(|(object, _)| object).or(kept.as_ref().map(|(_, kept)| kept.clone()))
+    {
+        let life = Life::of(&object);
+        let finding = match kept {
+            _ if is_release => {
+                Finding::new(RELEASED_HANDLE, format!("{object} is released once too often"))
+                    .stopping(status)
+            }
+            _ if life.may_live_on.load(Relaxed) => return None,
+            Some((keeper, _)) => Finding::new(
+                RELEASED_BUT_KEPT,
+                format!(
+                    "{} is {object}, which was released, and lives on only for {keeper}",
+                    what()
+                ),
+            ),
+            None => {
+                Finding::new(RELEASED_HANDLE, format!("{} is {object}, which was released", what()))
+                    .stopping(status)
+            }
+        };
+        let is_alive = !finding.stops_call;
+        visit.report(with_history(finding, &object));
+        return is_alive.then_some(object);
+    }
+    if let Some(other) =
+        objects.find_usable(key.1).filter(|other| other.key.0 != clbind_observe::ALLOCATION)
+    {
+        visit.report(
+            Finding::new(
+                WRONG_HANDLE_TYPE,
+                format!("{} must be a `{}`, but is {other}", what(), key.0),
+            )
+            .stopping(status),
+        );
+        return None;
+    }
+    drop(objects);
+    if check.driver.lists(key) {
+        let objects = &mut check.observer.objects();
+        objects.adopt(key, visit.call.command.name);
+        return objects.find(key).map(|(object, _)| object.clone());
+    }
+    let strangers = &check.strangers;
+    if strangers.process == process::id() && strangers.creations.load(Relaxed) == 0 {
+        let message = format!(
+            "{} is {:#x}, which is no `{}` that OpenCL has given out, or one released long ago",
+            what(),
+            key.1,
+            key.0
+        );
+        visit.report(
+            Finding::new(UNKNOWN_HANDLE, message)
+                .stopping(status)
+                .only_if(strangers.are_ruled_out()),
+        );
+    }
+    None
+}
+
+pub fn with_history(finding: Finding, object: &Object) -> Finding {
+    let released = locked(&Life::of(object).released).clone();
+    finding
+        .note(format!("{object} was released"), &released)
+        .note(format!("{object} was made"), &Life::made(object))
+}
+
+/// The name of an object that keeps the one with `key` alive, and that one. An event keeps only its context.
+pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
+    let mut children = objects
+        .held()
+        .map(|(object, _)| object)
+        .filter(|object| object.key.0 != EVENT || key.0 == CONTEXT);
+    children.find_map(|child| {
+        Some((child.to_string(), child.ancestors().find(|ancestor| ancestor.key == key)?.clone()))
+    })
+}
+
+/// Notes what the call has done to the lives of objects.
+pub fn after(visit: &Visit<'_>, returned: Returned) {
+    let (check, command) = (visit.check, visit.call.command);
+    for object in visit.created() {
+        let life = Life::of(&object);
+        life.made.get_or_init(|| visit.place().clone());
+        life.may_live_on.fetch_or(
+            object.key.0 != CONTEXT && object.key.0 != EVENT && callback(visit).is_some(),
+            Relaxed,
+        );
+    }
+    if !returned.has_succeeded {
+        return;
+    }
+    // Those that are no parents, such as a context's second device or what a command buffer has recorded.
+    let is_parent = |position: usize| {
+        command.effects.origin == Some(position) && command.effects.records.is_none()
+    };
+    for position in command.effects.keeps {
+        let others = visit.objects_at(*position).skip(is_parent(*position).into());
+        others.for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+    }
+    if let Some(object) = command.effects.releases.and_then(|position| visit.object(position))
+        && !is_usable(visit, object)
+    {
+        *locked(&Life::of(object).released) = visit.place().clone();
+        order::on_last_release(visit, object);
+    }
+    for (position, parameter) in command.parameters.iter().enumerate() {
+        if let Some(shape) = answer(parameter, visit.call.words).map(|answer| answer.shape)
+            && let Kind::Counted(ty) = shape.kind
+        {
+            let handles = visit.call.contents[position].words(shape).filter(|handle| *handle != 0);
+            handles
+                .for_each(|handle| check.observer.objects().hand_back((ty, handle), command.name));
+        }
+    }
+    if command.effects.gives.is_empty()
+        && returned.result != 0
+        && let Some(name) =
+            visit.call.position("func_name").and_then(|position| visit.bytes(position))
+        && Command::all().iter().all(|known| known.name.as_bytes() != name)
+    {
+        check.strangers.has_unknown_function.store(true, Relaxed);
+    }
+}
+
+/// Whether the program may still use this very object.
+pub fn is_usable(visit: &Visit<'_>, object: &Object) -> bool {
+    let objects = visit.check.observer.objects();
+    objects.find(object.key).is_some_and(|(found, standing)| {
+        found.number == object.number && standing != Standing::Released
+    })
+}

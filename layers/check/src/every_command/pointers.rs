@@ -1,0 +1,141 @@
+//! Nulls and counts.
+
+use super::values;
+use crate::visit::Visit;
+use clbind::{
+    layer::description::{Argument, Kind, Length, Purpose, Role},
+    sys::*,
+};
+use clbind_observe::{Contents, answer};
+use clbind_report::rules::*;
+
+pub fn check(visit: &Visit<'_>, position: usize, argument: &Argument) {
+    let (words, parameter) = (visit.call.words, &visit.call.command.parameters[position]);
+    let (word, name) = (words[position], parameter.name);
+    match argument.purpose {
+        Purpose::Count { of, nonzero, .. } => check_count(visit, position, of, nonzero),
+        Purpose::Capacity(list)
+            if word == 0
+                && words[list] != 0
+                && matches!(visit.call.command.parameters[list].role, Role::List { .. }) =>
+        {
+            visit.fail(
+                ARRAY_WITHOUT_COUNT,
+                CL_INVALID_VALUE,
+                format!("`{name}` is 0, but `{}` is not null", visit.name(list)),
+            );
+        }
+        Purpose::UserData(callback)
+            if word != 0
+                && words[callback] == 0
+                && visit.arguments()[callback].is_nullable
+                && visit.call.command.effects.enqueues.is_none() =>
+        {
+            visit.fail(
+                DATA_WITHOUT_CALLBACK,
+                CL_INVALID_VALUE,
+                format!("`{name}` is given, but `{}` is null", visit.name(callback)),
+            );
+        }
+        Purpose::HostBuffer { flags, .. } | Purpose::HostImage { flags, .. } => {
+            check_host_pointer(visit, position, flags)
+        }
+        _ if word == 0 && is_needed(visit, position, argument) => {
+            visit.fail(
+                NULL_POINTER,
+                if matches!(parameter.role, Role::Properties(_)) {
+                    visit.if_empty(position)
+                } else {
+                    visit.if_invalid(position)
+                },
+                format!("`{name}` is null"),
+            );
+        }
+        _ => {}
+    }
+    if let Contents::Texts { first, .. } = &visit.call.contents[position]
+        && let Some(index) = first.iter().position(|(address, _)| *address == 0)
+    {
+        visit.fail(NULL_POINTER, visit.if_invalid(position), format!("`{name}[{index}]` is null"));
+    }
+    if let Role::Reply { room, key: Some(key), .. } = parameter.role
+        && let Some(answer) = answer(parameter, words)
+            .filter(|answer| !answer.is_array && !matches!(answer.shape.kind, Kind::Array(_)))
+        && word != 0
+        && words[room] < answer.shape.size as u64
+    {
+        let message = format!(
+            "{} takes {} bytes, and `{}` is {}",
+            visit.shown(key),
+            answer.shape.size,
+            visit.name(room),
+            words[room]
+        );
+        visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
+    }
+}
+
+/// Arrays with a count are judged with that count. Many outputs may be null, though no wrapper leaves them out.
+fn is_needed(visit: &Visit<'_>, position: usize, argument: &Argument) -> bool {
+    let is_read = match (visit.call.command.parameters[position].role, argument.purpose) {
+        (Role::Data(size), _) => visit.call.words[size] != 0,
+        (Role::Text | Role::Properties(_) | Role::Input(Length::One | Length::Fixed(_)), _) => true,
+        (_, Purpose::Pointer | Purpose::Callback(_) | Purpose::FixedData(_)) => true,
+        (_, Purpose::Bytes { .. } | Purpose::Rectangle { .. } | Purpose::Pixels { .. }) => true,
+        _ => false,
+    };
+    let allows_null =
+        |argument: &Argument| argument.is_nullable || argument.purpose == Purpose::Zero;
+    is_read
+        && !argument.is_nullable
+        && !visit.call.command.calls.iter().any(|call| allows_null(&call.arguments[position]))
+}
+
+fn check_count(visit: &Visit<'_>, position: usize, arrays: &[usize], is_nonzero: bool) {
+    let (call, Some(&array)) = (&visit.call, arrays.first()) else { return };
+    let (count, is_null) = (call.words[position], call.words[array] == 0);
+    // Sizes of a launch have rules of their own, which depend on the device.
+    if matches!(call.command.parameters[array].shape.kind, Kind::Unsigned)
+        && call.command.effects.waits_for != Some(array)
+    {
+        return;
+    }
+    let is_wait_list = call.command.effects.waits_for == Some(array) && !is_nonzero;
+    let status = if is_wait_list { visit.if_invalid(array) } else { CL_INVALID_VALUE };
+    let (rule, problem) = match (count, is_null) {
+        (0, _) if is_nonzero && call.command.calls.len() == 1 => (EMPTY_ARRAY, "needs an element"),
+        (0, false) => (ARRAY_WITHOUT_COUNT, "is not null"),
+        (1.., true) => (NULL_POINTER, "is null"),
+        _ => return,
+    };
+    if !visit.check.observer.is_ignored(call.command, call.words, array) {
+        visit.fail(
+            rule,
+            status,
+            format!("`{}` is {count}, but `{}` {problem}", visit.name(position), visit.name(array)),
+        );
+    }
+}
+
+fn check_host_pointer(visit: &Visit<'_>, position: usize, flags: usize) {
+    let flags = visit.call.words[flags]
+        | values::property(visit, CL_MEM_FLAGS.into()).unwrap_or_default().first().unwrap_or(&0);
+    let (is_given, is_wanted) = (
+        visit.call.words[position] != 0,
+        flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0,
+    );
+    let (name, named) = (visit.name(position), clbind::names::cl_mem_flags(flags));
+    // A vendor's flag can give the pointer a meaning.
+    if is_given && !is_wanted && flags < CL_MEM_KERNEL_READ_AND_WRITE << 1 {
+        let message = format!(
+            "`{name}` is given, but the flags, {named}, have neither CL_MEM_USE_HOST_PTR nor CL_MEM_COPY_HOST_PTR"
+        );
+        visit.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
+    } else if is_wanted && !is_given {
+        visit.fail(
+            HOST_POINTER,
+            CL_INVALID_HOST_PTR,
+            format!("`{name}` is null, but the flags are {named}"),
+        );
+    }
+}

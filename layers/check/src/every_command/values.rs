@@ -1,0 +1,136 @@
+//! Values and their groups, and property lists.
+
+use super::{belonging, handles};
+use crate::{
+    finding::Finding,
+    notes::{DEVICE, PLATFORM},
+    visit::Visit,
+};
+use clbind::{
+    layer::description::{Kind, Length, Property, Role, Shape},
+    sys::*,
+};
+use clbind_observe::memory::{signed, word};
+use clbind_report::rules::*;
+
+pub fn check(visit: &Visit<'_>, position: usize) {
+    let parameter = &visit.call.command.parameters[position];
+    match (parameter.role, parameter.shape.kind) {
+        (Role::Value, _) => {
+            check_value(visit, parameter.name, parameter.shape, visit.call.words[position])
+        }
+        (Role::Input(Length::One), Kind::Struct(members)) => {
+            for (bytes, (name, offset, shape)) in visit
+                .bytes(position)
+                .iter()
+                .flat_map(|bytes| members.iter().map(move |member| (bytes, member)))
+            {
+                check_value(visit, name, shape, word(&bytes[*offset..][..shape.size]));
+            }
+        }
+        (Role::Properties(keys), _) if visit.bytes(position).is_some() => {
+            check_list(visit, position, keys)
+        }
+        _ => {}
+    }
+}
+
+/// A user event's status may be any negative number.
+fn check_value(visit: &Visit<'_>, name: &str, shape: &Shape, value: u64) {
+    if let Kind::Named(named) = shape.kind
+        && !named(value).is_known()
+        && !(shape.size == 4 && signed(value, 4) < 0)
+    {
+        visit.report(Finding::new(
+            UNKNOWN_VALUE,
+            format!("`{name}` is {}, which we do not know as one of its values", named(value)),
+        ));
+    }
+}
+
+fn words(visit: &Visit<'_>, position: usize) -> Vec<u64> {
+    let size = visit.call.command.parameters[position].shape.size;
+    visit.numbers(position).into_iter().map(|word| signed(word, size) as u64).collect()
+}
+
+/// The entries up to the first unknown key, whose value may have any length, and that key.
+fn known_entries<'a>(
+    keys: &'a [Property],
+    words: &'a [u64],
+) -> (Vec<(&'a Property, &'a [u64])>, Option<u64>) {
+    let mut entries = Vec::new();
+    for (key, values) in Property::entries(keys, words) {
+        match keys.iter().find(|known| known.key == key) {
+            Some(property) => entries.push((property, values)),
+            None => return (entries, Some(key)),
+        }
+    }
+    (entries, None)
+}
+
+/// The keys of the call's property list, each with its values.
+pub fn properties(visit: &Visit<'_>) -> Vec<(u64, Vec<u64>)> {
+    let lists =
+        visit.call.command.parameters.iter().enumerate().filter_map(|(position, parameter)| {
+            match parameter.role {
+                Role::Properties(keys) => Some((keys, words(visit, position))),
+                _ => None,
+            }
+        });
+    lists
+        .flat_map(|(keys, words)| {
+            Vec::from_iter(
+                Property::entries(keys, &words).map(|(key, values)| (key, values.to_vec())),
+            )
+        })
+        .collect()
+}
+
+pub fn property(visit: &Visit<'_>, key: u64) -> Option<Vec<u64>> {
+    properties(visit).into_iter().find(|(own, _)| *own == key).map(|(_, values)| values)
+}
+
+fn check_list(visit: &Visit<'_>, position: usize, keys: &[Property]) {
+    let (words, list) = (words(visit, position), visit.name(position));
+    let (entries, unknown) = known_entries(keys, &words);
+    for (index, (property, values)) in entries.iter().enumerate() {
+        let name = property.name;
+        if entries[..index].iter().any(|(earlier, _)| earlier.key == property.key) {
+            visit.fail(
+                REPEATED_PROPERTY,
+                visit.if_invalid(position),
+                format!("`{list}` has {name} twice"),
+            );
+        }
+        for value in *values {
+            check_value(visit, name, property.shape, *value);
+            let what = || format!("the value of {name}");
+            if property.key == CL_CONTEXT_PLATFORM as u64 && *value != 0 {
+                handles::find(visit, (PLATFORM, *value), &what, CL_INVALID_PLATFORM);
+            } else if let Kind::Counted(DEVICE) = property.shape.kind
+                && let Some((device, first)) =
+                    handles::find(visit, (DEVICE, *value), &what, CL_INVALID_DEVICE)
+                        .zip(visit.object(0))
+            {
+                belonging::check_device(visit, first, &device);
+            }
+        }
+    }
+    match unknown {
+        Some(key) => visit.report(Finding::new(
+            UNKNOWN_VALUE,
+            format!("`{list}` has the key {key:#x}, which we do not know"),
+        )),
+        None => {
+            for lacking in keys.iter().filter(|key| {
+                key.is_required && entries.iter().all(|(given, _)| given.key != key.key)
+            }) {
+                visit.fail(
+                    MISSING_PROPERTY,
+                    visit.if_empty(position),
+                    format!("`{list}` lacks {}", lacking.name),
+                );
+            }
+        }
+    }
+}

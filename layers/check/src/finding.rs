@@ -1,0 +1,48 @@
+//! A rule that was broken.
+
+use crate::place::Place;
+use clbind_report::rules::Rule;
+
+#[must_use]
+pub struct Finding {
+    pub rule: Rule,
+    pub message: String,
+    /// What the specification has the call return.
+    pub status: Option<i32>,
+    /// Whether the call gets that status, and never reaches the driver.
+    pub stops_call: bool,
+    /// Other places that have to do with it.
+    pub notes: Vec<(String, Place)>,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, message: String) -> Self {
+        Self { rule, message, status: None, stops_call: false, notes: Vec::new() }
+    }
+
+    pub fn status(self, status: i32) -> Self {
+        Self { status: Some(status), ..self }
+    }
+
+    pub fn stopping(self, status: i32) -> Self {
+        Self { stops_call: true, ..self.status(status) }
+    }
+
+    /// Makes it a warning, unless it `is_certain`.
+    pub fn only_if(self, is_certain: bool) -> Self {
+        match is_certain {
+            true => self,
+            false => Self {
+                rule: Rule { is_error: false, ..self.rule },
+                status: None,
+                stops_call: false,
+                ..self
+            },
+        }
+    }
+
+    pub fn note(mut self, text: String, place: &Place) -> Self {
+        self.notes.push((text, place.clone()));
+        self
+    }
+}

@@ -1,0 +1,32 @@
+//! What a program leaves behind.
+
+use crate::{Check, finding::Finding, notes::Life, order::accesses};
+use clbind_observe::ALLOCATION;
+use clbind_report::rules::LEAK;
+use std::collections::BTreeMap;
+
+/// Objects from one place are one finding.
+pub fn report(check: &Check) {
+    let (mut findings, objects) = (Vec::new(), check.observer.objects());
+    let mut held = Vec::from_iter(objects.held().map(|(object, _)| object));
+    held.sort_by_key(|object| object.number);
+    let mut by_place = BTreeMap::new();
+    for object in &held {
+        by_place.entry((object.kind, Life::made(object))).or_insert((*object, 0)).1 += 1;
+    }
+    let mut groups = Vec::from_iter(by_place);
+    groups.sort_by_key(|(_, (first, _))| first.number);
+    for ((_, made), (first, count)) in groups {
+        let undone = if first.key.0 == ALLOCATION { "freed" } else { "released" };
+        let message = match count {
+            1 => format!("{first} was never {undone}"),
+            _ => format!("{first} and {} more from the same place were never {undone}", count - 1),
+        };
+        findings.push(
+            Finding::new(LEAK, message).note(format!("it was made by {}", first.creator), &made),
+        );
+    }
+    findings.extend(held.into_iter().flat_map(accesses::end_mappings));
+    drop(objects);
+    findings.iter().for_each(|finding| check.output.tell(finding, None));
+}

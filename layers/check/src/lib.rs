@@ -1,0 +1,119 @@
+//! The layer behind `clbind check`.
+//!
+//! `every_command` has the rules that follow from a command's description, `objects` those of each kind of object,
+//! and `order` those on what runs when. They ask the driver only about objects that the table knows to be alive.
+#![cfg(unix)]
+
+mod driver;
+mod every_command;
+mod finding;
+mod leaks;
+mod notes;
+mod objects;
+mod order;
+mod output;
+mod place;
+mod visit;
+
+use clbind::layer::{Layer, Next, description::Command};
+use clbind_observe::{
+    Observer,
+    process::{PerProcess, uncancelled},
+};
+use driver::Driver;
+use every_command::handles;
+use order::{hangs::Threads, host::Host};
+use output::Output;
+use std::sync::{MutexGuard, atomic::AtomicBool};
+use visit::Visit;
+
+struct Check {
+    observer: Observer,
+    driver: Driver,
+    output: Output,
+    strangers: handles::Strangers,
+    host: PerProcess<Host>,
+    threads: Threads,
+    /// Until a program has a second queue, or one that is out of order, no two commands can race.
+    may_race: AtomicBool,
+}
+
+clbind::export_layer!("clbind-check", Check, |next| uncancelled(|| Check::new(next)));
+
+impl Check {
+    fn new(next: &Next) -> Self {
+        Self {
+            observer: Observer::new(next),
+            driver: Driver::new(next),
+            output: Output::open(),
+            strangers: handles::Strangers::new(),
+            host: PerProcess::default(),
+            threads: Threads::default(),
+            may_race: AtomicBool::new(false),
+        }
+    }
+
+    fn host(&self) -> MutexGuard<'_, Host> {
+        self.host.lock(Host::default)
+    }
+
+    #[inline(never)]
+    unsafe fn call(
+        &self,
+        command: &'static Command,
+        words: &[u64],
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> u64 {
+        let mut visit = Visit::new(self, unsafe { self.observer.take(command, words) });
+        handles::resolve(&mut visit);
+        let (mut touches, mut turn) = (Vec::new(), None);
+        if !visit.has_error() {
+            every_command::check(&visit);
+            turn = every_command::exclusive::take_turn(&visit);
+        }
+        // A call with one mistake is not judged by the rules that take the others for granted.
+        if !visit.has_error() {
+            touches = objects::before(&visit);
+        }
+        let intent = order::before(&visit, touches);
+        if let Some(status) = visit.tell() {
+            return unsafe { visit.refuse(status) };
+        }
+        let (creations, threads) = (self.strangers.expect(&visit), self.threads.before(command));
+        let returned = order::hangs::watching(&mut visit, &intent, |call| unsafe {
+            self.observer.make(call, pass_on)
+        });
+        self.threads.after(threads);
+        drop((turn, creations));
+        handles::after(&visit, returned);
+        objects::after(&visit, returned);
+        order::after(&visit, intent, returned);
+        every_command::after(&visit, returned);
+        visit.tell();
+        returned.result
+    }
+}
+
+impl Layer for Check {
+    #[inline]
+    unsafe fn around(
+        &self,
+        command: &'static Command,
+        arguments: &mut [u64],
+        pass_on: impl Fn(&[u64]) -> u64,
+    ) -> u64 {
+        uncancelled(|| unsafe { self.call(command, arguments, &pass_on) })
+    }
+
+    /// A destructor may end the process, so what can be said now is. Leaks wait for the program's own destructors.
+    fn end(&self, _: &Next) {
+        uncancelled(|| self.output.count_repeats());
+    }
+
+    fn after_end(&self) {
+        uncancelled(|| {
+            leaks::report(self);
+            self.output.count_repeats();
+        });
+    }
+}

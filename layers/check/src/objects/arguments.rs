@@ -1,0 +1,217 @@
+//! A kernel's arguments.
+
+use super::{
+    limits::Limits,
+    memory::Memory,
+    signature::{self, Signature, Takes},
+};
+use crate::{
+    every_command::{belonging, handles},
+    notes::{MEMORY, Note, QUEUE, locked},
+    visit::Visit,
+};
+use clbind::{names, sys::*};
+use clbind_observe::{Object, memory::word, process};
+use clbind_report::rules::*;
+use std::sync::{Arc, Mutex};
+
+const HANDLE: u64 = size_of::<usize>() as u64;
+
+pub struct Kernel {
+    pub name: Arc<str>,
+    pub signature: Option<Signature>,
+    pub arguments: Mutex<Vec<Option<Argument>>>,
+    /// For each device that it has run on.
+    pub limits: Mutex<Vec<Arc<Limits>>>,
+}
+
+#[derive(Clone)]
+pub struct Argument {
+    /// A memory object, an allocation or a sampler.
+    pub object: Option<Arc<Object>>,
+    pub local_bytes: u64,
+    /// The thread that set it, until a launch has used it.
+    pub setter: Option<u32>,
+    /// Another thread whose value it has replaced before any launch.
+    pub displaced: Option<u32>,
+}
+
+impl Note for Kernel {}
+
+impl Kernel {
+    pub fn of<'a>(visit: &Visit<'_>, kernel: &'a Object) -> &'a Self {
+        let driver = &visit.check.driver;
+        Self::on(kernel, || Self {
+            name: kernel.to_string().into(),
+            signature: signature::of(driver, kernel),
+            arguments: vec![
+                None;
+                driver.kernel(kernel.key.1, CL_KERNEL_NUM_ARGS).number() as usize
+            ]
+            .into(),
+            limits: Mutex::default(),
+        })
+    }
+
+    pub fn takes(&self, index: usize) -> Option<Takes> {
+        Some(self.signature.as_ref()?.get(index)?.takes)
+    }
+
+    pub fn describe(&self, index: usize) -> String {
+        match self.signature.as_ref().and_then(|signature| signature.get(index)) {
+            Some(parameter) => {
+                format!("argument {index}, `{}`, of {}", parameter.declaration, self.name)
+            }
+            None => format!("argument {index} of {}", self.name),
+        }
+    }
+}
+
+/// The bytes of the value and their number, for the one command that takes any. The others take an address.
+fn value<'a>(visit: &'a Visit<'_>) -> Option<(Option<&'a [u8]>, u64)> {
+    let size = visit.call.position("arg_size")?;
+    Some((visit.bytes(size + 1), visit.call.words[size]))
+}
+
+pub fn check(visit: &Visit<'_>) {
+    let Some(object) = visit.object(0) else { return };
+    let (kernel, index) = (Kernel::of(visit, object), visit.call.words[1] as usize);
+    let count = locked(&kernel.arguments).len();
+    if index >= count {
+        return visit.fail(
+            ARGUMENT_INDEX,
+            CL_INVALID_ARG_INDEX,
+            format!("{object} has {count} arguments, so there is no argument {index}"),
+        );
+    }
+    let Some(takes) = kernel.takes(index) else { return };
+    let fail = |rule, status, problem: String| {
+        visit.fail(rule, status, format!("{} {problem}", kernel.describe(index)))
+    };
+    let Some((bytes, size)) = value(visit) else {
+        if !matches!(takes, Takes::Buffer { .. }) {
+            fail(ARGUMENT_KIND, CL_INVALID_ARG_VALUE, "takes no address".to_owned());
+        }
+        return;
+    };
+    let is_null = visit.word("arg_value") == 0;
+    let (ty, status) = match takes {
+        Takes::Local if !is_null => {
+            return fail(
+                ARGUMENT_KIND,
+                CL_INVALID_ARG_VALUE,
+                "takes a size, and a null pointer".to_owned(),
+            );
+        }
+        Takes::Local
+            if size == 0
+                && visit
+                    .check
+                    .driver
+                    .devices(object)
+                    .is_some_and(|devices| devices.version < Some((3, 1))) =>
+        {
+            return fail(ARGUMENT_SIZE, CL_INVALID_ARG_SIZE, "is given 0 bytes".to_owned());
+        }
+        Takes::Value(_) if is_null => {
+            return fail(
+                ARGUMENT_KIND,
+                CL_INVALID_ARG_VALUE,
+                "takes a value, and `arg_value` is null".to_owned(),
+            );
+        }
+        Takes::Value(Some(own)) if own != size => {
+            return fail(
+                ARGUMENT_SIZE,
+                CL_INVALID_ARG_SIZE,
+                format!("has {own} bytes, and is given {size}"),
+            );
+        }
+        Takes::Local | Takes::Value(_) => return,
+        _ if size != HANDLE => {
+            return fail(
+                ARGUMENT_SIZE,
+                CL_INVALID_ARG_SIZE,
+                format!("takes a handle of {HANDLE} bytes, and is given {size}"),
+            );
+        }
+        Takes::Sampler => ("cl_sampler", CL_INVALID_SAMPLER),
+        Takes::Queue => (QUEUE, CL_INVALID_DEVICE_QUEUE),
+        _ => (MEMORY, CL_INVALID_MEM_OBJECT),
+    };
+    match bytes.map_or(0, word) {
+        0 if matches!(takes, Takes::Buffer { .. }) => {}
+        0 => fail(NULL_HANDLE, status, "is null".to_owned()),
+        handle => {
+            let Some(given) =
+                handles::find(visit, (ty, handle), &|| kernel.describe(index), status)
+            else {
+                return;
+            };
+            belonging::check_context(visit, object, &given, status);
+            if let Some((rule, status, problem)) =
+                (ty == MEMORY).then(|| misfit(visit, takes, &given)).flatten()
+            {
+                fail(rule, status, problem);
+            }
+        }
+    }
+}
+
+fn misfit(visit: &Visit<'_>, takes: Takes, given: &Object) -> Option<(Rule, i32, String)> {
+    let memory = Memory::of(&visit.check.driver, given);
+    let (kind, forbidden) = match takes {
+        Takes::Image(_, CL_KERNEL_ARG_ACCESS_READ_ONLY) => ("image", CL_MEM_WRITE_ONLY),
+        Takes::Image(_, CL_KERNEL_ARG_ACCESS_WRITE_ONLY) => ("image", CL_MEM_READ_ONLY),
+        Takes::Image(..) => ("image", 0),
+        Takes::Pipe => ("pipe", 0),
+        _ => ("buffer", 0),
+    };
+    match (takes, &memory.image) {
+        _ if given.kind != kind => {
+            Some((ARGUMENT_KIND, CL_INVALID_MEM_OBJECT, format!("is given {given}")))
+        }
+        (Takes::Image(Some(ty), _), Some(image)) if ty != image.ty => Some((
+            ARGUMENT_KIND,
+            CL_INVALID_MEM_OBJECT,
+            format!("is given {given}, a {}", names::cl_mem_object_type(image.ty)),
+        )),
+        _ if memory.flags & forbidden != 0 => Some((
+            ARGUMENT_ACCESS,
+            CL_INVALID_ARG_VALUE,
+            format!("is given {given}, which was made with {}", names::cl_mem_flags(forbidden)),
+        )),
+        _ => None,
+    }
+}
+
+/// Without a signature, a value that is the handle of a live memory object is taken for one.
+pub fn set(visit: &Visit<'_>) {
+    let Some(kernel) = visit.object(0).map(|kernel| Kernel::of(visit, kernel)) else { return };
+    let (index, thread) = (visit.call.words[1] as usize, process::thread());
+    let (object, local_bytes) = match value(visit) {
+        None => (visit.check.host().allocation_at(visit.call.words[2]), 0),
+        Some((None, size)) => {
+            (None, if kernel.takes(index) == Some(Takes::Local) { size } else { 0 })
+        }
+        Some((Some(bytes), HANDLE)) if !matches!(kernel.takes(index), Some(Takes::Value(_))) => {
+            let found = visit.check.observer.objects().find_usable(word(bytes)).cloned();
+            (found.filter(|object| object.key.0 == MEMORY || kernel.takes(index).is_some()), 0)
+        }
+        Some(_) => (None, 0),
+    };
+    if let Some(place) = locked(&kernel.arguments).get_mut(index) {
+        let displaced =
+            place.as_ref().and_then(|earlier| earlier.setter).filter(|other| *other != thread);
+        *place = Some(Argument { object, local_bytes, setter: Some(thread), displaced });
+    }
+}
+
+pub fn copy(visit: &Visit<'_>, original: &Object, copy: &Object) {
+    let mut arguments = locked(&Kernel::of(visit, original).arguments).clone();
+    arguments
+        .iter_mut()
+        .flatten()
+        .for_each(|argument| (argument.setter, argument.displaced) = (None, None));
+    *locked(&Kernel::of(visit, copy).arguments) = arguments;
+}

@@ -1,0 +1,135 @@
+//! New sub-buffers, queues and semaphores.
+
+use super::memory::{Memory, is_sub_buffer};
+use crate::{every_command::values, notes::DEVICE, visit::Visit};
+use clbind::{names, sys::*};
+use clbind_observe::{Object, memory::word};
+use clbind_report::rules::*;
+
+pub fn sub_buffer(visit: &Visit<'_>) -> Option<()> {
+    let buffer = visit.object(0)?;
+    if buffer.kind != "buffer" || is_sub_buffer(buffer) {
+        visit.fail(
+            WRONG_MEMORY_KIND,
+            CL_INVALID_MEM_OBJECT,
+            format!("{buffer} is no buffer, or is itself a sub-buffer"),
+        );
+        return None;
+    }
+    check_rights(visit, buffer);
+    let (origin, length) =
+        visit.bytes(visit.call.position("buffer_create_info")?)?.split_at(size_of::<usize>());
+    let (origin, length, size) = (word(origin), word(length), buffer.size?);
+    if length == 0 {
+        visit.fail(EMPTY_REGION, CL_INVALID_BUFFER_SIZE, "the sub-buffer's size is 0".to_owned());
+    } else if origin.saturating_add(length) > size {
+        let message = format!(
+            "the sub-buffer has bytes {origin} to {} of {buffer}, which has {size}",
+            origin.saturating_add(length)
+        );
+        visit.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
+    } else {
+        check_origin(visit, buffer, origin);
+    }
+    Some(())
+}
+
+/// Some device of `owner` must take a sub-buffer that starts at `origin`.
+pub fn check_origin(visit: &Visit<'_>, owner: &Object, origin: u64) {
+    let driver = &visit.check.driver;
+    let devices = driver.devices(owner).into_iter().flat_map(|devices| &devices.all);
+    let least = devices
+        .map(|device| driver.device(*device, CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / 8)
+        .min();
+    if let Some(bytes) =
+        least.filter(|bytes| origin.checked_rem(*bytes).is_some_and(|rest| rest != 0))
+    {
+        let message = format!(
+            "the sub-buffer starts at byte {origin}, and the device needs a multiple of {bytes}"
+        );
+        visit.fail(MISALIGNED_SUB_BUFFER, CL_MISALIGNED_SUB_BUFFER_OFFSET, message);
+    }
+}
+
+pub fn check_rights(visit: &Visit<'_>, source: &Object) {
+    const RULED_OUT: [(u64, u64); 5] = [
+        (CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE | CL_MEM_READ_ONLY),
+        (CL_MEM_READ_ONLY, CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY),
+        (CL_MEM_HOST_WRITE_ONLY, CL_MEM_HOST_READ_ONLY),
+        (CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY),
+        (CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY),
+    ];
+    let (inherited, asked) = (Memory::of(&visit.check.driver, source).flags, visit.word("flags"));
+    if let Some((flag, others)) =
+        RULED_OUT.into_iter().find(|(flag, others)| inherited & flag != 0 && asked & others != 0)
+    {
+        let [flag, asked] = [flag, asked & others].map(names::cl_mem_flags);
+        visit.fail(
+            INHERITED_ACCESS,
+            CL_INVALID_VALUE,
+            format!("`flags` has {asked}, and {source} was made with {flag}"),
+        );
+    }
+}
+
+pub fn queue(visit: &Visit<'_>) {
+    const CORE: u64 = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+    let Some(device) = visit.first(DEVICE) else { return };
+    let asked = match visit.call.command.name {
+        "clCreateCommandQueue" => visit.word("properties"),
+        _ => values::property(visit, CL_QUEUE_PROPERTIES.into())
+            .and_then(|values| values.first().copied())
+            .unwrap_or(0),
+    };
+    let named = names::cl_command_queue_properties;
+    let needs = [
+        (CL_QUEUE_ON_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        (CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_ON_DEVICE),
+    ];
+    if let Some((flag, needed)) =
+        needs.into_iter().find(|(flag, needed)| asked & flag != 0 && asked & needed == 0)
+    {
+        return visit.fail(
+            QUEUE_PROPERTIES,
+            CL_INVALID_VALUE,
+            format!("{} needs {}", named(flag), named(needed)),
+        );
+    }
+    let (key, place) = if asked & CL_QUEUE_ON_DEVICE == 0 {
+        (CL_DEVICE_QUEUE_PROPERTIES, "host")
+    } else {
+        (CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, "device")
+    };
+    let lacking = asked & CORE & !visit.check.driver.device(device.key.1, key).number();
+    if lacking != 0 {
+        visit.fail(
+            QUEUE_PROPERTIES,
+            CL_INVALID_QUEUE_PROPERTIES,
+            format!("{device} has no queue on the {place} with {}", named(lacking)),
+        );
+    }
+}
+
+pub fn semaphore(visit: &Visit<'_>) {
+    let in_context = visit
+        .object(0)
+        .and_then(|context| visit.check.driver.devices(context))
+        .map_or(1, |devices| devices.all.len());
+    match values::property(visit, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
+        .map(|listed| listed.len())
+    {
+        None if in_context > 1 => {
+            visit.fail(
+                SEMAPHORE_DEVICES,
+                CL_INVALID_PROPERTY,
+                format!("the context has {in_context} devices, and the properties name none"),
+            );
+        }
+        Some(count) if count != 1 => visit.fail(
+            SEMAPHORE_DEVICES,
+            CL_INVALID_DEVICE,
+            format!("the properties name {count} devices"),
+        ),
+        _ => {}
+    }
+}

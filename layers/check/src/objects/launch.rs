@@ -1,0 +1,211 @@
+//! A launch: its arguments, and the sizes of its work.
+
+use super::{
+    arguments::{Argument, Kernel},
+    limits::Limits,
+    memory::{Memory, Mode, Touch},
+    ranges,
+    signature::Takes,
+};
+use crate::{
+    every_command::handles,
+    finding::Finding,
+    notes::{Life, MEMORY, QUEUE, locked},
+    visit::Visit,
+};
+use clbind::sys::*;
+use clbind_observe::{ALLOCATION, Object, process};
+use clbind_report::rules::*;
+use smallvec::SmallVec;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) {
+    let kernel = Kernel::of(visit, object);
+    let arguments: SmallVec<[Option<Argument>; 8]> = {
+        let mut own = locked(&kernel.arguments);
+        let before = own.iter().cloned().collect();
+        own.iter_mut()
+            .flatten()
+            .for_each(|argument| (argument.setter, argument.displaced) = (None, None));
+        before
+    };
+    for (index, argument) in arguments.iter().enumerate() {
+        match argument {
+            // A command that can be updated may get its arguments later.
+            None if visit.call.command.effects.records.is_some() => {}
+            None => visit.fail(
+                UNSET_ARGUMENT,
+                CL_INVALID_KERNEL_ARGS,
+                format!("{} was never set", kernel.describe(index)),
+            ),
+            Some(argument) => touches.extend(check_argument(visit, kernel, index, argument)),
+        }
+    }
+    let queue = visit.first(QUEUE).or_else(|| visit.object(0)?.ancestor(QUEUE));
+    let Some(device) = queue.and_then(|queue| visit.check.driver.devices(queue)?.all.first())
+    else {
+        return;
+    };
+    let limits = limits_on(visit, kernel, object, *device);
+    if !limits.is_built {
+        return visit.fail(
+            NOT_BUILT,
+            CL_INVALID_PROGRAM_EXECUTABLE,
+            format!("the program of {object} is not built for the queue's device"),
+        );
+    }
+    let local_bytes = arguments
+        .iter()
+        .flatten()
+        .map(|argument| argument.local_bytes)
+        .fold(0, u64::saturating_add);
+    if local_bytes > limits.local_bytes {
+        let message = format!(
+            "the local arguments of {object} have {local_bytes} bytes, and CL_DEVICE_LOCAL_MEM_SIZE is {}",
+            limits.local_bytes
+        );
+        visit.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
+    }
+    visit
+        .call
+        .position("work_dim")
+        .into_iter()
+        .for_each(|position| check_sizes(visit, object, &limits, position));
+}
+
+fn limits_on(visit: &Visit<'_>, kernel: &Kernel, object: &Object, device: u64) -> Arc<Limits> {
+    let known = locked(&kernel.limits).iter().find(|limits| limits.device == device).cloned();
+    known.unwrap_or_else(|| {
+        let limits = Arc::new(Limits::ask(&visit.check.driver, object, device));
+        locked(&kernel.limits).push(limits.clone());
+        limits
+    })
+}
+
+fn check_argument(
+    visit: &Visit<'_>,
+    kernel: &Kernel,
+    index: usize,
+    argument: &Argument,
+) -> Option<Touch> {
+    if let Some((own, other)) =
+        argument.displaced.zip(argument.setter).filter(|(own, _)| *own == process::thread())
+    {
+        let message = format!(
+            "thread {own} set {}, but thread {other} set it again before this launch",
+            kernel.describe(index)
+        );
+        visit.report(Finding::new(SHARED_KERNEL, message).only_if(false));
+    }
+    let object = argument.object.as_ref()?;
+    if !handles::is_usable(visit, object) {
+        if !Life::of(object).may_live_on.load(Relaxed)
+            && handles::keeper(&visit.check.observer.objects(), object.key).is_none()
+        {
+            let message = format!(
+                "{} is {object}, which was released before this launch",
+                kernel.describe(index)
+            );
+            visit.report(handles::with_history(Finding::new(RELEASED_ARGUMENT, message), object));
+        }
+        return None;
+    }
+    if ![MEMORY, ALLOCATION].contains(&object.key.0) || object.kind == "pipe" {
+        return None;
+    }
+    ranges::check_alignment(visit, object);
+    let flags = Memory::of(&visit.check.driver, object).flags;
+    let mode = match kernel.takes(index) {
+        Some(
+            Takes::Buffer { is_const: true } | Takes::Image(_, CL_KERNEL_ARG_ACCESS_READ_ONLY),
+        ) => Mode::Reads,
+        Some(Takes::Image(_, CL_KERNEL_ARG_ACCESS_WRITE_ONLY)) => Mode::Writes,
+        _ if flags & CL_MEM_READ_ONLY != 0 => Mode::Reads,
+        _ if flags & CL_MEM_WRITE_ONLY != 0 => Mode::Writes,
+        _ => Mode::MayWrite,
+    };
+    Some(Touch::within(&visit.check.driver, object, mode))
+}
+
+/// The offset, the global size and the local size follow the number of dimensions, which is at `position`.
+fn check_sizes(visit: &Visit<'_>, kernel: &Object, limits: &Limits, position: usize) {
+    let dimensions = visit.call.words[position];
+    if dimensions > limits.item_sizes.len() as u64 && !limits.item_sizes.is_empty() {
+        let message =
+            format!("`work_dim` is {dimensions}, and the device has {}", limits.item_sizes.len());
+        return visit.fail(WORK_DIMENSIONS, CL_INVALID_WORK_DIMENSION, message);
+    }
+    let [offset, global, local] = [1, 2, 3].map(|after| visit.numbers(position + after));
+    let shown =
+        |sizes: &[u64]| if let [one] = sizes { one.to_string() } else { format!("{sizes:?}") };
+    if !limits.takes_no_work && (global.is_empty() || global.contains(&0)) {
+        return visit.fail(
+            GLOBAL_SIZE,
+            CL_INVALID_GLOBAL_WORK_SIZE,
+            format!(
+                "the global size is {}, and the device is older than OpenCL 2.1",
+                shown(&global)
+            ),
+        );
+    }
+    let is_beyond = |(size, offset): (&u64, &u64)| {
+        size.checked_add(*offset).is_none_or(|end| end > limits.largest_size)
+    };
+    if global.iter().zip(offset.iter().chain([0].iter().cycle())).any(is_beyond) {
+        let status = if global.iter().any(|size| *size > limits.largest_size) {
+            CL_INVALID_GLOBAL_WORK_SIZE
+        } else {
+            CL_INVALID_GLOBAL_OFFSET
+        };
+        return visit.fail(
+            GLOBAL_SIZE,
+            status,
+            format!(
+                "the global size {} from the offset {} ends beyond {}",
+                shown(&global),
+                shown(&offset),
+                limits.largest_size
+            ),
+        );
+    }
+    if local.is_empty() {
+        return;
+    }
+    let items = local.iter().copied().fold(1, u64::saturating_mul);
+    let is_required = |required: &[u64]| {
+        required.iter().enumerate().all(|(at, size)| local.get(at).unwrap_or(&1) == size)
+    };
+    let (rule, status, problem) = if !limits.required.is_empty() && !is_required(&limits.required) {
+        (
+            REQUIRED_GROUP_SIZE,
+            CL_INVALID_WORK_GROUP_SIZE,
+            format!("is not the {:?} that {kernel} requires", limits.required),
+        )
+    } else if items == 0 || items > limits.group_size {
+        (
+            GROUP_SIZE,
+            CL_INVALID_WORK_GROUP_SIZE,
+            format!(
+                "makes groups of {items} work-items, and {kernel} takes 1 to {}",
+                limits.group_size
+            ),
+        )
+    } else if local.iter().zip(&limits.item_sizes).any(|(size, most)| size > most) {
+        (
+            GROUP_DIMENSION,
+            CL_INVALID_WORK_ITEM_SIZE,
+            format!("exceeds the device's {:?}", limits.item_sizes),
+        )
+    } else if limits.is_uniform
+        && global.iter().zip(&local).any(|(global, local)| global % local != 0)
+    {
+        (
+            INDIVISIBLE_SIZE,
+            CL_INVALID_WORK_GROUP_SIZE,
+            format!("does not divide the global size {}", shown(&global)),
+        )
+    } else {
+        return;
+    };
+    visit.fail(rule, status, format!("the local size {} {problem}", shown(&local)));
+}

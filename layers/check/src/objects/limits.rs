@@ -1,0 +1,67 @@
+//! What a kernel can do on a device. A limit that the driver does not give is no limit.
+
+use crate::driver::{Driver, Reply};
+use clbind::sys::*;
+use clbind_observe::Object;
+
+pub struct Limits {
+    pub device: u64,
+    pub is_built: bool,
+    pub group_size: u64,
+    pub item_sizes: Vec<u64>,
+    /// Empty if the kernel requires no local size.
+    pub required: Vec<u64>,
+    pub local_bytes: u64,
+    /// The largest `size_t`.
+    pub largest_size: u64,
+    /// Whether a global size may be zero.
+    pub takes_no_work: bool,
+    /// Whether all work-groups must have one size.
+    pub is_uniform: bool,
+}
+
+impl Limits {
+    pub fn ask(driver: &Driver, kernel: &Object, device: u64) -> Self {
+        let limit =
+            |reply: Reply| Some(reply.number()).filter(|limit| *limit != 0).unwrap_or(u64::MAX);
+        let version = driver.device(device, CL_DEVICE_VERSION).version().unwrap_or((3, 0));
+        let source =
+            kernel.parent.as_ref().filter(|program| program.creator == "clCreateProgramWithSource");
+        let build = |key| {
+            source
+                .map(|program| driver.build(program.key.1, device, key))
+                .filter(|reply| !reply.0.is_empty())
+        };
+        let options = build(CL_PROGRAM_BUILD_OPTIONS).map(|options| options.text());
+        let can_differ = match version {
+            (1, _) => false,
+            (2, _) => true,
+            _ => driver.device(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).number() != 0,
+        };
+        let has = |option: &str| options.as_ref().is_some_and(|options| options.contains(option));
+        let is_old_source = options.is_some()
+            && !["-cl-std=CL2", "-cl-std=CL3", "-cl-std=CLC++", "-cl-std=clc++"]
+                .into_iter()
+                .any(has);
+        let mut required =
+            driver.work_group(kernel.key.1, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE).words();
+        required.retain(|size| *size != 0);
+        Self {
+            device,
+            is_built: build(CL_PROGRAM_BUILD_STATUS)
+                .is_none_or(|status| status.number() as i32 == CL_BUILD_SUCCESS),
+            group_size: limit(driver.work_group(kernel.key.1, device, CL_KERNEL_WORK_GROUP_SIZE)),
+            item_sizes: driver.device(device, CL_DEVICE_MAX_WORK_ITEM_SIZES).words(),
+            required,
+            local_bytes: limit(driver.device(device, CL_DEVICE_LOCAL_MEM_SIZE)),
+            largest_size: if driver.device(device, CL_DEVICE_ADDRESS_BITS).number() == 32 {
+                u32::MAX.into()
+            } else {
+                u64::MAX
+            },
+            takes_no_work: version >= (2, 1),
+            is_uniform: !has("-cl-arm-non-uniform-work-group-size")
+                && (!can_differ || is_old_source || has("-cl-uniform-work-group-size")),
+        }
+    }
+}

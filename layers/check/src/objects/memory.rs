@@ -1,0 +1,144 @@
+//! What is known of a memory object or an allocation, and what a command does to it.
+
+use super::region::Region;
+use crate::{
+    driver::Driver,
+    notes::{MEMORY, Note},
+};
+use clbind::sys::*;
+use clbind_observe::Object;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Memory {
+    pub flags: u64,
+    /// Where a sub-buffer starts in its buffer.
+    pub offset: u64,
+    pub image: Option<Image>,
+}
+
+pub struct Image {
+    pub ty: u32,
+    /// An array's length is its last dimension.
+    pub size: [u64; 3],
+    pub pixel: u64,
+    pub format: Vec<u8>,
+    /// An origin then has a level in it, and the size depends on that.
+    pub has_levels: bool,
+}
+
+impl Note for Memory {}
+
+impl Memory {
+    pub fn of<'a>(driver: &Driver, object: &'a Object) -> &'a Self {
+        Self::on(object, || {
+            let handle = object.key.1;
+            if object.key.0 != MEMORY {
+                return Self::default();
+            }
+            let image = (object.kind == "image").then(|| {
+                let number = |key| driver.image(handle, key).number();
+                let [width, height, depth, length] =
+                    [CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE]
+                        .map(number);
+                let ty = driver.memory(handle, CL_MEM_TYPE).number() as u32;
+                Image {
+                    ty,
+                    size: dimensions(ty, [width, height, depth, length]),
+                    pixel: number(CL_IMAGE_ELEMENT_SIZE),
+                    format: driver.image(handle, CL_IMAGE_FORMAT).0,
+                    has_levels: number(CL_IMAGE_NUM_MIP_LEVELS) > 1,
+                }
+            });
+            let offset = if is_sub_buffer(object) {
+                driver.memory(handle, CL_MEM_OFFSET).number()
+            } else {
+                0
+            };
+            Self { flags: driver.memory(handle, CL_MEM_FLAGS).number(), offset, image }
+        })
+    }
+}
+
+pub fn dimensions(ty: u32, [width, height, depth, length]: [u64; 4]) -> [u64; 3] {
+    match ty {
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => [width, length, 1],
+        CL_MEM_OBJECT_IMAGE2D => [width, height, 1],
+        CL_MEM_OBJECT_IMAGE2D_ARRAY => [width, height, length],
+        CL_MEM_OBJECT_IMAGE3D => [width, height, depth],
+        _ => [width, 1, 1],
+    }
+}
+
+pub fn is_sub_buffer(object: &Object) -> bool {
+    object.kind == "buffer" && object.parent.as_ref().is_some_and(|parent| parent.key.0 == MEMORY)
+}
+
+/// The object that has the storage.
+pub fn root(object: &Object) -> &Object {
+    object.parent.as_deref().filter(|_| is_sub_buffer(object)).unwrap_or(object)
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Mode {
+    Reads,
+    MayWrite,
+    Writes,
+}
+
+/// What a command does to some memory.
+#[derive(Clone)]
+pub struct Touch {
+    /// None for the host's own memory.
+    pub memory: Option<Arc<Object>>,
+    pub extent: Use,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Use {
+    /// In the root, or in the address space.
+    pub region: Region,
+    pub mode: Mode,
+    /// Whether all of the region is used. A kernel may use any part of its argument.
+    pub is_exact: bool,
+}
+
+impl Touch {
+    /// Any part of `object`.
+    pub fn within(driver: &Driver, object: &Arc<Object>, mode: Mode) -> Self {
+        let memory = Memory::of(driver, object);
+        let start = if object.key.0 == MEMORY { memory.offset } else { object.key.1 };
+        let length = memory
+            .image
+            .as_ref()
+            .map_or(object.size.unwrap_or(0), |image| image.size.iter().product());
+        Self {
+            memory: Some(object.clone()),
+            extent: Use { region: Region::run(start, length), mode, is_exact: false },
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match &self.memory {
+            Some(object) => object.to_string(),
+            None => format!("the host memory at {:#x}", self.extent.region.start),
+        }
+    }
+
+    pub fn shares_storage(&self, other: &Self) -> bool {
+        let storage = |touch: &Self| touch.memory.as_deref().map(|object| root(object).number);
+        storage(self) == storage(other)
+    }
+}
+
+impl Use {
+    /// None if the two can run side by side. Otherwise whether it is certain that they cannot.
+    pub fn conflict(&self, other: &Self) -> Option<bool> {
+        let meets = |one: &Self, other: &Self| {
+            one.is_exact && (other.is_exact || one.region.covers(&other.region))
+        };
+        let strongest = if self.mode > other.mode { self.mode } else { other.mode };
+        (strongest > Mode::Reads && self.region.overlaps(&other.region))
+            .then(|| strongest == Mode::Writes && (meets(self, other) || meets(other, self)))
+    }
+}

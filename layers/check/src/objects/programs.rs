@@ -1,0 +1,138 @@
+//! Building programs, and making kernels from them.
+
+use crate::{
+    driver::Driver, every_command::handles, finding::Finding, notes::KERNEL, place::Place,
+    visit::Visit,
+};
+use clbind::sys::*;
+use clbind_observe::{Object, Returned};
+use clbind_report::rules::*;
+use std::sync::Arc;
+
+/// The status of its last build on each of its devices.
+fn statuses(driver: &Driver, program: &Object) -> Vec<(u64, i32)> {
+    let devices = driver.program(program.key.1, CL_PROGRAM_DEVICES).words().into_iter();
+    devices
+        .map(|device| {
+            (device, driver.build(program.key.1, device, CL_PROGRAM_BUILD_STATUS).number() as i32)
+        })
+        .collect()
+}
+
+/// What it has for each device that gives an answer.
+fn binary_types(driver: &Driver, program: &Object) -> Vec<u32> {
+    let replies = statuses(driver, program)
+        .into_iter()
+        .map(|(device, _)| driver.build(program.key.1, device, CL_PROGRAM_BINARY_TYPE));
+    replies.filter(|reply| !reply.0.is_empty()).map(|reply| reply.number() as u32).collect()
+}
+
+pub fn before_build(visit: &Visit<'_>) -> Option<()> {
+    let (driver, command) = (&visit.check.driver, visit.call.command.name);
+    if let Some(inputs) = visit.call.position("input_programs") {
+        let is_raw = |program: &&Arc<Object>| {
+            let types = binary_types(driver, program);
+            !types.is_empty()
+                && types.iter().all(|ty| *ty == CL_PROGRAM_BINARY_TYPE_NONE)
+                && program.creator == "clCreateProgramWithSource"
+        };
+        let program = visit.objects_at(inputs).find(is_raw)?;
+        visit.fail(
+            NOT_BUILDABLE,
+            CL_INVALID_OPERATION,
+            format!("{program} is linked, but was not compiled"),
+        );
+        return None;
+    }
+    let program = visit.object(0)?;
+    if ["clLinkProgram", "clCreateProgramWithBuiltInKernels"].contains(&program.creator) {
+        visit.fail(
+            NOT_BUILDABLE,
+            CL_INVALID_OPERATION,
+            format!(
+                "{program} comes from {}, so {command} has nothing to work on",
+                program.creator
+            ),
+        );
+    }
+    let is_its_kernel = |object: &&Object| {
+        object.key.0 == KERNEL
+            && object.parent.as_ref().is_some_and(|parent| parent.number == program.number)
+    };
+    // A first build cannot have kernels, and the search takes as long as there are objects.
+    statuses(driver, program).iter().find(|(_, status)| *status == CL_BUILD_SUCCESS)?;
+    let kernel = visit
+        .check
+        .observer
+        .objects()
+        .held()
+        .map(|(object, _)| object)
+        .find(is_its_kernel)?
+        .to_string();
+    visit.fail(
+        PROGRAM_IN_USE,
+        CL_INVALID_OPERATION,
+        format!("{program} is built again while {kernel} is not released"),
+    );
+    Some(())
+}
+
+pub fn after_build(visit: &Visit<'_>, returned: Returned) {
+    let failures = [CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE];
+    let Some(status) =
+        returned.status.filter(|status| failures.contains(status) && !visit.has_error())
+    else {
+        return;
+    };
+    let program = if visit.call.command.effects.gives.is_empty() {
+        visit.object(0).cloned()
+    } else {
+        visit.created().pop()
+    };
+    // A callback may have released it.
+    let program = program.filter(|program| handles::is_usable(visit, program));
+    let name = program.as_ref().map_or("the program".to_owned(), ToString::to_string);
+    let finding = Finding::new(BUILD_FAILED, format!("{name} did not build")).status(status);
+    visit.report(
+        program.iter().fold(finding, |finding, program| with_logs(visit, finding, program)),
+    );
+}
+
+fn with_logs(visit: &Visit<'_>, finding: Finding, program: &Object) -> Finding {
+    let driver = &visit.check.driver;
+    let failed =
+        statuses(driver, program).into_iter().filter(|(_, status)| *status == CL_BUILD_ERROR);
+    failed.fold(finding, |finding, (device, _)| {
+        let log = driver.build(program.key.1, device, CL_PROGRAM_BUILD_LOG).text();
+        finding.note(log.lines().map(|line| format!("| {line}\n")).collect(), &Place::default())
+    })
+}
+
+pub fn before_kernel(visit: &Visit<'_>) -> Option<()> {
+    let (driver, program) = (&visit.check.driver, visit.object(0)?);
+    // A binary or a built-in kernel may be ready without a build.
+    let statuses = statuses(driver, program);
+    if program.creator == "clCreateProgramWithSource"
+        && !statuses.is_empty()
+        && statuses.iter().all(|(_, status)| *status != CL_BUILD_SUCCESS)
+    {
+        let finding =
+            Finding::new(NOT_BUILT, format!("{program} has not been built, or its build failed"))
+                .status(CL_INVALID_PROGRAM_EXECUTABLE);
+        visit.report(with_logs(visit, finding, program));
+        return None;
+    }
+    let (asked, names) = (
+        visit.bytes(visit.call.position("kernel_name")?)?,
+        driver.program(program.key.1, CL_PROGRAM_KERNEL_NAMES).text(),
+    );
+    if !names.is_empty() && names.split(';').all(|name| name.as_bytes() != asked) {
+        let message = format!(
+            "{program} has no kernel \"{}\"; it has {}",
+            asked.escape_ascii(),
+            names.replace(';', ", ").escape_debug()
+        );
+        visit.fail(NO_SUCH_KERNEL, CL_INVALID_KERNEL_NAME, message);
+    }
+    Some(())
+}

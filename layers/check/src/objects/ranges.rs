@@ -1,0 +1,248 @@
+//! The ranges of a command's effects: whether each fits its memory, and where it lies.
+
+use super::{
+    memory::{Image, Memory, Mode, Touch, Use, is_sub_buffer},
+    region::Region,
+};
+use crate::{
+    finding::Finding,
+    notes::{MEMORY, QUEUE},
+    visit::Visit,
+};
+use clbind::{
+    layer::description::{Extent, Layout, Range},
+    sys::*,
+};
+use clbind_observe::{Object, type_in};
+use clbind_report::rules::*;
+use std::sync::Arc;
+
+pub fn touches(visit: &Visit<'_>) -> Vec<Touch> {
+    let (effects, mut touches) = (visit.call.command.effects, Vec::new());
+    let mapped = effects.maps.as_ref().map(|mapping| {
+        let writes =
+            visit.call.words[mapping.flags] & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION) != 0;
+        (&mapping.range, if writes { Mode::Writes } else { Mode::Reads })
+    });
+    let [reads, writes] = [(effects.reads, Mode::Reads), (effects.writes, Mode::Writes)]
+        .map(|(ranges, mode)| ranges.iter().map(move |range| (range, mode)));
+    for (range, mode) in reads.chain(writes).chain(mapped) {
+        match range.extent {
+            Extent::Indirect | Extent::Each { .. } => {}
+            Extent::Whole => {
+                let mode = if mode == Mode::Writes { Mode::MayWrite } else { mode };
+                let objects =
+                    visit.objects_at(range.memory).filter(|object| object.key.0 == MEMORY);
+                touches
+                    .extend(objects.map(|object| Touch::within(&visit.check.driver, object, mode)));
+            }
+            _ if visit.has_error() => {}
+            _ => touches.extend(touch(visit, range, mode)),
+        }
+    }
+    if let [source, destination] = &touches[..] {
+        check_copy(visit, source, destination);
+    }
+    touches
+}
+
+fn touch(visit: &Visit<'_>, range: &Range, mode: Mode) -> Option<Touch> {
+    let exact =
+        |memory, region| Some(Touch { memory, extent: Use { region, mode, is_exact: true } });
+    if type_in(visit.call.command, range.memory) != Some(MEMORY) {
+        let region = in_bytes(visit, range)?.moved(visit.call.words[range.memory]);
+        let allocation = visit.check.host().allocation_at(region.start);
+        if let Some(allocation) = &allocation {
+            fits(
+                visit,
+                allocation,
+                region.start - allocation.key.1,
+                region.end() - allocation.key.1,
+                None,
+            )?;
+        }
+        return exact(allocation, region);
+    }
+    let (object, is_of_pixels) =
+        (visit.object(range.memory)?, matches!(range.extent, Extent::Pixels { .. }));
+    let (memory, wanted) =
+        (Memory::of(&visit.check.driver, object), if is_of_pixels { "image" } else { "buffer" });
+    if object.kind != wanted {
+        let message =
+            format!("`{}` is {object}, and the command is for {wanted}s", visit.name(range.memory));
+        visit.fail(WRONG_MEMORY_KIND, CL_INVALID_MEM_OBJECT, message);
+        return None;
+    }
+    if let Extent::Pixels { origin, region, .. } = range.extent {
+        return exact(
+            Some(object.clone()),
+            in_pixels(visit, object, memory.image.as_ref()?, origin, region)?,
+        );
+    }
+    let region = in_bytes(visit, range)?;
+    fits(visit, object, region.start, region.end(), Some(CL_INVALID_VALUE))?;
+    check_alignment(visit, object);
+    exact(Some(object.clone()), region.moved(memory.offset))
+}
+
+fn fits(
+    visit: &Visit<'_>,
+    object: &Object,
+    start: u64,
+    end: u64,
+    status: Option<i32>,
+) -> Option<()> {
+    let size = object.size?;
+    if end > size {
+        let message =
+            format!("the command uses bytes {start} to {end} of {object}, which has {size}");
+        visit.report(Finding { status, ..Finding::new(OUT_OF_RANGE, message) });
+    }
+    (end <= size).then_some(())
+}
+
+/// A sub-buffer may suit one device of its context and not another.
+pub fn check_alignment(visit: &Visit<'_>, object: &Arc<Object>) {
+    let driver = &visit.check.driver;
+    if is_sub_buffer(object) && driver.devices(object).is_some_and(|devices| devices.all.len() > 1)
+    {
+        visit.first(QUEUE).into_iter().for_each(|queue| {
+            super::creation::check_origin(visit, queue, Memory::of(driver, object).offset)
+        });
+    }
+}
+
+fn triple(visit: &Visit<'_>, position: usize) -> Option<[u64; 3]> {
+    visit.numbers(position).first_chunk().copied()
+}
+
+fn region_size(visit: &Visit<'_>, position: usize) -> Option<[u64; 3]> {
+    let size = triple(visit, position)?;
+    if size.contains(&0) {
+        visit.fail(
+            EMPTY_REGION,
+            CL_INVALID_VALUE,
+            format!(
+                "`{}` is {size:?}; a dimension that is not used must be 1",
+                visit.name(position)
+            ),
+        );
+    }
+    (!size.contains(&0)).then_some(size)
+}
+
+fn in_pixels(
+    visit: &Visit<'_>,
+    object: &Object,
+    image: &Image,
+    origin: usize,
+    region: usize,
+) -> Option<Region> {
+    let (origin, size) =
+        (triple(visit, origin).filter(|_| !image.has_levels)?, region_size(visit, region)?);
+    if (0..3).any(|at| origin[at].saturating_add(size[at]) > image.size[at]) {
+        let message = format!(
+            "the command uses {size:?} pixels from {origin:?} of {object}, which has {:?}",
+            image.size
+        );
+        visit.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
+        return None;
+    }
+    Some(Region::boxed(0, origin, size, [image.size[0], image.size[0] * image.size[1]]))
+}
+
+fn in_bytes(visit: &Visit<'_>, range: &Range) -> Option<Region> {
+    let words = visit.call.words;
+    let image_at =
+        |position| Memory::of(&visit.check.driver, visit.object(position)?).image.as_ref();
+    match range.extent {
+        Extent::Bytes { offset, size, .. } => {
+            Some(Region::run(offset.map_or(0, |offset| words[offset]), words[size]))
+        }
+        Extent::Rectangle { origin, layout, .. } => {
+            let size = region_size(visit, layout.region)?;
+            Some(Region::boxed(
+                0,
+                triple(visit, origin)?,
+                size,
+                pitches(visit, layout, size, None)?,
+            ))
+        }
+        Extent::HostPixels { image, layout, .. } => {
+            let (image, [width, rows, slices]) =
+                (image_at(image)?, region_size(visit, layout.region)?);
+            // Each image of such an array is one row, and they are a slice apart.
+            let (rows, slices) =
+                if image.ty == CL_MEM_OBJECT_IMAGE1D_ARRAY { (1, rows) } else { (rows, slices) };
+            let size = [width.saturating_mul(image.pixel), rows, slices];
+            Some(Region::boxed(0, [0; 3], size, pitches(visit, layout, size, Some(image))?))
+        }
+        Extent::PackedPixels { image, offset, region, .. } => Some(Region::run(
+            words[offset],
+            region_size(visit, region)?
+                .into_iter()
+                .fold(image_at(image)?.pixel, u64::saturating_mul),
+        )),
+        _ => None,
+    }
+}
+
+fn pitches(
+    visit: &Visit<'_>,
+    layout: Layout,
+    [width, rows, _]: [u64; 3],
+    image: Option<&Image>,
+) -> Option<[u64; 2]> {
+    let [given_row, given_slice] =
+        [layout.row_pitch, layout.slice_pitch].map(|position| visit.call.words[position]);
+    let row = if given_row == 0 { width } else { given_row };
+    let (packed, is_flat) = (
+        row.saturating_mul(rows),
+        image.is_some_and(|image| {
+            [CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D].contains(&image.ty)
+        }),
+    );
+    let (position, problem) = match given_slice {
+        _ if row < width => (layout.row_pitch, format!("a row has {width} bytes")),
+        0 => return Some([row, packed]),
+        _ if is_flat => (layout.slice_pitch, "must be 0 for an image without slices".to_owned()),
+        slice if slice < packed => (layout.slice_pitch, format!("a slice has {packed} bytes")),
+        slice if image.is_none() && slice % row != 0 => {
+            (layout.slice_pitch, format!("must be a multiple of the row pitch, {row}"))
+        }
+        slice => return Some([row, slice]),
+    };
+    visit.fail(
+        BAD_PITCH,
+        CL_INVALID_VALUE,
+        format!("`{}` is {}, but {problem}", visit.name(position), visit.call.words[position]),
+    );
+    None
+}
+
+fn check_copy(visit: &Visit<'_>, source: &Touch, destination: &Touch) {
+    let is_copy = source.extent.is_exact && destination.extent.is_exact;
+    if is_copy
+        && source.shares_storage(destination)
+        && source.extent.region.overlaps(&destination.extent.region)
+    {
+        let [from, to] = [source, destination]
+            .map(|touch| format!("{} to {}", touch.extent.region.start, touch.extent.region.end()));
+        let message = format!(
+            "the source, {}, and the destination, {}, overlap: they lie from {from} and from {to}",
+            source.name(),
+            destination.name()
+        );
+        visit.fail(COPY_OVERLAP, CL_MEM_COPY_OVERLAP, message);
+    }
+    let format = |touch: &Touch| {
+        Some(Memory::of(&visit.check.driver, touch.memory.as_ref()?).image.as_ref()?.format.clone())
+    };
+    if is_copy && format(source).zip(format(destination)).is_some_and(|(one, other)| one != other) {
+        visit.fail(
+            FORMAT_MISMATCH,
+            CL_IMAGE_FORMAT_MISMATCH,
+            format!("{} and {} have different formats", source.name(), destination.name()),
+        );
+    }
+}

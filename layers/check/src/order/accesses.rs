@@ -1,0 +1,301 @@
+//! The commands that may still be using some memory, and its mappings.
+
+use super::{
+    clock::{Clock, Moment},
+    host,
+};
+use crate::{
+    finding::Finding,
+    notes::{KERNEL, Note, Slot, locked},
+    objects::{
+        self,
+        memory::{Memory, Mode, Touch, Use, root},
+    },
+    place::Place,
+    visit::Visit,
+};
+use clbind::sys::*;
+use clbind_observe::{ALLOCATION, Object};
+use clbind_report::rules::*;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
+};
+
+/// For each memory. With more, the oldest are forgotten.
+const MOST_ACCESSES: usize = 32;
+
+#[derive(Clone)]
+pub struct Access {
+    pub moment: Moment,
+    pub extent: Use,
+    /// Its clock, if that had gates.
+    held_up: Option<Clock>,
+    pub command: &'static str,
+    kernel: Option<Arc<str>>,
+    pub place: Place,
+}
+
+struct Mapping {
+    /// The number of the object that was mapped, which may be a sub-buffer.
+    object: u64,
+    address: u64,
+    access: Access,
+}
+
+#[derive(Default)]
+pub struct Uses {
+    pub accesses: VecDeque<Access>,
+    /// Whether some that had not ended were forgotten.
+    pub has_forgotten: bool,
+    mappings: Vec<Mapping>,
+    /// Whether it was mapped by a call whose range we could not tell.
+    has_untracked_mappings: bool,
+}
+
+#[derive(Default)]
+struct Storage(Mutex<Uses>);
+
+impl Note for Storage {
+    const SLOT: Slot = Slot::Shared;
+}
+
+fn with_uses<R>(
+    visit: &Visit<'_>,
+    memory: Option<&Object>,
+    work: impl FnOnce(&mut Uses) -> R,
+) -> R {
+    match memory {
+        Some(object) => work(&mut locked(&Storage::on(root(object), Storage::default).0)),
+        None => work(&mut visit.check.host().uses),
+    }
+}
+
+fn verb(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Reads => "reads",
+        Mode::MayWrite => "may write",
+        Mode::Writes => "writes",
+    }
+}
+
+impl Access {
+    fn actor(&self) -> String {
+        format!("{} on {}", self.kernel.as_deref().unwrap_or(self.command), self.moment.line.name)
+    }
+
+    /// The host may yet put it after a command that is enqueued now.
+    fn is_held_up(&self) -> bool {
+        self.held_up.clone().is_some_and(|mut clock| {
+            clock.settle();
+            clock.is_held_up()
+        })
+    }
+}
+
+pub fn before(visit: &Visit<'_>, clock: &Clock, touches: &mut Vec<Touch>) {
+    // The host and kernels may share such memory at any time.
+    touches.retain(|touch| {
+        !touch.memory.as_deref().is_some_and(|object| {
+            Memory::of(&visit.check.driver, object).flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0
+        })
+    });
+    if visit.call.command.effects.unmaps.is_some() {
+        return check_unmap(visit);
+    }
+    for touch in touches.iter() {
+        host::before_touch(visit, touch);
+        if !clock.is_held_up() && !visit.has_error() {
+            let findings = with_uses(visit, touch.memory.as_deref(), |uses| {
+                on_mapping(visit, uses, clock, touch).or_else(|| race(visit, uses, clock, touch))
+            });
+            findings.into_iter().for_each(|finding| visit.report(finding));
+        }
+    }
+}
+
+fn own_actor(visit: &Visit<'_>) -> String {
+    visit.first(KERNEL).map_or(visit.call.command.name.to_owned(), ToString::to_string)
+}
+
+fn race(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> Option<Finding> {
+    let unordered = uses
+        .accesses
+        .iter()
+        .filter(|other| !clock.comes_after(&other.moment) && !other.is_held_up());
+    let conflicts =
+        unordered.filter_map(|other| Some((other, touch.extent.conflict(&other.extent)?)));
+    let (other, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
+    let (own, theirs) = (verb(touch.extent.mode), verb(other.extent.mode));
+    let message = format!(
+        "{} {own} {}, which {} {theirs}, and nothing orders the two",
+        own_actor(visit),
+        touch.name(),
+        other.actor()
+    );
+    Some(
+        Finding::new(RACE, message)
+            .only_if(is_certain)
+            .note(format!("{} was enqueued", other.actor()), &other.place),
+    )
+}
+
+fn on_mapping(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> Option<Finding> {
+    let begun = uses
+        .mappings
+        .iter()
+        .map(|mapping| &mapping.access)
+        .filter(|map| clock.comes_after(&map.moment));
+    let mut conflicts = begun.filter_map(|map| Some((map, touch.extent.conflict(&map.extent)?)));
+    let (finding, map) = if visit.call.command.effects.maps.is_some() {
+        let (map, _) = conflicts.find(|(map, _)| {
+            map.extent.mode == Mode::Writes && touch.extent.mode == Mode::Writes
+        })?;
+        (
+            Finding::new(
+                MAP_OVERLAP,
+                format!("that part of {} is already mapped for writing", touch.name()),
+            )
+            .status(CL_INVALID_OPERATION),
+            map,
+        )
+    } else {
+        let (map, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
+        let purpose = if map.extent.mode == Mode::Writes { "writing" } else { "reading" };
+        let message = format!(
+            "{} {} {}, which is mapped for {purpose}",
+            own_actor(visit),
+            verb(touch.extent.mode),
+            touch.name()
+        );
+        (Finding::new(MAPPED_MEMORY, message).only_if(is_certain), map)
+    };
+    Some(finding.note("it was mapped".to_owned(), &map.place))
+}
+
+/// The object of an unmap, and the address.
+fn unmapped(visit: &Visit<'_>) -> Option<(Arc<Object>, u64)> {
+    let unmaps = visit.call.command.effects.unmaps?;
+    let address = visit.call.words[unmaps.pointer];
+    let object = unmaps.memory.map_or_else(
+        || visit.check.host().allocation_at(address),
+        |position| visit.object(position).cloned(),
+    )?;
+    Some((object, address))
+}
+
+/// Unmapping an allocation needs no mapping if it is fine-grained.
+fn check_unmap(visit: &Visit<'_>) {
+    let Some((object, address)) = unmapped(visit).filter(|(object, _)| object.key.0 != ALLOCATION)
+    else {
+        return;
+    };
+    let is_mapped = with_uses(visit, Some(&object), |uses| {
+        uses.has_untracked_mappings
+            || uses.mappings.iter().any(|own| (own.object, own.address) == (object.number, address))
+    });
+    if !is_mapped {
+        visit.fail(
+            NOT_MAPPED,
+            CL_INVALID_VALUE,
+            format!("{address:#x} is no mapping of {object}, or has been unmapped already"),
+        );
+    }
+}
+
+pub fn after(
+    visit: &Visit<'_>,
+    clock: &Clock,
+    moment: &Moment,
+    mut touches: Vec<Touch>,
+    blocks: bool,
+) {
+    let maps = visit.call.command.effects.maps;
+    if let Some((object, address)) = unmapped(visit) {
+        host::end_loan(visit, &object, address);
+        let mapping = with_uses(visit, Some(&object), |uses| {
+            let position = uses
+                .mappings
+                .iter()
+                .rposition(|own| (own.object, own.address) == (object.number, address));
+            position.map(|position| uses.mappings.remove(position))
+        });
+        // What the host has written reaches the object only now.
+        let written = mapping
+            .map(|mapping| mapping.access.extent)
+            .filter(|extent| extent.mode == Mode::Writes);
+        touches.extend(written.map(|extent| Touch { memory: Some(object), extent }));
+    }
+    if let Some(object) =
+        maps.filter(|_| touches.is_empty()).and_then(|maps| visit.object(maps.range.memory))
+    {
+        with_uses(visit, Some(object), |uses| uses.has_untracked_mappings = true);
+    }
+    for touch in touches {
+        // Finding the place takes about as long as a launch, so it is done only where a finding could need it.
+        let needs_place = maps.is_some()
+            || (!blocks && (touch.memory.is_none() || visit.check.may_race.load(Relaxed)));
+        let access = Access {
+            moment: moment.clone(),
+            extent: touch.extent,
+            held_up: clock.is_held_up().then(|| clock.clone()),
+            command: visit.call.command.name,
+            kernel: visit.first(KERNEL).map(|kernel| objects::name_of_kernel(visit, kernel)),
+            place: if needs_place { visit.place().clone() } else { Place::default() },
+        };
+        if touch.memory.is_none() && !blocks && !clock.is_held_up() {
+            host::watch(visit, &access);
+        }
+        let mapping = maps.zip(touch.memory.as_ref()).map(|(maps, object)| {
+            let address = if object.key.0 == ALLOCATION {
+                visit.call.words[maps.range.memory]
+            } else {
+                visit.call.returned.map_or(0, |returned| returned.result)
+            };
+            let length = if object.kind == "image" {
+                object.size.unwrap_or(0)
+            } else {
+                touch.extent.region.size[0]
+            };
+            host::lend(visit, object, address, length);
+            Mapping { object: object.number, address, access: access.clone() }
+        });
+        with_uses(visit, touch.memory.as_deref(), |uses| {
+            uses.mappings.extend(mapping);
+            uses.add(access, clock);
+        });
+    }
+}
+
+impl Uses {
+    /// Whatever conflicts with an earlier access that `new` stands in for conflicts with `new` too.
+    fn add(&mut self, new: Access, clock: &Clock) {
+        let is_replaced = |old: &Access| {
+            let is_as_strong =
+                old.extent.mode <= new.extent.mode && old.extent.is_exact <= new.extent.is_exact;
+            is_as_strong
+                && new.extent.region.covers(&old.extent.region)
+                && clock.comes_after(&old.moment)
+        };
+        self.accesses.retain(|old| !is_replaced(old) && !old.moment.has_ended());
+        self.accesses.push_back(new);
+        if self.accesses.len() > MOST_ACCESSES {
+            self.accesses.pop_front();
+            self.has_forgotten = true;
+        }
+    }
+}
+
+/// The program has no more use of `object`.
+pub fn end_mappings(object: &Object) -> Vec<Finding> {
+    let Some(storage) = Storage::if_on(root(object)) else { return Vec::new() };
+    let finding = |mapping: Mapping| {
+        Finding::new(NEVER_UNMAPPED, format!("a mapping of {object} was never unmapped"))
+            .note("it was mapped".to_owned(), &mapping.access.place)
+    };
+    locked(&storage.0)
+        .mappings
+        .extract_if(.., |mapping| mapping.object == object.number)
+        .map(finding)
+        .collect()
+}

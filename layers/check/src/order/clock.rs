@@ -1,0 +1,175 @@
+//! What happens before what.
+//!
+//! The commands of a queue are numbered. A clock is a set of commands, and a command's own clock has itself and all
+//! that must end before it starts. Wherever a size is capped, more is taken to be ordered than is, so a race can be
+//! missed but not invented.
+
+use crate::{notes::locked, place::Place};
+use smallvec::SmallVec;
+use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicBool};
+
+const MOST_SPANS: usize = 32;
+const MOST_GATES: usize = 16;
+
+/// Sorted runs of numbers, each as its first and its last.
+#[derive(Clone, Default)]
+struct Spans(SmallVec<[(u64, u64); 1]>);
+
+impl Spans {
+    fn add(&mut self, (mut first, mut last): (u64, u64)) {
+        let from = self.0.partition_point(|span| span.1 + 1 < first);
+        let to = self.0.partition_point(|span| span.0 <= last + 1);
+        if from < to {
+            (first, last) = (first.min(self.0[from].0), last.max(self.0[to - 1].1));
+            self.0[from] = (first, last);
+            self.0.drain(from + 1..to);
+        } else {
+            self.0.insert(from, (first, last));
+        }
+        if self.0.len() > MOST_SPANS {
+            self.0[0].1 = self.0.remove(1).1;
+        }
+    }
+
+    fn has(&self, (first, last): (u64, u64)) -> bool {
+        self.0.iter().any(|span| span.0 <= first && last <= span.1)
+    }
+}
+
+/// The commands of one queue.
+pub struct Line {
+    pub name: String,
+    /// Those that the host knows to have ended. All later commands come after them.
+    ended: Mutex<Spans>,
+}
+
+impl Line {
+    pub fn new(name: String) -> Arc<Self> {
+        Arc::new(Self { name, ended: Mutex::default() })
+    }
+}
+
+/// One command.
+#[derive(Clone)]
+pub struct Moment {
+    pub line: Arc<Line>,
+    pub number: u64,
+}
+
+impl Moment {
+    pub fn has_ended(&self) -> bool {
+        locked(&self.line.ended).has((self.number, self.number))
+    }
+}
+
+/// A user event, or a wait for a semaphore that has no signal yet. What comes before it is only known once it opens.
+pub struct Gate {
+    /// Such as "event#1, a user event that is not set".
+    pub name: String,
+    pub place: Place,
+    pub opened_after: OnceLock<Clock>,
+    /// Whether the program has released the object by which it could be opened.
+    pub is_abandoned: AtomicBool,
+}
+
+impl Gate {
+    pub fn new(name: String, place: Place) -> Arc<Self> {
+        Arc::new(Self {
+            name,
+            place,
+            opened_after: OnceLock::new(),
+            is_abandoned: AtomicBool::new(false),
+        })
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Clock {
+    lines: SmallVec<[(Arc<Line>, Spans); 1]>,
+    pub gates: Vec<Arc<Gate>>,
+    /// Whether it has had more gates than it could keep.
+    has_lost_gates: bool,
+}
+
+impl Clock {
+    fn spans(&mut self, line: &Arc<Line>) -> &mut Spans {
+        let position =
+            self.lines.iter().position(|(own, _)| Arc::ptr_eq(own, line)).unwrap_or_else(|| {
+                self.lines.push((line.clone(), Spans::default()));
+                self.lines.len() - 1
+            });
+        &mut self.lines[position].1
+    }
+
+    pub fn add(&mut self, moment: &Moment) {
+        self.spans(&moment.line).add((moment.number, moment.number));
+    }
+
+    pub fn add_gate(&mut self, gate: &Arc<Gate>) {
+        if self.gates.len() >= MOST_GATES && gate.opened_after.get().is_none() {
+            self.has_lost_gates = true;
+        } else if !self.gates.iter().any(|own| Arc::ptr_eq(own, gate)) {
+            self.gates.push(gate.clone());
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.take_in(other);
+        self.settle();
+    }
+
+    fn take_in(&mut self, other: &Self) {
+        for (line, spans) in &other.lines {
+            let own = self.spans(line);
+            spans.0.iter().for_each(|span| own.add(*span));
+        }
+        self.has_lost_gates |= other.has_lost_gates;
+        other.gates.iter().for_each(|gate| self.add_gate(gate));
+    }
+
+    /// Replaces each gate that has opened by what came before it, and drops the other queues that have ended.
+    pub fn settle(&mut self) {
+        // A semaphore's signal can come after its own wait, so a gate may lead back to itself.
+        let mut passed: Vec<Arc<Gate>> = Vec::new();
+        while let Some(position) =
+            self.gates.iter().position(|gate| gate.opened_after.get().is_some())
+        {
+            let gate = self.gates.swap_remove(position);
+            if let Some(before) = gate
+                .opened_after
+                .get()
+                .filter(|_| !passed.iter().any(|own| Arc::ptr_eq(own, &gate)))
+            {
+                self.take_in(before);
+            }
+            passed.push(gate);
+        }
+        if self.lines.len() > 1 {
+            self.lines.retain(|(line, spans)| {
+                let ended = locked(&line.ended);
+                !spans.0.iter().all(|span| ended.has(*span))
+            });
+        }
+    }
+
+    /// Whether it waits for something that the host has yet to do. The host may wait for anything before that.
+    pub fn is_held_up(&self) -> bool {
+        self.has_lost_gates || !self.gates.is_empty()
+    }
+
+    pub fn comes_after(&self, moment: &Moment) -> bool {
+        let is_in = |(line, spans): &(Arc<Line>, Spans)| {
+            Arc::ptr_eq(line, &moment.line) && spans.has((moment.number, moment.number))
+        };
+        self.lines.iter().any(is_in) || moment.has_ended()
+    }
+
+    /// The host has learnt that all of it has ended.
+    pub fn end(mut self) {
+        self.settle();
+        for (line, spans) in &self.lines {
+            let mut ended = locked(&line.ended);
+            spans.0.iter().for_each(|span| ended.add(*span));
+        }
+    }
+}

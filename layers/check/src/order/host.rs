@@ -1,0 +1,202 @@
+//! The host's address space: allocations, memory that a driver may write, and memory that a transfer is reading.
+
+use super::accesses::{self, Access, Uses};
+use crate::{
+    every_command::handles,
+    finding::Finding,
+    notes::{Life, Note, locked},
+    objects::{
+        memory::{Memory, Mode, Touch},
+        region::Region,
+    },
+    visit::Visit,
+};
+use clbind::sys::CL_MEM_USE_HOST_PTR;
+use clbind_observe::{ALLOCATION, Object, Returned, memory};
+use clbind_report::rules::*;
+use std::{
+    collections::{BTreeMap, VecDeque},
+    hash::{DefaultHasher, Hasher},
+    sync::Arc,
+};
+
+const MOST_WATCHED: usize = 64;
+/// Of a transfer, at most this many pieces of this size are compared.
+const PIECES: u64 = 256;
+const PIECE: u64 = 4096;
+/// Loans seldom overlap, so only the nearest few are looked at.
+const NEAREST_LOANS: usize = 8;
+
+#[derive(Default)]
+pub struct Host {
+    pub uses: Uses,
+    allocations: BTreeMap<u64, Arc<Object>>,
+    /// Memory that a driver may write at any time, since it is mapped or an object uses it. From its start and the
+    /// number of that object to its end, and how often it is lent.
+    loans: BTreeMap<(u64, u64), (u64, u32)>,
+    /// The address of the memory that each object uses.
+    used_by: BTreeMap<u64, u64>,
+    /// Each transfer with the fingerprint of what it reads.
+    watched: VecDeque<(Access, u64)>,
+}
+
+impl Host {
+    pub fn allocation_at(&self, address: u64) -> Option<Arc<Object>> {
+        let (start, allocation) = self.allocations.range(..=address).next_back()?;
+        (address - start < allocation.size?).then(|| allocation.clone())
+    }
+}
+
+fn freed(visit: &Visit<'_>) -> Vec<u64> {
+    let frees = visit
+        .call
+        .command
+        .effects
+        .frees
+        .filter(|frees| frees.unless.is_none_or(|callback| visit.call.words[callback] == 0));
+    frees.iter().flat_map(|frees| visit.call.handles(frees.pointer)).collect()
+}
+
+/// An allocation is given up before the call, after which another thread may get its address.
+pub fn before(visit: &Visit<'_>) {
+    if visit.call.command.effects.frees.is_none() || visit.has_error() {
+        return;
+    }
+    for address in freed(visit) {
+        let live = visit.check.host().allocations.remove(&address);
+        if let Some(allocation) = live {
+            *locked(&Life::of(&allocation).released) = visit.place().clone();
+            accesses::end_mappings(&allocation)
+                .into_iter()
+                .for_each(|finding| visit.report(finding));
+            continue;
+        }
+        let earlier = visit
+            .check
+            .observer
+            .objects()
+            .find((ALLOCATION, address))
+            .map(|(allocation, _)| allocation.clone());
+        let finding = match earlier {
+            Some(allocation) => handles::with_history(
+                Finding::new(BAD_FREE, format!("{allocation} is freed twice")),
+                &allocation,
+            ),
+            None => {
+                Finding::new(BAD_FREE, format!("{address:#x} is not the start of an allocation"))
+                    .only_if(visit.check.strangers.are_ruled_out())
+            }
+        };
+        visit.report(finding);
+    }
+}
+
+pub fn after(visit: &Visit<'_>, returned: Returned) {
+    let effects = visit.call.command.effects;
+    if effects.allocates.is_some() {
+        for allocation in visit.created() {
+            Memory::on(&allocation, || Memory { flags: visit.word("flags"), ..Memory::default() });
+            visit.check.host().allocations.insert(returned.result, allocation);
+        }
+    } else if effects.enqueues.is_none()
+        && !effects.gives.is_empty()
+        && visit.word("flags") & CL_MEM_USE_HOST_PTR != 0
+    {
+        let address = visit.word("host_ptr");
+        for object in visit.created() {
+            lend(visit, &object, address, object.size.unwrap_or(0));
+            visit.check.host().used_by.insert(object.number, address);
+        }
+    }
+}
+
+pub fn lend(visit: &Visit<'_>, object: &Object, address: u64, length: u64) {
+    end_watches(visit, |access| access.extent.region.overlaps(&Region::run(address, length)));
+    let host = &mut *visit.check.host();
+    let (end, count) = host.loans.entry((address, object.number)).or_default();
+    (*end, *count) = (address.saturating_add(length).max(*end), *count + 1);
+}
+
+pub fn end_loan(visit: &Visit<'_>, object: &Object, address: u64) {
+    let (host, key) = (&mut *visit.check.host(), (address, object.number));
+    match host.loans.get_mut(&key) {
+        Some((_, count)) if *count > 1 => *count -= 1,
+        _ => _ = host.loans.remove(&key),
+    }
+}
+
+pub fn forget(visit: &Visit<'_>, object: &Object) {
+    let address = visit.check.host().used_by.remove(&object.number);
+    address.into_iter().for_each(|address| end_loan(visit, object, address));
+}
+
+/// A later command may rightly write what an earlier one reads.
+pub fn before_touch(visit: &Visit<'_>, touch: &Touch) {
+    if touch.memory.is_none() && touch.extent.mode > Mode::Reads {
+        end_watches(visit, |access| access.extent.region.overlaps(&touch.extent.region));
+    }
+}
+
+pub fn watch(visit: &Visit<'_>, access: &Access) {
+    let (host, region) = (&mut *visit.check.host(), &access.extent.region);
+    let is_lent = host
+        .loans
+        .range(..(region.end(), 0))
+        .rev()
+        .take(NEAREST_LOANS)
+        .any(|(_, (end, _))| *end > region.start);
+    let is_being_written = |other: &Access| {
+        other.extent.mode > Mode::Reads
+            && other.extent.region.overlaps(region)
+            && !other.moment.has_ended()
+    };
+    // What was forgotten may be such a write, until all that is remembered has ended too.
+    host.uses.has_forgotten &= !host.uses.accesses.iter().all(|other| other.moment.has_ended());
+    if access.extent.mode == Mode::Reads
+        && !is_lent
+        && !host.uses.has_forgotten
+        && !host.uses.accesses.iter().any(is_being_written)
+    {
+        host.watched.push_back((access.clone(), fingerprint(region)));
+        if host.watched.len() > MOST_WATCHED {
+            host.watched.pop_front();
+        }
+    }
+}
+
+pub fn check_ended_transfers(visit: &Visit<'_>) {
+    end_watches(visit, |access| access.moment.has_ended());
+}
+
+fn end_watches(visit: &Visit<'_>, is_over: impl Fn(&Access) -> bool) {
+    visit.check.host().watched.retain(|(access, before)| {
+        let (region, is_over) = (&access.extent.region, is_over(access));
+        if is_over && fingerprint(region) != *before {
+            let message = format!(
+                "the host memory at {:#x} was changed or freed while {} could still be reading it",
+                region.start, access.command
+            );
+            visit.report(
+                Finding::new(HOST_MEMORY_CHANGED, message)
+                    .note("the transfer was enqueued, without blocking,".to_owned(), &access.place),
+            );
+        }
+        !is_over
+    });
+}
+
+/// The pieces of a long row are spread over all of it.
+fn fingerprint(region: &Region) -> u64 {
+    let ([width, rows, slices], mut hasher) = (region.size, DefaultHasher::new());
+    let stride = PIECE.max(width / (PIECES / rows.saturating_mul(slices).clamp(1, PIECES)));
+    let pieces = region.rows().flat_map(|start| {
+        (0..width)
+            .step_by(stride as usize)
+            .map(move |offset| (start + offset, PIECE.min(width - offset)))
+    });
+    for (address, length) in pieces.take(PIECES as usize) {
+        // SAFETY: memory that is gone gives no bytes.
+        hasher.write(&unsafe { memory::readable(address, length as usize) });
+    }
+    hasher.finish()
+}

@@ -1,0 +1,104 @@
+//! Pairs the signals and the waits of a semaphore, in the order in which they are enqueued.
+
+use super::{
+    clock::{Clock, Gate},
+    learn,
+};
+use crate::{
+    every_command::values,
+    finding::Finding,
+    notes::{Note, SEMAPHORE, locked},
+    visit::Visit,
+};
+use clbind::sys::*;
+use clbind_observe::Object;
+use clbind_report::rules::SIGNALLED_TWICE;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
+};
+
+const MOST_SIGNALS: usize = 16;
+
+/// A semaphore that another API shares has none: that API may signal it, and may order our commands.
+#[derive(Default)]
+struct Semaphore(Mutex<Unpaired>);
+
+#[derive(Default)]
+struct Unpaired {
+    signals: VecDeque<Clock>,
+    waits: VecDeque<Arc<Gate>>,
+}
+
+impl Note for Semaphore {}
+
+pub fn after_creation(visit: &Visit<'_>) {
+    let is_private = |(key, _): &(u64, Vec<u64>)| {
+        [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
+    };
+    if visit.call.command.effects.gives.iter().any(|gift| gift.handle.name == SEMAPHORE)
+        && values::properties(visit).iter().all(is_private)
+    {
+        visit.created().iter().for_each(|object| _ = Semaphore::on(object, Semaphore::default));
+    }
+}
+
+fn given<'a>(visit: &'a Visit<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
+    let is_it = visit.call.command.name == command;
+    visit
+        .objects
+        .iter()
+        .map(|(_, object)| object)
+        .filter(move |object| is_it && object.key.0 == SEMAPHORE)
+}
+
+/// Returns whether the call is a wait. Drivers may hold all later commands up for one.
+pub fn wait(visit: &Visit<'_>, clock: &mut Clock) -> bool {
+    let mut is_wait = false;
+    for object in given(visit, "clEnqueueWaitSemaphoresKHR") {
+        is_wait = true;
+        let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
+        else {
+            continue;
+        };
+        match unpaired.signals.pop_front() {
+            Some(signal) => clock.merge(&signal),
+            None => {
+                let gate = Gate::new(
+                    format!("{object}, for which no signal is enqueued"),
+                    visit.place().clone(),
+                );
+                clock.add_gate(&gate);
+                unpaired.waits.push_back(gate);
+            }
+        }
+    }
+    is_wait
+}
+
+pub fn signal(visit: &Visit<'_>, clock: &Clock) {
+    for object in given(visit, "clEnqueueSignalSemaphoresKHR") {
+        let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
+        else {
+            learn(visit, clock.clone());
+            continue;
+        };
+        if let Some(gate) = unpaired.waits.pop_front() {
+            _ = gate.opened_after.set(clock.clone());
+            continue;
+        }
+        if !unpaired.signals.is_empty() && !clock.is_held_up() {
+            visit.report(Finding::new(SIGNALLED_TWICE, format!("{object} is signalled again, and no wait has been enqueued since its last signal")));
+        }
+        unpaired.signals.push_back(clock.clone());
+        if unpaired.signals.len() > MOST_SIGNALS {
+            unpaired.signals.pop_front().into_iter().for_each(Clock::end);
+        }
+    }
+}
+
+pub fn abandon(object: &Object) {
+    if let Some(semaphore) = Semaphore::if_on(object) {
+        locked(&semaphore.0).waits.iter().for_each(|gate| gate.is_abandoned.store(true, Relaxed));
+    }
+}

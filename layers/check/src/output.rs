@@ -1,0 +1,170 @@
+//! Writes findings, and counts those that repeat.
+
+use crate::{finding::Finding, place::Place};
+use clbind::names;
+use clbind_observe::process::{self, PerProcess};
+use clbind_report::{
+    Colour, Form, Log,
+    rules::Rule,
+    settings::{self, Settings},
+};
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, fs::File, path::PathBuf};
+
+/// The call in which something was found.
+#[derive(Clone)]
+pub struct Scene {
+    pub command: &'static str,
+    /// In the output's form.
+    pub arguments: String,
+    pub place: Place,
+    pub thread: u32,
+}
+
+/// A finding repeats another if it breaks the same rule at the same place, and differs only in its numbers.
+type Likeness = (&'static str, Place, String);
+
+struct Told {
+    rule: Rule,
+    message: String,
+    count: u64,
+    /// The count that was last written.
+    written: u64,
+}
+
+pub struct Output {
+    pub form: Form,
+    allowed: Vec<String>,
+    error_mark: Option<PathBuf>,
+    opened: Log,
+    colour: Colour,
+    state: PerProcess<(Log, BTreeMap<Likeness, Told>)>,
+}
+
+impl Output {
+    pub fn open() -> Self {
+        let settings = Settings::<settings::Check>::take_up();
+        let error_mark = settings.as_ref().map(Settings::error_mark);
+        let settings::Check { output, allowed, is_json } =
+            settings.map(|settings| settings.tool).unwrap_or_default();
+        let (opened, form) =
+            (Log::open("clbind", output), if is_json { Form::Json } else { Form::Cut });
+        Self {
+            form,
+            allowed,
+            error_mark,
+            colour: opened.colour(),
+            opened,
+            state: PerProcess::default(),
+        }
+    }
+
+    pub fn allows(&self, rule: Rule) -> bool {
+        self.allowed.iter().any(|name| name == rule.name)
+    }
+
+    pub fn tell(&self, finding: &Finding, scene: Option<&Scene>) {
+        let Finding { rule, message, notes, .. } = finding;
+        if self.allows(*rule) {
+            return;
+        }
+        let place = scene.map(|scene| &scene.place).or(notes.first().map(|(_, place)| place));
+        let likeness = (
+            rule.name,
+            place.cloned().unwrap_or_default(),
+            without_numbers(message) + severity(*rule),
+        );
+        let (log, told) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
+        let told = told.entry(likeness).or_insert_with(|| Told {
+            rule: *rule,
+            message: message.clone(),
+            count: 0,
+            written: 1,
+        });
+        told.count += 1;
+        if told.count == 1 {
+            self.error_mark
+                .iter()
+                .filter(|_| rule.is_error)
+                .for_each(|mark| _ = File::create(mark));
+            log.write(&if self.form == Form::Json {
+                as_json(finding, scene)
+            } else {
+                self.as_text(finding, scene)
+            });
+        }
+    }
+
+    pub fn count_repeats(&self) {
+        let (log, told) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
+        for Told { rule, message, count, written } in
+            told.values_mut().filter(|told| told.count > told.written)
+        {
+            *written = *count;
+            log.write(&match self.form {
+                Form::Json => format!("{}\n", record(*rule, message, *count)),
+                _ => {
+                    format!("clbind: {} was found {count} times, first as: {message}\n", rule.name)
+                }
+            });
+        }
+    }
+
+    fn as_text(&self, finding: &Finding, scene: Option<&Scene>) -> String {
+        let (Colour { bad, doubtful, strong, end, .. }, rule) = (self.colour, finding.rule);
+        let (colour, message) = (if rule.is_error { bad } else { doubtful }, &finding.message);
+        let mut lines = Vec::new();
+        if let Some(Scene { command, arguments, place, .. }) = scene {
+            lines.push(format!("in {command}({arguments})"));
+            lines.extend(place.describe().iter().map(|line| format!("at {line}")));
+        }
+        for (text, place) in &finding.notes {
+            let at = place.describe().first().map(|line| format!(" at {line}")).unwrap_or_default();
+            lines.extend((text.clone() + &at).lines().map(str::to_owned));
+        }
+        lines.extend(finding.status.map(names::cl_int).map(|status| match finding.stops_call {
+            true => format!("the call returns {status}, and does not reach the driver"),
+            false => format!("the specification's status is {status}"),
+        }));
+        let lines =
+            lines.iter().map(|line| format!("    {}\n", clbind_report::without_controls(line)));
+        format!(
+            "clbind: {colour}{}[{}]{end}: {strong}{message}{end}\n{}",
+            severity(rule),
+            rule.name,
+            String::from_iter(lines)
+        )
+    }
+}
+
+fn severity(rule: Rule) -> &'static str {
+    if rule.is_error { "error" } else { "warning" }
+}
+
+fn without_numbers(message: &str) -> String {
+    let words = message
+        .split([' ', '#'])
+        .filter(|word| !word.trim_start_matches('[').starts_with(|c: char| c.is_ascii_digit()));
+    words.collect()
+}
+
+fn record(rule: Rule, message: &str, count: u64) -> Value {
+    json!({"severity": severity(rule), "rule": rule.name, "message": message, "count": count, "process": process::id()})
+}
+
+fn as_json(finding: &Finding, scene: Option<&Scene>) -> String {
+    let mut record = record(finding.rule, &finding.message, 1);
+    record["status"] = finding.status.map(|status| names::cl_int(status).to_string()).into();
+    record["notes"] = finding
+        .notes
+        .iter()
+        .map(|(text, place)| json!({"text": text, "place": place.describe()}))
+        .collect();
+    if let Some(scene) = scene {
+        (record["command"], record["thread"]) = (scene.command.into(), scene.thread.into());
+        record["arguments"] =
+            serde_json::from_str(&format!("{{{}}}", scene.arguments)).unwrap_or_default();
+        record["place"] = scene.place.describe().into();
+    }
+    format!("{record}\n")
+}

@@ -1,0 +1,86 @@
+//! Places in the program.
+
+use std::{
+    ffi::{CStr, c_void},
+    mem::zeroed,
+    path::Path,
+    sync::Arc,
+};
+
+/// Enough for our own frames, the loader's, a binding's and a few of the program's.
+const FRAMES: usize = 40;
+const SHOWN: usize = 3;
+/// Code with these in its path is a library's, and says less than its caller.
+const LIBRARIES: [&str; 5] = ["/rustc/", "/.cargo/", "/usr/include/", "/sysdeps/", "/csu/"];
+
+/// The return addresses of a call. They are only looked up for a finding.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place(Option<Arc<[usize]>>);
+
+impl Place {
+    pub fn here() -> Self {
+        let (mut addresses, mut count) = ([0; FRAMES], 0);
+        // SAFETY: only on Windows does unwinding need the lock, which a forked child could find held.
+        unsafe {
+            backtrace::trace_unsynchronized(|frame| {
+                addresses[count] = frame.ip().addr();
+                count += 1;
+                count < FRAMES
+            });
+        }
+        Self(Some(addresses[..count].into()))
+    }
+
+    /// The innermost of the program's lines or, without debug information, the file of its code.
+    pub fn describe(&self) -> Vec<String> {
+        let addresses = self
+            .0
+            .iter()
+            .flat_map(|all| all.iter())
+            .map(|address| std::ptr::without_provenance_mut(*address));
+        let frames: Vec<_> = addresses.map(|address| (address, file_of(address))).collect();
+        // Other layers lie between us and the loader. Anything further out is the program's, even in a callback.
+        let is_loader =
+            |file: &str| file.starts_with("libOpenCL") || file.starts_with("libclbind_");
+        let outside = frames
+            .iter()
+            .skip_while(|(_, file)| is_loader(file))
+            .take_while(|(_, file)| !is_loader(file));
+        let mut lines = Vec::new();
+        for (address, _) in outside.clone().take_while(|(_, file)| !file.starts_with("libc.so")) {
+            backtrace::resolve(*address, |symbol| {
+                let function =
+                    symbol.name().map(|name| format!(" in {name:#}")).unwrap_or_default();
+                lines.extend(
+                    symbol
+                        .filename()
+                        .zip(symbol.lineno())
+                        .map(|(file, line)| format!("{}:{line}{function}", file.display())),
+                );
+            });
+        }
+        let is_own = |line: &String| !LIBRARIES.iter().any(|part| line.contains(part));
+        if lines.iter().any(is_own) {
+            lines.retain(is_own);
+        }
+        lines.truncate(SHOWN);
+        if lines.is_empty() {
+            lines.extend(
+                outside.take(1).map(|(_, file)| format!("{file}, which has no debug information")),
+            );
+        }
+        lines
+    }
+}
+
+fn file_of(address: *mut c_void) -> String {
+    // SAFETY: `dladdr` only compares the address, and gives a name that lasts as long as its library.
+    unsafe {
+        let mut found: libc::Dl_info = zeroed();
+        if libc::dladdr(address, &mut found) == 0 || found.dli_fname.is_null() {
+            return String::new();
+        }
+        let path = CStr::from_ptr(found.dli_fname).to_string_lossy();
+        Path::new(&*path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}

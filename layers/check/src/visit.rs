@@ -1,0 +1,191 @@
+//! One call as the rules see it.
+
+use crate::{Check, finding::Finding, output::Scene, place::Place};
+use clbind::{
+    layer::description::{Argument, Outcome, Role},
+    sys::CL_INVALID_VALUE,
+};
+use clbind_observe::{Call, Contents, Object, memory, process};
+use clbind_report::{Printer, rules::Rule};
+use smallvec::SmallVec;
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    sync::Arc,
+};
+
+pub struct Visit<'a> {
+    pub check: &'a Check,
+    pub call: Call<'a>,
+    /// The live objects among its arguments, each with its parameter's position.
+    pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
+    untold: RefCell<Vec<Finding>>,
+    has_error: Cell<bool>,
+    place: OnceCell<Place>,
+}
+
+impl<'a> Visit<'a> {
+    pub fn new(check: &'a Check, call: Call<'a>) -> Self {
+        Self {
+            check,
+            call,
+            objects: SmallVec::new(),
+            untold: RefCell::default(),
+            has_error: Cell::new(false),
+            place: OnceCell::new(),
+        }
+    }
+
+    pub fn report(&self, finding: Finding) {
+        self.has_error
+            .set(self.has_error.get() || (finding.rule.is_error && finding.status.is_some()));
+        self.untold.borrow_mut().push(finding);
+    }
+
+    /// A mistake for which the specification has a status.
+    pub fn fail(&self, rule: Rule, status: i32, message: String) {
+        self.report(Finding::new(rule, message).status(status));
+    }
+
+    /// Whether there has been such a mistake.
+    pub fn has_error(&self) -> bool {
+        self.has_error.get()
+    }
+
+    /// Writes the findings so far. Returns the status of a call that must not reach the driver.
+    pub fn tell(&self) -> Option<i32> {
+        let mut findings = self.untold.take();
+        findings.retain(|finding| !self.check.output.allows(finding.rule));
+        let scene = (!findings.is_empty()).then(|| self.scene())?;
+        let refusal =
+            findings.iter().find(|finding| finding.stops_call).and_then(|finding| finding.status);
+        for mut finding in findings {
+            finding.status = finding.status.filter(|_| self.reports_status());
+            self.check.output.tell(&finding, Some(&scene));
+        }
+        refusal
+    }
+
+    pub fn scene(&self) -> Scene {
+        let (mut arguments, place, objects) =
+            (String::new(), self.place().clone(), self.check.observer.objects());
+        let mut out =
+            Printer { out: &mut arguments, form: self.check.output.form, objects: Some(&objects) };
+        out.arguments(&self.call, |out, position| out.argument(&self.call, position));
+        Scene { command: self.call.command.name, arguments, place, thread: process::thread() }
+    }
+
+    pub fn place(&self) -> &Place {
+        self.place.get_or_init(Place::here)
+    }
+
+    fn status_place(&self) -> Option<usize> {
+        self.call
+            .command
+            .parameters
+            .iter()
+            .position(|parameter| matches!(parameter.role, Role::Status))
+    }
+
+    fn reports_status(&self) -> bool {
+        matches!(self.call.command.result, Outcome::Status) || self.status_place().is_some()
+    }
+
+    /// The result of a call that fails with `status`.
+    pub unsafe fn refuse(&self, status: i32) -> u64 {
+        if let Some(address) = self
+            .status_place()
+            .map(|position| self.call.words[position])
+            .filter(|address| *address != 0)
+        {
+            unsafe { memory::pointer(address).cast::<i32>().write(status) };
+        }
+        if matches!(self.call.command.result, Outcome::Status) { (status as u32).into() } else { 0 }
+    }
+
+    /// Those of the usual call. There are none for a command that has no roles.
+    pub fn arguments(&self) -> &'static [Argument] {
+        self.call.command.calls.first().map_or(&[], |call| call.arguments)
+    }
+
+    pub fn name(&self, position: usize) -> &'static str {
+        self.call.command.parameters[position].name
+    }
+
+    /// The argument for the parameter `name`, or 0 if there is none.
+    pub fn word(&self, name: &str) -> u64 {
+        self.call.position(name).map_or(0, |position| self.call.words[position])
+    }
+
+    /// The numbers that an argument points to.
+    pub fn numbers(&self, position: usize) -> SmallVec<[u64; 3]> {
+        self.call.contents[position].words(self.call.command.parameters[position].shape).collect()
+    }
+
+    pub fn bytes(&self, position: usize) -> Option<&[u8]> {
+        match &self.call.contents[position] {
+            Contents::Elements { bytes, .. } => Some(bytes),
+            Contents::Text(text) if !text.is_cut => Some(&text.bytes),
+            _ => None,
+        }
+    }
+
+    pub fn objects_at(&self, position: usize) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects.iter().filter(move |(own, _)| *own == position).map(|(_, object)| object)
+    }
+
+    pub fn object(&self, position: usize) -> Option<&Arc<Object>> {
+        self.objects_at(position).next()
+    }
+
+    /// The first object of the type `ty`.
+    pub fn first(&self, ty: &str) -> Option<&Arc<Object>> {
+        self.objects.iter().map(|(_, object)| object).find(|object| object.key.0 == ty)
+    }
+
+    /// The objects that the call has given to the program, with references.
+    pub fn created(&self) -> SmallVec<[Arc<Object>; 1]> {
+        let (result, mut created) =
+            (self.call.returned.map_or(0, |returned| returned.result), SmallVec::new());
+        let mut add = |key| {
+            created
+                .extend(self.check.observer.objects().find(key).map(|(object, _)| object.clone()))
+        };
+        for gift in self.call.command.effects.gives.iter().filter(|gift| gift.is_owned) {
+            match gift.output {
+                Some(position) => {
+                    self.call.handles(position).for_each(|handle| add((gift.handle.name, handle)))
+                }
+                None => add((gift.handle.name, result)),
+            }
+        }
+        self.call
+            .command
+            .effects
+            .allocates
+            .into_iter()
+            .for_each(|_| add((clbind_observe::ALLOCATION, result)));
+        created
+    }
+
+    pub fn if_invalid(&self, position: usize) -> i32 {
+        self.arguments()
+            .get(position)
+            .and_then(|argument| argument.if_invalid)
+            .unwrap_or(CL_INVALID_VALUE)
+    }
+
+    pub fn if_empty(&self, position: usize) -> i32 {
+        self.arguments()
+            .get(position)
+            .and_then(|argument| argument.if_empty)
+            .unwrap_or(CL_INVALID_VALUE)
+    }
+
+    /// An argument as the tracer would show it.
+    pub fn shown(&self, position: usize) -> String {
+        let (mut text, objects) = (String::new(), self.check.observer.objects());
+        Printer { out: &mut text, form: clbind_report::Form::Cut, objects: Some(&objects) }
+            .argument(&self.call, position);
+        text
+    }
+}

@@ -1,0 +1,108 @@
+//! What `clbind check` says, and how a run under it ends.
+
+use crate::programs::*;
+use clbind_testkit::{Need, Ran, assert_mentions, need, root, run};
+use std::fs;
+
+fn checked(options: &str, mistake: &str) -> Need<Ran> {
+    Ok(run(&mut case("pocl", &format!("check {options}"), &format!("mistakes {mistake}"))?))
+}
+
+/// The line of `mistakes/FILE` that has the comment `mark`.
+fn line(file: &str, mark: &str) -> String {
+    let text = fs::read_to_string(root().join("tests/tests/tools/mistakes").join(file)).unwrap();
+    let index = text.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap();
+    format!("/{file}:{}", index + 1)
+}
+
+#[test]
+fn a_finding_has_the_values_the_limit_and_the_names() {
+    for (mistake, finding) in [
+        (
+            "unset_argument",
+            "clbind: error[unset-argument]: argument 2, `global float *y`, of kernel#1 \"saxpy\" was never set\n    in clEnqueueNDRangeKernel(command_queue=queue#1, kernel=kernel#1 \"saxpy\"",
+        ),
+        (
+            "indivisible_size",
+            "clbind: error[indivisible-size]: the local size 48 does not divide the global size 100\n",
+        ),
+        ("out_of_range", "the command uses bytes 96 to 4097 of buffer#"),
+        ("build_failed", "use of undeclared identifier 'misspelt'"),
+        (
+            "race__kernel_that_may_write",
+            "clbind: warning[race]: clEnqueueReadBuffer reads buffer#1, which kernel#1 \"store\" on queue#2 may write",
+        ),
+    ] {
+        assert_mentions(&need!(checked("", &format!("{mistake} wrong"))).stderr, &[finding]);
+    }
+}
+
+#[test]
+fn a_finding_has_each_place_that_matters() {
+    let told = need!(checked("", "released_handle wrong")).stderr;
+    let [used, released] = ["USED", "RELEASED"].map(|mark| line("handles.h", mark));
+    let at = |start: &str| told.lines().find(|line| line.trim().starts_with(start)).expect(&told);
+    assert_mentions(at("at "), &[&used]);
+    assert_mentions(at("buffer#1 was released at "), &[&released]);
+    assert_mentions(at("buffer#1 was made at "), &["mistakes.c:", " in buffer"]);
+    assert_mentions(
+        &need!(checked("", "leak wrong")).stderr,
+        &["event#1 and 99 more from the same place", &line("order.h", "LEAKED")],
+    );
+}
+
+#[test]
+fn a_dead_handle_gets_its_status_and_never_reaches_the_driver() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = need!(case("pocl", "check", "mistakes released_handle wrong"));
+    // The tracer is between the checker and the driver.
+    command.env("OPENCL_LAYERS", clbind_testkit::built("libclbind_trace.so"));
+    assert_eq!(run(command.env("CLBIND_TRACE", folder.path().join("log"))).stdout, "-38\n");
+    let log = fs::read_to_string(folder.path().join("log")).unwrap();
+    assert!(log.contains("clReleaseMemObject") && !log.contains("clEnqueueReadBuffer"));
+}
+
+#[test]
+fn a_finding_comes_before_the_crash_or_during_the_hang() {
+    for (mistake, rule) in
+        [("bad_free", "error[bad-free]"), ("endless_wait", "error[endless-wait]")]
+    {
+        let ran = need!(checked("", &format!("{mistake} wrong")));
+        assert_mentions(&ran.stderr, &[rule]);
+        assert!(!ran.success);
+    }
+}
+
+#[test]
+fn the_exit_status_is_the_programs_or_tells_of_an_error() {
+    for (options, mistake, code) in [
+        ("", "race right", 0),
+        ("", "race wrong", 1),
+        ("", "race__kernel_that_may_write wrong", 0),
+        ("--allow leak,race", "race wrong", 0),
+        ("--allow raec", "race wrong", 2),
+    ] {
+        assert_eq!(need!(checked(options, mistake)).code, Some(code), "{options} {mistake}");
+    }
+    assert_eq!(need!(checked("--allow race", "race wrong")).stderr, "");
+    let mut shell = need!(clbind("pocl", "check sh -c"));
+    run(shell.arg("$0 race wrong; exit 7").arg(need!(program("mistakes"))))
+        .failed_with(&["error[race]"])
+        .code
+        .filter(|code| *code == 7)
+        .unwrap();
+}
+
+#[test]
+fn a_repeated_finding_is_counted() {
+    let told = need!(checked("--allow leak", "argument_size__in_a_loop wrong")).stderr;
+    assert_eq!(told.matches("error[argument-size]").count(), 1);
+    assert_mentions(&told, &["clbind: argument-size was found 1000 times"]);
+    let records =
+        json_lines(&need!(checked("--json --allow leak", "argument_size__in_a_loop wrong")).stderr);
+    assert_eq!(Vec::from_iter(records.iter().map(|record| &record["count"])), [1, 1000]);
+    assert_eq!(
+        (&records[0]["command"], &records[0]["arguments"]["arg_size"]),
+        (&"clSetKernelArg".into(), &8.into())
+    );
+}

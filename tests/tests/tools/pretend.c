@@ -1,0 +1,58 @@
+/* A layer that makes a driver look poorer than it is. The variable PRETEND_ and a key in hex holds the answer of the
+   platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while. */
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static cl_icd_dispatch own, next;
+
+/* `size` is that of the driver's own answer. */
+static int answers(cl_uint key, size_t size, size_t room, void *value, size_t *size_out) {
+    char name[32];
+    sprintf(name, "PRETEND_%x", key);
+    const char *text = getenv(name);
+    if (!text) return 0;
+    cl_ulong number = strtoull(text, NULL, 10), numbers[] = {number, number, number};
+    if (!isdigit(*text)) size = strlen(text) + 1;
+    if (value) memcpy(value, isdigit(*text) ? (const void *)numbers : text, size < room ? size : room);
+    if (size_out) *size_out = size;
+    return 1;
+}
+
+static cl_int platform_info(cl_platform_id platform, cl_uint key, size_t room, void *value, size_t *size_out) {
+    return answers(key, 0, room, value, size_out) ? CL_SUCCESS : next.clGetPlatformInfo(platform, key, room, value, size_out);
+}
+
+static cl_int device_info(cl_device_id device, cl_uint key, size_t room, void *value, size_t *size_out) {
+    size_t size = 0;
+    next.clGetDeviceInfo(device, key, 0, NULL, &size);
+    return answers(key, size, room, value, size_out) ? CL_SUCCESS : next.clGetDeviceInfo(device, key, room, value, size_out);
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    if (getenv("PRETEND_SLOW")) usleep(300000);
+    return next.clSetKernelArg(kernel, index, size, value);
+}
+
+cl_int clGetLayerInfo(cl_layer_info key, size_t room, void *value, size_t *size_out) {
+    if (key != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+    if (value) *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
+    if (size_out) *size_out = sizeof(cl_layer_api_version);
+    return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_out, const cl_icd_dispatch **table) {
+    *count_out = count < sizeof own / sizeof(void *) ? count : sizeof own / sizeof(void *);
+    memcpy(&next, target, *count_out * sizeof(void *));
+    own = next;
+    own.clGetPlatformInfo = platform_info;
+    own.clGetDeviceInfo = device_info;
+    own.clSetKernelArg = set_argument;
+    *table = &own;
+    return CL_SUCCESS;
+}

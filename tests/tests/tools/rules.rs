@@ -1,0 +1,152 @@
+//! Each rule of `clbind check`, on the cases of mistakes.c.
+
+use crate::programs::*;
+use clbind_testkit::{Ran, c_library, need, root, run};
+use serde_json::Value;
+use std::{collections::BTreeSet, fs, path::Path, thread};
+
+/// The cases in which a rule cannot be certain.
+const ONLY_WARNINGS: [&str; 4] = [
+    "endless_wait__with_another_thread",
+    "missing_extension",
+    "race__kernel_that_may_write",
+    "shared_kernel__replaced",
+];
+
+/// Where a driver refuses a call with another status than the specification's: the driver, the case and why.
+const OTHER_STATUSES: &[(&str, &str, &str)] = &[];
+
+struct Case {
+    name: String,
+    /// Its name and its value.
+    status: Option<(String, i32)>,
+}
+
+impl Case {
+    fn rule(&self) -> String {
+        self.name.split("__").next().unwrap().replace('_', "-")
+    }
+
+    fn run(&self, driver: &str, side: &str, pretender: &Path) -> (Ran, Vec<Value>) {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let allowed = if self.name == "leak" { "" } else { "--allow leak" };
+        let arguments = format!("check --json --semaphores {allowed} -o {}", log.path().display());
+        let mut command =
+            case(driver, &arguments, &format!("mistakes {} {side}", self.name)).unwrap();
+        let ran = run(command.env("OPENCL_LAYERS", pretender));
+        (ran, json_lines(&fs::read_to_string(log).unwrap()))
+    }
+
+    /// What is amiss with the twin.
+    fn judge_twin(ran: &Ran, findings: &[Value]) -> Option<String> {
+        (ran.code != Some(0) || !findings.is_empty())
+            .then(|| format!("the twin gives {:?} {findings:?} {}", ran.code, ran.stderr))
+    }
+
+    /// What is amiss with the mistake's findings.
+    fn judge_mistake(
+        &self,
+        driver: &str,
+        ran: &Ran,
+        findings: &[Value],
+        is_error: bool,
+    ) -> Option<String> {
+        let Some(first) = findings.first().filter(|first| first["rule"] == self.rule()) else {
+            return Some(format!("the findings are {findings:?}; {}", ran.stderr));
+        };
+        let severity =
+            if is_error && !ONLY_WARNINGS.contains(&&*self.name) { "error" } else { "warning" };
+        if first["severity"] != severity
+            || first["status"].as_str() != self.status.as_ref().map(|(name, _)| &**name)
+        {
+            return Some(format!("the finding is {first}"));
+        }
+        if findings
+            .iter()
+            .any(|other| other["rule"] != first["rule"] && other["severity"] == "error")
+        {
+            return Some(format!("there are other errors: {findings:?}"));
+        }
+        // A driver may accept the call, or crash in it.
+        let refusal = ran.stdout.trim().parse().ok().filter(|status: &i32| *status != 0);
+        let differs = refusal
+            .zip(self.status.as_ref())
+            .is_some_and(|(given, (_, specified))| given != *specified);
+        let is_excused =
+            OTHER_STATUSES.iter().any(|(own, name, _)| (*own, *name) == (driver, &*self.name));
+        (differs != is_excused)
+            .then(|| format!("the driver gives {refusal:?}, for {:?}", self.status))
+    }
+}
+
+fn cases() -> Vec<Case> {
+    let listed = run(&mut case("pocl", "", "mistakes list").unwrap()).succeeded().stdout;
+    let parse = |line: &str| {
+        let [name, status, value] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        Case {
+            name: name.to_owned(),
+            status: (value != "0").then(|| (status.to_owned(), value.parse().unwrap())),
+        }
+    };
+    listed.lines().map(parse).collect()
+}
+
+fn table() -> String {
+    run(&mut std::process::Command::new(clbind_testkit::built("clbind")).arg("rules"))
+        .succeeded()
+        .stdout
+}
+
+/// The problems on `driver`, and the cases that need what it lacks.
+fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
+    let (table, mut problems, mut skipped) = (table(), Vec::new(), BTreeSet::new());
+    for case in cases() {
+        let (ran, findings) = case.run(driver, "right", pretender);
+        if ran.stdout.starts_with("lacks ") {
+            skipped.insert(case.name);
+            continue;
+        }
+        let twin = Case::judge_twin(&ran, &findings);
+        let (ran, findings) = case.run(driver, "wrong", pretender);
+        let is_error = table.contains(&format!("`{}` | error", case.rule()));
+        let mistake = case.judge_mistake(driver, &ran, &findings, is_error);
+        problems.extend(twin.into_iter().chain(mistake).map(|problem| format!("{} on {driver}: {problem}", case.name)));
+    }
+    (problems, skipped)
+}
+
+#[test]
+fn each_mistake_is_found_and_its_twin_is_silent() {
+    need!(program("mistakes"));
+    let folder = tempfile::tempdir().unwrap();
+    let pretender = &folder.path().join("libpretend.so");
+    run(&mut need!(c_library("tests/tests/tools/pretend.c", pretender))).succeeded();
+    let [pocl, intel] = thread::scope(|scope| {
+        DRIVERS.map(|driver| scope.spawn(move || judge(driver, pretender))).map(|own| own.join().unwrap())
+    });
+    let problems = [pocl.0, intel.0].concat();
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+    println!("only on Intel: {:?}\nonly on PoCL: {:?}", pocl.1, intel.1);
+    assert!(pocl.1.is_disjoint(&intel.1), "a case has run on neither driver");
+}
+
+#[test]
+fn each_rule_has_a_case() {
+    need!(program("mistakes"));
+    let table = table();
+    let rules = table
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_owned()));
+    assert_eq!(BTreeSet::from_iter(rules), cases().iter().map(Case::rule).collect());
+}
+
+#[test]
+fn the_manuals_table_is_the_commands() {
+    let page = fs::read_to_string(root().join("docs/rules.md")).unwrap();
+    assert!(
+        page == table(),
+        "renew it with `cargo run -p clbind-command -- rules > docs/rules.md`"
+    );
+}
