@@ -19,6 +19,7 @@ static handle_cl_GLsync: Handle = Handle {
     count_query: None,
     size_query: None,
     name_query: None,
+    if_invalid: Some(-60),
 };
 
 static handle_cl_accelerator_intel: Handle = Handle {
@@ -33,6 +34,7 @@ static handle_cl_accelerator_intel: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-1094),
 };
 
 static handle_cl_command_buffer_khr: Handle = Handle {
@@ -47,6 +49,7 @@ static handle_cl_command_buffer_khr: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-1138),
 };
 
 static handle_cl_command_queue: Handle = Handle {
@@ -61,6 +64,7 @@ static handle_cl_command_queue: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-36),
 };
 
 static handle_cl_context: Handle = Handle {
@@ -75,6 +79,7 @@ static handle_cl_context: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-34),
 };
 
 static handle_cl_device_id: Handle = Handle {
@@ -89,6 +94,7 @@ static handle_cl_device_id: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-33),
 };
 
 static handle_cl_event: Handle = Handle {
@@ -103,6 +109,7 @@ static handle_cl_event: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-58),
 };
 
 static handle_cl_kernel: Handle = Handle {
@@ -120,6 +127,7 @@ static handle_cl_kernel: Handle = Handle {
         command: "clGetKernelInfo",
         key: 4496,
     }),
+    if_invalid: Some(-48),
 };
 
 static handle_cl_mem: Handle = Handle {
@@ -137,6 +145,7 @@ static handle_cl_mem: Handle = Handle {
         key: 4354,
     }),
     name_query: None,
+    if_invalid: Some(-38),
 };
 
 static handle_cl_mutable_command_khr: Handle = Handle {
@@ -148,6 +157,7 @@ static handle_cl_mutable_command_khr: Handle = Handle {
     count_query: None,
     size_query: None,
     name_query: None,
+    if_invalid: Some(-1141),
 };
 
 static handle_cl_platform_id: Handle = Handle {
@@ -159,6 +169,7 @@ static handle_cl_platform_id: Handle = Handle {
     count_query: None,
     size_query: None,
     name_query: None,
+    if_invalid: Some(-32),
 };
 
 static handle_cl_program: Handle = Handle {
@@ -173,6 +184,7 @@ static handle_cl_program: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-44),
 };
 
 static handle_cl_sampler: Handle = Handle {
@@ -187,6 +199,7 @@ static handle_cl_sampler: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-41),
 };
 
 static handle_cl_semaphore_khr: Handle = Handle {
@@ -201,6 +214,7 @@ static handle_cl_semaphore_khr: Handle = Handle {
     }),
     size_query: None,
     name_query: None,
+    if_invalid: Some(-1142),
 };
 const ARGUMENT_PLATFORM: Argument = Argument {
     implied: Some(LiveHandles),

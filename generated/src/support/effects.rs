@@ -93,6 +93,8 @@ pub struct Handle {
     pub size_query: Option<Question>,
     /// What gives an object's name, as text.
     pub name_query: Option<Question>,
+    /// The status for one that is not valid, unless its parameter has its own.
+    pub if_invalid: Option<i32>,
 }
 
 /// A query that takes nothing but an object and a key.

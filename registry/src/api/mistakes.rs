@@ -29,6 +29,11 @@ impl Model {
         Some(&entry.value)
     }
 
+    /// The name of the status for an invalid handle of the type `name`, such as one in an array.
+    pub fn status_for_handle(&self, name: &str) -> Option<&str> {
+        Some(&self.overlay.statuses[Mistake::Invalid as usize].get(name)?.value)
+    }
+
     /// Each parameter of each command.
     pub fn parameters(&self) -> impl Iterator<Item = (&str, &Declaration)> {
         self.registry.items.values().flat_map(|item| {

@@ -14,7 +14,18 @@ const ONLY_WARNINGS: [&str; 4] = [
 ];
 
 /// Where a driver refuses a call with another status than the specification's: the driver, the case and why.
-const OTHER_STATUSES: &[(&str, &str, &str)] = &[];
+const OTHER_STATUSES: [(&str, &str, &str); 6] = [
+    ("pocl", "image_size", "it gives CL_INVALID_OPERATION for any image that no device takes"),
+    ("pocl", "image_format", "the same"),
+    (
+        "pocl",
+        "queue_properties__on_device",
+        "it has no queues on the device, which is a second reason to refuse",
+    ),
+    ("intel", "not_buildable", "it tries to link, and reports that this has failed"),
+    ("intel", "map_cannot_read", "it blames the flags, with CL_INVALID_VALUE"),
+    ("intel", "map_cannot_write", "the same"),
+];
 
 struct Case {
     name: String,
@@ -112,7 +123,11 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
         let (ran, findings) = case.run(driver, "wrong", pretender);
         let is_error = table.contains(&format!("`{}` | error", case.rule()));
         let mistake = case.judge_mistake(driver, &ran, &findings, is_error);
-        problems.extend(twin.into_iter().chain(mistake).map(|problem| format!("{} on {driver}: {problem}", case.name)));
+        problems.extend(
+            twin.into_iter()
+                .chain(mistake)
+                .map(|problem| format!("{} on {driver}: {problem}", case.name)),
+        );
     }
     (problems, skipped)
 }
@@ -124,7 +139,9 @@ fn each_mistake_is_found_and_its_twin_is_silent() {
     let pretender = &folder.path().join("libpretend.so");
     run(&mut need!(c_library("tests/tests/tools/pretend.c", pretender))).succeeded();
     let [pocl, intel] = thread::scope(|scope| {
-        DRIVERS.map(|driver| scope.spawn(move || judge(driver, pretender))).map(|own| own.join().unwrap())
+        DRIVERS
+            .map(|driver| scope.spawn(move || judge(driver, pretender)))
+            .map(|own| own.join().unwrap())
     });
     let problems = [pocl.0, intel.0].concat();
     assert!(problems.is_empty(), "{}", problems.join("\n"));

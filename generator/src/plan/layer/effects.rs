@@ -20,9 +20,21 @@ pub fn handle(model: &Model, handle: &Handle<'_>) -> Datum {
             let key = u32::try_from(model.integer(key)?).ok()?;
             Some(Struct("Question", fields![command, key: Datum::Number(key.into())]))
         });
+    let if_invalid = model.status_for_handle(name).and_then(|status| model.integer(status));
+    let if_invalid = if_invalid.filter(|status| i32::try_from(*status).is_ok());
     Struct(
         "Handle",
-        fields![name, retain, release, parent, thread_safe, count_query, size_query, name_query],
+        fields![
+            name,
+            retain,
+            release,
+            parent,
+            thread_safe,
+            count_query,
+            size_query,
+            name_query,
+            if_invalid
+        ],
     )
 }
 

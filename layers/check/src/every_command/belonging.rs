@@ -2,13 +2,13 @@
 
 use crate::{
     finding::Finding,
-    notes::{CONTEXT, DEVICE},
+    notes::{CONTEXT, DEVICE, Note},
     visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::Object;
 use clbind_report::rules::*;
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 pub fn check(visit: &Visit<'_>) {
     let Some((_, first)) = visit.objects.first() else { return };
@@ -42,16 +42,37 @@ pub fn check_context(visit: &Visit<'_>, first: &Arc<Object>, other: &Arc<Object>
     }
 }
 
-/// Drivers differ on whether a context of sub-devices reports them or their parent, so either will do.
+/// The devices that a context was made with. PoCL reports their parent in the place of sub-devices.
+pub struct GivenDevices(pub BTreeSet<u64>);
+
+impl Note for GivenDevices {}
+
+pub fn after(visit: &Visit<'_>) {
+    if visit.call.command.effects.gives.iter().any(|gift| gift.handle.name == CONTEXT)
+        && visit.first(DEVICE).is_some()
+    {
+        let given = || GivenDevices(visit.objects.iter().map(|(_, device)| device.key.1).collect());
+        visit.created().iter().for_each(|context| _ = GivenDevices::on(context, given));
+    }
+}
+
+/// What the driver reports will do, and so will a part of a device that the program gave.
 pub fn check_device(visit: &Visit<'_>, first: &Arc<Object>, device: &Arc<Object>) {
     let Some((context, devices)) =
         context_of(first).and_then(|context| Some((context, visit.check.driver.devices(context)?)))
     else {
         return;
     };
-    let is_listed =
-        |object: &Arc<Object>| object.key.0 == DEVICE && devices.all.contains(&object.key.1);
-    if !devices.all.is_empty() && !is_listed(device) && !device.ancestors().any(is_listed) {
+    let is_reported = |object: &Arc<Object>| devices.all.contains(&object.key.1);
+    let is_given = |object: &Arc<Object>| {
+        GivenDevices::if_on(context)
+            .map_or_else(|| is_reported(object), |given| given.0.contains(&object.key.1))
+    };
+    if !devices.all.is_empty()
+        && !is_reported(device)
+        && !is_given(device)
+        && !device.ancestors().any(is_given)
+    {
         visit.fail(
             FOREIGN_DEVICE,
             CL_INVALID_DEVICE,

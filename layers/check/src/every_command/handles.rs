@@ -6,7 +6,10 @@ use crate::{
     order,
     visit::Visit,
 };
-use clbind::layer::description::{Command, Direction, Kind, Null, Purpose, Role};
+use clbind::{
+    layer::description::{Command, Direction, Kind, Null, Purpose, Role},
+    sys::CL_INVALID_VALUE,
+};
 use clbind_observe::{Key, Object, Objects, Returned, Standing, answer, process};
 use clbind_report::rules::*;
 use std::sync::{
@@ -68,6 +71,7 @@ pub fn resolve(visit: &mut Visit<'_>) {
             argument.direction == Direction::In && (ty.release.is_some() || ty.name == PLATFORM)
         });
         let Some(ty) = ty else { continue };
+        let status = argument.if_invalid.or(ty.if_invalid).unwrap_or(CL_INVALID_VALUE);
         let is_single = matches!(visit.call.command.parameters[position].role, Role::Value);
         let handles = if is_single {
             [visit.call.words[position]].into_iter().collect()
@@ -79,10 +83,10 @@ pub fn resolve(visit: &mut Visit<'_>) {
             let what =
                 || if is_single { format!("`{name}`") } else { format!("`{name}[{index}]`") };
             if handle != 0 {
-                let object = find(visit, (ty.name, handle), &what, visit.if_invalid(position));
+                let object = find(visit, (ty.name, handle), &what, status);
                 visit.objects.extend(object.map(|object| (position, object)));
             } else if !is_single || argument.purpose == Purpose::Handle(Null::Invalid) {
-                visit.fail(NULL_HANDLE, visit.if_invalid(position), format!("{} is null", what()));
+                visit.fail(NULL_HANDLE, status, format!("{} is null", what()));
             }
         }
     }

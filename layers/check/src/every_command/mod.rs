@@ -23,6 +23,7 @@ pub fn check(visit: &Visit<'_>) {
 
 /// Programs try queries to see what a driver has. The statuses above `CL_INVALID_VALUE` are not the caller's fault.
 pub fn after(visit: &Visit<'_>, returned: Returned) {
+    belonging::after(visit);
     let is_query = || visit.arguments().iter().any(|argument| argument.purpose == Purpose::Key);
     if let Some(status) = returned
         .status

@@ -3,7 +3,7 @@
 use super::values;
 use crate::visit::Visit;
 use clbind::{
-    layer::description::{Argument, Kind, Length, Purpose, Role},
+    layer::description::{Argument, Call, Kind, Length, Purpose, Role},
     sys::*,
 };
 use clbind_observe::{Contents, answer};
@@ -102,8 +102,11 @@ fn check_count(visit: &Visit<'_>, position: usize, arrays: &[usize], is_nonzero:
     }
     let is_wait_list = call.command.effects.waits_for == Some(array) && !is_nonzero;
     let status = if is_wait_list { visit.if_invalid(array) } else { CL_INVALID_VALUE };
+    let is_needed = |own: &Call| {
+        matches!(own.arguments[position].purpose, Purpose::Count { nonzero: true, .. })
+    };
     let (rule, problem) = match (count, is_null) {
-        (0, _) if is_nonzero && call.command.calls.len() == 1 => (EMPTY_ARRAY, "needs an element"),
+        (0, _) if call.command.calls.iter().all(is_needed) => (EMPTY_ARRAY, "needs an element"),
         (0, false) => (ARRAY_WITHOUT_COUNT, "is not null"),
         (1.., true) => (NULL_POINTER, "is null"),
         _ => return,

@@ -1,7 +1,11 @@
 //! New sub-buffers, queues and semaphores.
 
 use super::memory::{Memory, is_sub_buffer};
-use crate::{every_command::values, notes::DEVICE, visit::Visit};
+use crate::{
+    every_command::{belonging::GivenDevices, values},
+    notes::{DEVICE, Note},
+    visit::Visit,
+};
 use clbind::{names, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
@@ -111,10 +115,9 @@ pub fn queue(visit: &Visit<'_>) {
 }
 
 pub fn semaphore(visit: &Visit<'_>) {
-    let in_context = visit
-        .object(0)
-        .and_then(|context| visit.check.driver.devices(context))
-        .map_or(1, |devices| devices.all.len());
+    let Some(context) = visit.object(0) else { return };
+    let reported = visit.check.driver.devices(context).map_or(1, |devices| devices.all.len());
+    let in_context = GivenDevices::if_on(context).map_or(reported, |given| given.0.len());
     match values::property(visit, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
         .map(|listed| listed.len())
     {

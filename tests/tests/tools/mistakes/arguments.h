@@ -26,6 +26,7 @@ CASE(host_pointer, CL_INVALID_HOST_PTR) { MAKE(clCreateBuffer(context, W(0, CL_M
 
 CASE(host_pointer__missing, CL_INVALID_HOST_PTR) {
     LOOK_UP(clCreateBufferWithPropertiesINTEL);
+    pretend(CL_DEVICE_EXTENSIONS, "cl_intel_create_buffer_with_properties");
     MAKE(clCreateBufferWithPropertiesINTEL(context, NULL, CL_MEM_USE_HOST_PTR, 4, W(NULL, host), &status));
 }
 

@@ -41,17 +41,15 @@ CASE(wrong_handle_type, CL_INVALID_COMMAND_QUEUE) { TRY(clFinish(W((cl_command_q
 
 CASE(released_but_kept, NO_STATUS) {
     cl_mem whole = buffer(0), piece = part(whole, 0, 0, 64);
-    OK(clReleaseMemObject(whole));
-    if (!wrong) OK(clGetMemObjectInfo(piece, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof whole, &whole, NULL));
+    OK(clReleaseMemObject(W(whole, piece)));
     TRY(clGetMemObjectInfo(whole, CL_MEM_SIZE, sizeof(size_t), host, NULL));
 }
 
 CASE(unowned_release, NO_STATUS) {
     cl_program program = built(context, SOURCE);
     cl_kernel made = clCreateKernel(program, "nothing", NULL);
-    OK(clReleaseProgram(program));
+    if (wrong) OK(clReleaseProgram(program));
     OK(clGetKernelInfo(made, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
-    if (!wrong) OK(clRetainProgram(program));
     TRY(clReleaseProgram(program));
 }
 

@@ -31,7 +31,10 @@ CASE(argument_size__in_a_loop, CL_INVALID_ARG_SIZE) {
     for (int round = 0; round < 1000; round++) clSetKernelArg(saxpy, 0, W(8, 4), host);
 }
 
-CASE(argument_size__local, CL_INVALID_ARG_SIZE) { TRY(clSetKernelArg(kernel("scratch"), 0, W(0, 4), NULL)); }
+CASE(argument_size__local, CL_INVALID_ARG_SIZE) {
+    pretend(CL_PLATFORM_VERSION, "OpenCL 3.0 pretended");
+    TRY(clSetKernelArg(kernel("scratch"), 0, W(0, 4), NULL));
+}
 
 CASE(argument_size__buffer, CL_INVALID_ARG_SIZE) { TRY(clSetKernelArg(kernel("store"), 0, W(4096, sizeof(cl_mem)), host)); }
 
