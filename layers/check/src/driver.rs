@@ -3,7 +3,7 @@
 use crate::notes::{CONTEXT, DEVICE, Note, PLATFORM, QUEUE, Slot};
 use clbind::{core_api, layer::Next, sys::*};
 use clbind_observe::{Object, memory, reply};
-use std::ffi::c_void;
+use std::{ffi::c_void, ptr::null_mut};
 
 pub struct Driver {
     next: Next,
@@ -137,6 +137,28 @@ impl Driver {
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_arg_info(kernel, index, key, room, value, size)
         })
+    }
+
+    /// The bytes in a pixel of `format`, as an image of one pixel has them.
+    pub fn pixel_size(&self, context: u64, format: &cl_image_format) -> Option<u64> {
+        let context = cl_context::from_raw(raw(context));
+        let image = unsafe {
+            self.next.create_image_2d(
+                context,
+                CL_MEM_READ_ONLY,
+                format,
+                1,
+                1,
+                0,
+                null_mut(),
+                null_mut(),
+            )
+        };
+        let handle =
+            Some(image.as_raw().expose_provenance() as u64).filter(|handle| *handle != 0)?;
+        let size = self.image(handle, CL_IMAGE_ELEMENT_SIZE).number();
+        unsafe { self.next.release_mem_object(image) };
+        Some(size).filter(|size| *size != 0)
     }
 
     /// A queue stands for its device, and most other objects for those of their context.

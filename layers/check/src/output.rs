@@ -11,6 +11,9 @@ use clbind_report::{
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, fs::File, path::PathBuf};
 
+/// In text. JSON has all that were taken.
+const SHOWN_FRAMES: usize = 4;
+
 /// The call in which something was found.
 #[derive(Clone)]
 pub struct Scene {
@@ -116,7 +119,9 @@ impl Output {
         let mut lines = Vec::new();
         if let Some(Scene { command, arguments, place, .. }) = scene {
             lines.push(format!("in {command}({arguments})"));
-            lines.extend(place.describe().iter().map(|line| format!("at {line}")));
+            lines.extend(
+                place.describe().iter().take(SHOWN_FRAMES).map(|line| format!("at {line}")),
+            );
         }
         for (text, place) in &finding.notes {
             let at = place.describe().first().map(|line| format!(" at {line}")).unwrap_or_default();

@@ -9,7 +9,6 @@ use std::{
 
 /// Enough for our own frames, the loader's, a binding's and a few of the program's.
 const FRAMES: usize = 40;
-const SHOWN: usize = 3;
 /// Code with these in its path is a library's, and says less than its caller.
 const LIBRARIES: [&str; 5] = ["/rustc/", "/.cargo/", "/usr/include/", "/sysdeps/", "/csu/"];
 
@@ -31,7 +30,7 @@ impl Place {
         Self(Some(addresses[..count].into()))
     }
 
-    /// The innermost of the program's lines or, without debug information, the file of its code.
+    /// The program's lines, from the innermost on, or, without debug information, the file of its code.
     pub fn describe(&self) -> Vec<String> {
         let addresses = self
             .0
@@ -63,7 +62,6 @@ impl Place {
         if lines.iter().any(is_own) {
             lines.retain(is_own);
         }
-        lines.truncate(SHOWN);
         if lines.is_empty() {
             lines.extend(
                 outside.take(1).map(|(_, file)| format!("{file}, which has no debug information")),

@@ -55,6 +55,11 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
     return (cl_context)&object;
 }
 
+static cl_int context_info(cl_context context, cl_context_info key, size_t room, void *reply, size_t *size_ret) {
+    const void *only = &device;
+    return key == CL_CONTEXT_DEVICES ? answer(&only, sizeof only, room, reply, size_ret) : CL_INVALID_VALUE;
+}
+
 /* Each of these fails with a status of its own, by which the test knows that it was reached. */
 static cl_event create_user_event(cl_context context, cl_int *status) { *status = -9001; return NULL; }
 static cl_int retain_device_ext(cl_device_id id) { return -9002; }
@@ -76,6 +81,7 @@ static cl_icd_dispatch table = {
     .clGetDeviceIDs = device_ids,
     .clGetDeviceInfo = device_info,
     .clCreateContext = create_context,
+    .clGetContextInfo = context_info,
     .clGetExtensionFunctionAddress = clGetExtensionFunctionAddress,
     .clCreateFromGLBuffer = create_from_gl_buffer,
     .clCreateUserEvent = create_user_event,

@@ -20,59 +20,89 @@ fn given<T: Copy>(visit: &Visit<'_>, name: &str) -> Option<T> {
     Some(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
 }
 
+/// What is asked for, by a descriptor or by the parameters of OpenCL 1.1.
+struct Asked {
+    ty: u32,
+    size: [u64; 3],
+    pitches: [u64; 2],
+    source: u64,
+    /// The status for a wrong pitch.
+    if_bad_pitch: i32,
+}
+
+fn asked(visit: &Visit<'_>) -> Option<Asked> {
+    if visit.call.position("image_desc").is_none() {
+        let is_deep = visit.call.position("image_depth").is_some();
+        let ty = if is_deep { CL_MEM_OBJECT_IMAGE3D } else { CL_MEM_OBJECT_IMAGE2D };
+        let [width, height, depth] =
+            ["image_width", "image_height", "image_depth"].map(|name| visit.word(name));
+        return Some(Asked {
+            ty,
+            size: dimensions(ty, [width, height, depth, 0]),
+            pitches: ["image_row_pitch", "image_slice_pitch"].map(|name| visit.word(name)),
+            source: 0,
+            if_bad_pitch: CL_INVALID_IMAGE_SIZE,
+        });
+    }
+    let own: cl_image_desc = given(visit, "image_desc")?;
+    let sizes = [own.image_width, own.image_height, own.image_depth, own.image_array_size];
+    Some(Asked {
+        ty: own.image_type,
+        size: dimensions(own.image_type, sizes.map(|size| size as u64)),
+        pitches: [own.image_row_pitch, own.image_slice_pitch].map(|pitch| pitch as u64),
+        source: own.mem_object.as_raw().addr() as u64,
+        if_bad_pitch: CL_INVALID_IMAGE_DESCRIPTOR,
+    })
+}
+
 pub fn check(visit: &Visit<'_>) -> Option<()> {
     // An imported image may take its size and its format from elsewhere.
     let context = visit.object(0).filter(|_| values::properties(visit).is_empty())?;
-    let (ty, sizes, row_pitch, source) = match visit.call.position("image_desc") {
-        Some(_) => {
-            let own: cl_image_desc = given(visit, "image_desc")?;
-            let sizes = [own.image_width, own.image_height, own.image_depth, own.image_array_size]
-                .map(|size| size as u64);
-            (
-                own.image_type,
-                sizes,
-                own.image_row_pitch as u64,
-                own.mem_object.as_raw().addr() as u64,
-            )
-        }
-        None => {
-            let ty = if visit.call.position("image_depth").is_some() {
-                CL_MEM_OBJECT_IMAGE3D
-            } else {
-                CL_MEM_OBJECT_IMAGE2D
-            };
-            (
-                ty,
-                ["image_width", "image_height", "image_depth", ""].map(|name| visit.word(name)),
-                visit.word("image_row_pitch"),
-                0,
-            )
-        }
-    };
-    check_size(visit, context, ty, dimensions(ty, sizes))?;
-    if source != 0 {
-        let source = handles::find(
-            visit,
-            (MEMORY, source),
-            &|| "`mem_object`".to_owned(),
-            CL_INVALID_IMAGE_DESCRIPTOR,
-        )?;
+    let (asked, format) = (asked(visit)?, given(visit, "image_format")?);
+    check_size(visit, context, asked.ty, asked.size)?;
+    check_format(visit, context, asked.ty, format);
+    if asked.source != 0 {
+        let what = || "`mem_object`".to_owned();
+        let source =
+            handles::find(visit, (MEMORY, asked.source), &what, CL_INVALID_IMAGE_DESCRIPTOR)?;
         Life::of(&source).may_live_on.store(true, Relaxed);
         belonging::check_context(visit, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
         creation::check_rights(visit, &source);
-    } else if row_pitch != 0 && visit.word("host_ptr") == 0 {
-        let status = if visit.call.position("image_desc").is_some() {
-            CL_INVALID_IMAGE_DESCRIPTOR
-        } else {
-            CL_INVALID_IMAGE_SIZE
-        };
-        visit.fail(
-            BAD_PITCH,
-            status,
-            format!("the row pitch is {row_pitch}, but must be 0 without a host pointer"),
-        );
+    } else if asked.pitches != [0; 2] && !visit.has_error() {
+        let problem = pitch_problem(visit, context, &asked, &format)?;
+        visit.fail(BAD_PITCH, asked.if_bad_pitch, problem);
     }
-    check_format(visit, context, ty, given(visit, "image_format")?)
+    Some(())
+}
+
+fn pitch_problem(
+    visit: &Visit<'_>,
+    context: &Object,
+    asked: &Asked,
+    format: &cl_image_format,
+) -> Option<String> {
+    let ([given_row, slice], [width, height, _]) = (asked.pitches, asked.size);
+    let rows = match asked.ty {
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => Some(1),
+        CL_MEM_OBJECT_IMAGE2D_ARRAY | CL_MEM_OBJECT_IMAGE3D => Some(height),
+        _ => None,
+    };
+    if visit.word("host_ptr") == 0 {
+        return Some(format!(
+            "the pitches are {given_row} and {slice}, but must be 0 without a host pointer"
+        ));
+    }
+    let pixel = visit.check.driver.pixel_size(context.key.1, format)?;
+    let row = if given_row == 0 { width * pixel } else { given_row };
+    if row < width * pixel || row % pixel != 0 {
+        return Some(format!(
+            "the row pitch is {row}, and a row has {width} pixels of {pixel} bytes"
+        ));
+    }
+    let rows = rows.filter(|rows| slice != 0 && (slice / row < *rows || slice % row != 0))?;
+    Some(format!(
+        "the slice pitch is {slice}, and must be a multiple of the row pitch, {row}, that holds {rows} rows"
+    ))
 }
 
 fn check_size(visit: &Visit<'_>, context: &Object, ty: u32, size: [u64; 3]) -> Option<()> {
@@ -111,12 +141,7 @@ fn check_size(visit: &Visit<'_>, context: &Object, ty: u32, size: [u64; 3]) -> O
 }
 
 /// A format that we do not know may be a vendor's, which need not be listed.
-fn check_format(
-    visit: &Visit<'_>,
-    context: &Arc<Object>,
-    ty: u32,
-    format: cl_image_format,
-) -> Option<()> {
+fn check_format(visit: &Visit<'_>, context: &Arc<Object>, ty: u32, format: cl_image_format) {
     let (order, data) = (
         names::cl_channel_order(format.image_channel_order),
         names::cl_channel_type(format.image_channel_data_type),
@@ -139,5 +164,4 @@ fn check_format(
             ),
         );
     }
-    Some(())
 }

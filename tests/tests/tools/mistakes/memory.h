@@ -35,6 +35,11 @@ CASE(bad_pitch, CL_INVALID_VALUE) { TRY(read_rectangle(SIZES(0, 0, 0), SIZES(16,
 
 CASE(bad_pitch__image, CL_INVALID_VALUE) { TRY(read_image(image(0), SIZES(8, 8, 1), W(8, 32))); }
 
+CASE(bad_pitch__new_image, CL_INVALID_IMAGE_DESCRIPTOR) {
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE3D, 8, 8, 2, .image_row_pitch = 64, .image_slice_pitch = W(256, 512)};
+    MAKE(clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, host, &status));
+}
+
 CASE(copy_overlap, CL_MEM_COPY_OVERLAP) {
     cl_mem memory = buffer(0);
     TRY(clEnqueueCopyBuffer(queue, memory, memory, 0, W(63, 64), 64, NO_EVENTS));
