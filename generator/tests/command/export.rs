@@ -250,6 +250,12 @@ fn objects_memory_order_callbacks_and_refusals() {
         parameter(command("clCreateKernel"), "kernel_name")["read_on_failure"][0],
         "CL_INVALID_KERNEL_NAME"
     );
+    let rules = command("clEnqueueFillBuffer")["rules"].as_array().unwrap();
+    let largest = rules.iter().find(|rule| rule["name"] == "pattern-too-large").unwrap();
+    assert_eq!(
+        (&largest["parameter"], &largest["must"]["at_most"]),
+        (&"pattern_size".into(), &128.into())
+    );
 }
 
 #[test]

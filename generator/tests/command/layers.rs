@@ -57,3 +57,29 @@ fn a_fact_on_reading_that_matches_nothing_is_reported() {
         scratch.generate("--core 1.0 --overlay own.toml --out out").failed_with(&[line, cause]);
     }
 }
+
+#[test]
+fn a_rule_that_does_not_fit_is_reported() {
+    let scratch = need!(Scratch::new());
+    let rule = "[rules.own]\ntext = 'Text.'\nstatus = 'CL_INVALID_VALUE'\nof = ['clCreateBuffer.size']\nmust = 'nonzero'";
+    for (old, new, cause) in [
+        ("rules.own", "rules.'Own rule'", "unlike `Own rule`"),
+        ("CL_INVALID_VALUE", "CL_INVALID_VALEU", "constant `CL_INVALID_VALEU`"),
+        (".size", ".length", "`clCreateBuffer.length`"),
+        ("'nonzero'", "'odd'", "unknown variant `odd`"),
+        ("'nonzero'", "{ multiple_of = 'pitch' }", "`clCreateBuffer` has no parameter `pitch`"),
+        ("'nonzero'", "{ device_limit = 'CL_NOTHING' }", "constant `CL_NOTHING`"),
+        (
+            "'nonzero'",
+            "'nonzero'\nwhen = { parameter = 'flags', has = ['CL_NOTHING'] }",
+            "constant `CL_NOTHING`",
+        ),
+    ] {
+        scratch.write("own.toml", &rule.replace(old, new));
+        scratch
+            .generate("--core 1.0 --overlay own.toml --out out")
+            .failed_with(&["own.toml:", cause]);
+    }
+    scratch.write("own.toml", rule);
+    scratch.generate("--core 1.0 --overlay own.toml --out out").succeeded();
+}

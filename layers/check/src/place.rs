@@ -12,6 +12,9 @@ const FRAMES: usize = 40;
 /// Code with these in its path is a library's, and says less than its caller.
 const LIBRARIES: [&str; 5] = ["/rustc/", "/.cargo/", "/usr/include/", "/sysdeps/", "/csu/"];
 
+/// The lines of these files, and of their callers, say nothing of the program.
+const RUNTIMES: [&str; 3] = ["libc.so", "libpython", "python"];
+
 /// The return addresses of a call. They are only looked up for a finding.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place(Option<Arc<[usize]>>);
@@ -46,7 +49,8 @@ impl Place {
             .skip_while(|(_, file)| is_loader(file))
             .take_while(|(_, file)| !is_loader(file));
         let mut lines = Vec::new();
-        for (address, _) in outside.clone().take_while(|(_, file)| !file.starts_with("libc.so")) {
+        let is_runtime = |file: &str| RUNTIMES.iter().any(|name| file.starts_with(name));
+        for (address, _) in outside.clone().take_while(|(_, file)| !is_runtime(file)) {
             backtrace::resolve(*address, |symbol| {
                 let function =
                     symbol.name().map(|name| format!(" in {name:#}")).unwrap_or_default();

@@ -38,6 +38,26 @@ impl Bench<'_> {
         median(&self.launches(tool, arguments), 0)
     }
 
+    fn check(&self) {
+        let contenders: [&dyn Fn() -> f64; 4] = [
+            &|| self.launch_time("", "5 1"),
+            &|| self.launch_time("check", "5 1"),
+            &|| self.launch_time("check", "5 10000"),
+            &|| self.launch_time("check", "5 100000"),
+        ];
+        let [plain, checked, with_many, with_more] = medians(15, contenders, |time| *time);
+        Row::ratio("Time, an empty launch under `check`", "ns", checked, ("no layer", plain))
+            .within(1.3);
+        Row::ratio(
+            "The same with 100,000 live buffers",
+            "ns",
+            with_more,
+            ("with 10,000", with_many),
+        )
+        .print();
+        self.flatness("check");
+    }
+
     fn flatness(&self, tool: &str) {
         let batches = self.launches(tool, "100 1");
         for (figure, (name, unit)) in [("Time", "ns"), ("Memory", "MB")].into_iter().enumerate() {
@@ -97,4 +117,5 @@ pub fn report() {
     )
     .within(1.15);
     bench.flatness("profile");
+    bench.check();
 }

@@ -1,10 +1,11 @@
 //! The command `clbind` on programs that we did not write, on PoCL. `cargo xtask prove` installs them.
 
 use clbind_testkit::{Ran, installed, root, run};
-use clbind_tests::timeline;
-use std::{collections::BTreeSet, fs, path::PathBuf, process::Command};
+use clbind_tests::{findings, timeline};
+use std::{collections::BTreeSet, fs, path::PathBuf, process::Command, thread};
 
-const TOOLS: [&str; 2] = ["trace --output /dev/null", "profile"];
+const TOOLS: [&str; 3] = ["trace --output /dev/null", "profile", CHECK];
+const CHECK: &str = "check --json --output";
 
 fn outside(path: &str) -> PathBuf {
     installed("outside").expect("`cargo xtask prove` installs it").join(path)
@@ -16,12 +17,17 @@ fn under(arguments: &str, program: &str) -> Command {
     let mut command =
         Command::new(if arguments.is_empty() { program.clone() } else { outside("bin/clbind") });
     if !arguments.is_empty() {
-        command.args(arguments.split(' ')).arg("--").arg(program);
+        command.args(arguments.split(' ')).args((arguments == CHECK).then(findings_log));
+        command.arg("--").arg(program);
     }
     command.env("OCL_ICD_VENDORS", installed("vendors/pocl.icd").unwrap()).current_dir(outside(""));
     // OpenCV would otherwise take only a GPU, and Python would write beside the scripts.
     command.env("OPENCV_OPENCL_DEVICE", ":CPU:").env("PYTHONDONTWRITEBYTECODE", "1");
     command
+}
+
+fn findings_log() -> PathBuf {
+    outside(&format!("{}.jsonl", thread::current().name().unwrap()))
 }
 
 fn script(arguments: &str, name: &str) -> Ran {
@@ -69,6 +75,7 @@ fn pyopencls_tests_end_the_same() {
     for tool in TOOLS {
         assert_eq!(Vec::from_iter(outcomes(tool).symmetric_difference(&plain)), [""; 0], "{tool}");
     }
+    findings::assert_all_are_real("pyopencl", &findings_log());
 }
 
 #[test]
@@ -88,6 +95,7 @@ fn opencv_gives_the_same_pictures_and_its_slow_kernel_is_named() {
     for tool in TOOLS {
         assert_eq!(was_seen(script(tool, "filters.py")).stdout, plain);
     }
+    findings::assert_all_are_real("opencv", &findings_log());
     let tables = script("profile --timeline opencv.json", "filters.py").stderr;
     println!("{tables}");
     assert!(
@@ -115,4 +123,5 @@ fn clpeak_runs_the_same_tests() {
     let plain = lines("");
     assert!(plain.contains("Kernel launch latency : . us"), "{plain}");
     TOOLS.into_iter().for_each(|tool| assert_eq!(lines(tool), plain));
+    findings::assert_all_are_real("clpeak", &findings_log());
 }

@@ -1,15 +1,20 @@
 //! The bindings' own tests, on both sides and on each CPU driver.
 
 use crate::published::{Project, Side, source, with_drivers};
-use clbind_testkit::{Need, installed, need, run, snapshot};
+use clbind_testkit::{Need, built, installed, need, run, snapshot};
+use clbind_tests::findings;
 use std::{
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 /// Seconds after which a test counts as failed.
 const LIMIT: &str = "120";
+
+/// The suites that also run under `clbind check`.
+const CHECKED: [&str; 3] = ["ocl", "ocl-core", "opencl3-dynamic"];
 
 /// With OpenCL 3.1 the original does not link, since the pinned loader is older.
 const STATIC: &str = "--features=static,CL_ENABLE_BETA_EXTENSIONS,CL_VERSION_1_1,CL_VERSION_1_2,CL_VERSION_2_0,CL_VERSION_2_1,CL_VERSION_2_2,CL_VERSION_3_0";
@@ -45,12 +50,12 @@ fn copy(binding: &str, name: &str, side: Side, sys: &str) -> Need<Project> {
     Project::new(name, side, sys, &files)
 }
 
-/// Each test has a process of its own, so that a crash ends no other. Returns their number, and those that pass.
-fn passing(
-    project: &Project,
+/// Each test has a process of its own, so that a crash ends no other. `attempt` runs one, and says whether it passed.
+/// Returns their number, and those that pass.
+fn passing_programs(
     programs: &[PathBuf],
-    flags: &[&str],
     driver: &Path,
+    attempt: impl Fn(&mut Command, &Path, [&str; 3]) -> bool,
 ) -> Need<(usize, BTreeSet<String>)> {
     let (mut count, mut passed) = (0, BTreeSet::new());
     for program in programs {
@@ -60,17 +65,42 @@ fn passing(
             .stdout;
         for test in listing.lines().filter_map(|line| line.strip_suffix(": test")) {
             let mut command = with_drivers("timeout".as_ref(), driver)?;
-            let ran = run(command.current_dir(&project.folder).arg(LIMIT).arg(program).args([
-                "--include-ignored",
-                "--exact",
-                test,
-            ]));
             count += 1;
-            passed.extend(
-                (ran.success && ran.stdout.contains("1 passed"))
-                    .then(|| format!("{target} {test}")),
-            );
+            let has_passed =
+                attempt(command.arg(LIMIT), program, ["--include-ignored", "--exact", test]);
+            passed.extend(has_passed.then(|| format!("{target} {test}")));
         }
+    }
+    Ok((count, passed))
+}
+
+/// The same with the tests in its documentation. Under `clbind check` the others end the same, if there is a `checked` name.
+fn passing(
+    project: &Project,
+    programs: &[PathBuf],
+    flags: &[&str],
+    driver: &Path,
+    checked: Option<&str>,
+) -> Need<(usize, BTreeSet<String>)> {
+    let (mut count, mut passed) =
+        passing_programs(programs, driver, |command, program, arguments| {
+            let ran = run(command.current_dir(&project.folder).arg(program).args(arguments));
+            ran.success && ran.stdout.contains("1 passed")
+        })?;
+    if let Some(name) = checked {
+        let log = project.folder.join("findings.jsonl");
+        let (_, under_check) =
+            passing_programs(programs, driver, |command, program, arguments| {
+                command
+                    .current_dir(&project.folder)
+                    .arg(built("clbind"))
+                    .args(["check", "--json", "-o"])
+                    .arg(&log);
+                let ran = run(command.arg(program).args(arguments));
+                findings::assert_all_are_real(name, &log);
+                ran.code.is_some_and(|code| code <= 1) && ran.stdout.contains("1 passed")
+            })?;
+        assert_eq!(under_check, passed, "{name} under `clbind check` on {driver:?}");
     }
     let mut cargo = project.cargo();
     cargo
@@ -100,10 +130,11 @@ fn compare(binding: &str, name: &str, sys: &str, flags: &[&str]) {
         let project = need!(copy(binding, name, side, sys));
         let programs = project.programs(&[&["test", "--no-run", "--tests"], flags].concat());
         assert_eq!(project.is_patched(sys), side == Side::StandIn);
+        let checked = Some(name).filter(|name| side == Side::Original && CHECKED.contains(name));
         sides.push(need!(
             drivers
                 .iter()
-                .map(|driver| passing(&project, &programs, flags, driver))
+                .map(|driver| passing(&project, &programs, flags, driver, checked))
                 .collect::<Need<Vec<_>>>()
         ));
     }

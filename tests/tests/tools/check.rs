@@ -1,8 +1,9 @@
 //! What `clbind check` says, and how a run under it ends.
 
 use crate::programs::*;
-use clbind_testkit::{Need, Ran, assert_mentions, need, root, run};
-use std::fs;
+use clbind_testkit::{Need, Ran, assert_mentions, built, installed, need, root, run};
+use clbind_tests::findings;
+use std::{fs, process::Command};
 
 fn checked(options: &str, mistake: &str) -> Need<Ran> {
     Ok(run(&mut case("pocl", &format!("check {options}"), &format!("mistakes {mistake}"))?))
@@ -56,7 +57,7 @@ fn a_dead_handle_gets_its_status_and_never_reaches_the_driver() {
     let folder = tempfile::tempdir().unwrap();
     let mut command = need!(case("pocl", "check", "mistakes released_handle wrong"));
     // The tracer is between the checker and the driver.
-    command.env("OPENCL_LAYERS", clbind_testkit::built("libclbind_trace.so"));
+    command.env("OPENCL_LAYERS", built("libclbind_trace.so"));
     assert_eq!(run(command.env("CLBIND_TRACE", folder.path().join("log"))).stdout, "-38\n");
     let log = fs::read_to_string(folder.path().join("log")).unwrap();
     assert!(log.contains("clReleaseMemObject") && !log.contains("clEnqueueReadBuffer"));
@@ -105,4 +106,18 @@ fn a_repeated_finding_is_counted() {
         (&records[0]["command"], &records[0]["arguments"]["arg_size"]),
         (&"clSetKernelArg".into(), &8.into())
     );
+}
+
+#[test]
+fn the_driver_tests_and_the_examples_pass_and_their_errors_are_real() {
+    need!(installed("vendors"));
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let mut command = Command::new(built("clbind"));
+    command.current_dir(root()).args(["check", "--json", "-o"]).arg(log.path());
+    command.args([env!("CARGO"), "test", "--test", "drivers", "--"]);
+    let ran = run(command
+        .args(["coverage::", "references::", "valgrind"].map(|name| ["--skip", name]).concat()));
+    assert_mentions(&ran.stdout, &["test result: ok.", "examples::usm ... ok"]);
+    assert_eq!(ran.code, Some(1));
+    findings::assert_all_are_real("drivers", log.path());
 }

@@ -72,7 +72,7 @@ fn streams_arguments_and_statuses_are_the_programs() {
     }
     assert_mentions(
         &run(&mut need!(clbind("pocl", "--help"))).succeeded().stdout,
-        &["trace", "profile"],
+        &["trace", "profile", "check"],
     );
 }
 

@@ -102,9 +102,11 @@ static const char *const SOURCE =
     "kernel void saxpy(float a, global const float *x, global float *y) { y[0] += a * x[0]; }\n"
     "kernel void store(global int *to) { *to = 1; }\n"
     "kernel void load(global const int *from) {}\n"
-    "kernel void nothing(void) {}\n"
     "kernel void scratch(local int *room) {}\n"
-    "kernel void look(read_only image2d_t picture, sampler_t how) {}\n"
+    "kernel void look(read_only image2d_t picture, sampler_t how) {}\n";
+/* NVIDIA's compiler cannot tell of parameters if a kernel of the program has none. */
+static const char *const WITHOUT_PARAMETERS =
+    "kernel void nothing(void) {}\n"
     "kernel __attribute__((reqd_work_group_size(4, 1, 1))) void in_fours(void) {}\n";
 
 static cl_program unbuilt(void) {
@@ -112,7 +114,7 @@ static cl_program unbuilt(void) {
 }
 
 static cl_kernel kernel(const char *name) {
-    return clCreateKernel(built(context, SOURCE), name, NULL);
+    return clCreateKernel(built(context, strstr(WITHOUT_PARAMETERS, name) ? WITHOUT_PARAMETERS : SOURCE), name, NULL);
 }
 
 static cl_kernel kernel_on(const char *name, cl_mem argument) {

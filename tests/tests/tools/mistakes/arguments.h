@@ -8,7 +8,11 @@ CASE(null_pointer__text, CL_INVALID_VALUE) {
     MAKE(clCreateProgramWithSource(context, 2, (const char *[]){SOURCE, W(NULL, "\n")}, NULL, &status));
 }
 
-CASE(empty_array, CL_INVALID_VALUE) { MAKE(clCreateContext(NULL, W(0, 1), &device, NULL, NULL, &status)); }
+CASE(empty_array, CL_INVALID_VALUE) {
+    cl_event event;
+    OK(clEnqueueMarker(queue, &event));
+    TRY(clWaitForEvents(W(0, 1), &event));
+}
 
 CASE(array_without_count, CL_INVALID_EVENT_WAIT_LIST) {
     TRY(clEnqueueMarkerWithWaitList(queue, 0, W((cl_event *)host, NULL), NULL));

@@ -47,7 +47,7 @@ CASE(released_but_kept, NO_STATUS) {
 
 CASE(unowned_release, NO_STATUS) {
     cl_program program = built(context, SOURCE);
-    cl_kernel made = clCreateKernel(program, "nothing", NULL);
+    cl_kernel made = clCreateKernel(program, "load", NULL);
     if (wrong) OK(clReleaseProgram(program));
     OK(clGetKernelInfo(made, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
     TRY(clReleaseProgram(program));

@@ -7,7 +7,7 @@ CASE(build_failed, CL_BUILD_PROGRAM_FAILURE) {
 
 CASE(program_in_use, CL_INVALID_OPERATION) {
     cl_program program = built(context, SOURCE);
-    cl_kernel made = clCreateKernel(program, "nothing", NULL);
+    cl_kernel made = clCreateKernel(program, "load", NULL);
     if (!wrong) OK(clReleaseKernel(made));
     TRY(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 }
@@ -88,7 +88,7 @@ CASE(indivisible_size, CL_INVALID_WORK_GROUP_SIZE) { TRY(launch(queue, kernel("n
 /* The twin's work-groups may differ in size. */
 CASE(indivisible_size__by_language, CL_INVALID_WORK_GROUP_SIZE) {
     NEED(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT);
-    cl_program program = unbuilt();
+    cl_program program = clCreateProgramWithSource(context, 1, (const char *[]){WITHOUT_PARAMETERS}, NULL, NULL);
     OK(clBuildProgram(program, 0, NULL, W("-cl-std=CL1.2", "-cl-std=CL3.0"), NULL, NULL));
     TRY(launch(queue, clCreateKernel(program, "nothing", NULL), 100, 48));
 }
