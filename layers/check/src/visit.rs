@@ -53,6 +53,7 @@ impl<'a> Visit<'a> {
 
     /// Writes the findings so far. Returns the status of a call that must not reach the driver.
     pub fn tell(&self) -> Option<i32> {
+        self.untold.borrow().first()?;
         let mut findings = self.untold.take();
         findings.retain(|finding| !self.check.output.allows(finding.rule));
         let scene = (!findings.is_empty()).then(|| self.scene())?;
@@ -118,7 +119,10 @@ impl<'a> Visit<'a> {
 
     /// The numbers that an argument points to.
     pub fn numbers(&self, position: usize) -> SmallVec<[u64; 3]> {
-        self.call.contents[position].words(self.call.command.parameters[position].shape).collect()
+        match &self.call.contents[position] {
+            Contents::Untaken => SmallVec::new(),
+            taken => taken.words(self.call.command.parameters[position].shape).collect(),
+        }
     }
 
     pub fn bytes(&self, position: usize) -> Option<&[u8]> {
@@ -152,6 +156,7 @@ impl<'a> Visit<'a> {
         };
         for gift in self.call.command.effects.gives.iter().filter(|gift| gift.is_owned) {
             match gift.output {
+                Some(position) if self.call.words[position] == 0 => {}
                 Some(position) => {
                     self.call.handles(position).for_each(|handle| add((gift.handle.name, handle)))
                 }

@@ -66,7 +66,8 @@ impl<'a> Call<'a> {
         is_ignored: impl Fn(usize) -> bool,
     ) -> Self {
         let contents = command.parameters.iter().enumerate().map(|(position, parameter)| {
-            if matches!(parameter.role, Role::Value) || is_ignored(position) {
+            if words[position] == 0 || matches!(parameter.role, Role::Value) || is_ignored(position)
+            {
                 Contents::Untaken
             } else {
                 unsafe { contents::input(parameter, position, words, limits) }

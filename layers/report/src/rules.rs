@@ -48,7 +48,7 @@ rules! {
         EMPTY_ARRAY = ERROR "empty-array" "An array that needs elements has some.";
         ARRAY_WITHOUT_COUNT = ERROR "array-without-count" "An array of handles, or room for a list, is null if its count is zero.";
         DATA_WITHOUT_CALLBACK = ERROR "data-without-callback" "User data goes with a callback.";
-        REPLY_TOO_SMALL = ERROR "reply-too-small" "The room for a reply holds the value.";
+        REPLY_TOO_SMALL = ERROR "reply-too-small" "The room for a reply holds the value, or all of a program's kernels.";
         HOST_POINTER = ERROR "host-pointer" "A host pointer is given exactly if a flag uses or copies it.";
         UNKNOWN_VALUE = WARNING "unknown-value" "A value, a flag or a key is one of its group. It may be a newer driver's.";
         REPEATED_PROPERTY = ERROR "repeated-property" "A property list has each key once.";
@@ -68,6 +68,8 @@ rules! {
         INHERITED_ACCESS = ERROR "inherited-access" "A sub-buffer, or an image of another object, has no right that its source lacks.";
         IMAGE_SIZE = ERROR "image-size" "An image's dimensions are not zero, and fit some device.";
         IMAGE_FORMAT = ERROR "image-format" "Some device supports an image's format.";
+        SAMPLER_MODES = WARNING "sampler-modes" "A sampler that repeats has normalized coordinates. Otherwise what a kernel reads through it is undefined.";
+        SVM_FLAGS = ERROR "svm-flags" "Some device has the kind of shared virtual memory that is asked for, and atomics go with fine grain.";
         NOT_MAPPED = ERROR "not-mapped" "What is unmapped was mapped from that object.";
         MAP_OVERLAP = ERROR "map-overlap" "Two mappings for writing do not overlap.";
         BAD_FREE = ERROR "bad-free" "What is freed is a live allocation.";

@@ -14,7 +14,7 @@ const ONLY_WARNINGS: [&str; 4] = [
 ];
 
 /// Where a driver refuses a call with another status than the specification's: the driver, the case and why.
-const OTHER_STATUSES: [(&str, &str, &str); 6] = [
+const OTHER_STATUSES: [(&str, &str, &str); 7] = [
     ("pocl", "image_size", "it gives CL_INVALID_OPERATION for any image that no device takes"),
     ("pocl", "image_format", "the same"),
     (
@@ -22,6 +22,7 @@ const OTHER_STATUSES: [(&str, &str, &str); 6] = [
         "queue_properties__on_device",
         "it has no queues on the device, which is a second reason to refuse",
     ),
+    ("pocl", "out_of_range__image_of_a_buffer", "it blames the buffer, with CL_INVALID_MEM_OBJECT"),
     ("intel", "not_buildable", "it tries to link, and reports that this has failed"),
     ("intel", "map_cannot_read", "it blames the flags, with CL_INVALID_VALUE"),
     ("intel", "map_cannot_write", "the same"),

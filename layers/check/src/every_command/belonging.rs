@@ -17,7 +17,7 @@ pub fn check(visit: &Visit<'_>) {
     else {
         return;
     };
-    for (_, object) in &visit.objects {
+    for (_, object) in visit.objects.iter().filter(|(_, object)| !Arc::ptr_eq(object, first)) {
         match object.key.0 {
             DEVICE => check_device(visit, first, object),
             _ => check_context(visit, first, object, CL_INVALID_CONTEXT),
@@ -31,7 +31,7 @@ fn context_of(object: &Arc<Object>) -> Option<&Arc<Object>> {
 
 pub fn check_context(visit: &Visit<'_>, first: &Arc<Object>, other: &Arc<Object>, status: i32) {
     if let Some((one, another)) =
-        context_of(first).zip(context_of(other)).filter(|(one, another)| one.key != another.key)
+        context_of(first).zip(context_of(other)).filter(|(one, another)| one.key.1 != another.key.1)
     {
         let own = if first.key == one.key {
             format!("not to {one}")

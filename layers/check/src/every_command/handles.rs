@@ -12,6 +12,7 @@ use clbind::{
 };
 use clbind_observe::{Key, Object, Objects, Returned, Standing, answer, process};
 use clbind_report::rules::*;
+use smallvec::smallvec;
 use std::sync::{
     Arc,
     atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -73,11 +74,8 @@ pub fn resolve(visit: &mut Visit<'_>) {
         let Some(ty) = ty else { continue };
         let status = argument.if_invalid.or(ty.if_invalid).unwrap_or(CL_INVALID_VALUE);
         let is_single = matches!(visit.call.command.parameters[position].role, Role::Value);
-        let handles = if is_single {
-            [visit.call.words[position]].into_iter().collect()
-        } else {
-            visit.numbers(position)
-        };
+        let handles =
+            if is_single { smallvec![visit.call.words[position]] } else { visit.numbers(position) };
         for (index, handle) in handles.into_iter().enumerate() {
             let name = visit.name(position);
             let what =
@@ -222,6 +220,9 @@ pub fn after(visit: &Visit<'_>, returned: Returned) {
     {
         *locked(&Life::of(object).released) = visit.place().clone();
         order::on_last_release(visit, object);
+    }
+    if command.effects.enqueues.is_some() {
+        return;
     }
     for (position, parameter) in command.parameters.iter().enumerate() {
         if let Some(shape) = answer(parameter, visit.call.words).map(|answer| answer.shape)

@@ -1,8 +1,9 @@
-//! New sub-buffers, queues and semaphores.
+//! New sub-buffers, allocations, samplers, queues and semaphores.
 
 use super::memory::{Memory, is_sub_buffer};
 use crate::{
     every_command::{belonging::GivenDevices, values},
+    finding::Finding,
     notes::{DEVICE, Note},
     visit::Visit,
 };
@@ -73,6 +74,40 @@ pub fn check_rights(visit: &Visit<'_>, source: &Object) {
             CL_INVALID_VALUE,
             format!("`flags` has {asked}, and {source} was made with {flag}"),
         );
+    }
+}
+
+pub fn allocation(visit: &Visit<'_>) -> Option<()> {
+    let (driver, flags) = (&visit.check.driver, visit.word("flags"));
+    let devices = driver.devices(visit.object(0)?)?.all.iter();
+    let offered = devices
+        .fold(0, |all, device| all | driver.device(*device, CL_DEVICE_SVM_CAPABILITIES).number());
+    let needs = [
+        (CL_MEM_SVM_FINE_GRAIN_BUFFER, CL_DEVICE_SVM_FINE_GRAIN_BUFFER),
+        (CL_MEM_SVM_ATOMICS, CL_DEVICE_SVM_ATOMICS),
+    ];
+    let message = if flags & CL_MEM_SVM_ATOMICS != 0 && flags & CL_MEM_SVM_FINE_GRAIN_BUFFER == 0 {
+        "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER".to_owned()
+    } else {
+        let (_, lacking) =
+            needs.into_iter().find(|(flag, needed)| flags & flag != 0 && offered & needed == 0)?;
+        format!("no device has {}", names::cl_device_svm_capabilities(lacking))
+    };
+    visit.fail(SVM_FLAGS, CL_INVALID_VALUE, message);
+    Some(())
+}
+
+pub fn sampler(visit: &Visit<'_>) {
+    let given = |parameter, key: u32| match visit.call.position(parameter) {
+        Some(position) => Some(visit.call.words[position] as u32),
+        None => values::property(visit, key.into())?.first().map(|value| *value as u32),
+    };
+    let mode = given("addressing_mode", CL_SAMPLER_ADDRESSING_MODE);
+    if let Some(mode @ (CL_ADDRESS_REPEAT | CL_ADDRESS_MIRRORED_REPEAT)) = mode
+        && given("normalized_coords", CL_SAMPLER_NORMALIZED_COORDS) == Some(CL_FALSE)
+    {
+        let message = format!("{} needs normalized coordinates", names::cl_addressing_mode(mode));
+        visit.report(Finding::new(SAMPLER_MODES, message));
     }
 }
 

@@ -1,6 +1,9 @@
-//! New images.
+//! New images, and mappings of images.
 
-use super::{creation, memory::dimensions};
+use super::{
+    creation,
+    memory::{Memory, dimensions},
+};
 use crate::{
     driver::raw,
     every_command::{belonging, handles, values},
@@ -68,9 +71,44 @@ pub fn check(visit: &Visit<'_>) -> Option<()> {
         Life::of(&source).may_live_on.store(true, Relaxed);
         belonging::check_context(visit, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
         creation::check_rights(visit, &source);
+        check_source(visit, context, &asked, &format, &source);
     } else if asked.pitches != [0; 2] && !visit.has_error() {
         let problem = pitch_problem(visit, context, &asked, &format)?;
         visit.fail(BAD_PITCH, asked.if_bad_pitch, problem);
+    }
+    Some(())
+}
+
+fn check_source(
+    visit: &Visit<'_>,
+    context: &Object,
+    asked: &Asked,
+    format: &cl_image_format,
+    source: &Object,
+) -> Option<()> {
+    let size = source.size.filter(|_| source.kind == "buffer" && !visit.has_error())?;
+    let [width, rows, slices] = asked.size;
+    let row = asked.pitches[0].max(width * visit.check.driver.pixel_size(context.key.1, format)?);
+    let needed = row.saturating_mul(rows * slices);
+    if needed > size {
+        let message = format!("the image needs {needed} bytes of {source}, which has {size}");
+        visit.fail(OUT_OF_RANGE, CL_INVALID_IMAGE_DESCRIPTOR, message);
+    }
+    Some(())
+}
+
+pub fn check_mapping(visit: &Visit<'_>) -> Option<()> {
+    let (position, object) = (visit.call.position("image_slice_pitch")?, visit.first(MEMORY)?);
+    let ty = Memory::of(&visit.check.driver, object).image.as_ref()?.ty;
+    let has_slices =
+        [CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE3D]
+            .contains(&ty);
+    if has_slices && visit.call.words[position] == 0 {
+        visit.fail(
+            NULL_POINTER,
+            CL_INVALID_VALUE,
+            format!("`image_slice_pitch` is null, and {object} has slices"),
+        );
     }
     Some(())
 }

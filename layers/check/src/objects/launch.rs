@@ -16,20 +16,12 @@ use crate::{
 use clbind::sys::*;
 use clbind_observe::{ALLOCATION, Object, process};
 use clbind_report::rules::*;
-use smallvec::SmallVec;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) {
     let kernel = Kernel::of(visit, object);
-    let arguments: SmallVec<[Option<Argument>; 8]> = {
-        let mut own = locked(&kernel.arguments);
-        let before = own.iter().cloned().collect();
-        own.iter_mut()
-            .flatten()
-            .for_each(|argument| (argument.setter, argument.displaced) = (None, None));
-        before
-    };
-    for (index, argument) in arguments.iter().enumerate() {
+    let mut arguments = locked(&kernel.arguments);
+    for (index, argument) in arguments.iter_mut().enumerate() {
         match argument {
             // A command that can be updated may get its arguments later.
             None if visit.call.command.effects.records.is_some() => {}
@@ -38,9 +30,18 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
                 CL_INVALID_KERNEL_ARGS,
                 format!("{} was never set", kernel.describe(index)),
             ),
-            Some(argument) => touches.extend(check_argument(visit, kernel, index, argument)),
+            Some(argument) => {
+                touches.extend(check_argument(visit, kernel, index, argument));
+                (argument.setter, argument.displaced) = (None, None);
+            }
         }
     }
+    let local_bytes = arguments
+        .iter()
+        .flatten()
+        .map(|argument| argument.local_bytes)
+        .fold(0, u64::saturating_add);
+    drop(arguments);
     let queue = visit.first(QUEUE).or_else(|| visit.object(0)?.ancestor(QUEUE));
     let Some(device) = queue.and_then(|queue| visit.check.driver.devices(queue)?.all.first())
     else {
@@ -54,11 +55,6 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
             format!("the program of {object} is not built for the queue's device"),
         );
     }
-    let local_bytes = arguments
-        .iter()
-        .flatten()
-        .map(|argument| argument.local_bytes)
-        .fold(0, u64::saturating_add);
     if local_bytes > limits.local_bytes {
         let message = format!(
             "the local arguments of {object} have {local_bytes} bytes, and CL_DEVICE_LOCAL_MEM_SIZE is {}",

@@ -22,6 +22,9 @@ pub fn before(visit: &Visit<'_>) -> Vec<Touch> {
     let command = visit.call.command;
     if command.effects.enqueues.or(command.effects.records).is_some() {
         let mut touches = ranges::touches(visit);
+        if command.effects.maps.is_some() {
+            images::check_mapping(visit);
+        }
         visit
             .first(KERNEL)
             .into_iter()
@@ -31,6 +34,8 @@ pub fn before(visit: &Visit<'_>) -> Vec<Touch> {
     match command.name {
         "clCreateSubBuffer" => _ = creation::sub_buffer(visit),
         "clCreateSemaphoreWithPropertiesKHR" => creation::semaphore(visit),
+        "clCreateSampler" | "clCreateSamplerWithProperties" => creation::sampler(visit),
+        "clSVMAlloc" => _ = creation::allocation(visit),
         "clCreateKernel" | "clCreateKernelsInProgram" => _ = programs::before_kernel(visit),
         name if name.starts_with("clCreateCommandQueue") => creation::queue(visit),
         _ if builds(visit) => _ = programs::before_build(visit),

@@ -17,6 +17,10 @@ struct Spans(SmallVec<[(u64, u64); 1]>);
 
 impl Spans {
     fn add(&mut self, (mut first, mut last): (u64, u64)) {
+        if let Some(newest) = self.0.last_mut().filter(|newest| newest.1 + 1 == first) {
+            newest.1 = last;
+            return;
+        }
         let from = self.0.partition_point(|span| span.1 + 1 < first);
         let to = self.0.partition_point(|span| span.0 <= last + 1);
         if from < to {
@@ -114,7 +118,11 @@ impl Clock {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.take_in(other);
+        if self.lines.is_empty() && !self.is_held_up() {
+            self.clone_from(other);
+        } else {
+            self.take_in(other);
+        }
         self.settle();
     }
 

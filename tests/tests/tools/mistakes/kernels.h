@@ -22,6 +22,10 @@ CASE(not_built, CL_INVALID_PROGRAM_EXECUTABLE) { MAKE(clCreateKernel(W(unbuilt()
 
 CASE(no_such_kernel, CL_INVALID_KERNEL_NAME) { MAKE(clCreateKernel(built(context, SOURCE), W("Store", "store"), &status)); }
 
+CASE(reply_too_small__kernels, CL_INVALID_VALUE) {
+    TRY(clCreateKernelsInProgram(built(context, WITHOUT_PARAMETERS), W(1, 2), (cl_kernel *)host, NULL));
+}
+
 CASE(argument_index, CL_INVALID_ARG_INDEX) { TRY(clSetKernelArg(kernel("store"), W(1, 0), sizeof(cl_mem), NULL)); }
 
 CASE(argument_size, CL_INVALID_ARG_SIZE) { TRY(clSetKernelArg(kernel("saxpy"), 0, W(sizeof(double), sizeof(float)), host)); }

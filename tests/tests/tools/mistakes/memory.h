@@ -73,6 +73,27 @@ CASE(image_format, CL_IMAGE_FORMAT_NOT_SUPPORTED) {
     MAKE(shaped_image(0, W(CL_RGBx, CL_RGBA), W(CL_UNORM_INT_101010, CL_UNORM_INT8), 8));
 }
 
+CASE(out_of_range__image_of_a_buffer, CL_INVALID_IMAGE_DESCRIPTOR) {
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE1D_BUFFER, W(1025, 1024), .buffer = buffer(0)};
+    MAKE(clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, NULL, &status));
+}
+
+CASE(null_pointer__slice_pitch, CL_INVALID_VALUE) {
+    cl_mem deep = clCreateImage3D(context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, 2, 2, 2, 0, 0, NULL, NULL);
+    size_t row, slice;
+    void *mapped = clEnqueueMapImage(queue, deep, CL_TRUE, CL_MAP_READ, SIZES(0, 0, 0), SIZES(2, 2, 2), &row, W(NULL, &slice), NO_EVENTS, &status);
+    TRY(status);
+    OK(clEnqueueUnmapMemObject(queue, deep, mapped, NO_EVENTS));
+}
+
+CASE(sampler_modes, NO_STATUS) { MAKE(clCreateSampler(context, W(CL_FALSE, CL_TRUE), CL_ADDRESS_REPEAT, CL_FILTER_NEAREST, &status)); }
+
+CASE(svm_flags, NO_STATUS) {
+    allocation();
+    pretend(CL_DEVICE_SVM_CAPABILITIES, "1");
+    clSVMAlloc(context, CL_MEM_READ_WRITE | W(CL_MEM_SVM_FINE_GRAIN_BUFFER, 0), 4, 0);
+}
+
 CASE(not_mapped, CL_INVALID_VALUE) {
     cl_mem memory = buffer(0);
     TRY(clEnqueueUnmapMemObject(queue, memory, (char *)map(memory, CL_MAP_READ, 0, 8) + W(4, 0), NO_EVENTS));
