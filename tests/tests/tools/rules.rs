@@ -1,9 +1,9 @@
 //! Each rule of `clbind check`, on the cases of mistakes.c.
 
 use crate::programs::*;
-use clbind_testkit::{Ran, c_library, need, root, run};
+use clbind_testkit::{Ran, built, c_library, need, root, run};
 use serde_json::Value;
-use std::{collections::BTreeSet, fs, path::Path, thread};
+use std::{collections::BTreeSet, fs, path::Path, process::Command, thread};
 
 /// The cases in which a rule cannot be certain.
 const ONLY_WARNINGS: [&str; 4] = [
@@ -106,9 +106,7 @@ fn cases() -> Vec<Case> {
 }
 
 fn table() -> String {
-    run(&mut std::process::Command::new(clbind_testkit::built("clbind")).arg("rules"))
-        .succeeded()
-        .stdout
+    run(Command::new(built("clbind")).arg("rules")).succeeded().stdout
 }
 
 /// The problems on `driver`, and the cases that need what it lacks.
