@@ -5,6 +5,7 @@ use crate::{
     Model,
     c::{Parsed, Signature},
     overlay::{Demand, Flagged, RuleEntry},
+    suggestion,
 };
 use serde::Serialize;
 
@@ -39,8 +40,12 @@ impl RuleEntry {
     pub(crate) fn check_parameters(&self, command: &str, signature: &Signature) -> Parsed<()> {
         let mut named =
             self.must.parameter().into_iter().chain(self.when.iter().map(|when| &*when.parameter));
-        match named.find(|name| signature.params.iter().all(|own| own.name != *name)) {
-            Some(name) => Err(format!("`{command}` has no parameter `{name}`")),
+        let declared = || signature.params.iter().map(|own| own.name.as_str());
+        match named.find(|name| declared().all(|own| own != *name)) {
+            Some(name) => Err(format!(
+                "`{command}` has no parameter `{name}`{}",
+                suggestion(name, declared())
+            )),
             None => Ok(()),
         }
     }
