@@ -19,11 +19,13 @@ const CHECKED: [&str; 3] = ["ocl", "ocl-core", "opencl3-dynamic"];
 /// With OpenCL 3.1 the original does not link, since the pinned loader is older.
 const STATIC: &str = "--features=static,CL_ENABLE_BETA_EXTENSIONS,CL_VERSION_1_1,CL_VERSION_1_2,CL_VERSION_2_0,CL_VERSION_2_1,CL_VERSION_2_2,CL_VERSION_3_0";
 
-/// The tests ask for a CPU in the place of a GPU, and one path in them that does not compile is mended.
-const MENDS: [(&str, &str); 3] = [
+/// The tests ask for a CPU in the place of a GPU, and one path in them that does not compile is mended. One of ocl's
+/// exits while its kernel runs, which can crash PoCL, so it is made to wait.
+const MENDS: [(&str, &str); 4] = [
     ("(CL_DEVICE_TYPE_GPU", "(2"),
     (", CL_DEVICE_TYPE_GPU)", ", 2)"),
     ("  opencl3::device::", "  crate::device::"),
+    ("kernel_diff.enq()?;", "kernel_diff.enq()?; pro_que.finish()?;"),
 ];
 
 /// A copy of a binding, in which only the tests are changed.
