@@ -181,7 +181,8 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 4] = [
+pub const FAULTS: [(&str, Fault); 5] = [
+    ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("busy_queue_release_crashes", Fault::BusyQueueReleaseCrashes),
     ("failure_races", Fault::FailureRaces),
     ("second_failure_crashes", Fault::SecondFailureCrashes),

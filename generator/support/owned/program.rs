@@ -22,13 +22,17 @@ use std::{
 impl Program {
     /// Builds OpenCL C for all devices of `context`. If that fails, the error has the compiler's log.
     ///
-    /// It adds `-cl-kernel-arg-info` to the options, so that the arguments of its kernels can be checked.
+    /// It adds `-cl-kernel-arg-info` to the options, so that the arguments of its kernels can be checked. NVIDIA's
+    /// compiler then fails on a kernel without parameters, so there a failed build is tried again without it.
     #[inline]
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
         let program = Self::create_with_source(context, &[source])?;
+        let build = |added: &str| program.build(&[], Some(format!("{added}{options}").trim_end()));
         let can_tell = context.0.core().raw().clGetKernelArgInfo.is_some();
-        let options = format!("{}{options}", if can_tell { "-cl-kernel-arg-info " } else { "" });
-        program.build(&[], Some(options.trim_end()))?;
+        match build(if can_tell { "-cl-kernel-arg-info " } else { "" }) {
+            Err(_) if can_tell && context.0.home.faults.argument_info_fails_build => build("")?,
+            built => built?,
+        }
         Ok(program)
     }
 

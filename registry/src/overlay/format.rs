@@ -79,6 +79,8 @@ pub enum Fault {
     SecondFailureCrashes,
     /// It can crash if a sub-buffer ends while its parent is in use, or before a newer one that overlaps it.
     SubBufferReleaseCrashes,
+    /// It cannot build a kernel without parameters under `-cl-kernel-arg-info`.
+    ArgumentInfoFailsBuild,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

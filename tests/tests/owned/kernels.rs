@@ -56,6 +56,18 @@ fn a_failed_build_has_its_log() {
 }
 
 #[test]
+fn a_program_may_have_a_kernel_without_parameters() {
+    let source = "kernel void idle() {} kernel void store(global uint *out) { *out = VALUE; }";
+    need!(on_each_device(|rig| {
+        let program = Program::from_source(&rig.context, source, "-DVALUE=7").unwrap();
+        let (mut store, out) = (program.kernel("store").unwrap(), rig.buffer(&[0u32]));
+        unsafe { program.kernel("idle").unwrap().launch(&rig.queue, [1]) }.unwrap();
+        unsafe { store.set_arg(0, &out).unwrap().launch(&rig.queue, [1]) }.unwrap();
+        assert_eq!(rig.read(&out), [7]);
+    }));
+}
+
+#[test]
 fn each_kind_of_argument_arrives() {
     let test = |rig: &Rig| -> Result<()> {
         let (mut kernel, out) =

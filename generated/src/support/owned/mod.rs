@@ -45,6 +45,7 @@ pub mod usm;
 /// The faults of drivers that are worked round.
 mod faults {
     pub struct Faults {
+        pub argument_info_fails_build: bool,
         pub busy_queue_release_crashes: bool,
         pub failure_races: bool,
         pub second_failure_crashes: bool,
@@ -55,6 +56,7 @@ mod faults {
     #[inline]
     pub fn of(platform: &str) -> Faults {
         Faults {
+            argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             busy_queue_release_crashes: <[&str]>::contains(
                 &["Intel(R) OpenCL"],
                 &platform,
