@@ -65,15 +65,13 @@ impl<'a> Call<'a> {
         limits: Limits,
         is_ignored: impl Fn(usize) -> bool,
     ) -> Self {
-        let contents = command.parameters.iter().enumerate().map(|(position, parameter)| {
-            if words[position] == 0 || matches!(parameter.role, Role::Value) || is_ignored(position)
-            {
-                Contents::Untaken
-            } else {
-                unsafe { contents::input(parameter, position, words, limits) }
+        let mut contents = Vec::from_iter(command.parameters.iter().map(|_| Contents::Untaken));
+        for (position, (parameter, word)) in command.parameters.iter().zip(words).enumerate() {
+            if *word != 0 && !matches!(parameter.role, Role::Value) && !is_ignored(position) {
+                contents[position] = unsafe { contents::input(parameter, position, words, limits) };
             }
-        });
-        Self { command, words, contents: contents.collect(), returned: None, limits }
+        }
+        Self { command, words, contents, returned: None, limits }
     }
 
     /// Makes the call in such a way that its status and the sizes of its outputs are known, and takes the outputs.
@@ -131,6 +129,13 @@ impl<'a> Call<'a> {
             }
         }
         (status, size)
+    }
+
+    /// Whether it can give the program an object. Most enqueues ask for no event.
+    #[inline]
+    pub fn asks_for_objects(&self) -> bool {
+        let mut gifts = self.command.effects.gives.iter();
+        gifts.any(|gift| gift.output.is_none_or(|position| self.words[position] != 0))
     }
 
     /// The position of the parameter `name`.

@@ -50,9 +50,13 @@ impl Observer {
     /// Whether a call can change the table. A layer need not observe any other.
     #[inline]
     pub fn must_see(command: &Command) -> bool {
+        !command.effects.gives.is_empty() || Self::counts_references(command)
+    }
+
+    #[inline]
+    fn counts_references(command: &Command) -> bool {
         let effects = command.effects;
-        !effects.gives.is_empty()
-            || effects.retains.or(effects.releases).is_some()
+        effects.retains.or(effects.releases).is_some()
             || effects.allocates.is_some()
             || effects.frees.is_some()
             || (command.slot.is_none() && command.parameters.iter().any(has_owned_reply))
@@ -92,7 +96,7 @@ impl Observer {
     /// The second half.
     #[inline]
     pub unsafe fn make(&self, call: &mut Call<'_>, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
-        if !Self::must_see(call.command) {
+        if !call.asks_for_objects() && !Self::counts_references(call.command) {
             return unsafe { call.make(pass_on) };
         }
         let before = self.before(call);

@@ -12,7 +12,6 @@ use clbind::{
 };
 use clbind_observe::{Key, Object, Objects, Returned, Standing, answer, process};
 use clbind_report::rules::*;
-use smallvec::smallvec;
 use std::sync::{
     Arc,
     atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -74,15 +73,16 @@ pub fn resolve(visit: &mut Visit<'_>) {
         let Some(ty) = ty else { continue };
         let status = argument.if_invalid.or(ty.if_invalid).unwrap_or(CL_INVALID_VALUE);
         let is_single = matches!(visit.call.command.parameters[position].role, Role::Value);
-        let handles =
-            if is_single { smallvec![visit.call.words[position]] } else { visit.numbers(position) };
-        for (index, handle) in handles.into_iter().enumerate() {
+        let several = visit.numbers(position);
+        let handles = if is_single { &visit.call.words[position..=position] } else { &several };
+        for (index, &handle) in handles.iter().enumerate() {
             let name = visit.name(position);
             let what =
                 || if is_single { format!("`{name}`") } else { format!("`{name}[{index}]`") };
             if handle != 0 {
-                let object = find(visit, (ty.name, handle), &what, status);
-                visit.objects.extend(object.map(|object| (position, object)));
+                if let Some(object) = find(visit, (ty.name, handle), &what, status) {
+                    visit.objects.push((position, object));
+                }
             } else if !is_single || argument.purpose == Purpose::Handle(Null::Invalid) {
                 visit.fail(NULL_HANDLE, status, format!("{} is null", what()));
             }

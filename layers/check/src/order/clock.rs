@@ -17,8 +17,11 @@ struct Spans(SmallVec<[(u64, u64); 1]>);
 
 impl Spans {
     fn add(&mut self, (mut first, mut last): (u64, u64)) {
-        if let Some(newest) = self.0.last_mut().filter(|newest| newest.1 + 1 == first) {
-            newest.1 = last;
+        if self.0.is_empty() {
+            return self.0.push((first, last));
+        }
+        if let Some(newest) = self.0.last_mut().filter(|own| (own.0..=own.1 + 1).contains(&first)) {
+            newest.1 = newest.1.max(last);
             return;
         }
         let from = self.0.partition_point(|span| span.1 + 1 < first);
@@ -110,20 +113,22 @@ impl Clock {
     }
 
     pub fn add_gate(&mut self, gate: &Arc<Gate>) {
-        if self.gates.len() >= MOST_GATES && gate.opened_after.get().is_none() {
+        if self.gates.iter().any(|own| Arc::ptr_eq(own, gate)) {
+            return;
+        }
+        let is_closed = |gate: &&Arc<Gate>| gate.opened_after.get().is_none();
+        if is_closed(&gate) && self.gates.iter().filter(is_closed).count() >= MOST_GATES {
             self.has_lost_gates = true;
-        } else if !self.gates.iter().any(|own| Arc::ptr_eq(own, gate)) {
+        } else {
             self.gates.push(gate.clone());
         }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        if self.lines.is_empty() && !self.is_held_up() {
-            self.clone_from(other);
-        } else {
-            self.take_in(other);
+        self.take_in(other);
+        if !self.gates.is_empty() || self.lines.len() > 1 {
+            self.settle();
         }
-        self.settle();
     }
 
     fn take_in(&mut self, other: &Self) {

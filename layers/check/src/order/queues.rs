@@ -54,7 +54,7 @@ impl Queue {
         let moment = Moment { line: self.line.clone(), number: tail.count };
         clock.add(&moment);
         if self.is_in_order || is_barrier {
-            tail.floor.clone_from(clock);
+            tail.floor.merge(clock);
         }
         if !self.is_in_order {
             tail.all.merge(clock);
