@@ -1,5 +1,6 @@
 //! The errors that `clbind check` finds in programs that we trust.
 
+use crate::json_lines;
 use serde_json::Value;
 use std::{collections::BTreeSet, fs, path::Path};
 
@@ -8,8 +9,7 @@ const KNOWN: &str = include_str!("known_errors.txt");
 
 /// Fails if a log of `clbind check --json` has an error that is not known to be real in `program`.
 pub fn assert_all_are_real(program: &str, log: &Path) {
-    let findings = fs::read_to_string(log).unwrap();
-    let findings = findings.lines().map(|line| serde_json::from_str::<Value>(line).expect(line));
+    let findings = json_lines(&fs::read_to_string(log).unwrap()).into_iter();
     let known =
         BTreeSet::from_iter(KNOWN.lines().filter_map(|line| Some(line.split_once(": ")?.0)));
     let is_new = |finding: &Value| {

@@ -33,3 +33,7 @@ struct Migrating;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/layers.md")]
 struct Layers;
+
+pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
+    text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+}

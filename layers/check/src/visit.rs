@@ -154,9 +154,8 @@ impl<'a> Visit<'a> {
             created
                 .extend(self.check.observer.objects().find(key).map(|(object, _)| object.clone()))
         };
-        for gift in self.call.command.effects.gives.iter().filter(|gift| gift.is_owned) {
+        for gift in self.call.gifts().filter(|gift| gift.is_owned) {
             match gift.output {
-                Some(position) if self.call.words[position] == 0 => {}
                 Some(position) => {
                     self.call.handles(position).for_each(|handle| add((gift.handle.name, handle)))
                 }

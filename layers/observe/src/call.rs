@@ -4,7 +4,7 @@ use crate::{
     contents::{self, Contents, Limits},
     memory, process,
 };
-use clbind::layer::description::{Command, Outcome, Role};
+use clbind::layer::description::{Command, Gift, Outcome, Role};
 use smallvec::SmallVec;
 
 /// In every byte of a number that the driver has not written. No status or size looks like it.
@@ -131,11 +131,11 @@ impl<'a> Call<'a> {
         (status, size)
     }
 
-    /// Whether it can give the program an object. Most enqueues ask for no event.
+    /// What the command gives, but for the outputs that the program does not ask for, as most enqueues' events.
     #[inline]
-    pub fn asks_for_objects(&self) -> bool {
-        let mut gifts = self.command.effects.gives.iter();
-        gifts.any(|gift| gift.output.is_none_or(|position| self.words[position] != 0))
+    pub fn gifts(&self) -> impl Iterator<Item = &'static Gift> {
+        let gifts = self.command.effects.gives.iter();
+        gifts.filter(|gift| gift.output.is_none_or(|position| self.words[position] != 0))
     }
 
     /// The position of the parameter `name`.

@@ -77,7 +77,7 @@ fn count_of(length: Length, words: &[u64]) -> u64 {
     }
 }
 
-/// What the driver will read through `parameter`, which is at `position` among `words`.
+/// What the driver will read through `parameter`, which is at `position` among `words` and is not null.
 pub(crate) unsafe fn input(
     parameter: &Parameter,
     position: usize,
@@ -85,7 +85,7 @@ pub(crate) unsafe fn input(
     limits: Limits,
 ) -> Contents {
     let (shape, address) = (parameter.shape, words[position]);
-    if address == 0 || parameter.only_if.is_some_and(|(other, value)| words[other] != value) {
+    if parameter.only_if.is_some_and(|(other, value)| words[other] != value) {
         return Contents::Untaken;
     }
     let elements = |count: u64| {

@@ -96,7 +96,7 @@ impl Observer {
     /// The second half.
     #[inline]
     pub unsafe fn make(&self, call: &mut Call<'_>, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
-        if !call.asks_for_objects() && !Self::counts_references(call.command) {
+        if call.gifts().next().is_none() && !Self::counts_references(call.command) {
             return unsafe { call.make(pass_on) };
         }
         let before = self.before(call);
@@ -168,7 +168,7 @@ impl Observer {
             let size = Some(call.words[allocation.size]);
             self.objects().create(Object { size, ..new((ALLOCATION, address)) }, before.moment);
         }
-        for gift in effects.gives {
+        for gift in call.gifts() {
             let outputs = gift.output.into_iter().flat_map(|position| call.handles(position));
             let is_listed = gift
                 .output

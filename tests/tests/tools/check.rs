@@ -2,7 +2,7 @@
 
 use crate::programs::*;
 use clbind_testkit::{Need, Ran, assert_mentions, built, installed, need, root, run};
-use clbind_tests::findings;
+use clbind_tests::{findings, json_lines};
 use std::{fs, process::Command};
 
 fn checked(options: &str, mistake: &str) -> Need<Ran> {

@@ -58,7 +58,3 @@ pub fn case(driver: &str, arguments: &str, case: &str) -> Need<Command> {
     command.args(rest.split(' '));
     Ok(command)
 }
-
-pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
-    text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
-}

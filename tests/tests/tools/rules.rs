@@ -2,6 +2,7 @@
 
 use crate::programs::*;
 use clbind_testkit::{Ran, built, c_library, need, root, run};
+use clbind_tests::json_lines;
 use serde_json::Value;
 use std::{collections::BTreeSet, fs, path::Path, process::Command, thread};
 

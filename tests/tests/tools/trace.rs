@@ -2,6 +2,7 @@
 
 use crate::programs::*;
 use clbind_testkit::{Need, assert_mentions, need, run, snapshot};
+use clbind_tests::json_lines;
 use serde_json::{Value, json};
 use std::fs;
 

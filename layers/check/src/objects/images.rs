@@ -99,11 +99,8 @@ fn check_source(
 
 pub fn check_mapping(visit: &Visit<'_>) -> Option<()> {
     let (position, object) = (visit.call.position("image_slice_pitch")?, visit.first(MEMORY)?);
-    let ty = Memory::of(&visit.check.driver, object).image.as_ref()?.ty;
-    let has_slices =
-        [CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_MEM_OBJECT_IMAGE3D]
-            .contains(&ty);
-    if has_slices && visit.call.words[position] == 0 {
+    let image = Memory::of(&visit.check.driver, object).image.as_ref()?;
+    if rows_of_a_slice(image.ty, image.size[1]).is_some() && visit.call.words[position] == 0 {
         visit.fail(
             NULL_POINTER,
             CL_INVALID_VALUE,
@@ -113,6 +110,15 @@ pub fn check_mapping(visit: &Visit<'_>) -> Option<()> {
     Some(())
 }
 
+/// None for a type of image that has no slices.
+fn rows_of_a_slice(ty: u32, height: u64) -> Option<u64> {
+    match ty {
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => Some(1),
+        CL_MEM_OBJECT_IMAGE2D_ARRAY | CL_MEM_OBJECT_IMAGE3D => Some(height),
+        _ => None,
+    }
+}
+
 fn pitch_problem(
     visit: &Visit<'_>,
     context: &Object,
@@ -120,11 +126,7 @@ fn pitch_problem(
     format: &cl_image_format,
 ) -> Option<String> {
     let ([given_row, slice], [width, height, _]) = (asked.pitches, asked.size);
-    let rows = match asked.ty {
-        CL_MEM_OBJECT_IMAGE1D_ARRAY => Some(1),
-        CL_MEM_OBJECT_IMAGE2D_ARRAY | CL_MEM_OBJECT_IMAGE3D => Some(height),
-        _ => None,
-    };
+    let rows = rows_of_a_slice(asked.ty, height);
     if visit.word("host_ptr") == 0 {
         return Some(format!(
             "the pitches are {given_row} and {slice}, but must be 0 without a host pointer"

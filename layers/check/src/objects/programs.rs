@@ -122,13 +122,13 @@ pub fn before_kernel(visit: &Visit<'_>) -> Option<()> {
         visit.report(with_logs(visit, finding, program));
         return None;
     }
-    let count = driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number();
-    if visit.word("kernels") != 0 && visit.word("num_kernels") < count {
-        let message = format!(
-            "{program} has {count} kernels, and `num_kernels` is {}",
-            visit.word("num_kernels")
-        );
-        visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
+    if visit.word("kernels") != 0 {
+        let count = driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number();
+        let room = visit.word("num_kernels");
+        if room < count {
+            let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
+            visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
+        }
     }
     let (asked, names) = (
         visit.bytes(visit.call.position("kernel_name")?)?,

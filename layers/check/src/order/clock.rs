@@ -126,9 +126,7 @@ impl Clock {
 
     pub fn merge(&mut self, other: &Self) {
         self.take_in(other);
-        if !self.gates.is_empty() || self.lines.len() > 1 {
-            self.settle();
-        }
+        self.settle();
     }
 
     fn take_in(&mut self, other: &Self) {

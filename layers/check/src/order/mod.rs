@@ -27,8 +27,6 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Intent {
     queue: Option<Arc<Object>>,
-    /// The number of commands on that queue.
-    earlier: u64,
     /// All that comes before its command, or before its return.
     clock: Clock,
     blocks: bool,
@@ -53,20 +51,20 @@ pub fn before(visit: &Visit<'_>, mut touches: Vec<Touch>) -> Intent {
     let queue = visit.first(QUEUE).or_else(|| {
         visit.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
     });
-    let earlier = queue.map_or(0, |queue| {
+    if let Some(queue) = queue {
         let has_list = effects.waits_for.is_some_and(|position| visit.call.words[position] != 0);
         Queue::of(visit, queue).add_earlier(
             &mut clock,
             effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),
-        )
-    });
+        );
+    }
     accesses::before(visit, &clock, &mut touches);
-    Intent { queue: queue.cloned(), earlier, clock, blocks, touches }
+    Intent { queue: queue.cloned(), clock, blocks, touches }
 }
 
 pub fn after(
     visit: &Visit<'_>,
-    Intent { queue, earlier, mut clock, blocks, touches }: Intent,
+    Intent { queue, mut clock, blocks, touches }: Intent,
     returned: Returned,
 ) {
     let effects = visit.call.command.effects;
@@ -75,11 +73,8 @@ pub fn after(
         match queue.as_ref().filter(|_| effects.enqueues.is_some()) {
             Some(queue) => {
                 let is_barrier = semaphores::wait(visit, &mut clock);
-                let moment = Queue::of(visit, queue).enqueue(
-                    &mut clock,
-                    earlier,
-                    is_barrier || effects.fence == Some(Fence::Barrier),
-                );
+                let moment = Queue::of(visit, queue)
+                    .enqueue(&mut clock, is_barrier || effects.fence == Some(Fence::Barrier));
                 semaphores::signal(visit, &clock);
                 accesses::after(visit, &clock, &moment, touches, blocks);
                 visit

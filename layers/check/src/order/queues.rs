@@ -37,19 +37,15 @@ impl Queue {
         })
     }
 
-    /// Returns the number of its commands so far.
-    pub fn add_earlier(&self, clock: &mut Clock, waits_for_all: bool) -> u64 {
+    pub fn add_earlier(&self, clock: &mut Clock, waits_for_all: bool) {
         let tail = locked(&self.tail);
         clock.merge(if waits_for_all && !self.is_in_order { &tail.all } else { &tail.floor });
-        tail.count
     }
 
-    /// Adds a new command to the queue and to `clock`. Another thread may have enqueued one since there were `earlier`.
-    pub fn enqueue(&self, clock: &mut Clock, earlier: u64, is_barrier: bool) -> Moment {
+    /// Adds a new command to the queue and to `clock`. Another thread may have enqueued one since that was made.
+    pub fn enqueue(&self, clock: &mut Clock, is_barrier: bool) -> Moment {
         let tail = &mut *locked(&self.tail);
-        if tail.count != earlier {
-            clock.merge(&tail.floor);
-        }
+        clock.merge(&tail.floor);
         tail.count += 1;
         let moment = Moment { line: self.line.clone(), number: tail.count };
         clock.add(&moment);
