@@ -15,9 +15,12 @@ use xtask::interface;
 pub type Lines = BTreeSet<String>;
 
 pub const BINDINGS: &str = "clbind";
-/// Each crate's name and folder.
-const CRATES: [(&str, &str); 3] =
-    [(BINDINGS, regen::FOLDER), ("clbind-gen", "generator"), ("clbind-registry", "registry")];
+/// Each crate's name, its folder, and the starts of the paths that its manual does not show. Those are not recorded.
+const CRATES: [(&str, &str, &[&str]); 3] = [
+    (BINDINGS, regen::FOLDER, &["(private)", "layer::__export", "layer::description"]),
+    ("clbind-gen", "generator", &[]),
+    ("clbind-registry", "registry", &[""]),
+];
 
 pub fn file(project: &Project, name: &str) -> PathBuf {
     project.root.join("released").join(format!("{name}.txt"))
@@ -85,10 +88,12 @@ fn listings(
     read: impl Fn(&Path) -> Result<Lines>,
 ) -> Result<Vec<(PathBuf, Lines)>> {
     let (mut breaks, mut listings) = (String::new(), Vec::new());
-    for (name, folder) in CRATES {
-        let (path, now) = (file(project, name), offered(&project.root.join(folder))?);
+    for (name, folder, unshown) in CRATES {
+        let (path, mut now) = (file(project, name), offered(&project.root.join(folder))?);
         let before = read(&path)?;
-        match report(interface::breaks(&before, &now), &before, &now).as_str() {
+        let lost = report(interface::breaks(&before, &now), &before, &now);
+        now.retain(|line| before.contains(line) || !unshown.iter().any(|it| line.starts_with(it)));
+        match lost.as_str() {
             "" => say!(
                 "{name}: all {} released lines hold, and {} are new",
                 before.len(),

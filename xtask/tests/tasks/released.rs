@@ -195,6 +195,15 @@ const BREAKS: &[[&str; 4]] = &[
     ],
     ["generated/src/names.rs", "pub fn cl_bool(", "fn cl_bool(", "names::cl_bool: "],
     ["generated/src/capabilities.rs", "pub fn has(", "fn has(", "Capabilities::has: "],
+    // Objects that own, and what a module of typed kernels calls.
+    ["generated/src/support/owned/buffer.rs", "pub fn len(", "fn len(", "owned::Buffer::len: "],
+    [
+        "generated/src/support/owned/typed_program.rs",
+        "place: usize) -> Launch",
+        "place: u32) -> Launch",
+        "owned::TypedProgram::kernel: ",
+    ],
+    ["generator/src/kernels/options.rs", "pub fn build(", "fn build(", "Kernels::build: "],
     // A newer Rust, and another major version of a crate whose types users see.
     ["generated/Cargo.toml", "version = \"1.85\"", "version = \"1.100\"", "(Rust): from 1.85"],
     ["generated/Cargo.toml", "version = \"1.14\"", "version = \"2\"", "(bytemuck): version 1"],
@@ -261,6 +270,7 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
         ["generated/Cargo.toml", "version = \"1.85\"", "version = \"1.9\""],
         ["generated/Cargo.toml", "version = \"1.14\"", "version = \"1.20\""],
         ["generated/Cargo.toml", "version = \"0.8\"", "version = \"0.9\""],
+        ["generated/src/support/description.rs", "pub enum Role {", "pub fn unshown() {} pub enum Role {"],
         // An import of the name of `Iterator`'s associated type.
         ["registry/src/naming.rs", "use crate::{", "use crate::{Item, "],
         ["generator/src/lib.rs", "mod input;", "mod moved;"],
@@ -271,6 +281,8 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
     let sources = copy.path().join("generator/src");
     fs::rename(sources.join("input.rs"), sources.join("moved.rs")).unwrap();
     released(copy.path(), &["--record"]).succeeded();
+    let listing = fs::read_to_string(copy.path().join("released/clbind.txt")).unwrap();
+    assert!(!listing.contains("unshown"), "what the manual does not show is not recorded");
     edit(&copy, "generated/src/lib.rs", "pub fn added() {}", "");
     edit(&copy, "generated/src/support/entry_points.rs", "$name:expr", "$name:literal");
     released(copy.path(), &[]).failed_with(&["lost added: fn()", "lost export_layer!: macro"]);
