@@ -439,7 +439,7 @@ impl Functions {
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -509,7 +509,7 @@ impl Functions {
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -602,7 +602,7 @@ impl Functions {
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -700,7 +700,7 @@ impl Functions {
     ///   the defaults.
     /// - `dst_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -792,7 +792,7 @@ impl Functions {
     /// - `src_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `dst_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -884,7 +884,7 @@ impl Functions {
     ///   the defaults.
     /// - `src_origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -974,7 +974,7 @@ impl Functions {
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -1061,7 +1061,7 @@ impl Functions {
     /// - `fill_color` must have 4 or 16 bytes, and is padded with zeros.
     /// - `origin` has 3 to 4 elements, and is padded with zeros.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     /// - A depth image takes one `cl_float` as its colour, and any other four numbers.
     ///
     /// # Safety
@@ -1346,7 +1346,7 @@ impl Functions {
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///
@@ -1429,7 +1429,7 @@ impl Functions {
     /// - `properties` is a [`properties::CommandProperties`] or raw words, and `&[]` asks for
     ///   the defaults.
     /// - `sync_point`, if given, is written by the driver.
-    /// - `mutable_handle`, if given, is written by the driver.
+    /// - `mutable_handle` must be `None`. The specification keeps it for later extensions.
     ///
     /// # Safety
     ///

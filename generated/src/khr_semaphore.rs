@@ -221,7 +221,8 @@ impl Functions {
     /// - `sema_objects` must not be empty.
     /// - `sema_payload_list`, if given, must be as long as `sema_objects`.
     /// - `event`, if given, receives an event that the caller must release.
-    /// - The call may block until the semaphores can be signalled again.
+    /// - The call may block until the semaphores can be signalled again. In an out-of-order
+    ///   queue, later commands do not wait for this one.
     ///
     /// # Safety
     ///

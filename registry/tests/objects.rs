@@ -144,6 +144,7 @@ fn each_pointer_in_a_struct_has_its_count_or_is_no_array() {
         uncounted.extend(
             pointers
                 .filter(|field| model.count_in(name, &field.name).is_none())
+                .filter(|field| model.varying_count_in(name, &field.name).is_none())
                 .map(|field| &field.name),
         );
     }

@@ -10,6 +10,10 @@ use std::{fs, path::Path, process::Command};
 
 const PACKAGE: &str = "mesa-opencl-icd";
 const DRIVER: &str = "libRusticlOpenCL.so.1";
+/// The built-in functions and clang's headers, whose paths no variable changes. Each has a folder that comes with it,
+/// and a pattern for its path below `/usr`.
+const COMPILED_IN: [(&str, &str); 2] =
+    [("usr/lib/clc", "lib/clc/"), ("usr/lib/clang", "lib/llvm-[0-9]*/lib/clang/")];
 
 /// Installs it unless it is there. A failure is reported, and its tests are then skipped.
 pub fn provide(project: &Project) {
@@ -49,17 +53,17 @@ fn install(folder: &Path) -> Result<()> {
     let mut candidates =
         fs::read_dir(tree.join("usr/lib"))?.flatten().map(|entry| entry.path().join(DRIVER));
     let driver = candidates.find(|path| path.exists()).ok_or("it has no rusticl")?;
-    if !Path::new("/usr/lib/clc").exists() {
-        look_below_working_folder(&driver)?;
+    // apt has left out what the system has.
+    for (_, path) in COMPILED_IN.into_iter().filter(|(folder, _)| tree.join(folder).exists()) {
+        look_below_working_folder(&driver, path)?;
     }
     fs::create_dir(folder.join("vendors"))?;
     Ok(fs::write(folder.join("vendors/rusticl.icd"), driver.as_os_str().as_encoded_bytes())?)
 }
 
-/// The driver has the path of its built-in functions compiled in, and no variable changes it. This makes it relative.
-fn look_below_working_folder(driver: &Path) -> Result<()> {
-    const PATH: &str = "/usr/lib/clc/";
-    let script = format!("s|{PATH}|{}/|g", &PATH[1..]);
+/// Makes a path in the driver relative, and keeps its length.
+fn look_below_working_folder(driver: &Path, pattern: &str) -> Result<()> {
+    let script = format!(r"s|/usr/\({pattern}\)|usr//\1|g");
     output(
         Command::new("sed")
             .env("LC_ALL", "C")

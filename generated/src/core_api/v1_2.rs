@@ -985,6 +985,9 @@ impl Functions {
     /// - If the table came from `new` or `load`, the driver must have OpenCL 1.2. A loader
     ///   crashes on an older one.
     /// - No other command may use the memory while it migrates.
+    /// - If `flags` lets the contents become undefined, as
+    ///   `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it
+    ///   is read again.
     #[doc(alias = "clEnqueueMigrateMemObjects")]
     #[inline]
     pub unsafe fn enqueue_migrate_mem_objects(

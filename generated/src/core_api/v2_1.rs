@@ -332,6 +332,7 @@ impl Functions {
     /// - `svm_pointers` must not be empty.
     /// - `sizes`, if given, must be as long as `svm_pointers`.
     /// - `event`, if given, receives an event that the caller must release.
+    /// - A size of 0, or no `sizes`, stands for the whole allocation.
     ///
     /// From OpenCL 2.1.
     ///
@@ -344,6 +345,9 @@ impl Functions {
     /// - Each of `svm_pointers`, with its size, must lie in an allocation from `clSVMAlloc`
     ///   that lives until the command completes.
     /// - No other command may use the memory while it migrates.
+    /// - If `flags` lets the contents become undefined, as
+    ///   `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it
+    ///   is read again.
     #[doc(alias = "clEnqueueSVMMigrateMem")]
     #[inline]
     pub unsafe fn enqueue_svm_migrate_mem(

@@ -575,6 +575,10 @@ const DUTY_MIGRATION_ORDERED: Duty = Duty {
     name: Some("migration_ordered"),
     text: "No other command may use the memory while it migrates.",
 };
+const DUTY_MIGRATION_DISCARDS: Duty = Duty {
+    name: Some("migration_discards"),
+    text: "If `flags` lets the contents become undefined, as `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it is read again.",
+};
 const ARGUMENT_IMAGE_WIDTH: Argument = argument("size_t", Plain);
 const ARGUMENT_IMAGE_FORMAT: Argument = argument("const cl_image_format *", Plain);
 const ARGUMENT_PARAM_NAME: Argument = argument("cl_image_pitch_info_qcom", Key);
@@ -884,10 +888,12 @@ const ARGUMENT_TARGET: Argument = argument("cl_GLenum", Plain);
 const ARGUMENT_MIPLEVEL: Argument = argument("cl_GLint", Plain);
 const ARGUMENT_GL_OBJECT_TYPE: Argument = Argument {
     direction: Direction::Out,
+    is_nullable: true,
     ..argument("cl_gl_object_type *", Plain)
 };
 const ARGUMENT_GL_OBJECT_NAME: Argument = Argument {
     direction: Direction::Out,
+    is_nullable: true,
     ..argument("cl_GLuint *", Plain)
 };
 const ARGUMENT_PARAM_NAME_7: Argument = argument("cl_gl_texture_info", Key);
@@ -1057,10 +1063,9 @@ const ARGUMENT_SYNC_POINT: Argument = Argument {
     ..argument("cl_sync_point_khr *", OptionalOutput)
 };
 const ARGUMENT_MUTABLE_HANDLE: Argument = Argument {
-    direction: Direction::Out,
     is_nullable: true,
     handle: Some(&handle_cl_mutable_command_khr),
-    ..argument("cl_mutable_command_khr *", OptionalOutput)
+    ..argument("cl_mutable_command_khr *", Zero)
 };
 const ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST: Argument = argument(
     "cl_uint",
@@ -1096,11 +1101,23 @@ const ARGUMENT_WORK_DIM_2: Argument = argument(
         nonzero: true,
     },
 );
+const ARGUMENT_GLOBAL_WORK_SIZE_2: Argument = Argument {
+    is_nullable: true,
+    if_invalid: Some(-53),
+    if_empty: Some(-53),
+    ..argument("const size_t *", Plain)
+};
 const ARGUMENT_LOCAL_WORK_SIZE: Argument = Argument {
     is_nullable: true,
     if_invalid: Some(-54),
     if_empty: Some(-54),
     ..argument("const size_t *", OptionalArray)
+};
+const ARGUMENT_MUTABLE_HANDLE_2: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    handle: Some(&handle_cl_mutable_command_khr),
+    ..argument("cl_mutable_command_khr *", OptionalOutput)
 };
 const DUTY_KERNEL_IN_BOUNDS: Duty = Duty {
     name: Some("kernel_in_bounds"),
@@ -1469,7 +1486,10 @@ const ARGUMENT_SAMPLER: Argument = Argument {
 };
 const ARGUMENT_PARAM_NAME_19: Argument = argument("cl_sampler_info", Key);
 const ARGUMENT_STRINGS: Argument = argument("const char **", Buffers(3));
-const ARGUMENT_LENGTHS: Argument = argument("const size_t *", Lengths(2));
+const ARGUMENT_LENGTHS: Argument = Argument {
+    is_nullable: true,
+    ..argument("const size_t *", Lengths(2))
+};
 const ARGUMENT_NUM_DEVICES_5: Argument = argument(
     "cl_uint",
     Count {
@@ -1737,6 +1757,11 @@ const DUTY_MAPPED_EXCLUDES_COMMANDS: Duty = Duty {
     name: Some("mapped_excludes_commands"),
     text: "While the mapping lasts, no command may write any part of the object, its parent or an object made from it. If it is mapped for writing, none may read them either.",
 };
+const ARGUMENT_IMAGE_SLICE_PITCH: Argument = Argument {
+    direction: Direction::Out,
+    is_nullable: true,
+    ..argument("size_t *", Plain)
+};
 const DUTY_MAPPING_FINISHED: Duty = Duty {
     name: Some("mapping_finished"),
     text: "`mapped_ptr` must be a mapping of `memobj` that the host no longer uses.",
@@ -1752,7 +1777,10 @@ const ARGUMENT_USER_FUNC: Argument = Argument {
     implied: Some(LateCallback),
     ..argument("void (*)(void *)", Purpose::Callback(None))
 };
-const ARGUMENT_ARGS: Argument = argument("void *", Plain);
+const ARGUMENT_ARGS: Argument = Argument {
+    is_nullable: true,
+    ..argument("void *", Plain)
+};
 const ARGUMENT_ARGS_MEM_LOC: Argument = Argument {
     is_nullable: true,
     ..argument("const void **", Offsets(2))
@@ -1780,6 +1808,7 @@ const DUTY_SVM_RANGES_LIVE: Duty = Duty {
 const ARGUMENT_PROPERTIES_18: Argument = argument("cl_command_queue_properties", Plain);
 const ARGUMENT_OLD_PROPERTIES: Argument = Argument {
     direction: Direction::Out,
+    is_nullable: true,
     ..argument("cl_command_queue_properties *", Plain)
 };
 const DUTY_EXCLUSIVE_QUEUE: Duty = Duty {
@@ -1998,6 +2027,7 @@ pub static rules_clCreateFromD3D10BufferKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2006,6 +2036,7 @@ pub static rules_clCreateFromD3D10BufferKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromD3D10Texture2DKHR: &[Call] = &[
@@ -2041,6 +2072,7 @@ pub static rules_clCreateFromD3D10Texture2DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2049,6 +2081,7 @@ pub static rules_clCreateFromD3D10Texture2DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromD3D10Texture3DKHR: &[Call] = &[
@@ -2084,6 +2117,7 @@ pub static rules_clCreateFromD3D10Texture3DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2092,6 +2126,7 @@ pub static rules_clCreateFromD3D10Texture3DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueAcquireD3D10ObjectsKHR: &[Call] = &[
@@ -2218,6 +2253,7 @@ pub static rules_clCreateFromD3D11BufferKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2226,6 +2262,7 @@ pub static rules_clCreateFromD3D11BufferKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromD3D11Texture2DKHR: &[Call] = &[
@@ -2261,6 +2298,7 @@ pub static rules_clCreateFromD3D11Texture2DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2269,6 +2307,7 @@ pub static rules_clCreateFromD3D11Texture2DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromD3D11Texture3DKHR: &[Call] = &[
@@ -2304,6 +2343,7 @@ pub static rules_clCreateFromD3D11Texture3DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2312,6 +2352,7 @@ pub static rules_clCreateFromD3D11Texture3DKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueAcquireD3D11ObjectsKHR: &[Call] = &[
@@ -2441,6 +2482,7 @@ pub static rules_clCreateFromDX9MediaSurfaceKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2449,6 +2491,7 @@ pub static rules_clCreateFromDX9MediaSurfaceKHR: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueAcquireDX9MediaSurfacesKHR: &[Call] = &[
@@ -2577,6 +2620,7 @@ pub static rules_clCreateFromDX9MediaSurfaceINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2585,6 +2629,7 @@ pub static rules_clCreateFromDX9MediaSurfaceINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueAcquireDX9ObjectsINTEL: &[Call] = &[
@@ -2713,6 +2758,7 @@ pub static rules_clCreateFromEGLImageKHR: &[Rule] = &[
         parameter: 3,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -2721,6 +2767,7 @@ pub static rules_clCreateFromEGLImageKHR: &[Rule] = &[
         parameter: 3,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueAcquireEGLObjectsKHR: &[Call] = &[
@@ -2964,7 +3011,7 @@ pub static calls_clEnqueueMigrateMemObjectEXT: &[Call] = &[
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
         ],
-        duties: &[DUTY_MIGRATION_ORDERED],
+        duties: &[DUTY_MIGRATION_ORDERED, DUTY_MIGRATION_DISCARDS],
         ..Call::PLAIN
     },
 ];
@@ -3176,7 +3223,9 @@ pub static calls_clEnqueueWaitSemaphoresKHR: &[Call] = &[
             ARGUMENT_EVENT,
         ],
         duties: &[DUTY_SEMAPHORE_ALTERNATES],
-        notes: &["The call may block until the semaphores can be signalled again."],
+        notes: &[
+            "The call may block until the semaphores can be signalled again. In an out-of-order queue, later commands do not wait for this one.",
+        ],
         ..Call::PLAIN
     },
 ];
@@ -3191,6 +3240,7 @@ pub static effects_clEnqueueWaitSemaphoresKHR: Effects = Effects {
     origin: Some(0),
     enqueues: Some(0),
     waits_for: Some(5),
+    blocks: Blocking::Maybe,
     ..Effects::NONE
 };
 pub static calls_clEnqueueSignalSemaphoresKHR: &[Call] = &[
@@ -3222,6 +3272,7 @@ pub static effects_clEnqueueSignalSemaphoresKHR: Effects = Effects {
     origin: Some(0),
     enqueues: Some(0),
     waits_for: Some(5),
+    blocks: Blocking::Maybe,
     ..Effects::NONE
 };
 pub static calls_clGetSemaphoreInfoKHR: &[Call] = &[
@@ -3394,6 +3445,7 @@ pub static rules_clImportMemoryARM: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -3402,6 +3454,7 @@ pub static rules_clImportMemoryARM: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clSVMAllocARM: &[Call] = &[
@@ -3435,6 +3488,7 @@ pub static effects_clSVMFreeARM: Effects = Effects {
     frees: Some(Freeing {
         pointer: 1,
         unless: None,
+        waits_for_users: false,
     }),
     ..Effects::NONE
 };
@@ -3472,6 +3526,7 @@ pub static effects_clEnqueueSVMFreeARM: Effects = Effects {
     frees: Some(Freeing {
         pointer: 2,
         unless: Some(3),
+        waits_for_users: false,
     }),
     enqueues: Some(0),
     waits_for: Some(6),
@@ -3667,7 +3722,7 @@ pub static calls_clSetKernelExecInfoARM: &[Call] = &[
             ARGUMENT_IN_KERNEL,
             ARGUMENT_PARAM_NAME_4,
             ARGUMENT_PARAM_VALUE_SIZE_3,
-            ARGUMENT_PATTERN,
+            ARGUMENT_INPUT_VALUE,
         ],
         duties: &[DUTY_EXCLUSIVE_KERNEL, DUTY_EXEC_INFO_ADDRESSES],
         ..Call::PLAIN
@@ -3799,6 +3854,7 @@ pub static rules_clCreateFromGLBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -3807,6 +3863,7 @@ pub static rules_clCreateFromGLBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromGLTexture: &[Call] = &[
@@ -3843,6 +3900,7 @@ pub static rules_clCreateFromGLTexture: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -3851,6 +3909,7 @@ pub static rules_clCreateFromGLTexture: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromGLRenderbuffer: &[Call] = &[
@@ -3885,6 +3944,7 @@ pub static rules_clCreateFromGLRenderbuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -3893,6 +3953,7 @@ pub static rules_clCreateFromGLRenderbuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetGLObjectInfo: &[Call] = &[
@@ -4019,6 +4080,7 @@ pub static rules_clCreateFromGLTexture2D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -4027,6 +4089,7 @@ pub static rules_clCreateFromGLTexture2D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateFromGLTexture3D: &[Call] = &[
@@ -4063,6 +4126,7 @@ pub static rules_clCreateFromGLTexture3D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -4071,6 +4135,7 @@ pub static rules_clCreateFromGLTexture3D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetDeviceIDsFromVA_APIMediaAdapterINTEL: &[Call] = &[
@@ -4132,6 +4197,7 @@ pub static rules_clCreateFromVA_APIMediaSurfaceINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -4140,6 +4206,7 @@ pub static rules_clCreateFromVA_APIMediaSurfaceINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueAcquireVA_APIMediaSurfacesINTEL: &[Call] = &[
@@ -4237,6 +4304,7 @@ pub static rules_clHostMemAllocINTEL: &[Rule] = &[
         parameter: 2,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "allocation-alignment",
@@ -4245,6 +4313,7 @@ pub static rules_clHostMemAllocINTEL: &[Rule] = &[
         parameter: 3,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clDeviceMemAllocINTEL: &[Call] = &[
@@ -4277,6 +4346,7 @@ pub static rules_clDeviceMemAllocINTEL: &[Rule] = &[
         parameter: 3,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "allocation-alignment",
@@ -4285,6 +4355,7 @@ pub static rules_clDeviceMemAllocINTEL: &[Rule] = &[
         parameter: 4,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clSharedMemAllocINTEL: &[Call] = &[
@@ -4317,6 +4388,7 @@ pub static rules_clSharedMemAllocINTEL: &[Rule] = &[
         parameter: 3,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "allocation-alignment",
@@ -4325,6 +4397,7 @@ pub static rules_clSharedMemAllocINTEL: &[Rule] = &[
         parameter: 4,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clMemFreeINTEL: &[Call] = &[
@@ -4338,6 +4411,7 @@ pub static effects_clMemFreeINTEL: Effects = Effects {
     frees: Some(Freeing {
         pointer: 1,
         unless: None,
+        waits_for_users: false,
     }),
     ..Effects::NONE
 };
@@ -4352,6 +4426,7 @@ pub static effects_clMemBlockingFreeINTEL: Effects = Effects {
     frees: Some(Freeing {
         pointer: 1,
         unless: None,
+        waits_for_users: true,
     }),
     blocks: Blocking::Always,
     ..Effects::NONE
@@ -4631,6 +4706,7 @@ pub static rules_clCreateBufferWithPropertiesINTEL: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -4639,6 +4715,7 @@ pub static rules_clCreateBufferWithPropertiesINTEL: &[Rule] = &[
         parameter: 2,
         must: Demand::NoneOf(48),
         when: Some((2, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -4647,14 +4724,7 @@ pub static rules_clCreateBufferWithPropertiesINTEL: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(7),
         when: None,
-    },
-    Rule {
-        name: "buffer-too-large",
-        text: "A buffer or an allocation fits some device.",
-        status: -61,
-        parameter: 3,
-        must: Demand::DeviceLimit(4112),
-        when: None,
+        unless: None,
     },
     Rule {
         name: "empty-buffer",
@@ -4663,6 +4733,7 @@ pub static rules_clCreateBufferWithPropertiesINTEL: &[Rule] = &[
         parameter: 3,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateCommandBufferKHR: &[Call] = &[
@@ -4774,14 +4845,6 @@ pub static calls_clCommandBarrierWithWaitListKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandBarrierWithWaitListKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(6),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1],
     records: Some(0),
     waits_for: Some(4),
@@ -4809,14 +4872,6 @@ pub static calls_clCommandCopyBufferKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandCopyBufferKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(11),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3, 4],
     records: Some(0),
     waits_for: Some(9),
@@ -4865,14 +4920,6 @@ pub static calls_clCommandCopyBufferRectKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandCopyBufferRectKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(15),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3, 4],
     records: Some(0),
     waits_for: Some(13),
@@ -4925,14 +4972,6 @@ pub static calls_clCommandCopyBufferToImageKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandCopyBufferToImageKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(11),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3, 4],
     records: Some(0),
     waits_for: Some(9),
@@ -4978,14 +5017,6 @@ pub static calls_clCommandCopyImageKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandCopyImageKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(11),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3, 4],
     records: Some(0),
     waits_for: Some(9),
@@ -5030,14 +5061,6 @@ pub static calls_clCommandCopyImageToBufferKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandCopyImageToBufferKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(11),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3, 4],
     records: Some(0),
     waits_for: Some(9),
@@ -5083,14 +5106,6 @@ pub static calls_clCommandFillBufferKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandFillBufferKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(11),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3],
     records: Some(0),
     waits_for: Some(9),
@@ -5113,6 +5128,7 @@ pub static rules_clCommandFillBufferKHR: &[Rule] = &[
         parameter: 5,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-size",
@@ -5121,6 +5137,7 @@ pub static rules_clCommandFillBufferKHR: &[Rule] = &[
         parameter: 5,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-too-large",
@@ -5129,6 +5146,7 @@ pub static rules_clCommandFillBufferKHR: &[Rule] = &[
         parameter: 5,
         must: Demand::AtMost(128),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -5137,6 +5155,7 @@ pub static rules_clCommandFillBufferKHR: &[Rule] = &[
         parameter: 6,
         must: Demand::MultipleOf(5),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -5145,6 +5164,7 @@ pub static rules_clCommandFillBufferKHR: &[Rule] = &[
         parameter: 7,
         must: Demand::MultipleOf(5),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCommandFillImageKHR: &[Call] = &[
@@ -5170,14 +5190,6 @@ pub static calls_clCommandFillImageKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandFillImageKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(10),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1, 3],
     records: Some(0),
     waits_for: Some(8),
@@ -5201,12 +5213,12 @@ pub static calls_clCommandNDRangeKernelKHR: &[Call] = &[
             ARGUMENT_IN_KERNEL,
             ARGUMENT_WORK_DIM_2,
             ARGUMENT_GLOBAL_WORK_OFFSET,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE_2,
             ARGUMENT_LOCAL_WORK_SIZE,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
             ARGUMENT_SYNC_POINT_WAIT_LIST,
             ARGUMENT_SYNC_POINT,
-            ARGUMENT_MUTABLE_HANDLE,
+            ARGUMENT_MUTABLE_HANDLE_2,
         ],
         duties: &[
             DUTY_KERNEL_IN_BOUNDS,
@@ -5254,6 +5266,7 @@ pub static rules_clCommandNDRangeKernelKHR: &[Rule] = &[
         parameter: 4,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCommandSVMMemcpyKHR: &[Call] = &[
@@ -5279,14 +5292,6 @@ pub static calls_clCommandSVMMemcpyKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandSVMMemcpyKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(9),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1],
     records: Some(0),
     waits_for: Some(7),
@@ -5334,14 +5339,6 @@ pub static calls_clCommandSVMMemFillKHR: &[Call] = &[
     },
 ];
 pub static effects_clCommandSVMMemFillKHR: Effects = Effects {
-    gives: &[
-        Gift {
-            output: Some(10),
-            handle: &handle_cl_mutable_command_khr,
-            is_owned: false,
-        },
-    ],
-    origin: Some(0),
     keeps: &[1],
     records: Some(0),
     waits_for: Some(8),
@@ -5364,6 +5361,7 @@ pub static rules_clCommandSVMMemFillKHR: &[Rule] = &[
         parameter: 3,
         must: Demand::MultipleOf(5),
         when: None,
+        unless: None,
     },
     Rule {
         name: "empty-pattern",
@@ -5372,6 +5370,7 @@ pub static rules_clCommandSVMMemFillKHR: &[Rule] = &[
         parameter: 5,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-size",
@@ -5380,6 +5379,7 @@ pub static rules_clCommandSVMMemFillKHR: &[Rule] = &[
         parameter: 5,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-too-large",
@@ -5388,6 +5388,7 @@ pub static rules_clCommandSVMMemFillKHR: &[Rule] = &[
         parameter: 5,
         must: Demand::AtMost(128),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -5396,6 +5397,7 @@ pub static rules_clCommandSVMMemFillKHR: &[Rule] = &[
         parameter: 6,
         must: Demand::MultipleOf(5),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetCommandBufferInfoKHR: &[Call] = &[
@@ -5527,6 +5529,7 @@ pub static effects_clSVMFreeWithPropertiesKHR: Effects = Effects {
     frees: Some(Freeing {
         pointer: 3,
         unless: None,
+        waits_for_users: false,
     }),
     ..Effects::NONE
 };
@@ -5588,6 +5591,7 @@ pub static rules_clGetPlatformIDs: &[Rule] = &[
         parameter: 1,
         must: Demand::NonzeroOr(2),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetPlatformInfo: &[Call] = &[
@@ -5637,6 +5641,7 @@ pub static rules_clGetDeviceIDs: &[Rule] = &[
         parameter: 3,
         must: Demand::NonzeroOr(4),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetDeviceInfo: &[Call] = &[
@@ -5941,6 +5946,7 @@ pub static rules_clCreateBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -5949,6 +5955,7 @@ pub static rules_clCreateBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::NoneOf(48),
         when: Some((1, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -5957,6 +5964,7 @@ pub static rules_clCreateBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
     Rule {
         name: "buffer-too-large",
@@ -5965,6 +5973,7 @@ pub static rules_clCreateBuffer: &[Rule] = &[
         parameter: 2,
         must: Demand::DeviceLimit(4112),
         when: None,
+        unless: Some((1, 8388608)),
     },
     Rule {
         name: "empty-buffer",
@@ -5973,6 +5982,7 @@ pub static rules_clCreateBuffer: &[Rule] = &[
         parameter: 2,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateBufferWithProperties: &[Call] = &[
@@ -6008,6 +6018,7 @@ pub static rules_clCreateBufferWithProperties: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -6016,6 +6027,7 @@ pub static rules_clCreateBufferWithProperties: &[Rule] = &[
         parameter: 2,
         must: Demand::NoneOf(48),
         when: Some((2, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6024,6 +6036,7 @@ pub static rules_clCreateBufferWithProperties: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
     Rule {
         name: "buffer-too-large",
@@ -6032,6 +6045,7 @@ pub static rules_clCreateBufferWithProperties: &[Rule] = &[
         parameter: 3,
         must: Demand::DeviceLimit(4112),
         when: None,
+        unless: Some((2, 8388608)),
     },
 ];
 pub static calls_clCreateSubBuffer: &[Call] = &[
@@ -6067,6 +6081,7 @@ pub static rules_clCreateSubBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6075,6 +6090,7 @@ pub static rules_clCreateSubBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
     Rule {
         name: "sub-buffer-host-flags",
@@ -6083,6 +6099,7 @@ pub static rules_clCreateSubBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::NoneOf(56),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateImage: &[Call] = &[
@@ -6135,6 +6152,7 @@ pub static rules_clCreateImage: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4118),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-access-flags",
@@ -6143,6 +6161,7 @@ pub static rules_clCreateImage: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -6151,6 +6170,7 @@ pub static rules_clCreateImage: &[Rule] = &[
         parameter: 1,
         must: Demand::NoneOf(48),
         when: Some((1, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6159,6 +6179,7 @@ pub static rules_clCreateImage: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateImageWithProperties: &[Call] = &[
@@ -6213,6 +6234,7 @@ pub static rules_clCreateImageWithProperties: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4118),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-access-flags",
@@ -6221,6 +6243,7 @@ pub static rules_clCreateImageWithProperties: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -6229,6 +6252,7 @@ pub static rules_clCreateImageWithProperties: &[Rule] = &[
         parameter: 2,
         must: Demand::NoneOf(48),
         when: Some((2, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6237,6 +6261,7 @@ pub static rules_clCreateImageWithProperties: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreatePipe: &[Call] = &[
@@ -6272,6 +6297,7 @@ pub static rules_clCreatePipe: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4183),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-access-flags",
@@ -6280,6 +6306,7 @@ pub static rules_clCreatePipe: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6288,6 +6315,7 @@ pub static rules_clCreatePipe: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
     Rule {
         name: "empty-pipe",
@@ -6296,6 +6324,7 @@ pub static rules_clCreatePipe: &[Rule] = &[
         parameter: 2,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "packet-too-large",
@@ -6304,6 +6333,7 @@ pub static rules_clCreatePipe: &[Rule] = &[
         parameter: 2,
         must: Demand::DeviceLimit(4183),
         when: None,
+        unless: None,
     },
     Rule {
         name: "empty-pipe",
@@ -6312,6 +6342,7 @@ pub static rules_clCreatePipe: &[Rule] = &[
         parameter: 3,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clRetainMemObject: &[Call] = &[
@@ -6360,6 +6391,7 @@ pub static rules_clGetSupportedImageFormats: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6368,6 +6400,7 @@ pub static rules_clGetSupportedImageFormats: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetMemObjectInfo: &[Call] = &[
@@ -6465,6 +6498,7 @@ pub static rules_clSVMAlloc: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -6473,6 +6507,7 @@ pub static rules_clSVMAlloc: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
     Rule {
         name: "buffer-too-large",
@@ -6481,6 +6516,7 @@ pub static rules_clSVMAlloc: &[Rule] = &[
         parameter: 2,
         must: Demand::DeviceLimit(4112),
         when: None,
+        unless: Some((1, 8388608)),
     },
     Rule {
         name: "empty-buffer",
@@ -6489,6 +6525,7 @@ pub static rules_clSVMAlloc: &[Rule] = &[
         parameter: 2,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "allocation-alignment",
@@ -6497,6 +6534,7 @@ pub static rules_clSVMAlloc: &[Rule] = &[
         parameter: 3,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clSVMFree: &[Call] = &[
@@ -6510,6 +6548,7 @@ pub static effects_clSVMFree: Effects = Effects {
     frees: Some(Freeing {
         pointer: 1,
         unless: None,
+        waits_for_users: false,
     }),
     ..Effects::NONE
 };
@@ -6543,6 +6582,7 @@ pub static rules_clCreateSamplerWithProperties: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4118),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clRetainSampler: &[Call] = &[
@@ -6757,6 +6797,7 @@ pub static rules_clCompileProgram: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4136),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clLinkProgram: &[Call] = &[
@@ -6803,6 +6844,7 @@ pub static rules_clLinkProgram: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4158),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clSetProgramReleaseCallback: &[Call] = &[
@@ -6989,6 +7031,7 @@ pub static rules_clSetKernelArgSVMPointer: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clSetKernelArgDevicePointerEXT: &[Call] = &[
@@ -7008,7 +7051,7 @@ pub static calls_clSetKernelExecInfo: &[Call] = &[
             ARGUMENT_IN_KERNEL,
             ARGUMENT_PARAM_NAME_22,
             ARGUMENT_PARAM_VALUE_SIZE_3,
-            ARGUMENT_PATTERN,
+            ARGUMENT_INPUT_VALUE,
         ],
         duties: &[DUTY_EXCLUSIVE_KERNEL, DUTY_EXEC_INFO_ADDRESSES],
         ..Call::PLAIN
@@ -7194,6 +7237,7 @@ pub static rules_clSetEventCallback: &[Rule] = &[
         parameter: 1,
         must: Demand::OneOf(&[2, 1, 0]),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetEventProfilingInfo: &[Call] = &[
@@ -7287,6 +7331,7 @@ pub static rules_clEnqueueReadBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(640),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueReadBufferRect: &[Call] = &[
@@ -7359,6 +7404,7 @@ pub static rules_clEnqueueReadBufferRect: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(640),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueWriteBuffer: &[Call] = &[
@@ -7418,6 +7464,7 @@ pub static rules_clEnqueueWriteBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(768),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueWriteBufferRect: &[Call] = &[
@@ -7490,6 +7537,7 @@ pub static rules_clEnqueueWriteBufferRect: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(768),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueFillBuffer: &[Call] = &[
@@ -7539,6 +7587,7 @@ pub static rules_clEnqueueFillBuffer: &[Rule] = &[
         parameter: 3,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-size",
@@ -7547,6 +7596,7 @@ pub static rules_clEnqueueFillBuffer: &[Rule] = &[
         parameter: 3,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-too-large",
@@ -7555,6 +7605,7 @@ pub static rules_clEnqueueFillBuffer: &[Rule] = &[
         parameter: 3,
         must: Demand::AtMost(128),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -7563,6 +7614,7 @@ pub static rules_clEnqueueFillBuffer: &[Rule] = &[
         parameter: 4,
         must: Demand::MultipleOf(3),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -7571,6 +7623,7 @@ pub static rules_clEnqueueFillBuffer: &[Rule] = &[
         parameter: 5,
         must: Demand::MultipleOf(3),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueCopyBuffer: &[Call] = &[
@@ -7752,6 +7805,7 @@ pub static rules_clEnqueueReadImage: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(640),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueWriteImage: &[Call] = &[
@@ -7825,6 +7879,7 @@ pub static rules_clEnqueueWriteImage: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(768),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueFillImage: &[Call] = &[
@@ -8065,6 +8120,7 @@ pub static rules_clEnqueueMapBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(640),
         when: Some((3, 1)),
+        unless: None,
     },
     Rule {
         name: "map-cannot-write",
@@ -8073,6 +8129,7 @@ pub static rules_clEnqueueMapBuffer: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(768),
         when: Some((3, 6)),
+        unless: None,
     },
     Rule {
         name: "map-flags",
@@ -8081,6 +8138,7 @@ pub static rules_clEnqueueMapBuffer: &[Rule] = &[
         parameter: 3,
         must: Demand::NoneOf(3),
         when: Some((3, 4)),
+        unless: None,
     },
     Rule {
         name: "empty-map",
@@ -8089,6 +8147,7 @@ pub static rules_clEnqueueMapBuffer: &[Rule] = &[
         parameter: 5,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueMapImage: &[Call] = &[
@@ -8101,7 +8160,7 @@ pub static calls_clEnqueueMapImage: &[Call] = &[
             ARGUMENT_DST_ORIGIN,
             ARGUMENT_SRC_ORIGIN,
             ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
-            ARGUMENT_SUGGESTED_LOCAL_WORK_SIZE,
+            ARGUMENT_IMAGE_SLICE_PITCH,
             ARGUMENT_NUM_SYNC_POINTS_IN_WAIT_LIST,
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
@@ -8148,6 +8207,7 @@ pub static rules_clEnqueueMapImage: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(640),
         when: Some((3, 1)),
+        unless: None,
     },
     Rule {
         name: "map-cannot-write",
@@ -8156,6 +8216,7 @@ pub static rules_clEnqueueMapImage: &[Rule] = &[
         parameter: 1,
         must: Demand::MadeWithout(768),
         when: Some((3, 6)),
+        unless: None,
     },
     Rule {
         name: "map-flags",
@@ -8164,6 +8225,7 @@ pub static rules_clEnqueueMapImage: &[Rule] = &[
         parameter: 3,
         must: Demand::NoneOf(3),
         when: Some((3, 4)),
+        unless: None,
     },
     Rule {
         name: "missing-output",
@@ -8172,6 +8234,7 @@ pub static rules_clEnqueueMapImage: &[Rule] = &[
         parameter: 6,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueUnmapMemObject: &[Call] = &[
@@ -8216,7 +8279,7 @@ pub static calls_clEnqueueMigrateMemObjects: &[Call] = &[
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
         ],
-        duties: &[DUTY_MIGRATION_ORDERED],
+        duties: &[DUTY_MIGRATION_ORDERED, DUTY_MIGRATION_DISCARDS],
         ..Call::PLAIN
     },
 ];
@@ -8246,7 +8309,7 @@ pub static calls_clEnqueueNDRangeKernel: &[Call] = &[
             ARGUMENT_IN_KERNEL,
             ARGUMENT_WORK_DIM_3,
             ARGUMENT_GLOBAL_WORK_OFFSET,
-            ARGUMENT_GLOBAL_WORK_SIZE,
+            ARGUMENT_GLOBAL_WORK_SIZE_2,
             ARGUMENT_LOCAL_WORK_SIZE,
             ARGUMENT_NUM_EVENTS_IN_WAIT_LIST_3,
             ARGUMENT_EVENT_WAIT_LIST,
@@ -8294,6 +8357,7 @@ pub static rules_clEnqueueNDRangeKernel: &[Rule] = &[
         parameter: 2,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueNativeKernel: &[Call] = &[
@@ -8433,6 +8497,7 @@ pub static effects_clEnqueueSVMFree: Effects = Effects {
     frees: Some(Freeing {
         pointer: 2,
         unless: Some(3),
+        waits_for_users: false,
     }),
     enqueues: Some(0),
     waits_for: Some(6),
@@ -8446,6 +8511,7 @@ pub static rules_clEnqueueSVMFree: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueSVMMemcpy: &[Call] = &[
@@ -8508,6 +8574,7 @@ pub static rules_clEnqueueSVMMemcpy: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueSVMMemFill: &[Call] = &[
@@ -8560,6 +8627,7 @@ pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -8568,6 +8636,7 @@ pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
         parameter: 1,
         must: Demand::MultipleOf(3),
         when: None,
+        unless: None,
     },
     Rule {
         name: "empty-pattern",
@@ -8576,6 +8645,7 @@ pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
         parameter: 3,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-size",
@@ -8584,6 +8654,7 @@ pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
         parameter: 3,
         must: Demand::PowerOfTwo,
         when: None,
+        unless: None,
     },
     Rule {
         name: "pattern-too-large",
@@ -8592,6 +8663,7 @@ pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
         parameter: 3,
         must: Demand::AtMost(128),
         when: None,
+        unless: None,
     },
     Rule {
         name: "fill-alignment",
@@ -8600,6 +8672,7 @@ pub static rules_clEnqueueSVMMemFill: &[Rule] = &[
         parameter: 4,
         must: Demand::MultipleOf(3),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueSVMMap: &[Call] = &[
@@ -8655,6 +8728,7 @@ pub static rules_clEnqueueSVMMap: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
     Rule {
         name: "empty-map",
@@ -8663,6 +8737,7 @@ pub static rules_clEnqueueSVMMap: &[Rule] = &[
         parameter: 4,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueSVMUnmap: &[Call] = &[
@@ -8703,6 +8778,7 @@ pub static rules_clEnqueueSVMUnmap: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueSVMMigrateMem: &[Call] = &[
@@ -8717,7 +8793,8 @@ pub static calls_clEnqueueSVMMigrateMem: &[Call] = &[
             ARGUMENT_EVENT_WAIT_LIST,
             ARGUMENT_EVENT,
         ],
-        duties: &[DUTY_SVM_RANGES_LIVE, DUTY_MIGRATION_ORDERED],
+        duties: &[DUTY_SVM_RANGES_LIVE, DUTY_MIGRATION_ORDERED, DUTY_MIGRATION_DISCARDS],
+        notes: &["A size of 0, or no `sizes`, stands for the whole allocation."],
         ..Call::PLAIN
     },
 ];
@@ -8735,7 +8812,10 @@ pub static effects_clEnqueueSVMMigrateMem: Effects = Effects {
     uses: &[
         Range {
             memory: 2,
-            extent: Extent::Each { sizes: 3 },
+            extent: Extent::Each {
+                sizes: 3,
+                zero_is_whole: true,
+            },
         },
     ],
     ..Effects::NONE
@@ -8748,6 +8828,7 @@ pub static rules_clEnqueueSVMMigrateMem: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4179),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetExtensionFunctionAddressForPlatform: &[Call] = &[
@@ -8812,6 +8893,7 @@ pub static rules_clCreateImage2D: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4118),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-access-flags",
@@ -8820,6 +8902,7 @@ pub static rules_clCreateImage2D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -8828,6 +8911,7 @@ pub static rules_clCreateImage2D: &[Rule] = &[
         parameter: 1,
         must: Demand::NoneOf(48),
         when: Some((1, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -8836,6 +8920,7 @@ pub static rules_clCreateImage2D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCreateImage3D: &[Call] = &[
@@ -8876,6 +8961,7 @@ pub static rules_clCreateImage3D: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4118),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-access-flags",
@@ -8884,6 +8970,7 @@ pub static rules_clCreateImage3D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "host-memory-flags",
@@ -8892,6 +8979,7 @@ pub static rules_clCreateImage3D: &[Rule] = &[
         parameter: 1,
         must: Demand::NoneOf(48),
         when: Some((1, 8)),
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -8900,6 +8988,7 @@ pub static rules_clCreateImage3D: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueMarker: &[Call] = &[
@@ -8929,6 +9018,7 @@ pub static rules_clEnqueueMarker: &[Rule] = &[
         parameter: 1,
         must: Demand::Nonzero,
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueWaitForEvents: &[Call] = &[
@@ -9025,6 +9115,7 @@ pub static rules_clCreateSampler: &[Rule] = &[
         parameter: 0,
         must: Demand::DeviceHas(4118),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueTask: &[Call] = &[
@@ -9122,6 +9213,7 @@ pub static rules_clGetSupportedGLTextureFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9130,6 +9222,7 @@ pub static rules_clGetSupportedGLTextureFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Call] = &[
@@ -9155,6 +9248,7 @@ pub static rules_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9163,6 +9257,7 @@ pub static rules_clGetSupportedDX9MediaSurfaceFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetSupportedD3D10TextureFormatsINTEL: &[Call] = &[
@@ -9187,6 +9282,7 @@ pub static rules_clGetSupportedD3D10TextureFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9195,6 +9291,7 @@ pub static rules_clGetSupportedD3D10TextureFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetSupportedD3D11TextureFormatsINTEL: &[Call] = &[
@@ -9220,6 +9317,7 @@ pub static rules_clGetSupportedD3D11TextureFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9228,6 +9326,7 @@ pub static rules_clGetSupportedD3D11TextureFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: &[Call] = &[];
@@ -9240,6 +9339,7 @@ pub static rules_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9248,6 +9348,7 @@ pub static rules_clGetSupportedVA_APIMediaSurfaceFormatsINTEL: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clEnqueueReadHostPipeINTEL: &[Call] = &[
@@ -9353,6 +9454,7 @@ pub static rules_clGetImageRequirementsInfoEXT: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9361,6 +9463,7 @@ pub static rules_clGetImageRequirementsInfoEXT: &[Rule] = &[
         parameter: 2,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];
 pub static calls_clCancelCommandsIMG: &[Call] = &[
@@ -9570,6 +9673,7 @@ pub static rules_clCreateBufferNV: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(896),
         when: None,
+        unless: None,
     },
     Rule {
         name: "kernel-access-flags",
@@ -9578,5 +9682,6 @@ pub static rules_clCreateBufferNV: &[Rule] = &[
         parameter: 1,
         must: Demand::AtMostOneOf(7),
         when: None,
+        unless: None,
     },
 ];

@@ -248,7 +248,7 @@ impl Queue {
                     .release_command_queue(sys::cl_command_queue::from_raw(object.raw))
             }?,
         )),
-        ending: Some(endings::drain_queue),
+        ending: None,
     };
 
     /// The context that it belongs to.
@@ -689,7 +689,7 @@ pub struct Memory(pub(crate) Arc<Object>);
 impl Memory {
     pub(crate) const KIND: &'static Kind = &Kind {
         name: "cl_mem",
-        level: Level::Other,
+        level: Level::Memory,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -702,7 +702,7 @@ impl Memory {
                     .release_mem_object(sys::cl_mem::from_raw(object.raw))
             }?,
         )),
-        ending: Some(endings::retire_sub_buffer),
+        ending: Some(sub_buffers::before_release),
     };
 
     /// The context that it belongs to.

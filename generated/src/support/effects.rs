@@ -137,6 +137,8 @@ pub struct Freeing {
     pub pointer: usize,
     /// A callback. If one is given, that must free the memory, and the command does not.
     pub unless: Option<usize>,
+    /// Whether it first waits for the enqueued commands that may use the memory.
+    pub waits_for_users: bool,
 }
 
 /// A mapping that a command begins. Its address is the result, or else the memory's own.
@@ -179,6 +181,8 @@ pub enum Blocking {
     Never,
     /// In every call.
     Always,
+    /// The driver may make the call wait, and its return says nothing of any command.
+    Maybe,
     /// If this flag is true.
     If(usize),
     /// If this callback is null.
@@ -214,8 +218,10 @@ pub enum Extent {
     /// A run of bytes from each address of an array.
     #[non_exhaustive]
     Each {
-        /// Their lengths. A zero, or no array, stands for a whole allocation.
+        /// Their lengths.
         sizes: usize,
+        /// Whether a length of zero, or no array, stands for the whole allocation that has the address.
+        zero_is_whole: bool,
     },
     /// A rectangle of bytes.
     #[non_exhaustive]

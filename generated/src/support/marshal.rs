@@ -20,11 +20,22 @@ pub trait Data: sealed::Data {}
 impl<T: sealed::Data + ?Sized> Data for T {}
 
 mod sealed {
-    pub trait Data {}
+    pub trait Data {
+        /// The type of the value, or of a slice's elements.
+        type Element: 'static;
+    }
 
-    impl<T: bytemuck::NoUninit> Data for T {}
+    impl<T: bytemuck::NoUninit> Data for T {
+        type Element = T;
+    }
 
-    impl<T: bytemuck::NoUninit> Data for [T] {}
+    impl<T: bytemuck::NoUninit> Data for [T] {
+        type Element = T;
+    }
+}
+
+pub fn element_type<T: Data + ?Sized>() -> core::any::TypeId {
+    core::any::TypeId::of::<T::Element>()
 }
 
 /// An empty slice becomes null: its own pointer dangles, and drivers want null with a count of zero.

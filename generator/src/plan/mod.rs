@@ -124,6 +124,7 @@ impl<'a> Plan<'a> {
             }
             planned => planned.unwrap_or_default(),
         };
+        report.warnings.extend(owned.iter().flat_map(|_| owned::warnings(model, &wrappers)));
         let features = [
             support.contains_key(&support::LIBRARY).then_some(&[Feature::Loader][..]),
             can_link.then_some(&[Feature::Link]),

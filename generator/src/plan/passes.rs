@@ -47,10 +47,13 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::Handle { null: Null::DriversChoice, .. } => Pass::Handle(Handle::Nullable),
         Role::Handle { .. } | Role::ForeignHandle => Pass::Handle(Handle::Required),
         Role::Pointer { .. } | Role::UserData { .. } | Role::HostPointer { .. } => {
-            Pass::Pointer { optional: parameter.nullable }
+            Pass::Pointer { optional: parameter.is_omissible }
         }
         Role::Constant { constant, .. } => {
             Pass::Constant { name: constant, path: types.named(constant) }
+        }
+        Role::Zero if parameter.element.is_some() => {
+            Pass::OptionalOut { element: element().ty, is_event: false, is_reserved: true }
         }
         Role::Zero if pointee.is_some() => Pass::Null,
         Role::Zero => Pass::Zero,
@@ -58,7 +61,7 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
             Pass::Reference { element: element(), optional: nullable }
         }
         Role::Out { optional: true, .. } => {
-            Pass::OptionalOut { element: element().ty, is_event: in_c.name() == Some("cl_event") }
+            Pass::OptionalOut { element: element().ty, is_event: in_c.name() == Some("cl_event"), is_reserved: false }
         }
         Role::Out { .. } if is_bool || types.is_fillable(in_c) => {
             Pass::Out { element: element().ty, is_bool }
@@ -74,7 +77,7 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
             Pass::Array { element: element().ty, length, optional: nullable }
         }
         Role::Slice { optional, written, .. } => {
-            Pass::Slice { element: element(), optional, written, may_be_empty: parameter.nullable }
+            Pass::Slice { element: element(), optional, written, may_be_empty: parameter.is_omissible }
         }
         Role::Count { ref of, nonzero, .. } => Pass::Count(Count { of: of.clone(), nonzero }),
         Role::Size { of, .. } => Pass::SizeOf(of),

@@ -148,6 +148,8 @@ pub enum Pass<'a> {
     OptionalOut {
         element: Rust,
         is_event: bool,
+        /// Whether it must be null for now.
+        is_reserved: bool,
     },
     /// The wrapper returns the value, which starts as zeros or, if it is C's `bool`, as false.
     Out {

@@ -35,7 +35,7 @@ macro_rules! part {
 
 /// The module has all of these, or is not there.
 #[rustfmt::skip]
-pub const BASE: [Part; 31] = [
+pub const BASE: [Part; 38] = [
     part!(aligned, uses [], exports []),
     part!(allocation, uses [], exports ["Allocation"]),
     part!(answers, uses [], exports ["Answer"]),
@@ -43,27 +43,17 @@ pub const BASE: [Part; 31] = [
         buffer,
         uses [
             "Buffer::create_from_slice", "MemFlags", "MemObjectType", "Memory::info", "Queue::enqueue_read_buffer",
-            "unsafe Memory::create_sub_buffer", "unsafe Queue::enqueue_map_buffer",
-            "unsafe Queue::enqueue_unmap_mem_object",
+            "unsafe Queue::enqueue_map_buffer", "unsafe Queue::enqueue_unmap_mem_object",
         ],
         exports ["Buffer"],
     ),
     part!(checked, uses [], exports []),
+    part!(dependency, uses [], exports []),
     part!(
         devices,
-        uses [
-            "CommandQueueProperties", "Context::create", "ContextProperties", "Device::info", "DeviceType",
-            "Platform::device_ids", "Platform::info", "Queue::create",
-        ],
+        uses ["Context::create", "ContextProperties", "Device::info", "DeviceType", "Platform::device_ids", "Platform::info"],
         exports [],
         Constants("int32_t", &["CL_DEVICE_NOT_FOUND", "CL_PLATFORM_NOT_FOUND_KHR"]),
-        Constants("uint64_t", &["CL_QUEUE_ON_DEVICE"]),
-    ),
-    part!(
-        endings,
-        uses ["Queue::finish", "Queue::info"],
-        exports [],
-        Constants("uint64_t", &["CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"]),
     ),
     part!(error, uses [], exports ["Error", "Reason", "Result"]),
     part!(
@@ -74,6 +64,18 @@ pub const BASE: [Part; 31] = [
         ],
         exports [],
         Constants("int32_t", &["CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"]),
+    ),
+    part!(
+        fill_color,
+        uses [],
+        exports [],
+        Constants(
+            "uint32_t",
+            &[
+                "CL_DEPTH", "CL_R", "CL_SIGNED_INT8", "CL_SIGNED_INT32", "CL_SNORM_INT8", "CL_UNSIGNED_INT8",
+                "CL_UNSIGNED_INT32",
+            ],
+        ),
     ),
     part!(holders, uses [], exports []),
     part!(home, uses ["Context::info"], exports []),
@@ -97,23 +99,50 @@ pub const BASE: [Part; 31] = [
     ),
     part!(launch, uses [], exports ["Launch"]),
     part!(lists, uses [], exports ["Properties"]),
+    part!(locks, uses [], exports []),
     part!(mapped, uses ["MapFlags"], exports ["Mapped", "MappedMut"]),
     part!(mapped_image, uses ["unsafe Queue::enqueue_map_image"], exports ["MappedImage"]),
     part!(numbers, uses [], exports ["Enum", "Flags", "Group"]),
     part!(object, uses [], exports [], Handle("cl_context")),
+    part!(options, uses [], exports []),
     part!(
         parameter,
-        uses ["Kernel::arg_info", "KernelArgAccessQualifier", "KernelArgAddressQualifier", "KernelArgTypeQualifier"],
+        uses [
+            "Kernel::arg_info", "KernelArgAccessQualifier", "KernelArgAddressQualifier", "KernelArgTypeQualifier",
+            "Program::info",
+        ],
         exports [],
         Constants("uint64_t", &["CL_KERNEL_ARG_TYPE_PIPE"]),
     ),
+    part!(pending, uses [], exports []),
     part!(pipe, uses [], exports ["Pipe"], Constants("uint32_t", &["CL_MEM_OBJECT_PIPE"])),
     part!(
         program,
         uses ["Kernel::create", "Program::build", "Program::build_info", "Program::create_with_source"],
         exports [],
     ),
-    part!(quiet, uses [], exports []),
+    part!(
+        program_state,
+        uses [],
+        exports [],
+        Constants(
+            "uint32_t",
+            &["CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", "CL_PROGRAM_BINARY_TYPE_LIBRARY"],
+        ),
+    ),
+    part!(
+        queue,
+        uses ["CommandQueueProperties", "Queue::create", "Queue::info"],
+        exports [],
+        Constants("uint32_t", &["CL_QUEUE_PROPERTIES"]),
+        Constants("uint64_t", &["CL_QUEUE_ON_DEVICE", "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE"]),
+    ),
+    part!(
+        sub_buffers,
+        uses ["Queue::enqueue_copy_buffer", "Queue::finish", "unsafe Buffer::create", "unsafe Memory::create_sub_buffer"],
+        exports [],
+        Constants("uint64_t", &["CL_MEM_READ_WRITE"]),
+    ),
     part!(
         transfer,
         uses [
@@ -144,11 +173,13 @@ pub const BASE: [Part; 31] = [
         Constants("int32_t", &["CL_INVALID_OPERATION"]),
     ),
     part!(wait_list, uses [], exports []),
+    part!(wakers, uses [], exports []),
 ];
 
 /// Each of these is there if all that it uses is.
 #[rustfmt::skip]
-pub const FURTHER: [Part; 4] = [
+pub const FURTHER: [Part; 5] = [
+    part!(pipe_argument, uses ["Memory::pipe_info"], exports []),
     part!(recording, uses ["CommandProperties", "unsafe CommandBuffer::command_nd_range_kernel"], exports []),
     part!(
         svm,
@@ -175,6 +206,12 @@ pub const CONTEXT: &str = "cl_context";
 pub const QUEUE: &str = "cl_command_queue";
 pub const EVENT: &str = "cl_event";
 pub const MEMORY: &str = "cl_mem";
+pub const PROGRAM: &str = "cl_program";
+pub const SEMAPHORE: &str = "cl_semaphore_khr";
+
+/// The two types that give a new queue its flags.
+pub const QUEUE_FLAGS: &str = "CommandQueueProperties";
+pub const QUEUE_LIST: &str = "QueueProperties";
 
 /// The types whose names do not follow from their handles'.
 pub const TYPE_NAMES: [(&str, &str); 4] =
@@ -183,15 +220,14 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
 /// The faults of drivers that are worked round, each with its field in `Faults`.
 pub const FAULTS: [(&str, Fault); 5] = [
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
-    ("busy_queue_release_crashes", Fault::BusyQueueReleaseCrashes),
-    ("failure_races", Fault::FailureRaces),
-    ("second_failure_crashes", Fault::SecondFailureCrashes),
+    ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
+    ("overlapping_sub_buffers_crash", Fault::OverlappingSubBuffersCrash),
+    ("semaphore_blocks_on_user_event", Fault::SemaphoreBlocksOnUserEvent),
     ("sub_buffer_release_crashes", Fault::SubBufferReleaseCrashes),
 ];
 
 /// What runs before an object of these types is released.
-pub const ENDINGS: [(&str, &str); 2] =
-    [(QUEUE, "endings::drain_queue"), (MEMORY, "endings::retire_sub_buffer")];
+pub const ENDINGS: [(&str, &str); 1] = [(MEMORY, "sub_buffers::before_release")];
 
 /// Beside queries, the one command that takes a queue which is on a device.
 pub const TAKES_DEVICE_QUEUES: &str = "clSetDefaultDeviceCommandQueue";
@@ -208,12 +244,13 @@ pub const REPLACED: [(&str, &str); 5] = [
     ("clSetUserEventStatus", "UserEvent::set_status"),
 ];
 
-/// The commands whose errors get the compiler's log.
+/// The commands whose options are checked, and whose errors get the compiler's log.
 pub const BUILDING: [&str; 3] = ["clBuildProgram", "clCompileProgram", "clLinkProgram"];
 
 /// A function that is given the objects of one type before a call. It returns a guard, whose `succeeded` is called
-/// after the call.
+/// after the call, and may still fail it.
 pub struct Hook {
+    /// If there are none, it is for each command that takes such an object and has no other hook.
     pub commands: &'static [&'static str],
     pub handle: &'static str,
     pub function: &'static str,
@@ -227,10 +264,15 @@ const fn on_semaphores(
     function: &'static str,
     discharges: Option<&'static str>,
 ) -> Hook {
-    Hook { commands, handle: "cl_semaphore_khr", function, discharges, otherwise: None }
+    Hook { commands, handle: SEMAPHORE, function, discharges, otherwise: None }
 }
 
-pub const HOOKS: [Hook; 4] = [
+const fn on_programs(commands: &'static [&'static str], function: &'static str) -> Hook {
+    let otherwise = Some("Nothing else may use the programs until the closure is called.");
+    Hook { commands, handle: PROGRAM, function, discharges: None, otherwise }
+}
+
+pub const HOOKS: [Hook; 7] = [
     on_semaphores(&["clEnqueueSignalSemaphoresKHR"], "turns::signal", Some("semaphore_alternates")),
     on_semaphores(&["clEnqueueWaitSemaphoresKHR"], "turns::wait", Some("semaphore_alternates")),
     on_semaphores(
@@ -239,12 +281,18 @@ pub const HOOKS: [Hook; 4] = [
         None,
     ),
     Hook {
-        commands: &["clBuildProgram", "clCompileProgram", "clGetProgramInfo"],
-        handle: "cl_program",
-        function: "program::alone",
+        commands: &["clWaitForEvents"],
+        handle: EVENT,
+        function: "event::awaited",
         discharges: None,
-        otherwise: Some("Nothing may ask for the program's binaries until the closure is called."),
+        otherwise: None,
     },
+    on_programs(
+        &["clBuildProgram", "clCompileProgram", "clGetProgramInfo", "clSetProgramSpecializationConstant"],
+        "program_state::changing",
+    ),
+    on_programs(&["clCreateKernel", "clCreateKernelsInProgram"], "program_state::making_kernels"),
+    on_programs(&[], "program_state::using"),
 ];
 
 /// The query keys whose duties are discharged: an owning type waits before it touches memory, and a hook keeps

@@ -16,6 +16,8 @@ pub struct Rule {
     pub must: Demand,
     /// It holds only while the parameter at this position has any of these flags.
     pub when: Option<(usize, u64)>,
+    /// It does not hold while the parameter at this position has any of these flags.
+    pub unless: Option<(usize, u64)>,
 }
 
 /// What a rule demands of an argument. The devices of a call are those that its first handle stands for.

@@ -6,12 +6,12 @@ use super::{
     checked::Checked,
     error::{Error, Reason, Result},
     mapped::{Mapped, MappedMut, Mapping},
+    sub_buffers,
     usage::{self, Access, Claim},
 };
 use crate::{
     owned::{Context, Event, MemFlags, MemObjectType, Memory, Queue, info},
     support::{call::Call, extent::Extent},
-    sys,
 };
 use alloc::{boxed::Box, vec::Vec};
 use bytemuck::Pod;
@@ -75,11 +75,10 @@ impl<T: Pod> Buffer<T> {
             }
             _ => (self.memory.clone(), 0),
         };
-        let region = sys::cl_buffer_region { origin: offset + bytes.start, size: bytes.len() };
-        // SAFETY: the region lies in the parent, whose use is tracked together with that of the result.
-        let memory = unsafe { Memory::create_sub_buffer(&parent, flags, &region) }?;
-        usage::note_sub_buffer(&parent.0, &memory.0, region.origin..region.origin + region.size);
-        Ok(unsafe { Self::of(memory, region.size) })
+        Checked::new("clCreateSubBuffer", &self.0).known_flags("flags", flags)?;
+        let in_parent = offset + bytes.start..offset + bytes.end;
+        // SAFETY: the bytes lie in the parent, and are the size of the result.
+        Ok(unsafe { Self::of(sub_buffers::create(&parent, flags, in_parent)?, bytes.len()) })
     }
 
     /// The same buffer with another type of element, whose size must divide the buffer's.
@@ -210,7 +209,7 @@ impl Checked<'_> {
         self.require(fits, argument, Reason::OutOfRange)
     }
 
-    /// The end of a rectangle. Each pitch comes with its name.
+    /// The end of a rectangle. Each pitch comes with its name. Drivers divide by the sizes of an empty one.
     #[inline]
     pub fn end(
         &self,
@@ -218,6 +217,7 @@ impl Checked<'_> {
         region: &[usize; 3],
         [row, slice]: [(&'static str, usize); 2],
     ) -> Result<Option<usize>> {
+        self.require(!region.contains(&0), "region", Reason::Empty)?;
         let extent = Extent { region: *region, row_pitch: row.1, slice_pitch: slice.1 };
         Call(self.command).spans([row.0, slice.0], extent)?;
         Ok(extent.end(origin))

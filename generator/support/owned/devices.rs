@@ -1,18 +1,16 @@
-//! Listing and choosing devices, and the usual context and queue.
+//! Listing and choosing devices, and the usual context.
 
 extern crate std;
 
 use super::{
-    checked::Checked,
-    error::{Error, Reason, Result},
+    error::{Error, Result},
     home,
     object::{Object, Reference},
 };
 use crate::{
     Capabilities, Library, core_api,
     owned::{
-        CommandQueueProperties, Context, ContextProperties, Device, DeviceType, Platform, Queue,
-        info,
+        Context, ContextProperties, Device, DeviceType, Platform, info
     },
     sys,
 };
@@ -150,22 +148,3 @@ impl Context {
     }
 }
 
-impl Queue {
-    /// A queue that runs its commands in order. [`create`](Self::create) makes other kinds.
-    #[inline]
-    pub fn new(context: &Context, device: &Device) -> Result<Self> {
-        Self::create(context, device, CommandQueueProperties::empty())
-    }
-}
-
-impl Checked<'_> {
-    /// Refuses a queue for which only kernels enqueue. NVIDIA's driver crashes on one.
-    #[inline]
-    pub fn on_host(&self, argument: &'static str, queue: &Queue) -> Result<()> {
-        let is_on_device =
-            |flags: CommandQueueProperties| flags.as_raw() & sys::CL_QUEUE_ON_DEVICE != 0;
-        let is_on_device =
-            queue.0.state_or(|| queue.info(info::QueueProperties).is_ok_and(is_on_device));
-        self.require(!is_on_device, argument, Reason::OnDevice)
-    }
-}

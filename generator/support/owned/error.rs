@@ -107,6 +107,20 @@ pub enum Reason {
     UnknownFormat,
     /// It is a kernel's argument that the driver would follow, and the driver does not tell the parameter's type.
     Unchecked,
+    /// It is a region or a size with a zero in it.
+    Empty,
+    /// It is a colour of another kind than its image's channels take.
+    WrongColor,
+    /// It has flags that have no name, and so may bring a duty.
+    UnknownFlags,
+    /// A user event with no status holds it up, and the driver would not return before that is set.
+    HeldUp,
+    /// It is a buffer with too many sub-buffers that were dropped and that the driver cannot release.
+    TooManySubBuffers,
+    /// It is a compiler's options, the last of which lacks its value or its closing quote.
+    IncompleteOptions,
+    /// It is a program that is in the wrong state for the call.
+    WrongState,
 }
 
 impl Error {
@@ -220,6 +234,17 @@ impl fmt::Display for Reason {
             Self::UnknownFormat => {
                 "has a format of unknown size; use the form that takes a pointer"
             }
+            Self::Empty => "has a zero",
+            Self::WrongColor => {
+                "must be four `i32` for signed integer channels, four `u32` for unsigned ones, and else four `f32`"
+            }
+            Self::UnknownFlags => "has flags with no name; an `unsafe` method takes them",
+            Self::HeldUp => "waits for a user event with no status, so this driver would not return",
+            Self::TooManySubBuffers => {
+                "has too many sub-buffers that the driver cannot release; drop those that overlap them, also as kernels' arguments"
+            }
+            Self::IncompleteOptions => "ends before the value of an option, or inside quotes",
+            Self::WrongState => "is not compiled, built or linked as the call needs",
             Self::Unchecked => {
                 "cannot be checked; build with `-cl-kernel-arg-info`, or use `set_arg_unchecked`"
             }

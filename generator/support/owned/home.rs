@@ -5,14 +5,11 @@ extern crate std;
 use super::{
     error::{Error, Result},
     faults::{self, Faults},
-    quiet::{Enqueues, lock},
+    locks::lock,
+    pending::DeferredReleases,
 };
 use crate::{
     Capabilities, Extension, Library, OpenError, core_api::info, support::platform::Platform, sys,
-};
-use core::{
-    mem,
-    sync::atomic::{AtomicUsize, Ordering},
 };
 use std::{
     boxed::Box,
@@ -21,21 +18,19 @@ use std::{
     vec::Vec,
 };
 
-/// A platform and a device have one too, without a context.
+/// The function tables and deferred releases that all objects of one context share. A platform and a device have
+/// tables too, and no context.
 pub struct Home {
     pub library: Arc<Library>,
     pub offers: Capabilities,
     platform_name: String,
     pub faults: Faults,
-    pub enqueues: Enqueues,
     /// It owns a reference, so the context outlives its objects whatever the order of drops.
     pub context: sys::cl_context,
     pub devices: Vec<sys::cl_device_id>,
     /// The owners of the devices that the context was made from.
     pub made_from: Option<Box<dyn Send + Sync>>,
-    /// The user events whose status is not set. It changes only while `postponed` is locked.
-    unset: AtomicUsize,
-    postponed: Mutex<Vec<Box<dyn Send>>>,
+    pub deferred: DeferredReleases,
 }
 
 /// The system's library, which is opened once.
@@ -64,12 +59,10 @@ impl Home {
             offers,
             faults: faults::of(&name),
             platform_name: name,
-            enqueues: Enqueues::default(),
             context: sys::cl_context::NULL,
             devices,
             made_from: None,
-            unset: AtomicUsize::new(0),
-            postponed: Mutex::new(Vec::new()),
+            deferred: DeferredReleases::default(),
         }
     }
 
@@ -111,37 +104,6 @@ impl Home {
         platforms
             .contains(&&*self.platform_name)
             .then(|| fill(&unsafe { Platform::new(&self.library, id) }))
-    }
-
-    /// From now until [`Self::resume_releases`], nothing but events may be released. The specification demands
-    /// that while a command waits for a user event.
-    #[inline]
-    pub fn postpone_releases(&self) {
-        let _postponed = lock(&self.postponed);
-        self.unset.fetch_add(1, Ordering::Release);
-    }
-
-    #[inline]
-    pub fn resume_releases(&self) {
-        let mut postponed = lock(&self.postponed);
-        if self.unset.fetch_sub(1, Ordering::Release) == 1 {
-            let due = mem::take(&mut *postponed);
-            drop(postponed);
-            drop(due);
-        }
-    }
-
-    #[inline]
-    pub fn has_unset_user_event(&self) -> bool {
-        self.unset.load(Ordering::Acquire) > 0
-    }
-
-    /// What is dropped once releases resume, if they are postponed.
-    #[inline]
-    pub fn postponed(&self) -> Option<MutexGuard<'_, Vec<Box<dyn Send>>>> {
-        self.has_unset_user_event()
-            .then(|| lock(&self.postponed))
-            .filter(|_| self.has_unset_user_event())
     }
 }
 

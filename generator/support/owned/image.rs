@@ -161,6 +161,7 @@ impl Image {
         if shape.kind == MemObjectType::IMAGE1D_BUFFER {
             return Reason::WrongKind.refuse("clCreateImage", "shape");
         }
+        Checked::new("clCreateImage", &context.0).known_flags("flags", flags)?;
         // SAFETY: the descriptor names no other object.
         unsafe {
             Self::create_from_slice(context, flags, &format.into(), &shape.descriptor(), pixels)
@@ -232,6 +233,7 @@ impl Checked<'_> {
         origin: &[usize],
         region: &[usize; 3],
     ) -> Result<()> {
+        self.require(!region.contains(&0), "region", Reason::Empty)?;
         let limits = if image.has_levels { [u32::MAX as usize; 3] } else { image.shape.region };
         let mut axes = origin.iter().zip(region).zip(limits);
         let fits = axes.all(|((start, count), limit)| {

@@ -18,7 +18,7 @@ pub trait Group: PartialEq {
 
 /// A set of the flags of one group, which combine with `|`. Its default has none.
 ///
-/// It keeps bits that have no name, and passes them on to the driver.
+/// It keeps bits that have no name, and passes them on to the driver. Only safe methods that make memory refuse them.
 #[derive(PartialEq)]
 #[repr(transparent)]
 pub struct Flags<G: Group>(G::Raw, PhantomData<G>);

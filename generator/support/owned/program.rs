@@ -2,12 +2,7 @@
 
 extern crate std;
 
-use super::{
-    checked::Checked,
-    error::{Error, Result},
-    object::Object,
-    quiet::lock,
-};
+use super::error::{Error, Result};
 use crate::{
     core_api::info,
     owned::{Context, Kernel, Program},
@@ -15,7 +10,6 @@ use crate::{
 use std::{
     format,
     string::String,
-    sync::{Mutex, MutexGuard},
     vec::Vec,
 };
 
@@ -61,22 +55,4 @@ pub fn with_log(program: Option<&Program>, error: crate::Error) -> Error {
         logs.extend(log.ok().filter(|log| !log.trim().is_empty() && !logs.contains(log)));
     }
     Error::Build { error, log: logs.join("\n").trim_end().into() }
-}
-
-/// While it lives, the program's binaries do not change.
-pub struct Unchanging<'a>(MutexGuard<'a, ()>);
-
-/// The driver writes binaries without asking how much room there is, so no build may come between the query of
-/// their sizes and their own.
-pub fn alone<'a>(
-    _: &Checked<'_>,
-    _: &'static str,
-    mut program: impl Iterator<Item = &'a Object>,
-) -> Result<Unchanging<'a>> {
-    Ok(Unchanging(lock(program.next().expect("it is given one").state::<Mutex<()>>())))
-}
-
-impl Unchanging<'_> {
-    #[inline]
-    pub fn succeeded(self) {}
 }

@@ -7,6 +7,7 @@ use super::{
     error::{Reason, Result},
     object::Object,
 };
+use crate::sys;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU8, Ordering};
 
@@ -20,6 +21,7 @@ const SHARED: u8 = 3;
 
 /// The turn of one call. If it is dropped, the semaphores are as before.
 pub struct Turn<'a> {
+    queue: &'a Object,
     states: Vec<&'a AtomicU8>,
     before: u8,
     after: u8,
@@ -27,12 +29,12 @@ pub struct Turn<'a> {
 
 impl<'a> Turn<'a> {
     fn take(
-        call: &Checked<'_>,
+        call: &Checked<'a>,
         argument: &'static str,
         semaphores: impl Iterator<Item = &'a Object>,
         [before, after]: [u8; 2],
     ) -> Result<Self> {
-        let mut turn = Self { states: Vec::new(), before, after };
+        let mut turn = Self { queue: call.source, states: Vec::new(), before, after };
         let reason = if before == SIGNALLED { Reason::NotSignalled } else { Reason::Signalled };
         for state in semaphores.filter(|it| !it.is_foreign).map(Object::state::<AtomicU8>) {
             match state.compare_exchange(before, BUSY, Ordering::AcqRel, Ordering::Acquire) {
@@ -43,9 +45,15 @@ impl<'a> Turn<'a> {
         Ok(turn)
     }
 
+    /// A signal is flushed, or a wait on another queue might never end.
     #[inline]
-    pub fn succeeded(mut self) {
+    pub fn succeeded(mut self) -> Result<()> {
         self.before = self.after;
+        if self.after == SIGNALLED {
+            // SAFETY: the object has a reference to it.
+            unsafe { self.queue.core().flush(sys::cl_command_queue::from_raw(self.queue.raw)) }?;
+        }
+        Ok(())
     }
 }
 
@@ -59,7 +67,7 @@ impl Drop for Turn<'_> {
 }
 
 pub fn signal<'a>(
-    call: &Checked<'_>,
+    call: &Checked<'a>,
     argument: &'static str,
     semaphores: impl Iterator<Item = &'a Object>,
 ) -> Result<Turn<'a>> {
@@ -67,7 +75,7 @@ pub fn signal<'a>(
 }
 
 pub fn wait<'a>(
-    call: &Checked<'_>,
+    call: &Checked<'a>,
     argument: &'static str,
     semaphores: impl Iterator<Item = &'a Object>,
 ) -> Result<Turn<'a>> {
@@ -82,7 +90,8 @@ pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Shari
 }
 
 impl<'a, I: Iterator<Item = &'a Object>> Sharing<I> {
-    pub fn succeeded(self) {
+    pub fn succeeded(self) -> Result<()> {
         self.0.for_each(|semaphore| semaphore.state::<AtomicU8>().store(SHARED, Ordering::Release));
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! An event that the host ends.
 
-use super::error::Result;
+use super::{dependency::Dependency, error::Result};
 use crate::{
     owned::{Context, Event, ExecutionStatus},
     sys,
@@ -9,10 +9,8 @@ use core::ops::Deref;
 
 /// An event whose status the host sets. It derefs to the [`Event`] that commands wait for.
 ///
-/// If it is dropped with no status, it fails with `CL_INVALID_OPERATION`, and so do the commands that wait for it.
-///
-/// The specification forbids releasing other objects while a command waits for a user event. So as long as a context
-/// has one with no status, the objects that are dropped there are released only later, once it has none.
+/// If it is dropped with no status, it fails with `CL_INVALID_OPERATION`. The commands that wait for it then still
+/// run, in their order, but their events report that failure.
 #[derive(Debug)]
 pub struct UserEvent {
     event: Event,
@@ -23,8 +21,9 @@ impl UserEvent {
     /// An event with no status yet.
     #[inline]
     pub fn new(context: &Context) -> Result<Self> {
-        let event = Event::create_user_event(context)?;
-        event.0.home.postpone_releases();
+        let mut event = Event::create_user_event(context)?;
+        event.0.dependency = Some(Dependency::new());
+        event.0.home.deferred.add_user_event();
         Ok(Self { event, is_set: false })
     }
 
@@ -34,20 +33,34 @@ impl UserEvent {
         self.set_status(ExecutionStatus::COMPLETE)
     }
 
-    /// Sets `ExecutionStatus::COMPLETE`, or a negative status, which fails the commands that wait for it.
+    /// Sets `ExecutionStatus::COMPLETE`, or a negative status. The commands that wait for it run in either case, and
+    /// their events report a negative status as their own.
     #[inline]
     pub fn set_status(mut self, status: ExecutionStatus) -> Result<()> {
-        self.set(status)
+        self.set(status, ExecutionStatus::from_raw(status.as_raw().max(sys::CL_COMPLETE)))
+    }
+
+    /// Gives the driver a negative status, so that it does not run the commands that wait for this event.
+    ///
+    /// # Safety
+    ///
+    /// The driver must be able to do that. PoCL 7.1 then lets later commands overtake earlier ones, so a guard's memory
+    /// can change. It, Intel's CPU runtime 2026.2 and NVIDIA's driver 580 can crash if other threads use the context.
+    /// Intel's also can if the queue is out of order, or if two events in one wait list fail.
+    #[inline]
+    pub unsafe fn terminate(mut self, status: ExecutionStatus) -> Result<()> {
+        self.set(status, status)
     }
 
     #[inline]
-    fn set(&mut self, status: ExecutionStatus) -> Result<()> {
-        let home = &self.event.0.home;
-        let _pause =
-            (status.as_raw() < 0 && home.faults.failure_races).then(|| home.enqueues.pause());
-        self.event.set_user_event_status(status)?;
-        self.is_set = true;
-        Ok(())
+    fn set(&mut self, status: ExecutionStatus, for_driver: ExecutionStatus) -> Result<()> {
+        // The driver refuses any other status. The failure must be known before a command that it concerns can end.
+        if status.as_raw() <= sys::CL_COMPLETE {
+            let failure = Some(status.as_raw()).filter(|status| *status < 0);
+            self.event.0.dependency.iter().for_each(|dependency| dependency.set(failure));
+            self.is_set = true;
+        }
+        self.event.set_user_event_status(for_driver)
     }
 }
 
@@ -64,8 +77,9 @@ impl Drop for UserEvent {
     #[inline]
     fn drop(&mut self) {
         if !self.is_set {
-            _ = self.set(ExecutionStatus::from_raw(sys::CL_INVALID_OPERATION));
+            let abandoned = ExecutionStatus::from_raw(sys::CL_INVALID_OPERATION);
+            _ = self.set(abandoned, ExecutionStatus::COMPLETE);
         }
-        self.event.0.home.resume_releases();
+        self.event.0.home.deferred.remove_user_event();
     }
 }

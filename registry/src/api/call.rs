@@ -42,6 +42,8 @@ pub struct Parameter<'a> {
     pub direction: Direction,
     /// Whether null is legal for it in some call.
     pub nullable: bool,
+    /// Whether its role lets a caller leave it out, or leave it empty.
+    pub is_omissible: bool,
     /// What the caller must ensure of it, because no check can.
     pub implied: Option<Implied<'a>>,
 }

@@ -3,6 +3,7 @@
 use crate::{
     Model,
     c::{Declaration, Member, Parsed, Primitive},
+    overlay::CountEntry,
     suggestion,
 };
 use std::collections::BTreeMap;
@@ -10,14 +11,29 @@ use std::collections::BTreeMap;
 impl Model {
     /// The member of the struct `owner` that counts what its `member` points to: elements or, behind a `void *`, bytes.
     pub fn count_in(&self, owner: &str, member: &str) -> Option<&str> {
+        match self.count_entry(owner, member)? {
+            CountEntry::Member(count) => Some(count),
+            CountEntry::Varies { .. } => None,
+        }
+    }
+
+    /// How much `member` points to, in words, if no member always tells.
+    pub fn varying_count_in(&self, owner: &str, member: &str) -> Option<&str> {
+        match self.count_entry(owner, member)? {
+            CountEntry::Member(_) => None,
+            CountEntry::Varies { varies } => Some(varies),
+        }
+    }
+
+    fn count_entry(&self, owner: &str, member: &str) -> Option<&CountEntry> {
         let counts = &self.overlay.counts.get(owner)?.value;
-        counts.get(member).filter(|_| self.check_counts(owner, counts).is_ok()).map(String::as_str)
+        counts.get(member).filter(|_| self.check_counts(owner, counts).is_ok())
     }
 
     pub(crate) fn check_counts(
         &self,
         owner: &str,
-        counts: &BTreeMap<String, String>,
+        counts: &BTreeMap<String, CountEntry>,
     ) -> Parsed<()> {
         let members_of = |name: &str| self.registry.items.get(name)?.definition.members();
         let members = members_of(owner).ok_or_else(|| {
@@ -32,7 +48,9 @@ impl Model {
             })
         };
         counts.iter().try_for_each(|(array, count)| {
-            let (array, count) = (find(array)?, find(count)?);
+            let array = find(array)?;
+            let CountEntry::Member(count) = count else { return Ok(()) };
+            let count = find(count)?;
             let number = count.ty.name().and_then(|name| self.registry.primitive(name));
             let is_pointer = self.registry.underlying(&array.ty).pointee().is_some();
             (is_pointer && number.is_some_and(Primitive::is_integer))

@@ -9,7 +9,7 @@ use serde::Serialize;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Effects<'a> {
-    /// Whether the overlay states them. If not, only references are known, and by the command's name.
+    /// Whether the overlay states them. If not, nothing is known: not even who owns the handles that it gives.
     pub is_stated: bool,
     /// Why it has none.
     pub none: Option<&'a str>,
@@ -88,6 +88,8 @@ pub struct Freeing<'a> {
     pub pointer: ParameterId<'a>,
     /// A callback. If one is given, that must free the memory, and the command does not.
     pub unless: Option<ParameterId<'a>>,
+    /// Whether it first waits for the enqueued commands that may use the memory.
+    pub waits_for_users: bool,
 }
 
 /// A mapping that a command begins. Its address is the result, or else the memory's own.
@@ -125,6 +127,8 @@ pub enum Blocking<'a> {
     Never,
     /// In every call.
     Always,
+    /// The driver may make the call wait, and its return says nothing of any command.
+    Maybe,
     /// If a flag is true.
     #[non_exhaustive]
     If {
@@ -171,8 +175,10 @@ pub enum Extent<'a> {
     /// A run of bytes from each address of an array.
     #[non_exhaustive]
     Each {
-        /// Their lengths. A zero, or no array, stands for a whole allocation.
+        /// Their lengths.
         sizes: ParameterId<'a>,
+        /// Whether a length of zero, or no array, stands for the whole allocation that has the address.
+        zero_is_whole: bool,
     },
     /// A rectangle of bytes.
     #[non_exhaustive]

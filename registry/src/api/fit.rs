@@ -21,7 +21,7 @@ pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a Stated) -> P
         Stated::Reference { element, .. } | Stated::Slice { element, .. } => {
             Some(fitting.element(id, element.as_deref())?)
         }
-        Stated::Out { .. } | Stated::List { .. } => Some(fitting.filled(id)?),
+        Stated::Out { .. } | Stated::Reserved {} | Stated::List { .. } => Some(fitting.filled(id)?),
         Stated::Array { .. }
         | Stated::Strings { .. }
         | Stated::Buffers { .. }
@@ -48,6 +48,7 @@ fn role<'a>(
             Role::Zero
         }
         Stated::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
+        Stated::Reserved {} => Role::Zero,
         Stated::Constant { value } => {
             let constant = model.constant(value).ok_or_else(|| {
                 format!(

@@ -6,7 +6,6 @@ use super::{
     fitting::Fitting,
     ranges,
     role::{ParameterId, Role},
-    unstated,
 };
 use crate::{
     Model,
@@ -32,9 +31,7 @@ impl Model {
             }
             None => None,
         };
-        let Some(own) = stated else {
-            return Some(unstated::effects(self, name, signature, &roles));
-        };
+        let own = stated.unwrap_or_default();
         Some(Effects {
             retains: retains.or(own.retains),
             releases: releases.or(own.releases),
@@ -227,7 +224,8 @@ impl<'a> Fitter<'a, '_> {
     fn freeing(&self, entry: &EffectsEntry) -> Parsed<Option<Freeing<'a>>> {
         let Some(stated) = &entry.frees else { return Ok(None) };
         let unless = stated.unless.as_ref().map(|name| self.callback(name)).transpose()?;
-        Ok(Some(Freeing { pointer: self.address(&stated.pointer)?, unless }))
+        let waits_for_users = stated.waits_for_users;
+        Ok(Some(Freeing { pointer: self.address(&stated.pointer)?, unless, waits_for_users }))
     }
 
     fn mapping(&self, entry: &'a EffectsEntry) -> Parsed<Option<Mapping<'a>>> {
@@ -259,6 +257,7 @@ impl<'a> Fitter<'a, '_> {
                 .find_map(of_role)
                 .map_or(Blocking::Never, |flag| Blocking::If { flag }),
             Some("always") => Blocking::Always,
+            Some("maybe") => Blocking::Maybe,
             Some(name) => match self.callback(name) {
                 Ok(callback) => Blocking::Without { callback },
                 Err(_) => Blocking::If { flag: self.fitting.typed(name, "cl_bool")? },

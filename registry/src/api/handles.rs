@@ -1,6 +1,5 @@
 //! The types of handle: how their references are counted, and where their objects belong.
 
-use super::unstated;
 use crate::{
     Definition, Model,
     c::{Parsed, Type},
@@ -39,7 +38,7 @@ pub struct Handle<'a> {
     pub size_query: Option<Question<'a>>,
     /// What gives an object's name, as text.
     pub name_query: Option<Question<'a>>,
-    /// Whether the overlay describes it. If not, its retain and release are told by their names.
+    /// Whether the overlay describes it. If not, nothing is known of its references.
     pub is_stated: bool,
 }
 
@@ -90,9 +89,7 @@ impl Model {
 
     /// The retain and the release of `handle`, if it has a release.
     pub(crate) fn counting(&self, handle: &str) -> Option<(Option<&str>, &str)> {
-        let Some(entry) = self.overlay.handles.get(handle) else {
-            return unstated::counting(self, handle);
-        };
+        let entry = self.overlay.handles.get(handle)?;
         let [retain, release] = [&entry.value.retain, &entry.value.release]
             .map(|name| name.as_deref().filter(|name| self.sole_handle(name) == Some(handle)));
         Some((retain, release?))

@@ -27,7 +27,6 @@ mod routing;
 mod rules;
 mod stated;
 mod types;
-mod unstated;
 mod usage;
 mod values;
 

@@ -13,7 +13,10 @@ pub fn fit<'a>(
     roles: &[Parameter<'a>],
     entry: &RangeEntry,
 ) -> Parsed<Range<'a>> {
-    let RangeEntry { memory, offset, size, sizes, origin, region, pitches, pixels_of } = entry;
+    let RangeEntry { memory, offset, size, sizes, zero_is_whole, origin, region, pitches, pixels_of } = entry;
+    if *zero_is_whole && sizes.is_none() {
+        return Err("`zero_is_whole` goes with `sizes`".into());
+    }
     let number = |name: &String| fitting.typed(name, "size_t");
     let numbers = |name: &String| fitting.typed(name, "const size_t *");
     let (memory, model) = (fitting.find(memory)?, fitting.model);
@@ -29,7 +32,7 @@ pub fn fit<'a>(
             Extent::Bytes { offset: offset.as_ref().map(number).transpose()?, size: number(size)? }
         }
         (None, None, Some(sizes), None, None, None, None) => {
-            Extent::Each { sizes: numbers(sizes)? }
+            Extent::Each { sizes: numbers(sizes)?, zero_is_whole: *zero_is_whole }
         }
         (None, None, None, Some(origin), Some(region), Some([row, slice]), None) => {
             let (row_pitch, slice_pitch) = (number(row)?, number(slice)?);

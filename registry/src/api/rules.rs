@@ -26,20 +26,22 @@ pub struct Rule<'a> {
     pub must: &'a Demand,
     /// The calls for which it holds, if not for all.
     pub when: Option<&'a Flagged>,
+    /// The calls for which an extension lifts it.
+    pub unless: Option<&'a Flagged>,
 }
 
 impl<'a> Rule<'a> {
     /// The constants that it names.
     pub(crate) fn references(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let flags = self.when.into_iter().flat_map(|when| &when.has);
+        let flags = self.when.into_iter().chain(self.unless).flat_map(|when| &when.has);
         self.must.constants().iter().chain(flags).map(String::as_str).chain([self.status])
     }
 }
 
 impl RuleEntry {
     pub(crate) fn check_parameters(&self, command: &str, signature: &Signature) -> Parsed<()> {
-        let mut named =
-            self.must.parameter().into_iter().chain(self.when.iter().map(|when| &*when.parameter));
+        let flagged = self.when.iter().chain(&self.unless).map(|flagged| &*flagged.parameter);
+        let mut named = self.must.parameter().into_iter().chain(flagged);
         let declared = || signature.params.iter().map(|own| own.name.as_str());
         match named.find(|name| declared().all(|own| own != *name)) {
             Some(name) => Err(format!(
@@ -61,8 +63,9 @@ impl Model {
             let (parameter, keys) =
                 (ParameterId { position, name: &declared.name }, mistakes::keys(command, declared));
             for (name, entry) in &self.overlay.rules {
-                let RuleEntry { text, status, of, must, when } = &entry.value;
-                let rule = Rule { name, text, status, parameter, must, when: when.as_ref() };
+                let RuleEntry { text, status, of, must, when, unless } = &entry.value;
+                let (when, unless) = (when.as_ref(), unless.as_ref());
+                let rule = Rule { name, text, status, parameter, must, when, unless };
                 if keys.iter().any(|key| of.contains(key))
                     && entry.value.check_parameters(command, signature).is_ok()
                     && rule

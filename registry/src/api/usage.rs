@@ -67,7 +67,12 @@ fn call<'a>(
     let mut fitting = Fitting::new(model, &signature.params);
     stated.into_iter().try_for_each(|(name, role)| fit::apply(&mut fitting, name, role))?;
     conventions::apply(&mut fitting)?;
-    let parameters = parameters(&fitting)?;
+    let mut parameters = parameters(&fitting)?;
+    for name in &entry.nullable {
+        let id = fitting.find(name)?;
+        fitting.pointer(id)?;
+        parameters[id.position].nullable = true;
+    }
     let outcome = outcome(model, signature, entry.returns, &parameters)?;
 
     let named = entry.duties.iter().chain(form.iter().flat_map(|form| &form.duties));
@@ -118,6 +123,7 @@ fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
             element: element.clone(),
             direction,
             nullable,
+            is_omissible: nullable,
             implied,
         }
     });

@@ -46,6 +46,8 @@ struct Field<'a> {
     ty: Typed,
     /// The member that counts what it points to: elements or, behind a `void *`, bytes.
     count: Option<&'a str>,
+    /// How much it points to, in words, if no member always tells.
+    count_varies: Option<&'a str>,
 }
 
 pub fn named_type<'a>(model: &Model, item: &'a Item) -> Option<NamedType<'a>> {
@@ -67,6 +69,7 @@ pub fn aggregate<'a>(model: &'a Model, item: &'a Item) -> Option<Struct<'a>> {
         name: &field.name,
         ty: Typed::new(model, &field.ty),
         count: model.count_in(&item.name, &field.name),
+        count_varies: model.varying_count_in(&item.name, &field.name),
     };
     let members = item.definition.members()?.iter().map(|member| match member {
         c::Member::Field(only) => Member::Field(field(only)),

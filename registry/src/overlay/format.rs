@@ -48,7 +48,7 @@ pub(super) struct File {
     pub handles: Table<HandleEntry>,
     pub effects: Table<EffectsEntry>,
     pub rules: Table<RuleEntry>,
-    pub counts: Table<BTreeMap<String, String>>,
+    pub counts: Table<BTreeMap<String, super::CountEntry>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,14 +71,18 @@ pub(super) struct Statuses {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fault {
-    /// It can crash or hang if an out-of-order queue is released while it has commands.
-    BusyQueueReleaseCrashes,
-    /// It can crash if a user event fails while another thread enqueues a command that depends on it.
-    FailureRaces,
-    /// It crashes if two of the events fail that one command waits for.
-    SecondFailureCrashes,
-    /// It can crash if a sub-buffer ends while its parent is in use, or before a newer one that overlaps it.
+    /// It can crash or hang on an out-of-order queue.
+    #[serde(alias = "busy_queue_release_crashes")]
+    OutOfOrderQueueCrashes,
+    /// It can crash if a user event fails. Owning types let none fail on any driver.
+    #[serde(alias = "failure_races", alias = "second_failure_crashes")]
+    FailedUserEventCrashes,
+    /// It can crash if a sub-buffer ends while its parent is in use.
     SubBufferReleaseCrashes,
+    /// It can crash unless sub-buffers that overlap end together, and can lose what was written to one that ends.
+    OverlappingSubBuffersCrash,
+    /// A call that enqueues a command on semaphores does not return while a user event holds that up.
+    SemaphoreBlocksOnUserEvent,
     /// It cannot build a kernel without parameters under `-cl-kernel-arg-info`.
     ArgumentInfoFailsBuild,
 }
@@ -161,6 +165,8 @@ pub struct Command {
     pub reference: Option<String>,
     /// The roles of the parameters that no convention covers.
     pub params: BTreeMap<String, Role>,
+    /// The pointers that may be null in some call, although their roles always give one.
+    pub nullable: Vec<String>,
     /// Other legal ways to call it, each under a word that tells it apart.
     pub forms: BTreeMap<String, Form>,
     /// How the driver uses the command's callback.

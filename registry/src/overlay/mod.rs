@@ -9,7 +9,7 @@ mod short;
 pub use format::{Callback, Called, Command, Deprecated, Extension, Fault, Form, Returns};
 pub(crate) use format::{Group, List, Property, Query, Revisions};
 pub use objects::Fence;
-pub(crate) use objects::{EffectsEntry, HandleEntry, RangeEntry};
+pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
 pub use role::Role;
 pub(crate) use rules::RuleEntry;
 pub use rules::{Demand, Flagged};
@@ -93,7 +93,7 @@ pub struct Overlay {
     pub(crate) effects: Entries<EffectsEntry>,
     pub(crate) rules: Entries<RuleEntry>,
     /// For each struct, from an array to the member that counts it.
-    pub(crate) counts: Entries<BTreeMap<String, String>>,
+    pub(crate) counts: Entries<BTreeMap<String, CountEntry>>,
 }
 
 impl Overlay {

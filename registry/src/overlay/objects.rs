@@ -54,7 +54,7 @@ pub(crate) struct EffectsEntry {
     pub waits_for: Option<String>,
     pub fence: Option<Fence>,
     pub flushes: bool,
-    /// A flag, a callback, or `always`.
+    /// A flag, a callback, `always` or `maybe`.
     pub blocks: Option<String>,
     pub reads: Vec<Short<RangeEntry>>,
     pub writes: Vec<Short<RangeEntry>>,
@@ -74,6 +74,8 @@ pub(crate) struct Allocates {
 pub(crate) struct Frees {
     pub pointer: String,
     pub unless: Option<String>,
+    #[serde(default)]
+    pub waits_for_users: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -99,6 +101,8 @@ pub(crate) struct RangeEntry {
     pub offset: Option<String>,
     pub size: Option<String>,
     pub sizes: Option<String>,
+    #[serde(default)]
+    pub zero_is_whole: bool,
     pub origin: Option<String>,
     pub region: Option<String>,
     pub pitches: Option<[String; 2]>,
@@ -109,4 +113,14 @@ impl From<&str> for RangeEntry {
     fn from(memory: &str) -> Self {
         Self { memory: memory.to_owned(), ..Self::default() }
     }
+}
+
+/// How much a pointer in a struct points to.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a member's name, or `{ varies = \"..\" }`")]
+pub(crate) enum CountEntry {
+    /// The member that always tells.
+    Member(String),
+    /// In words, since no member always tells.
+    Varies { varies: String },
 }

@@ -15,6 +15,8 @@ pub enum Role {
     Foreign {},
     /// Always null, or zero.
     Zero {},
+    /// An output that must be null, and that the specification keeps for later extensions.
+    Reserved {},
     /// Always the same value.
     Constant {
         /// The name of a constant.

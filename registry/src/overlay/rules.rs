@@ -11,6 +11,7 @@ pub(crate) struct RuleEntry {
     pub of: Vec<String>,
     pub must: Demand,
     pub when: Option<Flagged>,
+    pub unless: Option<Flagged>,
 }
 
 /// What a rule demands of an argument. The devices of a call are those that its first handle stands for.

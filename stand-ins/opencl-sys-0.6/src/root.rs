@@ -6606,7 +6606,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6614,11 +6614,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6663,7 +6659,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6676,11 +6672,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6746,7 +6738,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6763,11 +6755,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6812,7 +6800,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6825,11 +6813,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6874,7 +6858,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6887,11 +6871,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6936,7 +6916,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6949,11 +6929,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6998,7 +6974,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -7011,11 +6987,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -7059,7 +7031,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -7071,11 +7043,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -7181,7 +7149,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -7193,11 +7161,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -7240,7 +7204,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -7251,11 +7215,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }

@@ -28,6 +28,7 @@ impl Context {
         alignment: sys::cl_uint,
     ) -> Result<Allocation> {
         let call = Checked::new("clSVMAllocARM", &self.0);
+        call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?.svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
         }?;
@@ -170,7 +171,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -215,7 +217,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -260,7 +263,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         if blocking_copy {
             event.wait()?;
         }
@@ -305,7 +309,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -351,7 +356,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         if blocking_map {
             event.wait()?;
         }
@@ -391,7 +397,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 }

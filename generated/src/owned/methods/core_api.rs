@@ -53,6 +53,7 @@ impl<T: Pod> Buffer<T> {
         host_ptr: &[T],
     ) -> Result<Buffer<T>> {
         let call = Checked::new("clCreateBuffer", &context.0);
+        call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?
                 .create_buffer_from_slice(context.as_raw(), flags.as_raw(), host_ptr)
@@ -176,6 +177,7 @@ impl<T: Pod> Buffer<T> {
     ) -> Result<Buffer<T>> {
         let mut call = Checked::new("clCreateBufferWithProperties", &context.0);
         call.admit_list("properties", properties)?;
+        call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?
                 .create_buffer_with_properties_from_slice(
@@ -277,13 +279,13 @@ impl Context {
         for object in devices {
             call.kept.push(&object.0);
         }
-        let devices = call
+        let devices_handles = call
             .admit_all("devices", devices.iter().map(|object| &*object.0))?;
         let result = unsafe {
             table(call.source)?
                 .create_context(
                     &properties.words,
-                    sys::cl_device_id::from_raw_slice(&devices),
+                    sys::cl_device_id::from_raw_slice(&devices_handles),
                     None,
                     ptr::null_mut(),
                 )
@@ -350,13 +352,13 @@ impl Context {
         for object in devices {
             call.kept.push(&object.0);
         }
-        let devices = call
+        let devices_handles = call
             .admit_all("devices", devices.iter().map(|object| &*object.0))?;
         let result = unsafe {
             table(call.source)?
                 .create_context_closure(
                     &properties.words,
-                    sys::cl_device_id::from_raw_slice(&devices),
+                    sys::cl_device_id::from_raw_slice(&devices_handles),
                     pfn_notify,
                 )
         }?;
@@ -538,6 +540,7 @@ impl Context {
         alignment: sys::cl_uint,
     ) -> Result<Allocation> {
         let call = Checked::new("clSVMAlloc", &self.0);
+        call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?.svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
         }?;
@@ -737,12 +740,21 @@ impl Event {
             "event_list",
             event_list.first().map(|object| &*object.0),
         )?;
-        let event_list = call
+        for object in event_list {
+            call.admit("event_list", &object.0)?;
+        }
+        let kept = event::awaited(
+            &call,
+            "event_list",
+            event_list.iter().map(|object| &*object.0),
+        )?;
+        let event_list_handles = call
             .admit_all("event_list", event_list.iter().map(|object| &*object.0))?;
         unsafe {
             table(call.source)?
-                .wait_for_events(sys::cl_event::from_raw_slice(&event_list))
+                .wait_for_events(sys::cl_event::from_raw_slice(&event_list_handles))
         }?;
+        kept.succeeded()?;
         Ok(())
     }
 
@@ -930,6 +942,7 @@ impl Image {
         host_ptr: &[T],
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage2D", &context.0);
+        call.known_flags("flags", flags)?;
         let host_ptr = Aligned::of(host_ptr);
         let result = unsafe {
             table(call.source)?
@@ -1073,6 +1086,7 @@ impl Image {
         host_ptr: &[T],
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage3D", &context.0);
+        call.known_flags("flags", flags)?;
         let host_ptr = Aligned::of(host_ptr);
         let result = unsafe {
             table(call.source)?
@@ -1467,12 +1481,18 @@ impl Kernel {
     #[doc(alias = "clCreateKernel")]
     pub fn create(program: &Program, kernel_name: &str) -> Result<Kernel> {
         let mut call = Checked::new("clCreateKernel", &program.0);
+        let kept = program_state::making_kernels(
+            &call,
+            "program",
+            [&*program.0].into_iter(),
+        )?;
         call.kept.push(&program.0);
         let kernel_name = call.text("kernel_name", kernel_name)?;
         let result = unsafe {
             table(call.source)?.create_kernel(program.as_raw(), &kernel_name)
         }?;
         let result = Kernel(call.adopt(Kernel::KIND, result.as_raw()).into());
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2094,6 +2114,7 @@ impl Pipe {
     ) -> Result<Pipe> {
         let mut call = Checked::new("clCreatePipe", &context.0);
         call.admit_list("properties", properties)?;
+        call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?
                 .create_pipe(
@@ -2238,13 +2259,13 @@ impl Program {
         binary_status: Option<&mut [sys::cl_int]>,
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithBinary", &context.0);
-        let device_list = call
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let result = unsafe {
             table(call.source)?
                 .create_program_with_binary(
                     context.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     binaries,
                     binary_status,
                 )
@@ -2262,22 +2283,23 @@ impl Program {
     #[doc(alias = "clBuildProgram")]
     pub fn build(&self, device_list: &[&Device], options: Option<&str>) -> Result<()> {
         let call = Checked::new("clBuildProgram", &self.0);
-        let kept = program::alone(&call, "program", [&*self.0].into_iter())?;
-        let device_list = call
+        call.options("options", options)?;
+        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
         unsafe {
             table(call.source)?
                 .build_program(
                     self.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     options.as_deref(),
                     None,
                     ptr::null_mut(),
                 )
         }
             .map_err(|error| program::with_log(Some(self), error))?;
-        kept.succeeded();
+        kept.succeeded()?;
         Ok(())
     }
 
@@ -2293,7 +2315,7 @@ impl Program {
     ///
     /// - The closure may be called on any thread, and the handles that it is given are only
     ///   lent to it. It must not make an OpenCL call that blocks.
-    /// - Nothing may ask for the program's binaries until the closure is called.
+    /// - Nothing else may use the programs until the closure is called.
     #[inline]
     #[doc(alias = "clBuildProgram")]
     pub unsafe fn build_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
@@ -2303,14 +2325,15 @@ impl Program {
         pfn_notify: F,
     ) -> Result<()> {
         let call = Checked::new("clBuildProgram", &self.0);
-        let device_list = call
+        call.options("options", options)?;
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
         unsafe {
             table(call.source)?
                 .build_program_closure(
                     self.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     options.as_deref(),
                     pfn_notify,
                 )
@@ -2326,12 +2349,12 @@ impl Program {
     #[doc(alias = "clGetProgramInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::ProgramInfo, R>) -> Result<R> {
         let call = Checked::new("clGetProgramInfo", &self.0);
-        let kept = program::alone(&call, "program", [&*self.0].into_iter())?;
+        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)?.get_program_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
-        kept.succeeded();
         let result = unsafe { R::from_reply(result, call.source) }?;
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2354,12 +2377,12 @@ impl Program {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Checked::new("clGetProgramInfo", &self.0);
-        let kept = program::alone(&call, "program", [&*self.0].into_iter())?;
+        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)?
                 .get_program_info_into(self.as_raw(), param_name, param_value)
         }?;
-        kept.succeeded();
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2376,6 +2399,7 @@ impl Program {
     ) -> Result<R> {
         let call = Checked::new("clGetProgramBuildInfo", &self.0);
         call.admit("device", &device.0)?;
+        let kept = program_state::using(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)?
                 .get_program_build_info(
@@ -2385,6 +2409,7 @@ impl Program {
                 )
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2402,6 +2427,7 @@ impl Program {
     ) -> Result<usize> {
         let call = Checked::new("clGetProgramBuildInfo", &self.0);
         call.admit("device", &device.0)?;
+        let kept = program_state::using(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)?
                 .get_program_build_info_into(
@@ -2411,6 +2437,7 @@ impl Program {
                     param_value,
                 )
         }?;
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2422,6 +2449,11 @@ impl Program {
     #[doc(alias = "clCreateKernelsInProgram")]
     pub fn create_kernels_in_program(&self) -> Result<Vec<Kernel>> {
         let mut call = Checked::new("clCreateKernelsInProgram", &self.0);
+        let kept = program_state::making_kernels(
+            &call,
+            "program",
+            [&*self.0].into_iter(),
+        )?;
         call.kept.push(&self.0);
         let result = unsafe {
             table(call.source)?.create_kernels_in_program(self.as_raw())
@@ -2435,6 +2467,7 @@ impl Program {
             )
             .into_iter()
             .collect::<Result<_>>()?;
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2455,14 +2488,14 @@ impl Program {
         kernel_names: &str,
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithBuiltInKernels", &context.0);
-        let device_list = call
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let kernel_names = call.text("kernel_names", kernel_names)?;
         let result = unsafe {
             table(call.source)?
                 .create_program_with_built_in_kernels(
                     context.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     &kernel_names,
                 )
         }?;
@@ -2485,11 +2518,20 @@ impl Program {
         header_include_names: &[&str],
     ) -> Result<()> {
         let call = Checked::new("clCompileProgram", &self.0);
-        let kept = program::alone(&call, "program", [&*self.0].into_iter())?;
-        let device_list = call
+        for object in input_headers {
+            call.admit("input_headers", &object.0)?;
+        }
+        call.options("options", options)?;
+        call.header_names("header_include_names", header_include_names)?;
+        let kept = program_state::changing(
+            &call,
+            "program",
+            [&*self.0].into_iter().chain(input_headers.iter().map(|object| &*object.0)),
+        )?;
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
-        let input_headers = call
+        let input_headers_handles = call
             .admit_all("input_headers", input_headers.iter().map(|object| &*object.0))?;
         let header_include_names = call
             .texts("header_include_names", header_include_names)?;
@@ -2497,16 +2539,16 @@ impl Program {
             table(call.source)?
                 .compile_program(
                     self.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     options.as_deref(),
-                    sys::cl_program::from_raw_slice(&input_headers),
+                    sys::cl_program::from_raw_slice(&input_headers_handles),
                     &header_include_names.iter().map(|text| &**text).collect::<Vec<_>>(),
                     None,
                     ptr::null_mut(),
                 )
         }
             .map_err(|error| program::with_log(Some(self), error))?;
-        kept.succeeded();
+        kept.succeeded()?;
         Ok(())
     }
 
@@ -2522,7 +2564,7 @@ impl Program {
     ///
     /// - The closure may be called on any thread, and the handles that it is given are only
     ///   lent to it. It must not make an OpenCL call that blocks.
-    /// - Nothing may ask for the program's binaries until the closure is called.
+    /// - Nothing else may use the programs until the closure is called.
     #[inline]
     #[doc(alias = "clCompileProgram")]
     pub unsafe fn compile_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
@@ -2534,10 +2576,12 @@ impl Program {
         pfn_notify: F,
     ) -> Result<()> {
         let call = Checked::new("clCompileProgram", &self.0);
-        let device_list = call
+        call.options("options", options)?;
+        call.header_names("header_include_names", header_include_names)?;
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
-        let input_headers = call
+        let input_headers_handles = call
             .admit_all("input_headers", input_headers.iter().map(|object| &*object.0))?;
         let header_include_names = call
             .texts("header_include_names", header_include_names)?;
@@ -2545,9 +2589,9 @@ impl Program {
             table(call.source)?
                 .compile_program_closure(
                     self.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     options.as_deref(),
-                    sys::cl_program::from_raw_slice(&input_headers),
+                    sys::cl_program::from_raw_slice(&input_headers_handles),
                     &header_include_names.iter().map(|text| &**text).collect::<Vec<_>>(),
                     pfn_notify,
                 )
@@ -2570,10 +2614,19 @@ impl Program {
         input_programs: &[&Program],
     ) -> Result<Program> {
         let call = Checked::new("clLinkProgram", &context.0);
-        let device_list = call
+        for object in input_programs {
+            call.admit("input_programs", &object.0)?;
+        }
+        call.options("options", options)?;
+        let kept = program_state::using(
+            &call,
+            "input_programs",
+            input_programs.iter().map(|object| &*object.0),
+        )?;
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
-        let input_programs = call
+        let input_programs_handles = call
             .admit_all(
                 "input_programs",
                 input_programs.iter().map(|object| &*object.0),
@@ -2582,9 +2635,9 @@ impl Program {
             table(call.source)?
                 .link_program(
                     context.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     options.as_deref(),
-                    sys::cl_program::from_raw_slice(&input_programs),
+                    sys::cl_program::from_raw_slice(&input_programs_handles),
                     None,
                     ptr::null_mut(),
                 )
@@ -2599,6 +2652,7 @@ impl Program {
                 program::with_log(object.as_ref(), failure.error)
             })?;
         let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        kept.succeeded()?;
         Ok(result)
     }
 
@@ -2612,6 +2666,7 @@ impl Program {
     ///
     /// - The closure may be called on any thread, and the handles that it is given are only
     ///   lent to it. It must not make an OpenCL call that blocks.
+    /// - Nothing else may use the programs until the closure is called.
     #[inline]
     #[doc(alias = "clLinkProgram")]
     pub unsafe fn link_closure<F: FnOnce(sys::cl_program) + Send + 'static>(
@@ -2622,10 +2677,11 @@ impl Program {
         pfn_notify: F,
     ) -> Result<Program> {
         let call = Checked::new("clLinkProgram", &context.0);
-        let device_list = call
+        call.options("options", options)?;
+        let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
-        let input_programs = call
+        let input_programs_handles = call
             .admit_all(
                 "input_programs",
                 input_programs.iter().map(|object| &*object.0),
@@ -2634,9 +2690,9 @@ impl Program {
             table(call.source)?
                 .link_program_closure(
                     context.as_raw(),
-                    sys::cl_device_id::from_raw_slice(&device_list),
+                    sys::cl_device_id::from_raw_slice(&device_list_handles),
                     options.as_deref(),
-                    sys::cl_program::from_raw_slice(&input_programs),
+                    sys::cl_program::from_raw_slice(&input_programs_handles),
                     pfn_notify,
                 )
         }
@@ -2687,10 +2743,12 @@ impl Program {
         spec_value: &T,
     ) -> Result<()> {
         let call = Checked::new("clSetProgramSpecializationConstant", &self.0);
+        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         unsafe {
             table(call.source)?
                 .set_program_specialization_constant(self.as_raw(), spec_id, spec_value)
         }?;
+        kept.succeeded()?;
         Ok(())
     }
 
@@ -2707,6 +2765,7 @@ impl Program {
     ///   lent to it. It must not make an OpenCL call that blocks.
     /// - `pfn_notify` must not pass the handle that it receives to OpenCL, because the object
     ///   is already invalid.
+    /// - Nothing else may use the programs until the closure is called.
     #[inline]
     #[doc(alias = "clSetProgramReleaseCallback")]
     pub unsafe fn set_release_callback_closure<
@@ -2818,7 +2877,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
     }
@@ -2873,7 +2934,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         if blocking_read {
             event.wait()?;
         } else {
@@ -2918,7 +2981,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
     }
@@ -2973,7 +3038,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         if blocking_write {
             event.wait()?;
         } else {
@@ -3027,7 +3094,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&src_buffer.0);
+        event.holds(&dst_buffer.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -3075,7 +3145,9 @@ impl Queue {
                 )
         }?;
         ptr.write_back();
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&image.0);
         event.wait()?;
         Ok(event)
     }
@@ -3135,7 +3207,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&image.0);
         if blocking_read {
             event.wait()?;
         } else {
@@ -3186,7 +3260,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&image.0);
         event.wait()?;
         Ok(event)
     }
@@ -3246,7 +3322,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&image.0);
         if blocking_write {
             event.wait()?;
         } else {
@@ -3295,7 +3373,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&src_image.0);
+        event.holds(&dst_image.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -3348,7 +3429,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&src_image.0);
+        event.holds(&dst_buffer.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -3401,7 +3485,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&src_buffer.0);
+        event.holds(&dst_image.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -3452,7 +3539,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         if blocking_map {
             event.wait()?;
         }
@@ -3502,7 +3591,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&image.0);
         if blocking_map {
             event.wait()?;
         }
@@ -3543,7 +3634,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&memobj.0);
         Ok(event)
     }
 
@@ -3578,7 +3671,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueNDRangeKernel", &self.0);
         call.admit("kernel", &kernel.0)?;
         call.on_host("command_queue", self)?;
-        call.unmapped("kernel", &kernel.0)?;
+        let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -3594,8 +3687,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        usage::runs_until(&kernel.0, &event);
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&kernel.0);
+        kernel_launching.runs_until(&event);
         Ok(event)
     }
 
@@ -3630,7 +3725,7 @@ impl Queue {
             watched.add(&call, "mem_list", &object.0, Access::Write)?;
         }
         call.kept.push(&self.0);
-        let mem_list = call
+        let mem_list_handles = call
             .admit_all("mem_list", mem_list.iter().map(|object| &*object.0))?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -3639,12 +3734,16 @@ impl Queue {
                 .enqueue_native_kernel_closure(
                     self.as_raw(),
                     user_func,
-                    sys::cl_mem::from_raw_slice(&mem_list),
+                    sys::cl_mem::from_raw_slice(&mem_list_handles),
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        for object in mem_list {
+            event.holds(&object.0);
+        }
         watched.last_until(&event);
         Ok(event)
     }
@@ -3708,6 +3807,7 @@ impl Queue {
                     sys::cl_event::from_raw_slice(&event_list),
                 )
         }?;
+        event_list.holds(call.source);
         Ok(())
     }
 
@@ -3736,6 +3836,7 @@ impl Queue {
     ) -> Result<Queue> {
         let mut call = Checked::new("clCreateCommandQueue", &context.0);
         call.admit("device", &device.0)?;
+        let properties = call.queue_flags(properties);
         call.kept.push(&device.0);
         let result = unsafe {
             table(call.source)?
@@ -3776,7 +3877,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueTask", &self.0);
         call.admit("kernel", &kernel.0)?;
         call.on_host("command_queue", self)?;
-        call.unmapped("kernel", &kernel.0)?;
+        let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -3789,8 +3890,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        usage::runs_until(&kernel.0, &event);
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&kernel.0);
+        kernel_launching.runs_until(&event);
         Ok(event)
     }
 
@@ -3861,7 +3964,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
     }
@@ -3945,7 +4050,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         if blocking_read {
             event.wait()?;
         } else {
@@ -4021,7 +4128,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
     }
@@ -4105,7 +4214,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         if blocking_write {
             event.wait()?;
         } else {
@@ -4185,7 +4296,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&src_buffer.0);
+        event.holds(&dst_buffer.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -4228,7 +4342,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&buffer.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -4250,6 +4366,7 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
+        call.fill_color("fill_color", image, fill_color)?;
         call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, Access::Write)?;
         call.kept.push(&self.0);
@@ -4267,7 +4384,9 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&image.0);
         watched.last_until(&event);
         Ok(event)
     }
@@ -4282,6 +4401,9 @@ impl Queue {
     /// # Safety
     ///
     /// - No other command may use the memory while it migrates.
+    /// - If `flags` lets the contents become undefined, as
+    ///   `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it
+    ///   is read again.
     #[inline]
     #[doc(alias = "clEnqueueMigrateMemObjects")]
     pub unsafe fn enqueue_migrate_mem_objects(
@@ -4297,7 +4419,7 @@ impl Queue {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
         call.kept.push(&self.0);
-        let mem_objects = call
+        let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -4305,13 +4427,17 @@ impl Queue {
             table(call.source)?
                 .enqueue_migrate_mem_objects(
                     self.as_raw(),
-                    sys::cl_mem::from_raw_slice(&mem_objects),
+                    sys::cl_mem::from_raw_slice(&mem_objects_handles),
                     flags.as_raw(),
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        for object in mem_objects {
+            event.holds(&object.0);
+        }
         watched.last_until(&event);
         Ok(event)
     }
@@ -4339,7 +4465,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -4366,7 +4493,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -4384,6 +4512,7 @@ impl Queue {
         let mut call = Checked::new("clCreateCommandQueueWithProperties", &context.0);
         call.admit("device", &device.0)?;
         call.admit_list("properties", properties)?;
+        let properties = call.queue_properties(properties);
         call.kept.push(&device.0);
         let result = unsafe {
             table(call.source)?
@@ -4434,7 +4563,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -4480,7 +4610,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -4524,7 +4655,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         if blocking_copy {
             event.wait()?;
         }
@@ -4568,7 +4700,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -4613,7 +4746,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         if blocking_map {
             event.wait()?;
         }
@@ -4652,7 +4786,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -4668,6 +4803,9 @@ impl Queue {
     /// - Each of `svm_pointers`, with its size, must lie in an allocation from `clSVMAlloc`
     ///   that lives until the command completes.
     /// - No other command may use the memory while it migrates.
+    /// - If `flags` lets the contents become undefined, as
+    ///   `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it
+    ///   is read again.
     #[inline]
     #[doc(alias = "clEnqueueSVMMigrateMem")]
     pub unsafe fn enqueue_svm_migrate_mem(
@@ -4693,7 +4831,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 

@@ -34,11 +34,11 @@ impl Event {
             "event_list",
             event_list.first().map(|object| &*object.0),
         )?;
-        let event_list = call
+        let event_list_handles = call
             .admit_all("event_list", event_list.iter().map(|object| &*object.0))?;
         unsafe {
             table(call.source)?
-                .cancel_commands(sys::cl_event::from_raw_slice(&event_list))
+                .cancel_commands(sys::cl_event::from_raw_slice(&event_list_handles))
         }?;
         Ok(())
     }

@@ -62,7 +62,10 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&src_image.0);
+        event.holds(&dst_image.0);
         watched.last_until(&event);
         Ok(event)
     }

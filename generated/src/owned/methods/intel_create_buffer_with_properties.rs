@@ -77,6 +77,7 @@ impl<T: Pod> Buffer<T> {
     ) -> Result<Buffer<T>> {
         let mut call = Checked::new("clCreateBufferWithPropertiesINTEL", &context.0);
         call.admit_list("properties", properties)?;
+        call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?
                 .create_buffer_with_properties_from_slice(

@@ -36,6 +36,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", self)?;
+        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -51,8 +52,11 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&program.0);
         event.wait()?;
+        kept.succeeded()?;
         Ok(event)
     }
 
@@ -81,6 +85,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", self)?;
+        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -98,10 +103,13 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&program.0);
         if blocking_read {
             event.wait()?;
         }
+        kept.succeeded()?;
         Ok(event)
     }
 
@@ -123,6 +131,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", self)?;
+        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -138,8 +147,11 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&program.0);
         event.wait()?;
+        kept.succeeded()?;
         Ok(event)
     }
 
@@ -169,6 +181,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", self)?;
+        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
@@ -186,10 +199,13 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        event.holds(&program.0);
         if blocking_write {
             event.wait()?;
         }
+        kept.succeeded()?;
         Ok(event)
     }
 }

@@ -322,7 +322,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -367,7 +368,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         if blocking {
             event.wait()?;
         }
@@ -410,7 +412,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -452,7 +455,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -495,7 +499,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
         Ok(event)
     }
 }

@@ -38,11 +38,12 @@ impl CommandBuffer {
         for object in queues {
             call.kept.push(&object.0);
         }
-        let queues = call.admit_all("queues", queues.iter().map(|object| &*object.0))?;
+        let queues_handles = call
+            .admit_all("queues", queues.iter().map(|object| &*object.0))?;
         let result = unsafe {
             table(call.source)?
                 .create_command_buffer(
-                    sys::cl_command_queue::from_raw_slice(&queues),
+                    sys::cl_command_queue::from_raw_slice(&queues_handles),
                     &properties.words,
                 )
         }?;
@@ -92,25 +93,30 @@ impl CommandBuffer {
         for object in queues {
             call.on_host("queues", object)?;
         }
-        call.unmapped("command_buffer", &self.0)?;
+        let command_buffer_launching = Launching::new(&call, "command_buffer", &self.0)?;
         for object in queues {
             call.kept.push(&object.0);
         }
         self.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));
-        let queues = call.admit_all("queues", queues.iter().map(|object| &*object.0))?;
+        let queues_handles = call
+            .admit_all("queues", queues.iter().map(|object| &*object.0))?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
                 .enqueue_command_buffer(
-                    sys::cl_command_queue::from_raw_slice(&queues),
+                    sys::cl_command_queue::from_raw_slice(&queues_handles),
                     self.as_raw(),
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
-        usage::runs_until(&self.0, &event);
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        for object in queues {
+            event.holds(&object.0);
+        }
+        event.holds(&self.0);
+        command_buffer_launching.runs_until(&event);
         Ok(event)
     }
 
@@ -585,6 +591,7 @@ impl CommandBuffer {
         call.admit_list("properties", properties)?;
         call.admit("image", &image.0)?;
         call.inside("image", image, origin, region)?;
+        call.fill_color("fill_color", image, fill_color)?;
         if let Some(object) = command_queue {
             call.on_host("command_queue", object)?;
         }

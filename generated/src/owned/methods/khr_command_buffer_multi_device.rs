@@ -45,13 +45,14 @@ impl CommandBuffer {
         for object in queues {
             call.kept.push(&object.0);
         }
-        let queues = call.admit_all("queues", queues.iter().map(|object| &*object.0))?;
+        let queues_handles = call
+            .admit_all("queues", queues.iter().map(|object| &*object.0))?;
         let result = unsafe {
             table(call.source)?
                 .remap_command_buffer(
                     command_buffer.as_raw(),
                     automatic,
-                    sys::cl_command_queue::from_raw_slice(&queues),
+                    sys::cl_command_queue::from_raw_slice(&queues_handles),
                     handles,
                     handles_ret,
                 )

@@ -30,6 +30,7 @@ impl Queue {
         let mut call = Checked::new("clCreateCommandQueueWithPropertiesKHR", &context.0);
         call.admit("device", &device.0)?;
         call.admit_list("properties", properties)?;
+        let properties = call.queue_properties(properties);
         call.kept.push(&device.0);
         let result = unsafe {
             table(call.source)?

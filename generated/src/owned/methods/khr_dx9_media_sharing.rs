@@ -126,7 +126,7 @@ impl Queue {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
         call.kept.push(&self.0);
-        let mem_objects = call
+        let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -134,12 +134,16 @@ impl Queue {
             table(call.source)?
                 .enqueue_acquire_dx9_media_surfaces(
                     self.as_raw(),
-                    sys::cl_mem::from_raw_slice(&mem_objects),
+                    sys::cl_mem::from_raw_slice(&mem_objects_handles),
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        for object in mem_objects {
+            event.holds(&object.0);
+        }
         watched.last_until(&event);
         Ok(event)
     }
@@ -169,7 +173,7 @@ impl Queue {
             watched.add(&call, "mem_objects", &object.0, Access::Write)?;
         }
         call.kept.push(&self.0);
-        let mem_objects = call
+        let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
         let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -177,12 +181,16 @@ impl Queue {
             table(call.source)?
                 .enqueue_release_dx9_media_surfaces(
                     self.as_raw(),
-                    sys::cl_mem::from_raw_slice(&mem_objects),
+                    sys::cl_mem::from_raw_slice(&mem_objects_handles),
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        for object in mem_objects {
+            event.holds(&object.0);
+        }
         watched.last_until(&event);
         Ok(event)
     }

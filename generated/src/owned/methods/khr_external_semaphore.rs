@@ -50,7 +50,7 @@ impl Semaphore {
                     handle_ptr,
                 )
         }?;
-        kept.succeeded();
+        kept.succeeded()?;
         Ok(result)
     }
 }

@@ -44,7 +44,7 @@ impl Semaphore {
             table(call.source)?
                 .reimport_semaphore_sync_fd(self.as_raw(), &reimport_props.words, fd)
         }?;
-        kept.succeeded();
+        kept.succeeded()?;
         Ok(())
     }
 }

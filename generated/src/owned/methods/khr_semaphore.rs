@@ -39,22 +39,27 @@ impl Queue {
             sema_objects.iter().map(|object| &*object.0),
         )?;
         call.kept.push(&self.0);
-        let sema_objects = call
+        let sema_objects_handles = call
             .admit_all("sema_objects", sema_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call
+            .semaphore_wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
                 .enqueue_wait_semaphores(
                     self.as_raw(),
-                    sys::cl_semaphore_khr::from_raw_slice(&sema_objects),
+                    sys::cl_semaphore_khr::from_raw_slice(&sema_objects_handles),
                     sema_payload_list,
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        kept.succeeded();
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        for object in sema_objects {
+            event.holds(&object.0);
+        }
+        kept.succeeded()?;
         Ok(event)
     }
 
@@ -81,22 +86,27 @@ impl Queue {
             sema_objects.iter().map(|object| &*object.0),
         )?;
         call.kept.push(&self.0);
-        let sema_objects = call
+        let sema_objects_handles = call
             .admit_all("sema_objects", sema_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call
+            .semaphore_wait_list("event_wait_list", event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
                 .enqueue_signal_semaphores(
                     self.as_raw(),
-                    sys::cl_semaphore_khr::from_raw_slice(&sema_objects),
+                    sys::cl_semaphore_khr::from_raw_slice(&sema_objects_handles),
                     sema_payload_list,
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
         }?;
-        kept.succeeded();
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        event.holds(&self.0);
+        for object in sema_objects {
+            event.holds(&object.0);
+        }
+        kept.succeeded()?;
         Ok(event)
     }
 }

@@ -57,6 +57,8 @@ impl<T: Pod> Buffer<T> {
         host_ptr: &[T],
     ) -> Result<Buffer<T>> {
         let call = Checked::new("clCreateBufferNV", &context.0);
+        call.known_flags("flags", flags)?;
+        call.known_flags("flags_nv", flags_nv)?;
         let result = unsafe {
             table(call.source)?
                 .create_buffer_from_slice(

@@ -6,6 +6,7 @@ extern crate std;
 
 use super::{
     error::{Reason, Result},
+    numbers::{Flags, Group},
     object::{Kept, Kind, Level, Object},
 };
 use crate::{Problem, support::call::Call, sys};
@@ -99,6 +100,11 @@ impl<'a> Checked<'a> {
             }
         }
         Ok(handles)
+    }
+
+    /// Refuses flags that have no name. A vendor's may bring a duty that nothing here checks.
+    pub fn known_flags<G: Group>(&self, argument: &'static str, flags: Flags<G>) -> Result<()> {
+        self.require(G::name(flags.as_raw()).is_known(), argument, Reason::UnknownFlags)
     }
 
     #[inline]

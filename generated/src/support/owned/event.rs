@@ -2,11 +2,12 @@
 
 //! Waiting for a command, by blocking or as a future.
 
-extern crate std;
-
 use super::{
+    checked::Checked,
     error::{Error, Result},
-    quiet::lock,
+    locks::lock,
+    object::{Kept, Object},
+    wakers::Registration,
 };
 use crate::{
     owned::{Event, ExecutionStatus, info},
@@ -15,26 +16,41 @@ use crate::{
 use core::{
     future::{Future, IntoFuture},
     pin::Pin,
-    task::{Context, Poll, Waker},
+    task::{Context, Poll},
     time::Duration,
 };
-use std::sync::{Arc, Mutex};
-
-/// The state of an event that has been polled, which it shares with its callback.
-#[derive(Default)]
-struct Waiting {
-    is_watched: bool,
-    status: Option<i32>,
-    waker: Option<Waker>,
-}
 
 #[inline]
 fn outcome(status: i32) -> Result<()> {
     if status < 0 { Err(Error::Failed { status }) } else { Ok(()) }
 }
 
+/// An error if a user event has failed that the command of `event` waits for.
+#[inline]
+fn user_events_outcome(event: &Object) -> Result<()> {
+    event.dependency.as_ref().and_then(|dependency| dependency.failure()).map_or(Ok(()), outcome)
+}
+
+/// The events of a call that waits for them.
+pub struct Awaited<I>(I);
+
+pub fn awaited<I>(_: &Checked<'_>, _: &'static str, events: I) -> Result<Awaited<I>> {
+    Ok(Awaited(events))
+}
+
+impl<'a, I: Iterator<Item = &'a Object>> Awaited<I> {
+    /// The driver knows of no user event that has failed.
+    pub fn succeeded(mut self) -> Result<()> {
+        self.0.try_for_each(|event| {
+            event.home.deferred.release_ended();
+            user_events_outcome(event)
+        })
+    }
+}
+
 impl Event {
-    /// Blocks until the command has ended. It is [`Error::Failed`] if the command has failed.
+    /// Blocks until the command has ended. It is [`Error::Failed`] if the command has failed, or a
+    /// [`UserEvent`](crate::owned::UserEvent) that it waits for.
     #[inline]
     pub fn wait(&self) -> Result<()> {
         let waited = Self::wait_for_events(&[self]);
@@ -79,9 +95,10 @@ impl Event {
         ))
     }
 
-    /// An error if the command has failed.
+    /// An error if the command has failed, or is bound to.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
+        user_events_outcome(&self.0)?;
         outcome(self.status()?.as_raw())
     }
 
@@ -90,11 +107,27 @@ impl Event {
         self.reported_status().is_ok_and(|status| status <= sys::CL_COMPLETE)
     }
 
-    /// Waits as [`Self::wait`] does, but a command that has failed has ended too.
+    /// Waits until the command has ended, whether it has failed or not. It drops nothing, so it may be called under
+    /// a lock.
     #[inline]
     pub(crate) fn wait_until_ended(&self) -> Result<()> {
-        Self::wait_for_events(&[self])
-            .or_else(|error| if self.has_ended() { Ok(()) } else { Err(error) })
+        // SAFETY: the object has a reference to it.
+        unsafe { self.0.core().wait_for_events(&[self.as_raw()]) }
+            .or_else(|error| if self.has_ended() { Ok(()) } else { Err(error.into()) })
+    }
+
+    /// A clone that keeps no queue alive, so that the queue itself may keep it.
+    #[inline]
+    pub(crate) fn without_queue(&self) -> Self {
+        Self(Object::new(Self::KIND, &self.0.home, self.0.lend(), Kept::default()).into())
+    }
+
+    /// Keeps `object`, which the command uses, from being released while a user event may hold the command up.
+    #[inline]
+    pub(crate) fn holds(&self, object: &Object) {
+        if object.home.deferred.has_unset_user_event() {
+            lock(&object.commands).add(self);
+        }
     }
 
     /// Has `ended` called with the command's status, and sees that the command is submitted.
@@ -106,40 +139,16 @@ impl Event {
     }
 }
 
-/// It is ready when the command has ended, with any executor: the driver's callback wakes the task.
+/// It is ready when the command has ended, with any executor. The task is woken from a thread of this crate.
 impl Future for Event {
     type Output = Result<()>;
 
     #[inline]
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
-        // Once the callback has run the driver is not asked, since an executor may poll from within it.
-        let watched = self.0.existing_state::<Arc<Mutex<Waiting>>>();
-        if let Some(status) = watched.and_then(|waiting| lock(waiting).status) {
-            return Poll::Ready(outcome(status));
-        }
         if self.has_ended() {
             return Poll::Ready(self.wait());
         }
-        let (shared, waker) = (self.0.state::<Arc<Mutex<Waiting>>>(), context.waker().clone());
-        let mut waiting = lock(shared);
-        if let Some(status) = waiting.status {
-            return Poll::Ready(outcome(status));
-        }
-        let (former, is_watched) = (waiting.waker.replace(waker), waiting.is_watched);
-        waiting.is_watched = true;
-        drop((waiting, former));
-        if !is_watched {
-            let of_callback = shared.clone();
-            let wake = move |status| {
-                let mut waiting = lock(&of_callback);
-                waiting.status = Some(status);
-                let waker = waiting.waker.take();
-                drop(waiting);
-                waker.into_iter().for_each(Waker::wake);
-            };
-            // SAFETY: waking a task does not block.
-            unsafe { self.when_ended(wake) }.inspect_err(|_| lock(shared).is_watched = false)?;
-        }
+        self.0.state_or(|| Registration::new(&self)).wake_at_end(context.waker())?;
         Poll::Pending
     }
 }

@@ -57,10 +57,19 @@ impl Deref for Light {
     }
 }
 
+impl DerefMut for Light {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Object {
+        &mut self.0
+    }
+}
+
 impl Clone for Light {
     #[inline]
     fn clone(&self) -> Self {
-        Self(Object::new(self.kind, &self.home, self.lend(), self.kept.clone()))
+        let mut clone = Object::new(self.kind, &self.home, self.lend(), self.kept.clone());
+        clone.dependency.clone_from(&self.dependency);
+        Self(clone)
     }
 }
 

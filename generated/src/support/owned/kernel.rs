@@ -11,7 +11,6 @@ use super::{
     image::Image,
     object::Object,
     parameter::{Parameter, Sort},
-    pipe::Pipe,
 };
 use crate::{
     owned::{Event, Kernel, Queue, Sampler, info},
@@ -129,7 +128,18 @@ impl Kernel {
             (_, Sort::Pointer(_)) => self.takes_null(index),
             _ => return Reason::Unchecked.refuse(COMMAND, "value"),
         };
-        if fits { Ok(()) } else { Err(self.misfit(index, given)) }
+        if fits { self.check_packets(index, sort) } else { Err(self.misfit(index, given)) }
+    }
+
+    /// Refuses a pipe whose packets have another size than those of its parameter.
+    #[inline]
+    pub(crate) fn check_packets(&self, index: u32, sort: Sort) -> Result<()> {
+        let Sort::Pipe(given) = sort else { return Ok(()) };
+        match Parameter::of(self, index).and_then(|parameter| parameter.size(self).ok()) {
+            Some(size) if size == given => Ok(()),
+            Some(_) => Err(self.misfit(index, "Pipe with packets of another size")),
+            None => Reason::Unchecked.refuse(COMMAND, "value"),
+        }
     }
 
     /// A parameter that takes a null handle is a pointer or a value, by the specification.
@@ -245,18 +255,6 @@ impl Settable for &Sampler {
     #[inline]
     fn sort(&self) -> Sort {
         Sort::Sampler
-    }
-
-    #[inline]
-    fn object(&self) -> Option<&Arc<Object>> {
-        Some(&self.0)
-    }
-}
-
-impl Settable for &Pipe {
-    #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Pipe
     }
 
     #[inline]

@@ -60,6 +60,7 @@ impl<'a> Launch<'a> {
         // Nothing else sets this kernel's arguments, so the driver still has the object that it keeps.
         let kept = self.kernel.0.kept.others.get(self.arguments as usize).and_then(Option::as_ref);
         if !kept.zip(value.object()).is_some_and(|(kept, given)| Arc::ptr_eq(kept, given)) {
+            self.kernel.check_packets(self.arguments, value.sort())?;
             unsafe { self.kernel.set_arg_unchecked(self.arguments, value) }?;
         }
         self.arguments += 1;

@@ -7,24 +7,30 @@ pub mod allocation;
 pub mod answers;
 pub mod buffer;
 pub mod checked;
+pub mod dependency;
 pub mod devices;
-pub mod endings;
 pub mod error;
 pub mod event;
+pub mod fill_color;
 pub mod holders;
 pub mod home;
 pub mod image;
 pub mod kernel;
 pub mod launch;
 pub mod lists;
+pub mod locks;
 pub mod mapped;
 pub mod mapped_image;
 pub mod numbers;
 pub mod object;
+pub mod options;
 pub mod parameter;
+pub mod pending;
 pub mod pipe;
 pub mod program;
-pub mod quiet;
+pub mod program_state;
+pub mod queue;
+pub mod sub_buffers;
 pub mod transfer;
 pub mod typed_data;
 pub mod typed_image;
@@ -33,6 +39,8 @@ pub mod typed_program;
 pub mod usage;
 pub mod user_event;
 pub mod wait_list;
+pub mod wakers;
+pub mod pipe_argument;
 
 #[cfg(feature = "khr_command_buffer")]
 pub mod recording;
@@ -46,9 +54,9 @@ pub mod usm;
 mod faults {
     pub struct Faults {
         pub argument_info_fails_build: bool,
-        pub busy_queue_release_crashes: bool,
-        pub failure_races: bool,
-        pub second_failure_crashes: bool,
+        pub out_of_order_queue_crashes: bool,
+        pub overlapping_sub_buffers_crash: bool,
+        pub semaphore_blocks_on_user_event: bool,
         pub sub_buffer_release_crashes: bool,
     }
 
@@ -57,15 +65,18 @@ mod faults {
     pub fn of(platform: &str) -> Faults {
         Faults {
             argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
-            busy_queue_release_crashes: <[&str]>::contains(
+            out_of_order_queue_crashes: <[&str]>::contains(
                 &["Intel(R) OpenCL"],
                 &platform,
             ),
-            failure_races: <[&str]>::contains(
-                &["Portable Computing Language"],
+            overlapping_sub_buffers_crash: <[&str]>::contains(
+                &["NVIDIA CUDA"],
                 &platform,
             ),
-            second_failure_crashes: <[&str]>::contains(&["Intel(R) OpenCL"], &platform),
+            semaphore_blocks_on_user_event: <[&str]>::contains(
+                &["NVIDIA CUDA"],
+                &platform,
+            ),
             sub_buffer_release_crashes: <[&str]>::contains(
                 &["NVIDIA CUDA", "Portable Computing Language"],
                 &platform,
@@ -83,7 +94,8 @@ pub mod prelude {
     };
     pub use super::{
         object::{Kind, Level, Object, Reference},
-        endings, program, turns, usage::{self, Access, Uses},
+        event, program, program_state, sub_buffers, turns,
+        usage::{self, Access, Launching, Uses},
     };
     pub use alloc::{string::String, sync::Arc, vec::Vec};
     pub use bytemuck::{NoUninit, Pod};

@@ -5,14 +5,17 @@
 extern crate std;
 
 use super::{
+    dependency::Dependency,
     error::{Error, Result},
     home::{self, Home},
+    locks::lock,
+    pending::PendingCommands,
 };
 use crate::{Library, core_api, support::call::Call, sys};
 use core::{any::Any, ffi::c_void, fmt, hash, mem};
 use std::{
     boxed::Box,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
     vec::Vec,
 };
 
@@ -36,6 +39,7 @@ pub enum Level {
     Device,
     Context,
     Event,
+    Memory,
     Allocation,
     Other,
 }
@@ -47,6 +51,10 @@ pub struct Object {
     pub kept: Kept,
     /// Whether other code or another API may use it too, so that what we note of it is not all.
     pub is_foreign: bool,
+    /// The user events that an event's command waits for.
+    pub dependency: Option<Arc<Dependency>>,
+    /// The commands that were given it while its context had a user event with no status.
+    pub commands: Mutex<PendingCommands>,
     /// Whether dropping it releases.
     is_counted: bool,
     /// What one of the support files notes of it. Most objects never get any.
@@ -108,8 +116,17 @@ impl Object {
     /// It takes a reference over, and stays in `home`.
     #[inline]
     pub fn new(kind: &'static Kind, home: &Arc<Home>, raw: *mut c_void, kept: Kept) -> Self {
-        let (home, state) = (home.clone(), OnceLock::new());
-        Self { raw, kind, home, kept, is_foreign: false, is_counted: true, state }
+        Self {
+            raw,
+            kind,
+            home: home.clone(),
+            kept,
+            is_foreign: false,
+            dependency: None,
+            commands: Mutex::default(),
+            is_counted: true,
+            state: OnceLock::new(),
+        }
     }
 
     /// The context of `home`, which holds the reference.
@@ -258,12 +275,14 @@ impl Drop for Object {
     #[inline]
     fn drop(&mut self) {
         let Some(release) = self.kind.release.filter(|_| self.is_counted) else { return };
-        if self.kind.level != Level::Event {
-            if let Some(mut postponed) = self.home.postponed() {
+        if self.kind.level != Level::Event && self.home.deferred.has_unset_user_event() {
+            self.home.deferred.release_ended();
+            let mut commands = mem::take(&mut *lock(&self.commands));
+            if !commands.have_ended() {
                 let mut later =
                     Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
                 later.state = mem::take(&mut self.state);
-                return postponed.push(Box::new(later));
+                return self.home.deferred.add(commands, Box::new(later));
             }
         }
         if self.kind.ending.is_none_or(|ending| ending(self)) {

@@ -8,7 +8,7 @@ use super::error::Result;
 use crate::{
     owned::{
         Half, Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType,
-        info, lane_type,
+        Program, info, lane_type,
     },
     sys,
 };
@@ -25,7 +25,8 @@ pub enum Sort {
     Local(TypeId),
     Image(MemObjectType),
     Sampler,
-    Pipe,
+    /// With the size of its packets.
+    Pipe(usize),
     Queue,
 }
 
@@ -109,7 +110,7 @@ impl Parameter {
         };
         let name = self.element();
         match given {
-            _ if self.is_pipe => given == Sort::Pipe,
+            _ if self.is_pipe => matches!(given, Sort::Pipe(_)),
             Sort::Image(kind) if self.is_image => {
                 !name.starts_with("image") || is_image_type(name, kind)
             }
@@ -125,6 +126,24 @@ impl Parameter {
             }
             _ => false,
         }
+    }
+
+    /// The size of its type, or of a pipe's packets. A driver tells only the name of a struct or a typedef, so that
+    /// size is found by building the source once more, with a kernel whose work-group has it.
+    #[inline]
+    pub fn size(&self, kernel: &Kernel) -> Result<usize> {
+        if let Some((_, size)) = self.number() {
+            return Ok(size);
+        }
+        let (program, name) = (kernel.info(info::KernelProgram)?, self.element());
+        let device = &program.info(info::ProgramDevices)?[0];
+        let source = format!(
+            "{}\n__kernel __attribute__((reqd_work_group_size(sizeof({name}), 1, 1))) void clbind_size(void) {{}}",
+            program.info(info::ProgramSource)?
+        );
+        let copy = Program::create_with_source(&program.context(), &[&source])?;
+        copy.build(&[device], Some(&program.build_info(device, info::ProgramBuildOptions)?))?;
+        Ok(copy.kernel("clbind_size")?.work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
     }
 
     /// As OpenCL C writes it.

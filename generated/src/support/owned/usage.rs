@@ -7,18 +7,16 @@ extern crate std;
 use super::{
     checked::Checked,
     error::{Reason, Result},
+    locks::lock,
     object::{Level, Object},
-    quiet::lock,
+    pending::PendingCommands,
 };
 use crate::{owned::Event, sys};
-use core::ops::Range;
+use core::{mem, ops::Range};
 use std::{
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
     vec::Vec,
 };
-
-/// Fewer events than this are not worth asking for their status.
-const LEAST_PRUNED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -27,27 +25,32 @@ pub enum Access {
 }
 
 /// The state of a sub-buffer, whose use counts as that of its parent.
-struct View {
-    offset: usize,
+pub struct View {
+    pub offset: usize,
 }
 
 /// The state of any other memory object, and of an allocation.
 type Usage = Mutex<Users>;
 
 #[derive(Default)]
-struct Users {
-    /// The calls that are under way, by their access.
+pub struct Users {
+    /// The transfers, copies and fills that are being enqueued, by their access.
     calls: [usize; 2],
+    /// The launches that are being enqueued.
+    launches: usize,
     claims: Vec<(Range<usize>, Access)>,
-    /// The commands that may not have ended.
-    pending: Vec<Event>,
-    /// Its sub-buffers from the oldest on, where the driver needs care with their release. Its end then waits for
+    pub pending: PendingCommands,
+    /// Its sub-buffers from the oldest on, where the driver needs care with their release. `pending` then has its
     /// kernels too.
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
+    /// How many of those were dropped but could not be released, when that was last tried.
+    pub unreleased_parts: usize,
 }
 
+/// A sub-buffer, which outlives its owners until the driver can release it.
 pub struct Part {
     pub raw: sys::cl_mem,
+    pub flags: u64,
     pub bytes: Range<usize>,
     pub is_dropped: bool,
 }
@@ -58,33 +61,16 @@ impl Users {
         self.claims.iter().all(|claim| claim.1 == Access::Read && access == Access::Read)
     }
 
+    /// Whether a call or a guard is using the memory.
     #[inline]
-    fn add(&mut self, event: &Event) {
-        let length = self.pending.len();
-        if length >= LEAST_PRUNED && length == self.pending.capacity() {
-            self.pending.retain(|event| !event.has_ended());
-            self.pending.reserve(self.pending.len());
-        }
-        self.pending.push(event.clone());
+    pub fn are_on_host(&self) -> bool {
+        self.calls != [0; 2] || self.launches > 0 || !self.claims.is_empty()
     }
 }
 
 #[inline]
-pub fn are_apart(one: &Range<usize>, other: &Range<usize>) -> bool {
+fn are_apart(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.end <= other.start || other.end <= one.start
-}
-
-/// Makes `part`, which was made from `whole`, a view of it.
-#[inline]
-pub fn note_sub_buffer(whole: &Object, part: &Object, bytes: Range<usize>) {
-    part.state_or(|| View { offset: bytes.start });
-    if whole.home.faults.sub_buffer_release_crashes {
-        lock(usage(whole)).parts.push(Part {
-            raw: sys::cl_mem::from_raw(part.raw),
-            bytes,
-            is_dropped: false,
-        });
-    }
 }
 
 /// The object that has the memory of `object`, and where in it that starts.
@@ -101,21 +87,18 @@ fn usage(object: &Object) -> &Usage {
     whole(object).0.state()
 }
 
-/// Gives `change` the sub-buffers of `whole`, and tells it whether no call, command or guard uses that memory.
-/// None can begin meanwhile.
-pub fn with_parts<T>(whole: &Object, change: impl FnOnce(&mut Vec<Part>, bool) -> T) -> T {
-    let mut users = lock(usage(whole));
-    users.pending.retain(|event| !event.has_ended());
-    let is_quiet = users.calls == [0; 2] && users.claims.is_empty() && users.pending.is_empty();
-    change(&mut users.parts, is_quiet)
+/// The users of the memory of `object`. No other can begin while this is held.
+#[inline]
+pub fn users(object: &Object) -> MutexGuard<'_, Users> {
+    lock(usage(object))
 }
 
 /// Waits until no command uses the memory.
 #[inline]
 pub fn settle(object: &Object) -> Result<()> {
-    let pending = lock(usage(object)).pending.clone();
-    pending.iter().try_for_each(Event::wait_until_ended)?;
-    lock(usage(object)).pending.retain(|event| !event.has_ended());
+    let pending = users(object).pending.clone();
+    pending.events().iter().try_for_each(Event::wait_until_ended)?;
+    users(object).pending.have_ended();
     Ok(())
 }
 
@@ -142,7 +125,7 @@ impl<'a> Uses<'a> {
     /// The use goes on after the call, until `event` has ended.
     #[inline]
     pub fn last_until(&self, event: &Event) {
-        self.0.iter().for_each(|(usage, _)| lock(usage).add(event));
+        self.0.iter().for_each(|(usage, _)| lock(usage).pending.add(event));
     }
 }
 
@@ -153,28 +136,47 @@ impl Drop for Uses<'_> {
     }
 }
 
-impl Checked<'_> {
-    /// Refuses a kernel or a command buffer with memory that the host may be writing.
+/// The launch of a kernel or a command buffer, while it is being enqueued.
+pub struct Launching<'a>(&'a Object);
+
+/// The memory that a kernel or a command buffer keeps.
+#[inline]
+fn memory_of(runner: &Object) -> impl Iterator<Item = &Arc<Object>> {
+    runner.kept.iter().filter(|kept| matches!(kept.kind.level, Level::Memory | Level::Allocation))
+}
+
+impl<'a> Launching<'a> {
+    /// Refuses memory that the host may be writing.
     #[inline]
-    pub fn unmapped(&self, argument: &'static str, runner: &Object) -> Result<()> {
-        let mut usages =
-            runner.kept.iter().filter_map(|kept| whole(kept).0.existing_state::<Usage>());
-        self.require(usages.all(|usage| lock(usage).allow(Access::Read)), argument, Reason::Mapped)
+    pub fn new(call: &Checked<'_>, argument: &'static str, runner: &'a Object) -> Result<Self> {
+        let mut is_unmapped = true;
+        for mut users in memory_of(runner).map(|memory| users(memory)) {
+            users.launches += 1;
+            is_unmapped &= users.allow(Access::Read);
+        }
+        let launching = Self(runner);
+        call.require(is_unmapped, argument, Reason::Mapped).map(|()| launching)
+    }
+
+    /// Notes the command with what must outlive it. A driver keeps only memory objects alive, not allocations.
+    #[inline]
+    pub fn runs_until(self, event: &Event) {
+        for memory in memory_of(self.0) {
+            let mut users = users(memory);
+            users.launches -= 1;
+            if memory.kind.level == Level::Allocation || !users.parts.is_empty() {
+                users.pending.add(event);
+            }
+        }
+        self.0.kept.iter().for_each(|kept| event.holds(kept));
+        mem::forget(self);
     }
 }
 
-/// Notes the run of a kernel or a command buffer with the memory whose end must wait for it. A driver keeps only
-/// memory objects alive, not allocations.
-#[inline]
-pub fn runs_until(runner: &Object, event: &Event) {
-    for kept in runner.kept.iter() {
-        let is_allocation = kept.kind.level == Level::Allocation;
-        let usage = if is_allocation { Some(usage(kept)) } else { whole(kept).0.existing_state() };
-        if let Some(mut users) =
-            usage.map(lock).filter(|users| is_allocation || !users.parts.is_empty())
-        {
-            users.add(event);
-        }
+impl Drop for Launching<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        memory_of(self.0).for_each(|memory| users(memory).launches -= 1);
     }
 }
 
@@ -216,7 +218,8 @@ impl Claim {
     /// The next claim must wait for `event`.
     #[inline]
     pub fn ends_with(&self, event: &Event) {
-        lock(usage(&self.memory)).add(event);
+        users(&self.memory).pending.add(event);
+        event.holds(&self.memory);
     }
 }
 

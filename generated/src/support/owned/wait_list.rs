@@ -2,28 +2,30 @@
 
 //! The events that a command is given to wait for.
 
-extern crate alloc;
+extern crate std;
 
 use super::{
     checked::{Checked, Handles},
-    error::Result,
-    quiet::Enqueuing,
+    dependency::Dependency,
+    error::{Reason, Result},
+    locks::lock,
+    object::Object,
+    queue::QueueState,
 };
-use crate::owned::{Context, Event, ExecutionStatus, Queue};
-use alloc::sync::Arc;
-use core::{
-    ffi::c_void,
-    ops::Deref,
-    slice,
-    sync::atomic::{AtomicUsize, Ordering},
+use crate::owned::{Event, Queue};
+use core::{ffi::c_void, ops::Deref};
+use std::{
+    sync::{Arc, MutexGuard},
+    vec::Vec,
 };
 
-/// The handles of some events, or of one that stands for them all.
+/// The handles of some events, and the user events behind them.
 pub struct WaitList<'a> {
+    events: &'a [&'a Event],
     handles: Handles,
-    merged: Option<Event>,
-    /// The list lives until the command is enqueued, and so keeps a user event from failing meanwhile.
-    _enqueuing: Option<Enqueuing<'a>>,
+    dependency: Option<Arc<Dependency>>,
+    /// While this is locked, no other thread can put the queue behind a user event.
+    _queue: Option<MutexGuard<'a, Option<Arc<Dependency>>>>,
 }
 
 impl Deref for WaitList<'_> {
@@ -31,50 +33,91 @@ impl Deref for WaitList<'_> {
 
     #[inline]
     fn deref(&self) -> &[*mut c_void] {
-        self.merged.as_ref().map_or(&self.handles, |event| slice::from_ref(&event.0.raw))
+        &self.handles
     }
+}
+
+impl WaitList<'_> {
+    /// The event of the command that has been enqueued with this list.
+    #[inline]
+    pub fn enqueued(self, mut event: Object) -> Event {
+        event.dependency = self.dependency;
+        Event(event.into())
+    }
+
+    /// Keeps `object` from being released before these events, for a command that has no event of its own.
+    #[inline]
+    pub fn holds(&self, object: &Object) {
+        self.events.iter().for_each(|event| event.holds(object));
+    }
+}
+
+#[inline]
+fn queue_of(event: &Event) -> Option<&Arc<Object>> {
+    event.0.kept.origin.as_ref().filter(|origin| origin.kind.name == Queue::KIND.name)
 }
 
 impl<'a> Checked<'a> {
     /// The events of another queue are flushed, or the wait might never end. An event that has failed is an error
     /// at once, since PoCL would run the command all the same.
     #[inline]
-    pub fn wait_list(&self, argument: &'static str, events: &[&Event]) -> Result<WaitList<'a>> {
+    pub fn wait_list(&self, argument: &'static str, events: &'a [&'a Event]) -> Result<WaitList<'a>> {
+        let list = self.checked_events(argument, events)?;
+        if let Some(behind) = self.user_events_behind(events) {
+            let mut own = lock(&QueueState::of(self.source).behind);
+            *own = Dependency::of_all(own.iter().chain([&behind]));
+        }
+        Ok(list)
+    }
+
+    /// The same for a command on semaphores. NVIDIA's driver does not return from that call while a user event holds
+    /// the command up, so there it is refused.
+    #[inline]
+    pub fn semaphore_wait_list(
+        &self,
+        argument: &'static str,
+        events: &'a [&'a Event],
+    ) -> Result<WaitList<'a>> {
+        let mut list = self.checked_events(argument, events)?;
+        if self.source.home.faults.semaphore_blocks_on_user_event {
+            self.require(self.user_events_behind(events).is_none(), argument, Reason::HeldUp)?;
+            let own = lock(&QueueState::of(self.source).behind);
+            let is_free = own.as_ref().is_none_or(|dependency| !dependency.is_unset());
+            self.require(is_free, "command_queue", Reason::HeldUp)?;
+            list._queue = Some(own);
+        }
+        Ok(list)
+    }
+
+    #[inline]
+    fn checked_events(&self, argument: &'static str, events: &'a [&'a Event]) -> Result<WaitList<'a>> {
         let handles = self.admit_all(argument, events.iter().map(|event| &*event.0))?;
-        let home = &self.source.home;
-        let may_fail = home.has_unset_user_event();
-        let enqueuing = (may_fail && home.faults.failure_races).then(|| home.enqueues.enter());
-        let may_fail_twice = may_fail && home.faults.second_failure_crashes && events.len() > 1;
         for event in events {
             event.check()?;
-            let origin = event.0.kept.origin.as_ref().filter(|origin| ***origin != *self.source);
-            if let Some(queue) = origin.filter(|origin| origin.kind.name == Queue::KIND.name) {
+            if let Some(queue) = queue_of(event).filter(|queue| ***queue != *self.source) {
                 Queue(queue.clone()).flush()?;
             }
         }
-        let merged = may_fail_twice.then(|| merge(&events[0].context(), events)).transpose()?;
-        Ok(WaitList { handles, merged, _enqueuing: enqueuing })
+        let dependency = Dependency::of_all(events.iter().flat_map(|event| &event.0.dependency));
+        Ok(WaitList { events, handles, dependency, _queue: None })
     }
-}
 
-/// A user event that completes with the last of `events`, or fails with the first that does.
-#[inline]
-fn merge(context: &Context, events: &[&Event]) -> Result<Event> {
-    let merged = Event::create_user_event(context)?;
-    let shared = Arc::new((merged.clone(), AtomicUsize::new(events.len())));
-    for event in events {
-        let shared = shared.clone();
-        let ended = move |status: i32| {
-            let (merged, left) = &*shared;
-            let after = |left: usize| if status < 0 { 0 } else { left.saturating_sub(1) };
-            let before =
-                left.fetch_update(Ordering::AcqRel, Ordering::Acquire, |left| Some(after(left)));
-            if before.is_ok_and(|before| before > 0 && after(before) == 0) {
-                _ = merged.set_user_event_status(ExecutionStatus::from_raw(status));
-            }
-        };
-        // SAFETY: setting a status does not block.
-        unsafe { event.when_ended(ended) }?;
+    /// The unset user events that may hold `events` up, also through their queues. They are followed only for a driver
+    /// whose calls on semaphores need that.
+    #[inline]
+    fn user_events_behind(&self, events: &[&Event]) -> Option<Arc<Dependency>> {
+        let home = &self.source.home;
+        let is_followed = home.faults.semaphore_blocks_on_user_event
+            && home.deferred.has_unset_user_event()
+            && self.source.kind.name == Queue::KIND.name;
+        if !is_followed {
+            return None;
+        }
+        let mut all = Vec::new();
+        for event in events.iter().filter(|event| !event.has_ended()) {
+            all.extend(event.0.dependency.clone());
+            all.extend(queue_of(event).and_then(|queue| lock(&QueueState::of(queue).behind).clone()));
+        }
+        Dependency::of_all(all.iter()).filter(|dependency| dependency.is_unset())
     }
-    Ok(merged)
 }

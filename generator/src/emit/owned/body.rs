@@ -32,9 +32,6 @@ pub fn ending(site: &Site<'_, '_>, passed: &[TokenStream]) -> (TokenStream, Toke
     let binding = (!names.is_empty()).then(|| tuple(&names)).map(|names| quote!(let #names =));
     let invocation = invocation(site, passed);
     let mut statements = quote!(#binding #invocation?;);
-    if method.checks.iter().any(|check| matches!(check, Check::Hook { .. })) {
-        statements.extend(quote!(kept.succeeded();));
-    }
     for (param, _) in taken(Take::Pixels { is_written: true }) {
         statements.extend(quote!(#param.write_back();));
     }
@@ -45,13 +42,19 @@ pub fn ending(site: &Site<'_, '_>, passed: &[TokenStream]) -> (TokenStream, Toke
         .count();
     let is_last = made == 1 && event.is_none() && !method.records;
     let taking = if is_last { Taking::Last } else { Taking::OneOfSeveral };
-    statements.extend(event.map(|event| of_event(site, event, made == 0 && !method.records)));
+    statements.extend(match event {
+        Some(event) => Some(of_event(site, event, made == 0 && !method.records)),
+        None => wait_list(site).map(|list| quote!(#list.holds(call.source);)),
+    });
     for (value, output) in values.iter_mut().zip(&method.outputs) {
         let (ty, conversion) =
             outputs::converted(site, output, (&value.name, value.ty.clone()), taking);
         let name = &value.name;
         statements.extend(conversion.map(|conversion| quote!(let #name = #conversion;)));
         value.ty = ty;
+    }
+    if method.checks.iter().any(|check| matches!(check, Check::Hook { .. })) {
+        statements.extend(quote!(kept.succeeded()?;));
     }
     if method.records {
         statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));
@@ -112,15 +115,36 @@ fn invocation(site: &Site<'_, '_>, passed: &[TokenStream]) -> TokenStream {
     }
 }
 
-/// Takes the command's event over, and notes it with the memory that the command uses.
+fn wait_list<'p, 'a>(site: &Site<'p, 'a>) -> Option<&'p Param<'a>> {
+    let mut params = site.form.params.iter().zip(&site.method.takes);
+    Some(params.find(|(_, take)| matches!(take, Take::Objects { wait_list: Some(_), .. }))?.0)
+}
+
+/// Takes the command's event over, and notes it with the objects that the command uses.
 fn of_event(site: &Site<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
     let method = site.method;
-    let mut statements = match is_last {
-        true => quote!(let #event = Event(call.adopt(Event::KIND, #event.as_raw()).into());),
-        false => {
-            quote!(let #event = Event(unsafe { call.own(Event::KIND, #event.as_raw()) }?.into());)
-        }
+    let object = match is_last {
+        true => quote!(call.adopt(Event::KIND, #event.as_raw())),
+        false => quote!(unsafe { call.own(Event::KIND, #event.as_raw()) }?),
     };
+    let mut statements = match wait_list(site) {
+        Some(list) => quote!(let #event = #list.enqueued(#object);),
+        None => quote!(let #event = Event(#object.into());),
+    };
+    for (param, take) in site.form.params.iter().zip(&method.takes) {
+        statements.extend(match take {
+            Take::Object { .. } | Take::Objects { wait_list: None, .. } => {
+                site.for_each(param.id, |used| quote!(#event.holds(&#used.0);))
+            }
+            _ => TokenStream::new(),
+        });
+    }
+    for check in &method.checks {
+        if let Check::Runs(runner) = *check {
+            let launching = site.launching(runner);
+            statements.extend(quote!(#launching.runs_until(&#event);));
+        }
+    }
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
     let noting = has_uses.then(|| quote!(watched.last_until(&#event);));
     statements.extend(match method.blocks {
@@ -132,11 +156,5 @@ fn of_event(site: &Site<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStrea
         }
         Blocks::Never => quote!(#noting),
     });
-    for check in &method.checks {
-        if let Check::Runs(runner) = check {
-            let runner = site.variable(*runner);
-            statements.extend(quote!(usage::runs_until(&#runner.0, &#event);));
-        }
-    }
     statements
 }

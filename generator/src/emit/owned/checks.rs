@@ -2,7 +2,7 @@
 
 use super::site::Site;
 use crate::plan::{
-    owned::method::{Check, Keep, Source, Take},
+    owned::method::{Check, Keep, Source, Take, WaitList},
     wrapper::{Id, Param},
 };
 use proc_macro2::TokenStream;
@@ -63,7 +63,7 @@ fn admit(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStr
         .method
         .checks
         .iter()
-        .any(|check| matches!(check, Check::Hook { objects, .. } if *objects == id));
+        .any(|check| matches!(check, Check::Hook { objects, .. } if objects.contains(&id)));
     match take {
         Take::Objects { .. } if !is_hooked => None,
         Take::Object { .. } | Take::Objects { .. } if !is_source => {
@@ -126,16 +126,44 @@ fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
             )
         }
         Check::Runs(runner) => {
-            let (label, runner) = named(runner);
-            quote!(call.unmapped(#label, &#runner.0)?;)
+            let (launching, (label, runner)) = (site.launching(runner), named(runner));
+            quote!(let #launching = Launching::new(&call, #label, &#runner.0)?;)
         }
-        Check::Hook { ref function, objects: id } => {
-            let (label, objects) = named(id);
-            let objects = match site.method.take(id) {
-                Take::Object { is_optional: false, .. } => quote!([&*#objects.0].into_iter()),
-                _ => quote!(#objects.iter().map(|object| &*object.0)),
-            };
-            quote!(let kept = #function(&call, #label, #objects)?;)
+        Check::Hook { ref function, ref objects } => {
+            let each = objects.iter().map(|&id| {
+                let objects = site.variable(id);
+                match site.method.take(id) {
+                    Take::Object { is_optional: false, .. } => quote!([&*#objects.0].into_iter()),
+                    _ => quote!(#objects.iter().map(|object| &*object.0)),
+                }
+            });
+            let (label, all) =
+                (site.label(objects[0]), each.reduce(|all, next| quote!(#all.chain(#next))));
+            quote!(let kept = #function(&call, #label, #all)?;)
+        }
+        Check::FillColor { image, color } => {
+            let [(_, image), (label, color)] = [image, color].map(named);
+            quote!(call.fill_color(#label, #image, #color)?;)
+        }
+        Check::KnownFlags(id) => {
+            let (label, flags) = named(id);
+            quote!(call.known_flags(#label, #flags)?;)
+        }
+        Check::Options(id) => {
+            let (label, options) = named(id);
+            quote!(call.options(#label, #options)?;)
+        }
+        Check::HeaderNames(id) => {
+            let (label, names) = named(id);
+            quote!(call.header_names(#label, #names)?;)
+        }
+        Check::QueueFlags(id) => {
+            let flags = site.variable(id);
+            quote!(let #flags = call.queue_flags(#flags);)
+        }
+        Check::QueueProperties(id) => {
+            let list = site.variable(id);
+            quote!(let #list = call.queue_properties(#list);)
         }
     }
 }
@@ -154,11 +182,15 @@ fn keep(site: &Site<'_, '_>, keep: &Keep<'_>) -> TokenStream {
 fn convert(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStream> {
     let label = site.label(param.id);
     Some(match take {
-        Take::Objects { is_wait_list: true, .. } => {
+        Take::Objects { wait_list: Some(WaitList::OfCommand), .. } => {
             quote!(let #param = call.wait_list(#label, #param)?;)
         }
+        Take::Objects { wait_list: Some(WaitList::OfSemaphores), .. } => {
+            quote!(let #param = call.semaphore_wait_list(#label, #param)?;)
+        }
         Take::Objects { .. } => {
-            quote!(let #param = call.admit_all(#label, #param.iter().map(|object| &*object.0))?;)
+            let handles = site.handles(param.id);
+            quote!(let #handles = call.admit_all(#label, #param.iter().map(|object| &*object.0))?;)
         }
         Take::Text { is_optional: false } => quote!(let #param = call.text(#label, #param)?;),
         Take::Text { .. } => {

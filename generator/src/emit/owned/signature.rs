@@ -50,8 +50,12 @@ fn add(
         Take::Object { ty, .. } => {
             (quote!(Option<&#ty>), quote!(#param.map(|object| object.as_raw())))
         }
-        Take::Objects { ty, handle, .. } => {
+        Take::Objects { ty, handle, wait_list: Some(_) } => {
             (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#param)))
+        }
+        Take::Objects { ty, handle, .. } => {
+            let handles = site.handles(param.id);
+            (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#handles)))
         }
         Take::Number(ty) => (quote!(#ty), quote!(#param.as_raw())),
         Take::Text { is_optional: false } => (quote!(&str), quote!(&#param)),

@@ -1,12 +1,13 @@
 //! One method with the wrapper that it calls, which is what the other emitters of methods work from.
 
+use crate::emit::tokens::ident;
 use crate::plan::{
     closures::ClosureForm,
     module::{Command, Module},
     owned::method::{Method, Size, Take, Wrapper},
     wrapper::{Form, Id},
 };
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 pub struct Site<'p, 'a> {
@@ -43,6 +44,25 @@ impl<'p, 'a> Site<'p, 'a> {
     pub fn variable(&self, id: Id<'_>) -> TokenStream {
         let param = &self.form[id];
         if self.method.is_receiver(id) { quote!(self) } else { quote!(#param) }
+    }
+
+    /// The variable for the handles of an array of objects.
+    pub fn handles(&self, id: Id<'_>) -> Ident {
+        self.beside(id, "handles")
+    }
+
+    /// The variable for the launch of a kernel or a command buffer.
+    pub fn launching(&self, id: Id<'_>) -> Ident {
+        self.beside(id, "launching")
+    }
+
+    /// A name that starts with a parameter's, and is no other's.
+    fn beside(&self, id: Id<'_>, suffix: &str) -> Ident {
+        let mut name = format!("{}_{suffix}", self.label(id));
+        while self.form.params.iter().any(|param| param.name == name) {
+            name.push('_');
+        }
+        ident(&name)
     }
 
     /// Runs `statement` on `object`, which is each owner that a parameter has.

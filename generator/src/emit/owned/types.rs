@@ -97,6 +97,7 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Device => "Device",
         Level::Context => "Context",
         Level::Event => "Event",
+        Level::Memory => "Memory",
         Level::Other => "Other",
     });
     let ending = option(owning.ending.as_ref());

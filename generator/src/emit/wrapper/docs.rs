@@ -79,6 +79,9 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
                 .collect();
         }
         Pass::Constant { name: constant, .. } => format!("`{name}` is `{constant}`."),
+        Pass::OptionalOut { is_reserved: true, .. } => {
+            format!("`{name}` must be `None`. The specification keeps it for later extensions.")
+        }
         Pass::OptionalOut { is_event: true, .. } => {
             format!("`{name}`, if given, receives an event that the caller must release.")
         }

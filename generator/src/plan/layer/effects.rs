@@ -62,7 +62,7 @@ pub fn of(effects: &Effects<'_>) -> Datum {
     });
     let frees = effects
         .frees
-        .map(|Freeing { pointer, unless, .. }| Struct("Freeing", fields![pointer, unless]));
+        .map(|Freeing { pointer, unless, waits_for_users, .. }| Struct("Freeing", fields![pointer, unless, waits_for_users]));
     let maps = effects.maps.map(|Mapping { range, flags, unmapped_by, .. }| {
         Struct("Mapping", fields![range, flags, unmapped_by])
     });
@@ -80,6 +80,7 @@ pub fn of(effects: &Effects<'_>) -> Datum {
     all.extend(fields![allocates, frees, maps, unmaps, enqueues, records, waits_for, fence]);
     all.extend(match effects.blocks {
         Blocking::Always => fields![blocks: Path("Blocking::Always")],
+        Blocking::Maybe => fields![blocks: Path("Blocking::Maybe")],
         Blocking::If { flag, .. } => fields![blocks: Datum::of("Blocking::If", flag)],
         Blocking::Without { callback, .. } => {
             fields![blocks: Datum::of("Blocking::Without", callback)]
@@ -95,7 +96,7 @@ impl From<Range<'_>> for Datum {
         let extent = match extent {
             Extent::Indirect => Path("Extent::Indirect"),
             Extent::Bytes { offset, size, .. } => Struct("Extent::Bytes", fields![offset, size]),
-            Extent::Each { sizes, .. } => Struct("Extent::Each", fields![sizes]),
+            Extent::Each { sizes, zero_is_whole, .. } => Struct("Extent::Each", fields![sizes, zero_is_whole]),
             Extent::Rectangle { origin, layout, .. } => {
                 Struct("Extent::Rectangle", fields![origin, layout])
             }

@@ -6,7 +6,7 @@ use super::datum::{
 };
 use clbind_registry::{
     Model,
-    api::{Demand, Rule},
+    api::{Demand, Flagged, Rule},
     c::Signature,
 };
 
@@ -38,13 +38,12 @@ fn rule(model: &Model, signature: &Signature, rule: &Rule<'_>) -> Option<Datum> 
         Demand::DeviceHas(name) => Datum::of("Demand::DeviceHas", key(name)?),
         _ => return None,
     };
-    let when = match rule.when {
-        Some(when) => {
-            Some(Pair([position(&when.parameter)?.into(), flags(&when.has)?.into()].into()))
-        }
-        None => None,
+    let flagged = |flagged: Option<&Flagged>| match flagged {
+        Some(own) => Some(Some(Pair([position(&own.parameter)?.into(), flags(&own.has)?.into()].into()))),
+        None => Some(None),
     };
+    let (when, unless) = (flagged(rule.when)?, flagged(rule.unless)?);
     let status = model.integer(rule.status).filter(|status| i32::try_from(*status).is_ok())?;
     let &Rule { name, text, parameter, .. } = rule;
-    Some(Struct("Rule", fields![name, text, status, parameter, must, when]))
+    Some(Struct("Rule", fields![name, text, status, parameter, must, when, unless]))
 }

@@ -8,9 +8,9 @@ use super::{
 use crate::{
     plan::{
         types::Rust,
-        wrapper::{Handle, Id, Pass},
+        wrapper::{Handle, Id, Param, Pass},
     },
-    support::owned::{CONTEXT, HOOKS, Hook, QUEUE, TAKES_DEVICE_QUEUES},
+    support::owned::{BUILDING, CONTEXT, HOOKS, Hook, QUEUE, QUEUE_FLAGS, QUEUE_LIST, TAKES_DEVICE_QUEUES},
 };
 use clbind_registry::api::{Extent, Layout, Range, Role};
 
@@ -166,19 +166,47 @@ impl<'a> Subject<'_, 'a> {
         used.map(|id| (id, !is_in(&effects.reads, id) || is_in(&effects.writes, id))).collect()
     }
 
-    /// The hook of its command, with the parameter whose objects that is given.
-    pub fn hook(&self) -> Option<(&'static Hook, Id<'a>)> {
-        let hook = HOOKS.iter().find(|hook| hook.commands.contains(&self.command))?;
-        let is_it =
-            |id: &Id<'a>| self.owning(*id).is_some_and(|owning| owning.handle == hook.handle);
-        Some((hook, self.form.params.iter().map(|param| param.id).find(is_it)?))
+    /// The hook of its command, with the parameters whose objects that is given.
+    pub fn hook(&self) -> Option<(&'static Hook, Vec<Id<'a>>)> {
+        let is_its = |hook: &&Hook| hook.commands.is_empty() || hook.commands.contains(&self.command);
+        let hooks = HOOKS.iter().filter(is_its);
+        hooks.map(|hook| (hook, self.objects_of(hook.handle))).find(|(_, ids)| !ids.is_empty())
+    }
+
+    /// The checks of values that the types of its parameters leave open.
+    pub fn value_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
+        let makes_queue = self.effects.gives.iter().any(|gift| gift.handle == QUEUE);
+        let is_building = BUILDING.contains(&self.command);
+        let filled = self.effects.writes.first().map(|range| range.memory);
+        let check = |(param, take): (&Param<'a>, &Take)| match take {
+            Take::Number(ty) if makes_queue && ty.0 == QUEUE_FLAGS => Some(Check::QueueFlags(param.id)),
+            Take::List(ty) if makes_queue && ty.0 == QUEUE_LIST => Some(Check::QueueProperties(param.id)),
+            Take::Text { is_optional: true } if is_building => Some(Check::Options(param.id)),
+            Take::Texts if is_building => Some(Check::HeaderNames(param.id)),
+            Take::Same if matches!(param.pass, Pass::PaddedData { .. }) => {
+                Some(Check::FillColor { image: filled.filter(|id| self.is_image(*id))?, color: param.id })
+            }
+            _ => None,
+        };
+        self.form.params.iter().zip(takes).filter_map(check).collect()
+    }
+
+    /// What a safe method checks of the flags for the memory that it makes.
+    pub fn flag_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
+        let is_flags = |take: &Take| {
+            let mut numbers = self.vocabulary.numbers.values();
+            matches!(take, Take::Number(ty) if numbers.any(|it| it.is_bits && it.name == ty.0))
+        };
+        let makes_memory = self.makes_memory() || self.effects.allocates.is_some();
+        let params = self.form.params.iter().zip(takes);
+        let flags = params.filter(|(_, take)| makes_memory && is_flags(take));
+        flags.map(|(param, _)| Check::KnownFlags(param.id)).collect()
     }
 
     /// The checks of the state that its objects are in.
     pub fn usage_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
         let is_query = self.call.parameters.iter().any(|it| matches!(it.role, Role::Key { .. }));
-        let is_queue = |id: &Id<'a>| self.owning(*id).is_some_and(|owning| owning.handle == QUEUE);
-        let queues = self.form.params.iter().map(|param| param.id).filter(is_queue);
+        let queues = self.objects_of(QUEUE).into_iter();
         let mut checks: Vec<_> = queues
             .filter(|_| !is_query && self.command != TAKES_DEVICE_QUEUES)
             .map(Check::OnHost)

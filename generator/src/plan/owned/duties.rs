@@ -3,6 +3,7 @@
 use super::{
     method::{Check, Duty, Method, Output, Source, Take},
     takes::Subject,
+    unstated,
 };
 use crate::{
     plan::wrapper::{self, HostMemory, Pass, Purpose},
@@ -37,6 +38,7 @@ impl<'a> Subject<'_, 'a> {
         duties.extend(self.runners().into_iter().chain(untracked).map(Duty::Unmapped));
         let hook = self.hook().filter(|_| self.closure.is_some());
         duties.extend(hook.and_then(|(hook, _)| hook.otherwise).map(Duty::Stated));
+        duties.extend(unstated::loss(self.model, self.command, self.call).map(|_| Duty::Stated(unstated::DUTY)));
         duties
     }
 

@@ -91,7 +91,7 @@ pub enum Take {
     Objects {
         ty: Rust,
         handle: Rust,
-        is_wait_list: bool,
+        wait_list: Option<WaitList>,
     },
     Number(Rust),
     Text {
@@ -114,6 +114,14 @@ pub enum Take {
     /// The method returns what the driver writes there.
     Event,
     Returned,
+}
+
+/// What a wait list is given to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WaitList {
+    OfCommand,
+    /// A command on semaphores, which a user event may not hold up on every driver.
+    OfSemaphores,
 }
 
 pub enum Check<'a> {
@@ -152,8 +160,22 @@ pub enum Check<'a> {
     Runs(Id<'a>),
     Hook {
         function: Rust,
-        objects: Id<'a>,
+        /// All parameters with objects of the hook's type.
+        objects: Vec<Id<'a>>,
     },
+    /// A colour must be of the kind that the image's channels take.
+    FillColor {
+        image: Id<'a>,
+        color: Id<'a>,
+    },
+    /// Flags for new memory must have names.
+    KnownFlags(Id<'a>),
+    /// A compiler's options must be whole.
+    Options(Id<'a>),
+    HeaderNames(Id<'a>),
+    /// A new queue gets only the flags that its driver can bear.
+    QueueFlags(Id<'a>),
+    QueueProperties(Id<'a>),
 }
 
 #[derive(Clone, Copy)]

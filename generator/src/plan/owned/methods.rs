@@ -5,6 +5,7 @@ use super::{
     naming,
     takes::Subject,
     types::{self, Holder, OwningType, Vocabulary},
+    unstated::{self, Loss},
 };
 use crate::{
     plan::{
@@ -60,6 +61,8 @@ impl<'a> Planner<'_, 'a> {
             return without(Replacement::Clone);
         } else if is_owned(effects.releases) {
             return without(Replacement::Drop);
+        } else if unstated::loss(model, command.name, &calls[0]) == Some(Loss::Method) {
+            return without(Replacement::None(unstated::NO_OWNER));
         }
         let written = REPLACED.iter().find(|replaced| replaced.0 == command.name);
         let mut covered = Covered {
@@ -180,7 +183,10 @@ impl<'a> Planner<'_, 'a> {
             wrapper,
             source,
             is_typed: subject.is_typed(),
-            checks: ranges.checks.into_iter().chain(subject.usage_checks(&takes)).collect(),
+            checks: [ranges.checks, subject.value_checks(&takes), subject.usage_checks(&takes)]
+                .into_iter()
+                .flatten()
+                .collect(),
             kept: subject.kept(),
             records: matches!(source, Source::Receiver { id, is_mutable: true } if subject.effects.records == Some(id)),
             outputs,
@@ -190,6 +196,9 @@ impl<'a> Planner<'_, 'a> {
             duties: Vec::new(),
         };
         method.duties = subject.duties(&method, ranges.are_complete);
+        if method.duties.is_empty() {
+            method.checks.extend(subject.flag_checks(&method.takes));
+        }
         Ok(method)
     }
 }

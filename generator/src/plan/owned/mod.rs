@@ -11,15 +11,16 @@ pub mod numbers;
 mod outputs;
 mod takes;
 pub mod types;
+mod unstated;
 
 use super::{needs, runtime::Gate};
 use crate::{
     Selection,
     support::{self, Support, owned::Part},
 };
-use clbind_registry::{Definition, Model, c::Parsed};
+use clbind_registry::{Definition, Diagnostic, Model, api::Usage, c::Parsed};
 use method::Table;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use types::Vocabulary;
 pub use types::Wrappers;
 
@@ -86,6 +87,17 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
     let faults =
         support::owned::FAULTS.map(|(field, fault)| (field, model.platforms_with(fault).collect()));
     Ok(Owned { parts, vocabulary, keys, lists, tables, faults: faults.into() })
+}
+
+/// What the module lacks because the overlay lacks a command's effects.
+pub fn warnings(model: &Model, wrappers: &Wrappers<'_, '_>) -> Vec<Diagnostic> {
+    let commands = wrappers.modules.iter().flat_map(|module| &module.commands);
+    let names = BTreeSet::from_iter(commands.map(|command| command.name));
+    let warning = |name| {
+        let Usage::Calls(calls) = model.usage(name)? else { return None };
+        Some(model.stated_at(name)?.error(unstated::loss(model, name, &calls[0])?.warning(name)))
+    };
+    names.into_iter().filter_map(warning).collect()
 }
 
 /// The generated types and methods, as [`Part::uses`] spells them, each with its gate.

@@ -1,7 +1,7 @@
 //! How a method takes each of its wrapper's parameters.
 
 use super::{
-    method::Take,
+    method::{Take, WaitList},
     types::{OwningType, Vocabulary},
 };
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
         types::{Rust, Types},
         wrapper::{Covered, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit},
     },
-    support::owned::{EVENT, MEMORY},
+    support::owned::{EVENT, MEMORY, SEMAPHORE},
 };
 use clbind_registry::{
     Model,
@@ -111,7 +111,7 @@ impl<'p, 'a> Subject<'p, 'a> {
             (_, Some(owning)) => Take::Objects {
                 ty: Rust(owning.name.clone()),
                 handle: Types::outside_sys(self.model).named(owning.handle),
-                is_wait_list: owning.handle == EVENT && self.effects.enqueues.is_some(),
+                wait_list: self.wait_list().filter(|_| owning.handle == EVENT),
             },
             (Pass::Value, _) if !matches!(parameter.role, Role::Key { .. }) => {
                 let number = self.vocabulary.number(self.model, id.name, parameter.ty);
@@ -144,6 +144,18 @@ impl<'p, 'a> Subject<'p, 'a> {
             (Pass::OptionalOut { .. }, _) if self.is_number_of_recording(id) => Take::Returned,
             _ => Take::Same,
         })
+    }
+
+    /// The parameters with objects of the type `handle`.
+    pub fn objects_of(&self, handle: &str) -> Vec<Id<'a>> {
+        let is_it = |id: &Id<'a>| self.owning(*id).is_some_and(|owning| owning.handle == handle);
+        self.form.params.iter().map(|param| param.id).filter(is_it).collect()
+    }
+
+    fn wait_list(&self) -> Option<WaitList> {
+        let has_semaphores = !self.objects_of(SEMAPHORE).is_empty();
+        self.effects.enqueues?;
+        Some(if has_semaphores { WaitList::OfSemaphores } else { WaitList::OfCommand })
     }
 
     pub fn makes_image_of_slice(&self) -> bool {

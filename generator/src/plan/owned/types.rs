@@ -16,7 +16,7 @@ use crate::{
     },
     support::{
         Support,
-        owned::{self as known, CONTEXT, DEVICE, EVENT, PLATFORM},
+        owned::{self as known, CONTEXT, DEVICE, EVENT, MEMORY, PLATFORM},
     },
 };
 use clbind_registry::{Model, api::Handle, c::Type};
@@ -34,7 +34,7 @@ pub struct Wrappers<'p, 'a> {
 }
 
 /// What generated code in `owned` names, beside the items of the wrappers' modules.
-const TAKEN: [&str; 14] = [
+const TAKEN: [&str; 15] = [
     "Access",
     "Aligned",
     "Arc",
@@ -42,6 +42,7 @@ const TAKEN: [&str; 14] = [
     "Exclusive",
     "FromReply",
     "Kind",
+    "Launching",
     "Level",
     "Light",
     "Object",
@@ -106,6 +107,7 @@ pub enum Level {
     Device,
     Context,
     Event,
+    Memory,
     Other,
 }
 
@@ -186,6 +188,7 @@ impl<'a> Vocabulary<'a> {
             DEVICE => Level::Device,
             CONTEXT => Level::Context,
             EVENT => Level::Event,
+            MEMORY => Level::Memory,
             _ => Level::Other,
         };
         let released =
@@ -202,7 +205,7 @@ impl<'a> Vocabulary<'a> {
             gate: gate(module),
             holder: match level {
                 Level::Event => Holder::Light,
-                Level::Other if !handle.thread_safe => Holder::Exclusive,
+                Level::Memory | Level::Other if !handle.thread_safe => Holder::Exclusive,
                 _ => Holder::Shared,
             },
             level,

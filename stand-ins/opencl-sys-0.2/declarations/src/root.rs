@@ -6026,7 +6026,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6034,11 +6034,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6083,7 +6079,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6096,11 +6092,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6166,7 +6158,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6183,11 +6175,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6232,7 +6220,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6245,11 +6233,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6294,7 +6278,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6307,11 +6291,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6356,7 +6336,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6369,11 +6349,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6418,7 +6394,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6431,11 +6407,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6479,7 +6451,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6491,11 +6463,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6601,7 +6569,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6613,11 +6581,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }
@@ -6660,7 +6624,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
             >(core::ptr::null_mut(), destination)
         {
             Ok(function) => {
-                let result = function(
+                function(
                     command_buffer,
                     command_queue,
                     properties,
@@ -6671,11 +6635,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
                     sync_point_wait_list,
                     sync_point,
                     mutable_handle,
-                );
-                if result == 0 {
-                    ENTRY.note_all(mutable_handle.cast(), 1, destination);
-                }
-                result
+                )
             }
             Err(status) => status,
         }

@@ -1,0 +1,47 @@
+//! What becomes of a command whose effects the overlay does not state. Nothing is guessed.
+
+use crate::support::owned::{MEMORY, QUEUE};
+use clbind_registry::{
+    Model,
+    api::{Call, Direction},
+};
+
+/// What the missing effects cost a command.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loss {
+    /// It gives a handle, and its owner is not known.
+    Method,
+    /// It could release its object, or use memory that a guard has.
+    Safety,
+}
+
+pub const NO_OWNER: &str = "The overlay does not say who owns the handles that it gives.";
+pub const DUTY: &str = "The overlay does not say what it does. It must not release an object, nor use memory that a guard maps.";
+
+/// None if the effects are stated, or nothing depends on them.
+pub fn loss(model: &Model, command: &str, call: &Call<'_>) -> Option<Loss> {
+    if model.effects(command)?.is_stated {
+        return None;
+    }
+    let handles = |direction| {
+        let directed = call.parameters.iter().filter(move |own| own.direction == direction);
+        directed.filter_map(|own| model.handle_name(own.element.as_ref().unwrap_or(own.ty)))
+    };
+    let is_like_release = call.parameters.len() == 1 && handles(Direction::In).next().is_some();
+    if model.is_handle(&model.signature(command)?.result) || handles(Direction::Out).next().is_some() {
+        Some(Loss::Method)
+    } else {
+        let is_used = |handle| [MEMORY, QUEUE].contains(&handle);
+        (is_like_release || handles(Direction::In).any(is_used)).then_some(Loss::Safety)
+    }
+}
+
+impl Loss {
+    pub fn warning(self, command: &str) -> String {
+        let outcome = match self {
+            Self::Method => "`owned` has no method for it",
+            Self::Safety => "any method for it in `owned` is `unsafe`",
+        };
+        format!("the overlay has no `effects` for `{command}`, so {outcome}")
+    }
+}

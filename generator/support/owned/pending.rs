@@ -1,0 +1,120 @@
+//! Commands that may not have ended, and the releases that wait for them.
+//!
+//! The specification forbids releasing an object that a command uses while that waits for a user event. So while a
+//! context has a user event with no status, each object notes its commands, and outlives them.
+
+extern crate std;
+
+use super::locks::lock;
+use crate::owned::Event;
+use core::{
+    mem,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+use std::{boxed::Box, sync::Mutex, vec::Vec};
+
+/// Fewer events than this are not worth asking for their status.
+const LEAST_PRUNED: usize = 8;
+/// How many deferred releases one call pays for looking at, so that its cost does not grow with their number.
+const LOOKS_PER_CALL: usize = 16;
+
+/// The events of commands that may not have ended.
+#[derive(Clone, Default)]
+pub struct PendingCommands(Vec<Event>);
+
+impl PendingCommands {
+    #[inline]
+    pub fn add(&mut self, event: &Event) {
+        if self.0.len() >= LEAST_PRUNED && self.0.len() == self.0.capacity() {
+            self.0.retain(|event| !event.has_ended());
+            self.0.reserve(self.0.len());
+        }
+        self.0.push(event.without_queue());
+    }
+
+    /// Whether all have ended. It forgets those that it finds to have.
+    #[inline]
+    pub fn have_ended(&mut self) -> bool {
+        while self.0.last().is_some_and(Event::has_ended) {
+            self.0.pop();
+        }
+        self.0.is_empty()
+    }
+
+    #[inline]
+    pub fn events(&self) -> &[Event] {
+        &self.0
+    }
+}
+
+/// The objects of a context that were dropped while a user event might hold their commands up.
+#[derive(Default)]
+pub struct DeferredReleases {
+    /// The user events that have no status. It changes only while `list` is locked.
+    unset: AtomicUsize,
+    list: Mutex<List>,
+}
+
+#[derive(Default)]
+struct List {
+    /// Dropping the second of a pair releases its object.
+    objects: Vec<(PendingCommands, Box<dyn Send>)>,
+    /// How many of them calls have paid for looking at.
+    credit: usize,
+}
+
+impl DeferredReleases {
+    #[inline]
+    pub fn add_user_event(&self) {
+        let _list = lock(&self.list);
+        self.unset.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// A user event has got its status. If it was the last without one, all may be released.
+    #[inline]
+    pub fn remove_user_event(&self) {
+        let mut list = lock(&self.list);
+        let is_last = self.unset.fetch_sub(1, Ordering::SeqCst) == 1;
+        let due = is_last.then(|| mem::take(&mut *list));
+        drop(list);
+        drop(due);
+        self.release_ended();
+    }
+
+    #[inline]
+    pub fn has_unset_user_event(&self) -> bool {
+        self.unset.load(Ordering::SeqCst) > 0
+    }
+
+    /// Drops `object` once `commands` have ended, or no user event can hold them up.
+    #[inline]
+    pub fn add(&self, commands: PendingCommands, object: Box<dyn Send>) {
+        self.keep(&mut Vec::from([(commands, object)]));
+    }
+
+    /// Releases the objects whose commands have ended.
+    #[inline]
+    pub fn release_ended(&self) {
+        if !self.has_unset_user_event() {
+            return;
+        }
+        let mut list = lock(&self.list);
+        list.credit += LOOKS_PER_CALL;
+        if list.credit >= list.objects.len() {
+            // A release can lead to others, so none is made under the lock.
+            let mut objects = mem::take(&mut *list).objects;
+            drop(list);
+            objects.retain_mut(|(commands, _)| !commands.have_ended());
+            self.keep(&mut objects);
+        }
+    }
+
+    /// Takes `objects` over, unless the last user event has been set meanwhile.
+    #[inline]
+    fn keep(&self, objects: &mut Vec<(PendingCommands, Box<dyn Send>)>) {
+        let mut list = lock(&self.list);
+        if self.has_unset_user_event() {
+            list.objects.append(objects);
+        }
+    }
+}

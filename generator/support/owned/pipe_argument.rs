@@ -1,0 +1,19 @@
+//! A pipe as a kernel's argument.
+
+extern crate alloc;
+
+use super::{kernel::Settable, object::Object, parameter::Sort, pipe::Pipe};
+use crate::owned::info;
+use alloc::sync::Arc;
+
+impl Settable for &Pipe {
+    #[inline]
+    fn sort(&self) -> Sort {
+        Sort::Pipe(self.pipe_info(info::PipePacketSize).map_or(0, |size| size as usize))
+    }
+
+    #[inline]
+    fn object(&self) -> Option<&Arc<Object>> {
+        Some(&self.0)
+    }
+}

@@ -1,0 +1,183 @@
+//! Makes sub-buffers, and releases them when their driver can bear that.
+//!
+//! PoCL goes through the sub-buffers of a buffer without a lock whenever a command uses that. So one must not end
+//! during such a call, nor in the driver's own thread after a command.
+//!
+//! NVIDIA's driver crashes unless sub-buffers that overlap end together, the newest first. It also loses what was
+//! written to one, unless a command has used the parent since.
+
+extern crate alloc;
+
+use super::{
+    error::{Reason, Result},
+    locks,
+    object::{Kept, Object},
+    usage::{self, Part, Users, View},
+};
+use crate::{
+    core_api::info,
+    owned::{MemFlags, Memory},
+    sys,
+};
+use alloc::{vec, vec::Vec};
+use core::{mem, ops::Range};
+
+/// With so many that are dropped, it is worth waiting for a moment to release them.
+const LEAST_RELEASED: usize = 32;
+/// With so many that cannot be released, a buffer gets no further one.
+const MOST_UNRELEASED: usize = 4096;
+
+/// A sub-buffer of `bytes`, which must lie in `parent`. That must be no sub-buffer itself.
+#[inline]
+pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> Result<Memory> {
+    let region = sys::cl_buffer_region { origin: bytes.start, size: bytes.len() };
+    // SAFETY: the use of the result is tracked together with that of its parent.
+    let new = || unsafe { Memory::create_sub_buffer(parent, flags, &region) };
+    let memory = match parent.0.home.faults.sub_buffer_release_crashes {
+        true => listed(parent, flags.as_raw(), bytes, new)?,
+        false => new()?,
+    };
+    memory.0.state_or(|| View { offset: region.origin });
+    Ok(memory)
+}
+
+/// One that was dropped and is the same, or else a new one, which joins its parent's list.
+fn listed(
+    parent: &Memory,
+    flags: u64,
+    bytes: Range<usize>,
+    new: impl FnOnce() -> Result<Memory>,
+) -> Result<Memory> {
+    let mut users = usage::users(&parent.0);
+    let is_same = |part: &&mut Part| part.is_dropped && part.flags == flags && part.bytes == bytes;
+    if let Some(part) = users.parts.iter_mut().find(is_same) {
+        part.is_dropped = false;
+        let kept = Kept { origin: Some(parent.0.clone()), others: Vec::new() };
+        return Ok(Memory(Object::new(Memory::KIND, &parent.0.home, part.raw.as_raw(), kept).into()));
+    }
+    let dropped = |users: &Users| users.parts.iter().filter(|part| part.is_dropped).count();
+    if dropped(&users) >= (2 * users.unreleased_parts).clamp(LEAST_RELEASED, MOST_UNRELEASED) {
+        if !users.are_on_host() {
+            wait_until_idle(&parent.0, &mut users);
+            release_dropped(&parent.0, &mut users);
+            users.unreleased_parts = dropped(&users);
+        }
+        if dropped(&users) >= MOST_UNRELEASED {
+            return Reason::TooManySubBuffers.refuse("clCreateSubBuffer", "buffer");
+        }
+    }
+    let memory = new()?;
+    users.parts.push(Part { raw: memory.as_raw(), flags, bytes, is_dropped: false });
+    Ok(memory)
+}
+
+/// Runs before a memory object is released, and tells whether that is still to be done. The sub-buffers that remain
+/// go with their parent.
+#[inline]
+pub fn before_release(memory: &Object) -> bool {
+    let faults = &memory.home.faults;
+    if !faults.sub_buffer_release_crashes || !memory.has_state() {
+        return true;
+    }
+    let (whole, mut users) = (usage::whole(memory).0, usage::users(memory));
+    if whole == memory {
+        if !users.parts.is_empty() {
+            users.pending.events().iter().for_each(|event| _ = event.wait_until_ended());
+            wait_for_driver(whole, &users);
+            users.parts.iter().rev().for_each(|part| release(whole, part));
+        }
+        return true;
+    }
+    let own = users.parts.iter_mut().rfind(|part| part.raw.as_raw() == memory.raw);
+    own.into_iter().for_each(|part| part.is_dropped = true);
+    // NVIDIA's driver needs a command first, so there they are released many at a time.
+    if !faults.overlapping_sub_buffers_crash && !users.are_on_host() {
+        release_dropped(whole, &mut users);
+    }
+    false
+}
+
+/// Waits for the commands that use `whole`, but only briefly if a user event may hold them up.
+#[inline]
+fn wait_until_idle(whole: &Object, users: &mut Users) {
+    match whole.home.deferred.has_unset_user_event() {
+        true => locks::wait_briefly(|| users.pending.have_ended()),
+        false => users.pending.events().iter().for_each(|event| _ = event.wait_until_ended()),
+    }
+    if users.pending.have_ended() {
+        wait_for_driver(whole, users);
+    }
+}
+
+/// The driver lets go just after a command has ended. A reference that stays is another binding's.
+#[inline]
+fn wait_for_driver(whole: &Object, users: &Users) {
+    let dropped = || users.parts.iter().filter(|part| part.is_dropped);
+    locks::wait_briefly(|| dropped().all(|part| is_unused(whole, part)));
+}
+
+/// Releases the sub-buffers that can be, unless a command uses `whole`. No call or guard may.
+#[inline]
+fn release_dropped(whole: &Object, users: &mut Users) {
+    if !users.pending.have_ended() {
+        return;
+    }
+    let mut stays: Vec<bool> = users.parts.iter().map(|part| !is_unused(whole, part)).collect();
+    if whole.home.faults.overlapping_sub_buffers_crash {
+        spread_over_overlaps(&users.parts, &mut stays);
+        if !stays.contains(&false) || use_whole(whole).is_err() {
+            return;
+        }
+    }
+    for (part, stays) in mem::take(&mut users.parts).into_iter().zip(stays).rev() {
+        if stays { users.parts.push(part) } else { release(whole, &part) }
+    }
+    users.parts.reverse();
+}
+
+/// Makes each part stay that a chain of overlaps joins to one that stays.
+#[inline]
+fn spread_over_overlaps(parts: &[Part], stays: &mut [bool]) {
+    let mut places: Vec<usize> = (0..parts.len()).collect();
+    places.sort_by_key(|place| parts[*place].bytes.start);
+    let (mut chains, mut end): (Vec<Vec<usize>>, _) = (Vec::new(), 0);
+    for place in places {
+        match chains.last_mut().filter(|_| parts[place].bytes.start < end) {
+            Some(chain) => chain.push(place),
+            None => chains.push(vec![place]),
+        }
+        end = end.max(parts[place].bytes.end);
+    }
+    for chain in chains {
+        let any_stays = chain.iter().any(|place| stays[*place]);
+        chain.into_iter().for_each(|place| stays[place] = any_stays);
+    }
+}
+
+/// Copies one byte out of `whole`, which any flags allow. The owning types' methods would lock its users again.
+#[inline]
+fn use_whole(whole: &Object) -> Result<()> {
+    let (core, home, from) = (whole.core(), &whole.home, sys::cl_mem::from_raw(whole.raw));
+    // SAFETY: `whole` keeps its context, no command uses it, and what is made here is released here.
+    unsafe {
+        let queue = core.create_command_queue(home.context, home.devices[0], 0)?;
+        let copied = core.create_buffer(home.context, sys::CL_MEM_READ_WRITE, 1).and_then(|to| {
+            let copied = core.enqueue_copy_buffer(queue, from, to, 0, 0, 1, &[], None);
+            copied.and(core.finish(queue)).and(core.release_mem_object(to))
+        });
+        Ok(copied.and(core.release_command_queue(queue))?)
+    }
+}
+
+#[inline]
+fn is_unused(whole: &Object, part: &Part) -> bool {
+    // SAFETY: a part stays listed until it is released.
+    part.is_dropped
+        && unsafe { whole.core().get_mem_object_info(part.raw, info::MemReferenceCount) } == Ok(1)
+}
+
+#[inline]
+fn release(whole: &Object, part: &Part) {
+    // SAFETY: the list has this reference, and the part leaves the list.
+    _ = unsafe { whole.core().release_mem_object(part.raw) };
+}

@@ -1,0 +1,161 @@
+//! Wakes the tasks that wait for events.
+//!
+//! A waker may do anything, and a driver's callback may do little. So the callback only hands the waker to a thread of
+//! ours. While any task waits, one such thread is free: a waker may block until another task has been woken.
+
+extern crate std;
+
+use super::{error::Result, locks::lock};
+use crate::owned::Event;
+use core::{panic::AssertUnwindSafe, task::Waker, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    panic,
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
+    thread,
+    time::Instant,
+    vec::Vec,
+};
+
+/// How often a free thread asks for the events' statuses, since rusticl 22.3 and PoCL 6.0 never call back after a
+/// failure. A thread that is not needed ends after the same time.
+const PERIOD: Duration = Duration::from_millis(100);
+
+/// The addresses of an event's platform and of the event.
+type Key = [usize; 2];
+
+struct Waiters {
+    /// Each event that has our callback, with the tasks that wait for it by their numbers. An entry outlasts its
+    /// tasks, so that an event gets one callback however many futures come and go.
+    by_event: BTreeMap<Key, BTreeMap<u64, (Waker, Weak<Event>)>>,
+    /// How many tasks are in there.
+    waiting: usize,
+    last_number: u64,
+    due: VecDeque<Waker>,
+    /// Our threads that are not inside a waker.
+    free_threads: usize,
+}
+
+static WAITERS: Mutex<Waiters> = Mutex::new(Waiters {
+    by_event: BTreeMap::new(),
+    waiting: 0,
+    last_number: 0,
+    due: VecDeque::new(),
+    free_threads: 0,
+});
+static IS_DUE: Condvar = Condvar::new();
+
+/// A future's place among the waiters, which it leaves when this is dropped.
+pub struct Registration {
+    key: Key,
+    number: u64,
+    event: Arc<Event>,
+}
+
+impl Registration {
+    #[inline]
+    pub fn new(event: &Event) -> Self {
+        let key = [event.0.home.offers.platform().as_raw().addr(), event.0.raw.addr()];
+        let event = Arc::new(event.clone());
+        let mut waiters = lock(&WAITERS);
+        waiters.last_number += 1;
+        Self { key, number: waiters.last_number, event }
+    }
+
+    /// Has `waker` woken when the command has ended, in the place of this future's former waker.
+    #[inline]
+    pub fn wake_at_end(&self, waker: &Waker) -> Result<()> {
+        let (key, task) = (self.key, (waker.clone(), Arc::downgrade(&self.event)));
+        let mut waiters = lock(&WAITERS);
+        let has_callback = waiters.by_event.contains_key(&key);
+        let former = waiters.by_event.entry(key).or_default().insert(self.number, task);
+        waiters.waiting += usize::from(former.is_none());
+        let has_thread = waiters.keep_a_thread_free();
+        drop(waiters);
+        if !has_thread {
+            waker.wake_by_ref();
+        }
+        if has_callback {
+            return Ok(());
+        }
+        // SAFETY: nothing blocks while it holds this lock.
+        unsafe { self.event.when_ended(move |_| lock(&WAITERS).end(key)) }
+            .inspect_err(|_| lock(&WAITERS).end(key))
+    }
+}
+
+impl Drop for Registration {
+    #[inline]
+    fn drop(&mut self) {
+        let mut waiters = lock(&WAITERS);
+        let task = waiters.by_event.get_mut(&self.key).and_then(|tasks| tasks.remove(&self.number));
+        waiters.waiting -= usize::from(task.is_some());
+        // Dropping a waker runs its executor's code.
+        drop(waiters);
+    }
+}
+
+impl Waiters {
+    /// Makes the tasks of an event due. It runs none of their code.
+    #[inline]
+    fn end(&mut self, key: Key) {
+        let tasks = self.by_event.remove(&key).unwrap_or_default();
+        self.waiting -= tasks.len();
+        self.due.extend(tasks.into_values().map(|(waker, _)| waker));
+        IS_DUE.notify_one();
+    }
+
+    /// Returns `false` if a thread is needed and the system has none to give.
+    #[inline]
+    fn keep_a_thread_free(&mut self) -> bool {
+        if self.free_threads > 0 || (self.waiting == 0 && self.due.is_empty()) {
+            return true;
+        }
+        let is_started = thread::Builder::new().name("clbind-waker".into()).spawn(serve).is_ok();
+        self.free_threads += usize::from(is_started);
+        is_started
+    }
+}
+
+/// The life of one of our threads.
+#[inline]
+fn serve() {
+    let (mut waiters, mut since) = (lock(&WAITERS), Instant::now());
+    loop {
+        if let Some(waker) = waiters.due.pop_front() {
+            waiters.free_threads -= 1;
+            waiters.keep_a_thread_free();
+            if !waiters.due.is_empty() {
+                IS_DUE.notify_one();
+            }
+            drop(waiters);
+            // One executor's panic must not keep the other tasks asleep.
+            _ = panic::catch_unwind(AssertUnwindSafe(|| waker.wake()));
+            waiters = lock(&WAITERS);
+            waiters.free_threads += 1;
+        } else if let Some(rest) = PERIOD.checked_sub(since.elapsed()) {
+            waiters = IS_DUE.wait_timeout(waiters, rest).unwrap_or_else(PoisonError::into_inner).0;
+        } else if waiters.waiting == 0 || waiters.free_threads > 1 {
+            waiters.free_threads -= 1;
+            return;
+        } else {
+            ask_for_statuses(waiters);
+            (waiters, since) = (lock(&WAITERS), Instant::now());
+        }
+    }
+}
+
+/// The driver is not called under the lock, which its callbacks take.
+#[inline]
+fn ask_for_statuses(waiters: MutexGuard<'_, Waiters>) {
+    let first = |(key, tasks): (&Key, &BTreeMap<u64, (Waker, Weak<Event>)>)| {
+        Some((*key, tasks.values().next()?.1.clone()))
+    };
+    let events: Vec<_> = waiters.by_event.iter().filter_map(first).collect();
+    drop(waiters);
+    for (key, event) in events {
+        if event.upgrade().is_some_and(|event| event.has_ended()) {
+            lock(&WAITERS).end(key);
+        }
+    }
+}
