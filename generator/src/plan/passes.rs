@@ -60,9 +60,11 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::Reference { nullable, .. } => {
             Pass::Reference { element: element(), optional: nullable }
         }
-        Role::Out { optional: true, .. } => {
-            Pass::OptionalOut { element: element().ty, is_event: in_c.name() == Some("cl_event"), is_reserved: false }
-        }
+        Role::Out { optional: true, .. } => Pass::OptionalOut {
+            element: element().ty,
+            is_event: in_c.name() == Some("cl_event"),
+            is_reserved: false,
+        },
         Role::Out { .. } if is_bool || types.is_fillable(in_c) => {
             Pass::Out { element: element().ty, is_bool }
         }
@@ -76,9 +78,12 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::Array { length, nullable, .. } => {
             Pass::Array { element: element().ty, length, optional: nullable }
         }
-        Role::Slice { optional, written, .. } => {
-            Pass::Slice { element: element(), optional, written, may_be_empty: parameter.is_omissible }
-        }
+        Role::Slice { optional, written, .. } => Pass::Slice {
+            element: element(),
+            optional,
+            written,
+            may_be_empty: parameter.is_omissible,
+        },
         Role::Count { ref of, nonzero, .. } => Pass::Count(Count { of: of.clone(), nonzero }),
         Role::Size { of, .. } => Pass::SizeOf(of),
         Role::Reply { key: None, .. } => Pass::Room,

@@ -127,7 +127,7 @@ pub const BASE: [Part; 38] = [
         exports [],
         Constants(
             "uint32_t",
-            &["CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", "CL_PROGRAM_BINARY_TYPE_LIBRARY"],
+            &["CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", "CL_PROGRAM_BINARY_TYPE_LIBRARY", "CL_PROGRAM_BINARY_TYPE_NONE"],
         ),
     ),
     part!(
@@ -218,11 +218,13 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 5] = [
+pub const FAULTS: [(&str, Fault); 7] = [
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
     ("overlapping_sub_buffers_crash", Fault::OverlappingSubBuffersCrash),
     ("semaphore_blocks_on_user_event", Fault::SemaphoreBlocksOnUserEvent),
+    ("stray_option_crashes", Fault::StrayOptionCrashes),
+    ("sub_buffer_image_copy_overruns", Fault::SubBufferImageCopyOverruns),
     ("sub_buffer_release_crashes", Fault::SubBufferReleaseCrashes),
 ];
 
@@ -272,7 +274,7 @@ const fn on_programs(commands: &'static [&'static str], function: &'static str) 
     Hook { commands, handle: PROGRAM, function, discharges: None, otherwise }
 }
 
-pub const HOOKS: [Hook; 7] = [
+pub const HOOKS: [Hook; 9] = [
     on_semaphores(&["clEnqueueSignalSemaphoresKHR"], "turns::signal", Some("semaphore_alternates")),
     on_semaphores(&["clEnqueueWaitSemaphoresKHR"], "turns::wait", Some("semaphore_alternates")),
     on_semaphores(
@@ -288,9 +290,11 @@ pub const HOOKS: [Hook; 7] = [
         otherwise: None,
     },
     on_programs(
-        &["clBuildProgram", "clCompileProgram", "clGetProgramInfo", "clSetProgramSpecializationConstant"],
+        &["clBuildProgram", "clGetProgramInfo", "clSetProgramSpecializationConstant"],
         "program_state::changing",
     ),
+    on_programs(&["clCompileProgram"], "program_state::compiling"),
+    on_programs(&["clLinkProgram"], "program_state::linking"),
     on_programs(&["clCreateKernel", "clCreateKernelsInProgram"], "program_state::making_kernels"),
     on_programs(&[], "program_state::using"),
 ];

@@ -17,21 +17,21 @@ use std::{
 /// The locks of one call's programs.
 #[derive(Default)]
 pub struct ProgramLocks<'a> {
-    changed: Option<RwLockWriteGuard<'a, ()>>,
+    changed: Vec<RwLockWriteGuard<'a, ()>>,
     used: Vec<RwLockReadGuard<'a, ()>>,
 }
 
 impl<'a> ProgramLocks<'a> {
     /// Locks each program once. All calls take them in one order, so that no two wait for each other.
     #[inline]
-    fn new(changed: Option<&'a Object>, mut programs: Vec<&'a Object>) -> Self {
+    fn new(is_changed: impl Fn(&Object) -> bool, mut programs: Vec<&'a Object>) -> Self {
         programs.sort_by_key(|program| ptr::from_ref(*program));
         programs.dedup_by_key(|program| ptr::from_ref(*program));
         let mut locks = Self::default();
         for program in programs {
             let lock = program.state::<RwLock<()>>();
-            match changed.is_some_and(|changed| ptr::eq(changed, program)) {
-                true => locks.changed = Some(lock.write().unwrap_or_else(PoisonError::into_inner)),
+            match is_changed(program) {
+                true => locks.changed.push(lock.write().unwrap_or_else(PoisonError::into_inner)),
                 false => locks.used.push(lock.read().unwrap_or_else(PoisonError::into_inner)),
             }
         }
@@ -50,7 +50,7 @@ pub fn using<'a>(
     _: &'static str,
     programs: impl Iterator<Item = &'a Object>,
 ) -> Result<ProgramLocks<'a>> {
-    Ok(ProgramLocks::new(None, programs.collect()))
+    Ok(ProgramLocks::new(|_| false, programs.collect()))
 }
 
 /// For a call that may change the first of its programs. A driver may make binaries when it is asked for their sizes.
@@ -60,7 +60,41 @@ pub fn changing<'a>(
     programs: impl Iterator<Item = &'a Object>,
 ) -> Result<ProgramLocks<'a>> {
     let programs: Vec<_> = programs.collect();
-    Ok(ProgramLocks::new(programs.first().copied(), programs))
+    let first = programs.first().map(|first| ptr::from_ref(*first));
+    Ok(ProgramLocks::new(|program| Some(ptr::from_ref(program)) == first, programs))
+}
+
+/// For a call whose further programs are headers. PoCL and Intel's CPU runtime crash on one that has no source.
+pub fn compiling<'a>(
+    call: &Checked<'_>,
+    argument: &'static str,
+    programs: impl Iterator<Item = &'a Object> + Clone,
+) -> Result<ProgramLocks<'a>> {
+    let locks = changing(call, argument, programs.clone())?;
+    let has_source = |header: &Object| {
+        let raw = sys::cl_program::from_raw(header.raw);
+        // SAFETY: the object has a reference to it.
+        let source = unsafe { header.core().get_program_info(raw, info::ProgramSource) };
+        // An empty source looks like none, but only a program with a source can be without a binary.
+        source.is_ok_and(|source| !source.is_empty())
+            || binary_types(header).all(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_NONE)
+    };
+    call.require(programs.skip(1).all(has_source), "input_headers", Reason::WrongState)
+        .map(|()| locks)
+}
+
+/// For a call that links its programs. NVIDIA's driver crashes on one that is linked already. rusticl locks each in
+/// turn, so it hangs on one that is there twice, or that another thread links too.
+pub fn linking<'a>(
+    call: &Checked<'_>,
+    argument: &'static str,
+    programs: impl Iterator<Item = &'a Object> + Clone,
+) -> Result<ProgramLocks<'a>> {
+    let locks = ProgramLocks::new(|_| true, programs.clone().collect());
+    call.require(locks.changed.len() == programs.clone().count(), argument, Reason::Repeated)?;
+    let fits =
+        !programs.flat_map(binary_types).any(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    call.require(fits, argument, Reason::WrongState).map(|()| locks)
 }
 
 /// For a call that makes kernels. Intel's CPU runtime crashes on a program that is compiled and not linked.
@@ -71,10 +105,12 @@ pub fn making_kernels<'a>(
 ) -> Result<ProgramLocks<'a>> {
     let locks = using(call, argument, programs)?;
     let is_unlinked = |ty| {
-        [sys::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, sys::CL_PROGRAM_BINARY_TYPE_LIBRARY].contains(&ty)
+        [sys::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, sys::CL_PROGRAM_BINARY_TYPE_LIBRARY]
+            .contains(&ty)
     };
     let is_executable = |ty| ty == sys::CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    let fits = binary_types(call.source).any(is_executable) || !binary_types(call.source).any(is_unlinked);
+    let fits =
+        binary_types(call.source).any(is_executable) || !binary_types(call.source).any(is_unlinked);
     call.require(fits, argument, Reason::WrongState).map(|()| locks)
 }
 
@@ -83,6 +119,8 @@ pub fn making_kernels<'a>(
 fn binary_types(program: &Object) -> impl Iterator<Item = u32> {
     let (core, raw) = (program.core(), sys::cl_program::from_raw(program.raw));
     // SAFETY: the program keeps its context, and that its devices.
-    let of = move |device: &_| unsafe { core.get_program_build_info(raw, *device, info::ProgramBinaryType) };
+    let of = move |device: &_| unsafe {
+        core.get_program_build_info(raw, *device, info::ProgramBinaryType)
+    };
     program.home.devices.iter().flat_map(of)
 }

@@ -37,6 +37,16 @@ impl QueueState {
     }
 }
 
+/// For an object whose release is put off. A queue's release would have flushed it, and its commands may never end
+/// without that.
+#[inline]
+pub fn flush_if_queue(object: &Object) {
+    if object.kind.name == Queue::KIND.name {
+        // SAFETY: the object has a reference to it.
+        _ = unsafe { object.core().flush(sys::cl_command_queue::from_raw(object.raw)) };
+    }
+}
+
 impl Queue {
     /// A queue that runs its commands in order. [`create`](Self::create) makes other kinds.
     #[inline]
@@ -67,8 +77,8 @@ impl Checked<'_> {
         let key = sys::CL_QUEUE_PROPERTIES.into();
         let pair = asked.as_words().chunks_exact(2).find(|pair| pair[0] == key);
         let flags = pair.map(|pair| self.queue_flags(CommandQueueProperties::from_raw(pair[1])));
-        flags.into_iter().fold(asked.clone(), |list, flags| {
-            list.change(|words| words.with(key, flags.as_raw()))
-        })
+        flags
+            .into_iter()
+            .fold(asked.clone(), |list, flags| list.change(|words| words.with(key, flags.as_raw())))
     }
 }

@@ -232,6 +232,10 @@ impl Read for Vec<Vec<u8>> {
             buffers.push(room(call, size)?);
             pointers.push(marshal::slice_mut(&mut buffers[pointers.len()]));
         }
+        // There is nothing to fetch, and rusticl 22.3 would crash.
+        if buffers.iter().all(Vec::is_empty) {
+            return Ok(buffers);
+        }
         let written =
             call.reply(&mut pointers, |size, value, size_ret| fetch(key, size, value, size_ret))?;
         buffers.truncate(written / size_of::<*mut u8>());

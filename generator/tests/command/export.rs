@@ -366,3 +366,47 @@ fn a_vendors_command_has_the_roles_of_its_overlay_and_no_guessed_ones() {
         .failed_with(&["acme.toml:1", "`m`"]);
     assert_eq!(refused.stdout, "");
 }
+
+#[test]
+fn what_the_specification_leaves_open_is_left_open() {
+    let export = export(&need!(Scratch::new()), "");
+    let commands = &export["commands"];
+    for (command, name) in [
+        ("clEnqueueNDRangeKernel", "global_work_size"),
+        ("clCommandNDRangeKernelKHR", "global_work_size"),
+        ("clCreateProgramWithSource", "lengths"),
+        ("clSetKernelExecInfo", "param_value"),
+        ("clEnqueueNativeKernel", "args"),
+        ("clEnqueueMapImage", "image_slice_pitch"),
+        ("clSetCommandQueueProperty", "old_properties"),
+        ("clGetGLObjectInfo", "gl_object_type"),
+        ("clGetGLObjectInfo", "gl_object_name"),
+    ] {
+        assert_has(parameter(&commands[command], name), json!({"nullable": true}));
+    }
+    let recording =
+        keys(commands).into_iter().filter(|name| commands[name]["effects"]["records"].is_string());
+    let (reserved, written): (Vec<_>, Vec<_>) =
+        recording.partition(|name| parameter(&commands[name], "mutable_handle")["role"] == "zero");
+    assert_eq!((reserved.len(), written), (10, vec!["clCommandNDRangeKernelKHR"]));
+    for command in ["clEnqueueWaitSemaphoresKHR", "clEnqueueSignalSemaphoresKHR"] {
+        assert_eq!(commands[command]["effects"]["blocks"], json!({"kind": "maybe"}));
+    }
+    assert_has(
+        &commands["clMemBlockingFreeINTEL"]["effects"]["frees"],
+        json!({"waits_for_users": true}),
+    );
+    let migrated = &commands["clEnqueueSVMMigrateMem"]["effects"]["uses"][0]["extent"];
+    assert_has(migrated, json!({"zero_is_whole": true}));
+    let rules = commands["clCreateBufferWithPropertiesINTEL"]["rules"].as_array().unwrap();
+    assert!(rules.iter().all(|rule| rule["name"] != "buffer-too-large"));
+    let varying =
+        all_values(&export["structs"]).into_iter().filter(|it| it["count_varies"].is_string());
+    assert_eq!(
+        Vec::from_iter(
+            varying.map(|field| (field["name"].as_str().unwrap(), field["count"].is_null()))
+        ),
+        ["arg_value", "global_work_offset", "global_work_size", "local_work_size"]
+            .map(|name| (name, true))
+    );
+}

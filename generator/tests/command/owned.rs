@@ -147,17 +147,36 @@ fn a_vendors_handle_gets_its_type_and_safe_methods() {
 }
 
 #[test]
-fn without_effects_the_duties_stay_with_the_caller() {
-    let scratch = need!(with_fan(FAN_COMMANDS));
-    scratch.cargo("acme", "check").succeeded();
+fn without_effects_nothing_is_guessed() {
+    let scratch = need!(Scratch::new());
+    // It lends the context, so a method that took it for a new reference would release the caller's.
+    let peek = r#"<command><proto><type>cl_int</type> <name>clPeekFanContextACME</name></proto>
+<param><type>cl_fan_acme</type> <name>fan</name></param>
+<param><type>cl_context</type>* <name>context</name></param></command></commands>"#;
+    let listed = r#"<command name="clPeekFanContextACME"/><command name="clCreateFanACME"/>"#;
+    let xml = FAN_XML
+        .replace("</commands>", peek)
+        .replace(r#"<command name="clCreateFanACME"/>"#, listed);
+    let handles = FAN_EFFECTS.split("[effects.").next().unwrap();
+    let lending = "[commands.clPeekFanContextACME]\nparams.context = { role = \"out\" }";
+    scratch.write("acme.xml", &xml);
+    scratch.write("acme.toml", &format!("{FAN_COMMANDS}{handles}{lending}"));
     assert_mentions(
-        &scratch.read("acme/COVERAGE.md"),
+        &scratch.generate(&format!("{ACME} --owned")).succeeded().stderr,
         &[
-            "| `Fan::create` | `clCreateFanACME` |  |",
-            "| Replaced by `Drop`. | `clReleaseFanACME` |",
-            "| `unsafe Queue::enqueue_cool_acme` | `clEnqueueCoolACME` | Offsets and sizes count bytes",
+            "no `effects` for `clPeekFanContextACME`, so `owned` has no method for it",
+            "no `effects` for `clCreateFanACME`, so `owned` has no method for it",
+            "no `effects` for `clEnqueueCoolACME`",
         ],
     );
+    scratch.cargo("acme", "check").succeeded();
+    let coverage = scratch.read("acme/COVERAGE.md");
+    assert_mentions(&coverage, &["| Replaced by `Drop`. | `clReleaseFanACME` |"]);
+    let mut methods =
+        coverage.lines().filter(|line| line.starts_with("| `") && line.contains("::"));
+    let is_guess =
+        |line: &str| ["Peek", "Cool", "CreateFan"].iter().any(|name| line.contains(name));
+    assert_eq!(methods.find(|line| is_guess(line) && !line.starts_with("| `unsafe ")), None);
 }
 
 #[test]

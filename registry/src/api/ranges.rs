@@ -13,7 +13,17 @@ pub fn fit<'a>(
     roles: &[Parameter<'a>],
     entry: &RangeEntry,
 ) -> Parsed<Range<'a>> {
-    let RangeEntry { memory, offset, size, sizes, zero_is_whole, origin, region, pitches, pixels_of } = entry;
+    let RangeEntry {
+        memory,
+        offset,
+        size,
+        sizes,
+        zero_is_whole,
+        origin,
+        region,
+        pitches,
+        pixels_of,
+    } = entry;
     if *zero_is_whole && sizes.is_none() {
         return Err("`zero_is_whole` goes with `sizes`".into());
     }

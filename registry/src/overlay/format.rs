@@ -85,6 +85,11 @@ pub enum Fault {
     SemaphoreBlocksOnUserEvent,
     /// It cannot build a kernel without parameters under `-cl-kernel-arg-info`.
     ArgumentInfoFailsBuild,
+    /// It splits a compiler's options at each space, and crashes on a word of one character, or one that is neither an
+    /// option nor its value.
+    StrayOptionCrashes,
+    /// In a copy to or from an image, it uses other bytes than those of a sub-buffer, and may pass its buffer's end.
+    SubBufferImageCopyOverruns,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

@@ -161,3 +161,32 @@ fn sub_buffers_that_overlap_may_be_dropped_oldest_first() {
         assert_eq!(rig.read(&whole), [1; 1024]);
     }));
 }
+
+/// In C, PoCL and NVIDIA's driver divide by the zero.
+#[test]
+fn a_region_with_a_zero_is_refused() {
+    need!(on_each_device(|rig| for region in [[0, 1, 2], [1, 0, 2], [1, 1, 0]] {
+        let (queue, bytes, zero) = (&rig.queue, rig.buffer(&[0u8; 64]), [0; 3]);
+        let copied = queue.enqueue_copy_buffer_rect(
+            &bytes,
+            &bytes,
+            &[0, 1, 0],
+            &zero,
+            &region,
+            0,
+            8,
+            0,
+            8,
+            &[],
+        );
+        assert_refused(copied, Reason::Empty);
+    }));
+}
+
+#[test]
+fn memory_is_not_made_with_a_flag_that_has_no_name() {
+    need!(on_each_device(|rig| {
+        let made = Buffer::create_from_slice(&rig.context, MemFlags::from_raw(1 << 50), &[0]);
+        assert_refused(made, Reason::UnknownFlags);
+    }));
+}

@@ -57,7 +57,7 @@ fn objects_cross_to_opencl3_and_back() {
             Event::borrow_raw(&rig.context, sys::cl_event::from_raw(written.get())).unwrap();
         let memory = Memory::borrow_raw(&rig.context, sys::cl_mem::from_raw(theirs.get())).unwrap();
         drop((written, theirs, their_queue, their_context));
-        crate::rig::block_on(event).unwrap();
+        crate::executors::block_on(event).unwrap();
         assert_eq!(queue.read_to_vec(&Buffer::<i32>::try_from(memory).unwrap()).unwrap(), [1, 20]);
     }));
 }

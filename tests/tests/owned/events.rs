@@ -1,100 +1,9 @@
-//! Waiting, failing, and transfers that do not block.
+//! Waiting, and transfers that do not block.
 
-use crate::rig::{block_on, on_each_device};
+use crate::{executors::block_on, rig::on_each_device};
 use clbind::{owned::*, sys};
 use clbind_testkit::need;
-use std::{
-    mem,
-    pin::Pin,
-    sync::{
-        Arc,
-        atomic::{AtomicUsize, Ordering},
-        mpsc,
-    },
-    task::{Poll, Wake},
-    thread,
-    time::Duration,
-};
-
-struct Counter(AtomicUsize);
-
-impl Wake for Counter {
-    fn wake(self: Arc<Self>) {
-        self.0.fetch_add(1, Ordering::SeqCst);
-    }
-}
-
-#[track_caller]
-fn assert_failed<T>(result: Result<T, impl Into<Error>>) {
-    let error: Error = result.err().expect("it has failed").into();
-    assert!(error.status().is_some_and(|status| status < 0), "{error}");
-}
-
-#[test]
-fn an_event_wakes_the_task_that_polled_it_last() {
-    need!(on_each_device(|rig| {
-        let (buffer, gate) = (rig.buffer(&[0u32]), UserEvent::new(&rig.context).unwrap());
-        let mut event = rig.queue.enqueue_fill_buffer(&buffer, &1, 0, 1, &[&gate]).unwrap();
-        let counters = [(); 2].map(|()| Arc::new(Counter(AtomicUsize::new(0))));
-        let mut poll = |counter: &Arc<Counter>| {
-            Pin::new(&mut event).poll(&mut std::task::Context::from_waker(&counter.clone().into()))
-        };
-        assert!(counters.iter().all(|counter| poll(counter).is_pending()));
-        gate.complete().unwrap();
-        while counters[1].0.load(Ordering::SeqCst) == 0 {
-            thread::yield_now();
-        }
-        assert!(matches!(poll(&counters[1]), Poll::Ready(Ok(()))));
-        assert_eq!(counters[0].0.load(Ordering::SeqCst), 0);
-        block_on(&event).unwrap();
-    }));
-}
-
-#[test]
-fn a_user_event_that_is_dropped_fails_its_waiters_however_they_wait() {
-    need!(on_each_device(|rig| {
-        let (buffer, gate) = (rig.buffer(&[1u32]), UserEvent::new(&rig.context).unwrap());
-        let filled = rig.queue.enqueue_fill_buffer(&buffer, &2, 0, 1, &[&gate]).unwrap();
-        let read = rig.second_queue().start_read(&buffer, 0, vec![5], &[&gate]).unwrap();
-        let (queue, waited) = (rig.second_queue(), Event::clone(&gate));
-        thread::scope(|scope| {
-            let polling = scope.spawn(|| block_on(&filled));
-            let blocking =
-                scope.spawn(|| queue.enqueue_read_buffer(&buffer, 0, &mut [0], &[&waited]));
-            thread::sleep(Duration::from_millis(100));
-            drop(gate);
-            assert_failed(polling.join().unwrap());
-            assert_failed(blocking.join().unwrap());
-        });
-        assert_eq!(waited.wait().unwrap_err().status(), Some(sys::CL_INVALID_OPERATION));
-        assert!(matches!(filled.wait(), Err(Error::Failed { .. })));
-        assert!(matches!(block_on(&filled), Err(Error::Failed { .. })));
-        assert_failed(Event::wait_for_events(&[&filled]));
-        let failure = block_on(read).unwrap_err();
-        assert!(matches!(failure.error, Error::Failed { .. }));
-        assert_eq!(failure.data, [5]);
-        // A command that is given an event which has failed already.
-        assert_failed(
-            queue.enqueue_fill_buffer(&buffer, &3, 0, 1, &[&waited]).and_then(|event| event.wait()),
-        );
-    }));
-}
-
-#[test]
-fn nothing_is_released_while_a_user_event_has_no_status() {
-    need!(on_each_device(|rig| {
-        let (buffer, (ended, has_ended)) = (rig.buffer(&[1u32]), mpsc::channel());
-        unsafe { buffer.set_destructor_callback_closure(move |_| ended.send(()).unwrap()) }
-            .unwrap();
-        let gates = [(); 2].map(|()| UserEvent::new(&rig.context).unwrap());
-        drop((buffer, rig));
-        for gate in gates {
-            has_ended.recv_timeout(Duration::from_millis(50)).unwrap_err();
-            gate.complete().unwrap();
-        }
-        has_ended.recv().unwrap();
-    }));
-}
+use std::{mem, thread, time::Duration};
 
 #[test]
 fn a_transfer_gives_its_memory_back() {
@@ -164,22 +73,6 @@ fn a_long_wait_list_arrives_whole() {
         assert!(marker.status().unwrap().as_raw() > sys::CL_COMPLETE);
         last.complete().unwrap();
         marker.wait().unwrap();
-    }));
-}
-
-/// In C, this crashes Intel's CPU runtime.
-#[test]
-fn a_command_may_wait_for_several_that_fail() {
-    need!(on_each_device(|rig| {
-        let (buffer, gate) = (rig.buffer(&[1u32]), UserEvent::new(&rig.context).unwrap());
-        let fill =
-            |waits: &[&Event]| rig.second_queue().enqueue_fill_buffer(&buffer, &2, 0, 1, waits);
-        let first = fill(&[&gate, &gate]).unwrap();
-        let last = fill(&[&first, &gate]).unwrap();
-        drop(gate);
-        assert_failed(last.wait());
-        assert!(first.status().unwrap().as_raw() < 0);
-        assert_eq!(rig.read(&buffer), [1]);
     }));
 }
 

@@ -87,6 +87,26 @@ fn signals_and_waits_alternate() {
     }));
 }
 
+/// NVIDIA's driver would not return from the call.
+#[test]
+fn a_signal_behind_a_user_event_is_enqueued_or_refused() {
+    need!(with_semaphores(|rig| {
+        let (semaphore, gate) = (binary(&rig).unwrap(), UserEvent::new(&rig.context).unwrap());
+        let signal = || rig.queue.enqueue_signal_semaphores_khr(&[&semaphore], None, &[]);
+        rig.queue.enqueue_marker_with_wait_list(&[&gate]).unwrap();
+        let early = signal();
+        gate.complete().unwrap();
+        if rig.device.title().unwrap().starts_with("NVIDIA") {
+            assert_refused(early, Reason::HeldUp);
+            signal().unwrap();
+        } else {
+            early.unwrap();
+        }
+        let waited = rig.second_queue().enqueue_wait_semaphores_khr(&[&semaphore], None, &[]);
+        waited.unwrap().wait().unwrap();
+    }));
+}
+
 #[test]
 fn a_command_buffer_keeps_what_it_has_recorded() {
     need!(on_those_with("cl_khr_command_buffer", |rig| {

@@ -1,6 +1,6 @@
 //! Images of each shape.
 
-use crate::rig::{Rig, assert_refused, on_each_device};
+use crate::rig::{Rig, also_on_rusticl, assert_refused, on_each_device};
 use clbind::owned::*;
 use clbind_testkit::{assert_mentions, need};
 
@@ -85,5 +85,40 @@ fn regions_are_checked_and_any_slice_will_do() {
             queue.start_read_image(&image, &[0; 3], &[2, 1, 1], vec![0u32; 7], &[]),
             Reason::OutOfRange,
         );
+    }));
+}
+
+#[test]
+fn a_colour_must_be_of_its_images_kind() {
+    need!(on_each_device(|rig| {
+        let format = ImageFormat { data_type: ChannelType::UNORM_INT8, ..RGBA };
+        let shape = ImageShape::new_2d(1, 1);
+        let normalized = Image::zeroed(&rig.context, MemFlags::empty(), format, shape).unwrap();
+        let (queue, integral, all) = (&rig.queue, counting(&rig, shape).0, [1; 3]);
+        let wrong = [
+            queue.enqueue_fill_image(&normalized, &[255u32; 4], &[0; 3], &all, &[]),
+            queue.enqueue_fill_image(&integral, &[1f32; 4], &[0; 3], &all, &[]),
+            queue.enqueue_fill_image(&integral, &[-1i32; 4], &[0; 3], &all, &[]),
+        ];
+        wrong.into_iter().for_each(|filled| assert_refused(filled, Reason::WrongColor));
+        queue.enqueue_fill_image(&normalized, &[1f32; 4], &[0; 3], &all, &[]).unwrap();
+        assert_eq!(queue.read_image_to_vec::<u8>(&normalized).unwrap(), [255; 4]);
+        queue.enqueue_fill_image(&integral, &[7u32; 4], &[0; 3], &all, &[]).unwrap();
+        assert_eq!(queue.read_image_to_vec::<u32>(&integral).unwrap(), [7; 4]);
+    }));
+}
+
+#[test]
+fn a_sub_buffer_is_copied_to_an_image_or_refused() {
+    need!(also_on_rusticl(|rig| {
+        let (image, start) = (counting(&rig, ImageShape::new_2d(1, 1)).0, rig.step());
+        let whole = rig.buffer(&Vec::from_iter(0..4 * start as u32));
+        let part = whole.sub_buffer(MemFlags::empty(), start..).unwrap();
+        let copied =
+            rig.queue.enqueue_copy_buffer_to_image(&part, &image, 0, &[0; 3], &[1; 3], &[]);
+        if rig.device.title().unwrap().starts_with("rusticl") {
+            return assert_refused(copied, Reason::SubBuffer);
+        }
+        assert_eq!(rig.queue.read_image_to_vec::<u32>(&image).unwrap()[0], start as u32);
     }));
 }

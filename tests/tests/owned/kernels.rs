@@ -2,7 +2,7 @@
 
 use crate::{
     images::counting,
-    rig::{Rig, assert_refused, on_each_device},
+    rig::{Rig, assert_refused, devices, on_each_device},
 };
 use clbind::{owned::*, sys};
 use clbind_testkit::{assert_mentions, need};
@@ -168,4 +168,22 @@ fn a_kernel_and_its_copy_keep_their_arguments() {
         unsafe { copy.launch(&rig.queue, [1]) }.unwrap().wait().unwrap();
         has_ended.recv_timeout(Duration::from_secs(20)).unwrap();
     }));
+}
+
+#[test]
+fn a_pipe_must_have_the_packets_of_its_parameter() {
+    let source = "
+typedef struct { int first, second, third; } triple;
+kernel void take(read_only pipe int numbers, read_only pipe triple triples) {}";
+    let has_pipes = |device: &Device| device.info(info::DevicePipeSupport).unwrap_or(false);
+    let device = need!(devices()).into_iter().find(has_pipes);
+    let rig = Rig::new(&need!(device.ok_or("no driver has pipes".to_owned())));
+    let program = Program::from_source(&rig.context, source, "-cl-std=CL3.0").unwrap();
+    let mut kernel = program.kernel("take").unwrap();
+    let [small, large] = [4, 12].map(|size| {
+        Pipe::create(&rig.context, MemFlags::empty(), size, 8, &PipeProperties::new()).unwrap()
+    });
+    assert_misfit(kernel.set_arg(0, &large), &["`pipe int numbers`"]);
+    assert_misfit(kernel.set_arg(1, &small), &["triples`"]);
+    kernel.set_arg(0, &small).unwrap().set_arg(1, &large).unwrap();
 }

@@ -5,7 +5,7 @@
 
 use crate::{
     images::{RGBA, counting},
-    rig::{Rig, on_each_device},
+    rig::{Rig, on_those_with},
 };
 use clbind::owned::*;
 use clbind_testkit::need;
@@ -20,8 +20,8 @@ macro_rules! each {
     )* };
 }
 
-fn survives(calls: impl Fn(&Rig)) -> clbind_testkit::Need<()> {
-    on_each_device(|rig| {
+fn survives(extension: &str, calls: impl Fn(&Rig)) -> clbind_testkit::Need<()> {
+    on_those_with(extension, |rig| {
         calls(&rig);
         rig.queue.finish().unwrap();
         assert_eq!(rig.read(&rig.buffer(&[1, 2])), [1, 2]);
@@ -30,7 +30,7 @@ fn survives(calls: impl Fn(&Rig)) -> clbind_testkit::Need<()> {
 
 #[test]
 fn on_devices_and_queues() {
-    need!(survives(|Rig { device, context, queue }| {
+    need!(survives("", |Rig { device, context, queue }| {
         let platform = device.info(info::DevicePlatform).unwrap();
         let on_device = CommandQueueProperties::ON_DEVICE
             | CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -61,7 +61,7 @@ fn on_devices_and_queues() {
 
 #[test]
 fn on_memory() {
-    need!(survives(|rig| {
+    need!(survives("", |rig| {
         let (Rig { context, queue, .. }, none) = (rig, MemFlags::empty());
         let (buffer, image) =
             (rig.buffer(&[[0u8; 3]; 64]), counting(rig, ImageShape::new_2d(2, 2)).0);
@@ -101,7 +101,7 @@ fn on_memory() {
 
 #[test]
 fn on_programs() {
-    need!(survives(|rig| {
+    need!(survives("", |rig| {
         let Rig { device, context, queue } = rig;
         let unbuilt = Program::create_with_source(context, &[SOURCE]).unwrap();
         let program = Program::from_source(context, SOURCE, "").unwrap();
@@ -131,10 +131,10 @@ fn on_programs() {
 
 #[test]
 fn on_command_buffers() {
-    need!(survives(|rig| {
+    need!(survives("cl_khr_command_buffer", |rig| {
         let (properties, plain, buffer) =
             (CommandBufferProperties::new(), CommandProperties::new(), rig.buffer(&[0; 4]));
-        let Ok(mut commands) = CommandBuffer::create(&[&rig.queue], &properties) else { return };
+        let mut commands = CommandBuffer::create(&[&rig.queue], &properties).unwrap();
         each! {
             CommandBuffer::create(&[&rig.queue, &rig.queue], &properties);
             commands.command_barrier_with_wait_list(None, &plain, &[0, u32::MAX], None);

@@ -8,28 +8,23 @@ use crate::{
 };
 use clbind::owned::*;
 use clbind_testkit::{
-    CHILD, Need, Ran, assert_mentions, built, child, installed, need, run, system,
+    CHILD, Need, Ran, assert_mentions, built, child, installed, need, on_rusticl, run, system,
 };
-use std::{env, fs, ops::Range, path::Path, process::Command, thread, time::Duration};
+use std::{env, fs, ops::Range, path::Path, process::Command};
 
 const SEMAPHORES: &str = "libclbind_semaphore_layer.so";
 
 /// In the child, plays on the device that the parent has chosen.
-fn is_played(seeds: Range<u64>, steps: usize, manners: &[Manner]) -> bool {
+fn is_played(seeds: Range<u64>, steps: u64, manners: &[Manner]) -> bool {
     if env::var_os(CHILD).is_none() {
         return false;
     }
-    thread::spawn(|| {
-        thread::sleep(Duration::from_secs(500));
-        eprintln!("the sequence hangs");
-        std::process::abort();
-    });
     let (device, mut succeeded) = (Device::preferred().unwrap(), [0; KINDS_OF_STEP]);
     for (seed, manner) in seeds.zip(manners.iter().cycle()) {
         println!("seed {seed}, {manner:?}");
         succeeded
             .iter_mut()
-            .zip(play(&device, seed, steps, *manner))
+            .zip(play(&device, seed, [1, steps], *manner, |_| ()))
             .for_each(|(sum, count)| *sum += count);
     }
     let never =
@@ -59,6 +54,49 @@ fn nothing_crashes_or_changes_under_a_guard() {
     if !is_played(0..8, 1000, &[Manner::Tidy, Manner::Careless]) {
         let check = |ran: Ran| assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
         need!(on_each_device(|| under(child(), &[SEMAPHORES]), check));
+    }
+}
+
+#[test]
+fn nothing_crashes_on_rusticl() {
+    if !is_played(50..54, 1000, &[Manner::Tidy, Manner::Careless]) {
+        on_rusticl(&mut child()).map(|child| run(child).succeeded());
+    }
+}
+
+/// The bytes that the C library has given out, to us and to the driver.
+#[cfg(target_env = "gnu")]
+fn allocated() -> usize {
+    let counts = unsafe { libc::mallinfo2() };
+    counts.uordblks + counts.hblkhd
+}
+
+/// The objects that the driver has, as far as it counts a reference to their context for each.
+fn references(context: &Context) -> usize {
+    context.info(info::ContextReferenceCount).unwrap() as usize
+}
+
+/// A leak of 200 bytes in one kind of step would pass the limit.
+#[test]
+#[cfg(target_env = "gnu")]
+fn objects_and_memory_stay_flat_during_a_long_run() {
+    const ROUNDS: usize = 12;
+    if env::var_os(CHILD).is_none() {
+        need!(on_each_device(
+            || under(child(), &[SEMAPHORES]),
+            |ran| print!("{}", ran.succeeded().stdout)
+        ));
+        return drop(on_rusticl(&mut child()).map(|child| run(child).succeeded()));
+    }
+    let mut samples = Vec::with_capacity(ROUNDS);
+    play(&Device::preferred().unwrap(), 300, [ROUNDS as u64, 4000], Manner::Steady, |context| {
+        samples.push([references(context), allocated()]);
+    });
+    println!("{samples:?}");
+    let (early, late) = (&samples[2..6], &samples[ROUNDS - 4..]);
+    for (figure, room) in [(0, 50), (1, 600 << 10)] {
+        let least = |samples: &[[usize; 2]]| samples.iter().map(|it| it[figure]).min().unwrap();
+        assert!(least(late) < least(early) + room, "{samples:?}");
     }
 }
 

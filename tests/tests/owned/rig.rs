@@ -1,15 +1,8 @@
 //! A context and a queue on each device.
 
 use clbind::owned::*;
-use clbind_testkit::{CHILD, INSTALL, Need, built, child, installed, run};
-use std::{
-    env,
-    future::IntoFuture,
-    pin::pin,
-    sync::Arc,
-    task::{Poll, Wake},
-    thread::{self, Thread},
-};
+use clbind_testkit::{CHILD, INSTALL, Need, built, child, installed, on_rusticl, run};
+use std::env;
 
 #[derive(Clone)]
 pub struct Rig {
@@ -26,6 +19,15 @@ pub fn devices() -> Need<Vec<Device>> {
 
 pub fn on_each_device(test: impl Fn(Rig)) -> Need<()> {
     on_those_with("", test)
+}
+
+/// The test runs again in a child, since rusticl needs an environment of its own.
+pub fn also_on_rusticl(test: impl Fn(Rig)) -> Need<()> {
+    on_each_device(test)?;
+    if env::var_os(CHILD).is_none() {
+        on_rusticl(&mut child()).map(|child| run(child).succeeded());
+    }
+    Ok(())
 }
 
 /// It is a need that some device has `extension`, unless that is empty.
@@ -87,22 +89,4 @@ impl Rig {
 pub fn assert_refused<T>(result: Result<T, impl Into<Error>>, reason: Reason) {
     let error: Error = result.err().expect("it is refused").into();
     assert_eq!(error.reason(), Some(reason), "{error}");
-}
-
-/// The smallest executor.
-pub fn block_on<F: IntoFuture>(future: F) -> F::Output {
-    struct Unpark(Thread);
-    impl Wake for Unpark {
-        fn wake(self: Arc<Self>) {
-            self.0.unpark();
-        }
-    }
-    let (waker, mut future) =
-        (Arc::new(Unpark(thread::current())).into(), pin!(future.into_future()));
-    loop {
-        match future.as_mut().poll(&mut std::task::Context::from_waker(&waker)) {
-            Poll::Ready(output) => return output,
-            Poll::Pending => thread::park(),
-        }
-    }
 }

@@ -2,24 +2,25 @@
 
 #![forbid(unsafe_code)]
 
-use crate::rig::block_on;
+use crate::{executors::Executor, pool::Pool, program_steps};
 use clbind::owned::*;
 use fastrand::Rng;
 use std::{
     mem, panic,
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, AtomicUsize, Ordering},
-    },
+    pin::Pin,
+    process,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
+    task::{self, Waker},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 const THREADS: u64 = 4;
+/// A build under valgrind takes a good part of this.
+const LONGEST_STEP: Duration = Duration::from_secs(200);
 /// No byte that is written is larger, so a larger one was never written.
 const LARGEST: u8 = 99;
-const MOST_OBJECTS: usize = 6;
-pub const KINDS_OF_STEP: usize = 24;
+pub const KINDS_OF_STEP: usize = 29;
 const GREY: ImageFormat =
     ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::UNSIGNED_INT8 };
 const SOURCE: &str =
@@ -31,36 +32,8 @@ pub enum Manner {
     Tidy,
     /// Some objects are forgotten, and some user events fail.
     Careless,
-}
-
-struct Pool<T>(Mutex<Vec<T>>);
-
-impl<T> Default for Pool<T> {
-    fn default() -> Self {
-        Self(Mutex::new(Vec::new()))
-    }
-}
-
-impl<T> Pool<T> {
-    fn take(&self, rng: &mut Rng) -> Option<T> {
-        let mut all = self.0.lock().unwrap();
-        let length = all.len();
-        (length > 0).then(|| all.swap_remove(rng.usize(..length)))
-    }
-
-    /// A full pool drops one of its objects.
-    fn put(&self, rng: &mut Rng, object: T) {
-        let is_full = self.0.lock().unwrap().len() >= MOST_OBJECTS;
-        drop(is_full.then(|| self.take(rng)));
-        self.0.lock().unwrap().push(object);
-    }
-
-    fn any(&self, rng: &mut Rng) -> Option<T>
-    where
-        T: Clone,
-    {
-        rng.choice(self.0.lock().unwrap().iter()).cloned()
-    }
+    /// As `Tidy`, with some user event always unset, and without builds, for which a driver keeps memory.
+    Steady,
 }
 
 /// A guard, and what it had when it began.
@@ -86,8 +59,17 @@ struct World {
     svms: Pool<Svm<u8>>,
     usms: Pool<Usm<u8>>,
     kernels: Pool<Kernel>,
+    programs: Pool<Program>,
+    /// They have been polled.
+    futures: Pool<Event>,
     semaphores: Pool<Semaphore>,
     succeeded: [AtomicUsize; KINDS_OF_STEP],
+}
+
+impl World {
+    fn counts(&self) -> [usize; KINDS_OF_STEP] {
+        self.succeeded.each_ref().map(|count| count.load(Ordering::Relaxed))
+    }
 }
 
 fn bytes(rng: &mut Rng, length: usize) -> Vec<u8> {
@@ -113,18 +95,13 @@ struct Player<'a> {
 }
 
 impl Player<'_> {
-    /// Mostly small, sometimes past any end.
+    /// Mostly small, sometimes zero or past any end.
     fn number(&mut self, usual: usize) -> usize {
-        if self.rng.u8(..40) == 0 {
-            usize::MAX - self.rng.usize(..3)
-        } else {
-            self.rng.usize(..usual)
+        match self.rng.u8(..40) {
+            0 => usize::MAX - self.rng.usize(..3),
+            1..4 => 0,
+            _ => self.rng.usize(..usual),
         }
-    }
-
-    /// Intel's CPU runtime can hang or crash when threads share an out-of-order queue, or its commands fail.
-    fn has_sound_disorder(&self) -> bool {
-        !self.device.title().unwrap().starts_with("Intel(R) OpenCL:")
     }
 
     fn discard<T>(&mut self, pool: &Pool<T>) {
@@ -139,44 +116,44 @@ impl Player<'_> {
         let (world, [offset, other]) = (self.world, [(); 2].map(|()| self.number(200)));
         let rng = &mut self.rng.fork();
         let context = &world.contexts[usize::from(rng.u8(..10) == 0)];
-        let (queue, buffer, length) =
-            (world.queues.any(rng), world.buffers.any(rng), rng.usize(..60));
+        let (queue, buffer) = (world.queues.any(rng), world.buffers.any(rng));
+        let (length, executor) = (rng.usize(..66).saturating_sub(6), rng.choice(Executor::ALL)?);
+        let size = if length == 0 { 0 } else { 1024 };
         let events = Vec::from_iter((0..rng.usize(..3)).filter_map(|_| world.events.any(rng)));
         let waits = &Vec::from_iter(&events);
-        let (origin, region) = ([offset % 9, other / 50, 0], [1 + length % 3, 1 + length % 2, 1]);
+        let (origin, region) = ([offset % 9, other / 50, 0], [length % 4, length % 3, 1]);
         let event = match kind {
             0 => {
                 let order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
-                let order = if rng.bool() && self.has_sound_disorder() {
-                    order
-                } else {
-                    CommandQueueProperties::empty()
-                };
+                let order = if rng.bool() { order } else { CommandQueueProperties::empty() };
                 world.queues.put(rng, Queue::create(context, self.device, order).ok()?);
                 return Some(());
             }
             1 => {
                 let buffer = if rng.bool() {
-                    Buffer::zeroed(context, 1024)
+                    Buffer::zeroed(context, size)
                 } else {
-                    Buffer::from_slice(context, &bytes(rng, 1024))
+                    Buffer::from_slice(context, &bytes(rng, size))
                 };
                 world.buffers.put(rng, buffer.ok()?);
                 return Some(());
             }
             2 => {
                 let start = 256 * rng.usize(..3);
-                let part = buffer?
-                    .sub_buffer(MemFlags::empty(), start..start + rng.usize(200..400))
-                    .ok()?;
+                let part = buffer?.sub_buffer(MemFlags::empty(), start..start + 7 * length).ok()?;
                 world.buffers.put(rng, part);
                 return Some(());
             }
             3 => {
                 world.images.put(
                     rng,
-                    Image::zeroed(context, MemFlags::empty(), GREY, ImageShape::new_2d(8, 4))
-                        .ok()?,
+                    Image::zeroed(
+                        context,
+                        MemFlags::empty(),
+                        GREY,
+                        ImageShape::new_2d(length.min(8), 4),
+                    )
+                    .ok()?,
                 );
                 return Some(());
             }
@@ -215,7 +192,7 @@ impl Player<'_> {
             }
             11 => {
                 let transfer = world.transfers.take(rng)?;
-                let ended = if rng.bool() { transfer.wait() } else { block_on(transfer) };
+                let ended = if rng.bool() { transfer.wait() } else { executor.run(transfer) };
                 assert_written(&ended.unwrap_or_else(|failure| failure.data));
                 return Some(());
             }
@@ -246,7 +223,7 @@ impl Player<'_> {
             16 => {
                 let event = world.events.any(rng)?;
                 event.info(info::EventCommandQueue).ok()?.map(|queue| queue.flush());
-                return if rng.bool() { event.wait() } else { block_on(event) }.ok();
+                return if rng.bool() { event.wait() } else { executor.run(event) }.ok();
             }
             17 => queue?.enqueue_barrier_with_wait_list(waits),
             18 => {
@@ -295,14 +272,44 @@ impl Player<'_> {
                 } else {
                     Queue::enqueue_wait_semaphores_khr
                 };
-                // NVIDIA's driver hangs if a user event holds a signal up, so each has a queue to itself.
-                let own = Queue::new(context, self.device).ok()?;
-                enqueue(&own, &[&semaphore], None, &[])
-                    .and_then(|event| own.flush().map(|()| event))
+                enqueue(&queue?, &[&semaphore], None, waits)
             }
             22 => return self.program.info(info::ProgramBinaries).ok().map(drop),
+            23 if self.manner == Manner::Steady => return None,
+            23 => return program_steps::change(&world.contexts[0], &world.programs, rng),
+            24 => {
+                let kernels = program_steps::ask(&world.programs.any(rng)?, self.device, rng)?;
+                kernels.into_iter().for_each(|kernel| world.kernels.put(rng, kernel));
+                return Some(());
+            }
+            25 => {
+                let [row, slice] = [(); 2].map(|()| rng.choice([0, 8, 64]).unwrap());
+                let (from, to) = (buffer?, world.buffers.any(rng)?);
+                queue?.enqueue_copy_buffer_rect(
+                    &from,
+                    &to,
+                    &origin,
+                    &[0, 0, 2],
+                    &region,
+                    row,
+                    slice,
+                    row,
+                    slice,
+                    waits,
+                )
+            }
+            26 => {
+                let color = [u32::from(rng.u8(..=LARGEST)); 4];
+                queue?.enqueue_fill_image(&world.images.any(rng)?, &color, &origin, &region, waits)
+            }
+            27 => {
+                let mut future = world.events.any(rng)?;
+                _ = Pin::new(&mut future).poll(&mut task::Context::from_waker(Waker::noop()));
+                world.futures.put(rng, future);
+                return Some(());
+            }
             _ => {
-                match rng.u8(..8) {
+                match rng.u8(..9) {
                     0 => self.discard(&world.queues),
                     1 => self.discard(&world.buffers),
                     2 => self.discard(&world.images),
@@ -310,6 +317,7 @@ impl Player<'_> {
                     4 => self.discard(&world.transfers),
                     5 => self.discard(&world.guards),
                     6 => self.discard(&world.svms),
+                    7 => self.discard(&world.programs),
                     _ => self.discard(&world.kernels),
                 }
                 return Some(());
@@ -320,32 +328,42 @@ impl Player<'_> {
     }
 }
 
+/// Each thread takes `steps` in each round. `after_round` runs while all objects still live.
 /// Returns how often each kind of step has succeeded.
-pub fn play(device: &Device, seed: u64, steps: usize, manner: Manner) -> [usize; KINDS_OF_STEP] {
+pub fn play(
+    device: &Device,
+    seed: u64,
+    [rounds, steps]: [u64; 2],
+    manner: Manner,
+    mut after_round: impl FnMut(&Context),
+) -> [usize; KINDS_OF_STEP] {
     let contexts = Vec::from([(); 2].map(|()| Context::new(&[device]).unwrap()));
     let program = &Program::from_source(&contexts[0], SOURCE, "").unwrap();
     let (world, is_over) = (&World { contexts, ..World::default() }, &AtomicBool::new(false));
+    let _unset = (manner == Manner::Steady).then(|| UserEvent::new(&world.contexts[0]).unwrap());
     thread::scope(|scope| {
         // Whoever waits for a user event relies on this thread.
         scope.spawn(move || {
-            let mut rng = Rng::with_seed(seed);
+            let (mut rng, mut progress) = (Rng::with_seed(seed), (0, Instant::now()));
             while !is_over.load(Ordering::SeqCst) {
+                let steps = world.counts().iter().sum();
+                if steps != progress.0 {
+                    progress = (steps, Instant::now());
+                } else if progress.1.elapsed() > LONGEST_STEP {
+                    eprintln!("the sequence hangs");
+                    process::abort();
+                }
                 thread::sleep(Duration::from_micros(300));
                 let gate = world
                     .gates
                     .take(&mut rng)
-                    .filter(|_| manner == Manner::Tidy || rng.u8(..16) > 0);
+                    .filter(|_| manner != Manner::Careless || rng.u8(..16) > 0);
                 gate.into_iter().for_each(|gate| gate.complete().unwrap());
             }
         });
-        let players = Vec::from_iter((0..THREADS).map(|place| {
-            let mut player = Player {
-                world,
-                device,
-                program,
-                manner,
-                rng: Rng::with_seed(seed * THREADS + place),
-            };
+        let start = |place| {
+            let rng = Rng::with_seed(seed << 32 | place);
+            let mut player = Player { world, device, program, manner, rng };
             scope.spawn(move || {
                 for _ in 0..steps {
                     let kind = player.rng.usize(..KINDS_OF_STEP);
@@ -353,13 +371,18 @@ pub fn play(device: &Device, seed: u64, steps: usize, manner: Manner) -> [usize;
                         .fetch_add(player.step(kind).into_iter().count(), Ordering::Relaxed);
                 }
             })
-        }));
-        let outcomes = Vec::from_iter(players.into_iter().map(|player| player.join()));
+        };
+        let mut outcomes = Vec::new();
+        for round in 0..rounds {
+            let players = Vec::from_iter((round * THREADS..(round + 1) * THREADS).map(start));
+            outcomes.extend(players.into_iter().map(|player| player.join()));
+            after_round(&world.contexts[0]);
+        }
         is_over.store(true, Ordering::SeqCst);
         outcomes.into_iter().for_each(|outcome| outcome.unwrap());
     });
-    if manner == Manner::Tidy {
+    if manner != Manner::Careless {
         world.gates.0.lock().unwrap().drain(..).for_each(|gate| gate.complete().unwrap());
     }
-    world.succeeded.each_ref().map(|count| count.load(Ordering::Relaxed))
+    world.counts()
 }

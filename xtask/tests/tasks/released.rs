@@ -270,7 +270,11 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
         ["generated/Cargo.toml", "version = \"1.85\"", "version = \"1.9\""],
         ["generated/Cargo.toml", "version = \"1.14\"", "version = \"1.20\""],
         ["generated/Cargo.toml", "version = \"0.8\"", "version = \"0.9\""],
-        ["generated/src/support/description.rs", "pub enum Role {", "pub fn unshown() {} pub enum Role {"],
+        [
+            "generated/src/support/description.rs",
+            "pub enum Role {",
+            "pub fn unshown() {} pub enum Role {",
+        ],
         // An import of the name of `Iterator`'s associated type.
         ["registry/src/naming.rs", "use crate::{", "use crate::{Item, "],
         ["generator/src/lib.rs", "mod input;", "mod moved;"],

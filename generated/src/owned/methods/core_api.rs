@@ -2523,7 +2523,7 @@ impl Program {
         }
         call.options("options", options)?;
         call.header_names("header_include_names", header_include_names)?;
-        let kept = program_state::changing(
+        let kept = program_state::compiling(
             &call,
             "program",
             [&*self.0].into_iter().chain(input_headers.iter().map(|object| &*object.0)),
@@ -2618,7 +2618,7 @@ impl Program {
             call.admit("input_programs", &object.0)?;
         }
         call.options("options", options)?;
-        let kept = program_state::using(
+        let kept = program_state::linking(
             &call,
             "input_programs",
             input_programs.iter().map(|object| &*object.0),
@@ -3404,6 +3404,7 @@ impl Queue {
         let mut watched = Uses::default();
         let dst_offset = call.bytes::<T>("dst_offset", dst_offset)?;
         call.inside("src_image", src_image, src_origin, region)?;
+        call.image_copy_buffer("dst_buffer", &dst_buffer.0)?;
         call.within(
             "dst_buffer",
             dst_buffer,
@@ -3459,6 +3460,7 @@ impl Queue {
         call.admit("dst_image", &dst_image.0)?;
         let mut watched = Uses::default();
         let src_offset = call.bytes::<T>("src_offset", src_offset)?;
+        call.image_copy_buffer("src_buffer", &src_buffer.0)?;
         call.within(
             "src_buffer",
             src_buffer,

@@ -345,6 +345,7 @@ impl CommandBuffer {
         call.admit("src_buffer", &src_buffer.0)?;
         call.admit("dst_image", &dst_image.0)?;
         let src_offset = call.bytes::<T>("src_offset", src_offset)?;
+        call.image_copy_buffer("src_buffer", &src_buffer.0)?;
         call.within(
             "src_buffer",
             src_buffer,
@@ -472,6 +473,7 @@ impl CommandBuffer {
         call.admit("dst_buffer", &dst_buffer.0)?;
         let dst_offset = call.bytes::<T>("dst_offset", dst_offset)?;
         call.inside("src_image", src_image, src_origin, region)?;
+        call.image_copy_buffer("dst_buffer", &dst_buffer.0)?;
         call.within(
             "dst_buffer",
             dst_buffer,

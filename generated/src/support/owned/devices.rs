@@ -11,9 +11,7 @@ use super::{
 };
 use crate::{
     Capabilities, Library, core_api,
-    owned::{
-        Context, ContextProperties, Device, DeviceType, Platform, info
-    },
+    owned::{Context, ContextProperties, Device, DeviceType, Platform, info},
     sys,
 };
 use std::{env, format, string::String, sync::Arc, vec::Vec};
@@ -149,4 +147,3 @@ impl Context {
         &self.0.home.offers
     }
 }
-

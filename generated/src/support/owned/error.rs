@@ -119,10 +119,17 @@ pub enum Reason {
     HeldUp,
     /// It is a buffer with too many sub-buffers that were dropped and that the driver cannot release.
     TooManySubBuffers,
-    /// It is a compiler's options, the last of which lacks its value or its closing quote.
-    IncompleteOptions,
+    /// It is a compiler's options with one that lacks its value, a flag that is there more than four times, or a word
+    /// that is no option.
+    BadOptions,
+    /// It has a header's name that is empty or names a folder.
+    NoFileName,
     /// It is a program that is in the wrong state for the call.
     WrongState,
+    /// It has an object twice.
+    Repeated,
+    /// It is a sub-buffer, of which this driver would copy the wrong bytes.
+    SubBuffer,
 }
 
 impl Error {
@@ -245,8 +252,13 @@ impl fmt::Display for Reason {
             Self::TooManySubBuffers => {
                 "has too many sub-buffers that the driver cannot release; drop those that overlap them, also as kernels' arguments"
             }
-            Self::IncompleteOptions => "ends before the value of an option, or inside quotes",
+            Self::BadOptions => {
+                "has an option without its value, a flag more than four times, or a word that this driver takes for no option"
+            }
+            Self::NoFileName => "has a name that is not a file's",
             Self::WrongState => "is not compiled, built or linked as the call needs",
+            Self::Repeated => "has an object twice",
+            Self::SubBuffer => "is a sub-buffer, of which this driver would copy the wrong bytes",
             Self::Unchecked => {
                 "cannot be checked; build with `-cl-kernel-arg-info`, or use `set_arg_unchecked`"
             }

@@ -8,6 +8,8 @@ use super::{
     buffer::zeros,
     checked::Checked,
     error::{Error, Reason, Result},
+    object::Object,
+    usage,
 };
 use crate::{
     owned::{ChannelOrder, ChannelType, Context, MemFlags, MemObjectType, Memory, Queue, info},
@@ -242,6 +244,13 @@ impl Checked<'_> {
             start.checked_add(*count).is_some_and(|end| end <= limit)
         });
         self.require(fits, argument, Reason::OutOfRange)
+    }
+
+    /// Checks the buffer of a copy to or from an image.
+    #[inline]
+    pub fn image_copy_buffer(&self, argument: &'static str, buffer: &Object) -> Result<()> {
+        let overruns = buffer.home.faults.sub_buffer_image_copy_overruns;
+        self.require(!overruns || usage::whole(buffer).1 == 0, argument, Reason::SubBuffer)
     }
 
     /// Refuses an image, such as a planar one, that has more bytes in host memory than its region tells.

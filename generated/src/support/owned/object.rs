@@ -10,6 +10,7 @@ use super::{
     home::{self, Home},
     locks::lock,
     pending::PendingCommands,
+    queue,
 };
 use crate::{Library, core_api, support::call::Call, sys};
 use core::{any::Any, ffi::c_void, fmt, hash, mem};
@@ -279,6 +280,7 @@ impl Drop for Object {
             self.home.deferred.release_ended();
             let mut commands = mem::take(&mut *lock(&self.commands));
             if !commands.have_ended() {
+                queue::flush_if_queue(self);
                 let mut later =
                     Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
                 later.state = mem::take(&mut self.state);

@@ -143,7 +143,9 @@ impl Parameter {
         );
         let copy = Program::create_with_source(&program.context(), &[&source])?;
         copy.build(&[device], Some(&program.build_info(device, info::ProgramBuildOptions)?))?;
-        Ok(copy.kernel("clbind_size")?.work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
+        Ok(copy
+            .kernel("clbind_size")?
+            .work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
     }
 
     /// As OpenCL C writes it.

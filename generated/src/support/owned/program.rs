@@ -9,11 +9,7 @@ use crate::{
     core_api::info,
     owned::{Context, Kernel, Program},
 };
-use std::{
-    format,
-    string::String,
-    vec::Vec,
-};
+use std::{format, string::String, vec::Vec};
 
 impl Program {
     /// Builds OpenCL C for all devices of `context`. If that fails, the error has the compiler's log.

@@ -3,7 +3,8 @@
 //! Makes sub-buffers, and releases them when their driver can bear that.
 //!
 //! PoCL goes through the sub-buffers of a buffer without a lock whenever a command uses that. So one must not end
-//! during such a call, nor in the driver's own thread after a command.
+//! during such a call, nor in the driver's own thread after a command. Once the last has ended, each command on the
+//! buffer leaks its event, so one stays until the buffer ends.
 //!
 //! NVIDIA's driver crashes unless sub-buffers that overlap end together, the newest first. It also loses what was
 //! written to one, unless a command has used the parent since.
@@ -55,7 +56,9 @@ fn listed(
     if let Some(part) = users.parts.iter_mut().find(is_same) {
         part.is_dropped = false;
         let kept = Kept { origin: Some(parent.0.clone()), others: Vec::new() };
-        return Ok(Memory(Object::new(Memory::KIND, &parent.0.home, part.raw.as_raw(), kept).into()));
+        return Ok(Memory(
+            Object::new(Memory::KIND, &parent.0.home, part.raw.as_raw(), kept).into(),
+        ));
     }
     let dropped = |users: &Users| users.parts.iter().filter(|part| part.is_dropped).count();
     if dropped(&users) >= (2 * users.unreleased_parts).clamp(LEAST_RELEASED, MOST_UNRELEASED) {
@@ -130,6 +133,8 @@ fn release_dropped(whole: &Object, users: &mut Users) {
         if !stays.contains(&false) || use_whole(whole).is_err() {
             return;
         }
+    } else if !stays.contains(&true) {
+        stays.iter_mut().take(1).for_each(|stays| *stays = true);
     }
     for (part, stays) in mem::take(&mut users.parts).into_iter().zip(stays).rev() {
         if stays { users.parts.push(part) } else { release(whole, &part) }

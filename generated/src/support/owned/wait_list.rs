@@ -61,7 +61,11 @@ impl<'a> Checked<'a> {
     /// The events of another queue are flushed, or the wait might never end. An event that has failed is an error
     /// at once, since PoCL would run the command all the same.
     #[inline]
-    pub fn wait_list(&self, argument: &'static str, events: &'a [&'a Event]) -> Result<WaitList<'a>> {
+    pub fn wait_list(
+        &self,
+        argument: &'static str,
+        events: &'a [&'a Event],
+    ) -> Result<WaitList<'a>> {
         let list = self.checked_events(argument, events)?;
         if let Some(behind) = self.user_events_behind(events) {
             let mut own = lock(&QueueState::of(self.source).behind);
@@ -90,7 +94,11 @@ impl<'a> Checked<'a> {
     }
 
     #[inline]
-    fn checked_events(&self, argument: &'static str, events: &'a [&'a Event]) -> Result<WaitList<'a>> {
+    fn checked_events(
+        &self,
+        argument: &'static str,
+        events: &'a [&'a Event],
+    ) -> Result<WaitList<'a>> {
         let handles = self.admit_all(argument, events.iter().map(|event| &*event.0))?;
         for event in events {
             event.check()?;
@@ -116,7 +124,9 @@ impl<'a> Checked<'a> {
         let mut all = Vec::new();
         for event in events.iter().filter(|event| !event.has_ended()) {
             all.extend(event.0.dependency.clone());
-            all.extend(queue_of(event).and_then(|queue| lock(&QueueState::of(queue).behind).clone()));
+            all.extend(
+                queue_of(event).and_then(|queue| lock(&QueueState::of(queue).behind).clone()),
+            );
         }
         Dependency::of_all(all.iter()).filter(|dependency| dependency.is_unset())
     }

@@ -2,7 +2,7 @@
 
 use super::site::Site;
 use crate::plan::{
-    owned::method::{Check, Keep, Source, Take, WaitList},
+    owned::method::{Check, Keep, Size, Source, Take, WaitList},
     wrapper::{Id, Param},
 };
 use proc_macro2::TokenStream;
@@ -86,12 +86,14 @@ fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
             quote!(let #numbers = &call.row_in_bytes::<T>(#label, #numbers)?;)
         }
         Check::Bytes { buffer, offset, size } => {
+            let is_of_pixels = matches!(size, Size::OfPixels { .. });
             let ((label, buffer), size) = (named(buffer), site.bytes(size));
+            let packed = is_of_pixels.then(|| quote!(call.image_copy_buffer(#label, &#buffer.0)?;));
             let end = match offset.map(|offset| site.variable(offset)) {
                 Some(offset) => quote!(#offset.checked_add(#size)),
                 None => quote!(Some(#size)),
             };
-            quote!(call.within(#label, #buffer, #end)?;)
+            quote!(#packed call.within(#label, #buffer, #end)?;)
         }
         Check::Rectangle { buffer, origin, layout } => {
             let [(label, buffer), (_, origin), (_, region), (row_label, row), (slice_label, slice)] =

@@ -60,9 +60,9 @@ pub fn of(effects: &Effects<'_>) -> Datum {
             fields![size, freed_by: Datum::slice(freed_by.iter().map(String::as_str))],
         )
     });
-    let frees = effects
-        .frees
-        .map(|Freeing { pointer, unless, waits_for_users, .. }| Struct("Freeing", fields![pointer, unless, waits_for_users]));
+    let frees = effects.frees.map(|Freeing { pointer, unless, waits_for_users, .. }| {
+        Struct("Freeing", fields![pointer, unless, waits_for_users])
+    });
     let maps = effects.maps.map(|Mapping { range, flags, unmapped_by, .. }| {
         Struct("Mapping", fields![range, flags, unmapped_by])
     });
@@ -96,7 +96,9 @@ impl From<Range<'_>> for Datum {
         let extent = match extent {
             Extent::Indirect => Path("Extent::Indirect"),
             Extent::Bytes { offset, size, .. } => Struct("Extent::Bytes", fields![offset, size]),
-            Extent::Each { sizes, zero_is_whole, .. } => Struct("Extent::Each", fields![sizes, zero_is_whole]),
+            Extent::Each { sizes, zero_is_whole, .. } => {
+                Struct("Extent::Each", fields![sizes, zero_is_whole])
+            }
             Extent::Rectangle { origin, layout, .. } => {
                 Struct("Extent::Rectangle", fields![origin, layout])
             }

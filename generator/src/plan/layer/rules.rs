@@ -39,7 +39,9 @@ fn rule(model: &Model, signature: &Signature, rule: &Rule<'_>) -> Option<Datum> 
         _ => return None,
     };
     let flagged = |flagged: Option<&Flagged>| match flagged {
-        Some(own) => Some(Some(Pair([position(&own.parameter)?.into(), flags(&own.has)?.into()].into()))),
+        Some(own) => {
+            Some(Some(Pair([position(&own.parameter)?.into(), flags(&own.has)?.into()].into())))
+        }
         None => Some(None),
     };
     let (when, unless) = (flagged(rule.when)?, flagged(rule.unless)?);

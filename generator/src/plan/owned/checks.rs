@@ -10,7 +10,9 @@ use crate::{
         types::Rust,
         wrapper::{Handle, Id, Param, Pass},
     },
-    support::owned::{BUILDING, CONTEXT, HOOKS, Hook, QUEUE, QUEUE_FLAGS, QUEUE_LIST, TAKES_DEVICE_QUEUES},
+    support::owned::{
+        BUILDING, CONTEXT, HOOKS, Hook, QUEUE, QUEUE_FLAGS, QUEUE_LIST, TAKES_DEVICE_QUEUES,
+    },
 };
 use clbind_registry::api::{Extent, Layout, Range, Role};
 
@@ -168,7 +170,8 @@ impl<'a> Subject<'_, 'a> {
 
     /// The hook of its command, with the parameters whose objects that is given.
     pub fn hook(&self) -> Option<(&'static Hook, Vec<Id<'a>>)> {
-        let is_its = |hook: &&Hook| hook.commands.is_empty() || hook.commands.contains(&self.command);
+        let is_its =
+            |hook: &&Hook| hook.commands.is_empty() || hook.commands.contains(&self.command);
         let hooks = HOOKS.iter().filter(is_its);
         hooks.map(|hook| (hook, self.objects_of(hook.handle))).find(|(_, ids)| !ids.is_empty())
     }
@@ -179,13 +182,18 @@ impl<'a> Subject<'_, 'a> {
         let is_building = BUILDING.contains(&self.command);
         let filled = self.effects.writes.first().map(|range| range.memory);
         let check = |(param, take): (&Param<'a>, &Take)| match take {
-            Take::Number(ty) if makes_queue && ty.0 == QUEUE_FLAGS => Some(Check::QueueFlags(param.id)),
-            Take::List(ty) if makes_queue && ty.0 == QUEUE_LIST => Some(Check::QueueProperties(param.id)),
+            Take::Number(ty) if makes_queue && ty.0 == QUEUE_FLAGS => {
+                Some(Check::QueueFlags(param.id))
+            }
+            Take::List(ty) if makes_queue && ty.0 == QUEUE_LIST => {
+                Some(Check::QueueProperties(param.id))
+            }
             Take::Text { is_optional: true } if is_building => Some(Check::Options(param.id)),
             Take::Texts if is_building => Some(Check::HeaderNames(param.id)),
-            Take::Same if matches!(param.pass, Pass::PaddedData { .. }) => {
-                Some(Check::FillColor { image: filled.filter(|id| self.is_image(*id))?, color: param.id })
-            }
+            Take::Same if matches!(param.pass, Pass::PaddedData { .. }) => Some(Check::FillColor {
+                image: filled.filter(|id| self.is_image(*id))?,
+                color: param.id,
+            }),
             _ => None,
         };
         self.form.params.iter().zip(takes).filter_map(check).collect()

@@ -38,7 +38,10 @@ impl<'a> Subject<'_, 'a> {
         duties.extend(self.runners().into_iter().chain(untracked).map(Duty::Unmapped));
         let hook = self.hook().filter(|_| self.closure.is_some());
         duties.extend(hook.and_then(|(hook, _)| hook.otherwise).map(Duty::Stated));
-        duties.extend(unstated::loss(self.model, self.command, self.call).map(|_| Duty::Stated(unstated::DUTY)));
+        duties.extend(
+            unstated::loss(self.model, self.command, self.call)
+                .map(|_| Duty::Stated(unstated::DUTY)),
+        );
         duties
     }
 

@@ -28,7 +28,9 @@ pub fn loss(model: &Model, command: &str, call: &Call<'_>) -> Option<Loss> {
         directed.filter_map(|own| model.handle_name(own.element.as_ref().unwrap_or(own.ty)))
     };
     let is_like_release = call.parameters.len() == 1 && handles(Direction::In).next().is_some();
-    if model.is_handle(&model.signature(command)?.result) || handles(Direction::Out).next().is_some() {
+    if model.is_handle(&model.signature(command)?.result)
+        || handles(Direction::Out).next().is_some()
+    {
         Some(Loss::Method)
     } else {
         let is_used = |handle| [MEMORY, QUEUE].contains(&handle);
