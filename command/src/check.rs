@@ -1,23 +1,28 @@
 //! `clbind check` and `clbind rules`.
 
-use crate::{arguments, session::Session, shared_output};
+use crate::{FAILED, arguments, session::Session, shared_output};
 use anyhow::Result;
-use clbind_report::{rules, settings};
+use clbind_report::{marks::Listener, rules, settings};
 use std::{os::unix::process::ExitStatusExt, process::ExitStatus};
 
-/// The exit code 1, as `wait` reports it.
-const FOUND_AN_ERROR: i32 = 1 << 8;
+const FOUND_AN_ERROR: i32 = 1;
 
 pub fn run(arguments: arguments::Check) -> Result<ExitStatus> {
-    let output = shared_output(arguments.run.output.as_deref())?;
-    let session = Session::new(settings::Check {
+    let (output, mut error) = (shared_output(arguments.run.output.as_deref())?, Listener::new()?);
+    let tool = settings::Check {
         output,
         allowed: arguments.allow,
         is_json: arguments.json,
-    })?;
-    let status = session.run(&arguments.run, || {})?;
-    let has_error = session.settings.error_mark().exists();
-    Ok(if status.success() && has_error { ExitStatus::from_raw(FOUND_AN_ERROR) } else { status })
+        error: Some(error.mark.clone()),
+    };
+    let mut session = Session::new(tool, &arguments.run)?;
+    let status = session.run(&arguments.run, || _ = error.is_set())?;
+    // `wait` has an exit code in the second byte.
+    Ok(match (status.success(), error.is_set(), session.loaded.is_set()) {
+        (true, true, _) => ExitStatus::from_raw(FOUND_AN_ERROR << 8),
+        (true, _, false) => ExitStatus::from_raw(FAILED << 8),
+        _ => status,
+    })
 }
 
 /// As Markdown. It is also the page docs/rules.md.

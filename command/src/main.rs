@@ -8,6 +8,7 @@ mod child;
 mod loaders;
 mod profile;
 mod session;
+mod signals;
 
 use anyhow::{Context, Result};
 use arguments::{Cli, Tool};
@@ -73,5 +74,5 @@ fn trace(arguments: arguments::Trace) -> Result<ExitStatus> {
         is_uncut: arguments.uncut,
         is_json: arguments.json,
     };
-    Session::new(tool)?.run(&arguments.run, || {})
+    Session::new(tool, &arguments.run)?.run(&arguments.run, || {})
 }

@@ -3,65 +3,59 @@
 use crate::{arguments::Run, child, loaders::Loaders, say};
 use anyhow::{Context, Result, bail};
 use clbind_observe::process::now;
-use clbind_report::settings::{Settings, Tool};
+use clbind_report::{
+    marks::Listener,
+    settings::{LAYERS, Settings, Tool},
+};
 use std::{
     env::{
         self,
         consts::{DLL_PREFIX, DLL_SUFFIX},
     },
+    fs::Permissions,
+    os::unix::fs::PermissionsExt,
     path::PathBuf,
     process::{Command, ExitStatus},
 };
 use tempfile::TempDir;
 
-const LAYERS: &str = "OPENCL_LAYERS";
-
 pub struct Session<T> {
     pub settings: Settings<T>,
+    pub loaded: Listener,
     _folder: TempDir,
 }
 
 impl<T: Tool> Session<T> {
-    pub fn new(tool: T) -> Result<Self> {
+    pub fn new(tool: T, run: &Run) -> Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("clbind-")
+            .permissions(Permissions::from_mode(0o700))
             .tempdir()
             .context("cannot make a temporary folder")?;
-        Ok(Self {
-            settings: Settings { folder: folder.path().to_owned(), start: now(), tool },
-            _folder: folder,
-        })
+        let loaded = Listener::new().context("cannot make a socket")?;
+        let settings = Settings {
+            folder: folder.path().to_owned(),
+            start: now(),
+            layers: layers(T::NAME, run)?,
+            loaded: loaded.mark.clone(),
+            tool,
+        };
+        Ok(Self { settings, loaded, _folder: folder })
     }
 
     /// `meanwhile` is called now and then while the program runs.
-    pub fn run(&self, run: &Run, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
+    pub fn run(&mut self, run: &Run, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
         let mut command = Command::new(&run.program[0]);
-        command.args(&run.program[1..]);
+        command.args(&run.program[1..]).env(LAYERS, &self.settings.layers);
         command.env(Settings::<T>::variable(), serde_json::to_string(&self.settings)?);
-        // The last is nearest to the program, so the tool sees what the program does, and every layer the emulation.
-        let mut layers =
-            Vec::from_iter(run.semaphores.then(|| layer("semaphore_layer")).transpose()?);
-        let (theirs, own) = (env::var_os(LAYERS).unwrap_or_default(), layer(T::NAME)?);
-        for path in env::split_paths(&theirs).filter(|path| !path.as_os_str().is_empty()) {
-            // A layer can run only once in a process.
-            if path != own && !layers.contains(&path) {
-                layers.push(path);
-            }
-        }
-        layers.push(own);
-        command.env(
-            LAYERS,
-            env::join_paths(layers).context("a loader cannot take the path of the layers")?,
-        );
-
         let mut loaders = Loaders::default();
         let status = child::run(&mut command, |id| {
-            if !self.settings.were_taken_up() {
+            if !self.loaded.is_set() {
                 loaders.look_into(id);
             }
             meanwhile();
         })?;
-        if !self.settings.were_taken_up() {
+        if !self.loaded.is_set() {
             say(format_args!(
                 "the program never loaded the layer, so nothing was seen. {}",
                 loaders.likely_cause()
@@ -69,6 +63,21 @@ impl<T: Tool> Session<T> {
         }
         Ok(status)
     }
+}
+
+/// The last is nearest to the program, so the tool sees what the program does, and every layer the emulation.
+fn layers(tool: &str, run: &Run) -> Result<String> {
+    let mut layers = Vec::from_iter(run.semaphores.then(|| layer("semaphore_layer")).transpose()?);
+    let (theirs, own) = (env::var_os(LAYERS).unwrap_or_default(), layer(tool)?);
+    for path in env::split_paths(&theirs).filter(|path| !path.as_os_str().is_empty()) {
+        // A layer can run only once in a process.
+        if path != own && !layers.contains(&path) {
+            layers.push(path);
+        }
+    }
+    layers.push(own);
+    let joined = env::join_paths(layers).context("a loader cannot take the path of the layers")?;
+    joined.into_string().ok().context("the path of a layer is not UTF-8")
 }
 
 /// The layers are installed beside `bin`, or built beside the command.

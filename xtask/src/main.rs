@@ -6,6 +6,7 @@ mod bench;
 mod console;
 mod cross;
 mod install;
+mod khronos;
 mod project;
 mod prove;
 mod regen;

@@ -2,6 +2,7 @@
 
 use crate::{
     console::{complain, say},
+    khronos,
     project::{self, Project, Result},
     rusticl, tools,
 };
@@ -49,6 +50,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     fetch_registries(project, &OLDER_RELEASES)?;
     tools::CLANG.provide(project);
     tools::PYTHON.provide(project);
+    khronos::provide(project);
     tools::OLDEST_RUST.provide(project);
     tools::REAL_KERNELS.iter().for_each(|tool| tool.provide(project));
     on_drivers(project, arguments)

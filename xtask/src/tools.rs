@@ -20,7 +20,7 @@ pub const POCL: Tool = Tool(
 /// Apart from PoCL, because the two need different versions of hwloc.
 pub const INTEL: Tool = Tool("intel", &["intel-opencl-rt=2026.2.0"]);
 pub const CLANG: Tool = Tool("clang", &["clang-19=19.1.7", "libclang=19.1.7"]);
-pub const PYTHON: Tool = Tool("python", &["python=3.12", "ruff=0.16.9", "mypy=1.20.0"]);
+pub const PYTHON: Tool = Tool("python", &["python=3.12", "pip", "ruff=0.16.9", "mypy=1.20.0"]);
 /// Only their OpenCL C is read.
 pub const REAL_KERNELS: [Tool; 2] = [
     Tool("pyfai", &["pyfai-base=2026.9.0", "--no-deps"]),

@@ -14,13 +14,14 @@ use tables::Tables;
 use timeline::Timeline;
 
 pub fn run(arguments: &arguments::Profile) -> Result<ExitStatus> {
-    let session = Session::new(settings::Profile)?;
+    let mut session = Session::new(settings::Profile, &arguments.run)?;
     let output = arguments.run.output.as_deref().map(create).transpose()?;
     let timeline = arguments.timeline.as_deref().map(create).transpose()?;
     let (mut tables, mut timeline) =
         (Tables::default(), timeline.map(|file| Timeline::new(file, session.settings.start)));
+    let folder = session.settings.folder.clone();
     let mut drain = |is_last| {
-        journal::drain(&session.settings.folder, is_last, |process, kind, name, record| {
+        journal::drain(&folder, is_last, |process, kind, name, record| {
             tables.add(kind, name, &record);
             timeline.iter_mut().for_each(|timeline| timeline.add(process, kind, name, &record));
         })

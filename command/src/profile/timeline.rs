@@ -20,6 +20,7 @@ pub struct Timeline {
     threads: BTreeSet<(u32, u32)>,
     queues: BTreeMap<(u32, u32), Queue>,
     lanes: u32,
+    arrows: u64,
 }
 
 #[derive(Default)]
@@ -62,6 +63,7 @@ impl Timeline {
             threads: BTreeSet::new(),
             queues: BTreeMap::new(),
             lanes: 0,
+            arrows: 0,
         }
     }
 
@@ -109,7 +111,8 @@ impl Timeline {
         };
         self.slice(slice, [process, thread], [start, end]);
         // Each end of an arrow belongs to the slice around it.
-        let id = format!("{process:#x}{:012x}", record.link);
+        self.arrows += 1;
+        let id = format!("{:#x}", self.arrows);
         for (phase, thread, time) in [("s", record.thread, record.start), ("f", thread, start)] {
             let time = self.microseconds(time);
             self.write(&json!({"ph": phase, "bp": "e", "cat": "enqueue", "name": "enqueue", "id": id, "pid": process, "tid": thread, "ts": time}));

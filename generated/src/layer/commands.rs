@@ -843,7 +843,7 @@ pub static COMMANDS: [Command; COUNT] = [
         name: "clGetKernelSubGroupInfoKHR",
         version: None,
         slot: Some(136),
-        extensions: &["cl_khr_subgroups"],
+        extensions: &["cl_khr_subgroups", "cl_intel_subgroups"],
         parameters: &[
             parameter("in_kernel", Value, &CL_KERNEL),
             parameter("in_device", Value, &CL_DEVICE_ID),

@@ -167,10 +167,9 @@ pub unsafe fn start<E: Exported>(
         }
         Some(Some(table)) => unsafe {
             (*length_ret, *table_ret) = (length.min(SLOTS), table);
+            pinning::pin(&At::<E, 0>::next().addresses);
+            pinning::pin(&[at_exit::<E> as *mut c_void]);
             if properties.is_none() {
-                pinning::pin(&At::<E, 0>::next().addresses);
-                // `after_end` runs later than this library's destructors.
-                pinning::pin(&[at_exit::<E> as *mut c_void]);
                 E::state().is_pinned.store(true, Ordering::Relaxed);
                 exit::at_exit(at_exit::<E>);
             }

@@ -1,6 +1,5 @@
-//! Keeps an ICD loader in memory. Under `cl_loader_layers` 1.0.0 it does not tell its layers of being unloaded,
-//! and
-//! they would go on calling it. A program that closes it and opens it again then gets the same one, with its layers.
+//! Keeps a layer and its ICD loader in memory. A driver may run a layer's callback after the program has closed the
+//! loader, and the layer may then call that. A program that opens the loader again gets the same one, with its layers.
 
 use core::ffi::c_void;
 

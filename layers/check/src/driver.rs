@@ -1,8 +1,8 @@
 //! The checker's own questions to the driver. Each handle that is given here must be alive.
 
-use crate::notes::{CONTEXT, DEVICE, Note, PLATFORM, QUEUE, Slot};
+use crate::notes::*;
 use clbind::{core_api, layer::Next, sys::*};
-use clbind_observe::{Object, memory, reply};
+use clbind_observe::{Key, Object, memory, reply, revision};
 use std::{ffi::c_void, ptr::null_mut};
 
 pub struct Driver {
@@ -197,9 +197,26 @@ impl Driver {
         }))
     }
 
+    /// The lowest packed revision of `extension` among the object's devices, if each tells it.
+    pub fn revision(&self, object: &Object, extension: &str) -> Option<u32> {
+        let devices = self.devices(object)?.all.iter();
+        devices.map(|device| unsafe { revision(&self.next, *device, extension) }).min()?
+    }
+
     /// The most that any of the object's devices answers for `key`.
     pub fn most(&self, object: &Object, key: u32) -> Option<u64> {
         self.devices(object)?.all.iter().map(|device| self.device(*device, key).number()).max()
+    }
+
+    /// Each object of the core starts with the address of its driver's dispatch table, which freeing it overwrites. An
+    /// extension's handle may be any number.
+    pub fn may_be_object(&self, (ty, handle): Key) -> bool {
+        // SAFETY: memory that is gone gives no bytes.
+        let start = |handle| unsafe { memory::readable(handle, size_of::<usize>()) };
+        let is_its =
+            |platform: &cl_platform_id| start(platform.as_raw().addr() as u64) == start(handle);
+        ![CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, PLATFORM, PROGRAM, QUEUE, SAMPLER].contains(&ty)
+            || self.cl.get_platform_ids().unwrap_or_default().iter().any(is_its)
     }
 
     /// Whether the driver lists this platform or root device. The handle need not be alive, or one at all.

@@ -4,6 +4,7 @@
 //! and `order` those on what runs when. They ask the driver only about objects that the table knows to be alive.
 #![cfg(unix)]
 
+mod bypass;
 mod driver;
 mod every_command;
 mod finding;
@@ -15,14 +16,18 @@ mod output;
 mod place;
 mod visit;
 
-use clbind::layer::{Layer, Next, description::Command};
+use bypass::Bypass;
+use clbind::{
+    layer::{Layer, Next, description::Command},
+    sys::CL_SUCCESS,
+};
 use clbind_observe::{
     Observer,
     process::{PerProcess, uncancelled},
 };
 use driver::Driver;
 use every_command::handles;
-use order::{hangs::Threads, host::Host};
+use order::{callbacks::Callback, delays::Delays, hangs::Threads, host::Host};
 use output::Output;
 use std::sync::{MutexGuard, atomic::AtomicBool};
 use visit::Visit;
@@ -31,9 +36,10 @@ struct Check {
     observer: Observer,
     driver: Driver,
     output: Output,
-    strangers: handles::Strangers,
+    bypass: Bypass,
     host: PerProcess<Host>,
     threads: Threads,
+    delays: Delays,
     /// Until a program has a second queue, or one that is out of order, no two commands can race.
     may_race: AtomicBool,
 }
@@ -46,9 +52,10 @@ impl Check {
             observer: Observer::new(next),
             driver: Driver::new(next),
             output: Output::open(),
-            strangers: handles::Strangers::new(),
+            bypass: Bypass::new(),
             host: PerProcess::default(),
             threads: Threads::default(),
+            delays: Delays::default(),
             may_race: AtomicBool::new(false),
         }
     }
@@ -75,20 +82,30 @@ impl Check {
         if !visit.has_error() {
             touches = objects::before(&visit);
         }
+        every_command::extensions::check(&visit);
         let intent = order::before(&visit, touches);
         if let Some(status) = visit.tell() {
             return unsafe { visit.refuse(status) };
         }
-        let (creations, threads) = (self.strangers.expect(&visit), self.threads.before(command));
+        let (creations, threads) = (self.bypass.expect(&visit), self.threads.before(command));
+        let callback = Callback::of(&visit);
+        if callback.as_ref().is_some_and(|callback| self.delays.take_over(&visit, callback)) {
+            return CL_SUCCESS as u64;
+        }
         let returned = order::hangs::watching(&mut visit, &intent, |call| unsafe {
-            self.observer.make(call, pass_on)
+            match &callback {
+                Some(callback) => {
+                    self.observer.make(call, &|words| callback.register(words, pass_on))
+                }
+                None => self.observer.make(call, pass_on),
+            }
         });
         self.threads.after(threads);
         drop((turn, creations));
         handles::after(&visit, returned);
         objects::after(&visit, returned);
         order::after(&visit, intent, returned);
-        every_command::after(&visit, returned);
+        unsafe { every_command::after(&visit, returned, pass_on) };
         visit.tell();
         returned.result
     }
@@ -107,7 +124,10 @@ impl Layer for Check {
 
     /// A destructor may end the process, so what can be said now is. Leaks wait for the program's own destructors.
     fn end(&self, _: &Next) {
-        uncancelled(|| self.output.count_repeats());
+        uncancelled(|| {
+            self.delays.wait();
+            self.output.count_repeats();
+        });
     }
 
     fn after_end(&self) {

@@ -1,6 +1,6 @@
 //! What the checker knows of an object, kept with the object.
 
-use crate::place::Place;
+use crate::{order::Moment, place::Place};
 use clbind_observe::Object;
 use std::sync::{
     Mutex, MutexGuard, OnceLock, PoisonError,
@@ -12,7 +12,9 @@ pub const DEVICE: &str = "cl_device_id";
 pub const EVENT: &str = "cl_event";
 pub const KERNEL: &str = "cl_kernel";
 pub const PLATFORM: &str = "cl_platform_id";
+pub const PROGRAM: &str = "cl_program";
 pub const QUEUE: &str = "cl_command_queue";
+pub const SAMPLER: &str = "cl_sampler";
 pub const SEMAPHORE: &str = "cl_semaphore_khr";
 pub use clbind_observe::kinds::MEMORY;
 
@@ -43,6 +45,8 @@ pub struct Life {
     pub released: Mutex<Place>,
     /// Whether it may be in use after its last release: by a callback, or through an object that keeps it.
     pub may_live_on: AtomicBool,
+    /// The command that frees it, if it is an allocation for which one is enqueued.
+    pub freed_by: OnceLock<Moment>,
     /// The thread that has it to itself for a call, or 0.
     pub user: AtomicU32,
 }

@@ -5,11 +5,12 @@ use clbind::names;
 use clbind_observe::process::{self, PerProcess};
 use clbind_report::{
     Colour, Form, Log,
+    marks::Mark,
     rules::Rule,
     settings::{self, Settings},
 };
 use serde_json::{Value, json};
-use std::{collections::BTreeMap, fs::File, path::PathBuf};
+use std::collections::BTreeMap;
 
 /// In text. JSON has all that were taken.
 const SHOWN_FRAMES: usize = 4;
@@ -38,7 +39,7 @@ struct Told {
 pub struct Output {
     pub form: Form,
     allowed: Vec<String>,
-    error_mark: Option<PathBuf>,
+    error_mark: Option<Mark>,
     opened: Log,
     colour: Colour,
     state: PerProcess<(Log, BTreeMap<Likeness, Told>)>,
@@ -47,8 +48,7 @@ pub struct Output {
 impl Output {
     pub fn open() -> Self {
         let settings = Settings::<settings::Check>::take_up();
-        let error_mark = settings.as_ref().map(Settings::error_mark);
-        let settings::Check { output, allowed, is_json } =
+        let settings::Check { output, allowed, is_json, error: error_mark } =
             settings.map(|settings| settings.tool).unwrap_or_default();
         let (opened, form) =
             (Log::open("clbind", output), if is_json { Form::Json } else { Form::Cut });
@@ -86,10 +86,7 @@ impl Output {
         });
         told.count += 1;
         if told.count == 1 {
-            self.error_mark
-                .iter()
-                .filter(|_| rule.is_error)
-                .for_each(|mark| _ = File::create(mark));
+            self.error_mark.iter().filter(|_| rule.is_error).for_each(Mark::set);
             log.write(&if self.form == Form::Json {
                 as_json(finding, scene)
             } else {

@@ -42,8 +42,6 @@ impl Place {
             .map(|address| std::ptr::without_provenance_mut(*address));
         let frames: Vec<_> = addresses.map(|address| (address, file_of(address))).collect();
         // Other layers lie between us and the loader. Anything further out is the program's, even in a callback.
-        let is_loader =
-            |file: &str| file.starts_with("libOpenCL") || file.starts_with("libclbind_");
         let outside = frames
             .iter()
             .skip_while(|(_, file)| is_loader(file))
@@ -75,7 +73,13 @@ impl Place {
     }
 }
 
-fn file_of(address: *mut c_void) -> String {
+/// Whether it is the file of an ICD loader, or of one of our layers.
+pub fn is_loader(file: &str) -> bool {
+    file.starts_with("libOpenCL") || file.starts_with("libclbind_")
+}
+
+/// The name of the file that has the code at `address`.
+pub fn file_of(address: *mut c_void) -> String {
     // SAFETY: `dladdr` only compares the address, and gives a name that lasts as long as its library.
     unsafe {
         let mut found: libc::Dl_info = zeroed();

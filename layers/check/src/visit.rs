@@ -19,6 +19,8 @@ pub struct Visit<'a> {
     /// The live objects among its arguments, each with its parameter's position.
     pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
     untold: RefCell<Vec<Finding>>,
+    /// Errors that are told only if the driver refuses the call.
+    unconfirmed: RefCell<Vec<Finding>>,
     has_error: Cell<bool>,
     place: OnceCell<Place>,
 }
@@ -30,6 +32,7 @@ impl<'a> Visit<'a> {
             call,
             objects: SmallVec::new(),
             untold: RefCell::default(),
+            unconfirmed: RefCell::default(),
             has_error: Cell::new(false),
             place: OnceCell::new(),
         }
@@ -46,9 +49,35 @@ impl<'a> Visit<'a> {
         self.report(Finding::new(rule, message).status(status));
     }
 
+    /// The same for a mistake that something unknown to us may have lifted. The driver's answer decides.
+    pub fn fail_if_refused(&self, rule: Rule, status: i32, message: String) {
+        self.has_error.set(true);
+        self.unconfirmed.borrow_mut().push(Finding::new(rule, message).status(status));
+    }
+
+    /// Leaves the mistakes so far to the driver's answer, but for those that stop the call.
+    pub fn leave_to_driver(&self) {
+        let is_refusal = |finding: &mut Finding| finding.status.is_some() && !finding.stops_call;
+        self.unconfirmed.borrow_mut().extend(self.untold.borrow_mut().extract_if(.., is_refusal));
+    }
+
+    /// The driver has refused the call with `status`, if the command has one.
+    pub fn confirm(&self, status: Option<i32>) {
+        let mut findings = self.unconfirmed.take();
+        if !findings.is_empty() {
+            findings.retain(|finding| status.is_none() || finding.status == status);
+            self.has_error.set(!findings.is_empty());
+            self.untold.borrow_mut().extend(findings);
+        }
+    }
+
     /// Whether there has been such a mistake.
     pub fn has_error(&self) -> bool {
         self.has_error.get()
+    }
+
+    pub fn has_found(&self, rule: Rule) -> bool {
+        self.untold.borrow().iter().any(|finding| finding.rule.name == rule.name)
     }
 
     /// Writes the findings so far. Returns the status of a call that must not reach the driver.

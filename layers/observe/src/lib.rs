@@ -17,5 +17,5 @@ mod references;
 pub use call::{Call, Returned};
 pub use contents::{Contents, Limits, Text, answer};
 pub use objects::{ALLOCATION, Key, Object, Objects, REMEMBERED, Standing};
-pub use observer::{Observer, ask, reply, type_in};
+pub use observer::{Observer, ask, reply, revision, type_in};
 pub use references::{References, Release};

@@ -188,6 +188,13 @@ impl Objects {
         }
     }
 
+    /// The driver has given a callback this object, which the table may have forgotten since its last release.
+    pub fn recall(&mut self, object: &Arc<Object>) {
+        if !self.is_usable(sorted(object.key)) {
+            self.remember(object.clone(), Standing::Released);
+        }
+    }
+
     /// The driver lists this platform or root device, which the program has come by in another way.
     pub fn adopt(&mut self, key: Key, command: &'static str) {
         self.discover(Object::new(key, command));

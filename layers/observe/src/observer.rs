@@ -7,9 +7,12 @@ use crate::{
     objects::{ALLOCATION, Key, Object, Objects},
     process::PerProcess,
 };
-use clbind::layer::{
-    Next,
-    description::{Command, Handle, Kind, Parameter, Question, Role},
+use clbind::{
+    layer::{
+        Next,
+        description::{Command, Handle, Kind, Parameter, Question, Role},
+    },
+    sys::{CL_DEVICE_EXTENSIONS_WITH_VERSION, cl_device_id, cl_name_version},
 };
 use std::{
     ffi::{CString, c_void},
@@ -221,6 +224,20 @@ pub fn reply(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Ve
     (query(0, std::ptr::null_mut(), &mut size) == 0).then_some(())?;
     let mut reply = vec![0u8; size];
     (query(size, reply.as_mut_ptr().cast(), &mut size) == 0).then_some(reply)
+}
+
+/// The packed revision of a device's extension, if the driver tells it.
+pub unsafe fn revision(next: &Next, device: u64, extension: &str) -> Option<u32> {
+    let (device, key) =
+        (cl_device_id::from_raw(memory::pointer(device).cast()), CL_DEVICE_EXTENSIONS_WITH_VERSION);
+    let all =
+        reply(|room, value, size| unsafe { next.get_device_info(device, key, room, value, size) })?;
+    all.chunks_exact(size_of::<cl_name_version>()).find_map(|entry| {
+        let (version, name) = entry.split_at(size_of::<u32>());
+        name.strip_prefix(extension.as_bytes())?
+            .starts_with(b"\0")
+            .then(|| memory::word(version) as u32)
+    })
 }
 
 /// No query of the core API has one.

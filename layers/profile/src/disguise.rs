@@ -7,11 +7,46 @@ use clbind::{
     layer::{Layer, Next, description::Command},
     sys::*,
 };
+use clbind_observe::{memory, reply, revision};
 use std::ffi::c_void;
+
+const HANDLE: usize = size_of::<usize>();
 
 impl Profile {
     fn is_disguised(&self, queue: cl_command_queue) -> bool {
         self.lock().queues.by_handle.get(&key(queue)).is_some_and(|queue| queue.is_disguised)
+    }
+
+    /// Whether a command buffer is to run on queues that differ from its own only in profiling, which we have hidden
+    /// from the driver. Before revision 0.9.7 of its extension, they must have the same properties.
+    unsafe fn hides_a_difference(
+        &self,
+        next: &Next,
+        buffer: cl_command_buffer_khr,
+        given: &[u8],
+    ) -> Option<bool> {
+        const REVISION_0_9_7: u32 = 9 << 12 | 7;
+        let own = reply(|room, value, size| unsafe {
+            next.get_command_buffer_info_khr(
+                buffer,
+                CL_COMMAND_BUFFER_QUEUES_KHR,
+                room,
+                value,
+                size,
+            )
+        })?;
+        let [own, given] =
+            [&own[..], given].map(|all| Vec::from_iter(all.chunks_exact(HANDLE).map(memory::word)));
+        let is_disguised = |queue| Some(self.lock().queues.by_handle.get(queue)?.is_disguised);
+        let differs =
+            |(own, given)| is_disguised(own).zip(is_disguised(given)).is_some_and(|(a, b)| a != b);
+        own.iter().zip(&given).find(|pair| own.len() == given.len() && differs(*pair))?;
+        let queue = cl_command_queue::from_raw(memory::pointer(own[0]).cast());
+        let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) }.ok()?;
+        Some(
+            unsafe { revision(next, device.as_raw().addr() as u64, "cl_khr_command_buffer") }?
+                < REVISION_0_9_7,
+        )
     }
 }
 
@@ -83,6 +118,26 @@ impl Layer for Profile {
                 next.create_command_queue_with_properties_khr(context, device, list, status)
             })
         }
+    }
+
+    unsafe fn enqueue_command_buffer_khr(
+        &self,
+        next: &Next,
+        count: u32,
+        queues: *mut cl_command_queue,
+        buffer: cl_command_buffer_khr,
+        waits: u32,
+        wait_list: *const cl_event,
+        event: *mut cl_event,
+    ) -> cl_int {
+        let given =
+            unsafe { memory::readable(queues.expose_provenance() as u64, count as usize * HANDLE) };
+        if !given.is_empty()
+            && unsafe { self.hides_a_difference(next, buffer, &given) } == Some(true)
+        {
+            return CL_INCOMPATIBLE_COMMAND_QUEUE_KHR;
+        }
+        unsafe { next.enqueue_command_buffer_khr(count, queues, buffer, waits, wait_list, event) }
     }
 
     unsafe fn set_command_queue_property(

@@ -21,10 +21,15 @@ use clbind_report::journal::{Kind, Record};
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
     ffi::c_void,
+    sync::atomic::AtomicU64,
 };
 
 /// How many unfinished commands of a queue that is out of order one look passes over.
 const PATIENCE: usize = 4;
+
+/// What our place for an event points to before the call. After some failures, PoCL writes to the event that it has
+/// not made, which a program that asks for none would never notice.
+static DECOY: [AtomicU64; 512] = [const { AtomicU64::new(0) }; _];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effort {
@@ -74,7 +79,8 @@ impl Profile {
     ) -> u64 {
         let gift = command.effects.gives.iter().find(|gift| gift.handle.name == EVENT);
         let place = gift.and_then(|gift| gift.output).filter(|_| work::is_work(command));
-        let (mut ours, is_shared) = (cl_event::NULL, place.is_some_and(|place| words[place] != 0));
+        let decoy = cl_event::from_raw(DECOY.as_ptr().cast_mut().cast());
+        let (mut ours, is_shared) = (decoy, place.is_some_and(|place| words[place] != 0));
         if let Some(place) = place.filter(|_| !is_shared) {
             words[place] = (&raw mut ours).expose_provenance() as u64;
         }
@@ -85,7 +91,7 @@ impl Profile {
         let event = place.filter(|_| has_status == (result == 0));
         let event =
             event.map(|place| unsafe { memory::pointer(words[place]).cast::<cl_event>().read() });
-        let Some(event) = event.filter(|event| !event.as_raw().is_null()) else {
+        let Some(event) = event.filter(|event| !event.as_raw().is_null() && *event != decoy) else {
             self.lock().journal.write(Kind::Call, command.name, &record);
             return result;
         };

@@ -8,13 +8,13 @@ use bytemuck::{Pod, Zeroable};
 use clbind_observe::process;
 use memmap2::MmapMut;
 use std::{
-    fs::{self, File},
-    io,
+    fs, io,
     path::{Path, PathBuf},
     sync::atomic::{Ordering, compiler_fence},
 };
 
-const FILE_SIZE: usize = 256 << 10;
+/// Each file of a process is twice as large as the one before, so that its space follows what it has measured.
+const FILE_SIZES: [usize; 2] = [4 << 10, 256 << 10];
 const LONGEST_NAME: usize = 4096;
 const OPEN: &str = "open";
 const FULL: &str = "full";
@@ -56,22 +56,23 @@ pub struct Writer {
     files: u64,
     /// There is none after a failure.
     current: Option<MmapMut>,
+    size: usize,
     used: usize,
 }
 
 impl Writer {
     pub fn new(folder: &Path) -> Self {
         let stem = folder.join(format!("{}-{}", process::id(), process::now()));
-        let mut writer = Self { stem, files: 0, current: None, used: 0 };
-        writer.next_file();
+        let mut writer = Self { stem, files: 0, current: None, size: 0, used: 0 };
+        writer.next_file(0);
         writer
     }
 
     #[inline]
     pub fn write(&mut self, kind: Kind, name: &str, record: &Record) {
         let name = &name.as_bytes()[..name.len().min(LONGEST_NAME)];
-        if self.used + HEAD + name.len() > FILE_SIZE {
-            self.next_file();
+        if self.used + HEAD + name.len() > self.size {
+            self.next_file(HEAD + name.len());
         }
         let Some(file) = &mut self.current else { return };
         let place = &mut file[self.used..][..HEAD + name.len()];
@@ -88,12 +89,14 @@ impl Writer {
     }
 
     #[cold]
-    fn next_file(&mut self) {
+    fn next_file(&mut self, needed: usize) {
         process::uncancelled(|| {
             if self.current.take().is_some() {
                 _ = fs::rename(self.path(OPEN), self.path(FULL));
             }
             (self.files, self.used) = (self.files + 1, 0);
+            self.size =
+                (2 * self.size).clamp(FILE_SIZES[0], FILE_SIZES[1]).max(needed.next_power_of_two());
             match self.create() {
                 Ok(file) => self.current = Some(file),
                 // The command has ended, and this process has outlived it.
@@ -107,9 +110,11 @@ impl Writer {
 
     /// The zeros are really written, since a full disk would otherwise end the program with a signal.
     fn create(&self) -> io::Result<MmapMut> {
-        let file = File::create_new(self.path(OPEN))?;
+        let file =
+            system::private().read(true).write(true).create_new(true).open(self.path(OPEN))?;
         static ZEROS: [u8; 32 << 10] = [0; _];
-        (0..FILE_SIZE / ZEROS.len()).try_for_each(|_| system::write(&file, &ZEROS))?;
+        let zeros = &ZEROS[..self.size.min(ZEROS.len())];
+        (0..self.size / zeros.len()).try_for_each(|_| system::write(&file, zeros))?;
         // SAFETY: no other process changes the file.
         unsafe { MmapMut::map_mut(&file) }
     }

@@ -5,6 +5,7 @@ mod arguments;
 mod colour;
 pub mod journal;
 mod log;
+pub mod marks;
 pub mod rules;
 pub mod settings;
 mod system;

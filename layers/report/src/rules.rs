@@ -35,12 +35,12 @@ pub fn by_topic() -> Vec<(&'static str, Vec<Rule>)> {
 rules! {
     "Handles" {
         NULL_HANDLE = ERROR "null-handle" "A handle that a command needs is not null.";
-        RELEASED_HANDLE = ERROR "released-handle" "A handle is not used after its last release. The call does not reach the driver.";
-        UNKNOWN_HANDLE = ERROR "unknown-handle" "A handle comes from OpenCL. The call does not reach the driver. It is only a warning once the program has looked up a function that we do not know.";
+        RELEASED_HANDLE = ERROR "released-handle" "A handle is not used after its last release. The call does not reach the driver. It is only a warning if [calls can bypass the checker](check.md#calls-that-bypass-it) and the handle still looks alive.";
+        UNKNOWN_HANDLE = ERROR "unknown-handle" "A handle comes from OpenCL. The call does not reach the driver. It is only a warning if the handle points to what looks like a live object, or is of an extension's type.";
         WRONG_HANDLE_TYPE = ERROR "wrong-handle-type" "A handle has the type of its parameter. The call does not reach the driver.";
         RELEASED_BUT_KEPT = WARNING "released-but-kept" "A handle is not used after its last release, even if another object still keeps it alive.";
         UNOWNED_RELEASE = ERROR "unowned-release" "Only a reference from creating or retaining is released, and not a handle that a query has given.";
-        CONTEXT_MISMATCH = ERROR "context-mismatch" "The objects of a call belong to one context.";
+        CONTEXT_MISMATCH = ERROR "context-mismatch" "The objects of a call belong to one context. For programs that are compiled or linked together it is only a warning.";
         FOREIGN_DEVICE = ERROR "foreign-device" "A device is one of the context's.";
     }
     "Arguments" {
@@ -55,7 +55,7 @@ rules! {
         MISSING_PROPERTY = ERROR "missing-property" "A property list has the keys that it needs.";
         TOO_NEW = ERROR "too-new" "A command is no newer than the platform.";
         MISSING_EXTENSION = ERROR "missing-extension" "The device has a command's extension. It is only a warning if the driver has given out the function all the same.";
-        REFUSED = WARNING "refused" "The driver has refused a call for a reason that no other rule has found.";
+        REFUSED = WARNING "refused" "A call or a command does not fail. This is each failure that no other rule explains, but for one that only answers a question.";
     }
     "Memory" {
         WRONG_MEMORY_KIND = ERROR "wrong-memory-kind" "A command gets the kind of memory object that it is for: a buffer, an image, or a buffer that is no sub-buffer.";
@@ -71,7 +71,7 @@ rules! {
         SAMPLER_MODES = WARNING "sampler-modes" "A sampler that repeats has normalized coordinates. Otherwise what a kernel reads through it is undefined.";
         SVM_FLAGS = ERROR "svm-flags" "Some device has the kind of shared virtual memory that is asked for, and atomics go with fine grain.";
         NOT_MAPPED = ERROR "not-mapped" "What is unmapped was mapped from that object.";
-        MAP_OVERLAP = ERROR "map-overlap" "Two mappings for writing do not overlap.";
+        MAP_OVERLAP = ERROR "map-overlap" "Two mappings for writing do not overlap. For shared virtual memory it is only a warning.";
         BAD_FREE = ERROR "bad-free" "What is freed is a live allocation.";
     }
     "Queues, events and semaphores" {
@@ -80,13 +80,13 @@ rules! {
         BAD_EVENT_STATUS = ERROR "bad-event-status" "A user event is set to `CL_COMPLETE` or to an error.";
         STATUS_SET_TWICE = ERROR "status-set-twice" "A user event is set once.";
         NOT_PROFILED = ERROR "not-profiled" "Times are asked of a command whose queue profiles.";
-        SEMAPHORE_DEVICES = ERROR "semaphore-devices" "A semaphore is for exactly one device.";
+        SEMAPHORE_DEVICES = ERROR "semaphore-devices" "A semaphore is for exactly one device, from revision 1.0 of its extension on.";
         SIGNALLED_TWICE = WARNING "signalled-twice" "A binary semaphore is waited for between two signals.";
     }
     "Programs and kernels" {
         BUILD_FAILED = ERROR "build-failed" "A program builds. The finding has the log, and so comes after the call.";
         PROGRAM_IN_USE = ERROR "program-in-use" "A program is not built again while it has kernels.";
-        NOT_BUILDABLE = ERROR "not-buildable" "What is built or compiled comes from source, IL or a binary, and what is linked was compiled.";
+        NOT_BUILDABLE = ERROR "not-buildable" "What is built or compiled comes from source, IL or a binary, and what is linked was compiled. It is only a warning if none was.";
         NOT_BUILT = ERROR "not-built" "A kernel comes from a program that is built for the device.";
         NO_SUCH_KERNEL = ERROR "no-such-kernel" "A program has the kernel that is asked for.";
         ARGUMENT_INDEX = ERROR "argument-index" "A kernel has the argument that is set.";
@@ -101,11 +101,11 @@ rules! {
         GROUP_SIZE = ERROR "group-size" "A work-group is not empty, and no larger than the kernel's limit.";
         GROUP_DIMENSION = ERROR "group-dimension" "No dimension of a work-group exceeds the device's limit.";
         REQUIRED_GROUP_SIZE = ERROR "required-group-size" "The local size is the one that the kernel requires.";
-        LOCAL_MEMORY = ERROR "local-memory" "The local arguments fit the device's local memory.";
+        LOCAL_MEMORY = ERROR "local-memory" "A kernel's own local arrays and its local arguments fit the device's local memory.";
     }
     "What no driver reports" {
-        RACE = ERROR "race" "Something orders two commands that touch the same memory, if one of them writes. It is only a warning if we cannot tell that a kernel writes, or which part it uses.";
-        HOST_MEMORY_CHANGED = ERROR "host-memory-changed" "Host memory stays as it is until the transfer that reads it is known to have ended.";
+        RACE = ERROR "race" "Something orders two commands that touch the same memory, if one of them writes. It is only a warning if one is a kernel, which need not use its argument.";
+        HOST_MEMORY_CHANGED = ERROR "host-memory-changed" "Host memory stays as it is until the transfer that reads it is known to have ended. It is only a warning if a user event held the transfer up, or a kernel may have made the change.";
         MAPPED_MEMORY = ERROR "mapped-memory" "No command uses memory that is mapped for writing, or writes to memory that is mapped. It is only a warning where `race` would be one.";
         NEVER_UNMAPPED = WARNING "never-unmapped" "Each mapping is unmapped.";
         SHARED_KERNEL = ERROR "shared-kernel" "One thread at a time sets a kernel's arguments. It is only a warning if the calls do not overlap, but one thread replaces what another was about to launch.";

@@ -1,7 +1,11 @@
 //! What the command tells a layer. It travels as JSON in a variable, so that a program's children get it too.
 
+use crate::marks::Mark;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::{env, fs::File, path::PathBuf};
+use std::{env, path::PathBuf};
+
+/// The variable that names the layers for a loader.
+pub const LAYERS: &str = "OPENCL_LAYERS";
 
 #[derive(Serialize, Deserialize)]
 pub struct Settings<T> {
@@ -9,6 +13,10 @@ pub struct Settings<T> {
     pub folder: PathBuf,
     /// When the run began, by `process::now`.
     pub start: u64,
+    /// The value of [`LAYERS`].
+    pub layers: String,
+    /// It is set once any process has loaded the layer.
+    pub loaded: Mark,
     pub tool: T,
 }
 
@@ -43,17 +51,12 @@ pub struct Check {
     pub output: Option<PathBuf>,
     pub allowed: Vec<String>,
     pub is_json: bool,
+    /// It is set once any process has found an error.
+    pub error: Option<Mark>,
 }
 
 impl Tool for Check {
     const NAME: &str = "check";
-}
-
-impl Settings<Check> {
-    /// The file that is there once any process has found an error.
-    pub fn error_mark(&self) -> PathBuf {
-        self.folder.join("error")
-    }
 }
 
 impl<T: Tool> Settings<T> {
@@ -64,15 +67,18 @@ impl<T: Tool> Settings<T> {
     /// For a layer that is starting. There are none if the command has not started the program.
     pub fn take_up() -> Option<Self> {
         let settings: Self = serde_json::from_str(&env::var(Self::variable()).ok()?).ok()?;
-        _ = File::create(settings.mark());
+        settings.loaded.set();
+        settings.restore_layers();
         Some(settings)
     }
 
-    pub fn were_taken_up(&self) -> bool {
-        self.mark().exists()
-    }
-
-    fn mark(&self) -> PathBuf {
-        self.folder.join("loaded")
+    /// ocl-icd cuts the variable at each `:` in place, so the program's children would get only the first layer.
+    fn restore_layers(&self) {
+        let is_cut =
+            |now: String| self.layers.strip_prefix(&now).is_some_and(|rest| rest.starts_with(':'));
+        if env::var(LAYERS).is_ok_and(is_cut) {
+            // SAFETY: the variable is there, so the C library only replaces one pointer, and keeps the old text.
+            unsafe { env::set_var(LAYERS, &self.layers) };
+        }
     }
 }

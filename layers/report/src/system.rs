@@ -1,6 +1,6 @@
 //! Writes to a file in such a way that the program does not notice.
 
-pub use own::{Identity, identity, standard_error, write};
+pub use own::{Identity, identity, private, standard_error, write};
 
 /// Says something on standard error, if there is one.
 pub fn complain(message: &str) {
@@ -10,11 +10,11 @@ pub fn complain(message: &str) {
 #[cfg(unix)]
 mod own {
     use std::{
-        fs::File,
+        fs::{File, OpenOptions},
         io::{self, ErrorKind, Write},
         os::{
             fd::{AsFd, AsRawFd},
-            unix::fs::MetadataExt,
+            unix::fs::{MetadataExt, OpenOptionsExt},
         },
         time::SystemTime,
     };
@@ -25,6 +25,11 @@ mod own {
     /// What a descriptor stands for now, unless the program has closed it.
     pub fn identity(file: &File) -> Option<Identity> {
         file.metadata().ok().map(|facts| (facts.dev(), facts.ino(), facts.created().ok()))
+    }
+
+    /// Options for a file that only the user can read or write.
+    pub fn private() -> OpenOptions {
+        File::options().mode(0o600).clone()
     }
 
     pub fn standard_error() -> io::Result<File> {
@@ -91,7 +96,7 @@ mod own {
 #[cfg(windows)]
 mod own {
     use std::{
-        fs::File,
+        fs::{File, OpenOptions},
         io::{self, Write},
         os::windows::io::AsHandle,
     };
@@ -100,6 +105,10 @@ mod own {
 
     pub fn identity(_: &File) -> Option<Identity> {
         Some(())
+    }
+
+    pub fn private() -> OpenOptions {
+        File::options()
     }
 
     pub fn standard_error() -> io::Result<File> {

@@ -21,6 +21,11 @@ impl Model {
         self.extension_entry(extension).map_or(&[], |entry| &entry.unlisted_on)
     }
 
+    /// Other extensions that have the commands of `extension`, although the registry does not say so.
+    pub fn also_in(&self, extension: &str) -> &[String] {
+        self.extension_entry(extension).map_or(&[], |entry| &entry.also_in)
+    }
+
     /// The names of the platforms that are known to have `fault`.
     pub fn platforms_with(&self, fault: Fault) -> impl Iterator<Item = &str> {
         let having =

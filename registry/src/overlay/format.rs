@@ -126,6 +126,8 @@ pub struct Extension {
     pub(crate) list: Option<String>,
     /// The names of the platforms that serve its commands without listing it.
     pub(crate) unlisted_on: Vec<String>,
+    /// Other extensions that have its commands too, although the registry does not say so.
+    pub(crate) also_in: Vec<String>,
     /// The revisions that share their signatures, layouts and values.
     pub(crate) revisions: Vec<Revisions>,
 }

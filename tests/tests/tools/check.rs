@@ -28,6 +28,7 @@ fn a_finding_has_the_values_the_limit_and_the_names() {
             "clbind: error[indivisible-size]: the local size 48 does not divide the global size 100\n",
         ),
         ("out_of_range", "the command uses bytes 96 to 4097 of buffer#"),
+        ("refused__failed_command", "from clEnqueueFillBuffer, has failed\n"),
         ("build_failed", "use of undeclared identifier 'misspelt'"),
         (
             "race__kernel_that_may_write",
@@ -92,6 +93,25 @@ fn the_exit_status_is_the_programs_or_tells_of_an_error() {
         .code
         .filter(|code| *code == 7)
         .unwrap();
+}
+
+#[test]
+fn a_run_that_was_not_checked_is_no_success() {
+    for (script, code) in [("true", 125), ("exit 7", 7)] {
+        let ran = run(need!(clbind("pocl", "check sh -c")).arg(script));
+        assert_eq!(ran.failed_with(&["never loaded the layer"]).code, Some(code));
+    }
+}
+
+/// A program that gives up its rights cannot write to the folder either.
+#[test]
+fn the_status_does_not_depend_on_the_temporary_folder() {
+    for (side, code) in [("right", 0), ("wrong", 1)] {
+        let (mut shell, folder) =
+            (need!(clbind("pocl", "check sh -c")), tempfile::tempdir().unwrap());
+        shell.arg("rm -r $TMPDIR/clbind-* && $0 race $1").arg(need!(program("mistakes"))).arg(side);
+        assert_eq!(run(shell.env("TMPDIR", folder.path())).code, Some(code));
+    }
 }
 
 #[test]

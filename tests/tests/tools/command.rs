@@ -5,8 +5,10 @@ use clbind_testkit::{assert_mentions, built, installed, need, root, run, system}
 use std::{
     fs,
     io::{BufRead, BufReader},
-    os::unix::process::ExitStatusExt,
+    os::unix::process::{CommandExt, ExitStatusExt},
     process::{Command, Stdio},
+    thread,
+    time::Duration,
 };
 
 #[test]
@@ -99,6 +101,34 @@ fn signals_reach_the_program_and_its_death_is_the_commands() {
         // The pipe ends only once the program has.
         assert!(lines.next().is_none());
         assert_eq!(fs::read_dir(&leftovers).unwrap().count(), usize::from(signal == libc::SIGKILL));
+    }
+}
+
+#[test]
+fn each_signal_arrives_once_and_an_ignored_one_stays_ignored() {
+    let real_time = libc::SIGRTMIN() + 1;
+    for (trap, is_ignored) in [("", "0"), ("trap '' PIPE;", "1")] {
+        let mut shell = need!(on("pocl", Command::new("sh")));
+        shell.args(["-c", &format!("{trap} exec $0 trace $1")]);
+        shell.args([built("clbind"), need!(program("signals"))]);
+        let mut child = shell.process_group(0).stdout(Stdio::piped()).spawn().unwrap();
+        let (id, mut lines) =
+            (child.id() as i32, BufReader::new(child.stdout.take().unwrap()).lines());
+        assert_eq!(lines.next().unwrap().unwrap(), is_ignored);
+        let mut expect = |sent: i32, signal: i32, value: i32| {
+            assert_eq!((sent, lines.next().unwrap().unwrap()), (0, format!("{signal} {value}")));
+            // A second copy would come meanwhile.
+            thread::sleep(Duration::from_millis(100));
+        };
+        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGWINCH, real_time] {
+            [-id, id]
+                .into_iter()
+                .for_each(|to| expect(unsafe { libc::kill(to, signal) }, signal, 0));
+        }
+        let value = libc::sigval { sival_ptr: std::ptr::without_provenance_mut(7) };
+        expect(unsafe { libc::sigqueue(id, real_time, value) }, real_time, 7);
+        unsafe { libc::kill(id, libc::SIGUSR2) };
+        assert!(lines.next().is_none() && child.wait().unwrap().success());
     }
 }
 

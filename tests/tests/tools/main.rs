@@ -3,6 +3,7 @@
 
 mod check;
 mod command;
+mod loaders;
 mod profile;
 mod programs;
 mod rules;

@@ -5,7 +5,9 @@
 
 #include "setting.h"
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
 static struct {
     const char *name, *status_name;
@@ -162,12 +164,15 @@ static cl_int await_signal(cl_command_queue on, cl_semaphore_khr which) {
 #include "mistakes/order.h"
 #include "mistakes/overlay.h"
 #include "mistakes/queues.h"
+/* It uses the helpers of the others. */
+#include "mistakes/legal.h"
 
 int main(int count, char **arguments) {
     for (int at = 0; at < case_count; at++) {
         if (count == 2) printf("%s %s %d\n", cases[at].name, cases[at].status_name, cases[at].status);
         if (count == 2 || strcmp(cases[at].name, arguments[1]) != 0) continue;
         wrong = strcmp(arguments[2], "wrong") == 0;
+        alarm(30);
         set_up();
         queue = new_queue(0);
         cases[at].run();

@@ -1,5 +1,6 @@
 /* A layer that makes a driver look poorer than it is. The variable PRETEND_ and a key in hex holds the answer of the
-   platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while. */
+   platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while.
+   With PRETEND_FLAG, a buffer may have a flag that no registry has. */
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -39,6 +40,10 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
     return next.clSetKernelArg(kernel, index, size, value);
 }
 
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status) {
+    return next.clCreateBuffer(context, getenv("PRETEND_FLAG") ? flags & ~(1ul << 60) : flags, size, host, status);
+}
+
 cl_int clGetLayerInfo(cl_layer_info key, size_t room, void *value, size_t *size_out) {
     if (key != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
     if (value) *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
@@ -53,6 +58,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     own.clGetPlatformInfo = platform_info;
     own.clGetDeviceInfo = device_info;
     own.clSetKernelArg = set_argument;
+    own.clCreateBuffer = create_buffer;
     *table = &own;
     return CL_SUCCESS;
 }

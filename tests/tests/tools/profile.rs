@@ -1,9 +1,9 @@
 //! `clbind profile`.
 
 use crate::programs::*;
-use clbind_testkit::{Need, Ran, need, run};
+use clbind_testkit::{Need, Ran, built, need, run};
 use clbind_tests::timeline::{self, Slice};
-use std::os::unix::process::ExitStatusExt;
+use std::{os::unix::process::ExitStatusExt, process::Command};
 
 fn profiled(driver: &str, name: &str) -> Need<(Ran, Vec<(Slice, Slice)>)> {
     let folder = tempfile::tempdir().unwrap();
@@ -113,4 +113,35 @@ fn all_processes_of_a_run_are_counted() {
     let mut command = need!(clbind("pocl", "profile sh -c"));
     let ran = run(command.arg("$0 work & $0 work; wait").arg(need!(program("timed")))).succeeded();
     assert_eq!(row(&ran.stderr, "kernel \"slow\"")[0], "6");
+}
+
+#[test]
+fn a_call_that_is_refused_keeps_its_status() {
+    let plain = run(&mut need!(case("pocl", "", "timed refused"))).succeeded().stdout;
+    assert_eq!(plain, "-8\n-1140\n0\n");
+    assert_eq!(need!(profiled("pocl", "refused")).0.succeeded().stdout, plain);
+}
+
+#[test]
+fn the_ids_of_arrows_fit_64_bits() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let arguments = format!("profile --timeline {}", file.path().display());
+    run(&mut need!(case("pocl", &arguments, "timed work"))).succeeded();
+    let events: Vec<serde_json::Value> = serde_json::from_reader(&file).unwrap();
+    let ids = events.iter().filter_map(|event| event["id"].as_str()?.strip_prefix("0x"));
+    // They count the arrows, so they do not grow with the id of a process.
+    let largest = ids.map(|id| usize::from_str_radix(id, 16).unwrap()).max().unwrap();
+    assert_eq!(2 * largest, events.iter().filter(|event| event["id"].is_string()).count());
+}
+
+#[test]
+fn the_files_are_small_and_only_the_users() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "umask 0; exec $0 profile -o /dev/null sh -c \
+                  'for i in 1 2 3 4 5; do $0 nothing; done; stat -c \"%a %s\" $TMPDIR/* $TMPDIR/*/*' $1";
+    let mut shell = need!(on("pocl", Command::new("sh")));
+    shell.args(["-c", script]).args([built("clbind"), need!(program("timed"))]);
+    let listed = run(shell.env("TMPDIR", folder.path())).succeeded().stdout;
+    let (own, files) = listed.split_once('\n').unwrap();
+    assert_eq!((&own[..4], files), ("700 ", &*"600 4096\n".repeat(5)));
 }

@@ -7,15 +7,17 @@ use serde_json::Value;
 use std::{collections::BTreeSet, fs, path::Path, process::Command, thread};
 
 /// The cases in which a rule cannot be certain.
-const ONLY_WARNINGS: [&str; 4] = [
+const ONLY_WARNINGS: [&str; 6] = [
     "endless_wait__with_another_thread",
+    "mapped_memory__kernel",
     "missing_extension",
+    "race__empty_launch",
     "race__kernel_that_may_write",
     "shared_kernel__replaced",
 ];
 
 /// Where a driver refuses a call with another status than the specification's: the driver, the case and why.
-const OTHER_STATUSES: [(&str, &str, &str); 7] = [
+const OTHER_STATUSES: [(&str, &str, &str); 6] = [
     ("pocl", "image_size", "it gives CL_INVALID_OPERATION for any image that no device takes"),
     ("pocl", "image_format", "the same"),
     (
@@ -24,10 +26,12 @@ const OTHER_STATUSES: [(&str, &str, &str); 7] = [
         "it has no queues on the device, which is a second reason to refuse",
     ),
     ("pocl", "out_of_range__image_of_a_buffer", "it blames the buffer, with CL_INVALID_MEM_OBJECT"),
-    ("intel", "not_buildable", "it tries to link, and reports that this has failed"),
     ("intel", "map_cannot_read", "it blames the flags, with CL_INVALID_VALUE"),
     ("intel", "map_cannot_write", "the same"),
 ];
+
+/// In the place of a rule, for a case that is no mistake.
+const LEGAL: &str = "legal";
 
 struct Case {
     name: String,
@@ -119,6 +123,14 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
             skipped.insert(case.name);
             continue;
         }
+        if case.rule() == LEGAL {
+            let is_wrong =
+                ran.code != Some(0) || (case.name.ends_with("callbacks") && !findings.is_empty());
+            problems.extend(
+                is_wrong.then(|| format!("{} on {driver}: {:?} {findings:?}", case.name, ran.code)),
+            );
+            continue;
+        }
         let twin = Case::judge_twin(&ran, &findings);
         let (ran, findings) = case.run(driver, "wrong", pretender);
         let is_error = table.contains(&format!("`{}` | error", case.rule()));
@@ -156,7 +168,10 @@ fn each_rule_has_a_case() {
     let rules = table
         .lines()
         .filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_owned()));
-    assert_eq!(BTreeSet::from_iter(rules), cases().iter().map(Case::rule).collect());
+    assert_eq!(
+        BTreeSet::from_iter(rules.chain([LEGAL.to_owned()])),
+        cases().iter().map(Case::rule).collect()
+    );
 }
 
 #[test]

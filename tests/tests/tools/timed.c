@@ -3,6 +3,8 @@
 #include "setting.h"
 #include <semaphore.h>
 
+#define FIND(name) name##_fn name = clGetExtensionFunctionAddressForPlatform(platform, #name)
+
 enum { BYTES = 1 << 20 };
 
 static const char *SOURCE = "kernel void slow(global float *x) { for (int i = 0; i < 20000; i++) x[get_global_id(0)] += sin((float)i); }"
@@ -152,6 +154,27 @@ static void broken(void) {
     printf("%d\n", clFlush(NULL));
 }
 
+/* It prints the statuses of calls that the profiler's own event, or its own profiling, could change. */
+static void refused(void) {
+    cl_command_queue plain = clCreateCommandQueue(context, device, 0, NULL);
+    cl_command_queue timed = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL);
+    char *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+    printf("%d\n", clEnqueueSVMMemcpy(plain, CL_TRUE, shared, shared + 4, 32, 0, NULL, NULL));
+    FIND(clCreateCommandBufferKHR);
+    FIND(clFinalizeCommandBufferKHR);
+    FIND(clEnqueueCommandBufferKHR);
+    cl_command_buffer_khr commands = clCreateCommandBufferKHR(1, &plain, NULL, NULL);
+    OK(clFinalizeCommandBufferKHR(commands));
+    printf("%d\n", clEnqueueCommandBufferKHR(1, &timed, commands, 0, NULL, NULL));
+    printf("%d\n", clEnqueueCommandBufferKHR(1, &plain, commands, 0, NULL, NULL));
+    OK(clFinish(plain));
+}
+
+/* It starts a child after it has used OpenCL. */
+static void parent(void) { exit(system("$CHILD") != 0); }
+
+static void nothing(void) {}
+
 int main(int count, char **arguments) {
     set_up();
     sem_init(&called, 0, 0);
@@ -162,5 +185,8 @@ int main(int count, char **arguments) {
     CASE(walks_away);
     CASE(crashes);
     CASE(broken);
+    CASE(refused);
+    CASE(parent);
+    CASE(nothing);
     return 2;
 }

@@ -107,8 +107,11 @@ impl<'a> Describer<'a> {
     ) -> Description<'a> {
         let model = self.model;
         let owners = model.requirements(name).filter(|(owner, _)| owner.core.is_none());
-        let mut extensions: Vec<&str> =
-            owners.map(|(owner, _)| model.advertised_name(owner)).collect();
+        let names = owners.flat_map(|(owner, _)| {
+            let others = model.also_in(&owner.name).iter().map(String::as_str);
+            [model.advertised_name(owner)].into_iter().chain(others)
+        });
+        let mut extensions: Vec<&str> = names.collect();
         extensions.dedup();
         let parameters = signature.params.iter().enumerate();
         Description {

@@ -2,7 +2,7 @@
 
 use crate::{
     finding::Finding,
-    notes::{CONTEXT, DEVICE, Note},
+    notes::{CONTEXT, DEVICE, Note, PROGRAM},
     visit::Visit,
 };
 use clbind::sys::*;
@@ -38,7 +38,10 @@ pub fn check_context(visit: &Visit<'_>, first: &Arc<Object>, other: &Arc<Object>
         } else {
             format!("and {first} to {one}")
         };
-        visit.fail(CONTEXT_MISMATCH, status, format!("{other} belongs to {another}, {own}"));
+        // The specification has no such error for a header, or for what is linked.
+        let finding =
+            Finding::new(CONTEXT_MISMATCH, format!("{other} belongs to {another}, {own}"));
+        visit.report(finding.status(status).only_if(other.key.0 != PROGRAM));
     }
 }
 

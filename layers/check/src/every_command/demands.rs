@@ -1,5 +1,6 @@
 //! The overlay's rules.
 
+use super::values;
 use crate::{objects::memory::Memory, visit::Visit};
 use clbind::{
     layer::description::{self, Demand, Kind},
@@ -10,6 +11,9 @@ use clbind_report::rules::Rule;
 pub fn check(visit: &Visit<'_>) {
     let holds = |rule: &&description::Rule| {
         rule.when.is_none_or(|(position, flags)| visit.call.words[position] & flags != 0)
+            && rule
+                .unless
+                .is_none_or(|(position, flags)| values::flags(visit, position) & flags == 0)
     };
     for rule in visit.call.command.rules.iter().filter(holds) {
         if let Some(problem) = problem(visit, rule) {

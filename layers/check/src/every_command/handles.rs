@@ -10,54 +10,9 @@ use clbind::{
     layer::description::{Command, Direction, Kind, Null, Purpose, Role},
     sys::CL_INVALID_VALUE,
 };
-use clbind_observe::{Key, Object, Objects, Returned, Standing, answer, process};
+use clbind_observe::{Key, Object, Objects, Returned, Standing, answer};
 use clbind_report::rules::*;
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-};
-
-/// The ways in which a program can have a handle that we have not seen.
-pub struct Strangers {
-    /// A forked child has its parent's objects, but not its table.
-    process: u32,
-    has_unknown_function: AtomicBool,
-    /// The calls under way whose callbacks may get a new object before we do.
-    creations: AtomicUsize,
-}
-
-pub struct Creation<'a>(&'a AtomicUsize);
-
-impl Drop for Creation<'_> {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Relaxed);
-    }
-}
-
-impl Strangers {
-    pub fn new() -> Self {
-        Self {
-            process: process::id(),
-            has_unknown_function: AtomicBool::new(false),
-            creations: AtomicUsize::new(0),
-        }
-    }
-
-    pub fn are_ruled_out(&self) -> bool {
-        self.process == process::id() && !self.has_unknown_function.load(Relaxed)
-    }
-
-    /// A callback may use the call's first object after its last release, and its new one before it is returned.
-    pub fn expect(&self, visit: &Visit<'_>) -> Option<Creation<'_>> {
-        callback(visit)?;
-        visit
-            .object(0)
-            .into_iter()
-            .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
-        self.creations.fetch_add(1, Relaxed);
-        Some(Creation(&self.creations))
-    }
-}
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 pub fn callback(visit: &Visit<'_>) -> Option<usize> {
     let position = visit.call.command.calls.first()?.callback?.parameter;
@@ -106,7 +61,10 @@ pub fn find(
             if is_release && key.0 != DEVICE {
                 let message =
                     format!("{object} came from a query, and the program has no reference to it");
-                visit.report(Finding::new(UNOWNED_RELEASE, message));
+                drop(objects);
+                visit.report(
+                    Finding::new(UNOWNED_RELEASE, message).only_if(check.bypass.is_ruled_out()),
+                );
             }
             return Some(object);
         }
@@ -117,6 +75,7 @@ pub fn find(
     if let Some(object) =
         known.map(|(object, _)| object).or(kept.as_ref().map(|(_, kept)| kept.clone()))
     {
+        drop(objects);
         let life = Life::of(&object);
         let finding = match kept {
             _ if is_release => {
@@ -137,7 +96,8 @@ pub fn find(
             }
         };
         let is_alive = !finding.stops_call;
-        visit.report(with_history(finding, &object));
+        let is_certain = is_alive || !check.bypass.may_have_revived(&check.driver, key);
+        visit.report(with_history(finding.only_if(is_certain), &object));
         return is_alive.then_some(object);
     }
     if let Some(other) =
@@ -158,19 +118,15 @@ pub fn find(
         objects.adopt(key, visit.call.command.name);
         return objects.find(key).map(|(object, _)| object.clone());
     }
-    let strangers = &check.strangers;
-    if strangers.process == process::id() && strangers.creations.load(Relaxed) == 0 {
+    if !check.bypass.explains_unknown_handles() {
         let message = format!(
-            "{} is {:#x}, which is no `{}` that OpenCL has given out, or one released long ago",
+            "{} is {:#x}, which is no `{}` that we have seen, or one released long ago",
             what(),
             key.1,
             key.0
         );
-        visit.report(
-            Finding::new(UNKNOWN_HANDLE, message)
-                .stopping(status)
-                .only_if(strangers.are_ruled_out()),
-        );
+        let is_certain = !check.driver.may_be_object(key);
+        visit.report(Finding::new(UNKNOWN_HANDLE, message).stopping(status).only_if(is_certain));
     }
     None
 }
@@ -239,7 +195,7 @@ pub fn after(visit: &Visit<'_>, returned: Returned) {
             visit.call.position("func_name").and_then(|position| visit.bytes(position))
         && Command::all().iter().all(|known| known.name.as_bytes() != name)
     {
-        check.strangers.has_unknown_function.store(true, Relaxed);
+        check.bypass.has_unknown_function.store(true, Relaxed);
     }
 }
 

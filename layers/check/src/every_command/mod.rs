@@ -3,14 +3,14 @@
 pub mod belonging;
 mod demands;
 pub mod exclusive;
+pub mod extensions;
+pub mod failures;
 pub mod handles;
 mod pointers;
 pub mod values;
 
-use crate::{finding::Finding, visit::Visit};
-use clbind::{layer::description::Purpose, names, sys::CL_INVALID_VALUE};
+use crate::visit::Visit;
 use clbind_observe::Returned;
-use clbind_report::rules::REFUSED;
 
 pub fn check(visit: &Visit<'_>) {
     belonging::check(visit);
@@ -21,19 +21,8 @@ pub fn check(visit: &Visit<'_>) {
     demands::check(visit);
 }
 
-/// Programs try queries to see what a driver has. The statuses above `CL_INVALID_VALUE` are not the caller's fault.
-pub fn after(visit: &Visit<'_>, returned: Returned) {
+/// `pass_on` makes the call again, with other arguments.
+pub unsafe fn after(visit: &Visit<'_>, returned: Returned, pass_on: &dyn Fn(&[u64]) -> u64) {
     belonging::after(visit);
-    let is_query = || visit.arguments().iter().any(|argument| argument.purpose == Purpose::Key);
-    if let Some(status) = returned
-        .status
-        .filter(|status| (-999..=CL_INVALID_VALUE).contains(status) || *status < -1001)
-        && !visit.has_error()
-        && !is_query()
-    {
-        visit.report(Finding::new(
-            REFUSED,
-            format!("the driver has refused the call with {}", names::cl_int(status)),
-        ));
-    }
+    unsafe { failures::check(visit, returned, pass_on) };
 }

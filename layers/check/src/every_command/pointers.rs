@@ -14,8 +14,10 @@ pub fn check(visit: &Visit<'_>, position: usize, argument: &Argument) {
     let (word, name) = (words[position], parameter.name);
     match argument.purpose {
         Purpose::Count { of, nonzero, .. } => check_count(visit, position, of, nonzero),
+        // Room for new objects need only hold them all, and there may be none.
         Purpose::Capacity(list)
             if word == 0
+                && !visit.call.command.effects.gives.iter().any(|gift| gift.is_owned)
                 && words[list] != 0
                 && matches!(visit.call.command.parameters[list].role, Role::List { .. }) =>
         {
@@ -121,8 +123,7 @@ fn check_count(visit: &Visit<'_>, position: usize, arrays: &[usize], is_nonzero:
 }
 
 fn check_host_pointer(visit: &Visit<'_>, position: usize, flags: usize) {
-    let flags = visit.call.words[flags]
-        | values::property(visit, CL_MEM_FLAGS.into()).unwrap_or_default().first().unwrap_or(&0);
+    let flags = values::flags(visit, flags);
     let (is_given, is_wanted) = (
         visit.call.words[position] != 0,
         flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0,

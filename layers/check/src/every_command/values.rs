@@ -90,6 +90,13 @@ pub fn property(visit: &Visit<'_>, key: u64) -> Option<Vec<u64>> {
     properties(visit).into_iter().find(|(own, _)| *own == key).map(|(_, values)| values)
 }
 
+/// The memory flags at `position`, with those that the call's property list adds.
+pub fn flags(visit: &Visit<'_>, position: usize) -> u64 {
+    let keys = [CL_MEM_FLAGS.into(), CL_MEM_FLAGS_INTEL];
+    let listed = properties(visit).into_iter().filter(|(key, _)| keys.contains(key));
+    listed.flat_map(|(_, values)| values).fold(visit.call.words[position], |all, flags| all | flags)
+}
+
 fn check_list(visit: &Visit<'_>, position: usize, keys: &[Property]) {
     let (words, list) = (words(visit, position), visit.name(position));
     let (entries, unknown) = known_entries(keys, &words);

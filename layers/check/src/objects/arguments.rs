@@ -7,13 +7,16 @@ use super::{
 };
 use crate::{
     every_command::{belonging, handles},
-    notes::{MEMORY, Note, QUEUE, locked},
+    notes::{MEMORY, Note, QUEUE, SAMPLER, locked},
     visit::Visit,
 };
 use clbind::{names, sys::*};
 use clbind_observe::{Object, memory::word, process};
 use clbind_report::rules::*;
-use std::sync::{Arc, Mutex};
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 const HANDLE: u64 = size_of::<usize>() as u64;
 
@@ -23,6 +26,8 @@ pub struct Kernel {
     pub arguments: Mutex<Vec<Option<Argument>>>,
     /// For each device that it has run on.
     pub limits: Mutex<Vec<Arc<Limits>>>,
+    /// Whether it was given memory that we do not follow, or that the host may watch while it runs.
+    pub shares_memory_with_host: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -50,6 +55,7 @@ impl Kernel {
             ]
             .into(),
             limits: Mutex::default(),
+            shares_memory_with_host: AtomicBool::new(false),
         })
     }
 
@@ -135,7 +141,7 @@ pub fn check(visit: &Visit<'_>) {
                 format!("takes a handle of {HANDLE} bytes, and is given {size}"),
             );
         }
-        Takes::Sampler => ("cl_sampler", CL_INVALID_SAMPLER),
+        Takes::Sampler => (SAMPLER, CL_INVALID_SAMPLER),
         Takes::Queue => (QUEUE, CL_INVALID_DEVICE_QUEUE),
         _ => (MEMORY, CL_INVALID_MEM_OBJECT),
     };
@@ -190,7 +196,14 @@ pub fn set(visit: &Visit<'_>) {
     let Some(kernel) = visit.object(0).map(|kernel| Kernel::of(visit, kernel)) else { return };
     let (index, thread) = (visit.call.words[1] as usize, process::thread());
     let (object, local_bytes) = match value(visit) {
-        None => (visit.check.host().allocation_at(visit.call.words[2]), 0),
+        None => {
+            let allocation = visit.check.host().allocation_at(visit.call.words[2]);
+            let is_shared = allocation.as_ref().map_or(visit.call.words[2] != 0, |allocation| {
+                Memory::of(&visit.check.driver, allocation).flags & CL_MEM_SVM_ATOMICS != 0
+            });
+            kernel.shares_memory_with_host.fetch_or(is_shared, Relaxed);
+            (allocation, 0)
+        }
         Some((None, size)) => {
             (None, if kernel.takes(index) == Some(Takes::Local) { size } else { 0 })
         }
@@ -213,5 +226,7 @@ pub fn copy(visit: &Visit<'_>, original: &Object, copy: &Object) {
         .iter_mut()
         .flatten()
         .for_each(|argument| (argument.setter, argument.displaced) = (None, None));
-    *locked(&Kernel::of(visit, copy).arguments) = arguments;
+    let (original, copy) = (Kernel::of(visit, original), Kernel::of(visit, copy));
+    *locked(&copy.arguments) = arguments;
+    copy.shares_memory_with_host.store(original.shares_memory_with_host.load(Relaxed), Relaxed);
 }

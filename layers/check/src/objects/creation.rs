@@ -10,6 +10,7 @@ use crate::{
 use clbind::{names, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
+use std::sync::Arc;
 
 pub fn sub_buffer(visit: &Visit<'_>) -> Option<()> {
     let buffer = visit.object(0)?;
@@ -65,6 +66,9 @@ pub fn check_rights(visit: &Visit<'_>, source: &Object) {
         (CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY),
     ];
     let (inherited, asked) = (Memory::of(&visit.check.driver, source).flags, visit.word("flags"));
+    if inherited & CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL != 0 {
+        return;
+    }
     if let Some((flag, others)) =
         RULED_OUT.into_iter().find(|(flag, others)| inherited & flag != 0 && asked & others != 0)
     {
@@ -150,7 +154,11 @@ pub fn queue(visit: &Visit<'_>) {
 }
 
 pub fn semaphore(visit: &Visit<'_>) {
-    let Some(context) = visit.object(0) else { return };
+    const REVISION_1_0: u32 = 1 << 22;
+    let is_final = |context: &&Arc<Object>| {
+        visit.check.driver.revision(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
+    };
+    let Some(context) = visit.object(0).filter(is_final) else { return };
     let reported = visit.check.driver.devices(context).map_or(1, |devices| devices.all.len());
     let in_context = GivenDevices::if_on(context).map_or(reported, |given| given.0.len());
     match values::property(visit, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())

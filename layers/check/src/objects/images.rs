@@ -2,7 +2,7 @@
 
 use super::{
     creation,
-    memory::{Memory, dimensions},
+    memory::{Memory, dimensions, is_core},
 };
 use crate::{
     driver::raw,
@@ -62,17 +62,23 @@ pub fn check(visit: &Visit<'_>) -> Option<()> {
     // An imported image may take its size and its format from elsewhere.
     let context = visit.object(0).filter(|_| values::properties(visit).is_empty())?;
     let (asked, format) = (asked(visit)?, given(visit, "image_format")?);
-    check_size(visit, context, asked.ty, asked.size)?;
-    check_format(visit, context, asked.ty, format);
-    if asked.source != 0 {
-        let what = || "`mem_object`".to_owned();
-        let source =
-            handles::find(visit, (MEMORY, asked.source), &what, CL_INVALID_IMAGE_DESCRIPTOR)?;
+    let what = || "`mem_object`".to_owned();
+    let source = match asked.source {
+        0 => None,
+        handle => Some(handles::find(visit, (MEMORY, handle), &what, CL_INVALID_IMAGE_DESCRIPTOR)?),
+    };
+    // An extension's format has limits of its own. A plane of an image takes its size from that.
+    let is_plain = is_core(&format) && source.as_ref().is_none_or(|source| source.kind != "image");
+    if is_plain {
+        check_size(visit, context, asked.ty, asked.size)?;
+        check_format(visit, context, asked.ty, format);
+    }
+    if let Some(source) = source {
         Life::of(&source).may_live_on.store(true, Relaxed);
         belonging::check_context(visit, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
         creation::check_rights(visit, &source);
-        check_source(visit, context, &asked, &format, &source);
-    } else if asked.pitches != [0; 2] && !visit.has_error() {
+        check_source(visit, context, &asked, is_plain.then_some(&format)?, &source);
+    } else if is_plain && asked.pitches != [0; 2] && !visit.has_error() {
         let problem = pitch_problem(visit, context, &asked, &format)?;
         visit.fail(BAD_PITCH, asked.if_bad_pitch, problem);
     }
@@ -180,21 +186,20 @@ fn check_size(visit: &Visit<'_>, context: &Object, ty: u32, size: [u64; 3]) -> O
     Some(())
 }
 
-/// A format that we do not know may be a vendor's, which need not be listed.
+/// Which formats a device lists depends on the flags.
 fn check_format(visit: &Visit<'_>, context: &Arc<Object>, ty: u32, format: cl_image_format) {
     let (order, data) = (
         names::cl_channel_order(format.image_channel_order),
         names::cl_channel_type(format.image_channel_data_type),
     );
     let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &visit.check.driver.cl);
-    let listed = [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE]
-        .map(|flags| unsafe { cl.get_supported_image_formats(context, flags, ty) }.ok());
-    let is_core = format.image_channel_order <= CL_ABGR && order.is_known() && data.is_known();
-    if is_core
-        && listed
-            .iter()
-            .all(|formats| formats.as_ref().is_some_and(|formats| !formats.contains(&format)))
-    {
+    let lacks = |flags| {
+        unsafe { cl.get_supported_image_formats(context, flags, ty) }
+            .is_ok_and(|formats| !formats.contains(&format))
+    };
+    let core = [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE];
+    let immutable = Some(visit.word("flags") & CL_MEM_IMMUTABLE_EXT).filter(|flags| *flags != 0);
+    if core.into_iter().chain(immutable).all(lacks) {
         visit.fail(
             IMAGE_FORMAT,
             CL_IMAGE_FORMAT_NOT_SUPPORTED,

@@ -2,7 +2,7 @@
 
 use super::{
     arguments::{Argument, Kernel},
-    limits::Limits,
+    limits::{self, Limits},
     memory::{Memory, Mode, Touch},
     ranges,
     signature::Takes,
@@ -11,6 +11,7 @@ use crate::{
     every_command::handles,
     finding::Finding,
     notes::{Life, MEMORY, QUEUE, locked},
+    order,
     visit::Visit,
 };
 use clbind::sys::*;
@@ -25,11 +26,15 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
         match argument {
             // A command that can be updated may get its arguments later.
             None if visit.call.command.effects.records.is_some() => {}
-            None => visit.fail(
-                UNSET_ARGUMENT,
-                CL_INVALID_KERNEL_ARGS,
-                format!("{} was never set", kernel.describe(index)),
-            ),
+            None => {
+                let fail = if visit.check.bypass.is_ruled_out() {
+                    Visit::fail
+                } else {
+                    Visit::fail_if_refused
+                };
+                let message = format!("{} was never set", kernel.describe(index));
+                fail(visit, UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
+            }
             Some(argument) => {
                 touches.extend(check_argument(visit, kernel, index, argument));
                 (argument.setter, argument.displaced) = (None, None);
@@ -47,7 +52,7 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
     else {
         return;
     };
-    let limits = limits_on(visit, kernel, object, *device);
+    let limits = limits_on(visit, kernel, object, *device, local_bytes);
     if !limits.is_built {
         return visit.fail(
             NOT_BUILT,
@@ -55,24 +60,37 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
             format!("the program of {object} is not built for the queue's device"),
         );
     }
-    if local_bytes > limits.local_bytes {
-        let message = format!(
-            "the local arguments of {object} have {local_bytes} bytes, and CL_DEVICE_LOCAL_MEM_SIZE is {}",
-            limits.local_bytes
-        );
-        visit.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
+    if local_bytes.saturating_add(limits.own_local_bytes) > limits.local_bytes {
+        // A driver may pad each argument, so only its answer for these arguments is certain.
+        let total = limits::local_memory(&visit.check.driver, object, *device).max(local_bytes);
+        if total > limits.local_bytes {
+            let message = format!(
+                "{object} needs {total} bytes of local memory, {local_bytes} of them for its arguments, and CL_DEVICE_LOCAL_MEM_SIZE is {}",
+                limits.local_bytes
+            );
+            visit.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
+        }
     }
-    visit
-        .call
-        .position("work_dim")
-        .into_iter()
-        .for_each(|position| check_sizes(visit, object, &limits, position));
+    if let Some(position) = visit.call.position("work_dim") {
+        let global = visit.numbers(position + 2);
+        if global.is_empty() || global.contains(&0) {
+            touches.clear();
+        }
+        check_sizes(visit, object, &limits, position, &global);
+    }
 }
 
-fn limits_on(visit: &Visit<'_>, kernel: &Kernel, object: &Object, device: u64) -> Arc<Limits> {
+fn limits_on(
+    visit: &Visit<'_>,
+    kernel: &Kernel,
+    object: &Object,
+    device: u64,
+    local_bytes: u64,
+) -> Arc<Limits> {
     let known = locked(&kernel.limits).iter().find(|limits| limits.device == device).cloned();
     known.unwrap_or_else(|| {
-        let limits = Arc::new(Limits::ask(&visit.check.driver, object, device));
+        let limits = Arc::new(Limits::ask(&visit.check.driver, object, device, local_bytes));
+        visit.check.host().is_open_to_kernels |= limits.reaches_host_memory;
         locked(&kernel.limits).push(limits.clone());
         limits
     })
@@ -95,14 +113,18 @@ fn check_argument(
     }
     let object = argument.object.as_ref()?;
     if !handles::is_usable(visit, object) {
-        if !Life::of(object).may_live_on.load(Relaxed)
+        let life = Life::of(object);
+        if !life.may_live_on.load(Relaxed)
+            && life.freed_by.get().is_none_or(|free| order::comes_after(visit, free))
             && handles::keeper(&visit.check.observer.objects(), object.key).is_none()
         {
             let message = format!(
                 "{} is {object}, which was released before this launch",
                 kernel.describe(index)
             );
-            visit.report(handles::with_history(Finding::new(RELEASED_ARGUMENT, message), object));
+            let is_certain = !visit.check.bypass.may_have_revived(&visit.check.driver, object.key);
+            let finding = Finding::new(RELEASED_ARGUMENT, message).only_if(is_certain);
+            visit.report(handles::with_history(finding, object));
         }
         return None;
     }
@@ -124,14 +146,20 @@ fn check_argument(
 }
 
 /// The offset, the global size and the local size follow the number of dimensions, which is at `position`.
-fn check_sizes(visit: &Visit<'_>, kernel: &Object, limits: &Limits, position: usize) {
+fn check_sizes(
+    visit: &Visit<'_>,
+    kernel: &Object,
+    limits: &Limits,
+    position: usize,
+    global: &[u64],
+) {
     let dimensions = visit.call.words[position];
     if dimensions > limits.item_sizes.len() as u64 && !limits.item_sizes.is_empty() {
         let message =
             format!("`work_dim` is {dimensions}, and the device has {}", limits.item_sizes.len());
         return visit.fail(WORK_DIMENSIONS, CL_INVALID_WORK_DIMENSION, message);
     }
-    let [offset, global, local] = [1, 2, 3].map(|after| visit.numbers(position + after));
+    let [offset, local] = [1, 3].map(|after| visit.numbers(position + after));
     let shown =
         |sizes: &[u64]| if let [one] = sizes { one.to_string() } else { format!("{sizes:?}") };
     if !limits.takes_no_work && (global.is_empty() || global.contains(&0)) {
@@ -140,7 +168,7 @@ fn check_sizes(visit: &Visit<'_>, kernel: &Object, limits: &Limits, position: us
             CL_INVALID_GLOBAL_WORK_SIZE,
             format!(
                 "the global size is {}, and the device is older than OpenCL 2.1",
-                shown(&global)
+                shown(global)
             ),
         );
     }
@@ -158,7 +186,7 @@ fn check_sizes(visit: &Visit<'_>, kernel: &Object, limits: &Limits, position: us
             status,
             format!(
                 "the global size {} from the offset {} ends beyond {}",
-                shown(&global),
+                shown(global),
                 shown(&offset),
                 limits.largest_size
             ),
@@ -198,7 +226,7 @@ fn check_sizes(visit: &Visit<'_>, kernel: &Object, limits: &Limits, position: us
         (
             INDIVISIBLE_SIZE,
             CL_INVALID_WORK_GROUP_SIZE,
-            format!("does not divide the global size {}", shown(&global)),
+            format!("does not divide the global size {}", shown(global)),
         )
     } else {
         return;

@@ -12,6 +12,10 @@ pub struct Limits {
     /// Empty if the kernel requires no local size.
     pub required: Vec<u64>,
     pub local_bytes: u64,
+    /// What the kernel takes of that beside its arguments.
+    pub own_local_bytes: u64,
+    /// Whether it can follow a pointer into any of the host's memory.
+    pub reaches_host_memory: bool,
     /// The largest `size_t`.
     pub largest_size: u64,
     /// Whether a global size may be zero.
@@ -21,7 +25,8 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn ask(driver: &Driver, kernel: &Object, device: u64) -> Self {
+    /// `local_arguments` is the size of those that are set now.
+    pub fn ask(driver: &Driver, kernel: &Object, device: u64, local_arguments: u64) -> Self {
         let limit =
             |reply: Reply| Some(reply.number()).filter(|limit| *limit != 0).unwrap_or(u64::MAX);
         let version = driver.device(device, CL_DEVICE_VERSION).version().unwrap_or((3, 0));
@@ -54,6 +59,11 @@ impl Limits {
             item_sizes: driver.device(device, CL_DEVICE_MAX_WORK_ITEM_SIZES).words(),
             required,
             local_bytes: limit(driver.device(device, CL_DEVICE_LOCAL_MEM_SIZE)),
+            own_local_bytes: local_memory(driver, kernel, device).saturating_sub(local_arguments),
+            reaches_host_memory: !is_old_source
+                && driver.device(device, CL_DEVICE_SVM_CAPABILITIES).number()
+                    & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
+                    != 0,
             largest_size: if driver.device(device, CL_DEVICE_ADDRESS_BITS).number() == 32 {
                 u32::MAX.into()
             } else {
@@ -64,4 +74,9 @@ impl Limits {
                 && (!can_differ || is_old_source || has("-cl-uniform-work-group-size")),
         }
     }
+}
+
+/// What the kernel takes with the arguments that are set now.
+pub fn local_memory(driver: &Driver, kernel: &Object, device: u64) -> u64 {
+    driver.work_group(kernel.key.1, device, CL_KERNEL_LOCAL_MEM_SIZE).number()
 }

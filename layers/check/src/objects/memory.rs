@@ -3,10 +3,11 @@
 use super::region::Region;
 use crate::{
     driver::Driver,
-    notes::{MEMORY, Note},
+    notes::{KERNEL, MEMORY, Note},
+    visit::Visit,
 };
 use clbind::sys::*;
-use clbind_observe::Object;
+use clbind_observe::{Object, memory::word};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -21,8 +22,9 @@ pub struct Image {
     pub ty: u32,
     /// An array's length is its last dimension.
     pub size: [u64; 3],
-    pub pixel: u64,
-    pub format: Vec<u8>,
+    /// Its size, unless the format is an extension's.
+    pub pixel: Option<u64>,
+    pub format: cl_image_format,
     /// An origin then has a level in it, and the size depends on that.
     pub has_levels: bool,
 }
@@ -42,11 +44,17 @@ impl Memory {
                     [CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE]
                         .map(number);
                 let ty = driver.memory(handle, CL_MEM_TYPE).number() as u32;
+                let channels = driver.image(handle, CL_IMAGE_FORMAT).0;
+                let (order, data) = channels.split_at(channels.len() / 2);
+                let format = cl_image_format {
+                    image_channel_order: word(order) as u32,
+                    image_channel_data_type: word(data) as u32,
+                };
                 Image {
                     ty,
                     size: dimensions(ty, [width, height, depth, length]),
-                    pixel: number(CL_IMAGE_ELEMENT_SIZE),
-                    format: driver.image(handle, CL_IMAGE_FORMAT).0,
+                    pixel: is_core(&format).then(|| number(CL_IMAGE_ELEMENT_SIZE)),
+                    format,
                     has_levels: number(CL_IMAGE_NUM_MIP_LEVELS) > 1,
                 }
             });
@@ -58,6 +66,12 @@ impl Memory {
             Self { flags: driver.memory(handle, CL_MEM_FLAGS).number(), offset, image }
         })
     }
+}
+
+/// Whether the core has the format. An extension's may have planes, or pixels that share bytes.
+pub fn is_core(format: &cl_image_format) -> bool {
+    (CL_R..=CL_ABGR).contains(&format.image_channel_order)
+        && (CL_SNORM_INT8..=CL_UNORM_INT_101010_2).contains(&format.image_channel_data_type)
 }
 
 pub fn dimensions(ty: u32, [width, height, depth, length]: [u64; 4]) -> [u64; 3] {
@@ -86,6 +100,16 @@ pub enum Mode {
     Writes,
 }
 
+impl Mode {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Reads => "reads",
+            Self::MayWrite => "may write",
+            Self::Writes => "writes",
+        }
+    }
+}
+
 /// What a command does to some memory.
 #[derive(Clone)]
 pub struct Touch {
@@ -99,7 +123,7 @@ pub struct Use {
     /// In the root, or in the address space.
     pub region: Region,
     pub mode: Mode,
-    /// Whether all of the region is used. A kernel may use any part of its argument.
+    /// Whether all of the region is used. A kernel may use any part of its argument, or none.
     pub is_exact: bool,
 }
 
@@ -125,6 +149,13 @@ impl Touch {
         }
     }
 
+    /// Such as "clEnqueueReadBuffer reads buffer#1".
+    pub fn describe(&self, visit: &Visit<'_>) -> String {
+        let actor =
+            visit.first(KERNEL).map_or(visit.call.command.name.to_owned(), ToString::to_string);
+        format!("{actor} {} {}", self.extent.mode.verb(), self.name())
+    }
+
     pub fn shares_storage(&self, other: &Self) -> bool {
         let storage = |touch: &Self| touch.memory.as_deref().map(|object| root(object).number);
         storage(self) == storage(other)
@@ -134,11 +165,8 @@ impl Touch {
 impl Use {
     /// None if the two can run side by side. Otherwise whether it is certain that they cannot.
     pub fn conflict(&self, other: &Self) -> Option<bool> {
-        let meets = |one: &Self, other: &Self| {
-            one.is_exact && (other.is_exact || one.region.covers(&other.region))
-        };
         let strongest = if self.mode > other.mode { self.mode } else { other.mode };
         (strongest > Mode::Reads && self.region.overlaps(&other.region))
-            .then(|| strongest == Mode::Writes && (meets(self, other) || meets(other, self)))
+            .then_some(strongest == Mode::Writes && self.is_exact && other.is_exact)
     }
 }

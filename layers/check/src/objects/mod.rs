@@ -15,7 +15,7 @@ use crate::{notes::KERNEL, visit::Visit};
 use clbind::layer::description::{Blocking, Purpose};
 use clbind_observe::{Object, Returned};
 use memory::Touch;
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// Returns the memory that the command reads and writes.
 pub fn before(visit: &Visit<'_>) -> Vec<Touch> {
@@ -58,6 +58,10 @@ pub fn after(visit: &Visit<'_>, returned: Returned) {
         programs::after_build(visit, returned);
     } else if returned.has_succeeded && sets_argument(visit) {
         arguments::set(visit);
+    } else if visit.call.command.name.starts_with("clSetKernelExecInfo") {
+        let kernels =
+            visit.object(0).into_iter().map(|kernel| arguments::Kernel::of(visit, kernel));
+        kernels.for_each(|kernel| kernel.shares_memory_with_host.store(true, Relaxed));
     } else if let Some(original) = effects
         .copies
         .and_then(|position| visit.object(position))
@@ -78,4 +82,9 @@ fn sets_argument(visit: &Visit<'_>) -> bool {
 
 pub fn name_of_kernel(visit: &Visit<'_>, kernel: &Object) -> Arc<str> {
     arguments::Kernel::of(visit, kernel).name.clone()
+}
+
+/// Whether the kernel was given memory that we do not follow, or that the host may watch while it runs.
+pub fn shares_memory_with_host(visit: &Visit<'_>, kernel: &Object) -> bool {
+    arguments::Kernel::of(visit, kernel).shares_memory_with_host.load(Relaxed)
 }

@@ -37,11 +37,11 @@ pub fn before_build(visit: &Visit<'_>) -> Option<()> {
                 && program.creator == "clCreateProgramWithSource"
         };
         let program = visit.objects_at(inputs).find(is_raw)?;
-        visit.fail(
-            NOT_BUILDABLE,
-            CL_INVALID_OPERATION,
-            format!("{program} is linked, but was not compiled"),
-        );
+        // If none was compiled, the specification has the call link nothing.
+        let is_mixed = !visit.objects_at(inputs).all(|program| is_raw(&program));
+        let finding =
+            Finding::new(NOT_BUILDABLE, format!("{program} is linked, but was not compiled"));
+        visit.report(finding.status(CL_INVALID_OPERATION).only_if(is_mixed));
         return None;
     }
     let program = visit.object(0)?;

@@ -174,14 +174,14 @@ fn in_bytes(visit: &Visit<'_>, range: &Range) -> Option<Region> {
             // Each image of such an array is one row, and they are a slice apart.
             let (rows, slices) =
                 if image.ty == CL_MEM_OBJECT_IMAGE1D_ARRAY { (1, rows) } else { (rows, slices) };
-            let size = [width.saturating_mul(image.pixel), rows, slices];
+            let size = [width.saturating_mul(image.pixel?), rows, slices];
             Some(Region::boxed(0, [0; 3], size, pitches(visit, layout, size, Some(image))?))
         }
         Extent::PackedPixels { image, offset, region, .. } => Some(Region::run(
             words[offset],
             region_size(visit, region)?
                 .into_iter()
-                .fold(image_at(image)?.pixel, u64::saturating_mul),
+                .fold(image_at(image)?.pixel?, u64::saturating_mul),
         )),
         _ => None,
     }
@@ -236,7 +236,7 @@ fn check_copy(visit: &Visit<'_>, source: &Touch, destination: &Touch) {
         visit.fail(COPY_OVERLAP, CL_MEM_COPY_OVERLAP, message);
     }
     let format = |touch: &Touch| {
-        Some(Memory::of(&visit.check.driver, touch.memory.as_ref()?).image.as_ref()?.format.clone())
+        Some(Memory::of(&visit.check.driver, touch.memory.as_ref()?).image.as_ref()?.format)
     };
     if is_copy && format(source).zip(format(destination)).is_some_and(|(one, other)| one != other) {
         visit.fail(

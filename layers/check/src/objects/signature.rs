@@ -43,8 +43,16 @@ struct SecondBuild(Mutex<Option<(String, BTreeMap<String, Signature>)>>);
 
 impl Note for SecondBuild {}
 
-/// None for a kernel from a binary that has no such information.
+/// None for a kernel from a binary that has no such information, and for a built-in kernel, whose extension says what
+/// it takes: Intel's take an accelerator for a `sampler_t`.
 pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
+    if kernel
+        .parent
+        .as_ref()
+        .is_some_and(|program| program.creator == "clCreateProgramWithBuiltInKernels")
+    {
+        return None;
+    }
     if let Some(told) = as_told(driver, kernel.key.1) {
         return Some(told);
     }

@@ -3,6 +3,7 @@
 use super::{
     clock::{Clock, Moment},
     host,
+    races::{self, Suspicion},
 };
 use crate::{
     finding::Finding,
@@ -29,8 +30,7 @@ const MOST_ACCESSES: usize = 32;
 pub struct Access {
     pub moment: Moment,
     pub extent: Use,
-    /// Its clock, if that had gates.
-    held_up: Option<Clock>,
+    pub clock: Clock,
     pub command: &'static str,
     kernel: Option<Arc<str>>,
     pub place: Place,
@@ -46,8 +46,8 @@ struct Mapping {
 #[derive(Default)]
 pub struct Uses {
     pub accesses: VecDeque<Access>,
-    /// Whether some that had not ended were forgotten.
-    pub has_forgotten: bool,
+    /// The commands for which `accesses` had no room.
+    pub forgotten: Clock,
     mappings: Vec<Mapping>,
     /// Whether it was mapped by a call whose range we could not tell.
     has_untracked_mappings: bool,
@@ -71,29 +71,13 @@ fn with_uses<R>(
     }
 }
 
-fn verb(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Reads => "reads",
-        Mode::MayWrite => "may write",
-        Mode::Writes => "writes",
-    }
-}
-
 impl Access {
-    fn actor(&self) -> String {
+    pub fn actor(&self) -> String {
         format!("{} on {}", self.kernel.as_deref().unwrap_or(self.command), self.moment.line.name)
     }
-
-    /// The host may yet put it after a command that is enqueued now.
-    fn is_held_up(&self) -> bool {
-        self.held_up.clone().is_some_and(|mut clock| {
-            clock.settle();
-            clock.is_held_up()
-        })
-    }
 }
 
-pub fn before(visit: &Visit<'_>, clock: &Clock, touches: &mut Vec<Touch>) {
+pub fn before(visit: &Visit<'_>, clock: &Clock, touches: &mut Vec<Touch>) -> Vec<Suspicion> {
     // The host and kernels may share such memory at any time.
     touches.retain(|touch| {
         !touch.memory.as_deref().is_some_and(|object| {
@@ -101,43 +85,32 @@ pub fn before(visit: &Visit<'_>, clock: &Clock, touches: &mut Vec<Touch>) {
         })
     });
     if visit.call.command.effects.unmaps.is_some() {
-        return check_unmap(visit);
+        check_unmap(visit);
+        return Vec::new();
     }
-    for touch in touches.iter() {
+    let check = |touch: &Touch| {
         host::before_touch(visit, touch);
-        if !clock.is_held_up() && !visit.has_error() {
-            let findings = with_uses(visit, touch.memory.as_deref(), |uses| {
-                on_mapping(visit, uses, clock, touch).or_else(|| race(visit, uses, clock, touch))
-            });
-            findings.into_iter().for_each(|finding| visit.report(finding));
+        if visit.has_error() {
+            return None;
         }
-    }
+        with_uses(visit, touch.memory.as_deref(), |uses| {
+            match on_mapping(visit, uses, clock, touch).filter(|_| !clock.is_held_up()) {
+                Some(finding) => visit.report(finding),
+                None => return races::check(visit, &uses.accesses, clock, touch),
+            }
+            None
+        })
+    };
+    touches.iter().filter_map(check).collect()
 }
 
-fn own_actor(visit: &Visit<'_>) -> String {
-    visit.first(KERNEL).map_or(visit.call.command.name.to_owned(), ToString::to_string)
-}
-
-fn race(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> Option<Finding> {
-    let unordered = uses
-        .accesses
-        .iter()
-        .filter(|other| !clock.comes_after(&other.moment) && !other.is_held_up());
-    let conflicts =
-        unordered.filter_map(|other| Some((other, touch.extent.conflict(&other.extent)?)));
-    let (other, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
-    let (own, theirs) = (verb(touch.extent.mode), verb(other.extent.mode));
-    let message = format!(
-        "{} {own} {}, which {} {theirs}, and nothing orders the two",
-        own_actor(visit),
-        touch.name(),
-        other.actor()
-    );
-    Some(
-        Finding::new(RACE, message)
-            .only_if(is_certain)
-            .note(format!("{} was enqueued", other.actor()), &other.place),
-    )
+/// The commands that may still be using the memory of `object`, and all that comes before them.
+pub fn users(object: &Object) -> Clock {
+    let Some(storage) = Storage::if_on(root(object)) else { return Clock::default() };
+    let uses = locked(&storage.0);
+    let mut clock = uses.forgotten.clone();
+    uses.accesses.iter().for_each(|access| clock.merge(&access.clock));
+    clock
 }
 
 fn on_mapping(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> Option<Finding> {
@@ -156,18 +129,15 @@ fn on_mapping(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> O
                 MAP_OVERLAP,
                 format!("that part of {} is already mapped for writing", touch.name()),
             )
-            .status(CL_INVALID_OPERATION),
+            .status(CL_INVALID_OPERATION)
+            // The specification has this error only for memory objects.
+            .only_if(touch.memory.as_ref().is_some_and(|object| object.key.0 != ALLOCATION)),
             map,
         )
     } else {
         let (map, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
         let purpose = if map.extent.mode == Mode::Writes { "writing" } else { "reading" };
-        let message = format!(
-            "{} {} {}, which is mapped for {purpose}",
-            own_actor(visit),
-            verb(touch.extent.mode),
-            touch.name()
-        );
+        let message = format!("{}, which is mapped for {purpose}", touch.describe(visit));
         (Finding::new(MAPPED_MEMORY, message).only_if(is_certain), map)
     };
     Some(finding.note("it was mapped".to_owned(), &map.place))
@@ -238,12 +208,12 @@ pub fn after(
         let access = Access {
             moment: moment.clone(),
             extent: touch.extent,
-            held_up: clock.is_held_up().then(|| clock.clone()),
+            clock: clock.clone(),
             command: visit.call.command.name,
             kernel: visit.first(KERNEL).map(|kernel| objects::name_of_kernel(visit, kernel)),
             place: if needs_place { visit.place().clone() } else { Place::default() },
         };
-        if touch.memory.is_none() && !blocks && !clock.is_held_up() {
+        if touch.memory.is_none() && !blocks {
             host::watch(visit, &access);
         }
         let mapping = maps.zip(touch.memory.as_ref()).map(|(maps, object)| {
@@ -262,26 +232,27 @@ pub fn after(
         });
         with_uses(visit, touch.memory.as_deref(), |uses| {
             uses.mappings.extend(mapping);
-            uses.add(access, clock);
+            uses.add(access);
         });
     }
 }
 
 impl Uses {
     /// Whatever conflicts with an earlier access that `new` stands in for conflicts with `new` too.
-    fn add(&mut self, new: Access, clock: &Clock) {
+    fn add(&mut self, new: Access) {
         let is_replaced = |old: &Access| {
             let is_as_strong =
                 old.extent.mode <= new.extent.mode && old.extent.is_exact <= new.extent.is_exact;
             is_as_strong
                 && new.extent.region.covers(&old.extent.region)
-                && clock.comes_after(&old.moment)
+                && new.clock.comes_after(&old.moment)
         };
         self.accesses.retain(|old| !is_replaced(old) && !old.moment.has_ended());
         self.accesses.push_back(new);
-        if self.accesses.len() > MOST_ACCESSES {
-            self.accesses.pop_front();
-            self.has_forgotten = true;
+        if self.accesses.len() > MOST_ACCESSES
+            && let Some(oldest) = self.accesses.pop_front()
+        {
+            self.forgotten.merge(&oldest.clock);
         }
     }
 }

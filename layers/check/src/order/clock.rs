@@ -41,6 +41,11 @@ impl Spans {
     fn has(&self, (first, last): (u64, u64)) -> bool {
         self.0.iter().any(|span| span.0 <= first && last <= span.1)
     }
+
+    fn have_ended(&self, line: &Line) -> bool {
+        let ended = locked(&line.ended);
+        self.0.iter().all(|span| ended.has(*span))
+    }
 }
 
 /// The commands of one queue.
@@ -156,11 +161,19 @@ impl Clock {
             passed.push(gate);
         }
         if self.lines.len() > 1 {
-            self.lines.retain(|(line, spans)| {
-                let ended = locked(&line.ended);
-                !spans.0.iter().all(|span| ended.has(*span))
-            });
+            self.lines.retain(|(line, spans)| !spans.have_ended(line));
         }
+    }
+
+    pub fn settled(&self) -> Self {
+        let mut clock = self.clone();
+        clock.settle();
+        clock
+    }
+
+    /// Whether the host knows that all of it has ended.
+    pub fn has_ended(&self) -> bool {
+        self.lines.iter().all(|(line, spans)| spans.have_ended(line))
     }
 
     /// Whether it waits for something that the host has yet to do. The host may wait for anything before that.

@@ -2,10 +2,10 @@
 
 use super::{
     clock::{Clock, Gate},
-    learn,
+    host, learn, on_opening, races,
 };
 use crate::{
-    every_command::handles,
+    every_command::{failures, handles},
     notes::{EVENT, Note, QUEUE},
     visit::Visit,
 };
@@ -27,6 +27,10 @@ impl Note for Event {}
 impl Event {
     pub fn of_command(clock: Clock) -> Self {
         Self { clock, gate: None }
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.gate.is_some()
     }
 }
 
@@ -59,7 +63,11 @@ pub fn before(visit: &Visit<'_>) {
                         format!("{event} has been set before"),
                     );
                 }
-                Some(_) => {}
+                Some(_) if status < 0 => {
+                    races::forget(visit);
+                    host::forget_held_transfers(visit);
+                }
+                Some(_) => on_opening(visit),
             }
         }
         "clGetEventProfilingInfo" => {
@@ -82,11 +90,6 @@ pub fn before(visit: &Visit<'_>) {
                 format!("{event} has no times, because {cause}"),
             );
         }
-        // We do not see the callback, in which the host learns of the end and may enqueue more.
-        "clSetEventCallback" => {
-            visit.check.threads.has_callbacks.store(true, Relaxed);
-            Event::if_on(event).into_iter().for_each(|own| learn(visit, own.clock.clone()));
-        }
         _ => {}
     }
 }
@@ -102,17 +105,25 @@ pub fn after(visit: &Visit<'_>) {
             Event::on(&event, || Event { clock, gate: Some(gate) });
         }
     }
-    let Some(event) = visit.object(0).and_then(|event| Event::if_on(event)) else { return };
-    let has_ended = match visit.call.command.name {
-        "clGetEventInfo" => {
-            visit.call.words[1] == u64::from(CL_EVENT_COMMAND_EXECUTION_STATUS)
-                && visit.bytes(3).is_some_and(|status| word(status) as i32 <= CL_COMPLETE)
-        }
-        "clGetEventProfilingInfo" => true,
-        _ => false,
+    let Some((object, event)) = visit
+        .object(0)
+        .filter(|object| object.key.0 == EVENT)
+        .and_then(|it| Some((it, Event::if_on(it)?)))
+    else {
+        return;
     };
-    if has_ended {
-        learn(visit, event.clock.clone());
+    let status = match visit.call.command.name {
+        "clGetEventInfo" if visit.call.words[1] == u64::from(CL_EVENT_COMMAND_EXECUTION_STATUS) => {
+            visit.bytes(3).map(|status| word(status) as i32)
+        }
+        "clGetEventProfilingInfo" => Some(CL_COMPLETE),
+        _ => None,
+    };
+    // A command that runs shows that all before it has ended. We take it for ended too, which can only hide a race.
+    let Some(status) = status.filter(|status| *status <= CL_RUNNING) else { return };
+    learn(visit, event.clock.clone());
+    if status < 0 && !event.is_users() {
+        visit.report(failures::failed_command(object, status));
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::Intent;
 use crate::{
-    every_command::handles,
     finding::Finding,
     notes::{CONTEXT, DEVICE, PLATFORM, QUEUE, locked},
     visit::Visit,
@@ -70,9 +69,6 @@ pub fn watching<'a>(
     make: impl FnOnce(&mut Call<'a>) -> Returned,
 ) -> Returned {
     let check = visit.check;
-    if visit.call.command.effects.enqueues.is_some() && handles::callback(visit).is_some() {
-        check.threads.has_callbacks.store(true, Relaxed);
-    }
     if !intent.blocks || intent.clock.gates.is_empty() {
         return make(&mut visit.call);
     }

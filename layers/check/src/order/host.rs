@@ -1,7 +1,11 @@
 //! The host's address space: allocations, memory that a driver may write, and memory that a transfer is reading.
 
-use super::accesses::{self, Access, Uses};
+use super::{
+    accesses::{self, Access, Uses},
+    races::Suspect,
+};
 use crate::{
+    Check,
     every_command::handles,
     finding::Finding,
     notes::{Life, Note, locked},
@@ -17,6 +21,7 @@ use clbind_report::rules::*;
 use std::{
     collections::{BTreeMap, VecDeque},
     hash::{DefaultHasher, Hasher},
+    mem,
     sync::Arc,
 };
 
@@ -37,7 +42,17 @@ pub struct Host {
     /// The address of the memory that each object uses.
     used_by: BTreeMap<u64, u64>,
     /// Each transfer with the fingerprint of what it reads.
-    watched: VecDeque<(Access, u64)>,
+    watched: VecDeque<(Access, Fingerprint)>,
+    /// Whether a command has been enqueued that may change any of it.
+    pub is_open_to_kernels: bool,
+    pub suspects: VecDeque<Suspect>,
+}
+
+#[derive(PartialEq)]
+struct Fingerprint {
+    hash: u64,
+    /// How many of the bytes could be read.
+    length: usize,
 }
 
 impl Host {
@@ -58,9 +73,10 @@ fn freed(visit: &Visit<'_>) -> Vec<u64> {
 }
 
 /// An allocation is given up before the call, after which another thread may get its address.
-pub fn before(visit: &Visit<'_>) {
+pub fn free(visit: &Visit<'_>) -> Vec<Arc<Object>> {
+    let mut allocations = Vec::new();
     if visit.call.command.effects.frees.is_none() || visit.has_error() {
-        return;
+        return allocations;
     }
     for address in freed(visit) {
         let live = visit.check.host().allocations.remove(&address);
@@ -69,6 +85,7 @@ pub fn before(visit: &Visit<'_>) {
             accesses::end_mappings(&allocation)
                 .into_iter()
                 .for_each(|finding| visit.report(finding));
+            allocations.push(allocation);
             continue;
         }
         let earlier = visit
@@ -84,11 +101,11 @@ pub fn before(visit: &Visit<'_>) {
             ),
             None => {
                 Finding::new(BAD_FREE, format!("{address:#x} is not the start of an allocation"))
-                    .only_if(visit.check.strangers.are_ruled_out())
             }
         };
-        visit.report(finding);
+        visit.report(finding.only_if(visit.check.bypass.is_ruled_out()));
     }
+    allocations
 }
 
 pub fn after(visit: &Visit<'_>, returned: Returned) {
@@ -150,11 +167,9 @@ pub fn watch(visit: &Visit<'_>, access: &Access) {
             && other.extent.region.overlaps(region)
             && !other.moment.has_ended()
     };
-    // What was forgotten may be such a write, until all that is remembered has ended too.
-    host.uses.has_forgotten &= !host.uses.accesses.iter().all(|other| other.moment.has_ended());
     if access.extent.mode == Mode::Reads
         && !is_lent
-        && !host.uses.has_forgotten
+        && host.uses.forgotten.has_ended()
         && !host.uses.accesses.iter().any(is_being_written)
     {
         host.watched.push_back((access.clone(), fingerprint(region)));
@@ -164,29 +179,65 @@ pub fn watch(visit: &Visit<'_>, access: &Access) {
     }
 }
 
-pub fn check_ended_transfers(visit: &Visit<'_>) {
-    end_watches(visit, |access| access.moment.has_ended());
+/// A command may change any host memory, and we will not know when it has ended.
+pub fn end_all_watches(visit: &Visit<'_>) {
+    end_watches(visit, |_| true);
+    visit.check.host().is_open_to_kernels = true;
+}
+
+pub fn changes_of_ended_transfers(check: &Check) -> Vec<Finding> {
+    check.host().changes(|access| access.moment.has_ended())
 }
 
 fn end_watches(visit: &Visit<'_>, is_over: impl Fn(&Access) -> bool) {
-    visit.check.host().watched.retain(|(access, before)| {
-        let (region, is_over) = (&access.extent.region, is_over(access));
-        if is_over && fingerprint(region) != *before {
-            let message = format!(
-                "the host memory at {:#x} was changed or freed while {} could still be reading it",
-                region.start, access.command
-            );
-            visit.report(
-                Finding::new(HOST_MEMORY_CHANGED, message)
-                    .note("the transfer was enqueued, without blocking,".to_owned(), &access.place),
-            );
+    let findings = visit.check.host().changes(is_over);
+    findings.into_iter().for_each(|finding| visit.report(finding));
+}
+
+/// A gate has opened. From now on the memory of the transfers that it held up must stay as it is.
+pub fn check_released_transfers(visit: &Visit<'_>) {
+    let host = &mut *visit.check.host();
+    for (access, before) in host.watched.iter_mut().filter(|(access, _)| access.clock.is_held_up())
+    {
+        access.clock.settle();
+        if !access.clock.is_held_up() {
+            // A program may mean to fill the memory before it sets the user event.
+            change(access, before, true).into_iter().for_each(|finding| visit.report(finding));
         }
-        !is_over
-    });
+    }
+}
+
+impl Host {
+    /// Compares the memory of the transfers that are over, and forgets them.
+    fn changes(&mut self, is_over: impl Fn(&Access) -> bool) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        self.watched.retain_mut(|(access, before)| {
+            let (is_over, may_be_meant) =
+                (is_over(access), access.clock.is_held_up() || self.is_open_to_kernels);
+            findings.extend(is_over.then(|| change(access, before, may_be_meant)).flatten());
+            !is_over
+        });
+        findings
+    }
+}
+
+/// Takes the fingerprint anew. Memory that is gone is always an error.
+fn change(access: &Access, known: &mut Fingerprint, may_be_meant: bool) -> Option<Finding> {
+    let region = &access.extent.region;
+    let before = mem::replace(known, fingerprint(region));
+    (before != *known).then(|| {
+        let message = format!(
+            "the host memory at {:#x} was changed or freed while {} could still be reading it",
+            region.start, access.command
+        );
+        Finding::new(HOST_MEMORY_CHANGED, message)
+            .only_if(known.length < before.length || !may_be_meant)
+            .note("the transfer was enqueued, without blocking,".to_owned(), &access.place)
+    })
 }
 
 /// The pieces of a long row are spread over all of it.
-fn fingerprint(region: &Region) -> u64 {
+fn fingerprint(region: &Region) -> Fingerprint {
     let ([width, rows, slices], mut hasher) = (region.size, DefaultHasher::new());
     let stride = PIECE.max(width / (PIECES / rows.saturating_mul(slices).clamp(1, PIECES)));
     let pieces = region.rows().flat_map(|start| {
@@ -194,9 +245,17 @@ fn fingerprint(region: &Region) -> u64 {
             .step_by(stride as usize)
             .map(move |offset| (start + offset, PIECE.min(width - offset)))
     });
-    for (address, length) in pieces.take(PIECES as usize) {
+    let mut length = 0;
+    for (address, size) in pieces.take(PIECES as usize) {
         // SAFETY: memory that is gone gives no bytes.
-        hasher.write(&unsafe { memory::readable(address, length as usize) });
+        let bytes = unsafe { memory::readable(address, size as usize) };
+        hasher.write(&bytes);
+        length += bytes.len();
     }
-    hasher.finish()
+    Fingerprint { hash: hasher.finish(), length }
+}
+
+/// A user event has failed, so the transfers that it may have held up will not run.
+pub fn forget_held_transfers(visit: &Visit<'_>) {
+    visit.check.host().watched.retain(|(access, _)| !access.clock.is_held_up());
 }

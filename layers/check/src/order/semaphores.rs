@@ -2,7 +2,7 @@
 
 use super::{
     clock::{Clock, Gate},
-    learn,
+    learn, on_opening,
 };
 use crate::{
     every_command::values,
@@ -32,7 +32,14 @@ struct Unpaired {
 
 impl Note for Semaphore {}
 
-pub fn after_creation(visit: &Visit<'_>) {
+pub fn after(visit: &Visit<'_>) {
+    // The host may see a signal in the semaphore's payload.
+    for object in given(visit, "clGetSemaphoreInfoKHR") {
+        let is_payload = visit.call.words[1] == u64::from(CL_SEMAPHORE_PAYLOAD_KHR);
+        let semaphore = Semaphore::if_on(object).filter(|_| is_payload);
+        let signal = semaphore.and_then(|semaphore| locked(&semaphore.0).signals.front().cloned());
+        signal.into_iter().for_each(|signal| learn(visit, signal));
+    }
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
     };
@@ -52,11 +59,8 @@ fn given<'a>(visit: &'a Visit<'_>, command: &str) -> impl Iterator<Item = &'a Ar
         .filter(move |object| is_it && object.key.0 == SEMAPHORE)
 }
 
-/// Returns whether the call is a wait. Drivers may hold all later commands up for one.
-pub fn wait(visit: &Visit<'_>, clock: &mut Clock) -> bool {
-    let mut is_wait = false;
+pub fn wait(visit: &Visit<'_>, clock: &mut Clock) {
     for object in given(visit, "clEnqueueWaitSemaphoresKHR") {
-        is_wait = true;
         let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
         else {
             continue;
@@ -73,7 +77,6 @@ pub fn wait(visit: &Visit<'_>, clock: &mut Clock) -> bool {
             }
         }
     }
-    is_wait
 }
 
 pub fn signal(visit: &Visit<'_>, clock: &Clock) {
@@ -85,6 +88,7 @@ pub fn signal(visit: &Visit<'_>, clock: &Clock) {
         };
         if let Some(gate) = unpaired.waits.pop_front() {
             _ = gate.opened_after.set(clock.clone());
+            on_opening(visit);
             continue;
         }
         if !unpaired.signals.is_empty() && !clock.is_held_up() {

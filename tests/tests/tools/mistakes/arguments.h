@@ -72,3 +72,39 @@ CASE(refused, NO_STATUS) {
     if (!wrong) OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
     MAKE(clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL, &status));
 }
+
+CASE(reply_too_small__text, CL_INVALID_VALUE) { TRY(clGetDeviceInfo(device, CL_DEVICE_NAME, W(2, 1024), host, NULL)); }
+
+/* A key that the driver lacks, and a type of which it has no device, only answer a question. */
+CASE(refused__query, NO_STATUS) {
+    cl_uint count;
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 0, NULL, &count);
+    clGetDeviceInfo(device, CL_DEVICE_BOARD_NAME_AMD, 1024, host, NULL);
+    cl_command_queue timed = new_queue(CL_QUEUE_PROFILING_ENABLE);
+    cl_event gate = clCreateUserEvent(context, NULL), filled;
+    OK(fill(timed, buffer(0), 0, 4, &gate, &filled));
+    if (!wrong) OK(clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(timed));
+    TRY(clGetEventProfilingInfo(filled, CL_PROFILING_COMMAND_END, 8, host, NULL));
+}
+
+CASE(refused__failed_command, NO_STATUS) {
+    cl_event gate = clCreateUserEvent(context, NULL), filled;
+    OK(fill(queue, buffer(0), 0, 4, &gate, &filled));
+    OK(clSetUserEventStatus(gate, W(CL_OUT_OF_RESOURCES, CL_COMPLETE)));
+    TRY(clWaitForEvents(1, &filled));
+}
+
+/* The driver is asked for more than it has, though not for more than it is said to allow. */
+CASE(refused__no_memory, NO_STATUS) {
+    NEED(CL_DEVICE_SVM_CAPABILITIES);
+    pretend(CL_DEVICE_MAX_MEM_ALLOC_SIZE, "4611686018427387904");
+    TRY(!clSVMAlloc(context, CL_MEM_READ_WRITE, W(1ul << 60, 64), 0));
+}
+
+CASE(missing_extension__sub_groups, NO_STATUS) {
+    LOOK_UP(clGetKernelSubGroupInfoKHR);
+    pretend(CL_PLATFORM_EXTENSIONS, "cl_khr_icd");
+    pretend(CL_DEVICE_EXTENSIONS, W("cl_khr_fp64", "cl_intel_subgroups"));
+    if (clGetKernelSubGroupInfoKHR(kernel("store"), device, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR, 8, SIZES(8), 8, host, NULL))
+        skip("the query");
+}

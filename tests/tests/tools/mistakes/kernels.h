@@ -13,9 +13,9 @@ CASE(program_in_use, CL_INVALID_OPERATION) {
 }
 
 CASE(not_buildable, CL_INVALID_OPERATION) {
-    cl_program program = unbuilt();
-    if (!wrong) OK(clCompileProgram(program, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
-    MAKE(clLinkProgram(context, 0, NULL, NULL, 1, &program, NULL, NULL, &status));
+    cl_program programs[] = {unbuilt(), clCreateProgramWithSource(context, 1, (const char *[]){"int f(void) { return 1; }"}, NULL, NULL)};
+    for (int at = wrong; at < 2; at++) OK(clCompileProgram(programs[at], 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+    MAKE(clLinkProgram(context, 0, NULL, NULL, 2, programs, NULL, NULL, &status));
 }
 
 CASE(not_built, CL_INVALID_PROGRAM_EXECUTABLE) { MAKE(clCreateKernel(W(unbuilt(), built(context, SOURCE)), "store", &status)); }
@@ -116,4 +116,23 @@ CASE(local_memory, CL_OUT_OF_RESOURCES) {
     cl_kernel scratch = kernel("scratch");
     OK(clSetKernelArg(scratch, 0, W(limit(CL_DEVICE_LOCAL_MEM_SIZE) + 4096, limit(CL_DEVICE_LOCAL_MEM_SIZE) / 2), NULL));
     TRY(launch(queue, scratch, 1, 1));
+}
+
+CASE(local_memory__own_array, CL_OUT_OF_RESOURCES) {
+    char source[300];
+    cl_ulong most = limit(CL_DEVICE_LOCAL_MEM_SIZE);
+    sprintf(source, "kernel void k(global int *p, local int *more) { local int own[%lu]; own[p[0]] = more[p[1]] = 1;"
+                    " barrier(CLK_LOCAL_MEM_FENCE); p[2] = own[p[1]] + more[p[0]]; }", most / 8);
+    cl_kernel made = clCreateKernel(built(context, source), "k", NULL);
+    cl_mem zeros = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 64, host, NULL);
+    OK(clSetKernelArg(made, 0, sizeof zeros, &zeros) || clSetKernelArg(made, 1, W(most * 3 / 4, 64), NULL));
+    TRY(launch(queue, made, 1, 1));
+}
+
+/* Room for no kernel is enough for a program that has none. */
+CASE(reply_too_small__no_kernels, CL_INVALID_VALUE) {
+    cl_program program = built(context, W(SOURCE, "int f(void) { return 1; }"));
+    status = clCreateKernelsInProgram(program, 0, (cl_kernel *)host, NULL);
+    if (status && !wrong) skip("this part of the specification");
+    TRY(status);
 }

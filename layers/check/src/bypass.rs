@@ -1,0 +1,74 @@
+//! The ways in which a program can make, retain or change an object without our seeing it.
+
+use crate::{driver::Driver, every_command::handles, notes::Life, place, visit::Visit};
+use clbind_observe::{Key, process};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+pub struct Bypass {
+    /// A forked child has its parent's objects, but not its table.
+    process: u32,
+    /// Whether the program has looked up a function that we do not know.
+    pub has_unknown_function: AtomicBool,
+    /// The calls under way whose callbacks may get a new object before we do.
+    creations: AtomicUsize,
+}
+
+pub struct Creation<'a>(&'a AtomicUsize);
+
+impl Drop for Creation<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Bypass {
+    pub fn new() -> Self {
+        Self {
+            process: process::id(),
+            has_unknown_function: AtomicBool::new(false),
+            creations: AtomicUsize::new(0),
+        }
+    }
+
+    /// Whether we see every call. It is slow, so it is asked only for a finding.
+    pub fn is_ruled_out(&self) -> bool {
+        self.process == process::id()
+            && !self.has_unknown_function.load(Relaxed)
+            && !is_driver_exposed()
+    }
+
+    /// Whether it is no surprise that the table lacks a handle.
+    pub fn explains_unknown_handles(&self) -> bool {
+        self.process != process::id() || self.creations.load(Relaxed) > 0
+    }
+
+    /// Whether a released handle may have been retained, or given to a new object, by a call that we have not seen.
+    pub fn may_have_revived(&self, driver: &Driver, key: Key) -> bool {
+        !self.is_ruled_out() && driver.may_be_object(key)
+    }
+
+    /// A callback may use the call's first object after its last release, and its new one before it is returned.
+    pub fn expect(&self, visit: &Visit<'_>) -> Option<Creation<'_>> {
+        handles::callback(visit)?;
+        visit.check.threads.has_callbacks.store(true, Relaxed);
+        visit
+            .object(0)
+            .into_iter()
+            .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+        self.creations.fetch_add(1, Relaxed);
+        Some(Creation(&self.creations))
+    }
+}
+
+/// Whether a library that is loaded now gets a driver's own function for finding extensions, and not the loader's.
+/// PoCL makes its symbols global, and they come first if the loader was opened by a plug-in.
+fn is_driver_exposed() -> bool {
+    // SAFETY: these only look a name up, and give the reference to the program back.
+    let found = unsafe {
+        let program = libc::dlopen(std::ptr::null(), libc::RTLD_LAZY);
+        let found = libc::dlsym(program, c"clGetExtensionFunctionAddressForPlatform".as_ptr());
+        libc::dlclose(program);
+        found
+    };
+    !found.is_null() && !place::is_loader(&place::file_of(found))
+}

@@ -1,0 +1,113 @@
+//! Callbacks, in which the host learns that commands have ended. Ours runs first, and then calls the program's.
+
+use super::{accesses, clock::Clock, events::Event, host};
+use crate::{
+    Check,
+    driver::raw,
+    every_command::{failures, handles},
+    notes::{EVENT, MEMORY, Note},
+    visit::Visit,
+};
+use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
+use clbind_observe::{Object, memory::pointer, process::uncancelled};
+use std::{ffi::c_void, mem::transmute, sync::Arc};
+
+type Notify = unsafe extern "system" fn(cl_event, i32, *mut c_void);
+
+/// A callback on an event, or on the end of a memory object.
+#[derive(Clone)]
+pub struct Callback<'a> {
+    check: &'a Check,
+    object: Arc<Object>,
+    /// That of its parameter. The user's data follows it.
+    position: usize,
+    /// The program's function and data.
+    theirs: [u64; 2],
+}
+
+impl<'a> Callback<'a> {
+    pub fn of(visit: &Visit<'a>) -> Option<Self> {
+        let position = handles::callback(visit)?;
+        let object = visit.object(0).filter(|object| [EVENT, MEMORY].contains(&object.key.0))?;
+        let theirs = *visit.call.words[position..].first_chunk()?;
+        Some(Self { check: visit.check, object: object.clone(), position, theirs })
+    }
+
+    /// Makes the call with our callback in the place of the program's.
+    pub fn register(&self, words: &[u64], pass_on: &dyn Fn(&[u64]) -> u64) -> u64 {
+        let ours = match self.object.key.0 {
+            EVENT => on_event as *const (),
+            _ => on_end_of_memory as *const (),
+        };
+        // A layer is never dropped, so it outlives the callback.
+        let (mut words, data) = (words.to_vec(), Box::into_raw(Box::new(self.clone())));
+        words[self.position] = ours.expose_provenance() as u64;
+        words[self.position + 1] = data.expose_provenance() as u64;
+        let status = pass_on(&words);
+        if status as i32 != CL_SUCCESS {
+            // SAFETY: the driver has not kept it.
+            drop(unsafe { Box::from_raw(data) });
+        }
+        status
+    }
+
+    /// Makes the call for an event, without the program.
+    pub fn set_on_completion(&self) {
+        let words = [self.object.key.1, CL_COMPLETE as u64, 0, 0];
+        // SAFETY: the caller has a reference to the event, and the other words are our callback and its data.
+        self.register(&words, &|words| unsafe {
+            let (event, ours) = (
+                cl_event::from_raw(raw(words[0])),
+                transmute::<*mut u8, Notify>(pointer(words[2])),
+            );
+            self.check.observer.next().set_event_callback(
+                event,
+                CL_COMPLETE,
+                Some(ours),
+                raw(words[3]),
+            ) as u64
+        });
+    }
+
+    fn learn(&self, clock: Clock) {
+        clock.end();
+        let findings = host::changes_of_ended_transfers(self.check);
+        findings.iter().for_each(|finding| self.check.output.tell(finding, None));
+    }
+}
+
+unsafe extern "system-unwind" fn on_event(
+    event: *mut c_void,
+    status: i32,
+    data: *mut Callback<'_>,
+) {
+    type Theirs = unsafe extern "system-unwind" fn(*mut c_void, i32, *mut u8);
+    let [function, data] = uncancelled(|| {
+        // SAFETY: a driver calls each callback once.
+        let callback = unsafe { Box::from_raw(data) };
+        let (check, object) = (callback.check, &callback.object);
+        // The program may use the event here, however long ago it has released it.
+        check.observer.objects().recall(object);
+        if let Some(own) = Event::if_on(object).filter(|_| status <= CL_RUNNING) {
+            callback.learn(own.clock.clone());
+            if status < 0 && !own.is_users() {
+                check.output.tell(&failures::failed_command(object, status), None);
+            }
+        }
+        callback.theirs
+    });
+    // SAFETY: the program has given this function for this call.
+    unsafe { transmute::<*mut u8, Theirs>(pointer(function))(event, status, pointer(data)) }
+}
+
+unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mut Callback<'_>) {
+    type Theirs = unsafe extern "system-unwind" fn(*mut c_void, *mut u8);
+    let [function, data] = uncancelled(|| {
+        // SAFETY: a driver calls each callback once.
+        let callback = unsafe { Box::from_raw(data) };
+        callback.learn(accesses::users(&callback.object));
+        callback.theirs
+    });
+    // SAFETY: the program has given this function for this call.
+    unsafe { transmute::<*mut u8, Theirs>(pointer(function))(memory, pointer(data)) }
+}

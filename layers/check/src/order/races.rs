@@ -1,0 +1,91 @@
+//! Two commands that use the same memory, with nothing to order them.
+//!
+//! While a gate holds one of the two up, the host may still wait for the other before it opens that. So such a race is
+//! only suspected, and is judged when the gate opens.
+
+use super::{
+    accesses::Access,
+    clock::{Clock, Moment},
+};
+use crate::{finding::Finding, objects::memory::Touch, output::Scene, visit::Visit};
+use clbind_report::rules::RACE;
+use std::collections::VecDeque;
+
+/// With more, the oldest are forgotten.
+const MOST_SUSPECTS: usize = 64;
+
+/// A race with an earlier command.
+pub struct Suspicion {
+    earlier: (Moment, Clock),
+    finding: Finding,
+}
+
+/// The same, once the later command is enqueued.
+pub struct Suspect {
+    suspicion: Suspicion,
+    later: (Moment, Clock),
+    scene: Scene,
+}
+
+/// Reports the race of `touch` with one of `accesses`, or returns it if a gate holds either command up.
+pub fn check(
+    visit: &Visit<'_>,
+    accesses: &VecDeque<Access>,
+    clock: &Clock,
+    touch: &Touch,
+) -> Option<Suspicion> {
+    let unordered = accesses.iter().filter(|other| !clock.comes_after(&other.moment));
+    let conflicts = unordered.filter_map(|other| {
+        let is_certain = touch.extent.conflict(&other.extent)?;
+        Some((!clock.is_held_up() && !other.clock.settled().is_held_up(), is_certain, other))
+    });
+    let (is_decided, is_certain, other) =
+        conflicts.max_by_key(|(is_decided, is_certain, _)| (*is_decided, *is_certain))?;
+    let message = format!(
+        "{}, which {} {}, and nothing orders the two",
+        touch.describe(visit),
+        other.actor(),
+        other.extent.mode.verb()
+    );
+    let finding = Finding::new(RACE, message)
+        .only_if(is_certain)
+        .note(format!("{} was enqueued", other.actor()), &other.place);
+    if is_decided {
+        visit.report(finding);
+        return None;
+    }
+    Some(Suspicion { earlier: (other.moment.clone(), other.clock.clone()), finding })
+}
+
+pub fn suspect(visit: &Visit<'_>, clock: &Clock, moment: &Moment, suspicions: Vec<Suspicion>) {
+    for suspicion in suspicions {
+        let suspect =
+            Suspect { suspicion, later: (moment.clone(), clock.clone()), scene: visit.scene() };
+        let suspects = &mut visit.check.host().suspects;
+        suspects.push_back(suspect);
+        if suspects.len() > MOST_SUSPECTS {
+            suspects.pop_front();
+        }
+    }
+}
+
+/// A user event has failed, so the commands that it may have held up will not run.
+pub fn forget(visit: &Visit<'_>) {
+    visit.check.host().suspects.clear();
+}
+
+/// A gate has opened.
+pub fn judge(visit: &Visit<'_>) {
+    let suspects = std::mem::take(&mut visit.check.host().suspects);
+    for suspect in suspects {
+        let ((first, earlier), (second, later)) = (&suspect.suspicion.earlier, &suspect.later);
+        let (earlier, later) = (earlier.settled(), later.settled());
+        if later.comes_after(first) || earlier.comes_after(second) {
+            continue;
+        }
+        match earlier.is_held_up() || later.is_held_up() {
+            true => visit.check.host().suspects.push_back(suspect),
+            false => visit.check.output.tell(&suspect.suspicion.finding, Some(&suspect.scene)),
+        }
+    }
+}

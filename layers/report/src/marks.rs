@@ -1,0 +1,74 @@
+//! How any process of a run tells the command that something has happened.
+//!
+//! A mark is a datagram to a socket in Linux's abstract namespace. Unlike a file, that still works after a program has
+//! given up its rights, or the temporary folder is gone. Each mark has its own socket, so none can crowd another out.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Mark {
+    socket: String,
+    /// Any user can send to the socket, but only the run knows this.
+    secret: u64,
+}
+
+#[cfg(not(target_os = "linux"))]
+impl Mark {
+    /// The command is only for Linux.
+    pub fn set(&self) {}
+}
+
+#[cfg(target_os = "linux")]
+pub use linux::Listener;
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use super::Mark;
+    use std::{
+        hash::{BuildHasher, RandomState},
+        io,
+        os::{
+            linux::net::SocketAddrExt,
+            unix::net::{SocketAddr, UnixDatagram},
+        },
+    };
+
+    impl Mark {
+        /// It never waits: a socket that is full has the mark already.
+        pub fn set(&self) {
+            _ = UnixDatagram::unbound().and_then(|socket| {
+                socket.set_nonblocking(true)?;
+                socket.send_to_addr(&self.secret.to_ne_bytes(), &self.address()?)
+            });
+        }
+
+        fn address(&self) -> io::Result<SocketAddr> {
+            SocketAddr::from_abstract_name(&self.socket)
+        }
+    }
+
+    /// The command's end of a mark.
+    pub struct Listener {
+        pub mark: Mark,
+        socket: UnixDatagram,
+        is_set: bool,
+    }
+
+    impl Listener {
+        pub fn new() -> io::Result<Self> {
+            let [name, secret] = [(); 2].map(|()| RandomState::new().hash_one(()));
+            let mark = Mark { socket: format!("clbind-{name:x}"), secret };
+            let socket = UnixDatagram::bind_addr(&mark.address()?)?;
+            socket.set_nonblocking(true)?;
+            Ok(Self { mark, socket, is_set: false })
+        }
+
+        pub fn is_set(&mut self) -> bool {
+            let mut sent = [0; 8];
+            while !self.is_set && self.socket.recv(&mut sent).is_ok() {
+                self.is_set = sent == self.mark.secret.to_ne_bytes();
+            }
+            self.is_set
+        }
+    }
+}
