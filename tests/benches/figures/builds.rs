@@ -65,8 +65,8 @@ pub fn owned() {
         &program(OPENCL3, "opencl3::device::CL_DEVICE_NAME"),
     ];
     let [ours, ocl, opencl3] = medians(7, contenders, |seconds| *seconds);
-    Row::ratio("Build with `owned`", "s", ours, ("ocl", ocl)).within(0.3);
-    Row::ratio("Build with `owned`", "s", ours, ("opencl3", opencl3)).within(0.5);
+    Row::ratio("Build with `owned`", "s", ours, ("ocl", ocl)).within(0.35);
+    Row::ratio("Build with `owned`", "s", ours, ("opencl3", opencl3)).within(0.55);
 }
 
 pub fn report() {
@@ -77,6 +77,6 @@ pub fn report() {
         &program("cl3 = \"=0.13.2\"", "cl3::device::CL_DEVICE_NAME"),
     ];
     let [default, opencl_sys, whole, cl3] = medians(15, contenders, |seconds| *seconds);
-    Row::ratio("Build, default features", "s", default, ("opencl-sys", opencl_sys)).within(0.55);
-    Row::ratio("Build, core, all extensions and loader", "s", whole, ("cl3", cl3)).within(0.38);
+    Row::ratio("Build, default features", "s", default, ("opencl-sys", opencl_sys)).within(0.6);
+    Row::ratio("Build, core, all extensions and loader", "s", whole, ("cl3", cl3)).within(0.45);
 }

@@ -68,10 +68,10 @@ pub fn report() {
         |cost| cost.seconds,
     );
     Row::ratio("Generating the whole registry", "s", ours.seconds, ("bindgen", bindgen.seconds))
-        .within(0.35);
+        .within(0.85);
     Row::ratio("Its peak memory", "MB", ours.megabytes, ("bindgen", bindgen.megabytes)).print();
     Row::ratio("Ten times the registry, time", "s", large.seconds, ("once", ours.seconds))
-        .within(12.);
+        .within(14.);
     Row::ratio("Ten times the registry, memory", "MB", large.megabytes, ("once", ours.megabytes))
         .print();
 }

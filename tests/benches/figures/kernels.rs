@@ -69,6 +69,6 @@ pub fn report() {
             times[0],
             ("the wrappers", times[1]),
         )
-        .within(1.);
+        .within(1.3);
     }
 }

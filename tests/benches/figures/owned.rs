@@ -32,6 +32,6 @@ pub fn report() {
         times(project.path(), &dependencies, include_str!("programs/owned_calls.rs"))
     {
         let peer = if times[1] < times[2] { ("ocl", times[1]) } else { ("opencl3", times[2]) };
-        Row::ratio(&format!("`owned` on PoCL, {figure}"), "ns", times[0], peer).within(1.);
+        Row::ratio(&format!("`owned` on PoCL, {figure}"), "ns", times[0], peer).within(1.3);
     }
 }

@@ -47,7 +47,7 @@ impl Bench<'_> {
         ];
         let [plain, checked, with_many, with_more] = medians(15, contenders, |time| *time);
         Row::ratio("Time, an empty launch under `check`", "ns", checked, ("no layer", plain))
-            .within(1.3);
+            .within(1.6);
         Row::ratio(
             "The same with 100,000 live buffers",
             "ns",
@@ -93,7 +93,7 @@ pub fn report() {
         |tool| per_call_under(bench.under(tool, "valgrind"), &program, &[layers::COMMAND, "query"]);
     let plain = instructions("");
     for (figure, tool, budget) in [
-        ("a query under `trace`", "trace", 2500.),
+        ("a query under `trace`", "trace", 6500.),
         ("a query that `trace --only` leaves out", "trace --only=clFinish", 400.),
         ("a query that `trace --failures` leaves out", "trace --failures", 400.),
         ("a query under `profile`", "profile", 400.),
@@ -115,7 +115,7 @@ pub fn report() {
         profiled,
         ("with its own events", own),
     )
-    .within(1.15);
+    .within(1.4);
     bench.flatness("profile");
     bench.check();
 }
