@@ -129,6 +129,7 @@ pub const BASE: [Part; 38] = [
             "uint32_t",
             &["CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", "CL_PROGRAM_BINARY_TYPE_LIBRARY", "CL_PROGRAM_BINARY_TYPE_NONE"],
         ),
+        Constants("int32_t", &["CL_BUILD_ERROR"]),
     ),
     part!(
         queue,
@@ -218,8 +219,9 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 7] = [
+pub const FAULTS: [(&str, Fault); 8] = [
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
+    ("empty_kernel_names_crash", Fault::EmptyKernelNamesCrash),
     ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
     ("overlapping_sub_buffers_crash", Fault::OverlappingSubBuffersCrash),
     ("semaphore_blocks_on_user_event", Fault::SemaphoreBlocksOnUserEvent),
@@ -233,6 +235,9 @@ pub const ENDINGS: [(&str, &str); 1] = [(MEMORY, "sub_buffers::before_release")]
 
 /// Beside queries, the one command that takes a queue which is on a device.
 pub const TAKES_DEVICE_QUEUES: &str = "clSetDefaultDeviceCommandQueue";
+
+/// The query whose key is checked against the state of its program.
+pub const QUERIES_PROGRAMS: &str = "clGetProgramInfo";
 
 /// The command whose memory object is a pipe.
 pub const MAKES_PIPES: &str = "clCreatePipe";
@@ -274,7 +279,7 @@ const fn on_programs(commands: &'static [&'static str], function: &'static str) 
     Hook { commands, handle: PROGRAM, function, discharges: None, otherwise }
 }
 
-pub const HOOKS: [Hook; 9] = [
+pub const HOOKS: [Hook; 10] = [
     on_semaphores(&["clEnqueueSignalSemaphoresKHR"], "turns::signal", Some("semaphore_alternates")),
     on_semaphores(&["clEnqueueWaitSemaphoresKHR"], "turns::wait", Some("semaphore_alternates")),
     on_semaphores(
@@ -290,9 +295,10 @@ pub const HOOKS: [Hook; 9] = [
         otherwise: None,
     },
     on_programs(
-        &["clBuildProgram", "clGetProgramInfo", "clSetProgramSpecializationConstant"],
+        &[QUERIES_PROGRAMS, "clSetProgramSpecializationConstant"],
         "program_state::changing",
     ),
+    on_programs(&["clBuildProgram"], "program_state::building"),
     on_programs(&["clCompileProgram"], "program_state::compiling"),
     on_programs(&["clLinkProgram"], "program_state::linking"),
     on_programs(&["clCreateKernel", "clCreateKernelsInProgram"], "program_state::making_kernels"),

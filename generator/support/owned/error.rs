@@ -126,6 +126,8 @@ pub enum Reason {
     WrongState,
     /// It has an object twice.
     Repeated,
+    /// It asks for the names of the kernels of a program that has none, on which this driver would crash.
+    NoKernels,
     /// It is a sub-buffer, of which this driver would copy the wrong bytes.
     SubBuffer,
 }
@@ -255,6 +257,7 @@ impl fmt::Display for Reason {
             }
             Self::NoFileName => "has a name that is not a file's",
             Self::WrongState => "is not compiled, built or linked as the call needs",
+            Self::NoKernels => "asks for the names of kernels, and the program has none",
             Self::Repeated => "has an object twice",
             Self::SubBuffer => "is a sub-buffer, of which this driver would copy the wrong bytes",
             Self::Unchecked => {

@@ -7,7 +7,11 @@ use super::{
     error::{Reason, Result},
     object::Object,
 };
-use crate::{core_api::info, sys};
+use crate::{
+    core_api::info,
+    query::{Key, ProgramBuildInfo, Reply},
+    sys,
+};
 use core::ptr;
 use std::{
     sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
@@ -71,20 +75,24 @@ pub fn compiling<'a>(
     programs: impl Iterator<Item = &'a Object> + Clone,
 ) -> Result<ProgramLocks<'a>> {
     let locks = changing(call, argument, programs.clone())?;
-    let has_source = |header: &Object| {
-        let raw = sys::cl_program::from_raw(header.raw);
-        // SAFETY: the object has a reference to it.
-        let source = unsafe { header.core().get_program_info(raw, info::ProgramSource) };
-        // An empty source looks like none, but only a program with a source can be without a binary.
-        source.is_ok_and(|source| !source.is_empty())
-            || binary_types(header).all(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_NONE)
-    };
-    call.require(programs.skip(1).all(has_source), "input_headers", Reason::WrongState)
+    let fits = programs.skip(1).all(has_source);
+    call.require(fits, "input_headers", Reason::WrongState).map(|()| locks)
+}
+
+/// For a call that builds. Intel's CPU runtime takes a library that was linked, and crashes later.
+pub fn building<'a>(
+    call: &Checked<'_>,
+    argument: &'static str,
+    programs: impl Iterator<Item = &'a Object>,
+) -> Result<ProgramLocks<'a>> {
+    let locks = changing(call, argument, programs)?;
+    let is_library = binary_types(call.source).any(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_LIBRARY);
+    call.require(!is_library || has_source(call.source), argument, Reason::WrongState)
         .map(|()| locks)
 }
 
-/// For a call that links its programs. NVIDIA's driver crashes on one that is linked already. rusticl locks each in
-/// turn, so it hangs on one that is there twice, or that another thread links too.
+/// For a call that links its programs. NVIDIA's driver crashes on one that is linked already, or whose last compilation
+/// has failed. rusticl locks each in turn, so it hangs on one that is there twice, or that another thread links too.
 pub fn linking<'a>(
     call: &Checked<'_>,
     argument: &'static str,
@@ -92,8 +100,12 @@ pub fn linking<'a>(
 ) -> Result<ProgramLocks<'a>> {
     let locks = ProgramLocks::new(|_| true, programs.clone().collect());
     call.require(locks.changed.len() == programs.clone().count(), argument, Reason::Repeated)?;
-    let fits =
-        !programs.flat_map(binary_types).any(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    let is_unfit = |program| {
+        binary_types(program).any(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+            || of_each_device(program, info::ProgramBuildStatus)
+                .any(|status| status == sys::CL_BUILD_ERROR)
+    };
+    let fits = !programs.clone().any(is_unfit);
     call.require(fits, argument, Reason::WrongState).map(|()| locks)
 }
 
@@ -114,13 +126,42 @@ pub fn making_kernels<'a>(
     call.require(fits, argument, Reason::WrongState).map(|()| locks)
 }
 
-/// What the program has for each device that tells.
+impl Checked<'_> {
+    /// For a query of a program, which must be locked. NVIDIA's driver crashes on the names of no kernels.
+    #[inline]
+    pub fn program_key(&self, argument: &'static str, key: u32) -> Result<()> {
+        let (program, raw) = (self.source, sys::cl_program::from_raw(self.source.raw));
+        // SAFETY: the object has a reference to it.
+        let has_none =
+            || unsafe { program.core().get_program_info(raw, info::ProgramNumKernels) } == Ok(0);
+        let crashes = program.home.faults.empty_kernel_names_crash
+            && key == info::ProgramKernelNames.as_raw();
+        self.require(!(crashes && has_none()), argument, Reason::NoKernels)
+    }
+}
+
+#[inline]
+fn has_source(program: &Object) -> bool {
+    let raw = sys::cl_program::from_raw(program.raw);
+    // SAFETY: the object has a reference to it.
+    let source = unsafe { program.core().get_program_info(raw, info::ProgramSource) };
+    // An empty source looks like none, but only a program with a source can be without a binary.
+    source.is_ok_and(|source| !source.is_empty())
+        || binary_types(program).all(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_NONE)
+}
+
 #[inline]
 fn binary_types(program: &Object) -> impl Iterator<Item = u32> {
+    of_each_device(program, info::ProgramBinaryType)
+}
+
+/// The answers of the devices that give one.
+fn of_each_device<T: Reply>(
+    program: &Object,
+    key: Key<ProgramBuildInfo, T>,
+) -> impl Iterator<Item = T> {
     let (core, raw) = (program.core(), sys::cl_program::from_raw(program.raw));
     // SAFETY: the program keeps its context, and that its devices.
-    let of = move |device: &_| unsafe {
-        core.get_program_build_info(raw, *device, info::ProgramBinaryType)
-    };
+    let of = move |device: &_| unsafe { core.get_program_build_info(raw, *device, key) };
     program.home.devices.iter().flat_map(of)
 }

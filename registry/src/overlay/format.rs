@@ -85,6 +85,8 @@ pub enum Fault {
     SemaphoreBlocksOnUserEvent,
     /// It cannot build a kernel without parameters under `-cl-kernel-arg-info`.
     ArgumentInfoFailsBuild,
+    /// It crashes if it is asked for the names of the kernels of a program that has none.
+    EmptyKernelNamesCrash,
     /// It splits a compiler's options at each space, and crashes on a word of one character, or one that is neither an
     /// option nor its value.
     StrayOptionCrashes,

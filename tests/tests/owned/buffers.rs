@@ -136,16 +136,17 @@ fn a_memory_object_converts_only_to_its_own_kind() {
 #[test]
 fn sub_buffers_that_are_dropped_do_not_pile_up() {
     need!(on_each_device(|rig| {
-        let whole = rig.buffer(&[0u32; 64]);
+        let whole = rig.buffer(&[0u32; 200]);
         let ended = std::sync::Arc::new(());
-        for length in 1..=50 {
+        for length in 1..=200 {
             let (part, token) =
                 (whole.sub_buffer(MemFlags::empty(), ..length).unwrap(), ended.clone());
             unsafe { part.set_destructor_callback_closure(move |_| drop(token)) }.unwrap();
             rig.read(&part);
         }
         std::thread::sleep(std::time::Duration::from_millis(200));
-        assert!(std::sync::Arc::strong_count(&ended) < 10);
+        // On NVIDIA's driver they are released 32 at a time.
+        assert!(std::sync::Arc::strong_count(&ended) < 40);
     }));
 }
 

@@ -2284,7 +2284,7 @@ impl Program {
     pub fn build(&self, device_list: &[&Device], options: Option<&str>) -> Result<()> {
         let call = Checked::new("clBuildProgram", &self.0);
         call.options("options", options)?;
-        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
+        let kept = program_state::building(&call, "program", [&*self.0].into_iter())?;
         let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
@@ -2350,6 +2350,7 @@ impl Program {
     pub fn info<R: Answer>(&self, key: query::Key<query::ProgramInfo, R>) -> Result<R> {
         let call = Checked::new("clGetProgramInfo", &self.0);
         let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
+        call.program_key("key", key.as_raw())?;
         let result = unsafe {
             table(call.source)?.get_program_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;

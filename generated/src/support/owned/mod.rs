@@ -54,6 +54,7 @@ pub mod usm;
 mod faults {
     pub struct Faults {
         pub argument_info_fails_build: bool,
+        pub empty_kernel_names_crash: bool,
         pub out_of_order_queue_crashes: bool,
         pub overlapping_sub_buffers_crash: bool,
         pub semaphore_blocks_on_user_event: bool,
@@ -67,6 +68,7 @@ mod faults {
     pub fn of(platform: &str) -> Faults {
         Faults {
             argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
+            empty_kernel_names_crash: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             out_of_order_queue_crashes: <[&str]>::contains(
                 &["Intel(R) OpenCL"],
                 &platform,

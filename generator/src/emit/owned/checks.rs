@@ -159,6 +159,7 @@ fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
             let (label, names) = named(id);
             quote!(call.header_names(#label, #names)?;)
         }
+        Check::ProgramKey => quote!(call.program_key("key", key.as_raw())?;),
         Check::QueueFlags(id) => {
             let flags = site.variable(id);
             quote!(let #flags = call.queue_flags(#flags);)

@@ -11,7 +11,8 @@ use crate::{
         wrapper::{Handle, Id, Param, Pass},
     },
     support::owned::{
-        BUILDING, CONTEXT, HOOKS, Hook, QUEUE, QUEUE_FLAGS, QUEUE_LIST, TAKES_DEVICE_QUEUES,
+        BUILDING, CONTEXT, HOOKS, Hook, QUERIES_PROGRAMS, QUEUE, QUEUE_FLAGS, QUEUE_LIST,
+        TAKES_DEVICE_QUEUES,
     },
 };
 use clbind_registry::api::{Extent, Layout, Range, Role};
@@ -231,6 +232,9 @@ impl<'a> Subject<'_, 'a> {
                 objects,
             }),
         );
+        if self.command == QUERIES_PROGRAMS && takes.contains(&Take::Key) {
+            checks.push(Check::ProgramKey);
+        }
         checks
     }
 

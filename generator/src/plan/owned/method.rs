@@ -173,6 +173,8 @@ pub enum Check<'a> {
     /// A compiler's options must be whole.
     Options(Id<'a>),
     HeaderNames(Id<'a>),
+    /// A key must be one that the driver can answer for the program as it is.
+    ProgramKey,
     /// A new queue gets only the flags that its driver can bear.
     QueueFlags(Id<'a>),
     QueueProperties(Id<'a>),

@@ -122,18 +122,15 @@ pub fn before_kernel(visit: &Visit<'_>) -> Option<()> {
         visit.report(with_logs(visit, finding, program));
         return None;
     }
-    if visit.word("kernels") != 0 {
-        let count = driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number();
-        let room = visit.word("num_kernels");
-        if room < count {
-            let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
-            visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
-        }
+    let (count, room) =
+        (driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number(), visit.word("num_kernels"));
+    if visit.word("kernels") != 0 && room < count {
+        let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
+        visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
     }
-    let (asked, names) = (
-        visit.bytes(visit.call.position("kernel_name")?)?,
-        driver.program(program.key.1, CL_PROGRAM_KERNEL_NAMES).text(),
-    );
+    // NVIDIA's driver crashes if it is asked for the names of no kernels.
+    let asked = visit.bytes(visit.call.position("kernel_name")?).filter(|_| count > 0)?;
+    let names = driver.program(program.key.1, CL_PROGRAM_KERNEL_NAMES).text();
     if !names.is_empty() && names.split(';').all(|name| name.as_bytes() != asked) {
         let message = format!(
             "{program} has no kernel \"{}\"; it has {}",

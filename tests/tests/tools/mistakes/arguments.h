@@ -78,7 +78,7 @@ CASE(reply_too_small__text, CL_INVALID_VALUE) { TRY(clGetDeviceInfo(device, CL_D
 /* A key that the driver lacks, and a type of which it has no device, only answer a question. */
 CASE(refused__query, NO_STATUS) {
     cl_uint count;
-    clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 0, NULL, &count);
+    clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, 0, NULL, &count);
     clGetDeviceInfo(device, CL_DEVICE_BOARD_NAME_AMD, 1024, host, NULL);
     cl_command_queue timed = new_queue(CL_QUEUE_PROFILING_ENABLE);
     cl_event gate = clCreateUserEvent(context, NULL), filled;
@@ -102,6 +102,7 @@ CASE(refused__no_memory, NO_STATUS) {
 }
 
 CASE(missing_extension__sub_groups, NO_STATUS) {
+    NEED(CL_DEVICE_MAX_NUM_SUB_GROUPS);
     LOOK_UP(clGetKernelSubGroupInfoKHR);
     pretend(CL_PLATFORM_EXTENSIONS, "cl_khr_icd");
     pretend(CL_DEVICE_EXTENSIONS, W("cl_khr_fp64", "cl_intel_subgroups"));
