@@ -165,18 +165,19 @@ fn a_vendors_handle_takes_a_few_lines() {
 }
 
 #[test]
-fn an_overlay_without_such_facts_keeps_its_meaning() {
+fn an_overlay_without_such_facts_loads_and_nothing_is_guessed() {
     // It also takes the roles from a built-in command, whose built-in effects must not become an error.
     let model = need!(model(
         FAN,
         &FAN_COMMANDS.replace("{ clCreate", "{ clEnqueueReadBuffer = { raw = 'No.' }, clCreate")
     ));
     assert_eq!(model.all_unmatched().count(), 0);
-    assert!(model.counted_handles().contains("cl_fan_acme"));
-    assert!(model.effects("clCreateFanACME").unwrap().gives[0].is_owned);
-    let gained = ["clRetainFanACME", "clReleaseFanACME", "clHoldFanACME"]
+    assert!(!model.counted_handles().contains("cl_fan_acme"));
+    let created = model.effects("clCreateFanACME").unwrap();
+    assert!(!created.is_stated && created.gives.is_empty());
+    let gained = ["clRetainFanACME", "clReleaseFanACME"]
         .map(|name| model.references_gained(name, &model.roles(name)[0]));
-    assert_eq!(gained, [1, -1, 0]);
+    assert_eq!(gained, [0, 0]);
 }
 
 #[test]
@@ -195,9 +196,15 @@ fn a_fact_that_does_not_fit_is_reported_with_its_place() {
             "handles.cl_fan_acme = { release = 'clDropFanACME', size_query = 'CL_MEM_SIZE' }",
             "no query of a `cl_fan_acme`",
         ),
-        ("effects.clCreateFanACME = {}", "`result` must be listed as `owned` or as `borrowed`"),
+        (
+            "effects.clCreateFanACME = {}\nhandles.cl_fan_acme = { release = 'clDropFanACME' }",
+            "`result` must be listed as `owned` or as `borrowed`",
+        ),
         ("effects.clCreateKernelsInProgram = {}", "`kernels` must be listed"),
-        ("effects.clCreateFanACME = { owned = ['result'], borrowed = ['result'] }", "listed twice"),
+        (
+            "effects.clCreateFanACME = { owned = ['result'], borrowed = ['result'] }\nhandles.cl_fan_acme = { release = 'clDropFanACME' }",
+            "listed twice",
+        ),
         ("effects.clDropFanACME = { owned = ['fan'] }", "`fan` gives no handle"),
         (
             "effects.clGetPlatformIDs = { owned = ['platforms'] }",

@@ -235,7 +235,7 @@ pub struct Queue(pub(crate) Arc<Object>);
 impl Queue {
     pub(crate) const KIND: &'static Kind = &Kind {
         name: "cl_command_queue",
-        level: Level::Other,
+        level: Level::Queue,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?

@@ -151,15 +151,15 @@ fn has_source(program: &Object) -> bool {
 }
 
 #[inline]
-fn binary_types(program: &Object) -> impl Iterator<Item = u32> {
+fn binary_types(program: &Object) -> impl Iterator<Item = u32> + '_ {
     of_each_device(program, info::ProgramBinaryType)
 }
 
 /// The answers of the devices that give one.
-fn of_each_device<T: Reply>(
+fn of_each_device<T: Reply + 'static>(
     program: &Object,
     key: Key<ProgramBuildInfo, T>,
-) -> impl Iterator<Item = T> {
+) -> impl Iterator<Item = T> + '_ {
     let (core, raw) = (program.core(), sys::cl_program::from_raw(program.raw));
     // SAFETY: the program keeps its context, and that its devices.
     let of = move |device: &_| unsafe { core.get_program_build_info(raw, *device, key) };

@@ -37,16 +37,6 @@ impl QueueState {
     }
 }
 
-/// For an object whose release is put off. A queue's release would have flushed it, and its commands may never end
-/// without that.
-#[inline]
-pub fn flush_if_queue(object: &Object) {
-    if object.kind.name == Queue::KIND.name {
-        // SAFETY: the object has a reference to it.
-        _ = unsafe { object.core().flush(sys::cl_command_queue::from_raw(object.raw)) };
-    }
-}
-
 impl Queue {
     /// A queue that runs its commands in order. [`create`](Self::create) makes other kinds.
     #[inline]

@@ -6,6 +6,8 @@
 //!
 //! NVIDIA's driver crashes unless sub-buffers that overlap end together, the newest first. It also loses what was
 //! written to one, unless a command has used the parent since.
+//!
+//! Neither driver can bear a new sub-buffer while another thread enqueues a command on the same memory.
 
 extern crate alloc;
 
@@ -49,7 +51,7 @@ fn listed(
     bytes: Range<usize>,
     new: impl FnOnce() -> Result<Memory>,
 ) -> Result<Memory> {
-    let mut users = usage::users(&parent.0);
+    let mut users = usage::users_between_calls(&parent.0);
     let is_same = |part: &&mut Part| part.is_dropped && part.flags == flags && part.bytes == bytes;
     if let Some(part) = users.parts.iter_mut().find(is_same) {
         part.is_dropped = false;

@@ -5,7 +5,7 @@ extern crate std;
 use super::{
     checked::Checked,
     error::{Reason, Result},
-    locks::lock,
+    locks::{lock, wait_briefly},
     object::{Level, Object},
     pending::PendingCommands,
 };
@@ -34,8 +34,10 @@ type Usage = Mutex<Users>;
 pub struct Users {
     /// The transfers, copies and fills that are being enqueued, by their access.
     calls: [usize; 2],
-    /// The launches that are being enqueued.
-    launches: usize,
+    /// The launches, maps and unmaps that are being enqueued.
+    other_calls: usize,
+    /// How many calls have begun.
+    begun: usize,
     claims: Vec<(Range<usize>, Access)>,
     pub pending: PendingCommands,
     /// Its sub-buffers from the oldest on, where the driver needs care with their release. `pending` then has its
@@ -62,7 +64,18 @@ impl Users {
     /// Whether a call or a guard is using the memory.
     #[inline]
     pub fn are_on_host(&self) -> bool {
-        self.calls != [0; 2] || self.launches > 0 || !self.claims.is_empty()
+        self.are_in_calls() || !self.claims.is_empty()
+    }
+
+    #[inline]
+    fn are_in_calls(&self) -> bool {
+        self.calls != [0; 2] || self.other_calls > 0
+    }
+
+    #[inline]
+    fn begin_other_call(&mut self) {
+        self.other_calls += 1;
+        self.begun = self.begun.wrapping_add(1);
     }
 }
 
@@ -91,6 +104,29 @@ pub fn users(object: &Object) -> MutexGuard<'_, Users> {
     lock(usage(object))
 }
 
+/// The same, once no other thread is enqueuing a command on the memory. A call that is still there after a brief wait,
+/// in which no other has begun, only waits for its command. That may be held up by a user event of the caller's.
+#[inline]
+pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
+    let mut begun = None;
+    loop {
+        let own = users(object);
+        if !own.are_in_calls() || begun.replace(own.begun) == Some(own.begun) {
+            return own;
+        }
+        drop(own);
+        wait_briefly(|| !users(object).are_in_calls());
+    }
+}
+
+/// Runs `call`, which maps or unmaps `memory`.
+pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
+    users(memory).begin_other_call();
+    let result = call();
+    users(memory).other_calls -= 1;
+    result
+}
+
 /// Waits until no command uses the memory.
 #[inline]
 pub fn settle(object: &Object) -> Result<()> {
@@ -116,6 +152,7 @@ impl<'a> Uses<'a> {
         let mut users = lock(usage(memory));
         call.require(users.allow(access), argument, Reason::Mapped)?;
         users.calls[access as usize] += 1;
+        users.begun = users.begun.wrapping_add(1);
         self.0.push((usage(memory), access));
         Ok(())
     }
@@ -149,7 +186,7 @@ impl<'a> Launching<'a> {
     pub fn new(call: &Checked<'_>, argument: &'static str, runner: &'a Object) -> Result<Self> {
         let mut is_unmapped = true;
         for mut users in memory_of(runner).map(|memory| users(memory)) {
-            users.launches += 1;
+            users.begin_other_call();
             is_unmapped &= users.allow(Access::Read);
         }
         let launching = Self(runner);
@@ -161,7 +198,7 @@ impl<'a> Launching<'a> {
     pub fn runs_until(self, event: &Event) {
         for memory in memory_of(self.0) {
             let mut users = users(memory);
-            users.launches -= 1;
+            users.other_calls -= 1;
             if memory.kind.level == Level::Allocation || !users.parts.is_empty() {
                 users.pending.add(event);
             }
@@ -174,7 +211,7 @@ impl<'a> Launching<'a> {
 impl Drop for Launching<'_> {
     #[inline]
     fn drop(&mut self) {
-        memory_of(self.0).for_each(|memory| users(memory).launches -= 1);
+        memory_of(self.0).for_each(|memory| users(memory).other_calls -= 1);
     }
 }
 

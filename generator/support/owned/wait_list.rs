@@ -7,7 +7,7 @@ use super::{
     dependency::Dependency,
     error::{Reason, Result},
     locks::lock,
-    object::Object,
+    object::{Level, Object},
     queue::QueueState,
 };
 use crate::owned::{Event, Queue};
@@ -52,7 +52,7 @@ impl WaitList<'_> {
 
 #[inline]
 fn queue_of(event: &Event) -> Option<&Arc<Object>> {
-    event.0.kept.origin.as_ref().filter(|origin| origin.kind.name == Queue::KIND.name)
+    event.0.kept.origin.as_ref().filter(|origin| origin.kind.level == Level::Queue)
 }
 
 impl<'a> Checked<'a> {
@@ -115,7 +115,7 @@ impl<'a> Checked<'a> {
         let home = &self.source.home;
         let is_followed = home.faults.semaphore_blocks_on_user_event
             && home.deferred.has_unset_user_event()
-            && self.source.kind.name == Queue::KIND.name;
+            && self.source.kind.level == Level::Queue;
         if !is_followed {
             return None;
         }

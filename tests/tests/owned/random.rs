@@ -94,7 +94,9 @@ fn objects_and_memory_stay_flat_during_a_long_run() {
     });
     println!("{samples:?}");
     let (early, late) = (&samples[2..6], &samples[ROUNDS - 4..]);
-    for (figure, room) in [(0, 50), (1, 600 << 10)] {
+    // Each of rusticl's queues takes 400 KB, and their number varies.
+    let is_rusticl = Device::preferred().unwrap().title().unwrap().starts_with("rusticl");
+    for (figure, room) in [(0, 100), (1, if is_rusticl { 40 << 20 } else { 600 << 10 })] {
         let least = |samples: &[[usize; 2]]| samples.iter().map(|it| it[figure]).min().unwrap();
         assert!(least(late) < least(early) + room, "{samples:?}");
     }

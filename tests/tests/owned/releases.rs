@@ -84,3 +84,23 @@ fn a_buffer_whose_sub_buffers_were_dropped_leaks_no_event() {
         assert!(rig.queue.info(info::QueueReferenceCount).unwrap() < 50);
     }));
 }
+
+/// In C, this crashes NVIDIA's driver.
+#[test]
+fn sub_buffers_may_be_made_while_other_threads_use_their_memory() {
+    need!(on_each_device(|rig| for _ in 0..100 {
+        let whole = rig.buffer(&[0u8; 1024]);
+        std::thread::scope(|scope| {
+            for place in 1..=4 {
+                let (whole, queue) = (&whole, rig.second_queue());
+                scope.spawn(move || {
+                    for step in 1..=5 {
+                        let part = whole.sub_buffer(MemFlags::empty(), ..7 * place * step).unwrap();
+                        queue.enqueue_fill_buffer(&part, &1, 0, 4, &[]).unwrap();
+                        assert_eq!(queue.read_to_vec(whole).unwrap()[0], 1);
+                    }
+                });
+            }
+        });
+    }));
+}

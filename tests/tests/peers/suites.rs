@@ -100,7 +100,8 @@ fn passing(
                     .arg(&log);
                 let ran = run(command.arg(program).args(arguments));
                 findings::assert_all_are_real(name, &log);
-                ran.code.is_some_and(|code| code <= 1) && ran.stdout.contains("1 passed")
+                // A test that makes no OpenCL call is not checked.
+                matches!(ran.code, Some(0 | 1 | 125)) && ran.stdout.contains("1 passed")
             })?;
         assert_eq!(under_check, passed, "{name} under `clbind check` on {driver:?}");
     }

@@ -272,8 +272,8 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
         ["generated/Cargo.toml", "version = \"0.8\"", "version = \"0.9\""],
         [
             "generated/src/support/description.rs",
-            "pub enum Role {",
-            "pub fn unshown() {} pub enum Role {",
+            "impl Command {",
+            "pub fn unshown() {} impl Command {",
         ],
         // An import of the name of `Iterator`'s associated type.
         ["registry/src/naming.rs", "use crate::{", "use crate::{Item, "],

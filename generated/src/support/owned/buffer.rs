@@ -162,8 +162,9 @@ impl Queue {
                     0,
                 );
             }
-            let (address, event) =
-                self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[])?;
+            let map =
+                || self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[]);
+            let (address, event) = usage::in_call(&buffer.0, map)?;
             Mapped::new(call.command, self.mapping(buffer, claim, address, &event)?, length)
         }
     }
@@ -178,7 +179,11 @@ impl Queue {
         mapped: &Event,
     ) -> Result<Mapping> {
         let (queue, memory) = (self.clone(), memory.clone());
-        let unmap = move |address| unsafe { queue.enqueue_unmap_mem_object(&memory, address, &[]) };
+        let unmap = move |address| {
+            usage::in_call(&memory.0, || unsafe {
+                queue.enqueue_unmap_mem_object(&memory, address, &[])
+            })
+        };
         Mapping::after(claim, address, mapped, Box::new(unmap))
     }
 }

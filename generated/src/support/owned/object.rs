@@ -10,7 +10,6 @@ use super::{
     home::{self, Home},
     locks::lock,
     pending::PendingCommands,
-    queue,
 };
 use crate::{Library, core_api, support::call::Call, sys};
 use core::{any::Any, ffi::c_void, fmt, hash, mem};
@@ -39,6 +38,7 @@ pub enum Level {
     Platform,
     Device,
     Context,
+    Queue,
     Event,
     Memory,
     Allocation,
@@ -280,7 +280,11 @@ impl Drop for Object {
             self.home.deferred.release_ended();
             let mut commands = mem::take(&mut *lock(&self.commands));
             if !commands.have_ended() {
-                queue::flush_if_queue(self);
+                // A queue's release would have flushed it, and its commands may never end without that.
+                if self.kind.level == Level::Queue {
+                    // SAFETY: it is not released yet.
+                    _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
+                }
                 let mut later =
                     Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
                 later.state = mem::take(&mut self.state);

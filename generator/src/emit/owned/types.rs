@@ -96,6 +96,7 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Platform => "Platform",
         Level::Device => "Device",
         Level::Context => "Context",
+        Level::Queue => "Queue",
         Level::Event => "Event",
         Level::Memory => "Memory",
         Level::Other => "Other",

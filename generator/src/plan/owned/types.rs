@@ -16,7 +16,7 @@ use crate::{
     },
     support::{
         Support,
-        owned::{self as known, CONTEXT, DEVICE, EVENT, MEMORY, PLATFORM},
+        owned::{self as known, CONTEXT, DEVICE, EVENT, MEMORY, PLATFORM, QUEUE},
     },
 };
 use clbind_registry::{Model, api::Handle, c::Type};
@@ -106,6 +106,7 @@ pub enum Level {
     Platform,
     Device,
     Context,
+    Queue,
     Event,
     Memory,
     Other,
@@ -187,6 +188,7 @@ impl<'a> Vocabulary<'a> {
             PLATFORM => Level::Platform,
             DEVICE => Level::Device,
             CONTEXT => Level::Context,
+            QUEUE => Level::Queue,
             EVENT => Level::Event,
             MEMORY => Level::Memory,
             _ => Level::Other,

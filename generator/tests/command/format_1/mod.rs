@@ -105,12 +105,35 @@ fn losses(path: &str, old: &Value, new: &Value) -> Vec<String> {
 }
 
 /// Values that were wrong in the stored export.
-const CORRECTED: [&str; 1] = ["/constants/CL_MEM_EXTERNAL_PHYSICAL_AMD/retains_host_pointer"];
+const CORRECTED: [&str; 12] = [
+    "/commands/clCommandNDRangeKernelKHR/parameters/6/nullable",
+    "/commands/clCreateProgramWithSource/parameters/3/nullable",
+    "/commands/clEnqueueMapImage/parameters/7/nullable",
+    "/commands/clEnqueueNDRangeKernel/parameters/4/nullable",
+    "/commands/clEnqueueNativeKernel/parameters/2/nullable",
+    "/commands/clEnqueueWaitSemaphoresKHR/notes/0",
+    "/commands/clGetGLObjectInfo/parameters/1/nullable",
+    "/commands/clGetGLObjectInfo/parameters/2/nullable",
+    "/commands/clSetCommandQueueProperty/parameters/3/nullable",
+    "/commands/clSetKernelExecInfo/parameters/3/nullable",
+    "/commands/clSetKernelExecInfoARM/parameters/3/nullable",
+    "/constants/CL_MEM_EXTERNAL_PHYSICAL_AMD/retains_host_pointer",
+];
 
 #[test]
 fn each_member_of_an_export_is_still_there_with_its_value() {
     let scratch = need!(Scratch::with_registry(&need!(registry("v3.1.1"))));
-    let old: Value = serde_json::from_str(include_str!("export.json")).unwrap();
+    let mut old: Value = serde_json::from_str(include_str!("export.json")).unwrap();
+    // So was the role of this parameter, which must be null in all commands but one.
+    for (name, command) in old["commands"].as_object_mut().unwrap() {
+        let mut parameters = command["parameters"].as_array_mut().unwrap().iter_mut();
+        let reserved =
+            parameters.find(|own| own["name"] == "mutable_handle" && !name.contains("NDRange"));
+        if let Some(reserved) = reserved {
+            (reserved["role"], reserved["direction"]) = ("zero".into(), "in".into());
+            reserved.as_object_mut().unwrap().remove("optional");
+        }
+    }
     let text = scratch.run("export --registry cl.xml").succeeded().stdout;
     let mut new: Value = serde_json::from_str(&text).unwrap();
     assert_eq!(losses("", &old, &new), CORRECTED);
@@ -118,11 +141,12 @@ fn each_member_of_an_export_is_still_there_with_its_value() {
     new["commands"]["clFinish"]["parameters"][0]["direction"] = "out".into();
     new["constants"]["CL_TRUE"].as_object_mut().unwrap().remove("value");
     new["groups"]["cl_bool"]["members"].as_array_mut().unwrap().remove(0);
+    let mut planted = losses("", &old, &new);
+    planted.retain(|loss| !CORRECTED.contains(&&**loss));
     assert_eq!(
-        losses("", &old, &new),
+        planted,
         [
             "/commands/clFinish/parameters/0/direction",
-            CORRECTED[0],
             "/constants/CL_TRUE/value",
             "/groups/cl_bool/members: \"CL_FALSE\""
         ]
