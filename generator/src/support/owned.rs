@@ -219,7 +219,8 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 8] = [
+pub const FAULTS: [(&str, Fault); 9] = [
+    ("allocation_races_with_free", Fault::AllocationRacesWithFree),
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("empty_kernel_names_crash", Fault::EmptyKernelNamesCrash),
     ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
@@ -279,7 +280,14 @@ const fn on_programs(commands: &'static [&'static str], function: &'static str) 
     Hook { commands, handle: PROGRAM, function, discharges: None, otherwise }
 }
 
-pub const HOOKS: [Hook; 10] = [
+pub const HOOKS: [Hook; 11] = [
+    Hook {
+        commands: &["clSVMAlloc"],
+        handle: CONTEXT,
+        function: "allocation::allocating",
+        discharges: None,
+        otherwise: None,
+    },
     on_semaphores(&["clEnqueueSignalSemaphoresKHR"], "turns::signal", Some("semaphore_alternates")),
     on_semaphores(&["clEnqueueWaitSemaphoresKHR"], "turns::wait", Some("semaphore_alternates")),
     on_semaphores(

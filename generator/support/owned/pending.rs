@@ -9,7 +9,7 @@ use super::locks::lock;
 use crate::owned::Event;
 use core::{
     mem,
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering},
 };
 use std::{boxed::Box, sync::Mutex, vec::Vec};
 
@@ -52,6 +52,7 @@ impl PendingCommands {
 pub struct DeferredReleases {
     /// The user events that have no status. It changes only while `list` is locked.
     unset: AtomicUsize,
+    has_had_user_event: AtomicBool,
     list: Mutex<List>,
 }
 
@@ -67,6 +68,7 @@ impl DeferredReleases {
     #[inline]
     pub fn add_user_event(&self) {
         let _list = lock(&self.list);
+        self.has_had_user_event.store(true, Ordering::SeqCst);
         self.unset.fetch_add(1, Ordering::SeqCst);
     }
 
@@ -84,6 +86,11 @@ impl DeferredReleases {
     #[inline]
     pub fn has_unset_user_event(&self) -> bool {
         self.unset.load(Ordering::SeqCst) > 0
+    }
+
+    #[inline]
+    pub fn has_had_user_event(&self) -> bool {
+        self.has_had_user_event.load(Ordering::SeqCst)
     }
 
     /// Drops `object` once `commands` have ended, or no user event can hold them up.

@@ -9,7 +9,7 @@
 //!
 //! Neither driver can bear a new sub-buffer while another thread enqueues a command on the same memory.
 
-extern crate alloc;
+extern crate std;
 
 use super::{
     error::{Reason, Result},
@@ -22,13 +22,15 @@ use crate::{
     owned::{MemFlags, Memory},
     sys,
 };
-use alloc::{vec, vec::Vec};
-use core::{mem, ops::Range};
+use core::{mem, ops::Range, time::Duration};
+use std::{sync::MutexGuard, thread, vec, vec::Vec};
 
 /// With so many that are dropped, it is worth waiting for a moment to release them.
 const LEAST_RELEASED: usize = 32;
 /// With so many that cannot be released, a buffer gets no further one.
 const MOST_UNRELEASED: usize = 4096;
+/// How long the driver gets to submit the commands of a user event that has just been set.
+const SUBMISSION: Duration = Duration::from_millis(20);
 
 /// A sub-buffer of `bytes`, which must lie in `parent`. That must be no sub-buffer itself.
 #[inline]
@@ -71,9 +73,23 @@ fn listed(
             return Reason::TooManySubBuffers.refuse("clCreateSubBuffer", "buffer");
         }
     }
+    let _no_submission =
+        usage::may_be_submitted_late(&parent.0).then(|| wait_for_submissions(&mut users));
     let memory = new()?;
     users.parts.push(Part { raw: memory.as_raw(), flags, bytes, is_dropped: false });
     Ok(memory)
+}
+
+/// Waits until the driver submits no command of `users`. Those that do not end soon are running, or held up by a user
+/// event, which then cannot be set while the result lives.
+#[inline]
+fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
+    locks::wait_briefly(|| users.pending.have_ended());
+    (!users.pending.have_ended()).then(|| {
+        let lock = locks::lock(&locks::SUBMITTING);
+        thread::sleep(SUBMISSION);
+        lock
+    })
 }
 
 /// Runs before a memory object is released, and tells whether that is still to be done. The sub-buffers that remain

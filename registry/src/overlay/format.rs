@@ -85,6 +85,8 @@ pub enum Fault {
     SemaphoreBlocksOnUserEvent,
     /// It cannot build a kernel without parameters under `-cl-kernel-arg-info`.
     ArgumentInfoFailsBuild,
+    /// It fails an allocation of shared virtual memory, and leaks, while another thread frees one.
+    AllocationRacesWithFree,
     /// It crashes if it is asked for the names of the kernels of a program that has none.
     EmptyKernelNamesCrash,
     /// It splits a compiler's options at each space, and crashes on a word of one character, or one that is neither an

@@ -540,6 +540,7 @@ impl Context {
         alignment: sys::cl_uint,
     ) -> Result<Allocation> {
         let call = Checked::new("clSVMAlloc", &self.0);
+        let kept = allocation::allocating(&call, "context", [&*self.0].into_iter())?;
         call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?.svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
@@ -565,6 +566,7 @@ impl Context {
                 ),
             size,
         );
+        kept.succeeded()?;
         Ok(result)
     }
 

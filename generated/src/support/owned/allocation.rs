@@ -2,11 +2,34 @@
 
 //! Memory that the driver has allocated and that is known by its address.
 
-extern crate alloc;
+extern crate std;
 
-use super::object::Object;
-use alloc::sync::Arc;
+use super::{
+    checked::Checked,
+    error::Result,
+    locks::{ALLOCATING, lock},
+    object::Object,
+};
 use core::ffi::c_void;
+use std::sync::{Arc, MutexGuard};
+
+/// Keeps other threads from freeing during a call that allocates, where its driver needs that.
+pub struct Allocating {
+    _lock: Option<MutexGuard<'static, ()>>,
+}
+
+pub fn allocating<I>(call: &Checked<'_>, _: &'static str, _: I) -> Result<Allocating> {
+    Ok(Allocating {
+        _lock: call.source.home.faults.allocation_races_with_free.then(|| lock(&ALLOCATING)),
+    })
+}
+
+impl Allocating {
+    #[inline]
+    pub fn succeeded(self) -> Result<()> {
+        Ok(())
+    }
+}
 
 /// Untyped memory of SVM, USM or their like, which is freed when its last clone is dropped. Its contents start
 /// undefined, and it gives only its address; `Svm<T>` and `Usm<T>` are the safe ways to use such memory.

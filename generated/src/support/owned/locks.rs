@@ -13,6 +13,11 @@ use std::{
 const PAUSE: Duration = Duration::from_micros(100);
 const MOST_PAUSES: usize = 1000;
 
+/// NVIDIA's driver fails an allocation of SVM, and leaks, while another thread frees one.
+pub static ALLOCATING: Mutex<()> = Mutex::new(());
+/// It submits the commands that a user event has held up just after that is set, and cannot bear a new sub-buffer meanwhile.
+pub static SUBMITTING: Mutex<()> = Mutex::new(());
+
 /// Locks a mutex, poisoned or not. No code panics while it holds one of our locks with the data half changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -53,6 +53,7 @@ pub mod usm;
 /// The faults of drivers that are worked round.
 mod faults {
     pub struct Faults {
+        pub allocation_races_with_free: bool,
         pub argument_info_fails_build: bool,
         pub empty_kernel_names_crash: bool,
         pub out_of_order_queue_crashes: bool,
@@ -67,6 +68,7 @@ mod faults {
     #[inline]
     pub fn of(platform: &str) -> Faults {
         Faults {
+            allocation_races_with_free: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             empty_kernel_names_crash: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             out_of_order_queue_crashes: <[&str]>::contains(
@@ -100,7 +102,7 @@ pub mod prelude {
     };
     pub use super::{
         object::{Kind, Level, Object, Reference},
-        event, program, program_state, sub_buffers, turns,
+        allocation, event, program, program_state, sub_buffers, turns,
         usage::{self, Access, Launching, Uses},
     };
     pub use alloc::{string::String, sync::Arc, vec::Vec};

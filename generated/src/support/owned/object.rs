@@ -8,7 +8,7 @@ use super::{
     dependency::Dependency,
     error::{Error, Result},
     home::{self, Home},
-    locks::lock,
+    locks::{ALLOCATING, lock},
     pending::PendingCommands,
 };
 use crate::{Library, core_api, support::call::Call, sys};
@@ -292,6 +292,9 @@ impl Drop for Object {
             }
         }
         if self.kind.ending.is_none_or(|ending| ending(self)) {
+            let races =
+                self.kind.level == Level::Allocation && self.home.faults.allocation_races_with_free;
+            let _lock = races.then(|| lock(&ALLOCATING));
             // Nothing can be done about a release that fails.
             _ = unsafe { release(self) };
         }

@@ -121,6 +121,12 @@ pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
     }
 }
 
+/// Whether a thread of the driver may submit a command on the memory, as NVIDIA's does after a user event is set.
+#[inline]
+pub fn may_be_submitted_late(memory: &Object) -> bool {
+    memory.home.faults.overlapping_sub_buffers_crash && memory.home.deferred.has_had_user_event()
+}
+
 /// Runs `call`, which maps or unmaps `memory`.
 pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
     users(memory).begin_other_call();
@@ -201,7 +207,10 @@ impl<'a> Launching<'a> {
         for memory in memory_of(self.0) {
             let mut users = users(memory);
             users.other_calls -= 1;
-            if memory.kind.level == Level::Allocation || !users.parts.is_empty() {
+            if memory.kind.level == Level::Allocation
+                || !users.parts.is_empty()
+                || may_be_submitted_late(memory)
+            {
                 users.pending.add(event);
             }
         }

@@ -2,7 +2,11 @@
 
 //! An event that the host ends.
 
-use super::{dependency::Dependency, error::Result};
+use super::{
+    dependency::Dependency,
+    error::Result,
+    locks::{SUBMITTING, lock},
+};
 use crate::{
     owned::{Context, Event, ExecutionStatus},
     sys,
@@ -62,6 +66,8 @@ impl UserEvent {
             self.event.0.dependency.iter().for_each(|dependency| dependency.set(failure));
             self.is_set = true;
         }
+        let _lock =
+            self.event.0.home.faults.overlapping_sub_buffers_crash.then(|| lock(&SUBMITTING));
         self.event.set_user_event_status(for_driver)
     }
 }

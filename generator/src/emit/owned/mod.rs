@@ -68,7 +68,7 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         pub mod prelude {
             extern crate alloc;
             pub use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub use super::{object::{Kind, Level, Object, Reference}, event, program, program_state, sub_buffers, turns, usage::{self, Access, Launching, Uses}};
+            pub use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, turns, usage::{self, Access, Launching, Uses}};
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};
