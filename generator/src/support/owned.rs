@@ -190,7 +190,7 @@ pub const FURTHER: [Part; 5] = [
         ],
         exports ["Svm"],
     ),
-    part!(turns, uses [], exports []),
+    part!(turns, uses ["Queue::enqueue_barrier_with_wait_list", "Queue::enqueue_marker_with_wait_list"], exports []),
     part!(
         usm,
         uses [
@@ -219,13 +219,14 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 9] = [
+pub const FAULTS: [(&str, Fault); 10] = [
     ("allocation_races_with_free", Fault::AllocationRacesWithFree),
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("empty_kernel_names_crash", Fault::EmptyKernelNamesCrash),
     ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
     ("overlapping_sub_buffers_crash", Fault::OverlappingSubBuffersCrash),
     ("semaphore_blocks_on_user_event", Fault::SemaphoreBlocksOnUserEvent),
+    ("semaphore_reuse_hangs", Fault::SemaphoreReuseHangs),
     ("stray_option_crashes", Fault::StrayOptionCrashes),
     ("sub_buffer_image_copy_overruns", Fault::SubBufferImageCopyOverruns),
     ("sub_buffer_release_crashes", Fault::SubBufferReleaseCrashes),

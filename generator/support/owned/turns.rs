@@ -1,15 +1,18 @@
 //! The signals and the waits of a binary semaphore alternate, beginning with a signal.
+//!
+//! NVIDIA's driver lets a later signal or wait run before the last wait, and then hangs. So there they are put behind it.
 
-extern crate alloc;
+extern crate std;
 
 use super::{
     checked::Checked,
     error::{Reason, Result},
-    object::Object,
+    locks::lock,
+    object::{Kept, Object},
 };
-use crate::sys;
-use alloc::vec::Vec;
+use crate::{owned::Event, sys};
 use core::sync::atomic::{AtomicU8, Ordering};
+use std::{sync::Mutex, vec::Vec};
 
 // What the last command that was enqueued leaves a semaphore as.
 const UNSIGNALLED: u8 = 0;
@@ -19,10 +22,17 @@ const BUSY: u8 = 2;
 /// Another API has turns too, which we cannot see.
 const SHARED: u8 = 3;
 
+#[derive(Default)]
+struct State {
+    turn: AtomicU8,
+    /// It ends after the last wait, where the driver needs that.
+    last_wait: Mutex<Option<Event>>,
+}
+
 /// The turn of one call. If it is dropped, the semaphores are as before.
 pub struct Turn<'a> {
     queue: &'a Object,
-    states: Vec<&'a AtomicU8>,
+    states: Vec<&'a State>,
     before: u8,
     after: u8,
 }
@@ -36,24 +46,46 @@ impl<'a> Turn<'a> {
     ) -> Result<Self> {
         let mut turn = Self { queue: call.source, states: Vec::new(), before, after };
         let reason = if before == SIGNALLED { Reason::NotSignalled } else { Reason::Signalled };
-        for state in semaphores.filter(|it| !it.is_foreign).map(Object::state::<AtomicU8>) {
-            match state.compare_exchange(before, BUSY, Ordering::AcqRel, Ordering::Acquire) {
+        for state in semaphores.filter(|it| !it.is_foreign).map(Object::state::<State>) {
+            match state.turn.compare_exchange(before, BUSY, Ordering::AcqRel, Ordering::Acquire) {
                 Ok(_) => turn.states.push(state),
                 Err(found) => call.require(found == SHARED, argument, reason)?,
+            }
+        }
+        for state in &turn.states {
+            if let Some(wait) = &*lock(&state.last_wait) {
+                // SAFETY: the queue and the event are alive.
+                unsafe {
+                    turn.queue.core().enqueue_barrier_with_wait_list(
+                        turn.raw_queue(),
+                        &[wait.as_raw()],
+                        None,
+                    )
+                }?;
             }
         }
         Ok(turn)
     }
 
-    /// A signal is flushed, or a wait on another queue might never end.
+    #[inline]
+    fn raw_queue(&self) -> sys::cl_command_queue {
+        sys::cl_command_queue::from_raw(self.queue.raw)
+    }
+
+    /// A signal is flushed, or a wait on another queue might never end. So is a wait, which later commands may wait for.
     #[inline]
     pub fn succeeded(mut self) -> Result<()> {
         self.before = self.after;
-        if self.after == SIGNALLED {
-            // SAFETY: the object has a reference to it.
-            unsafe { self.queue.core().flush(sys::cl_command_queue::from_raw(self.queue.raw)) }?;
+        let (core, home) = (self.queue.core(), &self.queue.home);
+        if self.after == UNSIGNALLED && home.faults.semaphore_reuse_hangs {
+            let mut raw = sys::cl_event::NULL;
+            // SAFETY: the object has a reference to its queue.
+            unsafe { core.enqueue_marker_with_wait_list(self.raw_queue(), &[], Some(&mut raw)) }?;
+            let event = Event(Object::new(Event::KIND, home, raw.as_raw(), Kept::default()).into());
+            self.states.iter().for_each(|state| *lock(&state.last_wait) = Some(event.clone()));
         }
-        Ok(())
+        // SAFETY: the same.
+        Ok(unsafe { core.flush(self.raw_queue()) }?)
     }
 }
 
@@ -61,7 +93,7 @@ impl Drop for Turn<'_> {
     #[inline]
     fn drop(&mut self) {
         for state in &self.states {
-            _ = state.compare_exchange(BUSY, self.before, Ordering::AcqRel, Ordering::Acquire);
+            _ = state.turn.compare_exchange(BUSY, self.before, Ordering::AcqRel, Ordering::Acquire);
         }
     }
 }
@@ -91,7 +123,8 @@ pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Shari
 
 impl<'a, I: Iterator<Item = &'a Object>> Sharing<I> {
     pub fn succeeded(self) -> Result<()> {
-        self.0.for_each(|semaphore| semaphore.state::<AtomicU8>().store(SHARED, Ordering::Release));
+        self.0
+            .for_each(|semaphore| semaphore.state::<State>().turn.store(SHARED, Ordering::Release));
         Ok(())
     }
 }

@@ -6,11 +6,11 @@ use super::{
     checked::{Checked, Handles},
     dependency::Dependency,
     error::{Reason, Result},
-    locks::{lock, wait_briefly},
+    locks::lock,
     object::{Level, Object},
     queue::QueueState,
 };
-use crate::owned::{Event, ExecutionStatus, Queue};
+use crate::owned::{Event, Queue};
 use core::{ffi::c_void, ops::Deref};
 use std::{
     sync::{Arc, MutexGuard},
@@ -22,9 +22,8 @@ pub struct WaitList<'a> {
     events: &'a [&'a Event],
     handles: Handles,
     dependency: Option<Arc<Dependency>>,
-    /// For a command on semaphores, where its driver needs care. While this is locked, no other thread can put the
-    /// queue behind a user event.
-    queue: Option<MutexGuard<'a, Option<Arc<Dependency>>>>,
+    /// While this is locked, no other thread can put the queue behind a user event.
+    _queue: Option<MutexGuard<'a, Option<Arc<Dependency>>>>,
 }
 
 impl Deref for WaitList<'_> {
@@ -41,12 +40,7 @@ impl WaitList<'_> {
     #[inline]
     pub fn enqueued(self, mut event: Object) -> Event {
         event.dependency = self.dependency;
-        let event = Event(event.into());
-        if let Some(lock) = self.queue {
-            drop(lock);
-            wait_until_submitted(&event);
-        }
-        event
+        Event(event.into())
     }
 
     /// Keeps `object` from being released before these events, for a command that has no event of its own.
@@ -54,16 +48,6 @@ impl WaitList<'_> {
     pub fn holds(&self, object: &Object) {
         self.events.iter().for_each(|event| event.holds(object));
     }
-}
-
-/// NVIDIA's driver can hang if the device gets a semaphore's wait while the driver still holds its signal back. It may
-/// hold that back for another API's signal, so this gives up after some seconds.
-#[cold]
-#[inline]
-fn wait_until_submitted(event: &Event) {
-    _ = queue_of(event).map(|queue| Queue(queue.clone()).flush());
-    let is_submitted = || event.status().map_or(true, |status| status != ExecutionStatus::QUEUED);
-    (0..20).take_while(|_| !is_submitted()).for_each(|_| wait_briefly(is_submitted));
 }
 
 #[inline]
@@ -102,7 +86,7 @@ impl<'a> Checked<'a> {
             let own = lock(&QueueState::of(self.source).behind);
             let is_free = own.as_ref().is_none_or(|dependency| !dependency.is_unset());
             self.require(is_free, "command_queue", Reason::HeldUp)?;
-            list.queue = Some(own);
+            list._queue = Some(own);
         }
         Ok(list)
     }
@@ -121,7 +105,7 @@ impl<'a> Checked<'a> {
             }
         }
         let dependency = Dependency::of_all(events.iter().flat_map(|event| &event.0.dependency));
-        Ok(WaitList { events, handles, dependency, queue: None })
+        Ok(WaitList { events, handles, dependency, _queue: None })
     }
 
     /// The unset user events that may hold `events` up, also through their queues. They are followed only for a driver

@@ -83,6 +83,8 @@ pub enum Fault {
     OverlappingSubBuffersCrash,
     /// A call that enqueues a command on semaphores does not return while a user event holds that up.
     SemaphoreBlocksOnUserEvent,
+    /// It can hang if a semaphore is used again before its last wait has run.
+    SemaphoreReuseHangs,
     /// It cannot build a kernel without parameters under `-cl-kernel-arg-info`.
     ArgumentInfoFailsBuild,
     /// It fails an allocation of shared virtual memory, and leaks, while another thread frees one.

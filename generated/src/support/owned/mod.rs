@@ -59,6 +59,7 @@ mod faults {
         pub out_of_order_queue_crashes: bool,
         pub overlapping_sub_buffers_crash: bool,
         pub semaphore_blocks_on_user_event: bool,
+        pub semaphore_reuse_hangs: bool,
         pub stray_option_crashes: bool,
         pub sub_buffer_image_copy_overruns: bool,
         pub sub_buffer_release_crashes: bool,
@@ -83,6 +84,7 @@ mod faults {
                 &["NVIDIA CUDA"],
                 &platform,
             ),
+            semaphore_reuse_hangs: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             stray_option_crashes: <[&str]>::contains(&["rusticl"], &platform),
             sub_buffer_image_copy_overruns: <[&str]>::contains(&["rusticl"], &platform),
             sub_buffer_release_crashes: <[&str]>::contains(
