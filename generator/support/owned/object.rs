@@ -270,24 +270,36 @@ unsafe fn own_home(kind: &Kind, library: &Arc<Library>, raw: *mut c_void) -> Res
     }
 }
 
+impl Object {
+    /// Hands its reference to the context's deferred releases, unless its commands have ended.
+    #[cold]
+    #[inline]
+    fn defer_release(&mut self) -> bool {
+        self.home.deferred.release_ended();
+        let mut commands = mem::take(&mut *lock(&self.commands));
+        if commands.have_ended() {
+            return false;
+        }
+        // A queue's release would have flushed it, and its commands may never end without that.
+        if self.kind.level == Level::Queue {
+            // SAFETY: it is not released yet.
+            _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
+        }
+        let mut later = Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
+        later.state = mem::take(&mut self.state);
+        self.home.deferred.add(commands, Box::new(later));
+        true
+    }
+}
+
 impl Drop for Object {
     #[inline]
     fn drop(&mut self) {
         let Some(release) = self.kind.release.filter(|_| self.is_counted) else { return };
-        if self.kind.level != Level::Event && self.home.deferred.has_unset_user_event() {
-            self.home.deferred.release_ended();
-            let mut commands = mem::take(&mut *lock(&self.commands));
-            if !commands.have_ended() {
-                // A queue's release would have flushed it, and its commands may never end without that.
-                if self.kind.level == Level::Queue {
-                    // SAFETY: it is not released yet.
-                    _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
-                }
-                let mut later =
-                    Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
-                later.state = mem::take(&mut self.state);
-                return self.home.deferred.add(commands, Box::new(later));
-            }
+        let may_be_held_up =
+            self.kind.level != Level::Event && self.home.deferred.has_unset_user_event();
+        if may_be_held_up && self.defer_release() {
+            return;
         }
         if self.kind.ending.is_none_or(|ending| ending(self)) {
             let races =

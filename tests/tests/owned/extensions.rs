@@ -107,6 +107,21 @@ fn a_signal_behind_a_user_event_is_enqueued_or_refused() {
     }));
 }
 
+/// Each wait is on a queue of its own, and the first is behind other work.
+#[test]
+fn a_semaphore_may_be_used_again_before_its_last_wait_has_run() {
+    need!(with_semaphores(|rig| {
+        let (semaphore, large) = (binary(&rig).unwrap(), rig.buffer(&vec![0u8; 64 << 20]));
+        let queues = [(); 3].map(|()| rig.second_queue());
+        queues[0].enqueue_fill_buffer(&large, &1, 0, large.len(), &[]).unwrap();
+        let waits = queues.each_ref().map(|queue| {
+            rig.queue.enqueue_signal_semaphores_khr(&[&semaphore], None, &[]).unwrap();
+            queue.enqueue_wait_semaphores_khr(&[&semaphore], None, &[]).unwrap()
+        });
+        Event::wait_for_events(&waits.each_ref()).unwrap();
+    }));
+}
+
 #[test]
 fn a_command_buffer_keeps_what_it_has_recorded() {
     need!(on_those_with("cl_khr_command_buffer", |rig| {

@@ -2,7 +2,7 @@
 
 //! The signals and the waits of a binary semaphore alternate, beginning with a signal.
 //!
-//! NVIDIA's driver lets a later signal or wait run before the last wait, and then hangs. So there they are put behind it.
+//! NVIDIA's driver can hang if a semaphore is used again before its last wait has run, so there we order the two.
 
 extern crate std;
 
