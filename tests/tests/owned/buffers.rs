@@ -146,7 +146,8 @@ fn sub_buffers_that_are_dropped_do_not_pile_up() {
         }
         std::thread::sleep(std::time::Duration::from_millis(200));
         // On NVIDIA's driver they are released 32 at a time.
-        assert!(std::sync::Arc::strong_count(&ended) < 40);
+        let most = if rig.device.title().unwrap().starts_with("NVIDIA") { 40 } else { 10 };
+        assert!(std::sync::Arc::strong_count(&ended) < most);
     }));
 }
 
