@@ -48,8 +48,8 @@ pub struct State<L> {
     platforms: Mutex<Vec<Option<sys::cl_platform_id>>>,
     /// Not behind that lock, which a forked child may find held for ever when it exits.
     is_running: AtomicBool,
-    /// Whether the layer's library stays loaded until the process ends.
-    pub(crate) is_pinned: AtomicBool,
+    /// Whether the loader is one that never calls `clDeinitLayer`.
+    pub(crate) ends_at_exit: AtomicBool,
     /// Whether `Layer::end` has been called, and `Layer::after_end` not yet.
     pub(crate) owes_after_end: AtomicBool,
 }
@@ -65,7 +65,7 @@ impl<L: Layer> State<L> {
             next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; PLACES],
             platforms: Mutex::new(Vec::new()),
             is_running: AtomicBool::new(false),
-            is_pinned: AtomicBool::new(false),
+            ends_at_exit: AtomicBool::new(false),
             owes_after_end: AtomicBool::new(false),
         }
     }

@@ -170,7 +170,7 @@ pub unsafe fn start<E: Exported>(
             pinning::pin(&At::<E, 0>::next().addresses);
             pinning::pin(&[at_exit::<E> as *mut c_void]);
             if properties.is_none() {
-                E::state().is_pinned.store(true, Ordering::Relaxed);
+                E::state().ends_at_exit.store(true, Ordering::Relaxed);
                 exit::at_exit(at_exit::<E>);
             }
             sys::CL_SUCCESS
@@ -187,7 +187,7 @@ pub fn end<E: Exported>() -> i32 {
 
 /// The destructor of the layer's library.
 pub extern "C" fn exiting<E: Exported>() {
-    if E::state().is_pinned.load(Ordering::Relaxed) {
+    if E::state().ends_at_exit.load(Ordering::Relaxed) {
         // SAFETY: the destructors of a pinned library run only at exit.
         unsafe { exit::after_destructors(after_end::<E>) };
     }

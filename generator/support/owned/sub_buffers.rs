@@ -103,7 +103,7 @@ pub fn before_release(memory: &Object) -> bool {
     let (whole, mut users) = (usage::whole(memory).0, usage::users(memory));
     if whole == memory {
         if !users.parts.is_empty() {
-            users.pending.events().iter().for_each(|event| _ = event.wait_until_ended());
+            users.pending.wait_for_each();
             wait_for_driver(whole, &users);
             users.parts.iter().rev().for_each(|part| release(whole, part));
         }
@@ -123,7 +123,7 @@ pub fn before_release(memory: &Object) -> bool {
 fn wait_until_idle(whole: &Object, users: &mut Users) {
     match whole.home.deferred.has_unset_user_event() {
         true => locks::wait_briefly(|| users.pending.have_ended()),
-        false => users.pending.events().iter().for_each(|event| _ = event.wait_until_ended()),
+        false => users.pending.wait_for_each(),
     }
     if users.pending.have_ended() {
         wait_for_driver(whole, users);

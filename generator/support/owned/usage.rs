@@ -155,7 +155,7 @@ impl<'a> Uses<'a> {
         memory: &'a Object,
         access: Access,
     ) -> Result<()> {
-        let mut users = lock(usage(memory));
+        let mut users = users(memory);
         call.require(users.allow(access), argument, Reason::Mapped)?;
         users.calls[access as usize] += 1;
         users.begun = users.begun.wrapping_add(1);
@@ -242,7 +242,7 @@ impl Claim {
     ) -> Result<Self> {
         let offset = whole(memory).1;
         let bytes = bytes.start + offset..bytes.end + offset;
-        let mut users = lock(usage(memory));
+        let mut users = users(memory);
         let is_apart = |(other, theirs): &(Range<usize>, Access)| {
             [access, *theirs] == [Access::Read; 2] || are_apart(other, &bytes)
         };
@@ -270,7 +270,7 @@ impl Claim {
 impl Drop for Claim {
     #[inline]
     fn drop(&mut self) {
-        let claims = &mut lock(usage(&self.memory)).claims;
+        let claims = &mut users(&self.memory).claims;
         if let Some(position) = claims.iter().position(|claim| *claim == self.entry) {
             claims.swap_remove(position);
         }

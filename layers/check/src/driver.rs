@@ -1,7 +1,7 @@
 //! The checker's own questions to the driver. Each handle that is given here must be alive.
 
 use crate::notes::*;
-use clbind::{core_api, layer::Next, sys::*};
+use clbind::{Version, core_api, layer::Next, sys::*};
 use clbind_observe::{Key, Object, memory, reply, revision};
 use std::{ffi::c_void, ptr::null_mut};
 
@@ -49,6 +49,12 @@ pub struct Devices {
     /// The platform's.
     pub version: Option<(u32, u32)>,
     pub extensions: Vec<String>,
+}
+
+impl Devices {
+    pub fn have(&self, extension: &str) -> bool {
+        self.extensions.iter().any(|listed| listed == extension)
+    }
 }
 
 impl Note for Devices {
@@ -197,8 +203,8 @@ impl Driver {
         }))
     }
 
-    /// The lowest packed revision of `extension` among the object's devices, if each tells it.
-    pub fn revision(&self, object: &Object, extension: &str) -> Option<u32> {
+    /// The lowest revision of `extension` among the object's devices, if each tells it.
+    pub fn revision(&self, object: &Object, extension: &str) -> Option<Version> {
         let devices = self.devices(object)?.all.iter();
         devices.map(|device| unsafe { revision(&self.next, *device, extension) }).min()?
     }

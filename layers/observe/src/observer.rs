@@ -8,6 +8,7 @@ use crate::{
     process::PerProcess,
 };
 use clbind::{
+    Version,
     layer::{
         Next,
         description::{Command, Handle, Kind, Parameter, Question, Role},
@@ -226,8 +227,8 @@ pub fn reply(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Ve
     (query(size, reply.as_mut_ptr().cast(), &mut size) == 0).then_some(reply)
 }
 
-/// The packed revision of a device's extension, if the driver tells it.
-pub unsafe fn revision(next: &Next, device: u64, extension: &str) -> Option<u32> {
+/// The revision of a device's extension, if the driver tells it.
+pub unsafe fn revision(next: &Next, device: u64, extension: &str) -> Option<Version> {
     let (device, key) =
         (cl_device_id::from_raw(memory::pointer(device).cast()), CL_DEVICE_EXTENSIONS_WITH_VERSION);
     let all =
@@ -236,7 +237,7 @@ pub unsafe fn revision(next: &Next, device: u64, extension: &str) -> Option<u32>
         let (version, name) = entry.split_at(size_of::<u32>());
         name.strip_prefix(extension.as_bytes())?
             .starts_with(b"\0")
-            .then(|| memory::word(version) as u32)
+            .then(|| Version::from_packed(memory::word(version) as u32))
     })
 }
 

@@ -2,6 +2,7 @@
 
 use crate::{Profile, queues::key, runs::Effort};
 use clbind::{
+    Version,
     core_api::info,
     implement::Query,
     layer::{Layer, Next, description::Command},
@@ -25,7 +26,7 @@ impl Profile {
         buffer: cl_command_buffer_khr,
         given: &[u8],
     ) -> Option<bool> {
-        const REVISION_0_9_7: u32 = 9 << 12 | 7;
+        const REVISION_0_9_7: Version = Version { major: 0, minor: 9, patch: 7 };
         let own = reply(|room, value, size| unsafe {
             next.get_command_buffer_info_khr(
                 buffer,

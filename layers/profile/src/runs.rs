@@ -52,7 +52,6 @@ struct Run {
 pub struct Runs {
     by_queue: BTreeMap<u64, VecDeque<Run>>,
     shared: BTreeSet<usize>,
-    count: u64,
 }
 
 impl Runs {
@@ -103,8 +102,7 @@ impl Profile {
         {
             let state = &mut *self.lock();
             let own = state.queues.by_handle.get(&queue);
-            state.runs.count += 1;
-            (record.link, record.queue) = (state.runs.count, own.map_or(0, |own| own.number));
+            record.queue = own.map_or(0, |own| own.number);
             state.journal.write(Kind::Call, command.name, &record);
             state.runs.shared.extend(is_shared.then(|| event.as_raw().addr()));
             let is_in_order = own.is_some_and(|own| own.is_in_order);

@@ -40,8 +40,6 @@ pub struct Record {
     /// Of the call, on the host's clock.
     pub start: u64,
     pub end: u64,
-    /// A run, and the call that enqueued it, share this number. It is 0 for other calls.
-    pub link: u64,
     pub bytes: u64,
     /// When a run was enqueued, began and ended, on the device's clock.
     pub on_device: [u64; 3],

@@ -43,6 +43,12 @@ impl PendingCommands {
         self.0.is_empty()
     }
 
+    /// Waits for each, even if the wait for another fails.
+    #[inline]
+    pub fn wait_for_each(&self) {
+        self.0.iter().for_each(|event| _ = event.wait_until_ended());
+    }
+
     #[inline]
     pub fn events(&self) -> &[Event] {
         &self.0

@@ -90,8 +90,7 @@ fn is_offered(visit: &Visit<'_>, first: &Object) {
         return;
     }
     let Some(devices) = visit.check.driver.devices(first) else { return };
-    if command.extensions.iter().any(|name| devices.extensions.iter().any(|listed| listed == name))
-    {
+    if command.extensions.iter().any(|name| devices.have(name)) {
         return;
     }
     match (command.version, devices.version, command.extensions) {

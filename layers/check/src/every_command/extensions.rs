@@ -12,8 +12,7 @@ pub fn check(visit: &Visit<'_>) {
         let devices =
             visit.objects.first().and_then(|(_, first)| visit.check.driver.devices(first));
         visit.call.command.name.contains("SVM")
-            && devices
-                .is_some_and(|devices| devices.extensions.iter().any(|name| name == UNIFIED_SVM))
+            && devices.is_some_and(|devices| devices.have(UNIFIED_SVM))
     };
     if visit.has_error() && (visit.has_found(UNKNOWN_VALUE) || has_unified_svm()) {
         visit.leave_to_driver();

@@ -221,12 +221,12 @@ pub fn set(visit: &Visit<'_>) {
 }
 
 pub fn copy(visit: &Visit<'_>, original: &Object, copy: &Object) {
-    let mut arguments = locked(&Kernel::of(visit, original).arguments).clone();
+    let (original, copy) = (Kernel::of(visit, original), Kernel::of(visit, copy));
+    let mut arguments = locked(&original.arguments).clone();
     arguments
         .iter_mut()
         .flatten()
         .for_each(|argument| (argument.setter, argument.displaced) = (None, None));
-    let (original, copy) = (Kernel::of(visit, original), Kernel::of(visit, copy));
     *locked(&copy.arguments) = arguments;
     copy.shares_memory_with_host.store(original.shares_memory_with_host.load(Relaxed), Relaxed);
 }

@@ -7,7 +7,7 @@ use crate::{
     notes::{DEVICE, Note},
     visit::Visit,
 };
-use clbind::{names, sys::*};
+use clbind::{Version, names, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
 use std::sync::Arc;
@@ -154,7 +154,7 @@ pub fn queue(visit: &Visit<'_>) {
 }
 
 pub fn semaphore(visit: &Visit<'_>) {
-    const REVISION_1_0: u32 = 1 << 22;
+    const REVISION_1_0: Version = Version { major: 1, minor: 0, patch: 0 };
     let is_final = |context: &&Arc<Object>| {
         visit.check.driver.revision(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
     };
