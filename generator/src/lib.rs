@@ -19,7 +19,10 @@ pub use clbind_registry as registry;
 pub use export::export;
 pub use input::Input;
 #[cfg(feature = "kernels")]
-pub use kernels::options::{KernelModule, Kernels};
+pub use kernels::{
+    options::{KernelModule, Kernels},
+    set::KernelSet,
+};
 pub use profile::Profile;
 pub use selection::{Package, Selection};
 pub use summary::Summary;

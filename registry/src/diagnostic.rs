@@ -26,7 +26,7 @@ impl fmt::Display for Location {
 }
 
 /// An error or a warning. It prints as `file:line: cause` where the cause lies in a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Diagnostic {
     location: Option<Location>,
     message: String,
@@ -60,6 +60,13 @@ impl fmt::Display for Diagnostic {
             c if c.is_control() && c != '\n' => write!(f, "{}", c.escape_default()),
             c => write!(f, "{c}"),
         })
+    }
+}
+
+/// It is what a build script's `main` prints, so it is the message, in its own lines.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -34,6 +34,7 @@ pub use crate::support::owned::typed_data::{Half, Unaligned};
 pub use crate::support::owned::typed_image::{TypedImage, image_type};
 pub use crate::support::owned::typed_memory::{Global, Pointee, Void};
 pub use crate::support::owned::typed_program::TypedProgram;
+pub use crate::support::owned::typed_source::TypedSource;
 pub use crate::support::owned::user_event::UserEvent;
 pub use crate::support::owned::svm::Svm;
 
@@ -58,6 +59,20 @@ impl From<Half> for half::f16 {
         Self::from_bits(value.0)
     }
 }
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned2<T, N> {}
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned4<T, N> {}
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned8<T, N> {}
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned16<T, N> {}
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned32<T, N> {}
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned64<T, N> {}
+
+impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::Aligned128<T, N> {}
 
 /// The type of a lane if `ty` is a vector, and else `ty`.
 #[inline]

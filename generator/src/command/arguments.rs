@@ -1,8 +1,9 @@
 //! The command line, and the files that it names.
 
+use crate::kernels::KernelArgs;
 use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clbind_gen::{
-    Input, Kernels, Selection,
+    Input, Selection,
     registry::{Diagnostic, Pin, Result, Search, Source},
 };
 use etcetera::BaseStrategy;
@@ -50,42 +51,6 @@ pub enum Command {
     },
     /// Writes a Rust module with a typed method for each kernel of an OpenCL C source; needs libclang
     Kernels(KernelArgs),
-}
-
-#[derive(Args)]
-pub struct KernelArgs {
-    /// The OpenCL C source
-    #[arg(value_name = "FILE.cl")]
-    source: PathBuf,
-    /// A folder with files that it includes
-    #[arg(short = 'I', value_name = "DIR")]
-    include_folders: Vec<PathBuf>,
-    /// A macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// The version of OpenCL C: 1.2, 2.0 or 3.0 [default: 1.2]
-    #[arg(long, value_name = "X.Y")]
-    cl_std: Option<String>,
-    /// The crate or the module that has `owned` [default: clbind]
-    #[arg(long, value_name = "PATH")]
-    bindings: Option<String>,
-    /// The file to write
-    #[arg(long, value_name = "FILE.rs")]
-    pub out: PathBuf,
-    /// Write nothing, and fail if the file is not up to date
-    #[arg(long)]
-    pub check: bool,
-}
-
-impl KernelArgs {
-    pub fn kernels(&self) -> Kernels {
-        let mut kernels = Kernels::new(&self.source);
-        (kernels.include_folders, kernels.defines) =
-            (self.include_folders.clone(), self.defines.clone());
-        kernels.version = self.cl_std.clone().unwrap_or(kernels.version);
-        kernels.bindings = self.bindings.clone().unwrap_or(kernels.bindings);
-        kernels
-    }
 }
 
 #[derive(Args)]

@@ -3,10 +3,11 @@
 #![warn(clippy::print_stderr, clippy::print_stdout)]
 
 mod arguments;
+mod kernels;
 mod list;
 
-use arguments::{Cache, Cli, Command, KernelArgs, OutputArgs, RegistryArgs, SelectionArgs, refuse};
-use clap::Parser;
+use arguments::{Cache, Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
+use clap::{CommandFactory, FromArgMatches};
 use clbind_gen::{
     Input, Profile, Selection,
     registry::{Diagnostic, Result, Source, diff::Diff},
@@ -20,7 +21,8 @@ use std::{
 
 fn main() -> ExitCode {
     const MISPLACED: &str = "the options of generating do not go with a command";
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let has_registry = cli.registry.registry.is_some() || !cli.registry.extra_registry.is_empty();
     let outcome = match cli.command {
         None => generate(&cli.registry, cli.selection, cli.output),
@@ -43,7 +45,9 @@ fn main() -> ExitCode {
         Some(Command::Profiles { name: Some(name) }) => {
             Profile::find(&name).map(|profile| profile.text().to_owned())
         }
-        Some(Command::Kernels(args)) => kernels(&args),
+        Some(Command::Kernels(args)) => {
+            kernels::run(&args, matches.subcommand_matches("kernels").unwrap_or(&matches))
+        }
         Some(Command::Diff { old, new, json }) => diff(&old, &new).map(|diff| {
             if json {
                 serde_json::to_string_pretty(&diff).expect("a diff is plain data") + "\n"
@@ -110,17 +114,6 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
         output.summary,
         out.display()
     ))
-}
-
-fn kernels(args: &KernelArgs) -> Result<String> {
-    let (module, out) = (args.kernels().generate()?, args.out.display());
-    warn(&module.warnings);
-    if !args.check {
-        module.write(&args.out)?;
-    } else if !module.is_written(&args.out)? {
-        return Err(Diagnostic::new(format!("{out} is not up to date")));
-    }
-    Ok(format!("{out}: kernels: {}\n", module.kernels.len()))
 }
 
 /// The folder's name, in the characters that a crate's may have.

@@ -1,11 +1,51 @@
 //! What an OpenCL C source declares, as far as a host must know it.
 
+use std::collections::BTreeSet;
+
+#[derive(Default)]
 pub struct Declared {
     pub types: Vec<Named>,
     pub kernels: Vec<Kernel>,
+    pub constants: Vec<Constant>,
+    /// The macros that it defines in any branch.
+    pub macros: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// What a module embeds.
+pub struct Embedded {
+    /// The names of the source's files.
+    pub file_names: Vec<String>,
+    /// The version of OpenCL C, such as `1.2`.
+    pub version: String,
+    pub defaults: Vec<MacroDefault>,
+    /// The source with its includes.
+    pub text: String,
+    /// Its directives alone, if a macro names a file. They compile only if that is still the same file.
+    pub directives: Option<String>,
+}
+
+/// A `-D` or a `-U`, which holds unless the options of a build name the same macro.
+pub struct MacroDefault {
+    pub name: String,
+    pub value: String,
+    pub directives: String,
+}
+
+/// A number that no option can change.
+pub struct Constant {
+    pub name: String,
+    pub comment: Option<String>,
+    pub value: Number,
+}
+
+#[derive(Clone, Copy)]
+pub enum Number {
+    Integer(Scalar, i128),
+    Float(f32),
+    Double(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
     Char,
     UChar,
@@ -20,12 +60,12 @@ pub enum Scalar {
     Double,
 }
 
-/// A type whose layout is the same on every device.
-#[derive(Clone, PartialEq)]
+/// A type that a host can hold.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Data {
     Scalar(Scalar),
-    /// With the name of its atomic type.
-    Atomic(Scalar, String),
+    /// An atomic, a `bool`, a `size_t` or a pointer: the number that has its usual size, and how C writes it.
+    HeldAs(Scalar, String),
     Vector(Scalar, usize),
     Array(Box<Data>, usize),
     /// A place among the declared types.
@@ -61,8 +101,15 @@ pub struct Field {
 pub struct Kernel {
     pub name: String,
     pub comment: Option<String>,
-    /// Each with its name, which may be empty.
-    pub parameters: Vec<(String, Parameter)>,
+    pub parameters: Vec<NamedParameter>,
+}
+
+pub struct NamedParameter {
+    /// It may be empty.
+    pub name: String,
+    /// The typedef that its type, or that of what it points to, is written with.
+    pub typedef: Option<String>,
+    pub kind: Parameter,
 }
 
 pub enum Parameter {
@@ -117,20 +164,33 @@ impl Body {
     }
 }
 
-impl Data {
-    /// The place of the declared type that it is, or is an array of.
-    pub fn named(&self) -> Option<usize> {
+impl Parameter {
+    /// Its value, or what it points to.
+    pub fn data(&self) -> Option<&Data> {
         match self {
-            Self::Array(element, _) => element.named(),
-            Self::Named(place) => Some(*place),
+            Self::Value(data) | Self::Pointer(Pointer { target: Target::Data(data), .. }) => {
+                Some(data)
+            }
             _ => None,
         }
+    }
+}
+
+impl Data {
+    /// What it is an array of, or else itself.
+    pub fn element(&self) -> &Self {
+        if let Self::Array(inner, _) = self { inner.element() } else { self }
+    }
+
+    /// The place of the declared type that it is, or is an array of.
+    pub fn named(&self) -> Option<usize> {
+        if let Self::Named(place) = self.element() { Some(*place) } else { None }
     }
 
     /// Its size and its alignment. A vector of three lanes has those of four.
     pub fn layout(&self, types: &[Named]) -> (usize, usize) {
         match self {
-            Self::Scalar(scalar) | Self::Atomic(scalar, _) => (scalar.facts().2, scalar.facts().2),
+            Self::Scalar(scalar) | Self::HeldAs(scalar, _) => (scalar.facts().2, scalar.facts().2),
             Self::Vector(scalar, lanes) => [scalar.facts().2 * lanes.next_power_of_two(); 2].into(),
             Self::Array(element, length) => {
                 let (size, alignment) = element.layout(types);

@@ -1,180 +1,406 @@
 //! Joins a source and its includes into one text, whose `#line` directives keep their names and lines.
+//!
+//! Conditions and macros stay as they are, for the device to evaluate. Where an include depends on them, the text's
+//! directives alone are given to clang, with a variable for each question. Its answers shape the next text, until none changes.
 
-use super::directives::{self, Directive, Kind};
-use clang::Index;
-use clbind_registry::{Diagnostic, Result, Source};
+use super::{
+    compiler::{self, Compiler, Reading},
+    lexer::{self, Token},
+    limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES},
+    source_file::{self, SourceFile},
+};
+use clbind_registry::{Diagnostic, Result};
 use std::{
-    collections::HashMap,
-    fs,
+    collections::{BTreeSet, HashMap},
+    mem,
+    ops::Range,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
-/// Files can include each other many times over, so their size does not bound that of the result.
-const MAX_BYTES: usize = 16 << 20;
-/// clang's own limit.
-const MAX_DEPTH: usize = 200;
+/// A file is embedded so often in case a device reaches it. Further copies are made only where clang does.
+const SPARE_COPIES: usize = 8;
+/// The same for the bytes of those copies.
+const SPARE_BYTES: usize = 1 << 20;
 
-/// The files that includes by a macro stand for, by the path and the line of the directive.
-pub type Computed = HashMap<(String, usize), PathBuf>;
+/// With this, a `__has_include` stays in an expansion as it is.
+const BEFORE_DIRECTIVES: &str = "#pragma clang diagnostic ignored \"-Weverything\"
+#define __has_include(header) __has_include(header)
+#define CLBIND_QUOTED(tokens) #tokens
+#define CLBIND_EXPANDED(tokens) CLBIND_QUOTED(tokens)
+";
 
-pub struct File {
-    /// As it was found, for messages.
-    pub path: PathBuf,
-    /// Without the folders that differ from one machine to the next.
-    name: String,
-    text: String,
-    directives: Vec<Directive>,
-}
+/// One occurrence of a directive: the number of a source, and the offset of each include on the way and of itself.
+type Occurrence = Vec<usize>;
 
-/// The text, once with each file's path and once with its name.
 #[derive(Default)]
 pub struct Flat {
-    pub with_paths: String,
-    pub with_names: String,
+    pub text: String,
+    /// The directives of `text` alone. They compile only if the macros that name files expand as they did for clang.
+    pub directives: String,
+    /// Whether a macro names a file.
+    pub has_computed_names: bool,
+    /// The parts of `text` that are in a conditional other than an include guard.
+    pub conditional: Vec<Range<usize>>,
+    /// The Khronos extensions that a pragma names.
+    pub extensions: BTreeSet<String>,
+    /// Each file that is embedded or asked for, from the sources on.
+    pub files: Vec<Rc<SourceFile>>,
 }
 
-pub struct Flattener<'a> {
-    index: &'a Index<'a>,
-    folders: &'a [PathBuf],
-    pub files: Vec<Rc<File>>,
-    /// The place of each file, by its canonical path.
-    places: HashMap<PathBuf, usize>,
-    pub computed: Computed,
-    /// The places of the files that are being included.
-    open: Vec<usize>,
+/// A branch of a conditional, or the whole text.
+#[derive(Default)]
+struct Branch {
+    /// Where its `#if` is in the text, and in the directives.
+    starts: [usize; 2],
+    /// The files that are embedded in it, by their identity.
+    embedded: Vec<PathBuf>,
 }
 
-/// A file's name as `#line` takes it. Backslashes would be escapes there.
-pub fn shown(path: &Path) -> String {
-    let is_plain = |c: char| c != '"' && c != '?' && !c.is_control();
-    path.to_string_lossy().replace('\\', "/").replace(|c| !is_plain(c), "_")
+/// What one round has made so far.
+#[derive(Default)]
+struct Round {
+    flat: Flat,
+    questions: Vec<Occurrence>,
+    branches: Vec<Branch>,
+    /// The identities of the files that are being included.
+    open: Vec<PathBuf>,
+    copies: HashMap<PathBuf, usize>,
+    includes: usize,
+    /// The macros that expand to a `__has_include`.
+    asking_macros: BTreeSet<String>,
 }
 
-impl Flat {
-    fn push(&mut self, text: &str) {
-        self.with_paths.push_str(text);
-        self.with_names.push_str(text);
-    }
-
-    fn go_to(&mut self, file: &File, line: usize) {
-        self.with_paths += &format!("\n#line {line} \"{}\"\n", shown(&file.path));
-        self.with_names += &format!("\n#line {line} \"{}\"\n", file.name);
-    }
+struct Flattener<'a> {
+    compiler: &'a Compiler<'a>,
+    files: Vec<Rc<SourceFile>>,
+    /// The file for each header's name, by the folder of the file that names it.
+    found: HashMap<(PathBuf, String), Option<Rc<SourceFile>>>,
+    /// What some tokens expand to at each occurrence that clang has reached, in parentheses.
+    answers: HashMap<Occurrence, String>,
+    round: Round,
 }
 
-impl<'a> Flattener<'a> {
-    pub fn new(index: &'a Index<'a>, folders: &'a [PathBuf]) -> Self {
-        Self {
-            index,
-            folders,
-            files: Vec::new(),
-            places: HashMap::new(),
-            computed: Computed::new(),
-            open: Vec::new(),
+pub fn flatten(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Flat> {
+    let read = |path: &PathBuf| {
+        SourceFile::read(path, path.file_name().unwrap_or_default().into()).map(Rc::new)
+    };
+    let sources = sources.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let mut flattener = Flattener {
+        compiler,
+        files: sources.clone(),
+        found: HashMap::new(),
+        answers: HashMap::new(),
+        round: Round::default(),
+    };
+    loop {
+        flattener.round.flat.directives += BEFORE_DIRECTIVES;
+        flattener.round.branches.push(Branch::default());
+        for (number, source) in sources.iter().enumerate() {
+            flattener.append(source, &[number])?;
+        }
+        let round = mem::take(&mut flattener.round);
+        if !flattener.learn(&round)? {
+            return Ok(Flat { files: flattener.files, ..round.flat });
         }
     }
+}
 
-    /// `head` comes first.
-    pub fn flatten(&mut self, head: &str, path: &Path) -> Result<Flat> {
-        let mut flat = Flat::default();
-        flat.push(head);
-        let place = self.load(path, Path::new(path.file_name().unwrap_or_default()))?;
-        self.append(place, &mut flat)?;
-        flat.push("\n");
-        Ok(flat)
-    }
+/// The name of a header that `text` starts with, with its quotes or brackets.
+fn header_name(text: &str) -> Option<&str> {
+    let close = if text.starts_with('<') { '>' } else { text.starts_with('"').then_some('"')? };
+    Some(&text[..text[1..].find(close)? + 2])
+}
 
-    fn load(&mut self, path: &Path, name: &Path) -> Result<usize> {
-        let identity = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if let Some(place) = self.places.get(&identity) {
-            return Ok(*place);
+/// The text of some of its own tokens.
+fn spanned<'t>(text: &'t str, tokens: &[Token<'_>]) -> &'t str {
+    tokens.first().zip(tokens.last()).map_or("", |(first, last)| &text[first.offset..last.end()])
+}
+
+impl Flattener<'_> {
+    /// Has clang answer the questions of a round, and tells whether any answer is new.
+    fn learn(&mut self, Round { flat, questions, .. }: &Round) -> Result<bool> {
+        if questions.is_empty() {
+            return Ok(false);
         }
-        let source = Source::read(path)?;
-        if let Some(offset) = source.text().find('\0') {
-            return Err(source.location(offset).error("it has a NUL; save the file as UTF-8"));
-        }
-        let text =
-            source.text().trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let directives = directives::find(self.index, &text)?;
-        self.files.push(Rc::new(File {
-            path: path.to_owned(),
-            name: shown(name),
-            text,
-            directives,
-        }));
-        self.places.insert(identity, self.files.len() - 1);
-        Ok(self.files.len() - 1)
-    }
-
-    /// The place of the file that a directive includes. One that is not found is left to the compilers.
-    fn included(&mut self, file: &File, kind: &Kind, line: usize) -> Result<Option<usize>> {
-        let beside = |path: &Path, name: &str| path.parent().unwrap_or(Path::new("")).join(name);
-        let found = match kind {
-            Kind::Include { name, is_quoted } => {
-                let own = is_quoted
-                    .then(|| (beside(&file.path, name), beside(Path::new(&file.name), name)));
-                let further =
-                    self.folders.iter().map(|folder| (folder.join(name), PathBuf::from(name)));
-                own.into_iter().chain(further).find(|(path, _)| path.is_file())
-            }
-            _ => {
-                let path = self.computed.get(&(shown(&file.path), line));
-                path.map(|path| (path.clone(), path.file_name().unwrap_or_default().into()))
-            }
+        let text = format!("#define CLBIND_ASKING\n{}", flat.directives);
+        let unit = self.compiler.parse(Reading::Embedded, &flat.extensions, &text)?;
+        let answer = |variable| {
+            let value = compiler::string_value(&variable)?;
+            let number: usize =
+                variable.get_name()?.strip_prefix("clbind_answer_")?.parse().ok()?;
+            Some((questions.get(number)?, value))
         };
-        found.map(|(path, name)| self.load(&path, &name)).transpose()
+        let mut is_new = false;
+        for (occurrence, value) in compiler::declarations(&unit).into_iter().filter_map(answer) {
+            is_new |= self.answers.insert(occurrence.clone(), value.clone()) != Some(value);
+        }
+        Ok(is_new)
     }
 
-    fn append(&mut self, place: usize, flat: &mut Flat) -> Result<()> {
-        let file = self.files[place].clone();
-        if flat.with_paths.len() > MAX_BYTES || self.open.len() > MAX_DEPTH {
-            let path = file.path.display();
+    /// Directives that have clang tell what `tokens` expand to, if it gets there.
+    fn question(&mut self, occurrence: &[usize], tokens: &str) -> String {
+        let number = self.round.questions.len();
+        self.round.questions.push(occurrence.to_vec());
+        format!(
+            "#undef CLBIND_TEXT\n#define CLBIND_TEXT CLBIND_EXPANDED(({tokens}))\n#ifdef CLBIND_ASKING\n\
+             __constant char *__constant clbind_answer_{number} = CLBIND_TEXT;\n#endif\n"
+        )
+    }
+
+    /// What `tokens` expand to, in parentheses. The question goes to `offset` in the directives, with a check that a
+    /// device gives the same answer. `place` is a `#line` for that check.
+    fn expansion(
+        &mut self,
+        occurrence: &[usize],
+        tokens: &str,
+        (offset, place): (usize, &str),
+    ) -> Option<String> {
+        let (question, answer) = (self.question(occurrence, tokens), self.answers.get(occurrence));
+        let bytes = answer.iter().flat_map(|answer| answer.bytes()).enumerate();
+        let is_same = bytes.map(|(at, byte)| format!(" && CLBIND_TEXT[{at}] == '\\{byte:o}'"));
+        let check = format!(
+            "enum {{ clbind_same_file_{} = 1 / (sizeof(CLBIND_TEXT) == {}{}) }};\n",
+            self.round.questions.len(),
+            answer.map_or(0, |answer| answer.len() + 1),
+            String::from_iter(is_same)
+        );
+        self.round.flat.directives.insert_str(offset, &format!("{question}{place}{check}"));
+        self.round.flat.has_computed_names = true;
+        answer.cloned()
+    }
+
+    fn find(&mut self, from: &SourceFile, header: &str) -> Result<Option<Rc<SourceFile>>> {
+        let key = (from.folder().to_owned(), header.to_owned());
+        if let Some(known) = self.found.get(&key) {
+            return Ok(known.clone());
+        }
+        let found = self.compiler.find(from.folder(), header)?;
+        let file = found.map(|path| self.load(from, &path, &header[1..header.len() - 1]));
+        Ok(self.found.entry(key).or_insert(file.transpose()?).clone())
+    }
+
+    fn load(&mut self, from: &SourceFile, path: &Path, written: &str) -> Result<Rc<SourceFile>> {
+        if let Some(known) = self.files.iter().find(|file| file.path == path) {
+            return Ok(known.clone());
+        }
+        let beside = source_file::identity(&from.folder().join(written));
+        let name = match Path::new(written) {
+            written if written.is_absolute() => path.file_name().unwrap_or_default().into(),
+            written if beside == source_file::identity(path) => from.name.with_file_name(written),
+            written => written.to_owned(),
+        };
+        self.files.push(Rc::new(SourceFile::read(path, name)?));
+        Ok(self.files[self.files.len() - 1].clone())
+    }
+
+    /// Adds a directive to the text and to the directives.
+    fn push_directive(&mut self, directive: &str) {
+        self.round.flat.text += directive;
+        self.round.flat.directives.extend([directive, "\n"]);
+    }
+
+    /// The macro that stands for a file's `#pragma once`.
+    fn once_macro(&self, file: &SourceFile) -> Option<String> {
+        let number = self.files.iter().position(|other| other.identity == file.identity)?;
+        file.has_pragma_once.then(|| format!("CLBIND_INCLUDED_{number}"))
+    }
+
+    fn append(&mut self, file: &SourceFile, occurrence: &[usize]) -> Result<()> {
+        self.round.includes += 1;
+        if self.round.flat.text.len() + file.text.len() > MAX_BYTES
+            || self.round.open.len() > MAX_INCLUDE_DEPTH
+            || self.round.includes > MAX_INCLUDES
+        {
             return Err(Diagnostic::new(format!(
-                "{path}: the includes pass the limit of {} MiB or {MAX_DEPTH} levels",
+                "{}: the source passes the limit of {} MiB, {MAX_INCLUDES} includes or {MAX_INCLUDE_DEPTH} levels of them",
+                file.path.display(),
                 MAX_BYTES >> 20
             )));
         }
-        self.open.push(place);
-        let is_once = file.directives.iter().any(|directive| matches!(directive.kind, Kind::Once));
-        if is_once {
-            flat.push(&format!(
-                "\n#ifndef CLBIND_INCLUDED_{place}\n#define CLBIND_INCLUDED_{place}"
-            ));
-        }
-        flat.go_to(&file, 1);
-        let (mut copied, mut line, mut has_included) = (0, 1, false);
-        for Directive { bytes, kind } in &file.directives {
+        self.round.open.push(file.identity.clone());
+        self.branch().embedded.push(file.identity.clone());
+        *self.round.copies.entry(file.identity.clone()).or_default() += 1;
+        let once = self.once_macro(file);
+        once.iter().for_each(|name| self.push_directive(&format!("\n#ifndef {name}")));
+        self.round.flat.text += &file.line_directive(1);
+        let (mut copied, mut line, mut is_shifted) = (0, 1, false);
+        for bytes in &file.directives {
             let [before, own] = [copied..bytes.start, bytes.clone()].map(|bytes| &file.text[bytes]);
-            flat.push(before);
-            let first_line = line + before.matches('\n').count();
-            (copied, line) = (bytes.end, first_line + own.matches('\n').count());
-            match kind {
-                Kind::Once => {}
-                Kind::BranchEnd if has_included => flat.push(own),
-                Kind::BranchEnd => {
-                    flat.push(own);
-                    continue;
-                }
-                Kind::Include { .. } | Kind::ComputedInclude => {
-                    match self.included(&file, kind, first_line)? {
-                        // A file that includes itself has a guard, so the second time it is empty.
-                        Some(inner) if self.open.contains(&inner) => {}
-                        Some(inner) => self.append(inner, flat)?,
-                        None => flat.push(own),
-                    }
-                }
+            self.round.flat.text += before;
+            line += before.matches('\n').count();
+            let start = self.round.flat.text.len();
+            let ends_branch =
+                self.directive(file, own, &[occurrence, &[bytes.start]].concat(), line)?;
+            (copied, line) = (bytes.end, line + own.matches('\n').count());
+            // A `#line` in a branch that is skipped has no effect, so another follows the branch.
+            let is_changed = self.round.flat.text[start..] != *own;
+            is_shifted |= is_changed;
+            if is_changed || (is_shifted && ends_branch) {
+                self.round.flat.text += &file.line_directive(line);
             }
-            has_included = true;
-            flat.go_to(&file, line);
-        }
-        flat.push(&file.text[copied..]);
-        if is_once {
-            flat.push("\n\n#endif");
         }
         // The last line may end in a backslash.
-        flat.push("\n");
-        self.open.pop();
+        self.round.flat.text.extend([&file.text[copied..], "\n\n"]);
+        once.iter().for_each(|_| self.push_directive("#endif\n"));
+        self.round.open.pop();
         Ok(())
+    }
+
+    fn branch(&mut self) -> &mut Branch {
+        self.round.branches.last_mut().expect("the whole text is one")
+    }
+
+    /// Adds what stands for one directive, and tells whether that ends a branch.
+    fn directive(
+        &mut self,
+        file: &SourceFile,
+        text: &str,
+        occurrence: &[usize],
+        line: usize,
+    ) -> Result<bool> {
+        let tokens = lexer::tokens(text);
+        let (name, rest) = lexer::directive(&tokens).expect("it is a directive");
+        let is_guard = (file.guard.as_ref())
+            .is_some_and(|guard| guard.offsets.contains(&occurrence[occurrence.len() - 1]));
+        let Round { flat, branches, asking_macros, .. } = &mut self.round;
+        match (name, &*lexer::texts(rest)) {
+            _ if is_guard => self.push_directive(text),
+            ("include", _) => self.include(file, spanned(text, rest), occurrence, line)?,
+            ("if" | "ifdef" | "ifndef" | "elif" | "else", _) => {
+                if name.starts_with("if") {
+                    let starts = [flat.text.len(), flat.directives.len()];
+                    branches.push(Branch { starts, embedded: Vec::new() });
+                }
+                self.branch().embedded.clear();
+                let text = match name {
+                    "if" | "elif" => self.condition(file, text, occurrence, line)?,
+                    _ => text.to_owned(),
+                };
+                self.push_directive(&text);
+            }
+            ("endif", _) => {
+                if let [_, .., ended] = &branches[..] {
+                    flat.conditional.push(ended.starts[0]..flat.text.len());
+                    branches.pop();
+                }
+                self.push_directive(text);
+            }
+            ("define", [defined, body @ ..]) => {
+                if body.iter().any(|word| *word == "__has_include" || asking_macros.contains(*word))
+                {
+                    asking_macros.insert(defined.to_string());
+                }
+                self.push_directive(text);
+            }
+            ("undef", _) | ("pragma", ["push_macro" | "pop_macro", ..]) => {
+                self.push_directive(text)
+            }
+            ("pragma", ["once", ..]) => self
+                .push_directive(&format!("#define {}", self.once_macro(file).unwrap_or_default())),
+            ("pragma", ["OPENCL", "EXTENSION", extension, ..])
+                if extension.starts_with("cl_khr_") =>
+            {
+                flat.extensions.insert(extension.to_string());
+                flat.text += text;
+            }
+            _ => flat.text += text,
+        }
+        Ok(matches!(name, "elif" | "else" | "endif"))
+    }
+
+    fn include(
+        &mut self,
+        file: &SourceFile,
+        operand: &str,
+        occurrence: &[usize],
+        line: usize,
+    ) -> Result<()> {
+        let expanded = match header_name(operand) {
+            Some(_) => Some(format!("({operand})")),
+            None => {
+                let end = self.round.flat.directives.len();
+                self.expansion(occurrence, operand, (end, &file.line_directive(line)))
+            }
+        };
+        let header = expanded.as_ref().and_then(|text| header_name(text[1..].trim_start()));
+        let Some(inner) = header.map(|header| self.find(file, header)).transpose()?.flatten()
+        else {
+            // A device may have this file, or never come here.
+            self.round.flat.text += &format!("#include {operand}");
+            return Ok(());
+        };
+        let guard =
+            self.once_macro(&inner).or(inner.guard.as_ref().map(|guard| guard.name.clone()));
+        let Round { branches, open, copies, .. } = &self.round;
+        let is_embedded =
+            || branches.iter().any(|branch| branch.embedded.contains(&inner.identity));
+        let copies = copies.get(&inner.identity).copied().unwrap_or(0);
+        let is_worth_a_copy = !(open.contains(&inner.identity) || guard.is_some() && is_embedded())
+            && copies < SPARE_COPIES
+            && copies * inner.text.len() < SPARE_BYTES;
+        // This question has another occurrence than that for the file's name.
+        let entry = [occurrence, &[usize::MAX]].concat();
+        if is_worth_a_copy || self.answers.contains_key(&entry) {
+            return self.append(&inner, occurrence);
+        }
+        let (question, place) = (self.question(&entry, ""), file.line_directive(line));
+        let [open, close] = match guard {
+            Some(guard) => [format!("#ifndef {guard}\n"), "\n#endif\n".to_owned()],
+            None => Default::default(),
+        };
+        self.round.flat.directives.extend([&*open, &question, &close]);
+        self.round.flat.text += &format!(
+            "{open}{place}#error This include was not reached when the module was generated. Generate it with these macros.{close}"
+        );
+        Ok(())
+    }
+
+    /// An `#if` or an `#elif` with clang's answer in the place of each `__has_include`, also of those in macros.
+    fn condition(
+        &mut self,
+        file: &SourceFile,
+        text: &str,
+        occurrence: &[usize],
+        line: usize,
+    ) -> Result<String> {
+        let tokens = lexer::tokens(text);
+        let (mut replaced, mut copied) = (String::new(), 0);
+        for (at, token) in tokens.iter().enumerate() {
+            let is_builtin = token.text == "__has_include";
+            if token.offset < copied
+                || !(is_builtin || self.round.asking_macros.contains(token.text))
+                || matches!(*lexer::texts(&tokens[..at]), [.., "defined"] | [.., "defined", "("])
+            {
+                continue;
+            }
+            let call = &tokens[at..=at + lexer::parenthesized(&tokens[at + 1..])];
+            let is_literal =
+                is_builtin && call.get(2).is_some_and(|it| it.text.starts_with(['"', '<']));
+            let expansion = match is_literal {
+                true => Some(spanned(text, call).to_owned()),
+                // No macro has changed since the `#if`, or this branch would not be tried.
+                false => {
+                    let (start, own) = (self.branch().starts[1], [occurrence, &[at]].concat());
+                    self.expansion(&own, spanned(text, call), (start, &file.line_directive(line)))
+                }
+            };
+            replaced += &text[copied..token.offset];
+            replaced += &self.answered(file, expansion.as_deref().unwrap_or("0"))?;
+            copied = call[call.len() - 1].end();
+        }
+        Ok(replaced + &text[copied..])
+    }
+
+    /// `expression` with 1 or 0 for each `__has_include` of a header's name.
+    fn answered(&mut self, file: &SourceFile, expression: &str) -> Result<String> {
+        let split = expression.split_once("__has_include").and_then(|(before, rest)| {
+            let rest = rest.trim_start().strip_prefix('(')?.trim_start();
+            let header = header_name(rest)?;
+            Some((before, header, rest[header.len()..].trim_start().strip_prefix(')')?))
+        });
+        let Some((before, header, rest)) = split else { return Ok(expression.to_owned()) };
+        let is_found = self.find(file, header)?.is_some();
+        Ok(format!("{before}({}){}", u8::from(is_found), self.answered(file, rest)?))
     }
 }

@@ -1,11 +1,14 @@
 //! What to generate typed kernels from, and the result.
 
-use super::parse;
+use super::{
+    declared::{Declared, Embedded},
+    macros, parse,
+};
 use crate::{emit, names, plan, writer};
 use clbind_registry::{Diagnostic, Result, c::is_identifier};
 use std::path::{Path, PathBuf};
 
-const VERSIONS: [&str; 3] = ["1.2", "2.0", "3.0"];
+const VERSIONS: [&str; 4] = ["1.2", "2.0", "3.0", "3.1"];
 
 /// An OpenCL C source, and how to read it. Feature `kernels`.
 #[derive(Clone, Debug)]
@@ -13,11 +16,15 @@ const VERSIONS: [&str; 3] = ["1.2", "2.0", "3.0"];
 pub struct Kernels {
     /// The file.
     pub source: PathBuf,
-    /// Where its includes are looked for, as by `-I`.
+    /// Further files, which follow it in one program.
+    pub further_sources: Vec<PathBuf>,
+    /// Where its includes are looked for, as by `-I`. The folders of the sources come after these.
     pub include_folders: Vec<PathBuf>,
-    /// Macros as `NAME` or `NAME=VALUE`, as by `-D`.
+    /// Macros as `NAME` or `NAME=VALUE`, as by `-D`. The options of a build override them.
     pub defines: Vec<String>,
-    /// The version of OpenCL C: `1.2`, `2.0` or `3.0`. It starts as `1.2`.
+    /// Macros that are not defined, as by `-U`, even if `defines` or a device has them.
+    pub undefines: Vec<String>,
+    /// The version of OpenCL C: `1.2`, `2.0`, `3.0` or `3.1`. It starts as `1.2`.
     pub version: String,
     /// The path of the bindings whose module `owned` the output uses. It starts as `clbind`.
     pub bindings: String,
@@ -37,25 +44,79 @@ pub struct KernelModule {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// A source that has been read.
+pub(super) struct Source {
+    pub declared: Declared,
+    pub embedded: Embedded,
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
 impl Kernels {
     /// `source`, with no macros and no folders.
     pub fn new(source: impl Into<PathBuf>) -> Self {
         let (version, bindings) = (VERSIONS[0].to_owned(), "clbind".to_owned());
         Self {
             source: source.into(),
+            further_sources: Vec::new(),
             include_folders: Vec::new(),
             defines: Vec::new(),
+            undefines: Vec::new(),
             version,
             bindings,
         }
     }
 
+    /// Adds a file to the program, behind the others.
+    #[must_use]
+    pub fn file(mut self, source: impl Into<PathBuf>) -> Self {
+        self.further_sources.push(source.into());
+        self
+    }
+
+    /// Adds a folder to look for includes in.
+    #[must_use]
+    pub fn include(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.include_folders.push(folder.into());
+        self
+    }
+
+    /// Gives a macro a default, as `NAME` or `NAME=VALUE`.
+    #[must_use]
+    pub fn define(mut self, definition: &str) -> Self {
+        self.undefines.retain(|name| name != macros::name(definition));
+        self.defines.push(definition.to_owned());
+        self
+    }
+
+    /// Makes a macro undefined by default.
+    #[must_use]
+    pub fn undefine(mut self, name: &str) -> Self {
+        self.undefines.push(name.to_owned());
+        self
+    }
+
     /// Reads the source with libclang, which it loads. The same input gives the same bytes.
     pub fn generate(&self) -> Result<KernelModule> {
+        let source = self.read()?;
+        let module = plan::kernels::plan(&source.declared, &source.embedded, &self.bindings);
+        Ok(KernelModule::of(emit::kernels::file(&module), &[source]))
+    }
+
+    /// For a build script: generates, writes `out`, and tells cargo of each file that was read and of any warning.
+    pub fn build(&self, out: impl AsRef<Path>) -> Result<()> {
+        self.generate()?.build(out.as_ref())
+    }
+
+    pub(super) fn sources(&self) -> Vec<PathBuf> {
+        [&self.source].into_iter().chain(&self.further_sources).cloned().collect()
+    }
+
+    pub(super) fn read(&self) -> Result<Source> {
         let version = self.version.trim_start_matches("CL");
         if !VERSIONS.contains(&version) {
             return Err(Diagnostic::new(format!(
-                "`{}` is no version of OpenCL C; give 1.2, 2.0 or 3.0",
+                "`{}` is no version of OpenCL C; give 1.2, 2.0, 3.0 or 3.1",
                 self.version
             )));
         }
@@ -67,62 +128,53 @@ impl Kernels {
                 self.bindings
             )));
         }
-        let (head, options) = (self.head()?, format!("-cl-std=CL{version}"));
-        let parsed = parse::parse(&self.source, &self.include_folders, &head, &options)?;
-        // A device takes 1.2 by default. If PoCL 7.1 is told so, it has no functions for images.
-        let options = if version == VERSIONS[0] { String::new() } else { options };
-        let file = plan::origin::file_name(&self.source);
-        let module =
-            plan::kernels::plan(&parsed.declared, [&file, &parsed.text, &options, &self.bindings]);
-        let mut warnings = parsed.warnings;
-        if module.kernels.is_empty() && warnings.is_empty() {
+        let (sources, defaults) =
+            (self.sources(), macros::defaults(&self.defines, &self.undefines)?);
+        let own_folders = sources.iter().filter_map(|source| source.parent()).map(Path::to_owned);
+        let folders = Vec::from_iter(self.include_folders.iter().cloned().chain(own_folders));
+        let parse::Parsed { declared, text, directives, files, mut warnings } =
+            parse::parse(&sources, &folders, &defaults, version)?;
+        if declared.kernels.is_empty() && warnings.is_empty() {
             warnings.push(Diagnostic::new(format!("{} has no kernel", self.source.display())));
         }
-        let kernels = parsed.declared.kernels.iter().map(|kernel| kernel.name.clone()).collect();
-        Ok(KernelModule {
-            text: emit::kernels::file(&module),
-            files: parsed.files,
-            kernels,
-            warnings,
-        })
+        let file_names = sources.iter().map(|path| plan::origin::file_name(path)).collect();
+        let embedded =
+            Embedded { file_names, version: version.to_owned(), defaults, text, directives };
+        Ok(Source { declared, embedded, files, warnings })
+    }
+}
+
+impl KernelModule {
+    /// What several sources share is listed once.
+    pub(super) fn of(text: String, sources: &[Source]) -> Self {
+        fn once<'a, T: Clone + PartialEq + 'a>(all: impl Iterator<Item = &'a T>) -> Vec<T> {
+            all.fold(Vec::new(), |mut list, item| {
+                list.extend((!list.contains(item)).then(|| item.clone()));
+                list
+            })
+        }
+        let kernels = sources.iter().flat_map(|source| &source.declared.kernels);
+        Self {
+            text,
+            files: once(sources.iter().flat_map(|source| &source.files)),
+            kernels: once(kernels.map(|kernel| &kernel.name)),
+            warnings: once(sources.iter().flat_map(|source| &source.warnings)),
+        }
     }
 
-    /// For a build script: generates, writes `out`, and tells cargo of each file that was read and of any warning.
-    pub fn build(&self, out: impl AsRef<Path>) -> Result<()> {
-        let module = self.generate()?;
-        module.write(out)?;
+    pub(super) fn build(&self, out: &Path) -> Result<()> {
+        self.write(out)?;
         // Cargo takes each line for an instruction.
         let one_line = |text: String| text.replace(['\n', '\r'], " ");
-        for file in &module.files {
+        for file in &self.files {
             println!("cargo:rerun-if-changed={}", one_line(file.display().to_string()));
         }
-        module
-            .warnings
+        self.warnings
             .iter()
             .for_each(|warning| println!("cargo:warning={}", one_line(warning.to_string())));
         Ok(())
     }
 
-    /// The macros go into the source, so that no driver has to split options at spaces and quotes.
-    fn head(&self) -> Result<String> {
-        let mut head = String::from("#line 1 \"-D\"\n");
-        for define in &self.defines {
-            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-            let is_one_line = !define.contains(char::is_control)
-                && !define.contains("/*")
-                && !define.trim_end().ends_with('\\');
-            if !is_one_line || !is_identifier(name.split('(').next().unwrap_or_default()) {
-                return Err(Diagnostic::new(format!(
-                    "{define:?} is not `NAME` or `NAME=VALUE` on one line"
-                )));
-            }
-            head += &format!("#define {name} {value}\n");
-        }
-        Ok(head)
-    }
-}
-
-impl KernelModule {
     /// Whether `out` has this module already. It is an error if that file was not generated.
     pub fn is_written(&self, out: impl AsRef<Path>) -> Result<bool> {
         writer::single::is_up_to_date(out.as_ref(), &self.text)

@@ -1,121 +1,156 @@
-//! Has clang parse a source as a device will get it.
+//! Has clang read a source twice: as its files, and as the one text that a module embeds. Both must mean the same.
 
 use super::{
-    declared::Declared,
-    flatten::{Flat, Flattener},
-    read,
+    compiler::{self, Compiler, Reading},
+    constants::{Constants, PROBE_FILE},
+    declared::{Declared, MacroDefault},
+    errors,
+    flatten::{self, Flat},
+    inactive, lexer, limits, read,
 };
-use clang::{Clang, EntityKind, Index, TranslationUnit, Unsaved, diagnostic::Severity};
+use clang::{Clang, Entity, Index, PrintingPolicyFlag, TranslationUnit};
 use clbind_registry::{Diagnostic, Result};
 use std::{
-    path::{Path, PathBuf},
+    panic::resume_unwind,
+    path::PathBuf,
     sync::{Mutex, PoisonError},
+    thread,
 };
 
-const UNIT: &str = "clbind-kernels.cl";
 const INSTALL: &str = "Typed kernels need libclang 14 or later. Install `libclang-dev` on Debian and Ubuntu, `clang-devel` on Fedora, \
 `clang` and `libclang` from conda-forge, or LLVM on Windows and macOS. If it is installed, set LIBCLANG_PATH to its folder.";
+/// libclang prints and evaluates on its caller's stack, as deep as an expression is.
+const STACK_BYTES: usize = 64 << 20;
+/// A declaration behind the source. It is at the top only if the source has closed all its brackets.
+const END: &str = "clbind_end";
 
 pub struct Parsed {
     pub declared: Declared,
     /// The source with its includes.
     pub text: String,
+    /// Its directives alone, if a macro names a file.
+    pub directives: Option<String>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// `head` stands before the source, and `version` is the option that chooses the language.
-pub fn parse(path: &Path, folders: &[PathBuf], head: &str, version: &str) -> Result<Parsed> {
+pub fn parse(
+    sources: &[PathBuf],
+    folders: &[PathBuf],
+    defaults: &[MacroDefault],
+    version: &str,
+) -> Result<Parsed> {
     // The bindings allow one user of libclang at a time.
     static ALONE: Mutex<()> = Mutex::new(());
     let _alone = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
-    let clang = Clang::new().map_err(|cause| Diagnostic::new(format!("{cause}\n{INSTALL}")))?;
-    let index = Index::new(&clang, false, false);
-    let mut flattener = Flattener::new(&index, folders);
-    loop {
-        let flat = flattener.flatten(head, path)?;
-        let files: Vec<PathBuf> = flattener.files.iter().map(|file| file.path.clone()).collect();
-        let beside = files.iter().filter_map(|file| file.parent());
-        let unit =
-            unit(&index, &flat, beside.chain(folders.iter().map(PathBuf::as_path)), version)?;
-        // Only clang can tell which file a macro names. The next round embeds that.
-        let known = flattener.computed.len();
-        flattener.computed.extend(outside_includes(&unit, &flat));
-        if flattener.computed.len() == known {
-            check(&unit, version)?;
-            let (declared, warnings) = read::declared(&unit);
-            return Ok(Parsed { declared, text: flat.with_names, files, warnings });
-        }
-    }
-}
-
-fn unit<'i, 'p>(
-    index: &'i Index<'_>,
-    flat: &Flat,
-    folders: impl Iterator<Item = &'p Path>,
-    version: &str,
-) -> Result<TranslationUnit<'i>> {
-    // This target has every extension, and the layouts of the specification.
-    let fixed =
-        ["-x", "cl", "-target", "spir64", "-w", "-fparse-all-comments", version].map(String::from);
-    let folders = folders.map(|folder| format!("-I{}", Path::new(".").join(folder).display()));
-    let mut parser = index.parser(UNIT);
-    parser
-        .arguments(&Vec::from_iter(fixed.into_iter().chain(folders).chain(own_headers())))
-        .unsaved(&[Unsaved::new(UNIT, &flat.with_paths)]);
-    let unit = parser.detailed_preprocessing_record(has_include(flat)).parse();
-    unit.map_err(|error| Diagnostic::new(format!("libclang has failed: {error}")))
-}
-
-/// libclang looks for its headers beside itself, but Debian's are elsewhere.
-fn own_headers() -> Option<String> {
-    let version = clang::get_version();
-    let (major, _) = version.split_once("version ")?.1.split_once('.')?;
-    Some(format!("-idirafter/usr/lib/clang/{major}/include"))
-}
-
-fn has_include(flat: &Flat) -> bool {
-    flat.with_paths.contains("include")
-}
-
-/// The files that clang has read from disk for a directive of ours, each with the path and the line of that.
-fn outside_includes(unit: &TranslationUnit<'_>, flat: &Flat) -> Vec<((String, usize), PathBuf)> {
-    let children = if has_include(flat) { unit.get_entity().get_children() } else { Vec::new() };
-    let directives =
-        children.into_iter().filter(|child| child.get_kind() == EntityKind::InclusionDirective);
-    let included =
-        directives.filter(|directive| directive.is_in_main_file()).filter_map(|directive| {
-            let (file, line, _) = directive.get_location()?.get_presumed_location();
-            let included = directive
-                .get_file()
-                .filter(|file| !file.get_location(1, 1).is_in_system_header())?;
-            Some(((file, line as usize), included.get_path()))
-        });
-    included.collect()
-}
-
-/// The error has clang's messages.
-fn check(unit: &TranslationUnit<'_>, version: &str) -> Result<()> {
-    let line = |diagnostic: &clang::diagnostic::Diagnostic<'_>| match diagnostic
-        .get_location()
-        .get_presumed_location()
-    {
-        (file, ..) if file.is_empty() => diagnostic.get_text(),
-        (file, line, column) => format!("{file}:{line}:{column}: {}", diagnostic.get_text()),
+    let work = || {
+        let clang = Clang::new().map_err(|cause| Diagnostic::new(format!("{cause}\n{INSTALL}")))?;
+        let index = Index::new(&clang, false, false);
+        parse_with(&Compiler { index: &index, folders, version, defaults }, sources)
     };
-    let mut lines = Vec::new();
-    for error in unit
-        .get_diagnostics()
-        .iter()
-        .filter(|diagnostic| diagnostic.get_severity() >= Severity::Error)
-    {
-        lines.push(line(error));
-        lines.extend(error.get_children().iter().map(|note| format!("  {}", line(note))));
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let worker =
+            worker.map_err(|error| Diagnostic::new(format!("cannot start a thread: {error}")))?;
+        worker.join().unwrap_or_else(|panic| resume_unwind(panic))
+    })
+}
+
+fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Parsed> {
+    let flat = flatten::flatten(compiler, sources)?;
+    limits::check(&flat.files)?;
+    let tokens = lexer::tokens(&flat.text);
+    let definitions = Vec::from_iter(lexer::lines(&tokens).filter_map(lexer::definition));
+    let constants = Constants::new(&flat, &tokens, &definitions, compiler.defaults);
+    let end = format!("\ntypedef char {END};\n{}", constants.probes());
+
+    let includes = includes(sources);
+    let of_files = compiler.parse(Reading::Files, &flat.extensions, &format!("{includes}{end}"))?;
+    let in_files = compiler::declarations(&of_files);
+    if !errors::of(&of_files, PROBE_FILE).is_empty() || !in_files.iter().any(is_end) {
+        refuse_mistakes(compiler, &flat, &includes)?;
+    }
+    let read::Read { mut declared, seen, mut warnings } = read::read(&in_files)?;
+    warnings.extend(inactive::warnings(&flat.files, &definitions, &seen));
+
+    let of_text =
+        compiler.parse(Reading::Embedded, &flat.extensions, &format!("{}{end}", flat.text))?;
+    let in_text = compiler::declarations(&of_text);
+    refuse_difference((&of_files, &in_files), (&of_text, &in_text))?;
+
+    let defined = definitions.iter().map(|definition| definition.name.text.to_owned());
+    declared.macros = defined.chain(compiler.defaults.iter().map(|it| it.name.clone())).collect();
+    let failed =
+        errors::of(&of_text, "").into_iter().map(|it| it.get_location().get_presumed_location());
+    let failed = Vec::from_iter(failed.filter(|it| it.0 == PROBE_FILE).map(|it| it.1 as usize));
+    let start = compiler.head(&flat.extensions).len();
+    declared.constants = constants.read((&in_text, start), &failed, &declared.macros);
+    Ok(Parsed {
+        declared,
+        files: flat.files.iter().map(|file| file.path.clone()).collect(),
+        directives: flat.has_computed_names.then_some(flat.directives),
+        text: flat.text,
+        warnings,
+    })
+}
+
+fn is_end(declaration: &Entity<'_>) -> bool {
+    declaration.get_name().is_some_and(|name| name == END)
+}
+
+fn includes(sources: &[PathBuf]) -> String {
+    let include = |path: &PathBuf| match path.to_string_lossy() {
+        text if text.contains('"') => {
+            format!("#include <{}>\n", std::path::absolute(path).unwrap_or_default().display())
+        }
+        text => format!("#include \"{text}\"\n"),
+    };
+    sources.iter().map(include).collect()
+}
+
+/// Passes over what only a vendor's compiler can judge, if that is in the body of a function.
+fn refuse_mistakes(compiler: &Compiler<'_>, flat: &Flat, includes: &str) -> Result<()> {
+    let whole = compiler.parse(Reading::Files, &flat.extensions, includes)?;
+    let mut lines =
+        Vec::from_iter(errors::slips(&errors::of(&whole, PROBE_FILE)).iter().map(errors::shown));
+    if lines.is_empty() {
+        let outside = compiler.parse(Reading::Declarations, &flat.extensions, includes)?;
+        lines.extend(errors::of(&outside, PROBE_FILE).iter().map(errors::shown));
     }
     let hint = match lines.first() {
         None => return Ok(()),
         Some(first) if first.contains("opencl-c-base.h") => INSTALL.to_owned(),
-        Some(_) => format!("It was read as OpenCL C {}.", version.trim_start_matches("-cl-std=CL")),
+        Some(_) => format!("It was read as OpenCL C {}.", compiler.version),
     };
+    lines.truncate(errors::MOST_SHOWN);
     Err(Diagnostic::new(format!("{}\n{hint}", lines.join("\n"))))
+}
+
+/// A unit with its declarations.
+type Meaning<'a, 'u> = (&'a TranslationUnit<'u>, &'a [Entity<'u>]);
+
+/// Compares each declaration as clang prints it, with its body and without macros, and then the errors.
+fn refuse_difference(files: Meaning<'_, '_>, text: Meaning<'_, '_>) -> Result<()> {
+    let printed = |declaration: Option<&Entity<'_>>| {
+        declaration.map(|it| {
+            it.get_pretty_printer()
+                .set_flag(PrintingPolicyFlag::PrintAnonymousTagLocations, false)
+                .print()
+        })
+    };
+    let mut places = 0..files.1.len().max(text.1.len());
+    let differing = places.find(|at| printed(files.1.get(*at)) != printed(text.1.get(*at)));
+    let [in_files, in_text] = [errors::of(files.0, PROBE_FILE), errors::of(text.0, PROBE_FILE)];
+    let new_error =
+        in_text.iter().find(|error| in_files.iter().all(|own| own.get_text() != error.get_text()));
+    let cause = match (new_error, differing.and_then(|at| files.1.get(at).or(text.1.get(at)))) {
+        (Some(error), _) => errors::shown(error),
+        (None, Some(declaration)) => {
+            read::at(*declaration, "this declaration would differ").to_string()
+        }
+        (None, None) => return Ok(()),
+    };
+    Err(Diagnostic::new(format!(
+        "the source cannot be embedded, since as one text it would not mean what its files mean:\n{cause}"
+    )))
 }

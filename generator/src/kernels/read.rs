@@ -1,11 +1,13 @@
 //! Reads the kernels and the types of a source that clang has parsed.
 
 use super::{
-    declared::{Data, Declared, Kernel, Parameter, Pointer, Target},
+    declared::{Data, Declared, Kernel, NamedParameter, Parameter, Pointer, Target},
+    inactive::Seen,
+    source_file,
     types::{self, Types},
 };
-use clang::{Entity, EntityKind, PrintingPolicyFlag, TranslationUnit, Type, TypeKind};
-use clbind_registry::{Diagnostic, c::Parsed};
+use clang::{Entity, EntityKind, PrintingPolicyFlag, Type, TypeKind};
+use clbind_registry::{Diagnostic, Result, c::Parsed};
 use std::iter;
 
 /// As clang numbers them, from 1.
@@ -22,19 +24,47 @@ const IMAGES: [&str; 8] = [
     "image3d_t",
 ];
 
-/// There is a warning for each kernel that is left out.
-pub fn declared(unit: &TranslationUnit<'_>) -> (Declared, Vec<Diagnostic>) {
-    let (mut types, mut kernels, mut warnings) = (Types::default(), Vec::new(), Vec::new());
-    // All that the user has written is in the one text that was parsed, or comes from a macro that is used there.
-    let text =
-        unit.get_entity().get_range().and_then(|all| all.get_start().get_file_location().file);
-    let is_users = |entity: &Entity<'_>| {
-        let file = entity.get_location().and_then(|place| place.get_expansion_location().file);
-        file.is_some() && file == text
+/// The types and the kernels of a source.
+#[derive(Default)]
+pub struct Read {
+    pub declared: Declared,
+    /// All kernels, also those that are left out.
+    pub seen: Vec<Seen>,
+    /// One for each kernel that is left out.
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn read(declarations: &[Entity<'_>]) -> Result<Read> {
+    let (mut types, mut read) = (Types::default(), Read::default());
+    named_types(&mut types, declarations)?;
+    types.take_addresses(true);
+    let is_definition = |entity: &&Entity<'_>| {
+        entity.get_kind() == EntityKind::FunctionDecl && entity.is_definition()
     };
-    for entity in unit.get_entity().get_children().into_iter().filter(is_users) {
+    for &kernel in declarations.iter().filter(is_definition).filter(|it| is_kernel(**it)) {
+        let name = kernel.get_name().unwrap_or_default();
+        read.seen.extend(seen(kernel, &name));
+        match parameters(&mut types, kernel) {
+            Ok(parameters) => read.declared.kernels.push(Kernel {
+                name,
+                comment: kernel.get_comment(),
+                parameters,
+            }),
+            Err(cause) => {
+                read.warnings.push(at(kernel, &format!("the kernel `{name}` is left out: {cause}")))
+            }
+        }
+    }
+    types.take_addresses(false);
+    named_types(&mut types, declarations)?;
+    read.declared.types = types.named;
+    Ok(read)
+}
+
+/// Reads each struct, union and enumeration that a host can hold, with its typedefs.
+fn named_types<'u>(types: &mut Types<'u>, declarations: &[Entity<'u>]) -> Result<()> {
+    for &entity in declarations {
         match entity.get_kind() {
-            // A type that no kernel takes need not be portable.
             EntityKind::StructDecl | EntityKind::UnionDecl | EntityKind::EnumDecl
                 if entity.is_definition() =>
             {
@@ -46,25 +76,25 @@ pub fn declared(unit: &TranslationUnit<'_>) -> (Declared, Vec<Diagnostic>) {
                     types.add_name(place, name, entity.get_comment());
                 }
             }
-            EntityKind::FunctionDecl if entity.is_definition() && is_kernel(entity) => {
-                let name = entity.get_name().unwrap_or_default();
-                match parameters(&mut types, entity) {
-                    Ok(parameters) => {
-                        kernels.push(Kernel { name, comment: entity.get_comment(), parameters })
-                    }
-                    Err(cause) => warnings.push(left_out(entity, &name, &cause)),
-                }
-            }
             _ => {}
         }
+        if let Some(excess) = &types.excess {
+            return Err(at(entity, excess));
+        }
     }
-    (Declared { types: types.named, kernels }, warnings)
+    Ok(())
 }
 
-fn left_out(kernel: Entity<'_>, name: &str, cause: &str) -> Diagnostic {
+pub fn at(entity: Entity<'_>, message: &str) -> Diagnostic {
     let (file, line, _) =
-        kernel.get_location().map(|place| place.get_presumed_location()).unwrap_or_default();
-    Diagnostic::new(format!("{file}:{line}: the kernel `{name}` is left out: {cause}"))
+        entity.get_location().map(|place| place.get_presumed_location()).unwrap_or_default();
+    Diagnostic::new(format!("{}:{line}: {message}", file.trim_start_matches("./")))
+}
+
+fn seen(kernel: Entity<'_>, name: &str) -> Option<Seen> {
+    let place = kernel.get_location()?.get_expansion_location();
+    let file = source_file::identity(&place.file?.get_path());
+    Some(Seen { name: name.to_owned(), place: (file, place.line as usize) })
 }
 
 /// libclang shows the keyword only in a declaration that it prints.
@@ -76,16 +106,22 @@ fn is_kernel(function: Entity<'_>) -> bool {
         && printed().split(|c: char| !c.is_alphanumeric() && c != '_').any(is_keyword)
 }
 
-fn parameters<'u>(types: &mut Types<'u>, kernel: Entity<'u>) -> Parsed<Vec<(String, Parameter)>> {
+fn parameters<'u>(types: &mut Types<'u>, kernel: Entity<'u>) -> Parsed<Vec<NamedParameter>> {
     // In these, an array has become a pointer.
     let adjusted = kernel.get_type().and_then(|ty| ty.get_canonical_type().get_argument_types());
     let all = kernel.get_arguments().into_iter().flatten().zip(adjusted.into_iter().flatten());
     let read = |(declaration, adjusted): (Entity<'u>, Type<'u>)| {
         let name = declaration.get_name().unwrap_or_default();
-        let parameter = parameter(types, declaration.get_type().unwrap_or(adjusted), adjusted);
-        let parameter =
-            parameter.map_err(|cause| format!("for its parameter `{name}`, {cause}"))?;
-        Ok((name, parameter))
+        let written = declaration.get_type().unwrap_or(adjusted);
+        let kind = parameter(types, written, adjusted)
+            .map_err(|cause| format!("for its parameter `{name}`, {cause}"))?;
+        let mut spellings = iter::successors(written.get_pointee_type().or(Some(written)), |ty| {
+            types::unwrapped(*ty)
+        });
+        let typedef = spellings
+            .find(|ty| ty.get_kind() == TypeKind::Typedef)
+            .and_then(|ty| ty.get_typedef_name());
+        Ok(NamedParameter { name, typedef, kind })
     };
     all.map(read).collect()
 }

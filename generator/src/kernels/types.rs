@@ -1,20 +1,23 @@
-//! Reads clang's types, and refuses those that have no portable layout.
+//! Reads clang's types, and refuses those that a host cannot hold.
 
-use super::declared::{Body, Data, Field, Named, Scalar};
+use super::{
+    declared::{Body, Data, Field, Named, Scalar},
+    limits::{MAX_MEMBERS, MAX_NESTING},
+};
 use clang::{Entity, EntityKind, Type, TypeKind};
 use clbind_registry::c::Parsed;
 use std::collections::HashMap;
 
-/// Their sizes are those of a device's addresses.
-const ADDRESS_SIZED: [&str; 8] = [
-    "size_t",
-    "ptrdiff_t",
-    "intptr_t",
-    "uintptr_t",
-    "atomic_size_t",
-    "atomic_ptrdiff_t",
-    "atomic_intptr_t",
-    "atomic_uintptr_t",
+/// Their sizes are those of a device's addresses, which usually have 64 bits.
+pub const ADDRESS_SIZED: [(&str, Scalar); 8] = [
+    ("size_t", Scalar::ULong),
+    ("ptrdiff_t", Scalar::Long),
+    ("intptr_t", Scalar::Long),
+    ("uintptr_t", Scalar::ULong),
+    ("atomic_size_t", Scalar::ULong),
+    ("atomic_ptrdiff_t", Scalar::Long),
+    ("atomic_intptr_t", Scalar::Long),
+    ("atomic_uintptr_t", Scalar::ULong),
 ];
 const ATOMICS: [(&str, Scalar); 7] = [
     ("atomic_flag", Scalar::Int),
@@ -31,6 +34,13 @@ pub struct Types<'u> {
     pub named: Vec<Named>,
     /// For each definition that has been read, its place or why it has none.
     read: HashMap<Entity<'u>, Parsed<usize>>,
+    /// For each of `named`, its members with those of its members.
+    member_counts: Vec<usize>,
+    /// How many types are being read, one within the other.
+    depth: usize,
+    takes_addresses: bool,
+    /// The limit that a type has passed.
+    pub excess: Option<String>,
 }
 
 fn unportable<T>(what: &str) -> Parsed<T> {
@@ -54,7 +64,7 @@ pub fn spelling(declaration: Entity<'_>) -> Option<String> {
         .filter(|name| !name.contains('('))
 }
 
-fn scalar(ty: Type<'_>) -> Option<Scalar> {
+pub fn scalar(ty: Type<'_>) -> Option<Scalar> {
     Some(match ty.get_canonical_type().get_kind() {
         TypeKind::CharS | TypeKind::SChar => Scalar::Char,
         TypeKind::CharU | TypeKind::UChar => Scalar::UChar,
@@ -72,17 +82,47 @@ fn scalar(ty: Type<'_>) -> Option<Scalar> {
 }
 
 impl<'u> Types<'u> {
+    /// Whether further types may have a pointer or a `size_t`. Only those that a kernel takes should, since a device
+    /// with other addresses is refused for each.
+    pub fn take_addresses(&mut self, takes: bool) {
+        self.takes_addresses = takes;
+        self.read.retain(|_, place| place.is_ok());
+    }
+
     pub fn data(&mut self, ty: Type<'u>) -> Parsed<Data> {
+        if self.depth == MAX_NESTING {
+            return self
+                .refuse(format!("{MAX_NESTING} typedefs, arrays and structs within each other"));
+        }
+        self.depth += 1;
+        let data = self.data_within(ty);
+        self.depth -= 1;
+        data
+    }
+
+    fn refuse<T>(&mut self, limit: String) -> Parsed<T> {
+        Err(self.excess.get_or_insert(format!("a type passes the limit of {limit}")).clone())
+    }
+
+    fn address(&self, scalar: Scalar, spelling: String) -> Parsed<Data> {
+        if self.takes_addresses {
+            Ok(Data::HeldAs(scalar, spelling))
+        } else {
+            unportable("an address")
+        }
+    }
+
+    fn data_within(&mut self, ty: Type<'u>) -> Parsed<Data> {
         let alias = (ty.get_kind() == TypeKind::Typedef)
             .then(|| ty.get_typedef_name())
             .flatten()
             .unwrap_or_default();
-        if ADDRESS_SIZED.contains(&&*alias) {
-            return unportable(&format!("`{alias}`"));
+        if let Some((_, scalar)) = ADDRESS_SIZED.iter().find(|sized| sized.0 == alias) {
+            return self.address(*scalar, alias);
         } else if let Some((_, scalar)) = ATOMICS.iter().find(|atomic| atomic.0 == alias) {
-            return Ok(Data::Atomic(*scalar, alias));
+            return Ok(Data::HeldAs(*scalar, alias));
         } else if let Some(inner) = unwrapped(ty) {
-            return self.data(inner);
+            return if alias.is_empty() { self.data_within(inner) } else { self.data(inner) };
         }
         let (element, length) = (ty.get_element_type(), ty.get_size());
         match (ty.get_kind(), element.zip(length)) {
@@ -102,8 +142,12 @@ impl<'u> Types<'u> {
                     ty.get_declaration().and_then(|declaration| declaration.get_definition());
                 self.definition(definition.ok_or("it is never defined")?).map(Data::Named)
             }
-            (TypeKind::Pointer, _) => unportable("a pointer"),
-            (TypeKind::Bool, _) => unportable("`bool`"),
+            (TypeKind::Pointer, _) => {
+                let target =
+                    ty.get_canonical_type().get_pointee_type().ok_or("it points to nothing")?;
+                self.address(Scalar::ULong, format!("{} *", target.get_display_name()))
+            }
+            (TypeKind::Bool, _) => Ok(Data::HeldAs(Scalar::UChar, "bool".to_owned())),
             (TypeKind::IncompleteArray, _) => unportable("an array without a length"),
             _ => scalar(ty)
                 .map(Data::Scalar)
@@ -117,6 +161,8 @@ impl<'u> Types<'u> {
             return known.clone();
         }
         let place = self.named(definition).map(|named| {
+            self.member_counts
+                .push(self.member_count(named.body.fields().iter().map(|it| &it.data)));
             self.named.push(named);
             self.named.len() - 1
         });
@@ -129,14 +175,11 @@ impl<'u> Types<'u> {
         let (size, alignment) =
             ty.get_sizeof().ok().zip(ty.get_alignof().ok()).ok_or("it has no size")?;
         let owner = spelling.as_ref().map_or("a member".to_owned(), |name| format!("`{name}`"));
-        let mut fields = || -> Parsed<_> {
-            ty.get_fields().into_iter().flatten().map(|field| self.field(field, &owner)).collect()
-        };
         let body = match definition.get_kind() {
             EntityKind::EnumDecl => enumeration(definition)?,
             _ if size == 0 => return unportable(&format!("{owner}, which is empty,")),
-            EntityKind::UnionDecl => Body::Union(fields()?),
-            _ => Body::Struct(fields()?),
+            EntityKind::UnionDecl => Body::Union(self.fields(ty, &owner)?),
+            _ => Body::Struct(self.fields(ty, &owner)?),
         };
         let tag = spelling.as_ref().and_then(|name| Some(name.split_once(' ')?.1.to_owned()));
         Ok(Named {
@@ -149,23 +192,40 @@ impl<'u> Types<'u> {
         })
     }
 
-    fn field(&mut self, field: Entity<'u>, owner: &str) -> Parsed<Field> {
+    fn member_count<'d>(&self, members: impl Iterator<Item = &'d Data>) -> usize {
+        members.map(|data| 1 + data.named().map_or(0, |place| self.member_counts[place])).sum()
+    }
+
+    fn fields(&mut self, ty: Type<'u>, owner: &str) -> Parsed<Vec<Field>> {
         // Newer releases of clang describe an anonymous member in the place of its name.
-        let name = field.get_name().filter(|name| !name.contains('('));
-        let data = match field.get_type().filter(|_| !field.is_bit_field()) {
-            Some(ty) => self.data(ty),
-            None => unportable("a bit-field"),
+        let name = |field: &Entity<'u>| field.get_name().filter(|name| !name.contains('('));
+        let read = |field: &Entity<'u>| {
+            let data = match field.get_type().filter(|_| !field.is_bit_field()) {
+                Some(ty) => self.data(ty),
+                None => unportable("a bit-field"),
+            };
+            data.map_err(|cause| {
+                format!("in `{}` of {owner}, {cause}", name(field).as_deref().unwrap_or("..."))
+            })
         };
-        let data = data.map_err(|cause| {
-            format!("in `{}` of {owner}, {cause}", name.as_deref().unwrap_or("..."))
-        })?;
-        let bits = field.get_offset_of_field().map_err(|error| format!("in {owner}, {error}"))?;
-        Ok(Field { name, comment: field.get_comment(), offset: bits / 8, data })
+        let fields = ty.get_fields().unwrap_or_default();
+        let all = fields.iter().map(read).collect::<Parsed<Vec<Data>>>()?;
+        // For each offset, libclang goes through all of them.
+        if self.member_count(all.iter()) > MAX_MEMBERS {
+            return self.refuse(format!("{MAX_MEMBERS} members, with those of its members"));
+        }
+        let placed = |(field, data): (&Entity<'u>, Data)| {
+            let bits =
+                field.get_offset_of_field().map_err(|error| format!("in {owner}, {error}"))?;
+            Ok(Field { name: name(field), comment: field.get_comment(), offset: bits / 8, data })
+        };
+        fields.iter().zip(all).map(placed).collect()
     }
 
     /// Notes a typedef as a name of the type that it stands for.
     pub fn add_name(&mut self, place: usize, name: String, comment: Option<String>) {
         let named = &mut self.named[place];
+        named.spelling.get_or_insert_with(|| name.clone());
         let has_tag = named.spelling.as_ref().is_some_and(|spelling| spelling.contains(' '));
         if !named.names.contains(&name) {
             named.names.insert(named.names.len() - usize::from(has_tag), name);

@@ -35,7 +35,7 @@ macro_rules! part {
 
 /// The module has all of these, or is not there.
 #[rustfmt::skip]
-pub const BASE: [Part; 38] = [
+pub const BASE: [Part; 41] = [
     part!(aligned, uses [], exports []),
     part!(allocation, uses [], exports ["Allocation"]),
     part!(answers, uses [], exports ["Answer"]),
@@ -97,6 +97,7 @@ pub const BASE: [Part; 38] = [
         exports ["Argument", "Local", "Null"],
         Constants("int32_t", &["CL_INVALID_ARG_SIZE", "CL_INVALID_ARG_VALUE"]),
     ),
+    part!(kernel_pool, uses ["Kernel::work_group_info"], exports []),
     part!(launch, uses [], exports ["Launch"]),
     part!(lists, uses [], exports ["Properties"]),
     part!(locks, uses [], exports []),
@@ -152,6 +153,7 @@ pub const BASE: [Part; 38] = [
         ],
         exports ["Transfer", "TransferError"],
     ),
+    part!(typed_build, uses [], exports []),
     part!(typed_data, uses [], exports ["Half", "Unaligned"]),
     part!(
         typed_image,
@@ -162,10 +164,11 @@ pub const BASE: [Part; 38] = [
     part!(typed_memory, uses [], exports ["Global", "Pointee", "Void"]),
     part!(
         typed_program,
-        uses ["Kernel::arg_info", "Kernel::work_group_info"],
+        uses ["Kernel::arg_info"],
         exports ["TypedProgram"],
-        Constants("int32_t", &["CL_INVALID_KERNEL_NAME"]),
+        Constants("int32_t", &["CL_INVALID_KERNEL_DEFINITION", "CL_INVALID_KERNEL_NAME"]),
     ),
+    part!(typed_source, uses [], exports ["TypedSource"]),
     part!(usage, uses [], exports []),
     part!(
         user_event,
@@ -219,10 +222,11 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 10] = [
+pub const FAULTS: [(&str, Fault); 11] = [
     ("allocation_races_with_free", Fault::AllocationRacesWithFree),
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("empty_kernel_names_crash", Fault::EmptyKernelNamesCrash),
+    ("images_need_feature_macro", Fault::ImagesNeedFeatureMacro),
     ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
     ("overlapping_sub_buffers_crash", Fault::OverlappingSubBuffersCrash),
     ("semaphore_blocks_on_user_event", Fault::SemaphoreBlocksOnUserEvent),

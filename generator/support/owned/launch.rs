@@ -1,21 +1,29 @@
 //! The launch of a typed kernel.
 
-extern crate alloc;
+use super::{
+    checked::Checked,
+    error::{Reason, Result},
+    kernel::{Argument, Null, Settable},
+    kernel_pool::PooledKernel,
+    object::{Level, Object},
+    parameter::Sort,
+    typed_memory::Global,
+};
+use crate::{
+    core_api,
+    owned::{Device, Event, Queue, info},
+    sys,
+};
 
-use super::{error::Result, kernel::Argument};
-use crate::owned::{Event, Kernel, Queue};
-use alloc::sync::Arc;
-
-/// A kernel that has its arguments. It can be launched any number of times.
+/// A kernel that has its arguments. It can be launched any number of times, and keeps them alive until it is dropped.
 #[derive(Debug)]
 #[must_use = "the kernel does not run until it is launched"]
 pub struct Launch<'a> {
-    pub(crate) kernel: &'a mut Kernel,
-    /// The size of work-group that it requires, or zeros.
-    required: &'a [usize; 3],
+    pub(crate) kernel: PooledKernel,
     arguments: u32,
     pub(crate) offset: Sizes,
     local: Sizes,
+    rounds_up: bool,
     pub(crate) events: &'a [&'a Event],
 }
 
@@ -37,15 +45,9 @@ impl Sizes {
 
 impl<'a> Launch<'a> {
     #[inline]
-    pub(crate) fn new(kernel: &'a mut Kernel, required: &'a [usize; 3]) -> Self {
-        Self {
-            kernel,
-            required,
-            arguments: 0,
-            offset: Sizes::default(),
-            local: Sizes::default(),
-            events: &[],
-        }
+    pub(crate) fn new(kernel: PooledKernel) -> Self {
+        let (offset, local) = Default::default();
+        Self { kernel, arguments: 0, offset, local, rounds_up: false, events: &[] }
     }
 
     /// Sets the next argument. A module of typed kernels calls it.
@@ -55,14 +57,32 @@ impl<'a> Launch<'a> {
     /// `value` must have the type of the next parameter.
     #[doc(hidden)]
     pub unsafe fn set(&mut self, value: impl Argument) -> Result<()> {
-        // Nothing else sets this kernel's arguments, so the driver still has the object that it keeps.
-        let kept = self.kernel.0.kept.others.get(self.arguments as usize).and_then(Option::as_ref);
-        if !kept.zip(value.object()).is_some_and(|(kept, given)| Arc::ptr_eq(kept, given)) {
-            self.kernel.check_packets(self.arguments, value.sort())?;
-            unsafe { self.kernel.set_arg_unchecked(self.arguments, value) }?;
-        }
+        match value.sort() {
+            // A pipe's type does not tell the size of its packets.
+            Sort::Pipe(_) => self.kernel.set_arg(self.arguments, value),
+            _ => unsafe { self.kernel.set_arg_unchecked(self.arguments, value) },
+        }?;
         self.arguments += 1;
         Ok(())
+    }
+
+    /// The same for a pointer to `T`.
+    ///
+    /// # Safety
+    ///
+    /// The next parameter must be such a pointer, in global or constant memory.
+    #[doc(hidden)]
+    pub unsafe fn set_memory<T, G: Global<T>>(&mut self, value: G) -> Result<()> {
+        let Some(memory) = value.memory() else { return unsafe { self.set(Null) } };
+        if let Some(object) = memory.object().filter(|_| align_of::<T>() > G::ALIGNMENT) {
+            let is_aligned = host_address(object)? % align_of::<T>() == 0;
+            Checked::new("clSetKernelArg", object).require(
+                is_aligned,
+                "value",
+                Reason::Misaligned,
+            )?;
+        }
+        unsafe { self.set(memory) }
     }
 
     /// The first global ID in each dimension, if that is not zero.
@@ -81,10 +101,37 @@ impl<'a> Launch<'a> {
         Self { events, ..self }
     }
 
-    /// The size of a work-group for a range of `N` dimensions.
-    pub(crate) fn work_group<const N: usize>(&self) -> Option<&[usize]> {
+    /// Rounds the size of each range up to whole work-groups, if [`local`](Self::local) or the kernel gives their size.
+    /// The kernel must then pass over the further work-items.
+    #[inline]
+    pub fn round_up(self) -> Self {
+        Self { rounds_up: true, ..self }
+    }
+
+    /// The most work-items that a work-group of this kernel can have on `device`.
+    #[inline]
+    pub fn max_work_group_size(&self, device: &Device) -> Result<usize> {
+        self.kernel.work_group_info(Some(device), info::KernelWorkGroupSize)
+    }
+
+    /// The global size for a range of `size`, and that of a work-group.
+    pub(crate) fn sizes<const N: usize>(
+        &self,
+        command: &'static str,
+        mut size: [usize; N],
+    ) -> Result<([usize; N], Option<&[usize]>)> {
         const { assert!(N >= 1 && N <= 3, "a range has one to three dimensions") };
-        self.local.get().or((self.required[0] > 0).then(|| &self.required[..N]))
+        let required = &self.kernel.pool.required;
+        let local = self.local.get().or((required[0] > 0).then(|| &required[..N]));
+        for (size, group) in
+            size.iter_mut().zip(local.filter(|_| self.rounds_up).unwrap_or_default())
+        {
+            match size.checked_next_multiple_of(*group.max(&1)) {
+                Some(rounded) => *size = rounded,
+                None => return Reason::TooLarge.refuse(command, "size"),
+            }
+        }
+        Ok((size, local))
     }
 
     /// Enqueues the kernel over a range of one to three dimensions.
@@ -93,7 +140,19 @@ impl<'a> Launch<'a> {
     ///
     /// The duties of [`Queue::enqueue_nd_range_kernel`] hold. Above all, the kernel must stay within its memory.
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
-        let (offset, local) = (self.offset.get(), self.work_group::<N>());
-        unsafe { queue.enqueue_nd_range_kernel(self.kernel, offset, &size, local, self.events) }
+        let (offset, (size, local)) =
+            (self.offset.get(), self.sizes("clEnqueueNDRangeKernel", size)?);
+        unsafe { queue.enqueue_nd_range_kernel(&self.kernel, offset, &size, local, self.events) }
+    }
+}
+
+/// The address of an allocation, or of the host memory that a buffer uses. Any other buffer suits every type, and has 0.
+#[inline]
+fn host_address(memory: &Object) -> Result<usize> {
+    let (raw, key) = (sys::cl_mem::from_raw(memory.raw), core_api::info::MemHostPtr);
+    match memory.kind.level {
+        // SAFETY: the object has a reference to it.
+        Level::Memory => Ok(unsafe { memory.core().get_mem_object_info(raw, key) }?.addr()),
+        _ => Ok(memory.raw.addr()),
     }
 }

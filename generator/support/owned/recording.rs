@@ -25,13 +25,13 @@ impl Launch<'_> {
         if !self.events.is_empty() {
             return Reason::NotRecordable.refuse("clCommandNDRangeKernelKHR", "events");
         }
-        let (offset, local, plain) =
-            (self.offset.get(), self.work_group::<N>(), CommandProperties::new());
+        let (offset, plain) = (self.offset.get(), CommandProperties::new());
+        let (size, local) = self.sizes("clCommandNDRangeKernelKHR", size)?;
         unsafe {
             commands.command_nd_range_kernel(
                 None,
                 &plain,
-                self.kernel,
+                &self.kernel,
                 offset,
                 &size,
                 local,

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 /// What a `void *` points to. Memory of any elements can stand for it.
 pub enum Void {}
 
-/// A pointer to this type can be given memory of `E`: the same type, or any if this is [`Void`].
+/// A pointer to this type can be given memory of `E`: the same type, an array of a vector's lanes, or any if this is [`Void`].
 #[diagnostic::on_unimplemented(message = "the kernel takes elements of `{Self}`, not of `{E}`")]
 pub trait Pointee<E> {}
 
@@ -17,17 +17,65 @@ impl<T: Pod> Pointee<T> for T {}
 
 impl<E: Pod> Pointee<E> for Void {}
 
-/// What a typed kernel takes for a `global T *` or a `constant T *`: `&Buffer<T>`, `&Svm<T>`, `&Usm<T>` or [`Null`].
+/// What a typed kernel takes for a `global T *` or a `constant T *`: `&Buffer<T>`, `Option<&Buffer<T>>`, `&Svm<T>`,
+/// `&Usm<T>` or [`Null`].
 #[diagnostic::on_unimplemented(message = "the kernel takes memory of `{T}`, not `{Self}`")]
-pub trait Global<T>: Argument + IsMemory {}
+pub trait Global<T>: MaybeMemory {}
 
-/// Keeps other crates from calling a plain value memory.
-pub trait IsMemory {}
+/// A reference to memory, or none. Other crates cannot call a plain value that.
+pub trait MaybeMemory {
+    type Memory: Argument;
+    /// That of its elements.
+    const ALIGNMENT: usize;
 
-impl<E> IsMemory for &Buffer<E> {}
+    fn memory(self) -> Option<Self::Memory>;
+}
+
+/// A `Buffer`, an `Svm` or a `Usm`.
+pub trait Elements {
+    type Element;
+}
+
+impl<E> Elements for Buffer<E> {
+    type Element = E;
+}
+
+impl<'a, M: Elements> MaybeMemory for &'a M
+where
+    &'a M: Argument,
+{
+    type Memory = Self;
+    const ALIGNMENT: usize = align_of::<M::Element>();
+
+    fn memory(self) -> Option<Self> {
+        Some(self)
+    }
+}
+
+impl<'a, M: Elements> MaybeMemory for Option<&'a M>
+where
+    &'a M: Argument,
+{
+    type Memory = &'a M;
+    const ALIGNMENT: usize = align_of::<M::Element>();
+
+    fn memory(self) -> Self {
+        self
+    }
+}
+
+impl MaybeMemory for Null {
+    type Memory = Self;
+    const ALIGNMENT: usize = 1;
+
+    #[inline]
+    fn memory(self) -> Option<Self> {
+        None
+    }
+}
 
 impl<T: Pointee<E>, E: Pod> Global<T> for &Buffer<E> {}
 
-impl IsMemory for Null {}
+impl<T: Pointee<E>, E: Pod> Global<T> for Option<&Buffer<E>> {}
 
 impl<T> Global<T> for Null {}

@@ -11,7 +11,7 @@ use super::{
     mapped::{Mapped, MappedMut, Mapping},
     object::Object,
     parameter::Sort,
-    typed_memory::{Global, IsMemory, Pointee},
+    typed_memory::{Elements, Global, Pointee},
     usage::{Access, Claim},
 };
 use crate::owned::{Context, Device, Kernel, MemIntelProperties, Queue, info};
@@ -151,6 +151,8 @@ impl<T: Pod> Settable for &Usm<T> {
     }
 }
 
-impl<E> IsMemory for &Usm<E> {}
+impl<E> Elements for Usm<E> {
+    type Element = E;
+}
 
 impl<T: Pointee<E>, E: Pod> Global<T> for &Usm<E> {}

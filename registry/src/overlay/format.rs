@@ -96,6 +96,8 @@ pub enum Fault {
     StrayOptionCrashes,
     /// In a copy to or from an image, it uses other bytes than those of a sub-buffer, and may pass its buffer's end.
     SubBufferImageCopyOverruns,
+    /// Under `-cl-std=CL1.2` its compiler has the functions for images only if `__opencl_c_images` is defined.
+    ImagesNeedFeatureMacro,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

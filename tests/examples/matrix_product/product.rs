@@ -17,40 +17,40 @@ mod generated {
 
     impl Program {
         /// Builds it for all devices of `context`. It is an error if a device's compiler sees
-        /// other layouts or parameters than this module has.
+        /// other types or constants than this module has.
         pub fn build(context: &owned::Context) -> owned::Result<Self> {
             Self::build_with_options(context, "")
         }
 
-        /// The same with further options for the compiler, such as `-cl-fast-relaxed-math`.
+        /// The same with options for the compiler, such as `-cl-fast-relaxed-math`. `-D` and `-U`
+        /// override the macros that the module was generated with.
         pub fn build_with_options(
             context: &owned::Context,
             options: &str,
         ) -> owned::Result<Self> {
-            const NAMES: &[(&str, &[&str])] = &[
-                ("multiply", &["scale", "a", "b", "product", "a_tile", "b_tile"]),
-            ];
-            let options = &["", options].join(" ");
-            let typed = owned::TypedProgram::build(
-                context,
-                super::SOURCE,
-                options,
-                super::CHECKS,
-                NAMES,
-            )?;
-            Ok(Self { typed })
+            Ok(Self {
+                typed: owned::TypedProgram::build(
+                    context,
+                    &super::TYPED_SOURCE,
+                    options,
+                )?,
+            })
         }
 
-        /// The same kernels with arguments of their own, without another build.
+        /// The same kernels for another owner, without another build.
         pub fn try_clone(&self) -> owned::Result<Self> {
-            Ok(Self {
-                typed: self.typed.try_clone()?,
-            })
+            Ok(Self { typed: self.typed.clone() })
         }
 
         /// The program that was built, for its queries.
         pub fn program(&self) -> &owned::Program {
             self.typed.program()
+        }
+
+        /// Whether the devices have the kernel of this C name, with the parameters of its method.
+        /// If not, that method returns an error.
+        pub fn has_kernel(&self, name: &str) -> bool {
+            self.typed.has_kernel(name)
         }
 
         /// Multiplies two square matrices. Each tile needs `TILE * TILE` elements.
@@ -65,13 +65,13 @@ mod generated {
             product: impl owned::Global<f32>,
             a_tile: usize,
             b_tile: usize,
-        ) -> owned::Result<owned::Launch<'_>> {
-            let mut launch = self.typed.kernel(0);
+        ) -> owned::Result<owned::Launch<'static>> {
+            let mut launch = self.typed.kernel(0)?;
             unsafe {
                 launch.set(scale)?;
-                launch.set(a)?;
-                launch.set(b)?;
-                launch.set(product)?;
+                launch.set_memory(a)?;
+                launch.set_memory(b)?;
+                launch.set_memory(product)?;
                 launch.set(owned::Local::<f32>::new(a_tile))?;
                 launch.set(owned::Local::<f32>::new(b_tile))?;
             }
@@ -80,10 +80,34 @@ mod generated {
     }
 }
 
+#[allow(unused_imports)]
+pub use self::generated_constants::*;
+
+#[rustfmt::skip]
+#[allow(clippy::all, clippy::pedantic, missing_docs, nonstandard_style, unused)]
+mod generated_constants {
+    /// \#define TILE 8
+    pub const TILE: i32 = 8;
+}
+
 #[rustfmt::skip]
 #[allow(dead_code)]
-const SOURCE: &str = "#line 1 \"-D\"
+static TYPED_SOURCE: ::clbind::owned::TypedSource = ::clbind::owned::TypedSource {
+    version: "1.2",
+    prologue: "",
+    defaults: &[
+    ],
+    text: SOURCE,
+    directives: None,
+    checks: CHECKS,
+    kernels: &[
+        ("multiply", &["scale", "a", "b", "product", "a_tile", "b_tile"], "__kernel void multiply(float, float __global const *, float __global const *, float __global *, float __local *, float __local *);"),
+    ],
+};
 
+#[rustfmt::skip]
+#[allow(dead_code)]
+const SOURCE: &str = "
 #line 1 \"product.cl\"
 #define TILE 8
 
@@ -107,17 +131,19 @@ void multiply(float scale, global const float *a, global const float *b, global 
 
 ";
 
-// Each compiles only if a device agrees with this module on its subject.
+// Each has its subject, code that compiles if a device has that, and code that compiles if it agrees on it.
 #[rustfmt::skip]
 #[allow(dead_code)]
-const CHECKS: &[[&str; 2]] = &[
-    ["the types of numbers", "#ifdef cl_khr_fp16
+const CHECKS: &[[&str; 3]] = &[
+    ["the types of numbers", "", "#pragma clang diagnostic ignored \"-Weverything\"
+#ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
-#define CLBIND_SAME(value, type) __builtin_types_compatible_p(__typeof__(((void)0, value)), type)
-#undef float"],
-    ["the parameters of the kernel `multiply`", "__kernel void multiply(float, __global const float *, __global const float *, __global float *, __local float *, __local float *);"],
+#define CLBIND_SAME(value, type) __builtin_types_compatible_p(__typeof__(((void)0, value)), type)"],
+    ["the value of `TILE`", "enum { clbind_exists_1 = (TILE) != 0 };", "enum { clbind_holds_1 = 1 / ((TILE) == 8U) };"],
+    ["the types of numbers", "", "#undef float
+"],
 ];

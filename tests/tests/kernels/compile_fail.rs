@@ -33,11 +33,7 @@ fn a_wrong_type_count_or_access_is_refused() {
         ("&readable", "&volume", "Image3d"),
         ("[1]", "[1; 4]", "one to three dimensions"),
         ("unsafe", "", "call to unsafe function"),
-        (
-            "unsafe",
-            "program.f(1., Null, typed::mode::A, &readable, &writable); unsafe",
-            "more than once",
-        ),
+        ("&floats", "Some(&integers)", "the kernel takes elements of `f32`, not of `i32`"),
     ] {
         project.cargo("build", &edited(MAIN, right, wrong)).failed_with(&[message]);
     }

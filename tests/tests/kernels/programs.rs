@@ -29,9 +29,9 @@ fn sets_of_macros_and_versions_of_the_language() {
     assert_mentions(&printed, &["half is right", "the pipe is right"]);
 }
 
-/// Each source has `?` where a device sees `on_device`, and clang `in_clang`.
+/// Each source has `?` where a device sees `on_device`, and clang `in_clang`. A type fails the build, and a kernel its call.
 #[test]
-fn a_device_that_disagrees_fails_the_build() {
+fn a_device_that_disagrees_is_an_error() {
     let takes = "kernel void f(global s *all) {}";
     let cases = [
         (format!("typedef struct {{ ? a; }} s; {takes}"), ["float", "double"], "the layout of `s`"),
@@ -56,7 +56,17 @@ fn a_device_that_disagrees_fails_the_build() {
             ["int", "float"],
             "the layout of `s`",
         ),
-        (format!("typedef enum {{ ONE = ? }} s; {takes}"), ["1", "2"], "the layout of `s`"),
+        (format!("typedef enum {{ ONE = ? }} s; {takes}"), ["1", "2"], "the values of `s`"),
+        (
+            format!("typedef struct {{ enum {{ ONE = ? }} a; }} s; {takes}"),
+            ["1", "2"],
+            "the layout of `s`",
+        ),
+        (
+            "struct a { int x; }; struct b { float x; }; typedef struct ? s;".into(),
+            ["a", "b"],
+            "what `s` stands for",
+        ),
         (
             "typedef ? real; kernel void f(real a) {}".into(),
             ["float", "int"],
@@ -84,7 +94,7 @@ fn a_device_that_disagrees_fails_the_build() {
         ),
         ("kernel void ?(int a) {}".into(), ["f", "g"], "whether there is a kernel `f`"),
         // A mistake that only a device sees is no mismatch, and its log has the user's file and line.
-        ("kernel void f(int a) {\n\n a = ?; }".into(), ["1", "undeclared"], "case13.cl:8:"),
+        ("kernel void f(int a) {\n\n a = ?; }".into(), ["1", "undeclared"], "case15.cl:8:"),
     ];
     let project = need!(Project::new("kernel_mismatches"));
     let (mut modules, mut checks) = (String::new(), String::new());
@@ -92,20 +102,40 @@ fn a_device_that_disagrees_fails_the_build() {
         let choice = format!(
             "#ifdef ON_DEVICE\n#define CHOSEN {on_device}\n#else\n#define CHOSEN {in_clang}\n#endif\n"
         );
-        project
-            .generate(&format!("case{number}"), &(choice + &source.replace('?', "CHOSEN")), &[])
-            .succeeded();
+        let source = choice + &source.replace('?', "CHOSEN") + "\nkernel void other(int a) {}";
+        project.generate(&format!("case{number}"), &source, &[]).succeeded();
         modules += &format!("mod case{number};\n");
+        // Without `ON_DEVICE`, the same checks pass on the random modules.
+        let program =
+            format!("case{number}::Program::build_with_options(context, \"-DON_DEVICE\")");
+        let result = match subject.contains("kernel") {
+            true => {
+                let zeros = match project.read(&format!("src/case{number}.rs")) {
+                    module if module.contains("Global<") => "clbind::owned::Null",
+                    module if module.contains("TypedImage<") => "&image",
+                    module if module.contains("b: i32") => "0, 0",
+                    _ => "Default::default()",
+                };
+                format!(
+                    "{{ let mut program = {program}?; assert!(!program.has_kernel(\"f\") && program.has_kernel(\"other\"));
+                    unsafe {{ program.other(0)?.launch(queue, [1]) }}?; program.f({zeros}) }}"
+                )
+            }
+            false => program,
+        };
         checks += &format!(
-            "case{number}::Program::build(context)?;
-            let error = case{number}::Program::build_with_options(context, \"-DON_DEVICE\").expect_err(\"case {number}\");
+            "let error = {result}.expect_err(\"case {number}\");
             assert!(error.to_string().contains({subject:?}), \"case {number}: {{error}}\");
             assert_eq!(matches!(error, clbind::owned::Error::Mismatch {{ .. }}), {});\n",
             *on_device != "undeclared"
         );
     }
+    let image =
+        "let format = ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::FLOAT };
+        let image = Image::zeroed(context, MemFlags::empty(), format, ImageShape::new_2d(1, 1))?;
+        let image = TypedImage::<_, image_type::ReadOnly>::try_from(image)?;";
     need!(project.on_each_device(&format!(
-        "mod each; {modules} fn main() {{ each::device(|_, context, _| {{ {checks} Ok(()) }}) }}"
+        "mod each; {modules} use clbind::owned::*; fn main() {{ each::device(|_, context, queue| {{ {image} {checks} Ok(()) }}) }}"
     )));
 }
 
@@ -126,6 +156,10 @@ fn awkward_names_and_text_compile_and_run() {
             *fn = self.type + self.type_ + self.match + launch.u8.Some + None.set_clone + super + text[2] + $.a;
         }
         kernel void build_(int _) {}
+        kernel void has_kernel(int bytes) {}
+        #define CHECKS 2
+        #define bytes 3
+        #define match 4
         kernel void move(void) {}
         kernel void program(int Err) {}
     "##;
@@ -136,6 +170,7 @@ fn awkward_names_and_text_compile_and_run() {
             let (second, third) = (Result { u8: Option { Some: 8 } }, owned_::from_set_clone(16));
             unsafe { program.build__(first, second, third, sys_::crate_, &out, SOURCE { a: 100 })?.launch(queue, [1]) }?;
             assert_eq!(queue.read_to_vec(&out)?, [31 + 2 + i32::from(b'\\\\') + 100]);
+            assert_eq!(CHECKS_ + bytes + match_, 9);
             unsafe { program.move_()?.launch(queue, [1]) }.map(drop)
         }) }";
     let project = need!(Project::new("kernel_names"));

@@ -39,6 +39,17 @@ impl Project {
         write_files(self.folder.path(), &[(path, text)]);
     }
 
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.path().join(path)
+    }
+
+    /// Runs `clbind-gen kernels` in its folder.
+    pub fn kernels(&self, arguments: &[&str]) -> Ran {
+        let mut command = Command::new(built("clbind-gen"));
+        command.current_dir(&self.folder).env("LIBCLANG_PATH", &self.libclang);
+        run(command.arg("kernels").args(arguments))
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.folder.path().join(path)).unwrap()
     }
@@ -47,9 +58,7 @@ impl Project {
     pub fn generate(&self, module: &str, source: &str, options: &[&str]) -> Ran {
         let (file, out) = (format!("{module}.cl"), format!("src/{module}.rs"));
         self.write(&file, source);
-        let mut command = Command::new(built("clbind-gen"));
-        command.current_dir(&self.folder).env("LIBCLANG_PATH", &self.libclang);
-        let ran = run(command.args(["kernels", &file, "--out", &out]).args(options));
+        let ran = self.kernels(&[&[&file, "--out", &out], options].concat());
         fs::remove_file(self.folder.path().join(file)).unwrap();
         ran
     }

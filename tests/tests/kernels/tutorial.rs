@@ -24,6 +24,7 @@ fn the_tutorials_steps_work() {
     let start = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root(), start.path().join("clbind")).unwrap();
     let (mut folder, mut printed) = (start.path().to_owned(), String::new());
+    let mut mistake = String::new();
     let cargo = |folder: &_, line: &str| {
         run(cargo(folder).env("LIBCLANG_PATH", &libclang).args(line.split(' ')))
     };
@@ -35,6 +36,7 @@ fn the_tutorials_steps_work() {
                 _ => panic!("{line}"),
             }),
             "text" => assert_eq!(printed, code),
+            "console" => mistake = code,
             _ => write_files(&folder, &[(&file, &code)]),
         }
     }
@@ -45,8 +47,10 @@ fn the_tutorials_steps_work() {
             "src/particle.h",
             "float3 velocity",
             "float3 velocity, speed; nothing",
-            "src/particle.h:3:",
+            "\n  Error: src/particle.h:3:",
         ),
+        // Cargo indents what a build script prints.
+        ("src/motion.cl", "own->steps", "own->step", &mistake.replace('\n', "\n  ")),
         ("src/motion.cl", "float seconds", "int seconds", "expected `i32`"),
     ] {
         let before = fs::read_to_string(folder.join(file)).unwrap();

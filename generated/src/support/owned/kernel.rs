@@ -133,7 +133,7 @@ impl Kernel {
 
     /// Refuses a pipe whose packets have another size than those of its parameter.
     #[inline]
-    pub(crate) fn check_packets(&self, index: u32, sort: Sort) -> Result<()> {
+    fn check_packets(&self, index: u32, sort: Sort) -> Result<()> {
         let Sort::Pipe(given) = sort else { return Ok(()) };
         match Parameter::of(self, index).and_then(|parameter| parameter.size(self).ok()) {
             Some(size) if size == given => Ok(()),

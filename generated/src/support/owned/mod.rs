@@ -16,6 +16,7 @@ pub mod holders;
 pub mod home;
 pub mod image;
 pub mod kernel;
+pub mod kernel_pool;
 pub mod launch;
 pub mod lists;
 pub mod locks;
@@ -32,10 +33,12 @@ pub mod program_state;
 pub mod queue;
 pub mod sub_buffers;
 pub mod transfer;
+pub mod typed_build;
 pub mod typed_data;
 pub mod typed_image;
 pub mod typed_memory;
 pub mod typed_program;
+pub mod typed_source;
 pub mod usage;
 pub mod user_event;
 pub mod wait_list;
@@ -56,6 +59,7 @@ mod faults {
         pub allocation_races_with_free: bool,
         pub argument_info_fails_build: bool,
         pub empty_kernel_names_crash: bool,
+        pub images_need_feature_macro: bool,
         pub out_of_order_queue_crashes: bool,
         pub overlapping_sub_buffers_crash: bool,
         pub semaphore_blocks_on_user_event: bool,
@@ -72,6 +76,10 @@ mod faults {
             allocation_races_with_free: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             empty_kernel_names_crash: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
+            images_need_feature_macro: <[&str]>::contains(
+                &["Portable Computing Language"],
+                &platform,
+            ),
             out_of_order_queue_crashes: <[&str]>::contains(
                 &["Intel(R) OpenCL"],
                 &platform,

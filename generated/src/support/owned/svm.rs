@@ -12,7 +12,7 @@ use super::{
     mapped::{Mapped, MappedMut, Mapping},
     object::Object,
     parameter::Sort,
-    typed_memory::{Global, IsMemory, Pointee},
+    typed_memory::{Elements, Global, Pointee},
     usage::{Access, Claim},
 };
 use crate::owned::{Kernel, Queue, SvmMemFlags};
@@ -99,6 +99,8 @@ impl<T: Pod> Settable for &Svm<T> {
     }
 }
 
-impl<E> IsMemory for &Svm<E> {}
+impl<E> Elements for Svm<E> {
+    type Element = E;
+}
 
 impl<T: Pointee<E>, E: Pod> Global<T> for &Svm<E> {}

@@ -1,14 +1,17 @@
 //! A module of typed kernels.
 
+pub mod set;
+mod source;
 mod structs;
 
 use super::{
     attributes::alias,
+    docs::Docs,
     file, markdown,
     tokens::{decimal, ident},
 };
 use crate::{
-    plan::kernels::{Argument, Kernel, Module, Passing},
+    plan::kernels::{Argument, Constant, Kernel, Module, Passing},
     writer::MARKER,
 };
 use proc_macro2::TokenStream;
@@ -16,55 +19,96 @@ use quote::quote;
 
 /// It has no inner attributes, so that `include!` takes it too.
 pub fn file(module: &Module<'_>) -> String {
-    let (bindings, types) = (&module.bindings, module.types.iter().map(structs::item));
-    // A user's `cargo fmt` must leave it as it is, and the names are C's.
-    let (skip, program) = (quote!(rustfmt::skip), program(module));
-    let code = file::text(quote! {
+    header(&module.embedded.file_names) + &body(module)
+}
+
+fn header(file_names: &[String]) -> String {
+    format!("// {MARKER} from {}. Do not edit.\n\n", file_names.join(", ").escape_debug())
+}
+
+/// A private module whose `items` are public beside it. It keeps lints and a user's `cargo fmt` away from C's names.
+fn inner_module(name: &str, items: TokenStream) -> String {
+    let (name, skip) = (ident(name), quote!(rustfmt::skip));
+    file::text(quote! {
         #[allow(unused_imports)]
-        pub use self::generated::*;
+        pub use self::#name::*;
 
         #[#skip]
         #[allow(clippy::all, clippy::pedantic, missing_docs, nonstandard_style, unused)]
-        mod generated {
-            use #bindings::{bytemuck, owned, sys};
-            #program
-            #(#types)*
-        }
-    });
-    let checks: String = module
-        .checks
-        .iter()
-        .map(|check| format!("    [{}, {}],\n", literal(&check[0]), literal(&check[1])))
-        .collect();
-    let (name, source) = (module.file.escape_debug(), literal(module.source));
-    let attributes = format!("#[{}]\n#[allow(dead_code)]", "rustfmt::skip");
-    format!(
-        "// {MARKER} from {name}. Do not edit.\n\n{code}\n{attributes}\nconst SOURCE: &str = {source};\n\n\
-         // Each compiles only if a device agrees with this module on its subject.\n\
-         {attributes}\nconst CHECKS: &[[&str; 2]] = &[\n{checks}];\n"
-    )
+        mod #name { #items }
+    })
 }
 
-/// A string literal that keeps its lines.
-fn literal(text: &str) -> String {
-    let lines: Vec<String> = text.split('\n').map(|line| format!("{line:?}")).collect();
-    format!(
-        "\"{}\"",
-        lines.iter().map(|line| &line[1..line.len() - 1]).collect::<Vec<_>>().join("\n")
-    )
+fn body(module: &Module<'_>) -> String {
+    let (bindings, types) = (&module.bindings, module.types.planned.iter().map(structs::item));
+    let constants = module.constants.iter().map(|Constant { name, docs, ty, value }| {
+        let (docs, name) = (structs::comment(docs, ""), ident(name));
+        quote!(#docs pub const #name: #ty = #value;)
+    });
+    let program = program(module);
+    let mut text = inner_module(
+        "generated",
+        quote!(use #bindings::{bytemuck, owned, sys}; #program #(#types)*),
+    );
+    // In the same module, a constant would be the pattern of each parameter that has its name.
+    if !module.constants.is_empty() {
+        text.extend(["\n", &inner_module("generated_constants", quote!(#(#constants)*))]);
+    }
+    text + &source::items(module)
+}
+
+/// The methods that each program has: their docs and signatures, and their bodies.
+fn own_methods() -> [[TokenStream; 3]; 5] {
+    [
+        [
+            quote! {
+                /// Builds it for all devices of `context`. It is an error if a device's compiler sees
+                /// other types or constants than this module has.
+            },
+            quote!(fn build(context: &owned::Context) -> owned::Result<Self>),
+            quote!(Self::build_with_options(context, "")),
+        ],
+        [
+            quote! {
+                /// The same with options for the compiler, such as `-cl-fast-relaxed-math`. `-D` and `-U`
+                /// override the macros that the module was generated with.
+            },
+            quote!(fn build_with_options(context: &owned::Context, options: &str) -> owned::Result<Self>),
+            quote!(Ok(Self {
+                typed: owned::TypedProgram::build(context, &super::TYPED_SOURCE, options)?
+            })),
+        ],
+        [
+            quote! {
+                /// The same kernels for another owner, without another build.
+            },
+            quote!(fn try_clone(&self) -> owned::Result<Self>),
+            quote!(Ok(Self { typed: self.typed.clone() })),
+        ],
+        [
+            quote! {
+                /// The program that was built, for its queries.
+            },
+            quote!(fn program(&self) -> &owned::Program),
+            quote!(self.typed.program()),
+        ],
+        [
+            quote! {
+                /// Whether the devices have the kernel of this C name, with the parameters of its method.
+                /// If not, that method returns an error.
+            },
+            quote!(fn has_kernel(&self, name: &str) -> bool),
+            quote!(self.typed.has_kernel(name)),
+        ],
+    ]
 }
 
 fn program(module: &Module<'_>) -> TokenStream {
-    let docs = structs::comment(
-        &[],
-        &format!(
-            "The kernels of {}. It can move to another thread, and [`try_clone`](Self::try_clone) makes one for each.",
-            markdown::plain(module.file)
-        ),
-    );
-    let names =
-        |Kernel { c_name, c_parameters, .. }: &Kernel<'_>| quote!((#c_name, &[#(#c_parameters),*]));
-    let (options, names) = (module.options, module.kernels.iter().map(names));
+    let docs = Docs::new(format!(
+        "The kernels of {}. It can move to another thread, and [`try_clone`](Self::try_clone) makes one for each.",
+        markdown::plain(&module.embedded.file_names.join(", "))
+    ));
+    let own = own_methods().map(|[docs, signature, body]| quote!(#docs pub #signature { #body }));
     let methods = module.kernels.iter().enumerate().map(|(place, kernel)| method(place, kernel));
     quote! {
         #docs
@@ -72,30 +116,13 @@ fn program(module: &Module<'_>) -> TokenStream {
         pub struct Program { typed: owned::TypedProgram }
 
         impl Program {
-            /// Builds it for all devices of `context`. It is an error if a device's compiler sees
-            /// other layouts or parameters than this module has.
-            pub fn build(context: &owned::Context) -> owned::Result<Self> { Self::build_with_options(context, "") }
-
-            /// The same with further options for the compiler, such as `-cl-fast-relaxed-math`.
-            pub fn build_with_options(context: &owned::Context, options: &str) -> owned::Result<Self> {
-                const NAMES: &[(&str, &[&str])] = &[#(#names),*];
-                let options = &[#options, options].join(" ");
-                let typed = owned::TypedProgram::build(context, super::SOURCE, options, super::CHECKS, NAMES)?;
-                Ok(Self { typed })
-            }
-
-            /// The same kernels with arguments of their own, without another build.
-            pub fn try_clone(&self) -> owned::Result<Self> { Ok(Self { typed: self.typed.try_clone()? }) }
-
-            /// The program that was built, for its queries.
-            pub fn program(&self) -> &owned::Program { self.typed.program() }
-
+            #(#own)*
             #(#methods)*
         }
     }
 }
 
-fn method(place: usize, kernel: &Kernel<'_>) -> TokenStream {
+fn docs(kernel: &Kernel<'_>) -> Docs {
     let mut docs = structs::comment(&kernel.docs, "Sets the arguments of this kernel.");
     let is_local = |argument: &&Argument| matches!(argument.passing, Passing::Local(_));
     let counts = kernel.parameters.iter().filter(is_local);
@@ -104,30 +131,35 @@ fn method(place: usize, kernel: &Kernel<'_>) -> TokenStream {
             format!("`{}` is a number of elements in local memory.", argument.name)
         }),
     );
-    let (declared, values): (Vec<_>, Vec<_>) = kernel
-        .parameters
-        .iter()
-        .map(|Argument { name, ty, passing }| {
-            let name = ident(name);
-            let value = match passing {
-                Passing::AsItIs => quote!(#name),
-                Passing::IntoHalf => quote!(#name.into()),
-                Passing::Local(element) => quote!(owned::Local::<#element>::new(#name)),
-            };
-            (quote!(#name: #ty), value)
-        })
-        .unzip();
-    let is_searchable = kernel.c_name.is_ascii();
-    let (name, alias, place) = (
-        ident(&kernel.name),
-        alias(kernel.c_name, &kernel.name).filter(|_| is_searchable),
-        decimal(place),
-    );
+    docs
+}
+
+fn signature(kernel: &Kernel<'_>) -> TokenStream {
+    let name = ident(&kernel.name);
+    let parameters = kernel.parameters.iter().map(|Argument { name, ty, .. }| {
+        let name = ident(name);
+        quote!(#name: #ty)
+    });
+    quote!(fn #name(&mut self, #(#parameters),*) -> owned::Result<owned::Launch<'static>>)
+}
+
+fn method(place: usize, kernel: &Kernel<'_>) -> TokenStream {
+    let settings = kernel.parameters.iter().map(|Argument { name, passing, .. }| {
+        let name = ident(name);
+        match passing {
+            Passing::AsItIs => quote!(set(#name)),
+            Passing::IntoHalf => quote!(set(#name.into())),
+            Passing::Memory => quote!(set_memory(#name)),
+            Passing::Local(element) => quote!(set(owned::Local::<#element>::new(#name))),
+        }
+    });
+    let alias = alias(kernel.c_name, &kernel.name).filter(|_| kernel.c_name.is_ascii());
+    let (docs, signature, place) = (docs(kernel), signature(kernel), decimal(place));
     quote! {
         #docs #alias
-        pub fn #name(&mut self, #(#declared),*) -> owned::Result<owned::Launch<'_>> {
-            let mut launch = self.typed.kernel(#place);
-            unsafe { #(launch.set(#values)?;)* }
+        pub #signature {
+            let mut launch = self.typed.kernel(#place)?;
+            unsafe { #(launch.#settings?;)* }
             Ok(launch)
         }
     }

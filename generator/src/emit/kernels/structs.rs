@@ -20,6 +20,11 @@ pub fn comment(paragraphs: &[String], otherwise: &str) -> Docs {
 
 pub fn item(ty: &Type) -> TokenStream {
     let (name, size, alignment) = (ident(&ty.name), decimal(ty.size), decimal(ty.alignment));
+    let aliases = ty.aliases.iter().map(|alias| ident(alias));
+    if let Some(path) = &ty.shared {
+        let steps = path.split("::").map(ident);
+        return quote!(pub use super::super #(::#steps)*; #(pub type #aliases = #name;)*);
+    }
     let repr = match ty.repr {
         Repr::Natural => quote!(C),
         Repr::Aligned => quote!(C, align(#alignment)),
@@ -57,7 +62,7 @@ pub fn item(ty: &Type) -> TokenStream {
             (quote!(PartialEq, Eq, Hash), value, quote!(impl #name { #(#constants)* }), quote!())
         }
     };
-    let (docs, aliases) = (comment(&ty.docs, ""), ty.aliases.iter().map(|alias| ident(alias)));
+    let docs = comment(&ty.docs, "");
     quote! {
         #docs
         #[derive(Clone, Copy, Debug, #derived)]

@@ -22,6 +22,7 @@ use crate::plan::{Plan, owned::Owned, sys::Kind};
 pub use coverage::section as coverage;
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::collections::BTreeSet;
 
 pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
     let Some(owned) = &plan.owned else { return Vec::new() };
@@ -84,6 +85,14 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
             quote!(#gate pub use crate::support::owned::#file::{#(#names),*};)
         });
     let lane_type = lane_type(plan);
+    let sizes = plan.sys.vectors.iter().filter_map(|item| match item.kind {
+        Kind::Vector { size, .. } => Some(size),
+        _ => None,
+    });
+    let arrays = BTreeSet::from_iter(sizes).into_iter().map(|size| {
+        let vector = ident(&format!("Aligned{size}"));
+        quote!(impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::#vector<T, N> {})
+    });
     let half = gate(plan.feature("half")).map(|gate| {
         quote! {
             #gate impl Pointee<half::f16> for Half {}
@@ -112,6 +121,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         pub use self::{lists::*, numbers::*, types::*};
         #(#exports)*
         #half
+        #(#arrays)*
         #lane_type
     }
 }

@@ -1,12 +1,17 @@
-//! OpenCL C that compiles only if a device sees the layouts and the signatures that clang has seen.
+//! OpenCL C that compiles only if a device sees the constants, the layouts and the signatures that clang has seen.
 
-use crate::kernels::declared::{
-    Body, Data, Declared, Field, Kernel, Named, Parameter, Pointer, Target,
+use crate::kernels::{
+    declared::{
+        Body, Constant, Data, Declared, Field, Kernel, Named, NamedParameter, Number, Parameter,
+        Pointer, Target,
+    },
+    lexer,
 };
 use std::collections::BTreeSet;
 
-/// A source may have switched these off, and may have made one type of number a macro for another.
-const PREAMBLE: &str = "#ifdef cl_khr_fp16
+/// A source may have switched these extensions off, and a build may take warnings for errors.
+const PREAMBLE: &str = "#pragma clang diagnostic ignored \"-Weverything\"
+#ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif
 #ifdef cl_khr_fp64
@@ -14,54 +19,84 @@ const PREAMBLE: &str = "#ifdef cl_khr_fp16
 #endif
 #define CLBIND_SAME(value, type) __builtin_types_compatible_p(__typeof__(((void)0, value)), type)";
 
-/// Each check's subject in words, and its code.
-pub fn all(declared: &Declared) -> Vec<[String; 2]> {
-    let mut checker = Checker { types: &declared.types, numbers: BTreeSet::new() };
-    let mut checks = Vec::new();
-    for (place, named) in shared(declared).into_iter().map(|place| (place, &declared.types[place]))
-    {
-        if let Some(spelling) = &named.spelling {
-            // NVIDIA's compiler warns of `&&` between constants.
-            let conditions = checker.conditions(spelling, named).join(")\n  & (");
-            checks.push([
-                format!("the layout of `{spelling}`"),
-                format!("typedef char clbind_check_{place}[(({conditions})) ? 1 : -1];"),
-            ]);
-        }
-    }
-    let signature = |kernel: &Kernel| {
-        [format!("the parameters of the kernel `{}`", kernel.name), checker.prototype(kernel)]
-    };
-    checks.extend(declared.kernels.iter().map(signature).collect::<Vec<_>>());
-    let preamble = checker
-        .numbers
-        .iter()
-        .fold(PREAMBLE.to_owned(), |text, name| format!("{text}\n#undef {name}"));
-    checks.insert(0, ["the types of numbers".to_owned(), preamble]);
-    checks
+pub struct Checks {
+    /// It goes before the source, and saves the macros that the checks must do without.
+    pub prologue: String,
+    /// Those of the constants and the types, in the order in which they follow the source.
+    pub facts: Vec<Fact>,
+    /// A second declaration of each kernel.
+    pub prototypes: Vec<String>,
 }
 
-/// The places of the types that can cross to a device. Any can if a kernel takes untyped memory.
-fn shared(declared: &Declared) -> BTreeSet<usize> {
-    let mut places = BTreeSet::new();
-    for (_, parameter) in declared.kernels.iter().flat_map(|kernel| &kernel.parameters) {
-        match parameter {
-            Parameter::Value(data)
-            | Parameter::Pointer(Pointer { target: Target::Data(data), .. }) => {
-                places.extend(data.named())
-            }
-            Parameter::Pointer(Pointer { is_local: false, .. }) => {
-                return (0..declared.types.len()).collect();
-            }
-            _ => {}
-        }
+pub struct Fact {
+    /// In words.
+    pub subject: String,
+    /// It compiles if the device has the subject at all.
+    pub exists: String,
+    /// It compiles if the device agrees on the subject.
+    pub holds: String,
+}
+
+pub fn all(declared: &Declared) -> Checks {
+    let mut checker = Checker { types: &declared.types, numbers: BTreeSet::new() };
+    let mut types = Vec::new();
+    for named in &declared.types {
+        let Some(spelling) = &named.spelling else { continue };
+        let what =
+            if matches!(named.body, Body::Enum { .. }) { "the values" } else { "the layout" };
+        // NVIDIA's compiler warns of `&&` between constants.
+        let conditions = format!("({})", checker.conditions(spelling, named).join(")\n  & ("));
+        types.push([format!("{what} of `{spelling}`"), format!("sizeof({spelling})"), conditions]);
+        let tag = spelling.rsplit(' ').next();
+        types.extend(named.names.iter().filter(|name| Some(name.as_str()) != tag).map(|name| {
+            let is_same = format!("__builtin_types_compatible_p({name}, {spelling})");
+            [format!("what `{name}` stands for"), format!("sizeof({name})"), is_same]
+        }));
     }
-    for (place, named) in declared.types.iter().enumerate().rev() {
-        if places.contains(&place) {
-            places.extend(named.body.fields().iter().filter_map(|field| field.data.named()));
+    let prototypes =
+        Vec::from_iter(declared.kernels.iter().map(|kernel| checker.prototype(kernel)));
+
+    // A macro of the source may have the name of a member. So may one of the driver, which has then renamed that.
+    let code = types.iter().map(|[.., conditions]| conditions).chain(&prototypes);
+    let words = code.flat_map(|code| lexer::texts(&lexer::tokens(code)));
+    let hiding = BTreeSet::from_iter(words.filter(|word| declared.macros.contains(*word)));
+    let prologue = hiding.iter().map(|name| format!("#pragma push_macro(\"{name}\")\n")).collect();
+    let restored =
+        hiding.iter().map(|name| format!("#undef {name}\n#pragma pop_macro(\"{name}\")\n"));
+    // An option may have made one type of number a macro for another.
+    let restored = restored.chain(checker.numbers.iter().map(|name| format!("#undef {name}\n")));
+
+    let mut number = 0;
+    let mut fact = |[subject, value, condition]: [String; 3]| {
+        number += 1;
+        Fact {
+            subject,
+            exists: format!("enum {{ clbind_exists_{number} = ({value}) != 0 }};"),
+            holds: format!("enum {{ clbind_holds_{number} = 1 / ({condition}) }};"),
         }
-    }
-    places
+    };
+    let setup =
+        |holds| Fact { subject: "the types of numbers".to_owned(), exists: String::new(), holds };
+    let mut facts = vec![setup(PREAMBLE.to_owned())];
+    facts.extend(declared.constants.iter().map(value).map(&mut fact));
+    facts.push(setup(restored.collect()));
+    facts.extend(types.into_iter().map(fact));
+    Checks { prologue, facts, prototypes }
+}
+
+/// A constant in words, by its name, and as a condition.
+fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
+    let condition = match *value {
+        // As unsigned numbers, the least ones have a literal too.
+        Number::Integer(scalar, value) if scalar.facts().2 == 8 => {
+            format!("({name}) == {}UL", value as u64)
+        }
+        Number::Integer(_, value) => format!("({name}) == {}U", value as u32),
+        Number::Float(value) => format!("({name}) == {value:e}f"),
+        // A device without `double` rounds each step in another way.
+        Number::Double(value) => format!("sizeof(1.0) < 8 || ({name}) == {value:e}"),
+    };
+    [format!("the value of `{name}`"), name.clone(), condition]
 }
 
 struct Checker<'a> {
@@ -76,7 +111,7 @@ impl Checker<'_> {
         let number = match data {
             Data::Scalar(scalar) => scalar.facts().0.to_owned(),
             Data::Vector(scalar, lanes) => format!("{}{lanes}", scalar.facts().0),
-            Data::Atomic(_, name) => return name.clone(),
+            Data::HeldAs(_, name) => return name.clone(),
             Data::Array(element, _) => return self.spelling(element),
 
             Data::Named(place) => match &self.types[*place] {
@@ -93,9 +128,7 @@ impl Checker<'_> {
 
     fn conditions(&mut self, spelling: &str, named: &Named) -> Vec<String> {
         let mut conditions = vec![format!("sizeof({spelling}) == {}", named.size)];
-        if let Body::Enum { constants, .. } = &named.body {
-            conditions.extend(constants.iter().map(|(name, value)| format!("{name} == {value}")));
-        }
+        conditions.extend(enumerators(named));
         self.members(spelling, ("", 0), named.body.fields(), &mut conditions);
         conditions
     }
@@ -130,9 +163,9 @@ impl Checker<'_> {
                 conditions.push(size(&member, data));
                 (member, data) = (format!("{member}[0]"), element);
             }
-            match inner(data).filter(|named| {
-                named.spelling.is_none() && !matches!(named.body, Body::Enum { .. })
-            }) {
+            let nameless = inner(data).filter(|named| named.spelling.is_none());
+            conditions.extend(nameless.into_iter().flat_map(enumerators));
+            match nameless.filter(|named| !matches!(named.body, Body::Enum { .. })) {
                 Some(named) => {
                     conditions.push(size(&member, data));
                     self.members(
@@ -142,8 +175,8 @@ impl Checker<'_> {
                         conditions,
                     );
                 }
-                // An atomic cannot be read as a value.
-                None if matches!(data, Data::Atomic(..)) => conditions.push(size(&member, data)),
+                // The host knows only its size.
+                None if matches!(data, Data::HeldAs(..)) => conditions.push(size(&member, data)),
                 None => conditions.push(format!(
                     "CLBIND_SAME({}, {})",
                     value(&member),
@@ -155,11 +188,11 @@ impl Checker<'_> {
 
     /// A second declaration conflicts with the first unless their types are the same.
     fn prototype(&mut self, kernel: &Kernel) -> String {
-        let spelling = |(_, parameter): &(String, Parameter)| match parameter {
+        let spelling = |parameter: &NamedParameter| match &parameter.kind {
             Parameter::Value(data) => self.spelling(data),
             Parameter::Pointer(Pointer { qualifiers, target, .. }) => match target {
                 Target::Data(data) => {
-                    format!("{qualifiers} {} {}", self.spelling(data), pointer(data))
+                    format!("{} {qualifiers} {}", self.spelling(data), pointer(data))
                 }
                 Target::Opaque(name) => format!("{qualifiers} {name} *"),
             },
@@ -169,12 +202,27 @@ impl Checker<'_> {
             Parameter::Queue => "queue_t".to_owned(),
         };
         let parameters: Vec<String> = kernel.parameters.iter().map(spelling).collect();
-        format!(
-            "__kernel void {}({});",
-            kernel.name,
-            if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") }
-        )
+        let parameters =
+            if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
+        let mut code = format!("__kernel void {}({parameters});", kernel.name);
+        for (place, data) in
+            kernel.parameters.iter().enumerate().filter_map(|(at, it)| Some((at, it.kind.data()?)))
+        {
+            if let Data::HeldAs(scalar, spelling) = data.element() {
+                let (name, size) = (&kernel.name, scalar.facts().2);
+                code += &format!(
+                    "\nenum {{ clbind_size_{place}_{name} = 1 / (sizeof({spelling}) == {size}) }};"
+                );
+            }
+        }
+        code
     }
+}
+
+fn enumerators(named: &Named) -> impl Iterator<Item = String> {
+    let constants =
+        if let Body::Enum { constants, .. } = &named.body { &constants[..] } else { &[] };
+    constants.iter().map(|(name, value)| format!("{name} == {value}"))
 }
 
 /// What follows the elements' type in a pointer to `data`.

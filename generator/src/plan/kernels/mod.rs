@@ -1,29 +1,37 @@
 //! A module of typed kernels.
 
-mod checks;
+pub mod checks;
 mod naming;
+pub mod set;
 pub mod structs;
 
 use super::types::Rust;
 use crate::{
-    kernels::declared::{self, Data, Declared, Parameter, Pointer, Scalar, Target},
+    kernels::declared::{
+        self, Data, Declared, Embedded, NamedParameter, Number, Parameter, Pointer, Scalar, Target,
+    },
     names,
 };
+use checks::Checks;
 use naming::Scope;
 use structs::Types;
 
 pub struct Module<'a> {
-    /// The name of the source's file.
-    pub file: &'a str,
-    /// That file with its macros and its includes.
-    pub source: &'a str,
-    pub options: &'a str,
+    declared: &'a Declared,
+    pub embedded: &'a Embedded,
     /// The path of the crate or the module that has `owned`.
     pub bindings: Rust,
-    pub types: Vec<structs::Type>,
+    pub types: Types<'a>,
+    pub constants: Vec<Constant>,
     pub kernels: Vec<Kernel<'a>>,
-    /// The subject and the code of each check that a device agrees.
-    pub checks: Vec<[String; 2]>,
+    pub checks: Checks,
+}
+
+pub struct Constant {
+    pub name: String,
+    pub docs: Vec<String>,
+    pub ty: Rust,
+    pub value: Rust,
 }
 
 pub struct Kernel<'a> {
@@ -40,17 +48,16 @@ pub struct Argument {
     pub passing: Passing,
 }
 
+#[derive(Clone)]
 pub enum Passing {
     AsItIs,
     IntoHalf,
+    Memory,
     /// It is a number of elements of this type.
     Local(Rust),
 }
 
-pub fn plan<'a>(
-    declared: &'a Declared,
-    [file, source, options, bindings]: [&'a str; 4],
-) -> Module<'a> {
+pub fn plan<'a>(declared: &'a Declared, embedded: &'a Embedded, bindings: &str) -> Module<'a> {
     let types = Types::new(&declared.types);
     let mut scope = Scope::new(
         naming::TAKEN_BY_KERNELS,
@@ -59,7 +66,7 @@ pub fn plan<'a>(
     let kernel = |kernel: &'a declared::Kernel| Kernel {
         name: scope.name(&kernel.name),
         c_name: &kernel.name,
-        c_parameters: kernel.parameters.iter().map(|(name, _)| name.as_str()).collect(),
+        c_parameters: kernel.parameters.iter().map(|it| it.name.as_str()).collect(),
         docs: naming::paragraphs(kernel.comment.as_ref()),
         parameters: arguments(&types, kernel),
     };
@@ -70,24 +77,37 @@ pub fn plan<'a>(
     } else {
         format!("::{bindings}")
     });
-    Module {
-        file,
-        source,
-        options,
-        bindings,
-        types: types.planned,
-        kernels,
-        checks: checks::all(declared),
-    }
+    let (constants, checks) = (constants(&declared.constants), checks::all(declared));
+    Module { declared, embedded, bindings, types, constants, kernels, checks }
+}
+
+fn constants(declared: &[declared::Constant]) -> Vec<Constant> {
+    let mut scope =
+        Scope::new(naming::TAKEN_BY_CONSTANTS, declared.iter().map(|it| it.name.as_str()));
+    let constant = |constant: &declared::Constant| {
+        let (ty, value) = match constant.value {
+            Number::Integer(scalar, value) => (scalar.facts().1, value.to_string()),
+            Number::Float(value) => ("f32", format!("{value:?}")),
+            Number::Double(value) => ("f64", format!("{value:?}")),
+        };
+        let docs = naming::paragraphs(constant.comment.as_ref());
+        Constant { name: scope.name(&constant.name), docs, ty: Rust(ty.into()), value: Rust(value) }
+    };
+    declared.iter().map(constant).collect()
 }
 
 fn arguments(types: &Types<'_>, kernel: &declared::Kernel) -> Vec<Argument> {
     let mut scope = Scope::new(
         naming::TAKEN_BY_PARAMETERS,
-        kernel.parameters.iter().map(|(name, _)| name.as_str()),
+        kernel.parameters.iter().map(|it| it.name.as_str()),
     );
-    let argument = |(name, parameter): &(String, Parameter)| {
-        let (ty, passing) = argument(types, parameter);
+    let argument = |NamedParameter { name, kind, .. }: &NamedParameter| {
+        let (ty, passing) = match kind {
+            Parameter::Value(Data::Scalar(Scalar::Half)) => {
+                ("impl ::core::convert::Into<owned::Half>".to_owned(), Passing::IntoHalf)
+            }
+            _ => argument(kind, |data| types.rust(data)),
+        };
         Argument {
             name: if name.is_empty() { scope.invent("unnamed") } else { scope.name(name) },
             ty: Rust(ty),
@@ -97,21 +117,23 @@ fn arguments(types: &Types<'_>, kernel: &declared::Kernel) -> Vec<Argument> {
     kernel.parameters.iter().map(argument).collect()
 }
 
-fn argument(types: &Types<'_>, parameter: &Parameter) -> (String, Passing) {
+/// The type of a method's parameter. `rust` gives that of its value, or of what it points to.
+fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> Rust) -> (String, Passing) {
     let ty = match parameter {
-        Parameter::Value(Data::Scalar(Scalar::Half)) => {
-            return ("impl ::core::convert::Into<owned::Half>".to_owned(), Passing::IntoHalf);
-        }
         Parameter::Pointer(Pointer { is_local: true, target, .. }) => {
             let element =
-                if let Target::Data(data) = target { types.rust(data) } else { Rust("u8".into()) };
+                if let Target::Data(data) = target { rust(data) } else { Rust("u8".into()) };
             return ("usize".to_owned(), Passing::Local(element));
         }
-        Parameter::Value(data) => types.rust(data).0,
-        Parameter::Pointer(Pointer { target: Target::Data(data), .. }) => {
-            format!("impl owned::Global<{}>", types.rust(data))
+        Parameter::Pointer(Pointer { target, .. }) => {
+            let element = if let Target::Data(data) = target {
+                rust(data)
+            } else {
+                Rust("owned::Void".into())
+            };
+            return (format!("impl owned::Global<{element}>"), Passing::Memory);
         }
-        Parameter::Pointer(_) => "impl owned::Global<owned::Void>".to_owned(),
+        Parameter::Value(data) => rust(data).0,
         Parameter::Image(image, access) => {
             let access = match *access {
                 "__read_only" => "impl owned::image_type::Readable",

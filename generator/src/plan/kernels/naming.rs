@@ -9,6 +9,7 @@ pub const TAKEN_BY_TYPES: &[&str] = &[
     "f32",
     "f64",
     "generated",
+    "generated_constants",
     "i16",
     "i32",
     "i64",
@@ -23,7 +24,9 @@ pub const TAKEN_BY_TYPES: &[&str] = &[
     "usize",
     "bool",
 ];
-pub const TAKEN_BY_KERNELS: &[&str] = &["build", "build_with_options", "program", "try_clone"];
+pub const TAKEN_BY_KERNELS: &[&str] =
+    &["build", "build_with_options", "has_kernel", "program", "try_clone"];
+pub const TAKEN_BY_CONSTANTS: &[&str] = &["CHECKS", "SOURCE", "TYPED_SOURCE"];
 pub const TAKEN_BY_PARAMETERS: &[&str] = &["Err", "None", "Ok", "Some", "launch"];
 
 fn is_free(name: &str, reserved: &[&str]) -> bool {

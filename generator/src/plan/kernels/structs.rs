@@ -5,6 +5,7 @@ use crate::{
     kernels::declared::{self, Body, Data, Named},
     plan::types::Rust,
 };
+use std::collections::HashMap;
 
 /// Rust aligns numbers of eight bytes to four on some targets.
 const SURE_ALIGNMENT: usize = 4;
@@ -17,6 +18,8 @@ pub struct Type {
     pub alignment: usize,
     pub repr: Repr,
     pub shape: Shape,
+    /// The path of an earlier module's type that it is, from the root of their set.
+    pub shared: Option<String>,
     /// Whether it or a member has `repr(align)`, which Rust does not allow in a packed struct.
     is_overaligned: bool,
 }
@@ -96,14 +99,58 @@ impl<'a> Types<'a> {
     }
 
     pub fn rust(&self, data: &Data) -> Rust {
+        self.rust_with(data, &|place| self.name(place).to_owned())
+    }
+
+    /// The same with `path` for a declared type.
+    pub fn rust_with(&self, data: &Data, path: &dyn Fn(usize) -> String) -> Rust {
         Rust(match data {
-            Data::Scalar(scalar) | Data::Atomic(scalar, _) => scalar.facts().1.to_owned(),
+            Data::Scalar(scalar) | Data::HeldAs(scalar, _) => scalar.facts().1.to_owned(),
             Data::Vector(scalar, lanes) => format!("sys::cl_{}{lanes}", scalar.facts().0),
-            Data::Array(element, length) => format!("[{}; {length}]", self.rust(element)),
-            Data::Named(place) => {
-                self.names[*place].clone().expect("a member of a named type has a name")
+            Data::Array(element, length) => {
+                format!("[{}; {length}]", self.rust_with(element, path))
             }
+            Data::Named(place) => path(*place),
         })
+    }
+
+    fn name(&self, place: usize) -> &str {
+        self.names[place].as_ref().expect("a member of a named type has a name")
+    }
+
+    /// Makes each type that is among the `known` stand for that one, and adds the others as types of `module`. Returns
+    /// the path of each declared type from the root of their set.
+    pub fn share(&mut self, module: &str, known: &mut HashMap<String, String>) -> Vec<String> {
+        let mut paths: Vec<String> = Vec::new();
+        for (place, named) in self.declared.iter().enumerate() {
+            let Some(planned) = self.places[place] else {
+                paths.push(String::new());
+                continue;
+            };
+            let member = |field: &declared::Field| {
+                (
+                    field.name.clone(),
+                    field.offset,
+                    self.rust_with(&field.data, &|inner| paths[inner].clone()).0,
+                )
+            };
+            let body = match &named.body {
+                Body::Struct(fields) => {
+                    format!("struct {:?}", Vec::from_iter(fields.iter().map(member)))
+                }
+                Body::Union(fields) => {
+                    format!("union {:?}", Vec::from_iter(fields.iter().map(member)))
+                }
+                Body::Enum { scalar, constants } => format!("enum {scalar:?} {constants:?}"),
+            };
+            let own = format!("{module}::{}", self.name(place));
+            let description =
+                format!("{} {} {} {body}", self.name(place), named.size, named.alignment);
+            let path = known.entry(description).or_insert(own.clone()).clone();
+            self.planned[planned].shared = (path != own).then(|| path.clone());
+            paths.push(path);
+        }
+        paths
     }
 
     fn is_overaligned(&self, data: &Data) -> bool {
@@ -113,7 +160,7 @@ impl<'a> Types<'a> {
             Data::Named(place) => {
                 self.places[*place].is_some_and(|place| self.planned[place].is_overaligned)
             }
-            Data::Scalar(_) | Data::Atomic(..) => false,
+            Data::Scalar(_) | Data::HeldAs(..) => false,
         }
     }
 
@@ -145,6 +192,7 @@ impl<'a> Types<'a> {
             alignment: named.alignment,
             repr,
             shape,
+            shared: None,
             is_overaligned,
         }
     }

@@ -28,6 +28,12 @@ kernel void slice(read_only image3d_t volume, sampler_t sampler, write_only imag
     write_imageui(picture, (int2)(0, 0), read_imageui(volume, sampler, (int4)(1, 1, 9, 0)));
 }
 
+kernel void add_lanes(global float4 *lanes, global const float *maybe) { *lanes += maybe ? *maybe : 1; }
+
+kernel void count(global uint *sizes) { *sizes = get_global_size(0); }
+
+kernel void increment(global uint *values) { ++*values; }
+
 kernel void twice(global uint *values) { values[get_global_id(0)] *= 2; }
 
 typedef int apart __attribute__((aligned(32)));

@@ -11,6 +11,8 @@ fn main() {
         let mut program = kinds::Program::build_with_options(context, "-Werror")?;
         values(&mut program, context, queue)?;
         launches(&mut program, context, queue)?;
+        prepared(&mut program, device, context, queue)?;
+        pointers(&mut program, context, queue)?;
         images(&mut program, context, queue)?;
         other_memory(&mut program, device, context, queue)?;
         threads(&program, context, queue)
@@ -57,7 +59,7 @@ fn launches(program: &mut kinds::Program, context: &Context, queue: &Queue) -> R
     let refused = unsafe { reverse.local([2]).launch(queue, [8]) }.unwrap_err();
     assert_eq!(refused.status(), Some(sys::CL_INVALID_WORK_GROUP_SIZE));
 
-    let (out, gate) = (Buffer::zeroed(context, 1)?, UserEvent::new(context)?);
+    let (out, gate) = (Buffer::<sys::cl_uint4>::zeroed(context, 1)?, UserEvent::new(context)?);
     let waits = [&*gate];
     let launch = program.place(&out)?.offset([0, 5, 0]).local([1, 2, 1]).after(&waits);
     let event = unsafe { launch.launch(queue, [2, 4, 3]) }?;
@@ -67,6 +69,61 @@ fn launches(program: &mut kinds::Program, context: &Context, queue: &Queue) -> R
     assert!(unsafe { launch.launch(queue, [2, 4]) }.is_err(), "the offset has three dimensions");
     gate.complete()?;
     assert_eq!(queue.read_to_vec(&out)?[0].s, [3, 5, 2, 3]);
+    Ok(())
+}
+
+fn prepared(
+    program: &mut kinds::Program,
+    device: &Device,
+    context: &Context,
+    queue: &Queue,
+) -> Result<()> {
+    let [first, second] = [Buffer::from_slice(context, &[1])?, Buffer::from_slice(context, &[5])?];
+    let launches = [program.twice(&first)?, program.increment(&first)?, program.twice(&second)?];
+    for launch in launches.iter().cycle().take(9) {
+        unsafe { launch.launch(queue, [1]) }?;
+    }
+    assert_eq!([queue.read_to_vec(&first)?, queue.read_to_vec(&second)?], [[15], [40]]);
+
+    let count = program.count(&first)?;
+    let by_hand = program.program().kernel("count")?;
+    assert_eq!(
+        count.max_work_group_size(device)?,
+        by_hand.work_group_info(Some(device), info::KernelWorkGroupSize)?
+    );
+    let count = count.local([8]).round_up();
+    for (size, rounded) in [(1, 8), (16, 16), (17, 24)] {
+        unsafe { count.launch(queue, [size]) }?;
+        assert_eq!(queue.read_to_vec(&first)?, [rounded]);
+    }
+    assert_eq!(
+        unsafe { count.launch(queue, [usize::MAX]) }.unwrap_err().reason(),
+        Some(Reason::TooLarge)
+    );
+
+    // The buffer ends while the program lives.
+    let (buffer, (sender, ended)) =
+        (Buffer::from_slice(context, &[1])?, std::sync::mpsc::channel());
+    unsafe { buffer.set_destructor_callback_closure(move |_| sender.send(()).unwrap()) }?;
+    unsafe { program.twice(&buffer)?.launch(queue, [1]) }?;
+    queue.finish()?;
+    drop(buffer);
+    ended.recv_timeout(std::time::Duration::from_secs(20)).unwrap();
+    Ok(())
+}
+
+fn pointers(program: &mut kinds::Program, context: &Context, queue: &Queue) -> Result<()> {
+    let (lanes, ten) =
+        (Buffer::from_slice(context, &[[1., 2., 3., 4.]])?, Buffer::from_slice(context, &[10.])?);
+    unsafe { program.add_lanes(&lanes, None)?.launch(queue, [1]) }?;
+    unsafe { program.add_lanes(Some(&lanes), Some(&ten))?.launch(queue, [1]) }?;
+    assert_eq!(queue.read_to_vec(&lanes)?, [[12f32, 13., 14., 15.]]);
+
+    let host = Box::leak(Box::new([sys::cl_float4::default(); 2]));
+    let start = host[0].s[1..].as_mut_ptr().cast();
+    let askew =
+        unsafe { Buffer::<[f32; 4]>::create_from_ptr(context, MemFlags::USE_HOST_PTR, 1, start) }?;
+    assert_eq!(program.add_lanes(&askew, Null).unwrap_err().reason(), Some(Reason::Misaligned));
     Ok(())
 }
 

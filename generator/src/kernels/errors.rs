@@ -1,0 +1,128 @@
+//! clang's errors: which of them only a vendor's compiler can judge, and how the others are shown.
+
+use super::{compiler::FILES_UNIT, lexer};
+use clang::{
+    TranslationUnit,
+    diagnostic::{Diagnostic as Message, Severity},
+};
+use std::fs;
+
+/// How the names start that a vendor's compiler may know, and those of extensions that clang lacks in some version.
+const EXTENSION_PREFIXES: [&str; 24] = [
+    "__builtin_",
+    "__nv",
+    "__ockl_",
+    "__ocml_",
+    "__spirv_",
+    "amd_",
+    "arm_",
+    "img_",
+    "intel_",
+    "qcom_",
+    "bit_reverse",
+    "bitfield_",
+    "clock_read_",
+    "get_enqueued_num_sub_groups",
+    "memory_scope_sub_group",
+    "popcnt",
+    "sub_group_ballot",
+    "sub_group_broadcast_first",
+    "sub_group_clustered_",
+    "sub_group_elect",
+    "sub_group_inverse_ballot",
+    "sub_group_non_uniform_",
+    "sub_group_rotate",
+    "sub_group_shuffle",
+];
+/// How further such names end, in either case.
+const VENDOR_SUFFIXES: [&str; 7] = ["_altera", "_amd", "_arm", "_img", "_intel", "_nv", "_qcom"];
+const UNKNOWN_NAME: [&str; 4] = [
+    "use of undeclared identifier",
+    "implicit declaration of function",
+    "unknown type name",
+    "use of unknown builtin",
+];
+/// As many as clang shows.
+pub const MOST_SHOWN: usize = 20;
+/// A longer line is not shown below its message.
+const LONGEST_LINE: usize = 200;
+
+/// The errors of a unit, without those in the file that a `#line` calls `ignored`.
+pub fn of<'u>(unit: &'u TranslationUnit<'_>, ignored: &str) -> Vec<Message<'u>> {
+    let mut errors = unit.get_diagnostics();
+    errors.retain(|error| {
+        error.get_severity() >= Severity::Error
+            && error.get_location().get_presumed_location().0 != ignored
+    });
+    errors
+}
+
+/// The errors that are not about assembly or about a name of a vendor's.
+pub fn slips<'u>(errors: &[Message<'u>]) -> Vec<Message<'u>> {
+    let (mut slips, mut variables) = (Vec::new(), Vec::new());
+    for error in errors {
+        let text = error.get_text();
+        let is_unknown = UNKNOWN_NAME.iter().any(|start| text.starts_with(start));
+        match text.split('\'').nth(1).filter(|_| is_unknown) {
+            Some(name) if is_extension(name) => variables.extend(declared_variable(error)),
+            Some(name) if variables.iter().any(|variable| variable == name) => {}
+            _ if error
+                .formatter()
+                .category_name(true)
+                .format()
+                .contains("Inline Assembly Issue]") => {}
+            _ => slips.push(*error),
+        }
+    }
+    slips
+}
+
+fn is_extension(name: &str) -> bool {
+    EXTENSION_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || VENDOR_SUFFIXES.iter().any(|suffix| name.to_lowercase().ends_with(suffix))
+}
+
+/// The variable that follows an unknown name. If that is a type, clang does not know the variable either.
+fn declared_variable(error: &Message<'_>) -> Option<String> {
+    let (line, column) = source_line(error)?;
+    let tokens = lexer::tokens(line.get(column..)?);
+    tokens.get(1).filter(|token| token.is_word()).map(|token| token.text.to_owned())
+}
+
+/// The line that a message is about, and the offset in that.
+fn source_line(message: &Message<'_>) -> Option<(String, usize)> {
+    let place = message.get_location().get_expansion_location();
+    let bytes = fs::read(place.file?.get_path()).ok()?;
+    let column = (place.column as usize).checked_sub(1)?;
+    let rest = bytes.get((place.offset as usize).checked_sub(column)?..)?;
+    let line = rest.split(|byte| b"\r\n".contains(byte)).next()?;
+    let before = String::from_utf8_lossy(line.get(..column)?).len();
+    Some((String::from_utf8_lossy(line).replace('\t', " "), before))
+}
+
+/// An error as a compiler prints it: with its place, its line of the source, and its notes.
+pub fn shown(error: &Message<'_>) -> String {
+    let headline =
+        |message: &Message<'_>, text: &str| match message.get_location().get_presumed_location() {
+            (file, ..) if file.is_empty() => text.to_owned(),
+            (file, line, column) => {
+                format!("{}:{line}:{column}: {text}", file.trim_start_matches("./"))
+            }
+        };
+    let mut lines = vec![headline(error, &error.get_text())];
+    if let Some((line, column)) = source_line(error).filter(|(line, _)| line.len() <= LONGEST_LINE)
+    {
+        let indent = " ".repeat(line.get(..column).map_or(0, |before| before.chars().count()));
+        lines.push(format!("    {line}\n    {indent}^"));
+    }
+    for note in error.get_children() {
+        match note.get_text() {
+            text if text.contains(FILES_UNIT) => {}
+            text if text.starts_with("in file included from") => {
+                lines.push(format!("  {}", headline(&note, "included here")))
+            }
+            text => lines.push(format!("  {}", headline(&note, &text))),
+        }
+    }
+    lines.join("\n")
+}

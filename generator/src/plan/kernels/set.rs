@@ -1,0 +1,152 @@
+//! Several modules in one file: the types that they share, and a trait for the variants of one source.
+
+use super::{Argument, Kernel, Module, argument, naming::Scope};
+use crate::{
+    kernels::declared::{Data, NamedParameter},
+    names,
+    plan::types::Rust,
+};
+use std::{collections::HashMap, path::PathBuf};
+
+const TAKEN_BY_TRAITS: &[&str] = &["Program"];
+
+pub struct Member<'a> {
+    pub name: &'a str,
+    pub sources: Vec<PathBuf>,
+    pub module: Module<'a>,
+}
+
+pub struct Set<'a> {
+    pub members: Vec<Member<'a>>,
+    pub traits: Vec<Trait<'a>>,
+}
+
+/// What the programs of the variants of one source have in common.
+pub struct Trait<'a> {
+    pub name: String,
+    /// The places of its variants among the members.
+    pub variants: Vec<usize>,
+    /// The associated types, each with its type in every variant.
+    pub types: Vec<(String, Vec<Rust>)>,
+    /// Each with the name of its method in every variant.
+    pub kernels: Vec<(Kernel<'a>, Vec<String>)>,
+}
+
+/// A member, with the path of each of its declared types from the root of the set.
+struct Variant<'m, 'a> {
+    module: &'m Module<'a>,
+    paths: &'m [String],
+}
+
+pub fn plan(mut members: Vec<Member<'_>>) -> Set<'_> {
+    let mut known = HashMap::new();
+    let paths =
+        Vec::from_iter(members.iter_mut().map(|it| it.module.types.share(it.name, &mut known)));
+    let mut scope = Scope::new(TAKEN_BY_TRAITS, members.iter().map(|member| member.name));
+    let mut traits = Vec::new();
+    for (place, member) in members.iter().enumerate() {
+        let places =
+            Vec::from_iter((0..members.len()).filter(|at| members[*at].sources == member.sources));
+        if places.len() > 1 && places[0] == place {
+            let stem = member.sources.last().and_then(|path| path.file_stem()).unwrap_or_default();
+            let stem = stem.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let stem = stem.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
+            let name = scope.invent(&format!("{}Program", names::camel_case(stem)));
+            let variants = places
+                .iter()
+                .map(|at| Variant { module: &members[*at].module, paths: &paths[*at] });
+            traits.push(common(name, &Vec::from_iter(variants), places));
+        }
+    }
+    Set { members, traits }
+}
+
+/// It has the kernels whose parameters are of the same kinds in all variants.
+fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) -> Trait<'a> {
+    let mut common = Trait { name, variants: places, types: Vec::new(), kernels: Vec::new() };
+    let mut scope = Scope::new(&[], [].into_iter());
+    let kinds = |parameters: &[NamedParameter]| {
+        Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| Rust("_".into())).0))
+    };
+    for kernel in &variants[0].module.kernels {
+        let each = variants.iter().map(|variant| {
+            let place =
+                variant.module.kernels.iter().position(|own| own.c_name == kernel.c_name)?;
+            Some((
+                &variant.module.declared.kernels[place].parameters[..],
+                variant.module.kernels[place].name.clone(),
+            ))
+        });
+        let Some((lists, methods)): Option<(Vec<_>, Vec<_>)> = each.collect() else { continue };
+        if lists.iter().any(|list| kinds(list) != kinds(lists[0])) {
+            continue;
+        }
+        let parameter = |(at, own): (usize, &Argument)| {
+            let each = Vec::from_iter(lists.iter().map(|list| &list[at]));
+            let (ty, passing) = match &own.passing {
+                // A number of elements is the same for all types.
+                local @ super::Passing::Local(_) => (own.ty.0.clone(), local.clone()),
+                _ => argument(&each[0].kind, |_| {
+                    let otherwise = format!("{}_{}", kernel.name, own.name);
+                    common.ty(variants, &each, || {
+                        scope.invent(&type_name(variants, &each).unwrap_or(otherwise))
+                    })
+                }),
+            };
+            Argument { name: own.name.clone(), ty: Rust(ty), passing }
+        };
+        let parameters = kernel.parameters.iter().enumerate().map(parameter).collect();
+        let (name, docs) = (kernel.name.clone(), kernel.docs.clone());
+        let kernel =
+            Kernel { name, c_name: kernel.c_name, c_parameters: Vec::new(), docs, parameters };
+        common.kernels.push((kernel, methods));
+    }
+    common
+}
+
+impl Trait<'_> {
+    /// The type of a parameter's data if that is the same in `each` variant, and else an associated type.
+    fn ty(
+        &mut self,
+        variants: &[Variant<'_, '_>],
+        each: &[&NamedParameter],
+        new_name: impl FnOnce() -> String,
+    ) -> Rust {
+        let types = variants.iter().zip(each).filter_map(|(variant, parameter)| {
+            let path = |place: usize| format!("super::{}", variant.paths[place]);
+            Some(variant.module.types.rust_with(parameter.kind.data()?, &path))
+        });
+        let types = Vec::from_iter(types);
+        if types.iter().all(|ty| *ty == types[0]) {
+            return types[0].clone();
+        }
+        let place = self.types.iter().position(|(_, known)| *known == types).unwrap_or_else(|| {
+            self.types.push((new_name(), types));
+            self.types.len() - 1
+        });
+        Rust(format!("Self::{}", self.types[place].0))
+    }
+}
+
+/// The macro whose default is a parameter's type in each variant, or else the name that the source gives that type.
+fn type_name(variants: &[Variant<'_, '_>], each: &[&NamedParameter]) -> Option<String> {
+    let written = |variant: &Variant<'_, '_>, parameter: &NamedParameter| {
+        parameter.typedef.clone().or(match parameter.kind.data()? {
+            Data::Scalar(scalar) => Some(scalar.facts().0.to_owned()),
+            Data::Named(place) => variant.module.declared.types[*place].names.first().cloned(),
+            _ => None,
+        })
+    };
+    let written =
+        Vec::from_iter(variants.iter().zip(each).map(|(variant, it)| written(variant, it)));
+    let is_type = |name: &&String| {
+        variants.iter().zip(&written).all(|(variant, written)| {
+            let default = variant.module.embedded.defaults.iter().rfind(|it| it.name == **name);
+            default.is_some_and(|default| Some(&default.value) == written.as_ref())
+        })
+    };
+    let by_macro = variants[0].module.embedded.defaults.iter().map(|it| &it.name).find(is_type);
+    by_macro
+        .cloned()
+        .or(written[0].clone().filter(|_| written.iter().all(|name| *name == written[0])))
+}

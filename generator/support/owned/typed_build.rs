@@ -1,0 +1,149 @@
+//! Builds the source of a module of typed kernels, and has the devices' compilers check the module.
+
+extern crate alloc;
+
+use super::{
+    error::{Error, Result},
+    typed_source::{BuildOptions, TypedSource},
+};
+use crate::owned::{Context, Program};
+use alloc::{format, string::String, vec, vec::Vec};
+
+/// The files that the checks seem to be in, each with a number, so that the log tells which has failed.
+const EXISTS: &str = "clbind-exists-";
+const HOLDS: &str = "clbind-check-";
+const KERNEL: &str = "clbind-kernel-";
+
+/// A program whose devices agree with its module on all the types and constants that they have.
+pub struct Built {
+    pub program: Program,
+    /// For each kernel whose second declaration they refuse, what their compiler wrote.
+    pub refusals: Vec<Option<String>>,
+}
+
+#[inline]
+pub fn build(context: &Context, source: &TypedSource, options: &str) -> Result<Built> {
+    let BuildOptions { head, for_driver, has_version } = source.options(options)?;
+    let is_default = !has_version && source.version == "1.2";
+    let needs_macro = is_default && context.0.home.faults.images_need_feature_macro;
+    let with_version = match (has_version, needs_macro) {
+        (true, _) => for_driver.clone(),
+        (_, true) => format!("-cl-std=CL1.2 -D__opencl_c_images=1 {for_driver}"),
+        _ => format!("-cl-std=CL{} {for_driver}", source.version),
+    };
+    let build = |options| Build { context, source, head: &head, options }.run();
+    match build(&with_version) {
+        // A driver's own choice of version may have more, such as all functions of an extension.
+        Err(error @ Error::Build { .. }) if is_default => build(&for_driver)
+            .map_err(|second| if matches!(second, Error::Build { .. }) { error } else { second }),
+        built => built,
+    }
+}
+
+struct Build<'a> {
+    context: &'a Context,
+    source: &'a TypedSource,
+    head: &'a str,
+    options: &'a str,
+}
+
+impl Build<'_> {
+    #[inline]
+    fn run(&self) -> Result<Built> {
+        let built = self.checked()?;
+        match self.source.directives.map(|directives| self.compile(directives)) {
+            Some(Err(Error::Build { log, .. })) => {
+                Err(Error::Mismatch { subject: "the file that a macro names".into(), log })
+            }
+            Some(Err(error)) => Err(error),
+            _ => Ok(built),
+        }
+    }
+
+    /// Builds again without the checks of what the devices lack, and of the kernels that they see otherwise.
+    #[inline]
+    fn checked(&self) -> Result<Built> {
+        let TypedSource { text, checks, kernels, .. } = *self.source;
+        let (mut is_lacking, mut refusals) = (vec![false; checks.len()], vec![None; kernels.len()]);
+        loop {
+            let mut all = String::from(text);
+            let mut add = |file: &str, place: usize, code: &str| {
+                all += &format!("\n#line 1 \"{file}{place}\"\n{code}\n")
+            };
+            for (place, [_, exists, holds]) in
+                checks.iter().enumerate().filter(|it| !is_lacking[it.0])
+            {
+                add(EXISTS, place, exists);
+                add(HOLDS, place, holds);
+            }
+            for (place, kernel) in kernels.iter().enumerate().filter(|it| refusals[it.0].is_none())
+            {
+                add(KERNEL, place, kernel.2);
+            }
+            let log = match self.compile(&all) {
+                Err(Error::Build { log, .. }) => log,
+                built => return built.map(|program| Built { program, refusals }),
+            };
+            let mut has_learnt = false;
+            for place in failed(&log, EXISTS) {
+                has_learnt |=
+                    is_lacking.get_mut(place.0).is_some_and(|it| !core::mem::replace(it, true));
+            }
+            for (place, line) in failed(&log, KERNEL) {
+                has_learnt |=
+                    refusals.get_mut(place).is_some_and(|it| it.replace(line.into()).is_none());
+            }
+            if !has_learnt {
+                // A mistake in the source or the options makes the checks fail too, and is reported without them.
+                self.compile(text)?;
+                let mut subjects =
+                    Vec::from_iter(failed(&log, HOLDS).filter_map(|it| Some(checks.get(it.0)?[0])));
+                subjects.dedup();
+                let subject = if subjects.is_empty() {
+                    "a type or a kernel".into()
+                } else {
+                    subjects.join(", and ")
+                };
+                return Err(Error::Mismatch { subject, log });
+            }
+        }
+    }
+
+    /// NVIDIA's log pays no heed to `#line`, so its places are translated.
+    #[inline]
+    fn compile(&self, text: &str) -> Result<Program> {
+        let source = format!("{}{text}", self.head);
+        Program::from_source(self.context, &source, self.options).map_err(|mut error| {
+            if let Error::Build { log, .. } = &mut error {
+                let own = |line: &str| relocated(line, &source).unwrap_or_else(|| line.into());
+                *log = log.split_inclusive('\n').map(own).collect();
+            }
+            error
+        })
+    }
+}
+
+/// Each error of `log` in a file whose name starts so: the number in that name, and the error's line.
+#[inline]
+fn failed<'a>(log: &'a str, file: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    let errors = log.lines().filter(|line| line.contains("error"));
+    errors.filter_map(move |line| {
+        Some((line.split_once(file)?.1.split_once(':')?.0.parse().ok()?, line))
+    })
+}
+
+/// A message that starts with a line's number in all of `source`, with the file and the line that it came from.
+#[inline]
+fn relocated(message: &str, source: &str) -> Option<String> {
+    let (number, rest) = message.strip_prefix("<kernel>:")?.split_once(':')?;
+    let before: Vec<&str> =
+        source.lines().take(number.parse::<usize>().ok()?.checked_sub(1)?).collect();
+    before.iter().rev().enumerate().find_map(|(distance, line)| {
+        let (first, file) = line.strip_prefix("#line ")?.split_once(' ')?;
+        Some(format!(
+            "{}:{}:{rest}",
+            file.trim_matches('"'),
+            first.parse::<usize>().ok()? + distance
+        ))
+    })
+}

@@ -1,0 +1,1 @@
+int twice(int x) { return 2 * x; } // no end of line \

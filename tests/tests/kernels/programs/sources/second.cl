@@ -1,0 +1,1 @@
+kernel void run(global int *p) { *p = twice(*p) + __LINE__; }

@@ -1,0 +1,1 @@
+typedef struct { struct { int calls; } counts; } Tally;
