@@ -11,7 +11,7 @@ use super::{
 };
 use clbind_registry::{Diagnostic, Result};
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     mem,
     ops::Range,
     path::{Path, PathBuf},
@@ -44,8 +44,10 @@ pub struct Flat {
     pub conditional: Vec<Range<usize>>,
     /// The Khronos extensions that a pragma names.
     pub extensions: BTreeSet<String>,
-    /// Each file that is embedded or asked for, from the sources on.
+    /// Each file that is embedded, from the sources on.
     pub files: Vec<Rc<SourceFile>>,
+    /// The files that a `__has_include` has found.
+    pub asked_for: Vec<PathBuf>,
 }
 
 /// A branch of a conditional, or the whole text.
@@ -54,7 +56,7 @@ struct Branch {
     /// Where its `#if` is in the text, and in the directives.
     starts: [usize; 2],
     /// The files that are embedded in it, by their identity.
-    embedded: Vec<PathBuf>,
+    embedded: HashSet<PathBuf>,
 }
 
 /// What one round has made so far.
@@ -75,7 +77,7 @@ struct Flattener<'a> {
     compiler: &'a Compiler<'a>,
     files: Vec<Rc<SourceFile>>,
     /// The file for each header's name, by the folder of the file that names it.
-    found: HashMap<(PathBuf, String), Option<Rc<SourceFile>>>,
+    found: HashMap<(PathBuf, String), Option<PathBuf>>,
     /// What some tokens expand to at each occurrence that clang has reached, in parentheses.
     answers: HashMap<Occurrence, String>,
     round: Round,
@@ -170,20 +172,20 @@ impl Flattener<'_> {
         answer.cloned()
     }
 
-    fn find(&mut self, from: &SourceFile, header: &str) -> Result<Option<Rc<SourceFile>>> {
+    fn find(&mut self, from: &SourceFile, header: &str) -> Result<Option<PathBuf>> {
         let key = (from.folder().to_owned(), header.to_owned());
-        if let Some(known) = self.found.get(&key) {
-            return Ok(known.clone());
+        if !self.found.contains_key(&key) {
+            self.found.insert(key.clone(), self.compiler.find(from.folder(), header)?);
         }
-        let found = self.compiler.find(from.folder(), header)?;
-        let file = found.map(|path| self.load(from, &path, &header[1..header.len() - 1]));
-        Ok(self.found.entry(key).or_insert(file.transpose()?).clone())
+        Ok(self.found[&key].clone())
     }
 
-    fn load(&mut self, from: &SourceFile, path: &Path, written: &str) -> Result<Rc<SourceFile>> {
+    /// `header` is how `from` names it.
+    fn load(&mut self, from: &SourceFile, path: &Path, header: &str) -> Result<Rc<SourceFile>> {
         if let Some(known) = self.files.iter().find(|file| file.path == path) {
             return Ok(known.clone());
         }
+        let written = &header[1..header.len() - 1];
         let beside = source_file::identity(&from.folder().join(written));
         let name = match Path::new(written) {
             written if written.is_absolute() => path.file_name().unwrap_or_default().into(),
@@ -219,7 +221,7 @@ impl Flattener<'_> {
             )));
         }
         self.round.open.push(file.identity.clone());
-        self.branch().embedded.push(file.identity.clone());
+        self.branch().embedded.insert(file.identity.clone());
         *self.round.copies.entry(file.identity.clone()).or_default() += 1;
         let once = self.once_macro(file);
         once.iter().for_each(|name| self.push_directive(&format!("\n#ifndef {name}")));
@@ -267,10 +269,10 @@ impl Flattener<'_> {
         match (name, &*lexer::texts(rest)) {
             _ if is_guard => self.push_directive(text),
             ("include", _) => self.include(file, spanned(text, rest), occurrence, line)?,
-            ("if" | "ifdef" | "ifndef" | "elif" | "else", _) => {
+            ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else", _) => {
                 if name.starts_with("if") {
                     let starts = [flat.text.len(), flat.directives.len()];
-                    branches.push(Branch { starts, embedded: Vec::new() });
+                    branches.push(Branch { starts, embedded: HashSet::new() });
                 }
                 self.branch().embedded.clear();
                 let text = match name {
@@ -306,7 +308,7 @@ impl Flattener<'_> {
             }
             _ => flat.text += text,
         }
-        Ok(matches!(name, "elif" | "else" | "endif"))
+        Ok(name.starts_with("el") || name == "endif")
     }
 
     fn include(
@@ -324,12 +326,13 @@ impl Flattener<'_> {
             }
         };
         let header = expanded.as_ref().and_then(|text| header_name(text[1..].trim_start()));
-        let Some(inner) = header.map(|header| self.find(file, header)).transpose()?.flatten()
-        else {
+        let path = header.map(|header| self.find(file, header)).transpose()?.flatten();
+        let Some((header, path)) = header.zip(path) else {
             // A device may have this file, or never come here.
             self.round.flat.text += &format!("#include {operand}");
             return Ok(());
         };
+        let inner = self.load(file, &path, header)?;
         let guard =
             self.once_macro(&inner).or(inner.guard.as_ref().map(|guard| guard.name.clone()));
         let Round { branches, open, copies, .. } = &self.round;
@@ -400,7 +403,9 @@ impl Flattener<'_> {
             Some((before, header, rest[header.len()..].trim_start().strip_prefix(')')?))
         });
         let Some((before, header, rest)) = split else { return Ok(expression.to_owned()) };
-        let is_found = self.find(file, header)?.is_some();
+        let found = self.find(file, header)?;
+        let is_found = found.is_some();
+        self.round.flat.asked_for.extend(found);
         Ok(format!("{before}({}){}", u8::from(is_found), self.answered(file, rest)?))
     }
 }

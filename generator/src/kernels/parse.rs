@@ -87,7 +87,7 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Parsed> {
     declared.constants = constants.read((&in_text, start), &failed, &declared.macros);
     Ok(Parsed {
         declared,
-        files: flat.files.iter().map(|file| file.path.clone()).collect(),
+        files: flat.files.iter().map(|file| file.path.clone()).chain(flat.asked_for).collect(),
         directives: flat.has_computed_names.then_some(flat.directives),
         text: flat.text,
         warnings,

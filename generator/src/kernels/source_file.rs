@@ -106,7 +106,7 @@ fn include_guard(lines: &[&[Token<'_>]]) -> Option<IncludeGuard> {
         match directive {
             "if" | "ifdef" | "ifndef" => depth += 1,
             "endif" => depth = depth.checked_sub(1)?,
-            "else" | "elif" if depth == 0 => return None,
+            "else" | "elif" | "elifdef" | "elifndef" if depth == 0 => return None,
             _ => {}
         }
     }

@@ -19,7 +19,7 @@ use crate::{
 #[derive(Debug)]
 #[must_use = "the kernel does not run until it is launched"]
 pub struct Launch<'a> {
-    pub(crate) kernel: PooledKernel,
+    pub(crate) instance: PooledKernel,
     arguments: u32,
     pub(crate) offset: Sizes,
     local: Sizes,
@@ -45,9 +45,9 @@ impl Sizes {
 
 impl<'a> Launch<'a> {
     #[inline]
-    pub(crate) fn new(kernel: PooledKernel) -> Self {
+    pub(crate) fn new(instance: PooledKernel) -> Self {
         let (offset, local) = Default::default();
-        Self { kernel, arguments: 0, offset, local, rounds_up: false, events: &[] }
+        Self { instance, arguments: 0, offset, local, rounds_up: false, events: &[] }
     }
 
     /// Sets the next argument. A module of typed kernels calls it.
@@ -57,10 +57,11 @@ impl<'a> Launch<'a> {
     /// `value` must have the type of the next parameter.
     #[doc(hidden)]
     pub unsafe fn set(&mut self, value: impl Argument) -> Result<()> {
+        let (index, kernel) = (self.arguments, &mut self.instance.kernel);
         match value.sort() {
             // A pipe's type does not tell the size of its packets.
-            Sort::Pipe(_) => self.kernel.set_arg(self.arguments, value),
-            _ => unsafe { self.kernel.set_arg_unchecked(self.arguments, value) },
+            Sort::Pipe(_) => kernel.set_arg(index, value),
+            _ => unsafe { kernel.set_arg_unchecked(index, value) },
         }?;
         self.arguments += 1;
         Ok(())
@@ -82,6 +83,9 @@ impl<'a> Launch<'a> {
                 Reason::Misaligned,
             )?;
         }
+        let index =
+            memory.object().filter(|it| it.kind.level == Level::Memory).map(|_| self.arguments);
+        self.instance.buffers.extend(index);
         unsafe { self.set(memory) }
     }
 
@@ -111,7 +115,7 @@ impl<'a> Launch<'a> {
     /// The most work-items that a work-group of this kernel can have on `device`.
     #[inline]
     pub fn max_work_group_size(&self, device: &Device) -> Result<usize> {
-        self.kernel.work_group_info(Some(device), info::KernelWorkGroupSize)
+        self.instance.kernel.work_group_info(Some(device), info::KernelWorkGroupSize)
     }
 
     /// The global size for a range of `size`, and that of a work-group.
@@ -121,7 +125,7 @@ impl<'a> Launch<'a> {
         mut size: [usize; N],
     ) -> Result<([usize; N], Option<&[usize]>)> {
         const { assert!(N >= 1 && N <= 3, "a range has one to three dimensions") };
-        let required = &self.kernel.pool.required;
+        let required = &self.instance.pool.required;
         let local = self.local.get().or((required[0] > 0).then(|| &required[..N]));
         for (size, group) in
             size.iter_mut().zip(local.filter(|_| self.rounds_up).unwrap_or_default())
@@ -142,7 +146,9 @@ impl<'a> Launch<'a> {
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
         let (offset, (size, local)) =
             (self.offset.get(), self.sizes("clEnqueueNDRangeKernel", size)?);
-        unsafe { queue.enqueue_nd_range_kernel(&self.kernel, offset, &size, local, self.events) }
+        unsafe {
+            queue.enqueue_nd_range_kernel(&self.instance.kernel, offset, &size, local, self.events)
+        }
     }
 }
 

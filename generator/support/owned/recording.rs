@@ -31,7 +31,7 @@ impl Launch<'_> {
             commands.command_nd_range_kernel(
                 None,
                 &plain,
-                &self.kernel,
+                &self.instance.kernel,
                 offset,
                 &size,
                 local,

@@ -5,7 +5,7 @@ mod product; // clbind-gen kernels product.cl --out product.rs
 use clbind::owned::{Buffer, CommandQueueProperties, Context, Device, Queue, Result};
 
 const SIZE: usize = 64;
-const TILE_AREA: usize = 8 * 8;
+const TILE_AREA: usize = (product::TILE * product::TILE) as usize;
 
 fn main() -> Result<()> {
     // The numbers are small integers, so that the product is exact.

@@ -98,7 +98,7 @@ static TYPED_SOURCE: ::clbind::owned::TypedSource = ::clbind::owned::TypedSource
     defaults: &[
     ],
     text: SOURCE,
-    directives: None,
+    directives: ::core::option::Option::None,
     checks: CHECKS,
     kernels: &[
         ("multiply", &["scale", "a", "b", "product", "a_tile", "b_tile"], "__kernel void multiply(float, float __global const *, float __global const *, float __global *, float __local *, float __local *);"),

@@ -92,9 +92,10 @@ fn a_device_that_disagrees_is_an_error() {
             ["read_only", "write_only"],
             "the parameters of the kernel `f`",
         ),
+        ("enum ? ;".into(), ["s { ONE }", "t { ZERO, ONE }"], "the values of `enum s`"),
         ("kernel void ?(int a) {}".into(), ["f", "g"], "whether there is a kernel `f`"),
         // A mistake that only a device sees is no mismatch, and its log has the user's file and line.
-        ("kernel void f(int a) {\n\n a = ?; }".into(), ["1", "undeclared"], "case15.cl:8:"),
+        ("kernel void f(int a) {\n\n a = ?; }".into(), ["1", "undeclared"], "case16.cl:8:"),
     ];
     let project = need!(Project::new("kernel_mismatches"));
     let (mut modules, mut checks) = (String::new(), String::new());
@@ -160,6 +161,7 @@ fn awkward_names_and_text_compile_and_run() {
         #define CHECKS 2
         #define bytes 3
         #define match 4
+        #define None 5
         kernel void move(void) {}
         kernel void program(int Err) {}
     "##;
@@ -170,7 +172,7 @@ fn awkward_names_and_text_compile_and_run() {
             let (second, third) = (Result { u8: Option { Some: 8 } }, owned_::from_set_clone(16));
             unsafe { program.build__(first, second, third, sys_::crate_, &out, SOURCE { a: 100 })?.launch(queue, [1]) }?;
             assert_eq!(queue.read_to_vec(&out)?, [31 + 2 + i32::from(b'\\\\') + 100]);
-            assert_eq!(CHECKS_ + bytes + match_, 9);
+            assert_eq!(CHECKS_ + bytes + match_ + names::None, 14);
             unsafe { program.move_()?.launch(queue, [1]) }.map(drop)
         }) }";
     let project = need!(Project::new("kernel_names"));

@@ -73,6 +73,25 @@ fn the_readmes_application_runs() {
 }
 
 #[test]
+fn the_manuals_build_script_takes_files_folders_and_macros() {
+    let (libclang, project) = (need!(installed("clang/lib")), need!(Project::new("kernel_script")));
+    let script = blocks("docs/kernels.md").into_iter().find(|[_, language, _]| language == "rust");
+    let generator = format!(
+        "[build-dependencies]\nclbind-gen = {{ path = {:?}, default-features = false, features = ['kernels'] }}",
+        root().join("generator")
+    );
+    project.write("Cargo.toml", &(project.read("Cargo.toml") + &generator));
+    project.write("build.rs", &script.unwrap()[2]);
+    project.write("headers/pixel.h", "typedef uchar pixel;");
+    project.write("kernels/common.cl", "#include <pixel.h>");
+    project.write("kernels/blur.cl", "typedef struct { pixel row[RADIUS]; } window;");
+    let main = "include!(concat!(env!(\"OUT_DIR\"), \"/blur.rs\")); fn main() { print!(\"{}\", size_of::<window>()) }";
+    project.write("src/main.rs", main);
+    let ran = run(cargo(&project.path("")).env("LIBCLANG_PATH", libclang).arg("run"));
+    assert_eq!(ran.succeeded().stdout, "2");
+}
+
+#[test]
 fn the_matrix_product_is_up_to_date_short_and_right() {
     let folder = root().join("tests/examples/matrix_product");
     let mut check = Command::new(built("clbind-gen"));

@@ -4,7 +4,7 @@
 
 extern crate std;
 
-use super::{error::Result, locks::lock};
+use super::{error::Result, kernel::Null, locks::lock};
 use crate::owned::{Kernel, Program, info};
 use core::ops::{Deref, DerefMut};
 use std::{
@@ -19,14 +19,28 @@ pub struct KernelPool {
     pub name: &'static str,
     /// The size of work-group that the kernel requires, or zeros.
     pub required: [usize; 3],
-    idle: Mutex<Vec<Kernel>>,
+    idle: Mutex<Vec<Instance>>,
+}
+
+#[derive(Debug)]
+pub struct Instance {
+    pub kernel: Kernel,
+    /// The parameters that have a buffer.
+    pub buffers: Vec<u32>,
 }
 
 /// An instance that lets go of its arguments and returns to its pool when it is dropped.
 #[derive(Debug)]
 pub struct PooledKernel {
-    kernel: Option<Kernel>,
+    instance: Option<Instance>,
     pub pool: Arc<KernelPool>,
+}
+
+impl Instance {
+    #[inline]
+    fn of(kernel: Kernel) -> Self {
+        Self { kernel, buffers: Vec::new() }
+    }
 }
 
 impl KernelPool {
@@ -34,38 +48,49 @@ impl KernelPool {
     pub fn new(program: &Program, name: &'static str, first: Kernel) -> Result<Self> {
         let devices = program.context().info(info::ContextDevices)?;
         let required = first.work_group_info(devices.first(), info::KernelCompileWorkGroupSize)?;
-        Ok(Self { program: program.clone(), name, required, idle: Mutex::new(vec![first]) })
+        Ok(Self {
+            program: program.clone(),
+            name,
+            required,
+            idle: Mutex::new(vec![Instance::of(first)]),
+        })
     }
 
     /// The caller must set each argument again, since the objects of the last launch may have ended.
     #[inline]
     pub fn lend(self: Arc<Self>) -> Result<PooledKernel> {
         let idle = lock(&self.idle).pop();
-        let kernel = idle.map_or_else(|| self.program.kernel(self.name), Ok)?;
-        Ok(PooledKernel { kernel: Some(kernel), pool: self })
+        let instance = idle.map_or_else(|| self.program.kernel(self.name).map(Instance::of), Ok)?;
+        Ok(PooledKernel { instance: Some(instance), pool: self })
     }
 }
 
 impl Deref for PooledKernel {
-    type Target = Kernel;
+    type Target = Instance;
 
     #[inline]
-    fn deref(&self) -> &Kernel {
-        self.kernel.as_ref().expect("it is not dropped yet")
+    fn deref(&self) -> &Instance {
+        self.instance.as_ref().expect("it is not dropped yet")
     }
 }
 
 impl DerefMut for PooledKernel {
     #[inline]
-    fn deref_mut(&mut self) -> &mut Kernel {
-        self.kernel.as_mut().expect("it is not dropped yet")
+    fn deref_mut(&mut self) -> &mut Instance {
+        self.instance.as_mut().expect("it is not dropped yet")
     }
 }
 
 impl Drop for PooledKernel {
     #[inline]
     fn drop(&mut self) {
-        self.0.kept.others.clear();
-        lock(&self.pool.idle).extend(self.kernel.take());
+        let Instance { kernel, buffers } = &mut **self;
+        // rusticl 22.3 keeps a buffer's memory for as long as that is an argument.
+        for index in buffers.drain(..) {
+            // SAFETY: a parameter that takes a buffer takes null too.
+            _ = unsafe { kernel.set_arg_unchecked(index, Null) };
+        }
+        kernel.0.kept.others.clear();
+        lock(&self.pool.idle).extend(self.instance.take());
     }
 }

@@ -19,13 +19,16 @@ pub fn items(Module { embedded, bindings, kernels, checks, .. }: &Module<'_>) ->
     };
     let mut defaults =
         embedded.defaults.iter().map(|it| format!("[{:?}, {:?}]", it.name, it.directives));
-    let directives = embedded.directives.as_deref().map(|text| format!("Some({})", literal(text)));
+    let directives = embedded
+        .directives
+        .as_deref()
+        .map(|text| format!("::core::option::Option::Some({})", literal(text)));
     let fields = [
         ("version", literal(&embedded.version)),
         ("prologue", literal(&checks.prologue)),
         ("defaults", list(&mut defaults, "    ")),
         ("text", "SOURCE".to_owned()),
-        ("directives", directives.unwrap_or("None".to_owned())),
+        ("directives", directives.unwrap_or("::core::option::Option::None".to_owned())),
         ("checks", "CHECKS".to_owned()),
         ("kernels", list(&mut kernels.iter().zip(&checks.prototypes).map(kernel), "    ")),
     ];

@@ -23,7 +23,7 @@ pub fn item(ty: &Type) -> TokenStream {
     let aliases = ty.aliases.iter().map(|alias| ident(alias));
     if let Some(path) = &ty.shared {
         let steps = path.split("::").map(ident);
-        return quote!(pub use super::super #(::#steps)*; #(pub type #aliases = #name;)*);
+        return quote!(pub use super::super #(::#steps)* as #name; #(pub type #aliases = #name;)*);
     }
     let repr = match ty.repr {
         Repr::Natural => quote!(C),

@@ -46,7 +46,11 @@ pub fn all(declared: &Declared) -> Checks {
             if matches!(named.body, Body::Enum { .. }) { "the values" } else { "the layout" };
         // NVIDIA's compiler warns of `&&` between constants.
         let conditions = format!("({})", checker.conditions(spelling, named).join(")\n  & ("));
-        types.push([format!("{what} of `{spelling}`"), format!("sizeof({spelling})"), conditions]);
+        let subject = format!("{what} of `{spelling}`");
+        types.push([subject.clone(), format!("sizeof({spelling})"), conditions]);
+        // A device without the enumeration may have its constants in another.
+        types
+            .extend(enumerators(named).map(|[name, condition]| [subject.clone(), name, condition]));
         let tag = spelling.rsplit(' ').next();
         types.extend(named.names.iter().filter(|name| Some(name.as_str()) != tag).map(|name| {
             let is_same = format!("__builtin_types_compatible_p({name}, {spelling})");
@@ -128,7 +132,7 @@ impl Checker<'_> {
 
     fn conditions(&mut self, spelling: &str, named: &Named) -> Vec<String> {
         let mut conditions = vec![format!("sizeof({spelling}) == {}", named.size)];
-        conditions.extend(enumerators(named));
+        conditions.extend(enumerators(named).map(|[_, condition]| condition));
         self.members(spelling, ("", 0), named.body.fields(), &mut conditions);
         conditions
     }
@@ -164,7 +168,8 @@ impl Checker<'_> {
                 (member, data) = (format!("{member}[0]"), element);
             }
             let nameless = inner(data).filter(|named| named.spelling.is_none());
-            conditions.extend(nameless.into_iter().flat_map(enumerators));
+            conditions
+                .extend(nameless.into_iter().flat_map(enumerators).map(|[_, condition]| condition));
             match nameless.filter(|named| !matches!(named.body, Body::Enum { .. })) {
                 Some(named) => {
                     conditions.push(size(&member, data));
@@ -219,10 +224,11 @@ impl Checker<'_> {
     }
 }
 
-fn enumerators(named: &Named) -> impl Iterator<Item = String> {
+/// Each constant of an enumeration, and the condition that it has its value.
+fn enumerators(named: &Named) -> impl Iterator<Item = [String; 2]> {
     let constants =
         if let Body::Enum { constants, .. } = &named.body { &constants[..] } else { &[] };
-    constants.iter().map(|(name, value)| format!("{name} == {value}"))
+    constants.iter().map(|(name, value)| [name.clone(), format!("{name} == {value}")])
 }
 
 /// What follows the elements' type in a pointer to `data`.

@@ -145,7 +145,7 @@ impl<'a> Types<'a> {
             };
             let own = format!("{module}::{}", self.name(place));
             let description =
-                format!("{} {} {} {body}", self.name(place), named.size, named.alignment);
+                format!("{:?} {} {} {body}", named.spelling, named.size, named.alignment);
             let path = known.entry(description).or_insert(own.clone()).clone();
             self.planned[planned].shared = (path != own).then(|| path.clone());
             paths.push(path);

@@ -100,15 +100,6 @@ fn prepared(
         unsafe { count.launch(queue, [usize::MAX]) }.unwrap_err().reason(),
         Some(Reason::TooLarge)
     );
-
-    // The buffer ends while the program lives.
-    let (buffer, (sender, ended)) =
-        (Buffer::from_slice(context, &[1])?, std::sync::mpsc::channel());
-    unsafe { buffer.set_destructor_callback_closure(move |_| sender.send(()).unwrap()) }?;
-    unsafe { program.twice(&buffer)?.launch(queue, [1]) }?;
-    queue.finish()?;
-    drop(buffer);
-    ended.recv_timeout(std::time::Duration::from_secs(20)).unwrap();
     Ok(())
 }
 

@@ -15,7 +15,7 @@ fn main() {
         macros(context, queue)?;
         branches(device, context, queue)?;
         assert_eq!(of_ten(queue, |p| latin1::Program::build(context)?.run(p))?, 3000 + 0xF6);
-        assert_eq!(of_ten(queue, |p| joined::Program::build(context)?.run(p))?, 21);
+        joined_files(context, queue)?;
         modules(device, context, queue)
     });
 }
@@ -28,6 +28,19 @@ fn of_ten(
     let value = Buffer::from_slice(&queue.context(), &[10])?;
     unsafe { kernel(&value)?.launch(queue, [1]) }?;
     Ok(queue.read_to_vec(&value)?[0])
+}
+
+/// The buffer also ends while the program lives.
+fn joined_files(context: &Context, queue: &Queue) -> Result<()> {
+    let (mut program, (sender, ended)) =
+        (joined::Program::build(context)?, std::sync::mpsc::channel());
+    let value = of_ten(queue, |p| {
+        unsafe { p.set_destructor_callback_closure(move |_| sender.send(()).unwrap()) }?;
+        program.run(p)
+    });
+    assert_eq!(value?, 21);
+    ended.recv_timeout(std::time::Duration::from_secs(20)).unwrap();
+    Ok(())
 }
 
 fn macros(context: &Context, queue: &Queue) -> Result<()> {

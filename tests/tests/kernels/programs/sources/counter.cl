@@ -1,3 +1,3 @@
 #include <tally.h>
 
-kernel void count(global Tally *tally) { tally->counts.calls += 10; }
+kernel void count(global struct Tally *tally) { tally->counts.calls += 10; }

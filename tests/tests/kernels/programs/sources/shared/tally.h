@@ -1,1 +1,1 @@
-typedef struct { struct { int calls; } counts; } Tally;
+struct Tally { struct { int calls; } counts; };
