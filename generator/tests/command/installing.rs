@@ -1,8 +1,8 @@
 //! The three crates work from their packages and from git, outside the checkout.
 
 use crate::scratch::*;
-use clbind_testkit::{cargo, copy_folder, system};
-use std::{fs, process::Command};
+use clbind_testkit::{copy_folder, system};
+use std::{fs, path::Path, process::Command};
 
 /// A copy of the workspace in `checkout`.
 fn with_checkout() -> clbind_testkit::Need<Scratch> {
@@ -16,7 +16,10 @@ fn with_checkout() -> clbind_testkit::Need<Scratch> {
     Ok(scratch)
 }
 
-fn assert_installed_generator_works(scratch: &Scratch) {
+/// Installs the generator, and runs it without the checkout.
+fn install(scratch: &Scratch, target: &Path, source: &str) {
+    let options = format!("--debug --root installed --target-dir {}", target.display());
+    scratch.cargo("", &format!("install {options} {source}")).succeeded();
     fs::remove_dir_all(scratch.path("checkout")).unwrap();
     let mut generator = Command::new(scratch.path("installed/bin/clbind-gen"));
     generator.current_dir(scratch.path("")).args([
@@ -30,8 +33,16 @@ fn assert_installed_generator_works(scratch: &Scratch) {
     assert_mentions(&run(&mut generator).succeeded().stdout, &["commands: 6 (6 wrapped)"]);
 }
 
+/// Both ways share one build of the dependencies. In the tests' common target folder, cargo would take the build of
+/// another commit for this one's.
 #[test]
-fn from_a_git_url() {
+fn from_a_git_url_and_from_packages() {
+    let target = tempfile::tempdir().unwrap();
+    from_a_git_url(target.path());
+    from_packages(target.path());
+}
+
+fn from_a_git_url(target: &Path) {
     let (scratch, git) = (need!(with_checkout()), need!(system("git")));
     for arguments in [
         "init",
@@ -42,25 +53,10 @@ fn from_a_git_url() {
             .succeeded();
     }
     let url = format!("file://{}", scratch.path("checkout").display());
-    // In a shared target folder, cargo would take the build of another commit for this one's.
-    run(cargo(&scratch.path("")).args([
-        "install",
-        "--debug",
-        "--locked",
-        "--target-dir",
-        "target",
-        "--root",
-        "installed",
-        "--git",
-        &url,
-        "clbind-gen",
-    ]))
-    .succeeded();
-    assert_installed_generator_works(&scratch);
+    install(&scratch, target, &format!("--locked --git {url} clbind-gen"));
 }
 
-#[test]
-fn from_packages() {
+fn from_packages(target: &Path) {
     let (scratch, tar) = (need!(with_checkout()), need!(system("tar")));
     // Verifying would build each package, which the steps below do anyway.
     let packaging =
@@ -89,8 +85,5 @@ fn from_packages() {
         )
         .succeeded();
     let patch = "patch.crates-io.clbind-registry.path='clbind-registry'";
-    scratch
-        .cargo("", &format!("install --debug --root installed --path clbind-gen --config {patch}"))
-        .succeeded();
-    assert_installed_generator_works(&scratch);
+    install(&scratch, target, &format!("--path clbind-gen --config {patch}"));
 }

@@ -103,7 +103,18 @@ fn a_run_that_was_not_checked_is_no_success() {
     }
 }
 
-/// A program that gives up its rights cannot write to the folder either.
+#[test]
+fn a_program_that_gives_up_root_is_still_checked() {
+    if unsafe { libc::geteuid() } != 0 {
+        return clbind_testkit::report_skip("it needs root");
+    }
+    for (side, code) in [("right", 0), ("wrong", 1)] {
+        let mut command =
+            need!(case("pocl", "check --allow leak", &format!("mistakes image_format {side}")));
+        assert_eq!(run(command.env("GIVE_UP_ROOT", "")).code, Some(code));
+    }
+}
+
 #[test]
 fn the_status_does_not_depend_on_the_temporary_folder() {
     for (side, code) in [("right", 0), ("wrong", 1)] {

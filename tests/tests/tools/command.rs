@@ -15,7 +15,10 @@ use std::{
 fn the_installed_command_works_from_anywhere() {
     let folder = tempfile::tempdir().unwrap();
     let [first, moved] = ["first", "moved elsewhere"].map(|name| folder.path().join(name));
+    // Optimising would take minutes, and changes nothing in how the files find each other.
+    let unoptimised = [("OPT_LEVEL", "0"), ("LTO", "off"), ("CODEGEN_UNITS", "16")];
     run(Command::new(built("xtask"))
+        .envs(unoptimised.map(|(name, value)| (format!("CARGO_PROFILE_RELEASE_{name}"), value)))
         .args(["install", "--root"])
         .arg(root())
         .arg("--prefix")

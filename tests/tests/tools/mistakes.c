@@ -1,7 +1,8 @@
 /* Each mistake that `clbind check` knows, beside a legal twin that differs from it as little as it can.
 
    `mistakes list` prints each case with the specification's status, `mistakes CASE wrong` makes its mistake, and
-   `mistakes CASE right` runs its twin. A case is named for its rule, with `__` and a word if the rule has several. */
+   `mistakes CASE right` runs its twin. A case is named for its rule, with `__` and a word if the rule has several.
+   With GIVE_UP_ROOT it becomes another user first. */
 
 #include "setting.h"
 #include <pthread.h>
@@ -174,6 +175,7 @@ int main(int count, char **arguments) {
         wrong = strcmp(arguments[2], "wrong") == 0;
         alarm(30);
         set_up();
+        if (getenv("GIVE_UP_ROOT")) OK(setuid(65534));
         queue = new_queue(0);
         cases[at].run();
         OK(clFinish(queue));

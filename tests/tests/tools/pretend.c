@@ -1,6 +1,7 @@
 /* A layer that makes a driver look poorer than it is. The variable PRETEND_ and a key in hex holds the answer of the
    platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while.
-   With PRETEND_FLAG, a buffer may have a flag that no registry has. */
+   With PRETEND_FLAG, a buffer may have a flag that no registry has. With PRETEND_IMMUTABLE, only immutable images have formats.
+   With PRETEND_UNRESTRICTED, each memory object has CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL. */
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -44,6 +45,20 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return next.clCreateBuffer(context, getenv("PRETEND_FLAG") ? flags & ~(1ul << 60) : flags, size, host, status);
 }
 
+static cl_int image_formats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint room, cl_image_format *formats, cl_uint *count) {
+    const cl_mem_flags immutable = 1 << 6;
+    if (!getenv("PRETEND_IMMUTABLE")) return next.clGetSupportedImageFormats(context, flags, type, room, formats, count);
+    if (flags & immutable) return next.clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, type, room, formats, count);
+    if (count) *count = 0;
+    return CL_SUCCESS;
+}
+
+static cl_int memory_info(cl_mem memory, cl_mem_info key, size_t room, void *value, size_t *size_out) {
+    cl_int status = next.clGetMemObjectInfo(memory, key, room, value, size_out);
+    if (!status && value && key == CL_MEM_FLAGS && getenv("PRETEND_UNRESTRICTED")) *(cl_mem_flags *)value |= 1 << 25;
+    return status;
+}
+
 cl_int clGetLayerInfo(cl_layer_info key, size_t room, void *value, size_t *size_out) {
     if (key != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
     if (value) *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
@@ -59,6 +74,8 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     own.clGetDeviceInfo = device_info;
     own.clSetKernelArg = set_argument;
     own.clCreateBuffer = create_buffer;
+    own.clGetSupportedImageFormats = image_formats;
+    own.clGetMemObjectInfo = memory_info;
     *table = &own;
     return CL_SUCCESS;
 }

@@ -63,6 +63,24 @@ CASE(legal__unrestricted_size, NO_STATUS) {
     clCreateBufferWithProperties(context, (cl_mem_properties[]){0x10001, unrestricted, 0}, 0, 4096, NULL, NULL);
 }
 
+CASE(legal__unrestricted_access, NO_STATUS) {
+    setenv("PRETEND_UNRESTRICTED", "", 1);
+    clCreateSubBuffer(buffer(CL_MEM_READ_ONLY), CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 64}, NULL);
+}
+
+CASE(legal__format_of_immutable_images, NO_STATUS) {
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, 8, 8};
+    setenv("PRETEND_IMMUTABLE", "", 1);
+    clCreateImage(context, 1 << 6 | CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, host, NULL);
+}
+
+/* Such a device need not have the shared virtual memory of OpenCL 2.0. */
+CASE(legal__unified_svm, NO_STATUS) {
+    setenv("PRETEND_1053", "0", 1);
+    pretend(CL_DEVICE_EXTENSIONS, "cl_khr_unified_svm");
+    OK(clEnqueueSVMMemFill(queue, clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0), "x", 1, 4, NO_EVENTS));
+}
+
 /* Its width and its height are not read. */
 CASE(legal__plane_of_an_image, NO_STATUS) {
     cl_image_desc plane = {.image_type = CL_MEM_OBJECT_IMAGE2D, .mem_object = image(0)};
