@@ -65,6 +65,8 @@ pub fn slips<'u>(errors: &[Message<'u>]) -> Vec<Message<'u>> {
         let is_unknown = UNKNOWN_NAME.iter().any(|start| text.starts_with(start));
         match text.split('\'').nth(1).filter(|_| is_unknown) {
             Some(name) if is_extension(name) => variables.extend(declared_variable(error)),
+            // In 1.2, clang 14 lacks a type for one form of `sub_group_barrier`.
+            None if text.starts_with("enum type memory_scope not found") => {}
             Some(name) if variables.iter().any(|variable| variable == name) => {}
             _ if error
                 .formatter()

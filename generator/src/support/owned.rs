@@ -222,7 +222,7 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 11] = [
+pub const FAULTS: [(&str, Fault); 12] = [
     ("allocation_races_with_free", Fault::AllocationRacesWithFree),
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("empty_kernel_names_crash", Fault::EmptyKernelNamesCrash),
@@ -234,6 +234,7 @@ pub const FAULTS: [(&str, Fault); 11] = [
     ("stray_option_crashes", Fault::StrayOptionCrashes),
     ("sub_buffer_image_copy_overruns", Fault::SubBufferImageCopyOverruns),
     ("sub_buffer_release_crashes", Fault::SubBufferReleaseCrashes),
+    ("svm_argument_sticks", Fault::SvmArgumentSticks),
 ];
 
 /// What runs before an object of these types is released.

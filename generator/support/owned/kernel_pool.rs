@@ -2,7 +2,7 @@
 
 extern crate std;
 
-use super::{error::Result, kernel::Null, locks::lock};
+use super::{error::Result, kernel::Null, locks::lock, object::Level};
 use crate::owned::{Kernel, Program, info};
 use core::ops::{Deref, DerefMut};
 use std::{
@@ -88,7 +88,11 @@ impl Drop for PooledKernel {
             // SAFETY: a parameter that takes a buffer takes null too.
             _ = unsafe { kernel.set_arg_unchecked(index, Null) };
         }
+        let is_spoilt = kernel.0.home.faults.svm_argument_sticks
+            && kernel.0.kept.iter().any(|kept| kept.kind.level == Level::Allocation);
         kernel.0.kept.others.clear();
-        lock(&self.pool.idle).extend(self.instance.take());
+        if !is_spoilt {
+            lock(&self.pool.idle).extend(self.instance.take());
+        }
     }
 }

@@ -244,6 +244,7 @@ fn what_only_a_vendor_knows_does_not_stop_it() {
         kernel void f(global ulong *p) {
             intel_payload_t payload = intel_start(CLK_FAST_INTEL);
             p[0] = amd_bfe(p[0], 1, 2) + __builtin_amdgcn_readlane(payload, 0) + sub_group_reduce_add(get_enqueued_num_sub_groups());
+            sub_group_barrier(CLK_LOCAL_MEM_FENCE);
             asm volatile("add.u64 %0, %0, 1;" : "+l"(p[0]) : : "vcc");
         }
         #endif"#;

@@ -98,6 +98,8 @@ pub enum Fault {
     SubBufferImageCopyOverruns,
     /// Under `-cl-std=CL1.2` its compiler has the functions for images only if `__opencl_c_images` is defined.
     ImagesNeedFeatureMacro,
+    /// It refuses each launch of a kernel that has a buffer or null where it once had shared virtual memory.
+    SvmArgumentSticks,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

@@ -67,6 +67,7 @@ mod faults {
         pub stray_option_crashes: bool,
         pub sub_buffer_image_copy_overruns: bool,
         pub sub_buffer_release_crashes: bool,
+        pub svm_argument_sticks: bool,
     }
 
     /// Those of the platform of this name.
@@ -99,6 +100,7 @@ mod faults {
                 &["NVIDIA CUDA", "Portable Computing Language"],
                 &platform,
             ),
+            svm_argument_sticks: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
         }
     }
 }

@@ -45,34 +45,35 @@ impl TypedSource {
             c.is_whitespace() && !is_quoted
         };
         let mut words = options.split(is_break).filter(|word| !word.is_empty());
-        let (mut passed, mut macros) = (Vec::new(), Vec::<(&str, bool)>::new());
+        // Each option that is passed on, and each `-U`, with the macro that it names. The last for a macro holds.
+        let mut kept: Vec<(Option<&str>, Option<String>)> = Vec::new();
         while let Some(word) = words.next() {
             let next = ["-D", "-I", "-U"].contains(&word).then(|| words.next()).flatten();
-            if let Some(flag @ ("-D" | "-U")) = word.get(..2) {
-                let value = next.unwrap_or(&word[2..]).trim_matches('"');
-                let name = value.split(['=', '(']).next().unwrap_or_default();
-                macros.retain(|(earlier, _)| *earlier != name);
-                macros.push((name, flag == "-D"));
-                if flag == "-U" {
-                    if value.is_empty()
-                        || value.contains(|c: char| !c.is_alphanumeric() && c != '_')
-                    {
-                        return Reason::BadOptions.refuse("clBuildProgram", "options");
-                    }
-                    continue;
-                }
+            let value = |own| next.unwrap_or(own).trim_matches('"');
+            let (defined, undefined) =
+                (word.strip_prefix("-D").map(value), word.strip_prefix("-U").map(value));
+            if undefined.is_some_and(|it| {
+                it.is_empty() || it.contains(|c: char| !c.is_alphanumeric() && c != '_')
+            }) {
+                return Reason::BadOptions.refuse("clBuildProgram", "options");
             }
-            passed.push(word);
-            passed.extend(next);
+            let name = defined.and_then(|it| it.split(['=', '(']).next()).or(undefined);
+            kept.retain(|(earlier, _)| name.is_none() || *earlier != name);
+            let option = next.map_or(word.into(), |next| format!("{word} {next}"));
+            kept.push((name, undefined.is_none().then_some(option)));
         }
         let mut head = format!("{}#line 1 \"-D\"\n", self.prologue);
         for [name, directives] in self.defaults {
-            head += if macros.iter().any(|(own, _)| own == name) { "" } else { directives };
+            head += if kept.iter().any(|(own, _)| *own == Some(name)) { "" } else { directives };
         }
-        for (name, _) in macros.iter().filter(|(_, is_defined)| !is_defined) {
-            head += &format!("#undef {name}\n");
+        let mut passed = Vec::new();
+        for (name, option) in kept {
+            match option {
+                Some(option) => passed.push(option),
+                None => head += &format!("#undef {}\n", name.unwrap_or_default()),
+            }
         }
-        let has_version = passed.iter().any(|word| word.starts_with("-cl-std="));
+        let has_version = passed.iter().any(|option| option.starts_with("-cl-std="));
         Ok(BuildOptions { head, for_driver: passed.join(" "), has_version })
     }
 }

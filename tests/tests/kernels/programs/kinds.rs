@@ -152,6 +152,9 @@ fn other_memory(
     let svm = Svm::from_slice(queue, SvmMemFlags::empty(), &[1, 2])?;
     unsafe { program.twice(&svm)?.launch(queue, [2]) }?;
     assert_eq!(*svm.map(queue)?, [2, 4]);
+    let after_svm = Buffer::from_slice(context, &[3])?;
+    unsafe { program.twice(&after_svm)?.launch(queue, [1]) }?;
+    assert_eq!(queue.read_to_vec(&after_svm)?, [6]);
     if device.capabilities().has("cl_intel_unified_shared_memory") {
         let usm = Usm::shared(context, device, &[3, 4])?;
         unsafe { program.twice(&usm)?.launch(queue, [2]) }?;

@@ -48,7 +48,7 @@ fn macros(context: &Context, queue: &Queue) -> Result<()> {
         |options| of_ten(queue, |p| tuned::Program::build_with_options(context, options)?.run(p));
     assert_eq!(with("-Werror")?, 1123);
     assert_eq!(with("-D SCALE=5 -UBONUS -cl-std=CL1.2")?, 153);
-    assert_eq!(with("-UBONUS -DBONUS=0 -DROWS=4 -DLANES=1")?, 1123);
+    assert_eq!(with("-UBONUS -DBONUS=0 -DROWS=4 -DSCALE=7 -DSCALE=2")?, 1123);
     assert_eq!(with("-U").unwrap_err().reason(), Some(Reason::BadOptions));
     for (options, subject) in [
         ("-DROWS=5", "the layout of `Column`"),
