@@ -222,11 +222,12 @@ pub const TYPE_NAMES: [(&str, &str); 4] =
     [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
 
 /// The faults of drivers that are worked round, each with its field in `Faults`.
-pub const FAULTS: [(&str, Fault); 12] = [
+pub const FAULTS: [(&str, Fault); 13] = [
     ("allocation_races_with_free", Fault::AllocationRacesWithFree),
     ("argument_info_fails_build", Fault::ArgumentInfoFailsBuild),
     ("empty_kernel_names_crash", Fault::EmptyKernelNamesCrash),
     ("images_need_feature_macro", Fault::ImagesNeedFeatureMacro),
+    ("kernel_keeps_arguments", Fault::KernelKeepsArguments),
     ("out_of_order_queue_crashes", Fault::OutOfOrderQueueCrashes),
     ("overlapping_sub_buffers_crash", Fault::OverlappingSubBuffersCrash),
     ("semaphore_blocks_on_user_event", Fault::SemaphoreBlocksOnUserEvent),

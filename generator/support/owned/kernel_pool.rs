@@ -23,7 +23,7 @@ pub struct KernelPool {
 #[derive(Debug)]
 pub struct Instance {
     pub kernel: Kernel,
-    /// The parameters that have a buffer.
+    /// The parameters that have a buffer, if the driver keeps that alive.
     pub buffers: Vec<u32>,
 }
 
@@ -83,7 +83,6 @@ impl Drop for PooledKernel {
     #[inline]
     fn drop(&mut self) {
         let Instance { kernel, buffers } = &mut **self;
-        // rusticl 22.3 keeps a buffer's memory for as long as that is an argument.
         for index in buffers.drain(..) {
             // SAFETY: a parameter that takes a buffer takes null too.
             _ = unsafe { kernel.set_arg_unchecked(index, Null) };

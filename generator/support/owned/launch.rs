@@ -83,9 +83,11 @@ impl<'a> Launch<'a> {
                 Reason::Misaligned,
             )?;
         }
-        let index =
-            memory.object().filter(|it| it.kind.level == Level::Memory).map(|_| self.arguments);
-        self.instance.buffers.extend(index);
+        if memory.object().is_some_and(|it| {
+            it.home.faults.kernel_keeps_arguments && it.kind.level == Level::Memory
+        }) {
+            self.instance.buffers.push(self.arguments);
+        }
         unsafe { self.set(memory) }
     }
 

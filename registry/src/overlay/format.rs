@@ -100,6 +100,8 @@ pub enum Fault {
     ImagesNeedFeatureMacro,
     /// It refuses each launch of a kernel that has a buffer or null where it once had shared virtual memory.
     SvmArgumentSticks,
+    /// It frees no memory object that is still a kernel's argument.
+    KernelKeepsArguments,
 }
 
 /// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.

@@ -60,6 +60,7 @@ mod faults {
         pub argument_info_fails_build: bool,
         pub empty_kernel_names_crash: bool,
         pub images_need_feature_macro: bool,
+        pub kernel_keeps_arguments: bool,
         pub out_of_order_queue_crashes: bool,
         pub overlapping_sub_buffers_crash: bool,
         pub semaphore_blocks_on_user_event: bool,
@@ -81,6 +82,7 @@ mod faults {
                 &["Portable Computing Language"],
                 &platform,
             ),
+            kernel_keeps_arguments: <[&str]>::contains(&["rusticl"], &platform),
             out_of_order_queue_crashes: <[&str]>::contains(
                 &["Intel(R) OpenCL"],
                 &platform,
