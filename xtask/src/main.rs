@@ -32,7 +32,7 @@ Usage: cargo xtask TASK [--offline] [--root CHECKOUT]
   regen [--check]         Write generated/ and stand-ins/, or only report what differs
   update TAG [--commit COMMIT] [--sha256 HASH] [--accept NAME]...
                           Move the pin to another release of cl.xml and regenerate
-  released [--record]     Check the crates against released/, or add to it what they have gained
+  released [--record]     Check the crates against xtask/released/, or add to it what they have gained
   test [-- ARGS]          Install drivers and tools into .tools/, then run `cargo test ARGS`
   test --quick [-- ARGS]  Install only the drivers, and test generating, the wrappers and the drivers
   prove [-- ARGS]         Install pyopencl, OpenCV and clpeak, and run them under the command `clbind`

@@ -23,7 +23,7 @@ const CRATES: [(&str, &str, &[&str]); 3] = [
 ];
 
 pub fn file(project: &Project, name: &str) -> PathBuf {
-    project.root.join("released").join(format!("{name}.txt"))
+    project.root.join("xtask/released").join(format!("{name}.txt"))
 }
 
 /// What the crate in `folder` offers today.
@@ -76,7 +76,7 @@ pub fn check(project: &Project) -> Result<()> {
 pub fn record(project: &Project) -> Result<()> {
     let read = |path: &Path| if path.exists() { read(path) } else { Ok(Lines::new()) };
     for (path, lines) in listings(project, read)? {
-        fs::create_dir_all(project.root.join("released"))?;
+        fs::create_dir_all(project.root.join("xtask/released"))?;
         fs::write(path, text(&lines))?;
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::{fs, path::Path, process::Command};
 /// A copy of the workspace in `checkout`.
 fn with_checkout() -> clbind_testkit::Need<Scratch> {
     let scratch = Scratch::new()?;
-    for folder in ["command", "generated", "generator", "layers", "registry", "tests", "xtask"] {
+    for folder in ["generated", "generator", "registry", "tests", "tools", "xtask"] {
         copy_folder(&root().join(folder), &scratch.path("checkout").join(folder));
     }
     for file in ["Cargo.toml", "Cargo.lock", ".gitignore"] {

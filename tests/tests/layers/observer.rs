@@ -1,4 +1,4 @@
-//! The table of objects in `layers/observe`.
+//! The table of objects in `tools/observe`.
 
 use clbind::sys::*;
 use clbind_observe::{Key, Object, REMEMBERED, Standing, Standing::*};

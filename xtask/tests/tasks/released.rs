@@ -15,7 +15,7 @@ fn released(folder: &std::path::Path, flags: &[&str]) -> Ran {
 
 fn copy() -> TempDir {
     let copy = tempfile::tempdir().unwrap();
-    for folder in ["generated", "generator", "registry", "released"] {
+    for folder in ["generated", "generator", "registry", "xtask/released"] {
         copy_folder(&root().join(folder), &copy.path().join(folder));
     }
     fs::copy(root().join("Cargo.toml"), copy.path().join("Cargo.toml")).unwrap();
@@ -228,7 +228,7 @@ const BREAKS: &[[&str; 4]] = &[
 fn each_planted_break_is_named() {
     let copy = copy();
     BREAKS.iter().for_each(|[file, old, new, _]| edit(&copy, file, old, new));
-    let before = clbind_testkit::snapshot(&copy.path().join("released"));
+    let before = clbind_testkit::snapshot(&copy.path().join("xtask/released"));
     for flags in [&[][..], &["--record"]] {
         let report = released(copy.path(), flags)
             .failed_with(&["now sys::CL_DEVICE_NAME: const u64 = 4139"])
@@ -237,7 +237,7 @@ fn each_planted_break_is_named() {
             assert_mentions(&report, &[&format!("lost {line}")]);
         }
     }
-    assert!(clbind_testkit::snapshot(&copy.path().join("released")) == before);
+    assert!(clbind_testkit::snapshot(&copy.path().join("xtask/released")) == before);
 }
 
 #[test]
@@ -285,7 +285,7 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
     let sources = copy.path().join("generator/src");
     fs::rename(sources.join("input.rs"), sources.join("moved.rs")).unwrap();
     released(copy.path(), &["--record"]).succeeded();
-    let listing = fs::read_to_string(copy.path().join("released/clbind.txt")).unwrap();
+    let listing = fs::read_to_string(copy.path().join("xtask/released/clbind.txt")).unwrap();
     assert!(!listing.contains("unshown"), "what the manual does not show is not recorded");
     edit(&copy, "generated/src/lib.rs", "pub fn added() {}", "");
     edit(&copy, "generated/src/support/entry_points.rs", "$name:expr", "$name:literal");

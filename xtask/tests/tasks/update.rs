@@ -58,14 +58,14 @@ fn it_moves_the_pin_reports_and_regenerates() {
 
     checkout.write("registry/releases.toml", "");
     let renumbered = "sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: const u32 =";
-    checkout.write("released/clbind.txt", &format!("link: feature\n{renumbered} 8275\n"));
+    checkout.write("xtask/released/clbind.txt", &format!("link: feature\n{renumbered} 8275\n"));
     checkout.refuses("update v9.0.0", &[&format!("lost {renumbered} 8275"), "--accept"]);
     let report = checkout
         .xtask("update v9.0.0 --accept CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")
         .succeeded()
         .stdout;
     assert_eq!(
-        checkout.read("released/clbind.txt"),
+        checkout.read("xtask/released/clbind.txt"),
         format!("link: feature\n{renumbered} 12287\n")
     );
     let (diff, gaps) = report.split_once("The overlay needs work").unwrap();
